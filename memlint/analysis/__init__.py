@@ -1,0 +1,1 @@
+"""Alias sets, ownership and the faults that follow from them."""

@@ -1,0 +1,86 @@
+"""What rules produce and reports render: plain data that needs neither the IR nor the file."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Level(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+class Place(NamedTuple):
+    """A stretch of one line. Lines and columns start at 1, count code points, and the end is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_column: int
+    # The line's text, or the part of a huge line that begins at `excerpt_column`.
+    excerpt: str
+    excerpt_column: int = 1
+
+
+class Label(NamedTuple):
+    place: Place
+    text: str
+
+
+class Edit(NamedTuple):
+    """Replaces the text between two positions, counted like a `Place`."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    level: Level
+    message: str
+    place: Place
+    # What happens, in the order of execution. A step at `place` labels the finding itself.
+    trace: tuple[Label, ...] = ()
+    # "when %c is true and the loop at line 12 runs at least once"; empty if it always happens.
+    condition: str = ""
+    advice: str = ""
+    # The enclosing function, as "@name".
+    function: str = ""
+    # Where the op came from by its `loc(...)`, as "model.py:7:1".
+    origin: str = ""
+    # Findings of one file with the same non-empty cause are shown as one diagnostic.
+    cause: str = ""
+    # Set if that diagnostic should be this sentence and a count, in place of an excerpt for each finding.
+    folded: str = ""
+    fix: Fix | None = None
+    # The flag of the compiler pass that introduced the fault.
+    blamed_pass: str = ""
+
+
+@dataclass(slots=True)
+class Outcome:
+    """The findings of one or more files, and what was checked and assumed to get them."""
+
+    findings: list[Finding] = field(default_factory=list)
+    files: int = 0
+    functions: int = 0
+    # How often each op of unknown effects touched a buffer.
+    unknown_ops: dict[str, int] = field(default_factory=dict)
+
+    def add(self, other: "Outcome") -> None:
+        self.findings += other.findings
+        self.files += other.files
+        self.functions += other.functions
+        for name, count in other.unknown_ops.items():
+            self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count

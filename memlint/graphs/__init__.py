@@ -1,0 +1,1 @@
+"""Control-flow, region and call graphs."""

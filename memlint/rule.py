@@ -1,0 +1,40 @@
+"""What a rule is, and how the built-in ones are found."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from memlint.findings import Finding, Level
+
+if TYPE_CHECKING:
+    from memlint.unit import Unit
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rule's file defines one of these as `RULE`.
+
+    `doc` is Markdown: a one-sentence summary, paragraphs on what the rule finds and why it matters, and
+    then the headings `## Bad` and `## Good`, each with one fenced `mlir` example that the tests run.
+    """
+
+    id: str
+    level: Level
+    doc: str
+    check: Callable[["Unit"], Iterable[Finding]]
+    cwe: int | None = None
+
+    @property
+    def summary(self) -> str:
+        return self.doc.strip().partition("\n")[0]
+
+
+@cache
+def built_in_rules() -> dict[str, Rule]:
+    package = importlib.import_module("memlint.rules")
+    names = (f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__))
+    rules: list[Rule] = [importlib.import_module(name).RULE for name in names]
+    return {rule.id: rule for rule in rules}

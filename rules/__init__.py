@@ -1,0 +1,1 @@
+"""The built-in rules, one a file. Installed as `memlint.rules`."""
