@@ -1,3 +1,21 @@
 """Finds memory-safety bugs in MLIR without compiling or running it."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+__all__ = ["Finding", "Level", "MemlintError", "check_paths", "check_text"]
+
+if TYPE_CHECKING:
+    from memlint.api import check_paths, check_text
+    from memlint.errors import MemlintError
+    from memlint.findings import Finding, Level
+else:
+
+    def __getattr__(name: str) -> object:
+        # Every command imports this package, and most never need the API.
+        if name not in __all__:
+            raise AttributeError(f"module 'memlint' has no attribute '{name}'")
+        home = {"Finding": "findings", "Level": "findings", "MemlintError": "errors"}.get(name, "api")
+        return getattr(import_module(f"memlint.{home}"), name)

@@ -10,6 +10,11 @@ class Level(StrEnum):
     WARNING = "warning"
     NOTE = "note"
 
+    @property
+    def rank(self) -> int:
+        """Higher is worse."""
+        return ("note", "warning", "error").index(self)
+
 
 class Place(NamedTuple):
     """A stretch of one line. Lines and columns start at 1, count code points, and the end is exclusive."""
@@ -77,10 +82,21 @@ class Outcome:
     functions: int = 0
     # How often each op of unknown effects touched a buffer.
     unknown_ops: dict[str, int] = field(default_factory=dict)
+    # How many findings were hidden by comments, and by a baseline.
+    suppressed: int = 0
+    baselined: int = 0
+    # Inputs that could not be checked, each as "path: cause". They make the exit status 2.
+    failures: list[str] = field(default_factory=list)
+    # What else the user should know about the run, such as a file being empty.
+    notices: list[str] = field(default_factory=list)
 
     def add(self, other: "Outcome") -> None:
         self.findings += other.findings
         self.files += other.files
         self.functions += other.functions
+        self.suppressed += other.suppressed
+        self.baselined += other.baselined
+        self.failures += other.failures
+        self.notices += other.notices
         for name, count in other.unknown_ops.items():
             self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count

@@ -1,0 +1,15 @@
+- id: memlint
+  name: memlint
+  description: Find leaks, double frees and uses after free in MLIR.
+  entry: memlint check --force-exclude
+  language: python
+  files: \.mlir$
+  require_serial: true
+
+- id: memlint-fix
+  name: memlint --fix
+  description: Apply memlint's safe fixes to MLIR, and report what remains.
+  entry: memlint check --force-exclude --fix
+  language: python
+  files: \.mlir$
+  require_serial: true

@@ -1,0 +1,5 @@
+import sys
+
+from memlint.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,77 @@
+"""memlint for compilers and test suites written in Python."""
+
+import os
+from collections.abc import Iterable
+
+from memlint.discovery import Discovery
+from memlint.driver import check_files
+from memlint.errors import MemlintError
+from memlint.findings import Finding, Outcome
+from memlint.linting import lint
+from memlint.paths import absolute
+from memlint.project import Project
+from memlint.settings import Settings
+from memlint.source import Source
+
+StrPath = str | os.PathLike[str]
+
+
+def check_text(
+    text: str,
+    *,
+    path: str = "<text>",
+    select: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    op_tables: Iterable[StrPath] = (),
+    before_deallocation: bool = False,
+) -> list[Finding]:
+    """The findings in MLIR text, in the order of their places. No settings file is read.
+
+    `path` names the text in the findings. An unknown rule or a bad op table raises `MemlintError`.
+    """
+    project = Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True)
+    return lint(Source(path, text.removeprefix("\ufeff")), project.settings_for(path)).findings
+
+
+def check_paths(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    select: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    op_tables: Iterable[StrPath] = (),
+    before_deallocation: bool | None = None,
+    allow_rule_files: bool = False,
+) -> list[Finding]:
+    """The findings in files and folders, as `memlint check` gives them: settings files apply.
+
+    Raises `MemlintError` if the settings are wrong or any file could not be checked.
+    """
+    flags = _flags(select, ignore, op_tables, before_deallocation)
+    project = Project(flags, allow_rule_files=allow_rule_files)
+    discovery = Discovery(project)
+    files = discovery.files(_strings(paths))
+    outcome = Outcome(failures=discovery.failures)
+    for one in check_files(files, project):
+        outcome.add(one)
+    if outcome.failures:
+        raise MemlintError("\n".join(outcome.failures))
+    return outcome.findings
+
+
+def _flags(
+    select: Iterable[str] | None,
+    ignore: Iterable[str],
+    op_tables: Iterable[StrPath],
+    before_deallocation: bool | None,
+) -> Settings:
+    return Settings(
+        select=None if select is None else _strings(select),
+        ignore=_strings(ignore),
+        op_tables=tuple(map(absolute, _strings(op_tables))),
+        before_deallocation=before_deallocation,
+    )
+
+
+def _strings(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    """A lone string is one item, not its characters."""
+    return tuple(os.fspath(item) for item in ([given] if isinstance(given, str | os.PathLike) else given))

@@ -1,0 +1,67 @@
+"""The `memlint` command."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from memlint import __version__
+from memlint.errors import MemlintError, internal_error
+
+# Each is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`.
+COMMANDS = {
+    "check": "find memory-safety bugs in MLIR files",
+    "rules": "list the rules",
+    "explain": "describe a rule, with a bad and a good example",
+}
+
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:
+        from memlint.cli.output import complain
+
+        complain("error", str(error) if isinstance(error, MemlintError) else internal_error(error))
+        return 2
+
+
+def _run(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="memlint",
+        description="Finds leaks, double frees and uses after free in MLIR without running it.",
+        epilog="`memlint COMMAND --help` describes a command's options.",
+    )
+    parser.add_argument("-V", "--version", action="version", version=f"memlint {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        # Only the chosen command is imported, so no other adds to its start-up time.
+        if name in argv[:1]:
+            module = import_module(f"memlint.cli.{name}")
+            module.add_arguments(command)
+            status: int = module.run(_parse(command, argv[1:]))
+            sys.stdout.flush()
+            return status
+    parser.parse_args(argv)
+    parser.print_help(sys.stderr)
+    return 2
+
+
+def _parse(command: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
+    # Options may come between files, but argparse's way of allowing that does not honour `--`.
+    return command.parse_args(argv) if "--" in argv else command.parse_intermixed_args(argv)

@@ -1,0 +1,102 @@
+"""Reports an outcome as the user asked, and gives the exit status, for every command that has findings."""
+
+import os
+import shutil
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from memlint.errors import MemlintError, file_errors
+from memlint.findings import Level, Outcome
+from memlint.report import FORMATS, Report, render
+from memlint.report.summary import summary
+from memlint.report.wording import inert
+from memlint.rule import Rule
+
+FOR_PEOPLE = ("full", "concise", "statistics")
+
+
+def add_report_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Exit status: 0 without errors, 1 with errors, 2 if memlint could not do its job."
+    group = parser.add_argument_group("report")
+    kind = group.add_mutually_exclusive_group()
+    kind.add_argument(
+        "--format", choices=FORMATS, metavar="FORMAT", help=f"one of {', '.join(FORMATS)} (default: full)"
+    )
+    kind.add_argument(
+        "--statistics",
+        dest="format",
+        action="store_const",
+        const="statistics",
+        help="show only how many findings each rule has",
+    )
+    group.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=Path,
+        help="write the report to FILE; if it is for machines, the full report is still shown",
+    )
+    group.add_argument("-q", "--quiet", action="store_true", help="print only the report, and failures")
+    group.add_argument(
+        "--color", choices=("auto", "always", "never"), default="auto", help="auto means on a terminal"
+    )
+    group.add_argument(
+        "--fail-on",
+        choices=[level.value for level in Level],
+        default=Level.ERROR,
+        help="the lowest level that makes the exit status 1 (default: error)",
+    )
+    group.add_argument("--exit-zero", action="store_true", help="exit with 0 whatever is found")
+
+
+def report_outcome(outcome: Outcome, rules: Iterable[Rule], arguments: Namespace) -> int:
+    """Writes the report, the failures and the summary, and gives the exit status."""
+    shown: str | None = arguments.format or "full"
+    if shown and arguments.output:
+        write_file(arguments.output, render(shown, Report(outcome, rules, arguments.color == "always")))
+        shown = None if shown in FOR_PEOPLE or arguments.quiet else "full"
+    if shown:
+        width = shutil.get_terminal_size((Report(outcome).width, 0)).columns
+        show(render(shown, Report(outcome, rules, _wants_color(arguments.color), width)))
+    for notice in () if arguments.quiet else outcome.notices:
+        complain("warning", notice)
+    for failure in outcome.failures:
+        complain("error", failure)
+    if not arguments.quiet:
+        # Other formats are parsed, so they have standard output to themselves.
+        (sys.stdout if shown == "full" else sys.stderr).write(summary(outcome))
+    return exit_status(outcome, arguments)
+
+
+def exit_status(outcome: Outcome, arguments: Namespace) -> int:
+    if outcome.failures:
+        return 2
+    threshold = Level(arguments.fail_on).rank
+    return int(
+        not arguments.exit_zero and any(finding.level.rank >= threshold for finding in outcome.findings)
+    )
+
+
+def show(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    if path.suffix == ".mlir":
+        raise MemlintError(f"{path}: will not write a report over an MLIR file; name another file after -o")
+    with file_errors(path, "write"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def complain(level: str, message: str) -> None:
+    print(inert(f"memlint: {level}: {message}"), file=sys.stderr)
+
+
+def _wants_color(choice: str) -> bool:
+    if choice != "auto":
+        return choice == "always"
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -1,0 +1,92 @@
+"""Checks many files: from the cache where it can, in workers where that pays, and past any that fails."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memlint.errors import MemlintError, internal_error
+from memlint.findings import Outcome
+from memlint.project import Project
+from memlint.reading import decode, read_bytes
+from memlint.settings import Settings
+
+if TYPE_CHECKING:
+    from memlint.cache import Entry
+
+# With less text than this for each, workers take longer to start than they save.
+BYTES_PER_WORKER = 100_000
+
+
+class Task(NamedTuple):
+    path: str
+    settings: Settings
+    entry: "Entry | None" = None
+
+
+def check_files(
+    paths: Sequence[str], project: Project, jobs: int | None = 1, cache: Path | None = None
+) -> Iterator[Outcome]:
+    """One outcome for each path, in order. With `jobs=None`, as many cores are used as the work is worth."""
+    tasks = [Task(path, project.settings_for(path)) for path in paths]
+    if cache:
+        from memlint.cache import cache_entry
+
+        tasks = [Task(path, settings, cache_entry(cache, path, settings)) for path, settings, _ in tasks]
+    remembered = [task.entry.load() if task.entry else None for task in tasks]
+    fresh = _run([task for task, known in zip(tasks, remembered, strict=True) if not known], jobs)
+    for known in remembered:
+        yield known or next(fresh)
+
+
+def check_input(task: Task, read: Callable[[], bytes | bytearray]) -> Outcome:
+    """Never raises: what goes wrong becomes a failure that names the input."""
+    from memlint.linting import lint
+
+    try:
+        content = read()
+        source = decode(task.path, content)
+        key = task.entry.key(content) if task.entry else b""
+        del content  # A file of weights should be in memory once.
+        outcome = lint(source, task.settings)
+    except MemlintError as error:
+        return Outcome(failures=[str(error)])
+    except MemoryError:
+        return Outcome(failures=[f"{task.path}: not enough memory to check it"])
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # A panic in the BDD library is no `Exception`.
+        return Outcome(failures=[f"{task.path}: {internal_error(error)}"])
+    if not source.text or source.text.isspace():
+        outcome.notices.append(f"{task.path}: the file is empty")
+    if task.entry and not outcome.failures:
+        task.entry.store(key, outcome)
+    return outcome
+
+
+def _check_file(task: Task) -> Outcome:
+    return check_input(task, partial(read_bytes, task.path))
+
+
+def _run(tasks: list[Task], jobs: int | None) -> Iterator[Outcome]:
+    jobs = min(jobs or _jobs_worth_starting(tasks), len(tasks))
+    if jobs <= 1:
+        yield from map(_check_file, tasks)
+        return
+    from memlint.workers import map_in_workers
+
+    # Forked workers share this import. Analyse nothing here first: the BDD library's threads do not fork.
+    import_module("memlint.linting")
+    for task, outcome in zip(tasks, map_in_workers(_check_file, tasks, jobs), strict=True):
+        yield outcome or Outcome(failures=[f"{task.path}: its worker was killed, perhaps for lack of memory"])
+
+
+def _jobs_worth_starting(tasks: list[Task]) -> int:
+    size = 0
+    for task in tasks:
+        with suppress(OSError):
+            size += Path(task.path).stat().st_size
+    return min(os.cpu_count() or 1, size // BYTES_PER_WORKER)

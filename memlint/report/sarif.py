@@ -1,0 +1,208 @@
+"""SARIF 2.1.0, within what GitHub code scanning accepts."""
+
+import json
+import os
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import attrs
+import sarif_om as om
+
+from memlint import __version__
+from memlint.findings import Finding, Fix, Label, Level, Outcome, Place
+from memlint.fingerprints import fingerprints
+from memlint.paths import repository_root
+from memlint.report import Report
+from memlint.report.wording import counted, one_line, printable, repository_names
+from memlint.rule import Rule
+
+SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+ROOT = "SRCROOT"
+# GitHub's own key, primaryLocationLineHash, is left for its upload action to fill in.
+FINGERPRINT = "memlint/v1"
+PROBLEM_SEVERITIES = {Level.ERROR: "error", Level.WARNING: "warning", Level.NOTE: "recommendation"}
+# By CWE: memory that is corrupted is worse than memory that is wasted.
+EXHAUSTION_CWES = {401, 770}
+
+# GitHub rejects an upload that is past any of these.
+MOST_RESULTS = 25_000
+MOST_STEPS = 10_000
+MOST_RELATED = 100
+MOST_GZIPPED_BYTES = 10_000_000
+
+
+def render(report: Report) -> str:
+    """Any cut is stated in the log, and added to the outcome's notices."""
+    outcome = report.outcome
+    log = _Log(list(report.rules), outcome)
+    keep = min(len(outcome.findings), MOST_RESULTS)
+    while True:
+        cuts = _cuts(outcome.findings, keep)
+        text = log.text(keep, cuts)
+        size = len(text) if len(text) < MOST_GZIPPED_BYTES else len(zlib.compress(text.encode(), level=1))
+        if size < MOST_GZIPPED_BYTES or not keep:
+            outcome.notices += cuts
+            return text
+        keep = int(keep * 0.95 * MOST_GZIPPED_BYTES / size)
+
+
+def _cuts(findings: list[Finding], keep: int) -> list[str]:
+    cuts = []
+    if keep < len(findings):
+        cuts.append(
+            f"SARIF holds the worst {keep:,} of {len(findings):,} findings, to stay within upload limits"
+        )
+    if long := sum(len(finding.trace) > MOST_STEPS for finding in findings):
+        cuts.append(
+            f"SARIF holds only the first and last {MOST_STEPS // 2:,} steps of {counted(long, 'trace')}"
+        )
+    return cuts
+
+
+class _Log:
+    def __init__(self, rules: list[Rule], outcome: Outcome) -> None:
+        self._rules = rules
+        self._outcome = outcome
+        self._indices = {rule.id: index for index, rule in enumerate(rules)}
+        self._root = repository_root(Path.cwd())
+        self._name_of = repository_names()
+        # Findings share most of their files and places, so each is built once.
+        self._artifact = cache(self._new_artifact)
+        self._physical = cache(self._new_physical)
+
+    def text(self, keep: int, cuts: list[str]) -> str:
+        outcome, findings = self._outcome, self._outcome.findings
+        prints = list(fingerprints(findings, self._name_of))
+        worst_first = sorted(range(len(findings)), key=lambda index: -findings[index].level.rank)
+        remarks = [("error", text) for text in outcome.failures]
+        remarks += [("warning", text) for text in outcome.notices + cuts]
+        invocation = om.Invocation(
+            execution_successful=not outcome.failures,
+            tool_execution_notifications=[
+                om.Notification(_message(text), level=level) for level, text in remarks
+            ],
+        )
+        driver = om.ToolComponent("memlint", version=__version__, rules=list(map(_descriptor, self._rules)))
+        run = om.Run(
+            tool=om.Tool(driver),
+            results=[self._result(findings[index], prints[index]) for index in sorted(worst_first[:keep])],
+            invocations=[invocation],
+            column_kind="unicodeCodePoints",
+            original_uri_base_ids={
+                ROOT: om.ArtifactLocation(uri=self._root.as_uri().removesuffix("/") + "/")
+            },
+            properties={
+                "files": outcome.files,
+                "functions": outcome.functions,
+                "unknownOps": outcome.unknown_ops,
+            },
+        )
+        log = om.SarifLog(runs=[run], version="2.1.0", schema_uri=SCHEMA)
+        return json.dumps(log, default=_properties, check_circular=False) + "\n"
+
+    def _result(self, finding: Finding, fingerprint: str) -> Any:
+        trace = finding.trace
+        if len(trace) > MOST_STEPS:
+            trace = trace[: MOST_STEPS // 2] + trace[-MOST_STEPS // 2 :]
+        steps = [om.ThreadFlowLocation(location=self._step(step)) for step in trace]
+        related = [step for step in dict.fromkeys(trace) if step.place != finding.place][:MOST_RELATED]
+        function = (
+            [om.LogicalLocation(name=printable(finding.function), kind="function")]
+            if finding.function
+            else None
+        )
+        details = {"pass": finding.blamed_pass, "origin": finding.origin, "advice": finding.advice}
+        return om.Result(
+            rule_id=finding.rule,
+            rule_index=self._indices.get(finding.rule, -1),
+            level=finding.level,
+            message=_message(one_line(finding)),
+            locations=[
+                om.Location(physical_location=self._physical(finding.place), logical_locations=function)
+            ],
+            related_locations=[self._step(step, number) for number, step in enumerate(related, 1)] or None,
+            code_flows=[om.CodeFlow([om.ThreadFlow(steps)])] if steps else None,
+            partial_fingerprints={FINGERPRINT: fingerprint},
+            fixes=[self._fix(finding.fix, finding.place.path)] if finding.fix else None,
+            properties={key: printable(text) for key, text in details.items() if text} or None,
+        )
+
+    def _step(self, step: Label, number: int = -1) -> Any:
+        message = _message(step.text) if step.text else None
+        return om.Location(id=number, physical_location=self._physical(step.place), message=message)
+
+    def _fix(self, fix: Fix, path: str) -> Any:
+        replacements = [
+            om.Replacement(_region(*edit[:4]), inserted_content=om.ArtifactContent(text=edit.text))
+            for edit in fix.edits
+        ]
+        change = om.ArtifactChange(self._artifact(path), replacements)
+        return om.Fix([change], description=_message(fix.title), properties={"safe": fix.safe})
+
+    def _new_physical(self, place: Place) -> dict[str, Any]:
+        region = _properties(_region(place.line, place.column, place.line, place.end_column))
+        return _properties(om.PhysicalLocation(artifact_location=self._artifact(place.path), region=region))
+
+    def _new_artifact(self, path: str) -> dict[str, Any]:
+        name = self._name_of(path)
+        if name.startswith("../"):
+            return _properties(om.ArtifactLocation(uri=Path(os.path.realpath(path)).as_uri()))
+        return _properties(om.ArtifactLocation(uri=quote(os.fsencode(name)), uri_base_id=ROOT))
+
+
+def _region(line: int, column: int, end_line: int, end_column: int) -> Any:
+    return om.Region(start_line=line, start_column=column, end_line=end_line, end_column=end_column)
+
+
+def _descriptor(rule: Rule) -> Any:
+    properties: dict[str, Any] = {"tags": ["correctness"], "problem.severity": PROBLEM_SEVERITIES[rule.level]}
+    if rule.cwe:
+        properties["tags"] += ["security", f"external/cwe/cwe-{rule.cwe}"]
+        corrupts = rule.level is Level.ERROR and rule.cwe not in EXHAUSTION_CWES
+        properties["security-severity"] = "8.0" if corrupts else "5.0"
+    doc = rule.doc.strip()
+    description = " ".join(doc.partition("\n## ")[0].split())
+    return om.ReportingDescriptor(
+        id=rule.id,
+        name=rule.id.title().replace("-", ""),
+        short_description=om.MultiformatMessageString(_literal(rule.summary)),
+        full_description=om.MultiformatMessageString(_literal(description)[:1024]),
+        help=om.MultiformatMessageString(doc, markdown=doc),
+        default_configuration=om.ReportingConfiguration(level=rule.level),
+        properties=properties,
+    )
+
+
+@cache
+def _message(text: str) -> dict[str, Any]:
+    return _properties(om.Message(text=_literal(printable(text))))
+
+
+def _literal(text: str) -> str:
+    """In a message, braces would be a placeholder, and `[text](target)` a link."""
+    if "](" in text:
+        text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _properties(node: Any) -> dict[str, Any]:
+    """One sarif-om object as JSON has it; the library has no serializer."""
+    values = vars(node)
+    kind: type = type(node)
+    return {key: values[name] for name, key, unset in _schema(kind) if values[name] != unset}
+
+
+@cache
+def _schema(kind: type) -> list[tuple[str, str, object]]:
+    """For each field: its name, its name in JSON, and the value at which it is left out."""
+    schema = []
+    for field in attrs.fields(kind):
+        unset = field.default.factory() if hasattr(field.default, "factory") else field.default
+        # An absent level means the rule's level, not the schema's default.
+        schema.append(
+            (field.name, field.metadata["schema_property_name"], None if field.name == "level" else unset)
+        )
+    return schema

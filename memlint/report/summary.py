@@ -1,0 +1,33 @@
+"""The closing lines: what was found, what was checked, and what was assumed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from memlint.findings import Level, Outcome
+from memlint.report.wording import counted, inert
+
+OPS_NAMED = 3
+
+
+def summary(outcome: Outcome) -> str:
+    return "".join(inert(line) + "\n" for line in _lines(outcome))
+
+
+def _lines(outcome: Outcome) -> Iterator[str]:
+    levels = Counter(finding.level for finding in outcome.findings)
+    found = ", ".join(counted(levels[level], level) for level in Level if levels[level]) or "no findings"
+    hidden = {"suppressed": outcome.suppressed, "in the baseline": outcome.baselined}
+    aside = ", ".join(f"{count:,} {how}" for how, count in hidden.items() if count)
+    checked = f"{counted(outcome.functions, 'function')} in {counted(outcome.files, 'file')}"
+    yield f"Checked {checked}: {found}{f' ({aside})' if aside else ''}."
+    if fixes := [finding.fix for finding in outcome.findings if finding.fix]:
+        unsafe = sum(not fix.safe for fix in fixes)
+        yield f"[*] {len(fixes):,} fixable{f', {unsafe:,} of them not safely' if unsafe else ''}."
+    if outcome.unknown_ops:
+        ops = sorted(outcome.unknown_ops.items(), key=lambda op: (-op[1], op[0]))
+        names = ", ".join(name for name, _ in ops[:OPS_NAMED])
+        more = f" and {len(ops) - OPS_NAMED:,} more" if len(ops) > OPS_NAMED else ""
+        total = counted(sum(outcome.unknown_ops.values()), "unknown op")
+        yield f"Assumed that {total} only read the buffers given: {names}{more}."
+    if outcome.failures:
+        yield f"Could not check {counted(len(outcome.failures), 'input')}."

@@ -1,0 +1,41 @@
+"""How a file is to be checked. Plain data, so workers can receive it and the cache can key on it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from memlint.findings import Level
+
+# Stands for every built-in rule and every rule of a rule file.
+ALL = "ALL"
+
+
+class Settings(NamedTuple):
+    """What one source of settings says, or several in turn. `None` leaves the choice to an earlier source."""
+
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    levels: tuple[tuple[str, Level], ...] = ()
+    op_tables: tuple[Path, ...] = ()
+    rule_files: tuple[Path, ...] = ()
+    before_deallocation: bool | None = None
+
+    def then(self, later: "Settings") -> "Settings":
+        """These settings with later ones on top. As in ruff, a `select` starts the choice of rules afresh."""
+        choice = self if later.select is None else Settings(select=later.select)
+        still_ignored = (name for name in choice.ignore if name not in later.extend_select)
+        stage = self if later.before_deallocation is None else later
+        return Settings(
+            select=choice.select,
+            extend_select=choice.extend_select + later.extend_select,
+            ignore=(*still_ignored, *later.ignore),
+            levels=self.levels + later.levels,
+            op_tables=tuple(dict.fromkeys(self.op_tables + later.op_tables)),
+            rule_files=tuple(dict.fromkeys(self.rule_files + later.rule_files)),
+            before_deallocation=stage.before_deallocation,
+        )
+
+    @property
+    def named_rules(self) -> list[str]:
+        names = (*(self.select or ()), *self.extend_select, *self.ignore, *dict(self.levels))
+        return [name for name in names if name != ALL]
