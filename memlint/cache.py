@@ -54,7 +54,6 @@ def cache_entry(folder: Path, path: str, settings: Settings) -> Entry | None:
     return Entry(folder / _digest(os.fsencode(path))[:32].decode(), path, _context(settings))
 
 
-@cache
 def _create(folder: Path) -> None:
     # A folder that exists may be the user's own, so only a new one is hidden from git and backups.
     with suppress(FileExistsError):

@@ -12,6 +12,7 @@ from memlint.source import Source
 STDIN = "-"
 STDIN_NAME = "<stdin>"
 SIZE_LIMIT = 1 << 30
+CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
 BYTECODE_MAGIC = b"ML\xefR"
 
 
@@ -72,7 +73,8 @@ def _why_not_text(head: bytes | bytearray) -> str:
         return _convert_from("UTF-32")
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return _convert_from("UTF-16")
-    if b"\0" not in head:
+    # MLIR takes a zero byte for a space, so a few do not make a file binary.
+    if b"\0" not in head or len(head.translate(None, CONTROL_BYTES)) > 0.95 * len(head):
         return ""
     # Without a byte order mark, UTF-16 shows as a zero beside each ASCII character.
     even, odd = head[0:16:2], head[1:16:2]

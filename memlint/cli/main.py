@@ -13,6 +13,7 @@ from memlint.errors import MemlintError, internal_error
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`.
 COMMANDS = {
     "check": "find memory-safety bugs in MLIR files",
+    "graph": "draw a function's control flow, buffers and findings",
     "rules": "list the rules",
     "explain": "describe a rule, with a bad and a good example",
 }

@@ -1,9 +1,9 @@
 """The terminal report: each diagnostic with labelled source lines, its condition and a next step."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
-from memlint.findings import Edit, Finding, Fix, Label, Level
+from memlint.findings import Edit, Finding, Fix, Label, Level, Place
 from memlint.report import Report
 from memlint.report.excerpt import CUT, FRAME, Line, Margin, Mark, excerpt, visible, window
 from memlint.report.wording import counted, inert, position, sentence
@@ -113,15 +113,23 @@ def _excerpts(findings: list[Finding], margin: Margin) -> Iterator[Line]:
 
 
 def _marks(findings: list[Finding]) -> Iterator[Mark]:
-    styles = {finding.place: STYLES[finding.level] for finding in findings}
-    steps = list(dict.fromkeys(step for finding in findings for step in _steps(finding)))
+    """One mark for each place. Later findings add their own place, and any that is new."""
+    steps = list(_steps(findings[0]))
+    for finding in findings[1:]:
+        told, own = {step.place for step in steps}, _steps(finding)
+        steps += [step for step in own if step.place not in told or step == own[-1]]
+    steps = list(dict.fromkeys(steps))
     numbered = len(findings) == 1 and _jumps(steps)
+    texts: dict[Place, list[str]] = {}
     for number, (place, text) in enumerate(steps, 1):
-        label = f"({number}) {text}" if numbered else text
+        texts.setdefault(place, []).append(f"({number}) {text}" if numbered and text else text)
+    styles = {finding.place: STYLES[finding.level] for finding in reversed(findings)}
+    for place, parts in texts.items():
+        label = ", ".join(filter(None, parts))
         yield Mark(place, label, "^", styles[place]) if place in styles else Mark(place, label, "-", FRAME)
 
 
-def _steps(finding: Finding) -> Iterable[Label]:
+def _steps(finding: Finding) -> tuple[Label, ...]:
     steps = finding.trace
     if len(steps) > MOST_STEPS:
         steps = steps[: MOST_STEPS // 2] + steps[-MOST_STEPS // 2 :]

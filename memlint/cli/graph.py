@@ -1,0 +1,121 @@
+"""`memlint graph`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memlint.cli.options import add_settings_arguments, project_of
+from memlint.cli.output import show, write_file
+from memlint.errors import MemlintError, unknown
+from memlint.findings import Finding, Outcome
+from memlint.reading import read_source
+from memlint.settings import Settings
+from memlint.source import Source
+
+if TYPE_CHECKING:
+    from graphviz import Digraph
+
+    from memlint.graphs.functions import Function
+    from memlint.unit import Unit
+
+PICTURES = ("svg", "png", "pdf")
+# Graphviz takes minutes to lay out more.
+MOST_STATEMENTS = 3000
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [OPTIONS] FILE"
+    parser.add_argument("path", metavar="FILE", help="an MLIR file, or - for standard input")
+    parser.add_argument(
+        "--function",
+        metavar="NAME",
+        help="the function to draw (default: that of the worst finding, or the first)",
+    )
+    parser.add_argument("--line", metavar="N", type=int, help="colour the path of the finding on this line")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=Path,
+        help="a .dot file or, with Graphviz installed, .svg, .png or .pdf (default: DOT on standard output)",
+    )
+    add_settings_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from memlint.report.picture import draw
+
+    output = arguments.output
+    kind = output.suffix[1:].lower() if output else "dot"
+    if kind not in ("dot", *PICTURES):
+        raise MemlintError(f"{output}: {unknown('kind of picture', kind, ('dot', *PICTURES))}")
+    source = read_source(arguments.path)
+    settings = project_of(arguments).settings_for(source.path)
+    graph = draw(*_choose(source, settings, arguments.function, arguments.line))
+    if output:
+        write_file(output, graph.source if kind == "dot" else _lay_out(graph, kind, output))
+    else:
+        show(graph.source)
+    return 0
+
+
+def _choose(
+    source: Source, settings: Settings, name: str | None, line: int | None
+) -> tuple["Unit", "Function", list[Finding]]:
+    """The function to draw and its findings, the one to follow first."""
+    from memlint.checker import units
+    from memlint.linting import apply_settings, options_for
+
+    options = options_for(settings)
+    functions = [
+        (unit, function)
+        for unit in units(source, options)
+        for function in unit.program.functions
+        if function.op
+    ]
+    if not functions:
+        raise MemlintError(f"{source.path}: there is no function with a body to draw")
+    if name is not None:
+        names = {function.name for _, function in functions}
+        if (name := "@" + name.removeprefix("@")) not in names:
+            raise MemlintError(f"{source.path}: {unknown('function', name, names)}")
+        functions = [(unit, function) for unit, function in functions if function.name == name]
+    needed = dict.fromkeys(unit for unit, _ in functions)
+    outcome = Outcome([finding for unit in needed for rule in options.rules for finding in rule.check(unit)])
+    apply_settings(source, outcome, settings)
+    outcome.findings.sort(key=lambda f: (f.place.line != line, -f.level.rank, f.place))
+    # Chunks and nested modules may repeat a name, so findings go to functions by their lines.
+    spans = {
+        pair: range(source.line_of(pair[1].body.start), source.line_of(pair[1].body.end) + 1)
+        for pair in functions
+    }
+    followed = (finding for finding in outcome.findings if line in (None, finding.place.line))
+    chosen = next(
+        (pair for finding in followed for pair in functions if finding.place.line in spans[pair]), None
+    )
+    if line is not None and not chosen:
+        raise MemlintError(
+            f"{source.path}:{line}: there is no finding on this line{f' of {name}' if name else ''}"
+        )
+    unit, function = chosen = chosen or functions[0]
+    if function.is_damaged:
+        raise MemlintError(f"{source.path}: {function.name} is not valid MLIR; `memlint check` says why")
+    return unit, function, [finding for finding in outcome.findings if finding.place.line in spans[chosen]]
+
+
+def _lay_out(graph: "Digraph", kind: str, output: Path) -> bytes:
+    from graphviz import CalledProcessError, ExecutableNotFound
+
+    if len(graph.body) > MOST_STATEMENTS:
+        raise MemlintError(f"{output}: the function is too large to lay out; write a .dot file instead")
+    try:
+        picture: bytes = graph.pipe(format=kind, quiet=True)
+    except ExecutableNotFound as error:
+        raise MemlintError(
+            f"{output}: this needs Graphviz's `dot`; install it, or write a .dot file"
+        ) from error
+    except CalledProcessError as error:
+        raise MemlintError(
+            f"{output}: Graphviz failed: {error.stderr.decode(errors='replace').strip()}"
+        ) from error
+    return picture
