@@ -1,0 +1,72 @@
+"""The faults that the analysis finds, with all that is needed to explain them and no diagram."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from memlint.dialects.effects import Storage
+from memlint.graphs.functions import Function
+from memlint.ir import Operation, Problem
+
+
+class FaultKind(Enum):
+    LEAK = auto()
+    DOUBLE_FREE = auto()
+    USE_AFTER_FREE = auto()
+    RACE = auto()  # a free that is not ordered after an asynchronous use
+    INVALID_FREE = auto()
+    MISMATCHED_FREE = auto()
+    STACK_ESCAPE = auto()
+    STACK_GROWTH = auto()
+    FREES_ARGUMENT = auto()
+    RETURNS_BORROWED = auto()
+
+
+class Buffer(NamedTuple):
+    name: str
+    storage: Storage
+    # The allocation, or the call that returned the buffer; None for a function's argument.
+    op: Operation | None
+    # For a call: the ops in callees that may have made the buffer.
+    origins: tuple[Operation, ...] = ()
+    freed_by: tuple[str, ...] = ()
+
+
+class Fault(NamedTuple):
+    kind: FaultKind
+    function: Function
+    op: Operation
+    # What `op` calls the buffer.
+    name: str
+    buffer: Buffer
+    # The clauses under which it happens, such as "%c is true".
+    witness: tuple[str, ...] = ()
+    # The free that goes before, or for a race the one that comes too early, after the calls that lead to it.
+    freed_at: tuple[Operation, ...] = ()
+    # The calls that lead to `function`, outermost first, if the fault depends on them.
+    calls: tuple[Operation, ...] = ()
+    # For a leak: the terminator after which nothing refers to the buffer, or the op whose region ends.
+    lost_at: Operation | None = None
+    # For a leak that is not certain: the op that may have kept or freed the buffer.
+    keeper: Operation | None = None
+
+    @property
+    def subject(self) -> str:
+        """The buffer by the op's name for it and, if that differs, by its own."""
+        return self.name if self.name == self.buffer.name else f"{self.name}, an alias of {self.buffer.name},"
+
+
+@dataclass
+class Analysis:
+    faults: list[Fault] = field(default_factory=list)
+    invalid: list[Problem] = field(default_factory=list)
+    # The functions that were given up on, each with the reason.
+    incomplete: list[tuple[Function, str]] = field(default_factory=list)
+    functions: list[Function] = field(default_factory=list)
+    # The functions that free something, themselves or through a call.
+    freeing: set[Function] = field(default_factory=set)
+    unknown_ops: Counter[str] = field(default_factory=Counter)
+
+    def of_kind(self, *kinds: FaultKind) -> list[Fault]:
+        return [fault for fault in self.faults if fault.kind in kinds]

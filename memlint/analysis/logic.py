@@ -1,0 +1,185 @@
+"""Boolean functions as binary decision diagrams, and the few operations on them that the library lacks.
+
+The topmost variables spell the number of the allocation site that is being followed. Below them, newer
+variables stand above older ones, so that adding a condition to a long history costs one node.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import cache
+
+from oxidd.bdd import BDDFunction as Bit
+from oxidd.bdd import BDDManager
+from oxidd.util import BooleanOperator
+
+from memlint.errors import BudgetError
+
+MAX_NODES = 1 << 22
+MAX_SITE_BITS = 20
+# The variables that one function may have, in a small module and in a large one.
+FEW_VARIABLES, MANY_VARIABLES = 1 << 14, 1 << 18
+
+# A function apart from any manager: (key, row if true, row if false), after the rows 0 and 1 of the constants.
+Formula = tuple[tuple[Hashable, int, int], ...] | bool
+
+
+class _Manager:
+    def __init__(self, variables: int) -> None:
+        self.diagrams = BDDManager(MAX_NODES, variables * 2, 1)
+        self.diagrams.add_vars(variables)
+        self.collect_above = MAX_NODES // 4
+        self.codes: dict[tuple[int, int, int], Bit] = {}
+
+
+@cache
+def _manager(variables: int) -> _Manager:
+    return _Manager(variables)
+
+
+class Logic:
+    """The variables of one function. Functions share a manager, but never a diagram's meaning."""
+
+    def __init__(self, sites: int, variables: int) -> None:
+        self._manager = _manager(variables)
+        self._limit = variables
+        self.variable = self._manager.diagrams.var
+        self.true = self._manager.diagrams.true()
+        self.false = self._manager.diagrams.false()
+        self.sites = sites
+        self.site_bits = (sites - 1).bit_length()
+        if self.site_bits > MAX_SITE_BITS:
+            raise BudgetError(f"it has more than {1 << MAX_SITE_BITS:,} allocations")
+        self.newest = variables
+        self._unions: dict[frozenset[int], Bit] = {}
+
+    def new_variable(self) -> int:
+        self.newest -= 1
+        if self.newest < MAX_SITE_BITS:
+            raise BudgetError(f"it depends on more than {self._limit:,} unknown conditions")
+        return self.newest
+
+    def collect_garbage(self) -> None:
+        """Collect at fixed points, so that whether a function fits does not depend on a background thread."""
+        manager = self._manager
+        if manager.diagrams.approx_num_inner_nodes() > manager.collect_above:
+            manager.diagrams.gc()
+            manager.collect_above = min(
+                manager.diagrams.num_inner_nodes() + MAX_NODES // 4, MAX_NODES * 7 // 8
+            )
+
+    def site(self, number: int, bit: int = 0) -> Bit:
+        if bit == self.site_bits:
+            return self.true
+        key, codes = (self.site_bits, bit, number), self._manager.codes
+        if key not in codes:
+            rest = self.site(number >> 1, bit + 1)
+            codes[key] = self.variable(bit) & rest if number & 1 else self.variable(bit).imp_strict(rest)
+        return codes[key]
+
+    def any_site(self, numbers: frozenset[int]) -> Bit:
+        if numbers not in self._unions:
+            self._unions[numbers] = self.any(map(self.site, numbers))
+        return self._unions[numbers]
+
+    def by_site(self, function: Bit, bit: int = 0, number: int = 0) -> Iterator[tuple[int, Bit]]:
+        """Each site for which the function can hold, with what remains of it there."""
+        if function.satisfiable() and number < self.sites:
+            if bit == self.site_bits:
+                yield number, function
+                return
+            high, low = (function.node_var() == bit and function.cofactors()) or (function, function)
+            yield from self.by_site(low, bit + 1, number)
+            yield from self.by_site(high, bit + 1, number | 1 << bit)
+
+    def at_site(self, function: Bit, number: int) -> Bit:
+        while (bit := function.node_var()) is not None and bit < self.site_bits:
+            function = (function.cofactors() or (function, function))[not number >> bit & 1]
+        return function
+
+    def any(self, functions: Iterable[Bit]) -> Bit:
+        result = self.false
+        for function in functions:
+            result |= function
+        return result
+
+    def all(self, functions: Iterable[Bit]) -> Bit:
+        result = self.true
+        for function in functions:
+            result &= function
+        return result
+
+    def cube(self, variables: Iterable[int]) -> Bit:
+        return self.all(map(self.variable, sorted(variables, reverse=True)))
+
+    def forget(self, function: Bit, unwanted: Callable[[int], bool]) -> Bit:
+        return function.exists(self.cube(filter(unwanted, support(function))))
+
+    def solve(
+        self, constraint: Bit, outputs: list[Bit], hidden: set[int], choice: Callable[[int], Bit]
+    ) -> tuple[Bit, list[Bit]]:
+        """Rewrite `outputs` without the `hidden` variables, to take just the values that `constraint` allows.
+
+        Where output i is left a choice, `choice(i)` supplies a new variable to make it. Also returns when the
+        constraint can be met at all. Nothing of the constraint need be remembered afterwards.
+        """
+        last_use = {
+            variable: index
+            for index, output in enumerate(outputs)
+            for variable in support(output)
+            if variable in hidden
+        }
+        expiring: dict[int, list[int]] = {}
+        for variable, index in last_use.items():
+            expiring.setdefault(index, []).append(variable)
+        constraint = constraint.exists(self.cube(hidden - last_use.keys()))
+        remaining = self.cube(last_use)
+        possible = constraint.exists(remaining)
+        solved = []
+        for index, output in enumerate(outputs):
+            can_hold = both(constraint, output, remaining)
+            either = can_hold & both(constraint, ~output, remaining)
+            solved.append(either.ite(choice(index), can_hold) if either.satisfiable() else can_hold)
+            constraint = both(constraint, output.equiv(solved[-1]), self.cube(expiring.get(index, ())))
+        return possible, solved
+
+    def build(self, formula: Formula, meaning: Callable[[Hashable], Bit]) -> Bit:
+        if isinstance(formula, bool):
+            return self.true if formula else self.false
+        rows = [self.false, self.true]
+        for key, high, low in formula:
+            rows.append(meaning(key).ite(rows[high], rows[low]))
+        return rows[-1]
+
+
+def both(left: Bit, right: Bit, hidden: Bit) -> Bit:
+    """Whether some values of the variables in the cube `hidden` satisfy both functions."""
+    return left.apply_exists(BooleanOperator.AND, right, hidden)
+
+
+def support(function: Bit) -> set[int]:
+    variables: set[int] = set()
+    seen, pending = {function}, [function]
+    while pending:
+        node = pending.pop()
+        if (variable := node.node_var()) is not None:
+            variables.add(variable)
+            for child in node.cofactors() or ():
+                if child not in seen:
+                    seen.add(child)
+                    pending.append(child)
+    return variables
+
+
+def export(function: Bit, keys: Mapping[int, Hashable]) -> Formula:
+    rows: list[tuple[Hashable, int, int]] = []
+    numbers: dict[Bit, int] = {}
+
+    def row(node: Bit) -> int:
+        variable, children = node.node_var(), node.cofactors()
+        if variable is None or children is None:
+            return node.valid()
+        if node not in numbers:
+            rows.append((keys[variable], row(children[0]), row(children[1])))
+            numbers[node] = len(rows) + 1
+        return numbers[node]
+
+    return tuple(rows) if row(function) > 1 else function.valid()

@@ -1,0 +1,215 @@
+"""Solves a loop: runs one arbitrary trip, finds the states that a trip can begin in, and what leaves the loop."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from memlint.analysis.frames import Decision, Frame
+from memlint.analysis.logic import Bit, both, support
+from memlint.analysis.state import Heap, Slot
+from memlint.analysis.values import Sort, first_of
+from memlint.errors import BudgetError
+from memlint.graphs import flow as steps
+from memlint.graphs.flow import Edge, Holds, Loop, Term, Wording
+
+if TYPE_CHECKING:
+    from memlint.analysis.ownership import Run
+
+MAX_ROUNDS = 2_000
+
+
+class LoopRun:
+    def __init__(self, run: Run, loop: Loop) -> None:
+        self.outer = run
+        self.loop = loop
+        self.logic = run.logic
+        self.values = run.values
+        self.frames = run.frames
+        self.frame = Frame(loop, run.frames.current, run.reach)
+        # The sites for which each slot can change. For all others, the loop costs nothing.
+        self.domains: dict[Slot, Bit] = {}
+        self.before: dict[Slot, Bit] = {}
+        self.own_sites: set[int] = set()
+
+    def run(self) -> None:
+        run, frames, loop = self.outer, self.frames, self.loop
+        run.check_uses()
+        frames.current = frames.open[loop] = self.frame
+        since = self.logic.newest
+        repeats = frames.carry(
+            self.frame, lambda edge: self.logic.true if loop.contains(edge.source) else self.logic.false
+        )
+        self._explain(since, repeats, "is past its first trip", "is on its first trip")
+        self._carry_state()
+        run.run_schedule(loop.body, loop.header)
+        run.check_uses()
+        exits = [
+            edge
+            for node in loop.nodes
+            for edge in node.outgoing
+            if edge in self.values.taken and not loop.contains(edge.target)
+        ]
+        leaving = self.logic.any(self.values.taken[edge] for edge in exits)
+        if not leaving.satisfiable():
+            self._check_endless_leaks()
+        needed = self._needed_after()
+        outputs = [
+            repeats,
+            *(self.values.taken[edge] for edge in exits),
+            *(run.state[slot] & domain for slot, domain in self.domains.items()),
+            *(self.values.bit(term, sort) for term, sort in needed),
+        ]
+        self.frame.invariant = self._reachable_states()
+        self._leave(leaving, outputs, exits, needed)
+
+    def _explain(self, since: int, holds: Bit, if_true: str, if_false: str) -> None:
+        if op := self.loop.header.op:
+            wording = Wording(op, f"the loop at line {{}} {if_true}", f"the loop at line {{}} {if_false}")
+            self.frames.explain(since, holds, wording)
+
+    def _carry_state(self) -> None:
+        run, aliases = self.outer, self.outer.aliases
+        changed: dict[Slot, set[int]] = {}
+
+        def change(sites: frozenset[int], *slots: Slot) -> None:
+            for slot in slots:
+                changed.setdefault(slot, set()).update(sites)
+
+        for step in (step for node in self.loop.nodes for step in node.steps):
+            match step:
+                case steps.Allocate():
+                    change(aliases.of(step.term), Heap.ALLOCATED)
+                case steps.Free():
+                    change(aliases.of(step.term), Heap.FREED)
+                case steps.Keep():
+                    change(aliases.of(step.term), Heap.KEPT if step.surely else Heap.MAYBE_KEPT)
+                case steps.LeaveScope():
+                    change(frozenset().union(*map(aliases.of, step.allocations)), Heap.FREED, Heap.KEPT)
+                case steps.LeaveUnknown():
+                    change(frozenset(changed.get(Heap.FREED, ())), Heap.KEPT)
+                case steps.Call():
+                    change(frozenset(aliases.call_sites.get(step.op, ())), Heap.ALLOCATED)
+                    change(run.sites_of_call(step), *self._changed_by(step))
+                case steps.AsyncUse():
+                    change(aliases.of(step.term), Heap.IN_USE)
+                case steps.Store() if (
+                    not self.loop.contains(step.cell.home) or step.cell in run.liveness.outliving
+                ):
+                    change(aliases.of(step.cell), *((step.cell, sort) for sort in run.sorts(step.cell)))
+        self.own_sites = changed.get(Heap.ALLOCATED, set())
+        run.maybe_freed |= changed.get(Heap.FREED, set())
+        for slot, sites in changed.items():
+            if isinstance(slot, tuple) and slot[0].holds is not Holds.BUFFER:
+                self._carry(slot, self.logic.true)
+            elif sites:
+                self._carry(slot, self.logic.any_site(frozenset(sites)))
+
+    def _changed_by(self, call: steps.Call) -> list[Heap]:
+        if not (summary := self.outer.summaries.get(call.callee)):
+            return [Heap.MAYBE_KEPT]
+        outcomes = [summary.outcome, *(new.outcome for new in summary.new_buffers)]
+        effects = ((Heap.FREED, "frees"), (Heap.KEPT, "keeps"), (Heap.MAYBE_KEPT, "may_keep"))
+        return [slot for slot, effect in effects if any(getattr(outcome, effect) for outcome in outcomes)]
+
+    def _carry(self, slot: Slot, domain: Bit) -> None:
+        state = self.outer.state
+        before = self.before[slot] = state[slot]
+        self.domains[slot] = domain
+        now = self.frames.carry(
+            self.frame, lambda edge: domain & (state[slot] if self.loop.contains(edge.source) else before)
+        )
+        state[slot] = domain.ite(now, before)
+
+    def _needed_after(self) -> list[tuple[Term, Sort]]:
+        run = self.outer
+        needs = run.liveness.after[self.loop]
+        buffers = [term for term, is_flag in needs if not is_flag and run.aliases.of(term)]
+        flags = [term for term, is_flag in needs if is_flag]
+        needed: list[tuple[Term, Sort]] = []
+        # Buffers and their ownership flags come in the same order, and each pair is best kept together.
+        for buffer, flag in zip_longest(buffers, flags):
+            needed += [(buffer, sort) for sort in self.values.buffer_sorts if buffer]
+            needed += [(flag, Sort.FLAG)] if flag else []
+        if run.flow.has_threads:
+            needed += [(term, Sort.TOKEN) for term, is_flag in needs if not is_flag]
+        return needed
+
+    def _reachable_states(self) -> Bit:
+        logic, frame, taken = self.logic, self.frame, self.values.taken
+        edges = [edge for edge in self.loop.header.incoming if edge in taken and taken[edge].satisfiable()]
+        entries = [edge for edge in edges if not self.loop.contains(edge.source)]
+        back_edges = [edge for edge in edges if self.loop.contains(edge.source)]
+        starts, moves, renames = [], [], []
+        # Asking for a bit's next value may add to the bits that are carried.
+        for now, following, value_after in frame.carried:
+            starts.append(logic.variable(now).equiv(first_of([(taken[e], value_after(e)) for e in entries])))
+            if back_edges:
+                moves.append(
+                    logic.variable(following).equiv(
+                        first_of([(taken[e], value_after(e)) for e in back_edges])
+                    )
+                )
+                renames.append(logic.variable(now).equiv(logic.variable(following)))
+        goes_back = logic.any(taken[edge] for edge in back_edges)
+        trip = both(logic.all(moves), goes_back, logic.cube(frame.unknowns))
+        rename = logic.all(renames)
+        old, new = (logic.cube(bit[side] for bit in frame.carried) for side in (0, 1))
+        reached = frontier = logic.all(starts) if entries else logic.false
+        for _ in range(MAX_ROUNDS):
+            frontier = reached.imp_strict(both(both(frontier, trip, old), rename, new))
+            if not frontier.satisfiable():
+                return reached
+            reached |= frontier
+            logic.collect_garbage()
+        raise BudgetError(f"a loop has not settled after {MAX_ROUNDS:,} trips")
+
+    def _check_endless_leaks(self) -> None:
+        """A loop that never ends has no return to be checked at: what a trip does not pass on is lost."""
+        run, logic = self.outer, self.logic
+        for edge in self.loop.header.incoming:
+            if self.loop.contains(edge.source) and edge in self.values.taken and (op := self.loop.header.op):
+                in_cells = (
+                    run.state[slot]
+                    for slot in self.domains
+                    if isinstance(slot, tuple) and slot[0].holds is Holds.BUFFER
+                )
+                passed_on = logic.any([*map(self.values.buffer, edge.args), *in_cells])
+                run.reach = self.values.taken[edge]
+                run.check_leaks(
+                    steps.Return(op, []), passed_on.imp_strict(logic.any_site(frozenset(self.own_sites)))
+                )
+
+    def _leave(
+        self, leaving: Bit, outputs: list[Bit], exits: list[Edge], needed: list[tuple[Term, Sort]]
+    ) -> None:
+        run, frames, frame, values = self.outer, self.frames, self.frame, self.values
+        assert frame.parent
+        parent = frames.current = frame.parent
+        del frames.open[self.loop]
+        values.integers.leave(frame)
+        choices: dict[int, int] = {}
+
+        def choice(index: int) -> Bit:
+            choices[index] = self.logic.newest
+            return frames.unknown(parent)
+
+        hidden = {*frame.unknowns, *(bit.now for bit in frame.carried)}
+        ends, solved = self.logic.solve(frame.invariant & leaving, outputs, hidden, choice)
+        results = iter(solved)
+        self._explain_repetition(next(results))
+        for edge in exits:
+            values.taken[edge] = frame.entered & ends & next(results)
+        for slot, domain in self.domains.items():
+            run.state[slot] = (domain & frame.entered).ite(next(results), self.before[slot])
+        for index, (term, sort) in enumerate(needed, len(outputs) - len(needed)):
+            bit = values.known[sort][term] = next(results)
+            if sort is Sort.FLAG and term.value and index in choices:
+                frames.decisions[choices[index] - 1] = Decision(bit, term.value.name)
+
+    def _explain_repetition(self, repeats: Bit) -> None:
+        if op := self.loop.header.op:
+            wording = Wording(op, "the loop at line {} repeats", "the loop at line {} does not repeat")
+            for variable in support(repeats):
+                if variable >= self.logic.site_bits and variable not in self.frames.decisions:
+                    self.frames.decisions[variable] = Decision(repeats, wording)

@@ -1,0 +1,186 @@
+"""Analyses a module: callees before their callers, and then each event in the light of those callers."""
+
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from memlint.analysis.faults import Analysis
+from memlint.analysis.summary import NEVER_RETURNS, Summary
+from memlint.dialects import spelling
+from memlint.errors import BudgetError
+from memlint.graphs.flow import Allocate, Call, Flow, Free, Keep, Kind
+from memlint.graphs.functions import Function, Program, callees_first, uncalled
+from memlint.graphs.lowering import build_flow
+
+if TYPE_CHECKING:
+    from memlint.analysis.ownership import Run
+
+MAX_RECURSION_ROUNDS = 50
+_LARGE_MODULE = 100_000
+_STACK_BYTES = 255 << 20
+_MAX_PYTHON_DEPTH = 100_000
+
+
+def analyse(program: Program, line_of: Callable[[int], int]) -> Analysis:
+    driver = _Driver(program, line_of)
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(_MAX_PYTHON_DEPTH)
+    try:
+        if driver.is_large:
+            _with_deep_stack(driver.run)
+        else:
+            driver.run()
+    finally:
+        sys.setrecursionlimit(limit)
+    return driver.analysis
+
+
+def _with_deep_stack(work: Callable[[], None]) -> None:
+    """The diagram library recurses natively, as deep as a function has variables."""
+    errors: list[BaseException] = []
+
+    def guarded() -> None:
+        try:
+            work()
+        except BaseException as error:
+            errors.append(error)
+
+    usual = threading.stack_size(_STACK_BYTES)
+    thread = threading.Thread(target=guarded, daemon=True)
+    thread.start()
+    threading.stack_size(usual)
+    thread.join()
+    if errors:
+        raise errors[0]
+
+
+class _Driver:
+    def __init__(self, program: Program, line_of: Callable[[int], int]) -> None:
+        self.program = program
+        self.line_of = line_of
+        self.is_large = program.module.end - program.module.start > _LARGE_MODULE
+        self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
+        self.flows: dict[Function, Flow] = {}
+        self.runs: dict[Function, Run] = {}
+        self.summaries: dict[Function, Summary] = {}
+        self.callers: dict[Function, list[Function]] = {function: [] for function in program.functions}
+
+    def run(self) -> None:
+        for function in self.program.functions:
+            with self.within_budget(function):
+                self.flows[function] = build_flow(self.program, function)
+            for callee in function.callees:
+                self.callers[callee].append(function)
+        groups = callees_first(self.program.functions)
+        for group in groups:
+            self.solve(group)
+        for function, flow in self.flows.items():
+            self.count_unknown_ops(function, flow)
+        if self.runs:
+            self.diagnose(uncalled(groups))
+
+    @contextmanager
+    def within_budget(self, function: Function) -> Iterator[None]:
+        try:
+            yield
+        except (BudgetError, RecursionError, MemoryError) as error:
+            reasons = {
+                RecursionError: "its values are defined through too long a chain",
+                BudgetError: str(error),
+            }
+            self.analysis.incomplete.append(
+                (function, reasons.get(type(error), "its conditions are too entangled"))
+            )
+            for results in (self.flows, self.runs, self.summaries):
+                results.pop(function, None)
+
+    def solve(self, group: list[Function]) -> None:
+        """Run each function, and within a recursion run its callers again until no summary changes."""
+        members = set(group)
+        if len(group) > 1 or group[0] in group[0].callees:
+            for function in members & self.flows.keys():
+                function.is_recursive, self.summaries[function] = True, NEVER_RETURNS
+        pending, queued, rounds = deque(group), set(group), dict.fromkeys(group, 0)
+        while pending:
+            function = pending.popleft()
+            queued.discard(function)
+            rounds[function] += 1
+            before = self.summaries.get(function)
+            if function in self.flows and self.matters(function):
+                with self.within_budget(function):
+                    if rounds[function] > MAX_RECURSION_ROUNDS:
+                        raise BudgetError(
+                            f"its recursion has not settled after {MAX_RECURSION_ROUNDS} rounds"
+                        )
+                    self.run_once(function)
+            if function.is_recursive and _essence(self.summaries.get(function)) != _essence(before):
+                again = [
+                    caller for caller in self.callers[function] if caller in members and caller not in queued
+                ]
+                pending += again
+                queued.update(again)
+
+    def matters(self, function: Function) -> bool:
+        steps = self.flows[function].steps()
+        if any(
+            type(step) is Free or (type(step) is Call and step.callee in self.analysis.freeing)
+            for step in steps
+        ):
+            self.analysis.freeing.add(function)
+            return True
+        if self.callers[function] or function.callees or any(type(step) is Allocate for step in steps):
+            return True
+        return function.is_public and any(map(spelling.is_memref, function.result_types))
+
+    def run_once(self, function: Function) -> None:
+        from memlint.analysis.logic import FEW_VARIABLES, MANY_VARIABLES
+        from memlint.analysis.ownership import Run
+        from memlint.analysis.summarize import summarize
+
+        is_called = bool(self.callers[function])
+        variables = MANY_VARIABLES if self.is_large else FEW_VARIABLES
+        run = Run(function, self.flows[function], self.summaries, variables, is_called)
+        run.run()
+        if is_called:
+            self.summaries[function] = summarize(run)
+        self.runs[function] = run
+
+    def diagnose(self, never_called: set[Function]) -> None:
+        from memlint.analysis.diagnosis import Diagnosis
+
+        roots = never_called | {
+            function
+            for function in self.runs
+            if function.is_public
+            or function.name[1:] in self.program.referenced
+            or any(caller not in self.runs or caller.is_damaged for caller in self.callers[function])
+        }
+        diagnosis = Diagnosis(dict(self.runs), roots, self.program.tables, self.line_of)
+        for function, run in list(self.runs.items()):
+            with self.within_budget(function):
+                self.analysis.faults += diagnosis.faults(run)
+
+    def count_unknown_ops(self, function: Function, flow: Flow) -> None:
+        run, program = self.runs.get(function), self.program
+        touching = set()
+        for step in flow.steps():
+            if type(step) is Keep and not step.surely and program.effects(step.op).unknown:
+                if step.term.kind is Kind.PARAMETER:
+                    is_buffer = spelling.is_memref(function.parameter_types[step.term.data])
+                else:
+                    is_buffer = bool(run and any(run.aliases.of(step.term)))
+                if is_buffer or any(spelling.is_memref(type_) for type_ in step.op.types[0]):
+                    touching.add(step.op)
+        self.analysis.unknown_ops.update(op.name for op in sorted(touching, key=lambda op: op.start))
+
+
+def _essence(summary: Summary | None) -> object:
+    """A summary without the ops that only explain it."""
+    return summary and (
+        summary.inputs,
+        summary.outcome,
+        [new._replace(origins=()) for new in summary.new_buffers],
+    )

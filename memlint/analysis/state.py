@@ -1,0 +1,57 @@
+"""What has happened to the followed buffer so far, and the events that may turn out to be faults."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from memlint.analysis.frames import Frame
+from memlint.analysis.logic import Bit
+from memlint.analysis.summary import Input
+from memlint.analysis.values import Sort
+from memlint.graphs.flow import Cell, Step
+
+
+class Heap(Enum):
+    ALLOCATED = auto()
+    FREED = auto()
+    KEPT = auto()
+    MAYBE_KEPT = auto()
+    IN_USE = auto()  # by the one asynchronous op that is followed
+
+    __hash__ = object.__hash__
+
+
+# Paths exclude each other, so one function for each of these serves all of them and nothing is ever joined.
+Slot = Heap | tuple[Cell, Sort]
+
+
+class Happens(Enum):
+    FREE = auto()
+    SECOND_FREE = auto()
+    STALE_USE = auto()
+    ASYNC_USE = auto()
+    RACE = auto()
+    MAYBE_KEEP = auto()
+    CALL = auto()
+    RETURN = auto()
+    STALE_RETURN = auto()
+    ESCAPE = auto()
+    STACK_GROWTH = auto()
+    LEAK = auto()
+
+    __hash__ = object.__hash__
+
+
+class Event(NamedTuple):
+    step: Step
+    # Relative to the frame.
+    when: Bit
+    frame: Frame
+    # Position in the order of evaluation.
+    time: int
+    # For a call, the answers to what the callee asks. For a leak, when an unknown op may have prevented it.
+    inputs: dict[Input, Bit] | None = None
+    doubtful: Bit | None = None
+
+    def condition(self) -> Bit:
+        entered, invariant = self.frame.context()
+        return self.when & entered & invariant

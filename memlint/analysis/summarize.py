@@ -1,0 +1,71 @@
+"""Condenses a finished run into the summary that its callers use."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from memlint.analysis.aliases import OUTSIDE
+from memlint.analysis.logic import Bit, export
+from memlint.analysis.ownership import Run
+from memlint.analysis.state import Happens, Heap
+from memlint.analysis.summary import NewBuffer, Outcome, Summary
+from memlint.dialects.effects import Storage
+from memlint.graphs.flow import Call, Return
+
+_MAX_ORIGINS = 16
+
+
+def summarize(run: Run) -> Summary:
+    logic, values, sites = run.logic, run.values, run.aliases.sites
+    returns = [
+        (event.when, event.step.terms)
+        for event in run.events[Happens.RETURN]
+        if isinstance(event.step, Return)
+    ]
+    count = max([len(run.function.result_types), *(len(terms) for _, terms in returns)])
+    buffers, flags = [logic.false] * count, [logic.false] * count
+    for when, terms in returns:
+        # An async function's first result may be a token that its `return` does not mention.
+        for index, term, is_flag in zip(
+            range(count - len(terms), count), terms, run.function.returned_flags(len(terms)), strict=True
+        ):
+            buffers[index] |= when & values.buffer(term)
+            if is_flag:
+                flags[index] |= when & values.flag(term)
+    ends = logic.any(when for when, _ in returns)
+    heap = [run.state[slot] for slot in (Heap.FREED, Heap.KEPT, Heap.MAYBE_KEPT)]
+    outputs = [*heap, *(bit for pair in zip(buffers, flags, strict=True) for bit in pair)]
+    freed_on_entry = run.freed_on_entry.node_var()
+    hidden = {*range(logic.site_bits), *run.frames.root.unknowns, freed_on_entry or 0}
+    choices = {logic.new_variable(): index for index in range(len(outputs))}
+    keys: dict[int, Hashable] = {**run.frames.inputs, **choices}
+    variables = list(choices)
+
+    def outcome(given: Bit) -> Outcome:
+        constraint = run.freed_on_entry.imp_strict(ends & given)
+        possible, solved = logic.solve(
+            constraint, outputs, hidden, lambda index: logic.variable(variables[index])
+        )
+        frees, keeps, may_keep, *results = (export(bit, keys) for bit in solved)
+        return Outcome(export(possible, keys), frees, keeps, may_keep, (*results[::2],), (*results[1::2],))
+
+    returned = logic.any(buffers)
+    kinds: dict[tuple[Storage, tuple[str, ...]], list[int]] = defaultdict(list)
+    for number, _ in logic.by_site(returned):
+        if number != OUTSIDE:
+            kinds[sites[number].storage, sites[number].freed_by].append(number)
+    new_buffers = []
+    for (storage, freed_by), numbers in sorted(kinds.items()):
+        origins = {op for number in numbers for op in sites[number].origins or (sites[number].op,) if op}
+        first = sorted(origins, key=lambda op: op.start)[:_MAX_ORIGINS]
+        new_buffers.append(
+            NewBuffer(storage, freed_by, (*first,), outcome(returned & logic.any_site(frozenset(numbers))))
+        )
+    keepers = (
+        summary.keeper
+        if isinstance(event.step, Call) and (summary := run.summaries.get(event.step.callee))
+        else event.step.op
+        for event in run.events[Happens.MAYBE_KEEP]
+    )
+    return Summary(
+        (*run.frames.inputs.values(),), outcome(logic.site(OUTSIDE)), (*new_buffers,), next(keepers, None)
+    )

@@ -1,0 +1,113 @@
+"""The vocabulary of op tables. `docs/op-tables.md` explains each key."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+# Which operands or results an effect concerns. A negative position counts from the end.
+Selector = tuple[slice, ...]
+ALL: Selector = (slice(None),)
+
+# The op itself, as an end of an edge in its region graph.
+PARENT = -1
+
+
+def select(items: Sequence[T], selector: Selector) -> Sequence[T]:
+    return items if selector is ALL else [item for part in selector for item in items[part]]
+
+
+class Storage(StrEnum):
+    HEAP = "heap"
+    STACK = "stack"
+    GLOBAL = "global"
+    # Someone else's, or released by the runtime: it may be freed, and need not be.
+    BORROWED = "borrowed"
+
+
+class View(StrEnum):
+    """What an aliasing result is."""
+
+    BUFFER = "buffer"
+    CAST = "cast"  # with the same elements at the same indices
+    SHIFTED = "shifted"  # the same buffer at the pointer that operand 1 moves
+    ADDRESS = "address"
+    TENSOR = "tensor"
+
+
+class Computes(StrEnum):
+    CONSTANT = "constant"
+    AND = "and"
+    OR = "or"
+    XOR = "xor"
+    COMPARE = "compare"
+    SELECT = "select"
+    ADD = "add"
+    SUBTRACT = "subtract"
+    CAST = "cast"
+
+
+class Control(StrEnum):
+    FUNCTION = "function"
+    MODULE = "module"
+    CALL = "call"
+    YIELD = "yield"  # leaves the region, or the function, with its operands
+    STOP = "stop"  # is never reached, or ends the program
+    # These choose among the op's successor blocks or regions, or its parent's if it is a terminator.
+    IF = "if"
+    SWITCH = "switch"
+    AFFINE_IF = "affine-if"
+    FOR = "for"
+    AFFINE_FOR = "affine-for"
+    PARALLEL = "parallel"
+
+
+class Passes(StrEnum):
+    """Which operands become the last arguments of the first region to run."""
+
+    ALL = "all"
+    RESULTS = "results"  # as many of the last operands as the op has results
+    BUFFERS = "buffers"
+
+
+class Stack(StrEnum):
+    """What becomes of stack memory when control leaves the op's region."""
+
+    DIES = "dies"
+    RELEASED = "released"
+
+
+class Effects(NamedTuple):
+    allocates: Selector = ()
+    storage: Storage = Storage.HEAP
+    freed_by: tuple[str, ...] = ()
+    frees: Selector = ()
+    frees_like: str = ""
+    frees_unless_retained: bool = False
+    reads: Selector = ()
+    writes: Selector = ()
+    keeps: Selector = ()
+    may_keep: Selector = ()
+    pure: bool = False
+    # The operands that the results alias, in the results' order.
+    aliases: Selector = ()
+    view: View = View.BUFFER
+    # A load's operands are the container and the indices; a store has the value before them.
+    loads: bool = False
+    stores: bool = False
+    clones: bool = False
+    computes: Computes | None = None
+    control: Control | None = None
+    regions: tuple[tuple[int, int], ...] = ()
+    passes: Passes | None = None
+    yields: bool = True
+    stack: Stack | None = None
+    token: Selector = ()
+    # What ODS declares, for predicting MLIR's own passes. It says nothing about what the op does.
+    traits: tuple[str, ...] = ()
+    # No table describes the op.
+    unknown: bool = False
+
+
+UNKNOWN = Effects(reads=ALL, writes=ALL, may_keep=ALL, unknown=True)

@@ -1,0 +1,115 @@
+"""Looks up what an op does: in the tables generated from ODS, then the written ones, then the user's.
+
+A later table adds to and overrides the keys of an earlier one. A dialect's files are read when it is first met.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from memlint.dialects.effects import UNKNOWN, Control, Effects
+from memlint.dialects.schema import Entry, Table, read_table
+from memlint.syntax.tokens import is_function_name
+
+_FOLDER = Path(__file__).with_name("tables")
+
+# Where the ops of the former standard dialect went, and ops that were renamed.
+_MOVED_TO = {
+    "memref": "alloc alloca dealloc load store dim rank view subview transpose prefetch assume_alignment "
+    "dma_start dma_wait atomic_rmw generic_atomic_rmw tensor_store",
+    "func": "func call call_indirect return",
+    "cf": "br cond_br switch assert",
+    "builtin": "module unrealized_conversion_cast",
+    "arith": "constant select cmpi cmpf addi subi index_cast",
+}
+_RENAMED = {
+    **{name: f"{dialect}.{name}" for dialect, names in _MOVED_TO.items() for name in names.split()},
+    **{f"memref_{name}": f"memref.{name}" for name in ("cast", "reshape", "reinterpret_cast")},
+    **{name: f"arith.{name}i" for name in ("and", "or", "xor")},
+    **dict.fromkeys(("tensor_load", "memref.tensor_load"), "bufferization.to_tensor"),
+    **dict.fromkeys(("tensor_to_memref", "memref.buffer_cast"), "bufferization.to_buffer"),
+    "bufferization.to_memref": "bufferization.to_buffer",
+    "get_global_memref": "memref.get_global",
+    "memref.clone": "bufferization.clone",
+    "builtin.func": "func.func",
+    "scf.foreach_thread": "scf.forall",
+    "scf.foreach_thread.perform_concurrently": "scf.forall.in_parallel",
+}
+_TERMINATOR_NAME = re.compile(r"(?i)(yield|return|returnvalue|terminator)$")
+_LOOKS_LIKE_TERMINATOR = UNKNOWN._replace(control=Control.YIELD)
+
+
+def current_name(name: str) -> str:
+    """The name that an op has in today's MLIR."""
+    return _RENAMED.get(name.removeprefix("std."), name)
+
+
+@cache
+def _built_in(dialect: str) -> list[Table]:
+    paths = (folder / f"{dialect}.toml" for folder in (_FOLDER / "ods", _FOLDER))
+    return [read_table(path) for path in paths if re.fullmatch(r"\w{1,40}", dialect) and path.exists()]
+
+
+class Tables:
+    def __init__(self, user_tables: list[Table]) -> None:
+        self.user_tables = user_tables
+        self._effects: dict[tuple[str, bool], Effects] = {}
+
+    def effects(self, name: str, generic: bool) -> Effects:
+        """`name` is an op's, or `@symbol` for a function without a body."""
+        if (name, generic) not in self._effects:
+            self._effects[name, generic] = self._look_up(current_name(name), generic)
+        return self._effects[name, generic]
+
+    def _tables(self, name: str) -> list[Table]:
+        return [*_built_in("functions" if name[:1] == "@" else name.partition(".")[0]), *self.user_tables]
+
+    def _look_up(self, name: str, generic: bool) -> Effects:
+        entry = self._merged(name, name)
+        if entry.keys() <= {"traits"}:
+            entry = self._merged(name, name.partition(".")[0] + ".*") | entry
+        fields = {key: value for key, value in entry.items() if key != "custom"}
+        if not generic:
+            fields |= entry.get("custom", {})
+        if is_function_name(name):
+            fields.setdefault("control", Control.FUNCTION)
+        traits = fields.get("traits", ())
+        is_terminator = ("terminator" in traits and "branch" not in traits) or _TERMINATOR_NAME.search(name)
+        if fields.keys() <= {"traits"}:
+            return (_LOOKS_LIKE_TERMINATOR if is_terminator else UNKNOWN)._replace(**fields)
+        if is_terminator:
+            fields.setdefault("control", Control.YIELD)
+        return Effects(**fields)
+
+    def _merged(self, name: str, key: str) -> Entry:
+        entry: Entry = {}
+        for table in self._tables(name):
+            entry |= table.ops.get(key, {})
+        return entry
+
+    def is_partner(self, free: str) -> bool:
+        """Some allocator names this op or function as its own deallocator."""
+        return any(
+            free in entry.get("freed_by", ()) for table in self._tables(free) for entry in table.ops.values()
+        )
+
+    def needs_free(self, memref_type: str) -> bool:
+        if "," not in memref_type:
+            return True
+        spelled = "".join(memref_type.split())
+        verdicts = (
+            needed
+            for table in reversed([*_built_in("memref"), *self.user_tables])
+            for space, needed in table.memory_spaces.items()
+            if re.search(rf",{re.escape(''.join(space.split()))}(:i\d+)?>$", spelled)
+        )
+        return next(verdicts, True)
+
+
+@cache
+def _built_in_only() -> Tables:
+    return Tables([])
+
+
+def load_tables(paths: tuple[Path, ...] = ()) -> Tables:
+    return Tables([read_table(path) for path in paths]) if paths else _built_in_only()

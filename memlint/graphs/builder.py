@@ -1,0 +1,51 @@
+"""The flow graph under construction, and the place in it where steps are being added."""
+
+from memlint.graphs.flow import Cell, Edge, Flow, Holds, Kind, Load, Node, Step, Store, Term
+from memlint.graphs.functions import Function, Program
+from memlint.graphs.terms import Terms
+from memlint.ir import Operation
+
+
+class Builder:
+    def __init__(self, program: Program, function: Function) -> None:
+        self.program = program
+        self.function = function
+        self.flow = Flow(function.op)
+        self.terms = Terms(program, self.flow)
+        self.node = self.flow.entry
+        # The stack allocations of the innermost scope, and the start of the innermost one that releases them.
+        self.stack: list[Term] = []
+        self.stack_released_with = self.node
+        # What the running thread has waited for, in a function that has asynchronous ops.
+        self.main_thread = self.thread = self._main_thread()
+
+    def _main_thread(self) -> Cell | None:
+        body = self.function.body
+        start = self.function.op.start if self.function.op else body.start
+        spawns = self.program.text.find("async", start, body.end) >= 0
+        return Cell(Holds.TOKEN, self.node) if spawns or self.program.tables.user_tables else None
+
+    def emit(self, step: Step) -> None:
+        self.node.steps.append(step)
+
+    def start(self, node: Node) -> None:
+        node.order = len(self.flow.nodes)
+        self.flow.nodes.append(node)
+        self.node = node
+
+    def term(self, kind: Kind, *args: Term, data: object = None) -> Term:
+        return Term(kind, self.node, args, data)
+
+    def load(self, op: Operation, cell: Cell) -> Term:
+        term = self.term(Kind.DEFINED)
+        self.emit(Load(op, term, cell))
+        return term
+
+    def store(self, op: Operation, term: Term, cell: Cell) -> None:
+        self.emit(Store(op, term, cell))
+
+    def link(self, target: Node, condition: Term, args: list[Term]) -> None:
+        """An edge from here. `args` go to the target's last parameters, and the others get unknown values."""
+        count = len(target.params)
+        missing = [self.term(Kind.OPAQUE) for _ in range(count - len(args))]
+        Edge(self.node, target, condition, (missing + args)[len(missing) + len(args) - count :])

@@ -1,0 +1,311 @@
+"""Splices the blocks of a region, and the region graph of an op, into the flow graph."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from memlint.dialects import spelling
+from memlint.dialects.effects import PARENT, Control, Effects, Passes, Stack
+from memlint.graphs import choices
+from memlint.graphs.builder import Builder
+from memlint.graphs.flow import EnterUnknown, Keep, Kind, LeaveScope, LeaveUnknown, Node, Term
+from memlint.graphs.memory import Memory
+from memlint.ir import Block, Operation, Problem, Region, Value
+
+_ONCE = ((PARENT, 0), (0, PARENT))
+
+# Called where control leaves a region, with the terminator if one is written.
+Leave = Callable[[Operation | None], None]
+
+
+class Way(NamedTuple):
+    target: Node
+    condition: Term
+
+
+class ControlFlow:
+    def __init__(self, build: Builder, memory: Memory, add_steps: Callable[[list[Operation]], None]) -> None:
+        self.build = build
+        self.terms = build.terms
+        self.effects = build.program.effects
+        self.memory = memory
+        self.add_steps = add_steps
+        self._changes_state: dict[Operation, bool] = {}
+
+    # Blocks
+
+    def region(self, region: Region, leave: Leave) -> None:
+        """Add the region's blocks, beginning in the current node."""
+        blocks = _dominators_first(region)
+        nodes = {
+            block: self._node(block.operations[0] if block.operations else None, block.arguments)
+            for block in blocks[1:]
+        }
+        self._block(blocks[0], nodes, leave)
+        for block in blocks[1:]:
+            self.build.start(nodes[block])
+            self._block(block, nodes, leave)
+
+    def _node(self, op: Operation | None, values: list[Value]) -> Node:
+        node = Node(op)
+        for value in values:
+            self.terms.known[value] = node.add_param(value)
+        return node
+
+    def _block(self, block: Block, nodes: dict[Block, Node], leave: Leave) -> None:
+        self.terms.homes[block] = self.build.node
+        last = block.operations[-1] if block.operations else None
+        control = self.effects(last).control if last else None
+        if last and last.successors:
+            self.add_steps(block.operations[:-1])
+            self._branch(last, nodes)
+        elif last and control in (Control.YIELD, Control.IF) and not (control is Control.IF and last.regions):
+            self.add_steps(block.operations if last.regions else block.operations[:-1])
+            leave(last)
+        else:
+            self.add_steps(block.operations)
+            if control is not Control.STOP:
+                leave(None)
+
+    def _branch(self, op: Operation, nodes: dict[Block, Node]) -> None:
+        effects = self.effects(op)
+        passed = sum(len(block.arguments) for block in op.successors)
+        own = len(op.operands) - passed
+        # Only a loop through the entry block, which is invalid, has a successor without a node.
+        if not all(block in nodes for block in op.successors):
+            self._invalid(op, "the entry block of a region cannot be a successor")
+            return
+        if op.name.startswith("cf.") and own != (effects.control is not None):
+            given = len(op.operands) - (effects.control is not None)
+            self._invalid(op, f"the successors take {passed} arguments, but the branch passes {given}")
+        if effects.unknown or op.regions:
+            self.add_steps([op])
+        args = [self.terms.of(operand) for operand in op.operands[own:]] if own >= 0 else []
+        conditions = choices.choose(self.build, op, effects.control, len(op.successors))
+        taken = 0
+        for block, condition in zip(op.successors, conditions, strict=True):
+            self.build.link(nodes[block], condition, args[taken : taken + len(block.arguments)])
+            taken += len(block.arguments)
+
+    def _invalid(self, op: Operation, message: str) -> None:
+        self.build.program.invalid.append(Problem(op.start, op.head_end, message))
+        self.build.function.is_damaged = True
+
+    # Regions
+
+    def regions(self, op: Operation, effects: Effects) -> None:
+        graph = effects.regions
+        if effects.control is Control.SWITCH:
+            graph = tuple(
+                edge for index in range(len(op.regions)) for edge in ((PARENT, index), (index, PARENT))
+            )
+        if not graph or any(not region.is_empty for region in op.regions[max(map(max, graph)) + 1 :]):
+            for region in op.regions:
+                self._unknown_region(op, region)
+        elif graph == _ONCE and len(op.regions[0].blocks) == 1:
+            self._inline(op, effects)
+        elif (0, 0) in graph and len(op.regions) == 1:
+            self._loop(op, effects, graph)
+        else:
+            self._graph(op, effects, graph, [])
+
+    def _inline(self, op: Operation, effects: Effects) -> None:
+        def leave(terminator: Operation | None) -> None:
+            yielded = self._yielded(terminator, effects)
+            self.terms.known.update(zip(reversed(op.results), reversed(yielded), strict=False))
+
+        entry = op.regions[0].blocks[0]
+        self.terms.known.update(
+            zip(reversed(entry.arguments), reversed(self._passed(op, effects)), strict=False)
+        )
+        self._scoped(op, effects, op.regions[0], leave)
+
+    def _loop(self, op: Operation, effects: Effects, graph: tuple[tuple[int, int], ...]) -> None:
+        ranges = choices.dimensions(self.build, op, effects.control) if effects.control else []
+        once = bool(ranges) and all(dimension.trips in (0, 1) for dimension in ranges)
+        if once or not self.changes_state(op):
+            # One trip shows all that any trip can do.
+            graph = tuple(edge for edge in graph if edge != (0, 0))
+            always = not ranges or all(dimension.trips for dimension in ranges)
+            if always and len(op.regions[0].blocks) == 1 and not self.changes_state(op):
+                self.region(op.regions[0], lambda terminator: self._may_keep(terminator))
+                return
+        self._graph(op, effects, graph, ranges, repeats_unseen=not once and (0, 0) not in graph)
+
+    def _graph(
+        self,
+        op: Operation,
+        effects: Effects,
+        graph: tuple[tuple[int, int], ...],
+        ranges: list[choices.Dimension],
+        repeats_unseen: bool = False,
+    ) -> None:
+        build = self.build
+        after = self._node(op, [] if repeats_unseen else list(op.results))
+        nodes = {PARENT: after}
+        for index in dict.fromkeys(end for edge in graph for end in edge if end != PARENT):
+            present = index < len(op.regions) and not op.regions[index].is_empty
+            arguments = op.regions[index].blocks[0].arguments if present and not repeats_unseen else []
+            nodes[index] = self._node(op, arguments) if present else after
+        counter = (
+            nodes[0].params[0] if len(ranges) == 1 and nodes[0] is not after and nodes[0].params else None
+        )
+        is_loop = effects.control in choices.COUNTED or (0, 0) in effects.regions
+        targets: dict[int, list[Node]] = {}
+        for source, target in graph:
+            targets.setdefault(source, []).append(nodes[target])
+
+        def go(source: int, conditions: list[Term], args: list[Term], count: Term | None = None) -> None:
+            for target, condition in zip(targets.get(source, ()), conditions, strict=False):
+                build.link(target, condition, args)
+                if count and counter and target is nodes[0]:
+                    target.incoming[-1].args[0] = count
+
+        def leave(index: int, terminator: Operation | None) -> None:
+            yielded, ways = self._yielded(terminator, effects), len(targets.get(index, ()))
+            if is_loop and ways == 2 and (0, 0) in graph:
+                more, following = choices.next_trip(build, ranges, counter)
+                go(index, self._either(more, targets[index][0] is not after), yielded, following)
+            else:
+                control = self.effects(terminator).control if terminator else None
+                go(index, choices.choose(build, terminator or op, control, ways), yielded)
+
+        first_ways = targets.get(PARENT, [])
+        if is_loop and len(first_ways) == 2:
+            conditions = self._either(
+                choices.runs(build, op, ranges),
+                graph.index((PARENT, 0)) < graph.index((PARENT, PARENT))
+                if (PARENT, PARENT) in graph
+                else True,
+            )
+        else:
+            conditions = choices.choose(build, op, effects.control, len(first_ways))
+        go(PARENT, conditions, self._passed(op, effects), ranges[0].lower if ranges else None)
+        for index, node in sorted(nodes.items()):
+            if node is not after:
+                build.start(node)
+                self.memory.begin_trip(op, ranges, counter)
+                self._scoped(
+                    op, effects, op.regions[index], lambda terminator, at=index: leave(at, terminator)
+                )  # type: ignore[misc]
+        build.start(after)
+
+    def _either(self, flag: Term, first: bool) -> list[Term]:
+        conditions = [flag, self.terms.negation(flag)]
+        return conditions if first else conditions[::-1]
+
+    def _scoped(self, op: Operation, effects: Effects, region: Region, leave: Leave) -> None:
+        """Add a region that may bound the life of the stack memory allocated in it."""
+        build = self.build
+        if not effects.stack:
+            self.region(region, leave)
+            return
+
+        def leave_scope(terminator: Operation | None) -> None:
+            if build.stack:
+                yielded = [self.terms.of(operand) for operand in terminator.operands] if terminator else []
+                build.emit(LeaveScope(terminator or op, build.stack, yielded))
+            leave(terminator)
+
+        outer = build.stack, build.stack_released_with
+        build.stack = []
+        if effects.stack is Stack.RELEASED:
+            build.stack_released_with = build.node
+        self.region(region, leave_scope)
+        build.stack, build.stack_released_with = outer
+
+    def _unknown_region(self, op: Operation, region: Region) -> None:
+        build = self.build
+        guarded = self.changes_state(op)
+        if guarded:
+            build.emit(EnterUnknown(op))
+        outer_release, build.stack_released_with = build.stack_released_with, build.node
+        last = region.blocks[0].operations[-1:]
+        if len(region.blocks) == 1 and not any(self.effects(op).control is Control.STOP for op in last):
+            self.region(region, self._may_keep)
+        else:
+            # The region may never end, and what follows the op must be checked even so.
+            inside, after = Node(op), Node(op)
+            enters = build.term(Kind.OPAQUE)
+            build.link(inside, enters, [])
+            build.link(after, self.terms.negation(enters), [])
+            build.start(inside)
+
+            def leave(terminator: Operation | None) -> None:
+                self._may_keep(terminator)
+                build.link(after, build.flow.true, [])
+
+            self.region(region, leave)
+            build.start(after)
+        build.stack_released_with = outer_release
+        if guarded:
+            build.emit(LeaveUnknown(op))
+
+    def _passed(self, op: Operation, effects: Effects) -> list[Term]:
+        if effects.passes is Passes.BUFFERS:
+            arguments = op.regions[0].blocks[0].arguments
+            aligned = (
+                dict(zip(reversed(arguments), reversed(op.operands), strict=False)) if op.head.generic else {}
+            )
+            sources = [
+                a.initial or (None if spelling.is_scalar(a.type) else aligned.get(a)) for a in arguments
+            ]
+            return [self.terms.of(source) if source else self.build.term(Kind.OPAQUE) for source in sources]
+        count = {Passes.ALL: len(op.operands), Passes.RESULTS: len(op.results), None: 0}[effects.passes]
+        return [self.terms.of(operand) for operand in op.operands[max(len(op.operands) - count, 0) :]]
+
+    def _yielded(self, terminator: Operation | None, effects: Effects) -> list[Term]:
+        if not (terminator and effects.yields):
+            self._may_keep(terminator)
+            return []
+        return [self.terms.of(operand) for operand in terminator.operands]
+
+    def _may_keep(self, terminator: Operation | None) -> None:
+        for operand in terminator.operands if terminator else ():
+            if terminator and (term := self.terms.buffer(operand)):
+                self.build.emit(Keep(terminator, term, surely=False))
+
+    def changes_state(self, op: Operation) -> bool:
+        """Running the op's regions again could differ from running them once."""
+        if op not in self._changes_state:
+            expand = self.build.program.module.expand
+            carried = op.results if self.effects(op).passes else ()
+            self._changes_state[op] = any(
+                not expand(op.result_type(index)).startswith(("f", "bf", "vector", "tensor", "complex"))
+                for index in range(len(carried))
+            ) or any(
+                self._is_stateful(inner)
+                for region in op.regions
+                for block in region.blocks
+                for inner in block.operations
+            )
+        return self._changes_state[op]
+
+    def _is_stateful(self, op: Operation) -> bool:
+        effects = self.effects(op)
+        if effects.allocates or effects.frees or effects.frees_unless_retained or effects.token:
+            return True
+        if effects.control is Control.CALL or (effects.stores and op in self.memory.accesses):
+            return True
+        return bool(op.regions) and self.changes_state(op)
+
+
+def _dominators_first(region: Region) -> list[Block]:
+    """The blocks in an order in which each value is defined before it is used."""
+    blocks = region.blocks
+    if len(blocks) == 1:
+        return blocks
+    position = {block: index for index, block in enumerate(blocks)}
+    edges = [
+        (block, successor)
+        for block in blocks
+        for op in block.operations[-1:]
+        for successor in reversed(op.successors)
+        if successor in position
+    ]
+    if all(position[source] < position[target] for source, target in edges):
+        return blocks
+    import networkx as nx
+
+    graph: nx.DiGraph[Block] = nx.DiGraph(edges)
+    graph.add_node(blocks[0])
+    return list(nx.dfs_postorder_nodes(graph, blocks[0]))[::-1]

@@ -1,0 +1,120 @@
+"""The functions of a module, and the call graph between them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control, Effects
+from memlint.dialects.tables import Tables
+from memlint.ir import Module, Operation, Problem, Region, walk
+from memlint.syntax.statement import Statement
+
+
+class Function:
+    """A function with a body or, with no `op`, the ops that stand directly in a module."""
+
+    def __init__(self, body: Region, op: Operation | None, module: Module) -> None:
+        self.body = body
+        self.op = op
+        self.name = "@" + spelling.symbol(op) if op else ""
+        self.is_public = not (op and spelling.is_private(op))
+        self.parameter_types = [module.expand(argument.type) for argument in body.blocks[0].arguments]
+        self.result_types = [module.expand(type_) for type_ in spelling.function_results(op)] if op else []
+        # Part of it is missing or invalid, so that nothing can be said of what it fails to do.
+        self.is_damaged = body.end < 0 or bool(
+            module.invalid and op and any(op.start <= problem.start < op.end for problem in module.invalid)
+        )
+        self.callees: dict[Function, None] = {}
+        self.is_recursive = False
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def returned_flags(self, count: int) -> list[bool]:
+        """Which of the last `count` results are flags."""
+        return ([False] * count + [type_ == "i1" for type_ in self.result_types])[len(self.result_types) :]
+
+
+class Program:
+    """A module, with the meaning of its ops and symbols."""
+
+    def __init__(self, module: Module, text: str, tables: Tables) -> None:
+        self.module = module
+        self.text = text
+        self.tables = tables
+        self.invalid: list[Problem] = []
+        # Symbols that something other than a call refers to.
+        self.referenced: set[str] = set()
+        self.known_effects: dict[Statement, Effects] = {}
+        self.functions = [Function(module.body, None, module)]
+        declared = dict.fromkeys(module.functions)
+        for op in self._outside_functions(module.body):
+            if self.effects(op).control is Control.FUNCTION:
+                declared[op] = None
+            elif self.effects(op).control is Control.MODULE and op.regions:
+                self.functions.append(Function(op.regions[0], None, module))
+        defined = [op for op in declared if op.regions and not op.regions[0].is_empty]
+        self.functions += [Function(op.regions[0], op, module) for op in defined]
+        self._symbols = {(f.op.block.region, f.name): f for f in self.functions if f.op}
+
+    def _outside_functions(self, region: Region) -> Iterator[Operation]:
+        pending = [region]
+        while pending:
+            for block in pending.pop().blocks:
+                for op in block.operations:
+                    yield op
+                    if op.regions and self.effects(op).control is not Control.FUNCTION:
+                        pending += op.regions
+
+    def effects(self, op: Operation) -> Effects:
+        head = op.head
+        if head not in self.known_effects:
+            effects = self.known_effects[head] = self.tables.effects(head.name, head.generic)
+            if effects.control not in (Control.CALL, Control.FUNCTION):
+                self.referenced.update(head.mentioned_symbols)
+        return self.known_effects[head]
+
+    def callee(self, call: Operation) -> Function | None:
+        """The nearest function of the name that the call gives, if it has a body."""
+        name = "@" + spelling.symbol(call)
+        op: Operation | None = call
+        while op and name != "@":
+            if function := self._symbols.get((op.block.region, name)):
+                return function
+            op = op.parent
+            if op and self.effects(op).control is Control.MODULE:
+                break
+        return None
+
+    @cached_property
+    def has_first_dealloc_form(self) -> bool:
+        """Some `bufferization.dealloc` has one result for each listed memref, as in LLVM 17, and only so."""
+        for op in walk([self.module.body]):
+            if self.effects(op).frees_unless_retained:
+                memrefs, _, retained = spelling.dealloc_lists(op)
+                if op.results and len(op.results) == len(memrefs) != len(retained):
+                    return True
+        return False
+
+
+def callees_first(functions: list[Function]) -> list[list[Function]]:
+    """The groups of mutually recursive functions, each after the groups that it calls."""
+    position = {function: index for index, function in enumerate(functions)}
+    if all(position[callee] < position[caller] for caller in functions for callee in caller.callees):
+        return [[function] for function in functions]
+    import networkx as nx
+
+    graph: nx.DiGraph[Function] = nx.DiGraph()
+    graph.add_nodes_from(functions)
+    graph.add_edges_from((caller, callee) for caller in functions for callee in caller.callees)
+    finished = {function: index for index, function in enumerate(nx.dfs_postorder_nodes(graph))}
+    groups = [sorted(group, key=finished.__getitem__) for group in nx.strongly_connected_components(graph)]
+    return sorted(groups, key=lambda group: finished[group[-1]])
+
+
+def uncalled(groups: list[list[Function]]) -> set[Function]:
+    """The functions of the groups that no other group calls."""
+    called: set[Function] = set()
+    for group in groups:
+        called |= {callee for caller in group for callee in caller.callees}.difference(group)
+    return {function for group in groups if called.isdisjoint(group) for function in group}

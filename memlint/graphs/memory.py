@@ -1,0 +1,206 @@
+"""Follows buffers, pointers and flags through memrefs that hold them.
+
+Only a container that the function allocates and never lets out of sight is followed:
+
+- If all its indices are constants, each element is a cell.
+- If loops with the same bounds each visit every element, one arbitrary element is a cell.
+- Otherwise a buffer stored in it counts as kept, unless nothing that is loaded from it could be a free.
+"""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control, View
+from memlint.graphs import choices
+from memlint.graphs.builder import Builder
+from memlint.graphs.deallocation import helper_kind
+from memlint.graphs.flow import Cell, Holds, Keep, Kind, Term
+from memlint.ir import Block, Operation, Value, walk
+
+_ELEMENT = re.compile(r"memref\s*<(?:[\d?*]+\s*x\s*)*(i1\b|index\b|memref)")
+_HOLDS = {"i1": Holds.FLAG, "index": Holds.BUFFER, "memref": Holds.BUFFER}
+
+
+class Access(NamedTuple):
+    # None if no buffer that is stored here can be freed through the container.
+    cell: Cell | None
+    # The loop whose counter is the index.
+    sweep: Operation | None = None
+
+
+class Memory:
+    def __init__(self, build: Builder) -> None:
+        self.build = build
+        self.effects = build.program.effects
+        self.accesses: dict[Operation, Access] = {}
+        # The cells of containers with constant indices, by the container's term.
+        self.arrays: dict[Term, dict[tuple[int, ...], Cell]] = {}
+        self._visited_slot: dict[Operation, Cell] = {}
+        self._at_slot: dict[Operation, Term] = {}
+
+    @cached_property
+    def users(self) -> dict[Value, list[Operation]]:
+        users = defaultdict(list)
+        for op in walk([self.build.function.body]):
+            for operand in op.operands:
+                users[operand].append(op)
+        return users
+
+    def allocated(self, op: Operation, container: Value, term: Term, type_: str) -> None:
+        if not (element := _ELEMENT.match(type_)) or (accesses := self._accesses_of(container)) is None:
+            return
+        holds, home = _HOLDS[element[1]], self.build.node
+        indices = {access: self._constant_indices(access) for access in accesses}
+        if None not in indices.values():
+            cells = self.arrays[term] = {}
+            for access, index in indices.items():
+                assert index is not None
+                self.accesses[access] = Access(cells.setdefault(index, Cell(holds, home)))
+            for cell in cells.values() if holds is Holds.FLAG else ():
+                self.build.store(op, self.build.term(Kind.OPAQUE), cell)
+        elif element[1] == "memref" and (sweeps := self._sweeps(accesses)):
+            cell = Cell(holds, home)
+            self.accesses |= {access: Access(cell, loop) for access, loop in sweeps.items()}
+            for loop in sweeps.values():
+                self._visited_slot.setdefault(loop, Cell(Holds.FLAG, home))
+        elif element[1] == "memref" and all(
+            self._only_accessed(value) for a in accesses for value in a.results
+        ):
+            self.accesses |= dict.fromkeys(accesses, Access(None))
+
+    def _accesses_of(self, container: Value) -> list[Operation] | None:
+        """The loads and stores, or None if anything else can change or see the elements."""
+        accesses = []
+        for user in self.users[container]:
+            effects = self.effects(user)
+            if effects.loads or (effects.stores and user.operands[0] is not container):
+                accesses.append(user)
+            elif effects.view is View.CAST and user.results:
+                if (through_cast := self._accesses_of(user.results[0])) is None:
+                    return None
+                accesses += through_cast
+            elif effects.control is Control.CALL:
+                if not helper_kind(self.build.program, user):
+                    return None
+            elif not self._ignores_content(user):
+                return None
+        return accesses
+
+    def _ignores_content(self, op: Operation) -> bool:
+        effects = self.effects(op)
+        if effects.aliases:
+            return all(map(self._is_unread, op.results[:1]))
+        frees = bool(effects.frees and not effects.reads) or effects.frees_unless_retained
+        return frees or (
+            effects.pure and not (effects.control or effects.computes or op.successors or op.regions)
+        )
+
+    def _is_unread(self, view: Value) -> bool:
+        return all(map(self._ignores_content, self.users[view]))
+
+    def _constant_indices(self, access: Operation) -> tuple[int, ...] | None:
+        indices = [self.build.terms.of(index) for index in access.operands[1 + self.effects(access).stores :]]
+        if any(index.kind is not Kind.CONSTANT for index in indices):
+            return None
+        if not access.name.startswith("affine."):
+            return tuple(index.data for index in indices)
+        written = (access.attribute("map") or [token for token in access.head.words if token[0] == "["])[:1]
+        results = self.build.program.module.expand("".join(written)).rpartition("->")[2]
+        return (
+            tuple(spelling.integers([results]))
+            if not indices and re.fullmatch(r"[][()>,\d\s]*", results)
+            else None
+        )
+
+    def _sweeps(self, accesses: list[Operation]) -> dict[Operation, Operation] | None:
+        """The loop of each access, if each is made once on every trip and all loops have one range."""
+        sweeps, ranges = {}, set()
+        for access in accesses:
+            loop, body = access.parent, access.block
+            indices = access.operands[1 + self.effects(access).stores :]
+            if not (loop and self.effects(loop).control is Control.FOR and indices == body.arguments[:1]):
+                return None
+            if access.name.startswith("affine.") or len(body.region.blocks) > 1:
+                return None
+            if not all(self._stays_in(body, loaded) for loaded in access.results):
+                return None
+            bounds = (self.build.terms.of(bound) for bound in loop.operands[:3])
+            ranges.add(tuple(bound.data if bound.kind is Kind.CONSTANT else bound for bound in bounds))
+            sweeps[access] = loop
+        return sweeps if len(ranges) == 1 else None
+
+    def _stays_in(self, block: Block, value: Value) -> bool:
+        """What becomes of the value does not depend on which element it is."""
+        return all(
+            user.block is block
+            and not (self.effects(user).frees_unless_retained or self.effects(user).computes or user.regions)
+            and (
+                not self.effects(user).aliases
+                or all(self._stays_in(block, view) for view in user.results[:1])
+            )
+            for user in self.users[value]
+        )
+
+    def _only_accessed(self, value: Value) -> bool:
+        for user in self.users[value]:
+            effects = self.effects(user)
+            if effects.control is Control.CALL:
+                name = "@" + spelling.symbol(user)
+                if (
+                    self.build.program.callee(user)
+                    or not self.build.program.tables.effects(name, True).unknown
+                ):
+                    return False
+            elif effects.aliases:
+                if not all(map(self._only_accessed, user.results[:1])):
+                    return False
+            elif effects.frees or effects.frees_unless_retained or effects.keeps or effects.may_keep:
+                return False
+            elif effects.control or effects.computes or effects.passes or user.successors:
+                return False
+            elif effects.stores and user.operands[0] is value:
+                return False
+        return True
+
+    def begin_trip(self, loop: Operation, ranges: list[choices.Dimension], counter: Term | None) -> None:
+        """Decide whether this is the one trip of a sweep that visits the followed element."""
+        if visited := self._visited_slot.get(loop):
+            build = self.build
+            first = (
+                build.term(Kind.COMPARE, counter, ranges[0].lower, data="eq") if counter else build.flow.true
+            )
+            earlier = build.term(Kind.AND, build.terms.negation(first), build.load(loop, visited))
+            last = build.terms.negation(choices.next_trip(build, ranges, counter)[0])
+            chosen = build.term(Kind.OR, build.term(Kind.OPAQUE), last)
+            self._at_slot[loop] = build.term(Kind.AND, build.terms.negation(earlier), chosen)
+            build.store(loop, build.term(Kind.OR, earlier, chosen), visited)
+
+    def load(self, op: Operation) -> None:
+        cell, sweep = self.accesses.get(op) or (None, None)
+        if cell and op.results:
+            build = self.build
+            term = build.load(op, cell)
+            if sweep in self._at_slot:
+                term = build.term(Kind.SELECT, self._at_slot[sweep], term, build.terms.of(op.results[0]))
+            term.value = op.results[0]
+            build.terms.known[op.results[0]] = term
+
+    def store(self, op: Operation) -> None:
+        build = self.build
+        if not op.operands:
+            return
+        if op not in self.accesses:
+            if term := build.terms.buffer(op.operands[0]):
+                build.emit(Keep(op, term, surely=term.kind is not Kind.ADDRESS))
+            return
+        cell, sweep = self.accesses[op]
+        term = build.terms.of(op.operands[0])
+        if cell and sweep in self._at_slot:
+            at_slot = self._at_slot[sweep]
+            build.emit(Keep(op, build.term(Kind.SELECT, at_slot, build.flow.nothing, term), surely=True))
+            term = build.term(Kind.SELECT, at_slot, term, build.load(op, cell))
+        if cell:
+            build.store(op, term, cell)

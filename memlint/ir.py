@@ -1,0 +1,145 @@
+"""Operations, regions, blocks and values, each compared by identity."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from memlint.syntax.statement import Statement
+
+
+class Value:
+    __slots__ = ("initial", "name", "owner", "type")
+
+    def __init__(self, name: str, owner: Operation | Block | None, type: str = "") -> None:
+        self.name = name
+        # None if the value is used but never defined.
+        self.owner = owner
+        # Only for arguments whose type is written beside them; see `Operation.result_type`.
+        self.type = type
+        # The %x of a region argument written `%a = %x`.
+        self.initial: Value | None = None
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Operation:
+    """Operands are in the order of the text, and include those passed to successors."""
+
+    __slots__ = (
+        *("block", "end", "head", "head_end", "name", "operands"),
+        *("regions", "results", "start", "successors", "tail"),
+    )
+
+    def __init__(self, head: Statement, block: Block, start: int, end: int, operands: list[Value]) -> None:
+        self.name = head.name
+        # The text up to the first region, and the text after the last. Without regions they are the same.
+        self.head = self.tail = head
+        self.block = block
+        self.start = start
+        self.head_end = self.end = end
+        self.operands = operands
+        self.results: Sequence[Value] = ()
+        self.regions: Sequence[Region] = ()
+        self.successors: Sequence[Block] = ()
+
+    def __repr__(self) -> str:
+        return f"<{self.name} at {self.start}>"
+
+    @property
+    def parent(self) -> Operation | None:
+        return self.block.region.owner
+
+    def attribute(self, key: str) -> list[str] | None:
+        found = self.head.attribute(key)
+        return self.tail.attribute(key) if found is None and self.tail is not self.head else found
+
+    @property
+    def types(self) -> tuple[list[str], list[str]]:
+        """The types written before and after the op's `->` or `to`."""
+        return self.tail.types if any(self.tail.types) else self.head.types
+
+    def result_type(self, index: int) -> str:
+        """Exact in generic form. In custom form it is the likeliest of the types written, or empty."""
+        before, after = self.types
+        types = after or before
+        return (
+            types[index] if index < len(types) and (after or len(self.results) > 1) else "".join(types[-1:])
+        )
+
+    def walk(self) -> Iterator[Operation]:
+        """The ops nested in this one, in the order of the text."""
+        return walk(self.regions)
+
+
+class Block:
+    __slots__ = ("arguments", "label", "operations", "region", "start")
+
+    def __init__(self, region: Region, label: str = "", start: int = -1) -> None:
+        self.region = region
+        self.label = label
+        # The offset of the label, if there is one.
+        self.start = start
+        self.arguments: list[Value] = []
+        self.operations: list[Operation] = []
+
+
+class Region:
+    __slots__ = ("blocks", "end", "opener", "owner", "start")
+
+    def __init__(self, owner: Operation | None, opener: Statement | None, start: int) -> None:
+        self.owner = owner
+        # The statement that ends in the opening brace, such as `} case 2 {`.
+        self.opener = opener
+        # The offsets just after the opening brace and of the closing one; -1 if it is never closed.
+        self.start = start
+        self.end = -1
+        self.blocks = [Block(self)]
+
+    @property
+    def is_empty(self) -> bool:
+        return len(self.blocks) == 1 and not self.blocks[0].operations
+
+
+def walk(regions: Sequence[Region]) -> Iterator[Operation]:
+    pending = [op for region in regions for block in region.blocks for op in block.operations][::-1]
+    while pending:
+        op = pending.pop()
+        yield op
+        for region in reversed(op.regions):
+            for block in reversed(region.blocks):
+                pending += reversed(block.operations)
+
+
+class Problem(NamedTuple):
+    """Text that is not MLIR, or MLIR that breaks a rule of the IR."""
+
+    start: int
+    end: int
+    message: str
+
+
+class Module:
+    """One chunk of a file."""
+
+    def __init__(self, start: int, end: int) -> None:
+        self.start = start
+        self.end = end
+        self.body = Region(None, None, start)
+        self.body.end = end
+        # Every op, at any depth, that is written like a function.
+        self.functions: list[Operation] = []
+        self.aliases: dict[str, str] = {}
+        self.syntax_errors: list[Problem] = []
+        self.invalid: list[Problem] = []
+
+    def expand(self, text: str) -> str:
+        """A type or attribute with its aliases written out, as far as aliases usually nest."""
+        for _ in range(4):
+            if not self.aliases or len(text) > 10_000 or not ("!" in text or "#" in text):
+                break
+            text = re.sub(r"[#!][\w$.]+", lambda name: self.aliases.get(name[0], name[0]), text)
+        return text

@@ -1,0 +1,81 @@
+"""Cuts text into chunks, and chunks into statements.
+
+A statement is an alias definition, a block label, an op up to the brace that opens its first region, or what
+follows a region's closing brace. MLIR has no separator, and an op in custom form may span lines or share one,
+so a statement ends where something that can only begin another one follows.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+MAX_BRACKET_DEPTH = 16
+
+STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+NAME = r"[\w$.\-]++"
+GAP = r"\s*+(?://.*+\s*+)*+"
+
+# Ops that are written without their dialect, and that may have no result to give them away.
+BARE_OPS = (
+    *("return", "call", "call_indirect", "func", "module", "yield", "br", "cond_br", "switch", "assert"),
+    *("store", "dealloc", "tensor_store", "dma_start", "dma_wait", "prefetch", "global_memref"),
+    "assume_alignment",
+)
+
+
+def nested(opener: str, plain: str, closer: str) -> str:
+    """A pattern for balanced brackets around `plain` pieces. Python's patterns cannot recurse."""
+    pattern = rf"{opener}(?:{plain})*+{closer}"
+    for _ in range(MAX_BRACKET_DEPTH - 1):
+        pattern = rf"{opener}(?:{plain}|{pattern})*+{closer}"
+    return pattern
+
+
+_RESULTS = rf"%{NAME}(?:\s*+(?:,\s*+%{NAME}|:\s*+\d++))*+\s*+={GAP}"
+_DOTTED = r"[A-Za-z_]\w*+\.\w"
+_BRACKETS = nested(r"[(\[{]", rf'[^][(){{}}"/]++|{STRING}|//.*+|/', r"[])}]")
+_RESOURCES = r"\{-#[^#]*+(?:#(?!-\})[^#]*+)*+#-\}"
+
+# A brace opens a region if a statement follows it. `{ a.b }` on one line is a unit attribute, unless a.b ends a block.
+_REGION = (
+    rf'(?<!<)\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}\s*+\(|\}}(?!\s*+[:>])|\Z|%{NAME}[^\n}}]*+\n'
+    rf"|[\w.]*?(?:return|yield|terminator|reduce){GAP}\}}|[A-Za-z_][\w$.]*+{GAP}[^=,:}}])"
+    rf"|(?<!attributes )\{{[ \t\r]*+(?:\n|//){GAP}[\w.]++{GAP}(?:\}}|:)"
+)
+_STARTS_MID_LINE = rf'{_RESULTS}(?:{_DOTTED}|"\w++\.)|{_DOTTED}|return\b|(?<=[>)\d] )"\w++\.[\w.]++"\('
+_STARTS_LINE = rf"{_RESULTS}[^%\d]|{_DOTTED}|{STRING}\s*+\(|\^|[#!][\w$.]++\s*+=|\{{-#|(?:{'|'.join(BARE_OPS)})(?![\w<(])"
+_LINE_BREAK = rf"(?=[ \t\r]*+(?:\n|//)){GAP}(?!\}}|\Z|{_STARTS_LINE})"
+_SPACE = rf"[ \t]++(?![\r\n}}]|//|\Z|{_STARTS_MID_LINE})"
+_PIECE = (
+    rf'[^][\s(){{}}"/,]++|{_SPACE}|,{GAP}|{STRING}|(?<=attributes )\{{\}}|{_LINE_BREAK}'
+    rf"|(?!(?:\({GAP})?(?:{_REGION}))(?:{_BRACKETS}|\{{)|/(?!/)|[][()\"]"
+)
+
+# Group 1 is the next statement. A label stops at its colon.
+STATEMENT = re.compile(
+    rf"{GAP}(?:{_RESOURCES}{GAP})*+"
+    rf"((?=(\^)?)(?:\}}|{_RESULTS})?(?:(?(2)(?!:))(?:{_PIECE})(?(2)(?<!:)))*+(?(2)\s*+(?:\^{NAME})?:?|\{{?))"
+)
+
+
+@cache
+def _damaged_statement() -> re.Pattern[str]:
+    piece = rf"(?!{_REGION})\{{[^{{}}\n]*+\}}?|[^\s{{}}/]++|/(?!/)|{_LINE_BREAK}|[ \t]++(?![\r\n]|//)"
+    return re.compile(rf"(?s:.)(?:{piece})*+\{{?")
+
+
+def end_of_damage(text: str, start: int, end: int) -> int:
+    """Where a statement that does not parse ends, judged without trusting its brackets."""
+    found = _damaged_statement().match(text, start, end)
+    return found.end() if found else end
+
+
+def chunks(text: str) -> Iterator[tuple[int, int]]:
+    """The stretches between `// -----` lines, each of which is a module of its own."""
+    start = 0
+    for separator in re.finditer(r"(?m)// -----[ \t\r]*+(?://.*)?$", text):
+        line_start = text.rfind("\n", 0, separator.start()) + 1
+        if not text.count('"', line_start, separator.start()) % 2:
+            yield start, separator.start()
+            start = separator.end()
+    yield start, len(text)

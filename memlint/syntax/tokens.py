@@ -1,0 +1,75 @@
+"""Splits a statement into tokens, and reduces those to a shape: one letter for each token's kind.
+
+Types, attributes and locations are one token each, and most words are alike, so few shapes serve any amount
+of IR. `%0 = memref.alloc() {alignment = 64} : memref<4xf32>` has the shape `%=A()a:w`.
+"""
+
+import re
+from string import ascii_letters, digits
+
+from memlint.syntax.scanner import NAME, STRING, nested
+
+VALUE, BLOCK, SYMBOL, QUOTED, NUMBER = "%", "^", "@", '"', "0"
+WORD, ALIAS, ATTRIBUTES, LIST, LOCATION, ARROW, OPERATOR, ILLEGAL = "w", "#", "a", "k", "l", ">", "*", "?"
+IF, RETAIN, IN, AS, TO, CASE = "i", "r", "n", "s", "t", "c"
+# Ops whose custom form the grammar knows.
+FUNCTION, ALLOC, DEALLOC, DEALLOC_LIST, CALL, TYPED = "F", "A", "D", "L", "C", "T"
+WORDS = WORD + IF + RETAIN + IN + AS + TO + CASE + FUNCTION + ALLOC + DEALLOC + DEALLOC_LIST + CALL + TYPED
+
+_KINDS = {
+    **{mark: mark for mark in "()[]{},:="},
+    **dict.fromkeys("<>+-*/?|&~.$", OPERATOR),
+    **dict.fromkeys('"%^@#!', ILLEGAL),
+    **{"->": ARROW, "=>": OPERATOR, "==": OPERATOR, ">=": OPERATOR, "<=": OPERATOR, "!=": OPERATOR},
+    **{"if": IF, "retain": RETAIN, "in": IN, "as": AS, "to": TO, "into": TO, "case": CASE},
+    **{"memref.alloc": ALLOC, "memref.alloca": ALLOC, "memref.dealloc": DEALLOC},
+    **{"bufferization.dealloc": DEALLOC_LIST, "func.call": CALL, "call": CALL},
+    **dict.fromkeys(("memref.global", "memref.alloca_scope", "memref.generic_atomic_rmw"), WORD),
+    # Only what is left of a type whose brackets do not close.
+    **dict.fromkeys(("memref<", "tensor<", "vector<"), ILLEGAL),
+}
+_KINDS_BY_FIRST = {
+    **dict.fromkeys(ascii_letters + "_", WORD),
+    **dict.fromkeys(digits + "-", NUMBER),
+    **{"%": VALUE, "^": BLOCK, "@": SYMBOL, '"': QUOTED, "#": ALIAS, "!": ALIAS},
+    **{"{": ATTRIBUTES, "<": ATTRIBUTES, "[": LIST},
+}
+
+VALUE_NAME = rf"%{NAME}(?:#\d++)?"
+_SYMBOL = rf"@(?:{NAME}|{STRING})"
+# Brackets that mention no value and no block. `->` and the comparisons of integer sets close nothing.
+_OPAQUE = nested(
+    r"[<{(\[]", rf'[^][<>(){{}}"%^/]++|(?<=[-=])>|(?<=\s)[<>]=|[<>]=(?=\s*+[-\d])|{STRING}|//.*+|/', r"[])}>]"
+)
+_TOKEN = re.compile(
+    rf"\s*+(?://.*+\s*+)*+({VALUE_NAME}|[(),:](?!:)|->|[<>=!]=|=>|{STRING}|-?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
+    rf"|(?:loc\s*+(?=\()|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[])){_OPAQUE}"
+    rf"|(?:memref|tensor|vector)<|[#!]?[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}(?:::{_SYMBOL})*+|\S)"
+)
+
+
+def tokenize(text: str, start: int = 0, end: int | None = None) -> list[str]:
+    return _TOKEN.findall(text, start, len(text) if end is None else end)
+
+
+def token_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    return [token.span(1) for token in _TOKEN.finditer(text, start, end)]
+
+
+def is_function_name(name: str) -> bool:
+    return name == "func" or name.endswith(".func")
+
+
+def _kind(token: str) -> str:
+    kind = _KINDS_BY_FIRST.get(token[0], WORD if token[0].isalpha() else ILLEGAL)
+    if kind != WORD:
+        return kind
+    if token.startswith(("loc(", "loc (")):
+        return LOCATION
+    if token.startswith(("memref.", "arith.", "math.", "bufferization.clone")):
+        return TYPED
+    return FUNCTION if is_function_name(token) else WORD
+
+
+def shape_of(tokens: list[str]) -> str:
+    return "".join([_KINDS.get(token) or _kind(token) for token in tokens])

@@ -1,0 +1,95 @@
+"""What a rule is given: one module of one file, its analysis, and the means to word a finding."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from memlint.analysis.faults import Analysis, Fault
+from memlint.analysis.module import analyse
+from memlint.dialects.effects import Storage
+from memlint.dialects.tables import Tables
+from memlint.findings import Finding, Label, Place
+from memlint.graphs.functions import Program
+from memlint.ir import Module, Operation, Problem
+from memlint.rule import Rule
+from memlint.source import Source
+from memlint.syntax.lit import LitFile
+from memlint.syntax.locations import origin
+
+_MADE = {
+    Storage.HEAP: "allocated here",
+    Storage.STACK: "allocated on the stack here",
+    Storage.GLOBAL: "refers to a global",
+    Storage.BORROWED: "obtained here",
+}
+_DECORATION = re.compile(r"\s*(\(?\{|\bloc\(.*)$")
+
+
+class Unit:
+    def __init__(
+        self, source: Source, module: Module, tables: Tables, lit: LitFile, before_deallocation: bool
+    ) -> None:
+        self.source = source
+        self.module = module
+        self.tables = tables
+        self.lit = lit
+        self.before_deallocation = before_deallocation
+
+    @cached_property
+    def program(self) -> Program:
+        return Program(self.module, self.source.text, self.tables)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return analyse(self.program, self.source.line_of)
+
+    @cached_property
+    def is_invalid_on_purpose(self) -> bool:
+        return self.source.text.find("expected-error", self.module.start, self.module.end) >= 0
+
+    def place(self, op: Operation) -> Place:
+        """The op's first line, without its location or opening brace."""
+        head = self.source.text[op.start : min(op.head_end, op.start + 1000)]
+        decoration = _DECORATION.search(head) if head[-1:] in "{)" else None
+        return self.source.place(op.start, op.start + (decoration.start() if decoration else len(head)))
+
+    def label(self, op: Operation, text: str) -> Label:
+        return Label(self.place(op), text)
+
+    def history(self, fault: Fault, freed: str = "freed here") -> list[Label]:
+        """How the buffer came to be, was freed if it was, and reached the faulty function."""
+        buffer = fault.buffer
+        labels = []
+        for op in buffer.origins:
+            labels.append(
+                self.label(op, ("may be " if len(buffer.origins) > 1 else "") + _MADE[buffer.storage])
+            )
+        if buffer.op:
+            is_call = self.program.effects(buffer.op).control == "call"
+            labels.append(
+                self.label(buffer.op, "returned by this call" if is_call else _MADE[buffer.storage])
+            )
+        elif fault.function.op and not fault.calls:
+            labels.append(self.label(fault.function.op, f"{buffer.name} belongs to the caller"))
+        labels += [self.label(call, "passed to this call") for call in fault.freed_at[:-1]]
+        labels += [self.label(op, freed) for op in fault.freed_at[-1:]]
+        return labels + [self.label(call, "reached through this call") for call in fault.calls]
+
+    def finding(self, rule: Rule, fault: Fault, message: str, trace: Iterable[Label], advice: str) -> Finding:
+        """Faults that follow from one free share a cause."""
+        *others, last = fault.witness or ("",)
+        return Finding(
+            rule.id,
+            rule.level,
+            message,
+            self.place(fault.op),
+            trace=tuple(trace),
+            condition=last and "when " + (f"{', '.join(others)} and {last}" if others else last),
+            advice=advice,
+            function=fault.function.name,
+            origin=origin(fault.op, self.module),
+            cause=f"free at {fault.freed_at[-1].start}" if fault.freed_at else "",
+        )
+
+    def problem(self, rule: Rule, problem: Problem) -> Finding:
+        return Finding(rule.id, rule.level, problem.message, self.source.place(problem.start, problem.end))

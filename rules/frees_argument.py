@@ -1,0 +1,44 @@
+"""
+A public function frees a buffer that its caller passed.
+
+By MLIR's calling convention a callee only borrows its arguments. A caller that follows it, as the deallocation passes
+do, frees the buffer again. Private functions are judged together with their callers instead.
+
+## Bad
+
+```mlir
+func.func @f(%in: memref<8xf32>) {
+  memref.dealloc %in : memref<8xf32>
+  return
+}
+```
+
+## Good
+
+```mlir
+func.func private @f(%in: memref<8xf32>) {
+  memref.dealloc %in : memref<8xf32>
+  return
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from memlint.analysis.faults import FaultKind
+from memlint.findings import Finding, Level
+from memlint.rule import Rule
+from memlint.unit import Unit
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    for fault in unit.analysis.of_kind(FaultKind.FREES_ARGUMENT):
+        inside = [unit.label(op, "freed here") for op in fault.freed_at[-1:]]
+        own = unit.label(fault.op, "passed to this call" if inside else "freed here")
+        trace = [*unit.history(fault._replace(freed_at=())), own, *inside]
+        message = f"public function {fault.function.name} frees its argument {fault.buffer.name}"
+        advice = "Leave the free to the caller, or make the function private."
+        yield unit.finding(RULE, fault._replace(freed_at=()), message, trace, advice)
+
+
+RULE = Rule("frees-argument", Level.WARNING, __doc__, check, cwe=763)

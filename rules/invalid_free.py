@@ -1,0 +1,43 @@
+"""
+Stack memory or a global is freed.
+
+MLIR's verifier accepts this, and the lowered program passes the allocator a pointer that it never gave out.
+
+## Bad
+
+```mlir
+func.func @f() {
+  %a = memref.alloca() : memref<8xf32>
+  memref.dealloc %a : memref<8xf32>
+  return
+}
+```
+
+## Good
+
+```mlir
+func.func @f() {
+  %a = memref.alloca() : memref<8xf32>
+  return
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from memlint.analysis.faults import FaultKind
+from memlint.dialects.effects import Storage
+from memlint.findings import Finding, Level
+from memlint.rule import Rule
+from memlint.unit import Unit
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    for fault in unit.analysis.of_kind(FaultKind.INVALID_FREE):
+        what = "stack memory" if fault.buffer.storage is Storage.STACK else "a global"
+        trace = [*unit.history(fault), unit.label(fault.op, "freed here")]
+        advice = "Free it only when it is on the heap." if fault.witness else "Remove the free."
+        yield unit.finding(RULE, fault, f"{fault.subject} is freed, but is {what}", trace, advice)
+
+
+RULE = Rule("invalid-free", Level.ERROR, __doc__, check, cwe=590)

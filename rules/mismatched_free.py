@@ -1,0 +1,46 @@
+"""
+A buffer is freed by the deallocator of another allocator.
+
+Each allocator has its own heap: `gpu.alloc` pairs with `gpu.dealloc`, and `memref.alloc` with `memref.dealloc`. The
+`freed-by` key of an op table declares further pairs.
+
+## Bad
+
+```mlir
+func.func @f() {
+  %a = gpu.alloc () : memref<8xf32>
+  memref.dealloc %a : memref<8xf32>
+  return
+}
+```
+
+## Good
+
+```mlir
+func.func @f() {
+  %a = gpu.alloc () : memref<8xf32>
+  gpu.dealloc %a : memref<8xf32>
+  return
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from memlint.analysis.faults import FaultKind
+from memlint.findings import Finding, Level
+from memlint.rule import Rule
+from memlint.unit import Unit
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    for fault in unit.analysis.of_kind(FaultKind.MISMATCHED_FREE):
+        partner = " or ".join(fault.buffer.freed_by)
+        trace = [*unit.history(fault), unit.label(fault.op, "freed here")]
+        message = f"{fault.subject} must be freed with {partner}, not {fault.op.name}"
+        yield unit.finding(
+            RULE, fault, message, trace, f"Use {partner}, or allocate it with this op's partner."
+        )
+
+
+RULE = Rule("mismatched-free", Level.ERROR, __doc__, check, cwe=762)

@@ -1,0 +1,45 @@
+"""
+Stack memory leaves the scope that allocated it, or is used after that scope.
+
+`memref.alloca` lives until control leaves the nearest function, `memref.alloca_scope`, `async.execute`, `gpu.launch`,
+or trip of an `scf` or `affine` for or parallel loop. Later calls overwrite it.
+
+## Bad
+
+```mlir
+func.func @f() -> memref<8xf32> {
+  %a = memref.alloca() : memref<8xf32>
+  return %a : memref<8xf32>
+}
+```
+
+## Good
+
+```mlir
+func.func @f() -> memref<8xf32> {
+  %a = memref.alloc() : memref<8xf32>
+  return %a : memref<8xf32>
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from memlint.analysis.faults import FaultKind
+from memlint.findings import Finding, Level
+from memlint.rule import Rule
+from memlint.unit import Unit
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    for fault in unit.analysis.of_kind(FaultKind.STACK_ESCAPE):
+        if fault.freed_at:
+            message, label = "is used after the end of its scope", "used here"
+        else:
+            message, label = "leaves its scope", "leaves here"
+        trace = [*unit.history(fault, "its scope ends here"), unit.label(fault.op, label)]
+        advice = "Allocate it outside the scope, or on the heap."
+        yield unit.finding(RULE, fault, f"stack memory {fault.buffer.name} {message}", trace, advice)
+
+
+RULE = Rule("stack-escape", Level.ERROR, __doc__, check, cwe=562)

@@ -1,0 +1,58 @@
+"""
+A buffer is read, written, passed on or returned after it has been freed.
+
+Views and tensors of a buffer die with it. Asking for its size or address is no use. An asynchronous op uses its
+buffers until its token has been waited for, so a free that is not ordered after that token is reported too.
+
+## Bad
+
+```mlir
+func.func @f(%out: memref<8xf32>) {
+  %a = memref.alloc() : memref<8xf32>
+  memref.dealloc %a : memref<8xf32>
+  memref.copy %a, %out : memref<8xf32> to memref<8xf32>
+  return
+}
+```
+
+## Good
+
+```mlir
+func.func @f(%out: memref<8xf32>) {
+  %a = memref.alloc() : memref<8xf32>
+  memref.copy %a, %out : memref<8xf32> to memref<8xf32>
+  memref.dealloc %a : memref<8xf32>
+  return
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from memlint.analysis.faults import FaultKind
+from memlint.dialects.effects import Control
+from memlint.findings import Finding, Level
+from memlint.rule import Rule
+from memlint.unit import Unit
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    stale = unit.analysis.of_kind(FaultKind.USE_AFTER_FREE)
+    for fault in stale:
+        is_return = unit.program.effects(fault.op).control is Control.YIELD
+        verb = "returned" if is_return else "used"
+        trace = [*unit.history(fault), unit.label(fault.op, f"{verb} here")]
+        advice = "Leave the free to the caller." if is_return else "Move the free after the last use."
+        yield unit.finding(RULE, fault, f"{fault.subject} is {verb} after it is freed", trace, advice)
+    reported = {fault.op for fault in stale}
+    for fault in unit.analysis.of_kind(FaultKind.RACE):
+        if fault.op not in reported:
+            trace = [
+                *unit.history(fault, "freed here, without waiting"),
+                unit.label(fault.op, "may still be using it"),
+            ]
+            message = f"{fault.subject} may be freed while this asynchronous op uses it"
+            yield unit.finding(RULE, fault, message, trace, "Wait for the op's token before the free.")
+
+
+RULE = Rule("use-after-free", Level.ERROR, __doc__, check, cwe=416)
