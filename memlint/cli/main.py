@@ -1,6 +1,7 @@
 """The `memlint` command."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -23,6 +24,8 @@ PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # IR and reports are millions of small objects that stay alive, so frequent collections find nothing.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

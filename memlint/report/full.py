@@ -46,13 +46,13 @@ def _diagnostic(group: list[Finding], width: int) -> Iterator[Line]:
         yield _heading(group, f"{position(first.place)}: {fold}")
         yield []
         return
-    places = [
-        place for finding in shown for place in (finding.place, *(step.place for step in finding.trace))
-    ]
-    edits = first.fix.edits if first.fix else ()
-    digits = len(str(max([place.line for place in places] + [edit.end_line for edit in edits])))
-    margin = Margin(digits, max(width, NARROWEST) - digits - len(" | "))
     folded = bool(first.folded) and len(group) > 1
+    numbers = [finding.place.line for finding in shown]
+    if not folded:
+        numbers += (step.place.line for finding in shown for step in finding.trace)
+        numbers += (edit.end_line for edit in first.fix.edits) if first.fix else ()
+    digits = len(str(max(numbers)))
+    margin = Margin(digits, max(width, NARROWEST) - digits - len(" | "))
     yield _heading(group, fold if folded else first.message)
     yield margin.pointer("-->", where)
     yield margin.line("|")

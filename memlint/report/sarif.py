@@ -167,7 +167,6 @@ def _descriptor(rule: Rule) -> Any:
     description = " ".join(doc.partition("\n## ")[0].split())
     return om.ReportingDescriptor(
         id=rule.id,
-        name=rule.id.title().replace("-", ""),
         short_description=om.MultiformatMessageString(_literal(rule.summary)),
         full_description=om.MultiformatMessageString(_literal(description)[:1024]),
         help=om.MultiformatMessageString(doc, markdown=doc),

@@ -92,3 +92,9 @@ def test_a_bad_baseline(memlint, write, text, complaint):
     assert status == 2
     assert "known.json: " in err
     assert complaint in err
+
+
+def test_a_name_with_many_digits_is_recorded(memlint, found, write, leak):
+    write("leak.mlir", leak.replace("%0", "%a" + "1" * 60 + "b"))
+    memlint("check", "--write-baseline", "known.json")
+    assert found("--baseline", "known.json") == []
