@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from memlint.cli.options import add_settings_arguments, project_of
 from memlint.cli.output import show, write_file
-from memlint.errors import MemlintError, unknown
+from memlint.errors import BudgetError, MemlintError, unknown
 from memlint.findings import Finding, Outcome
 from memlint.reading import read_source
 from memlint.settings import Settings
@@ -51,7 +51,11 @@ def run(arguments: Namespace) -> int:
         raise MemlintError(f"{output}: {unknown('kind of picture', kind, ('dot', *PICTURES))}")
     source = read_source(arguments.path)
     settings = project_of(arguments).settings_for(source.path)
-    graph = draw(*_choose(source, settings, arguments.function, arguments.line))
+    unit, function, findings = _choose(source, settings, arguments.function, arguments.line)
+    try:
+        graph = draw(unit, function, findings)
+    except (RecursionError, BudgetError) as error:
+        raise MemlintError(f"{source.path}: {function.name} nests too deeply to draw") from error
     if output:
         write_file(output, graph.source if kind == "dot" else _lay_out(graph, kind, output))
     else:

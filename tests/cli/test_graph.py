@@ -84,3 +84,8 @@ def test_refusals(memlint, monkeypatch, arguments, complaint):
 def test_a_function_that_cannot_be_read(memlint, leak):
     assert "no function" in memlint("graph", "-", stdin="// nothing").err
     assert "not valid MLIR" in memlint("graph", "-", stdin=leak.replace("alloc()", "alloc(%gone)")).err
+
+
+def test_a_function_that_nests_too_deeply(memlint):
+    text = "func.func @f(%c: i1) {\n" + "scf.if %c {\n" * 400 + "}\n" * 400 + "return\n}"
+    assert "@f nests too deeply to draw" in memlint("graph", "-", stdin=text).err
