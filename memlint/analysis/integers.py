@@ -21,7 +21,7 @@ from memlint.graphs.flow import Edge, Flow, Kind, Term
 MAX_COUNTED_TRIPS = 32
 _SYMBOLIC_TRIPS = 2
 _MAX_CHOICE_DEPTH = 6
-_MAX_INPUTS = 32
+_MAX_INPUTS, _MAX_RECURSIVE_INPUTS = 32, 4
 
 
 class Symbol:
@@ -56,13 +56,18 @@ _ZERO = Linear(None, 0)
 
 class Integers:
     def __init__(
-        self, flow: Flow, frames: Frames, choices: Callable[[Term], list[tuple[Bit, Term]]], asks_caller: bool
+        self,
+        flow: Flow,
+        frames: Frames,
+        choices: Callable[[Term], list[tuple[Bit, Term]]],
+        is_recursive: bool,
     ) -> None:
         self.frames = frames
         self.logic = frames.logic
         self.sizes = flow.sizes - flow.maybe_negative
         self.choices_of = choices
-        self.asks_caller = asks_caller
+        # A recursion would otherwise ask about n, then n - 1, then n - 2, without end.
+        self.inputs_left = _MAX_RECURSIVE_INPUTS if is_recursive else _MAX_INPUTS
         self.values: dict[Term, Linear] = {}
         self._pure: dict[Hashable, Symbol] = {}
         self._limits: dict[tuple[Symbol, Symbol | None], list[int]] = {}
@@ -141,10 +146,8 @@ class Integers:
         symbols = [x, y] if y else [x]
         frame = max((symbol.frame for symbol in symbols), key=lambda candidate: candidate.depth)
         if all(symbol.term.kind is Kind.PARAMETER for symbol in symbols):
-            if (
-                self.asks_caller
-                and sum(fact.asks is Asks.AT_MOST for fact in frames.inputs.values()) < _MAX_INPUTS
-            ):
+            if self.inputs_left:
+                self.inputs_left -= 1
                 return frames.input(Input(Asks.AT_MOST, x.term.data, y.term.data if y else None, limit))
         elif all(symbol.is_counter for symbol in symbols if symbol.frame is frame):
             lookahead = self._lookahead if frame is frames.current else None

@@ -69,6 +69,9 @@ class Run:
             # Each round of the fixpoint must ask the same questions in the same order.
             for term, type_ in zip(self.flow.parameters, self.function.parameter_types, strict=True):
                 self.values.bit(term, Sort.FLAG if type_ == "i1" else Sort.BASE)
+            for fact in self.summaries[self.function].inputs:
+                if fact.asks is Asks.AT_MOST:
+                    self._answer(fact, self.flow.parameters)
         self.run_schedule(self.flow.schedule, self.flow.entry)
         self.check_uses()
         if returns := self.events[Happens.RETURN]:
@@ -239,7 +242,7 @@ class Run:
                 self._keep(steps.Keep(step.op, term, surely=False))
             return
         logic, values, frames = self.logic, self.values, self.frames
-        inputs = {fact: self._answer(fact, step) for fact in summary.inputs}
+        inputs = {fact: self._answer(fact, step.args) for fact in summary.inputs}
         self.events[Happens.CALL].append(Event(step, self.reach, frames.current, self.time, inputs))
         since = logic.newest
         meanings: dict[Hashable, Bit] = dict(inputs.items())
@@ -280,8 +283,8 @@ class Run:
     def sites_of_call(self, step: steps.Call) -> frozenset[int]:
         return frozenset(self.aliases.call_sites.get(step.op, ())).union(*map(self.aliases.of, step.args))
 
-    def _answer(self, fact: Input, call: steps.Call) -> Bit:
-        values, args = self.values, call.args
+    def _answer(self, fact: Input, args: list[Term]) -> Bit:
+        values = self.values
         if fact.asks is Asks.FREED:
             stale = [arg for arg in args if not self.maybe_freed.isdisjoint(self.aliases.of(arg))]
             return self.logic.any(map(values.buffer, stale)) & self.state[Heap.FREED]

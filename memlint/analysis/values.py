@@ -31,7 +31,7 @@ class Values:
         self.frames = frames
         self.logic = frames.logic
         self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts else (Sort.BASE,)
-        self.integers = Integers(flow, frames, self.choices, asks_caller=not is_recursive)
+        self.integers = Integers(flow, frames, self.choices, is_recursive)
         self.known: list[dict[Term, Bit]] = [{} for _ in Sort]
         # When each edge is taken, relative to the frame of its target.
         self.taken: dict[Edge, Bit] = {}

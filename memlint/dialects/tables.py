@@ -19,6 +19,7 @@ _MOVED_TO = {
     "dma_start dma_wait atomic_rmw generic_atomic_rmw tensor_store",
     "func": "func call call_indirect return",
     "cf": "br cond_br switch assert",
+    "async": "await await_all execute create_group add_to_group",
     "builtin": "module unrealized_conversion_cast",
     "arith": "constant select cmpi cmpf addi subi index_cast",
 }

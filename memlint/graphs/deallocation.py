@@ -12,6 +12,7 @@ from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Problem, walk
 
 MAX_POINTER_COMPARISONS = 250_000
+_MAX_COMPARED_IN_PAIRS = 16
 
 Array = dict[tuple[int, ...], Cell]
 
@@ -66,6 +67,17 @@ def _may_free(build: Builder, listed: list[Term], retained: list[Term]) -> list[
     return verdicts
 
 
+def _may_free_any_buffer(build: Builder, listed: list[Term], retained: list[Term]) -> list[Term]:
+    """The same, for verdicts that the program holds as flags and so could apply to another buffer."""
+    if len(listed) + len(retained) > _MAX_COMPARED_IN_PAIRS:
+        return _may_free(build, listed, retained)
+    spared = [
+        [build.term(Kind.SAME, memref, other) for other in retained + listed[:at]]
+        for at, memref in enumerate(listed)
+    ]
+    return [build.term(Kind.NOT, build.term(Kind.OR, *tests)) for tests in spared]
+
+
 def _any_alias(build: Builder, memrefs: list[Term], others: list[Term], conditions: list[Term]) -> list[Term]:
     """For each of `memrefs`, whether it aliases one of `others` whose condition holds."""
     if len(memrefs) * len(others) > MAX_POINTER_COMPARISONS:
@@ -111,7 +123,7 @@ def add_helper_call(build: Builder, op: Operation, kind: Helper, arrays: list[Ar
     listed, retained, *flags = (
         [build.load(op, array[index]) for index in sorted(array)] for array in arrays[:3]
     )
-    verdicts = _may_free(build, listed, retained)
+    verdicts = _may_free_any_buffer(build, listed, retained)
     if kind is Helper.TODAYS:
         frees = [build.term(Kind.AND, *pair) for pair in zip(flags[0], verdicts, strict=False)]
         for array, terms in zip(

@@ -33,6 +33,8 @@ class Role(Enum):
     __hash__ = object.__hash__
 
 
+END_OF_OPERATION = "the end of the operation"
+
 Layout = dict[Role, list[int]]
 
 
@@ -88,7 +90,7 @@ arrow = Token(kind.ARROW, "'->'")
 opener = Token("{")
 attributes = pp.Opt(Token(kind.ATTRIBUTES))
 location = pp.Opt(Token(kind.LOCATION))
-end = pp.StringEnd().set_name("the end of the operation")
+end = pp.StringEnd().set_name(END_OF_OPERATION)
 symbol = Token(kind.SYMBOL, "a symbol")
 signature_colon = Token(":", role=Role.SIGNATURE)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
-from memlint.syntax.grammar import Role, ShapeError
+from memlint.syntax.grammar import END_OF_OPERATION, Role, ShapeError
 from memlint.syntax.scanner import BARE_OPS, MAX_BRACKET_DEPTH, STATEMENT, chunks, end_of_damage
 from memlint.syntax.statement import Statement, read_statement
 from memlint.syntax.tokens import VALUE_NAME, is_function_name, token_spans
@@ -67,9 +67,11 @@ class _Parser:
         self.outer: list[_Scope] = []
 
     def run(self) -> Module:
-        text, limit, position = self.text, self.module.end, self.module.start
+        text, position = self.text, self.module.start
+        limit = self.module.end
         while found := STATEMENT.match(text, position, limit):
             start, position = found.span(1)
+            limit = self.module.end
             if start == limit:
                 break
             try:
@@ -77,6 +79,9 @@ class _Parser:
                     raise ShapeError(0, "an operation")
                 statement, names = read_statement(text, start, position)
             except ShapeError as error:
+                if next_op := self.bare_op_at(error, start, position):
+                    position, limit = start, next_op
+                    continue
                 position = self.recover(error, start, position)
                 if len(self.module.syntax_errors) == MAX_SYNTAX_ERRORS:
                     return self.give_up(position, "too many syntax errors")
@@ -271,6 +276,15 @@ class _Parser:
     def invalid(self, name: str, after: int, message: str) -> None:
         found = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text, after, self.module.end)
         self.module.invalid.append(Problem(*(found.span() if found else (after, after + 1)), message))
+
+    def bare_op_at(self, error: ShapeError, start: int, end: int) -> int | None:
+        """Where a complete statement ran on into an op that is written without its dialect."""
+        spans = token_spans(self.text, start, end)
+        if error.expected == END_OF_OPERATION and 0 < error.position < len(spans):
+            (_, previous), (at, _) = spans[error.position - 1 : error.position + 1]
+            if "\n" in self.text[previous:at] and self.text[at].isalpha():
+                return previous
+        return None
 
     def recover(self, error: ShapeError, start: int, end: int) -> int:
         """Report a statement that does not parse, put an op of unknown effects in its place, and skip it."""

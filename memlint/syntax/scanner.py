@@ -13,13 +13,13 @@ MAX_BRACKET_DEPTH = 16
 
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 NAME = r"[\w$.\-]++"
-GAP = r"\s*+(?://.*+\s*+)*+"
+GAP = r"[\s\0]*+(?://.*+[\s\0]*+)*+"
 
 # Ops that are written without their dialect, and that may have no result to give them away.
 BARE_OPS = (
     *("return", "call", "call_indirect", "func", "module", "yield", "br", "cond_br", "switch", "assert"),
     *("store", "dealloc", "tensor_store", "dma_start", "dma_wait", "prefetch", "global_memref"),
-    "assume_alignment",
+    *("assume_alignment", "await", "await_all"),
 )
 
 

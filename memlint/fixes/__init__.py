@@ -1,0 +1,1 @@
+"""Repairs findings with small text edits."""

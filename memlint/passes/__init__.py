@@ -1,0 +1,1 @@
+"""Foresees and traces what MLIR's own passes do to a program."""
