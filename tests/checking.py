@@ -1,0 +1,29 @@
+"""Runs every rule on a text, as `memlint check` does without settings."""
+
+from memlint.checker import Options, check_source
+from memlint.dialects.tables import load_tables
+from memlint.rule import built_in_rules
+from memlint.source import Source
+
+FAULTS = (
+    "leak",
+    "double-free",
+    "use-after-free",
+    "invalid-free",
+    "syntax-error",
+    "invalid-ir",
+    "incomplete-analysis",
+)
+
+
+def outcome_of(text, tables=(), before_deallocation=False):
+    options = Options(tuple(built_in_rules().values()), load_tables(tuple(tables)), before_deallocation)
+    return check_source(Source("case.mlir", text), options)
+
+
+def check(text, **options):
+    return outcome_of(text, **options).findings
+
+
+def faults(text):
+    return {(finding.rule, finding.place.line) for finding in check(text) if finding.rule in FAULTS}
