@@ -1,8 +1,9 @@
 """
 A buffer is freed when it has already been freed.
 
-The two frees may name it differently: through a view, a select, a block argument or a call. `memref.realloc` frees
-its operand too. A second free corrupts the allocator, and usually crashes far from its cause.
+The two frees may name it differently: through a view, a select, a block argument or a call.
+`memref.realloc` frees its operand too. A second free corrupts the allocator, and usually crashes far from
+its cause.
 
 ## Bad
 

@@ -1,8 +1,9 @@
 """
 A public function frees a buffer that its caller passed.
 
-By MLIR's calling convention a callee only borrows its arguments. A caller that follows it, as the deallocation passes
-do, frees the buffer again. Private functions are judged together with their callers instead.
+By MLIR's calling convention a callee only borrows its arguments. A caller that follows it, as the
+deallocation passes do, frees the buffer again. Private functions are judged together with their callers
+instead.
 
 ## Bad
 

@@ -1,9 +1,9 @@
 """
 A function needs more effort than memlint allows, and was not checked.
 
-Silence means safe, so giving up is reported. Other functions are still checked, and take a call of this one for an op
-of unknown effects. The limits are far above what compilers emit: the example counts in binary with twelve flags, so
-its loop has 4,096 states to go through.
+Silence means safe, so giving up is reported. Other functions are still checked, and take a call of this one
+for an op of unknown effects. The limits are far above what compilers emit: the example counts in binary
+with twelve flags, so its loop has 4,096 states to go through.
 
 ## Bad
 

@@ -1,8 +1,8 @@
 """
 A buffer is freed by the deallocator of another allocator.
 
-Each allocator has its own heap: `gpu.alloc` pairs with `gpu.dealloc`, and `memref.alloc` with `memref.dealloc`. The
-`freed-by` key of an op table declares further pairs.
+Each allocator has its own heap: `gpu.alloc` pairs with `gpu.dealloc`, and `memref.alloc` with
+`memref.dealloc`. The `freed-by` key of an op table declares further pairs.
 
 ## Bad
 

@@ -1,8 +1,8 @@
 """
 A public function returns an argument or a global.
 
-By MLIR's calling convention the caller owns each memref result and frees it, which here frees an argument twice or
-frees a global. Private functions are judged together with their callers instead.
+By MLIR's calling convention the caller owns each memref result and frees it, which here frees an argument
+twice or frees a global. Private functions are judged together with their callers instead.
 
 ## Bad
 

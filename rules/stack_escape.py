@@ -1,8 +1,8 @@
 """
 Stack memory leaves the scope that allocated it, or is used after that scope.
 
-`memref.alloca` lives until control leaves the nearest function, `memref.alloca_scope`, `async.execute`, `gpu.launch`,
-or trip of an `scf` or `affine` for or parallel loop. Later calls overwrite it.
+`memref.alloca` lives until control leaves the nearest function, `memref.alloca_scope`, `async.execute`,
+`gpu.launch`, or trip of an `scf` or `affine` for or parallel loop. Later calls overwrite it.
 
 ## Bad
 

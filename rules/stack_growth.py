@@ -1,8 +1,8 @@
 """
 A loop allocates stack memory on each trip, and nothing releases it before the function returns.
 
-Lowering restores the stack after `memref.alloca_scope`, but not after a trip of `scf.for`, `scf.while`, `affine.for`
-or a loop of blocks. Enough trips overflow the stack.
+Lowering restores the stack after `memref.alloca_scope`, but not after a trip of `scf.for`, `scf.while`,
+`affine.for` or a loop of blocks. Enough trips overflow the stack.
 
 ## Bad
 

@@ -1,8 +1,9 @@
 """
 The text is not MLIR.
 
-The statement is taken for an op of unknown effects, and the rest of the file is still checked. An op or dialect that
-memlint does not know is no syntax error. A chunk that holds `expected-error` is invalid on purpose and not reported.
+The statement is taken for an op of unknown effects, and the rest of the file is still checked. An op or
+dialect that memlint does not know is no syntax error. A chunk that holds `expected-error` is invalid on
+purpose and not reported.
 
 ## Bad
 

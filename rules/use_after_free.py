@@ -1,8 +1,9 @@
 """
 A buffer is read, written, passed on or returned after it has been freed.
 
-Views and tensors of a buffer die with it. Asking for its size or address is no use. An asynchronous op uses its
-buffers until its token has been waited for, so a free that is not ordered after that token is reported too.
+Views and tensors of a buffer die with it. Asking for its size or address is no use. An asynchronous op uses
+its buffers until its token has been waited for, so a free that is not ordered after that token is reported
+too.
 
 ## Bad
 

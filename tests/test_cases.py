@@ -3,8 +3,8 @@
     %a = memref.alloc() : memref<f32>  // expect: leak
 
 Several findings are separated by commas. A level follows the rule if it is not the rule's own, and a quoted
-text must be the finding's whole condition. A first line `// options: before-deallocation` sets that option, and
-a TOML file of the same name is the case's op table.
+text must be the finding's whole condition. A first line `// options: before-deallocation` sets that option,
+and a TOML file of the same name is the case's op table.
 """
 
 import re

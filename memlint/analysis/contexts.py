@@ -11,7 +11,7 @@ from typing import NamedTuple
 from memlint.analysis.aliases import OUTSIDE, Site
 from memlint.analysis.logic import Bit, Formula, export
 from memlint.analysis.ownership import Run
-from memlint.analysis.state import Event, Happens
+from memlint.analysis.state import Event
 from memlint.analysis.summary import Asks
 from memlint.graphs.flow import Call
 from memlint.graphs.functions import Function
@@ -36,7 +36,7 @@ class Contexts:
         self.roots = roots
         self.calls: dict[Function, list[tuple[Run, Event]]] = defaultdict(list)
         for run in runs:
-            for event in run.events[Happens.CALL]:
+            for event in run.calls.values():
                 if isinstance(event.step, Call):
                     self.calls[event.step.callee].append((run, event))
         self._callers: dict[Hashable, Activation | None] = {}
@@ -69,7 +69,7 @@ class Contexts:
             if not wanted(run.aliases.sites[here.site]):
                 return None
             wanted = None
-        if run.function in self.roots and not wanted:
+        if run.function in self.roots and (not wanted or wanted(run.aliases.sites[OUTSIDE])):
             condition = here.condition & self.convention(run) if is_outside else here.condition
             if condition.satisfiable():
                 return here._replace(condition=condition)

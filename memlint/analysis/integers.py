@@ -1,8 +1,8 @@
 """Decides comparisons of integers as far as they have the form x - y <= c.
 
 The comparisons of one difference with different constants are kept consistent with each other. Those on a
-loop's counters are carried from trip to trip, and those on parameters are answered by the caller. Integers are
-taken not to overflow.
+loop's counters are carried from trip to trip, and those on parameters are answered by the caller. Integers
+are taken not to overflow.
 """
 
 from __future__ import annotations

@@ -6,19 +6,21 @@ variables stand above older ones, so that adding a condition to a long history c
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cache
+from typing import TypeAlias
 
-from oxidd.bdd import BDDFunction as Bit
-from oxidd.bdd import BDDManager
+from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import BooleanOperator
 
 from memlint.errors import BudgetError
+
+Bit: TypeAlias = BDDFunction
 
 MAX_NODES = 1 << 22
 MAX_SITE_BITS = 20
 # The variables that one function may have, in a small module and in a large one.
 FEW_VARIABLES, MANY_VARIABLES = 1 << 14, 1 << 18
 
-# A function apart from any manager: (key, row if true, row if false), after the rows 0 and 1 of the constants.
+# A function apart from any manager: rows of (key, row if true, row if false). Rows 0 and 1 are constants.
 Formula = tuple[tuple[Hashable, int, int], ...] | bool
 
 

@@ -1,4 +1,4 @@
-"""Solves a loop: runs one arbitrary trip, finds the states that a trip can begin in, and what leaves the loop."""
+"""Solves a loop: runs an arbitrary trip, then finds the states that a trip can begin and leave in."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from memlint.analysis.state import Heap, Slot
 from memlint.analysis.values import Sort, first_of
 from memlint.errors import BudgetError
 from memlint.graphs import flow as steps
-from memlint.graphs.flow import Edge, Holds, Loop, Term, Wording
+from memlint.graphs.flow import Edge, Holds, Loop, Says, Term, Wording
 
 if TYPE_CHECKING:
     from memlint.analysis.ownership import Run
@@ -40,7 +40,8 @@ class LoopRun:
         repeats = frames.carry(
             self.frame, lambda edge: self.logic.true if loop.contains(edge.source) else self.logic.false
         )
-        self._explain(since, repeats, "is past its first trip", "is on its first trip")
+        if op := loop.header.op:
+            frames.explain(since, repeats, Wording(op, Says.LATER_TRIP, Says.FIRST_TRIP))
         self._carry_state()
         run.run_schedule(loop.body, loop.header)
         run.check_uses()
@@ -62,11 +63,6 @@ class LoopRun:
         ]
         self.frame.invariant = self._reachable_states()
         self._leave(leaving, outputs, exits, needed)
-
-    def _explain(self, since: int, holds: Bit, if_true: str, if_false: str) -> None:
-        if op := self.loop.header.op:
-            wording = Wording(op, f"the loop at line {{}} {if_true}", f"the loop at line {{}} {if_false}")
-            self.frames.explain(since, holds, wording)
 
     def _carry_state(self) -> None:
         run, aliases = self.outer, self.outer.aliases
@@ -154,7 +150,8 @@ class LoopRun:
         goes_back = logic.any(taken[edge] for edge in back_edges)
         trip = both(logic.all(moves), goes_back, logic.cube(frame.unknowns))
         rename = logic.all(renames)
-        old, new = (logic.cube(bit[side] for bit in frame.carried) for side in (0, 1))
+        old = logic.cube(bit.now for bit in frame.carried)
+        new = logic.cube(bit.next for bit in frame.carried)
         reached = frontier = logic.all(starts) if entries else logic.false
         for _ in range(MAX_ROUNDS):
             frontier = reached.imp_strict(both(both(frontier, trip, old), rename, new))
@@ -209,7 +206,7 @@ class LoopRun:
 
     def _explain_repetition(self, repeats: Bit) -> None:
         if op := self.loop.header.op:
-            wording = Wording(op, "the loop at line {} repeats", "the loop at line {} does not repeat")
+            wording = Wording(op, Says.REPEATS, Says.NO_REPEAT)
             for variable in support(repeats):
                 if variable >= self.logic.site_bits and variable not in self.frames.decisions:
                     self.frames.decisions[variable] = Decision(repeats, wording)

@@ -1,8 +1,9 @@
 """Runs a function's steps symbolically, for one arbitrary buffer: the followed one.
 
 Its allocation site is a number in the topmost variables, so one run covers every site. Each node is visited
-once, with the condition under which it is reached. Within a loop an allocation may or may not make the followed
-buffer; `loops` then finds the states that a trip can begin in, with no bound on the number of trips.
+once, with the condition under which it is reached. Within a loop an allocation may or may not make the
+followed buffer; `loops` then finds the states that a trip can begin in, with no bound on the number of
+trips.
 """
 
 from collections import defaultdict
@@ -22,6 +23,7 @@ from memlint.dialects.effects import Storage
 from memlint.graphs import flow as steps
 from memlint.graphs.flow import Cell, Flow, Holds, Loop, Node, Schedule, Step, Term
 from memlint.graphs.functions import Function
+from memlint.ir import Operation
 
 _FREEABLE = (Storage.HEAP, Storage.BORROWED)
 
@@ -44,6 +46,7 @@ class Run:
         self.values = Values(flow, self.aliases, self.frames, function.is_recursive)
         self.state: dict[Slot, Bit] = defaultdict(lambda: logic.false)
         self.events: dict[Happens, list[Event]] = defaultdict(list)
+        self.calls: dict[Operation, Event] = {}
         self.reach = logic.true
         self.time = 0
         # The sites that may have been freed by now. A use of any other needs no look.
@@ -114,15 +117,15 @@ class Run:
         """Uses wait until now so as not to set the order of variables, on which they have no bearing."""
         uses, self._uses = self._uses, []
         for use in uses:
-            assert isinstance(use.step, steps.Use) and use.doubtful is not None
-            if (stale := use.when & self.values.buffer(use.step.term) & use.doubtful).satisfiable():
+            assert isinstance(use.step, steps.Use) and use.given is not None
+            if (stale := use.when & self.values.buffer(use.step.term) & use.given).satisfiable():
                 self.events[Happens.STALE_USE].append(use._replace(when=stale))
 
     def check_leaks(self, step: Step, unreachable: Bit) -> None:
         state = self.state
         live = (state[Heap.FREED] | state[Heap.KEPT]).imp_strict(state[Heap.ALLOCATED])
         if (lost := live & unreachable & self.reach).satisfiable():
-            leak = Event(step, lost, self.frames.current, self.time, doubtful=state[Heap.MAYBE_KEPT])
+            leak = Event(step, lost, self.frames.current, self.time, given=state[Heap.MAYBE_KEPT])
             self.events[Happens.LEAK].append(leak)
 
     def _new_instance(self, site: int) -> Bit:
@@ -167,7 +170,7 @@ class Run:
     def _use(self, step: steps.Use) -> None:
         if self.maybe_freed and not self.maybe_freed.isdisjoint(self.aliases.of(step.term)):
             self._uses.append(
-                Event(step, self.reach, self.frames.current, self.time, doubtful=self.state[Heap.FREED])
+                Event(step, self.reach, self.frames.current, self.time, given=self.state[Heap.FREED])
             )
 
     def _async_use(self, step: steps.AsyncUse) -> None:
@@ -243,7 +246,7 @@ class Run:
             return
         logic, values, frames = self.logic, self.values, self.frames
         inputs = {fact: self._answer(fact, step.args) for fact in summary.inputs}
-        self.events[Happens.CALL].append(Event(step, self.reach, frames.current, self.time, inputs))
+        self.calls[step.op] = Event(step, self.reach, frames.current, self.time, inputs)
         since = logic.newest
         meanings: dict[Hashable, Bit] = dict(inputs.items())
 

@@ -31,7 +31,6 @@ class Happens(Enum):
     ASYNC_USE = auto()
     RACE = auto()
     MAYBE_KEEP = auto()
-    CALL = auto()
     RETURN = auto()
     STALE_RETURN = auto()
     ESCAPE = auto()
@@ -48,9 +47,10 @@ class Event(NamedTuple):
     frame: Frame
     # Position in the order of evaluation.
     time: int
-    # For a call, the answers to what the callee asks. For a leak, when an unknown op may have prevented it.
+    # For a call, the answers to what the callee asks.
     inputs: dict[Input, Bit] | None = None
-    doubtful: Bit | None = None
+    # The state that the event is judged by: `FREED` for a use, and `MAYBE_KEPT` for a leak.
+    given: Bit | None = None
 
     def condition(self) -> Bit:
         entered, invariant = self.frame.context()

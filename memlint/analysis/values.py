@@ -129,9 +129,10 @@ class Values:
             case Kind.AMONG:
                 return self._both_followed(*args)
             case Kind.SAME:
-                return self._same(*args)
+                return self._same(args[0], args[1])
             case Kind.COMPARE if term.data in ("eq", "ne") and any(map(self.aliases.of, args)):
-                return self._same(*args) if term.data == "eq" else ~self._same(*args)
+                equal = self._same(args[0], args[1])
+                return equal if term.data == "eq" else ~equal
             case Kind.COMPARE:
                 return self.integers.compare(term.data, *map(self.integers.of, args))
             case Kind.PURE:
@@ -146,7 +147,7 @@ class Values:
         return self.logic.any([self.bit(left, sort) & self.bit(right, sort) for sort in self.buffer_sorts])
 
     def _same(self, left: Term, right: Term, depth: int = 0) -> Bit:
-        """Whether two pointers are equal: exact if either is the followed buffer's, or their origins settle it."""
+        """Whether two pointers are equal: exact if either is followed, or their origins settle it."""
         left, right = (term.args[0] if term.kind is Kind.ADDRESS else term for term in (left, right))
         if left is right:
             return self.logic.true

@@ -5,44 +5,86 @@ from collections.abc import Callable
 from memlint.analysis.contexts import Activation
 from memlint.analysis.frames import Decision
 from memlint.analysis.logic import Bit, support
+from memlint.graphs.flow import Says
 
 MAX_CLAUSES = 8
 _MAX_DECISIONS = 200
 
 
-def witness(activation: Activation, line_of: Callable[[int], int], within: Bit) -> list[str]:
-    """A few decisions that lead to the activation's event, chosen among those that `within` allows."""
-    run, condition = activation.run, activation.condition
-    if condition.valid():
-        return []
-    logic, known = run.logic, run.frames.decisions
+def witness(chain: list[Activation], line_of: Callable[[int], int]) -> tuple[str, ...]:
+    """The clauses of each function in a chain of calls, from the outermost, which is last, inwards."""
+    clauses: dict[str, None] = {}
+    for link, caller in reversed(list(zip(chain, [*chain[1:], None], strict=True))):
+        if not link.condition.valid():
+            where = f" in {link.run.function.name}" if len(chain) > 1 else ""
+            decisions = _decisions(link, _arguments(link, caller))
+            clauses |= dict.fromkeys(_clauses(decisions, where, line_of))
+    if len(clauses) > MAX_CLAUSES:
+        return (*list(clauses)[: MAX_CLAUSES - 1], "further conditions hold")
+    return tuple(clauses)
 
-    def at_site(function: Bit) -> Bit:
-        return logic.at_site(function, activation.site or 0)
+
+def _arguments(link: Activation, caller: Activation | None) -> Bit:
+    """One set of arguments that the caller passes on its way."""
+    logic = link.run.logic
+    passed = logic.true
+    if caller and caller.event.inputs:
+        path = caller.condition
+        for variable, fact in link.run.frames.inputs.items():
+            answer = caller.run.logic.at_site(caller.event.inputs.get(fact, logic.false), caller.site or 0)
+            holds = (path & answer).satisfiable()
+            path &= answer if holds else ~answer
+            passed &= logic.variable(variable) if holds else ~logic.variable(variable)
+    return passed
+
+
+def _decisions(link: Activation, arguments: Bit) -> dict[Decision, bool]:
+    """A few decisions that lead to the event."""
+    logic, known, site = link.run.logic, link.run.frames.decisions, link.site or 0
 
     def visible(function: Bit) -> Bit:
-        return logic.forget(function, lambda variable: variable not in known)
+        return logic.forget(logic.at_site(function, site), lambda variable: variable not in known)
 
-    fault = visible(condition)
-    harmless = fault.imp_strict(visible(at_site(activation.event.frame.context()[1])))
-    decisions = list(dict.fromkeys(known[variable] for variable in sorted(support(fault), reverse=True)))
-    chosen: dict[Decision, tuple[Bit, bool]] = {}
-    path = condition & within if (condition & within).satisfiable() else condition
-    for decision in decisions[:_MAX_DECISIONS]:
-        holds = at_site(decision.holds)
-        truth = (path & holds).satisfiable()
-        chosen[decision] = (holds if truth else ~holds, truth)
-        path &= chosen[decision][0]
+    fault = visible(link.condition)
+    harmless = fault.imp_strict(visible(link.event.frame.context()[1]))
+    relevant = dict.fromkeys(known[variable] for variable in sorted(support(fault), reverse=True))
+    path = link.condition & arguments if (link.condition & arguments).satisfiable() else link.condition
+    literals: dict[Decision, Bit] = {}
+    truths: dict[Decision, bool] = {}
+    for decision in list(relevant)[:_MAX_DECISIONS]:
+        holds = logic.at_site(decision.holds, site)
+        # The shortest story has a loop's first trip, and no second.
+        prefers_false = not isinstance(decision.wording, str) and decision.wording.if_true in _LONGER
+        truth = not holds.imp_strict(path).satisfiable() if prefers_false else (path & holds).satisfiable()
+        literals[decision], truths[decision] = holds if truth else ~holds, truth
+        path &= literals[decision]
     # Drop each decision that could just as well go the other way.
-    for decision in list(chosen) if len(chosen) <= 3 * MAX_CLAUSES else ():
-        others = logic.all(literal for other, (literal, _) in chosen.items() if other is not decision)
-        if not (others & ~chosen[decision][0] & harmless).satisfiable():
-            del chosen[decision]
-    return [_clause(decision, truth, line_of) for decision, (_, truth) in chosen.items()]
+    for decision in list(literals) if len(literals) <= 3 * MAX_CLAUSES else ():
+        others = logic.all(literal for other, literal in literals.items() if other is not decision)
+        if not (others & ~literals[decision] & harmless).satisfiable():
+            del literals[decision], truths[decision]
+    return truths
 
 
-def _clause(decision: Decision, truth: bool, line_of: Callable[[int], int]) -> str:
-    wording = decision.wording
-    if isinstance(wording, str):
-        return f"{wording} is {'true' if truth else 'false'}"
-    return (wording.if_true if truth else wording.if_false).format(line_of(wording.op.start))
+_LONGER = (Says.REPEATS, Says.LATER_TRIP)
+# What a second clause on a loop makes of "it runs at least once".
+_IF_IT_RUNS = {
+    Says.REPEATS: Says.REPEATS,
+    Says.LATER_TRIP: Says.LATER_TRIP,
+    Says.FIRST_TRIP: Says.FIRST_TRIP,
+    Says.NO_REPEAT: Says.RUNS_ONCE,
+}
+
+
+def _clauses(decisions: dict[Decision, bool], where: str, line_of: Callable[[int], int]) -> list[str]:
+    said: dict[tuple[str, int], None] = {}
+    for (_, wording), truth in decisions.items():
+        if isinstance(wording, str):
+            said[f"{wording} is {'true' if truth else 'false'}{where}", 0] = None
+            continue
+        text, line = wording.if_true if truth else wording.if_false, line_of(wording.op.start)
+        if text in _IF_IT_RUNS and (Says.RUNS, line) in said:
+            del said[Says.RUNS, line]
+            text = _IF_IT_RUNS[Says(text)]
+        said[text + where if text[0] == "%" else text, line] = None
+    return [text.replace("{}", str(line)) for text, line in said]

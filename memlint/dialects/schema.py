@@ -2,13 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memlint.dialects.effects import ALL, PARENT, Computes, Control, Passes, Selector, Stack, Storage, View
-from memlint.errors import MemlintError
+from memlint.errors import MemlintError, file_errors, unknown
 
 FORMAT_VERSION = 1
 
@@ -94,31 +94,31 @@ _POSITIONS: dict[str, Callable[[object], object]] = dict.fromkeys(
 _EFFECT_KEYS: dict[str, Callable[[object], object]] = {
     **_POSITIONS,
     **dict.fromkeys(("pure", "frees-unless-retained", "loads", "stores", "clones", "yields"), _flag),
-    **{"name": _names, "freed-by": _names, "frees-like": _name, "traits": _names},
-    **{"storage": _choice(Storage), "view": _choice(View), "computes": _choice(Computes)},
-    **{"control": _choice(Control), "passes": _choice(Passes), "stack": _choice(Stack)},
-    **{"regions": _region_graph, "custom": _custom},
+    "name": _names,
+    "freed-by": _names,
+    "frees-like": _name,
+    "traits": _names,
+    "storage": _choice(Storage),
+    "view": _choice(View),
+    "computes": _choice(Computes),
+    "control": _choice(Control),
+    "passes": _choice(Passes),
+    "stack": _choice(Stack),
+    "regions": _region_graph,
+    "custom": _custom,
 }
-_SECTIONS = {
+_SECTIONS: dict[str, dict[str, Callable[[object], object]]] = {
     "op": _EFFECT_KEYS,
     "function": _EFFECT_KEYS,
     "memory-space": {"name": _names, "needs-free": _flag},
 }
 
 
-def _unknown_key(key: str, known: Iterable[str], where: str) -> MemlintError:
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(key, list(known), n=1)
-    hint = f"did you mean '{nearest[0]}'?" if nearest else f"the keys are {', '.join(known)}"
-    return MemlintError(f"{where}: unknown key '{key}'; {hint}")
-
-
 def _entry(raw: dict[str, object], readers: dict[str, Callable[[object], object]], where: str) -> Entry:
     entry = {}
     for key, value in raw.items():
         if key not in readers:
-            raise _unknown_key(key, readers, where)
+            raise MemlintError(f"{where}: {unknown('key', key, readers)}")
         try:
             entry[key.replace("-", "_")] = readers[key](value)
         except ValueError as expected:
@@ -130,9 +130,8 @@ def _entry(raw: dict[str, object], readers: dict[str, Callable[[object], object]
 
 def read_table(path: Path) -> Table:
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise MemlintError(f"{path}: cannot read this op table: {error.strerror}") from None
+        with file_errors(path, "read"):
+            document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise MemlintError(f"{path}: not valid TOML: {error}") from None
     if (version := document.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
@@ -142,7 +141,7 @@ def read_table(path: Path) -> Table:
     table = Table({}, {})
     for section, entries in document.items():
         if section not in _SECTIONS:
-            raise _unknown_key(section, _SECTIONS, str(path))
+            raise MemlintError(f"{path}: {unknown('key', section, _SECTIONS)}")
         if not (isinstance(entries, list) and all(isinstance(raw, dict) for raw in entries)):
             raise MemlintError(
                 f"{path}: '{section}' must be written [[{section}]], with a 'name' key under it"

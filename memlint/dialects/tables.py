@@ -1,6 +1,7 @@
 """Looks up what an op does: in the tables generated from ODS, then the written ones, then the user's.
 
-A later table adds to and overrides the keys of an earlier one. A dialect's files are read when it is first met.
+A later table adds to and overrides the keys of an earlier one. A dialect's files are read when it is first
+met.
 """
 
 import re

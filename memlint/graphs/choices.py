@@ -5,10 +5,8 @@ from typing import NamedTuple
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.graphs.builder import Builder
-from memlint.graphs.flow import Kind, Term, Wording
+from memlint.graphs.flow import Kind, Says, Term, Wording
 from memlint.ir import Operation
-
-COUNTED = (Control.FOR, Control.AFFINE_FOR, Control.PARALLEL)
 
 
 def choose(build: Builder, op: Operation, control: Control | None, ways: int) -> list[Term]:
@@ -94,7 +92,7 @@ def runs(build: Builder, op: Operation, ranges: list[Dimension]) -> Term:
         if len(tests) == 1
         else build.term(Kind.AND, *tests)
     )
-    flag.wording = Wording(op, "the loop at line {} runs at least once", "the loop at line {} does not run")
+    flag.wording = Wording(op, Says.RUNS, Says.DOES_NOT_RUN)
     return flag
 
 

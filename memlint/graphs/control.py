@@ -1,7 +1,7 @@
 """Splices the blocks of a region, and the region graph of an op, into the flow graph."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
 from memlint.dialects import spelling
 from memlint.dialects.effects import PARENT, Control, Effects, Passes, Stack
@@ -11,15 +11,11 @@ from memlint.graphs.flow import EnterUnknown, Keep, Kind, LeaveScope, LeaveUnkno
 from memlint.graphs.memory import Memory
 from memlint.ir import Block, Operation, Problem, Region, Value
 
+Graph = tuple[tuple[int, int], ...]
 _ONCE = ((PARENT, 0), (0, PARENT))
 
 # Called where control leaves a region, with the terminator if one is written.
 Leave = Callable[[Operation | None], None]
-
-
-class Way(NamedTuple):
-    target: Node
-    condition: Term
 
 
 class ControlFlow:
@@ -119,7 +115,7 @@ class ControlFlow:
         )
         self._scoped(op, effects, op.regions[0], leave)
 
-    def _loop(self, op: Operation, effects: Effects, graph: tuple[tuple[int, int], ...]) -> None:
+    def _loop(self, op: Operation, effects: Effects, graph: Graph) -> None:
         ranges = choices.dimensions(self.build, op, effects.control) if effects.control else []
         once = bool(ranges) and all(dimension.trips in (0, 1) for dimension in ranges)
         if once or not self.changes_state(op):
@@ -127,71 +123,56 @@ class ControlFlow:
             graph = tuple(edge for edge in graph if edge != (0, 0))
             always = not ranges or all(dimension.trips for dimension in ranges)
             if always and len(op.regions[0].blocks) == 1 and not self.changes_state(op):
-                self.region(op.regions[0], lambda terminator: self._may_keep(terminator))
+                self.region(op.regions[0], self._may_keep)
                 return
-        self._graph(op, effects, graph, ranges, repeats_unseen=not once and (0, 0) not in graph)
+        self._graph(op, effects, graph, ranges, carries=once or (0, 0) in graph)
 
     def _graph(
         self,
         op: Operation,
         effects: Effects,
-        graph: tuple[tuple[int, int], ...],
+        graph: Graph,
         ranges: list[choices.Dimension],
-        repeats_unseen: bool = False,
+        carries: bool = True,
     ) -> None:
+        """A node for each region and one for what follows. Unless it `carries`, their values are unknown."""
         build = self.build
-        after = self._node(op, [] if repeats_unseen else list(op.results))
-        nodes = {PARENT: after}
-        for index in dict.fromkeys(end for edge in graph for end in edge if end != PARENT):
-            present = index < len(op.regions) and not op.regions[index].is_empty
-            arguments = op.regions[index].blocks[0].arguments if present and not repeats_unseen else []
-            nodes[index] = self._node(op, arguments) if present else after
-        counter = (
-            nodes[0].params[0] if len(ranges) == 1 and nodes[0] is not after and nodes[0].params else None
-        )
-        is_loop = effects.control in choices.COUNTED or (0, 0) in effects.regions
-        targets: dict[int, list[Node]] = {}
-        for source, target in graph:
-            targets.setdefault(source, []).append(nodes[target])
+        after = self._node(op, list(op.results) if carries else [])
+        nodes = dict.fromkeys((end for edge in graph for end in edge), after)
+        for index, region in enumerate(op.regions):
+            if index in nodes and not region.is_empty:
+                nodes[index] = self._node(op, region.blocks[0].arguments if carries else [])
+        body = nodes.get(0, after)
+        counter = body.params[0] if len(ranges) == 1 and body is not after and body.params else None
+        is_loop = (0, 0) in effects.regions
 
-        def go(source: int, conditions: list[Term], args: list[Term], count: Term | None = None) -> None:
-            for target, condition in zip(targets.get(source, ()), conditions, strict=False):
-                build.link(target, condition, args)
-                if count and counter and target is nodes[0]:
-                    target.incoming[-1].args[0] = count
+        def go_on(source: int, chooser: Operation | None, args: list[Term]) -> None:
+            ways = [target for start, target in graph if start == source]
+            count = ranges[0].lower if ranges else None
+            if is_loop and sorted(ways) == [PARENT, 0]:
+                if source == PARENT:
+                    enters = choices.runs(build, op, ranges)
+                else:
+                    enters, count = choices.next_trip(build, ranges, counter)
+                conditions = [self.terms.negation(enters) if way == PARENT else enters for way in ways]
+            else:
+                control = self.effects(chooser).control if chooser else None
+                conditions = choices.choose(build, chooser or op, control, len(ways))
+            for way, condition in zip(ways, conditions, strict=False):
+                build.link(nodes[way], condition, args)
+                if count and counter and way == 0:
+                    body.incoming[-1].args[0] = count
 
         def leave(index: int, terminator: Operation | None) -> None:
-            yielded, ways = self._yielded(terminator, effects), len(targets.get(index, ()))
-            if is_loop and ways == 2 and (0, 0) in graph:
-                more, following = choices.next_trip(build, ranges, counter)
-                go(index, self._either(more, targets[index][0] is not after), yielded, following)
-            else:
-                control = self.effects(terminator).control if terminator else None
-                go(index, choices.choose(build, terminator or op, control, ways), yielded)
+            go_on(index, terminator, self._yielded(terminator, effects))
 
-        first_ways = targets.get(PARENT, [])
-        if is_loop and len(first_ways) == 2:
-            conditions = self._either(
-                choices.runs(build, op, ranges),
-                graph.index((PARENT, 0)) < graph.index((PARENT, PARENT))
-                if (PARENT, PARENT) in graph
-                else True,
-            )
-        else:
-            conditions = choices.choose(build, op, effects.control, len(first_ways))
-        go(PARENT, conditions, self._passed(op, effects), ranges[0].lower if ranges else None)
+        go_on(PARENT, op, self._passed(op, effects))
         for index, node in sorted(nodes.items()):
             if node is not after:
                 build.start(node)
                 self.memory.begin_trip(op, ranges, counter)
-                self._scoped(
-                    op, effects, op.regions[index], lambda terminator, at=index: leave(at, terminator)
-                )  # type: ignore[misc]
+                self._scoped(op, effects, op.regions[index], partial(leave, index))
         build.start(after)
-
-    def _either(self, flag: Term, first: bool) -> list[Term]:
-        conditions = [flag, self.terms.negation(flag)]
-        return conditions if first else conditions[::-1]
 
     def _scoped(self, op: Operation, effects: Effects, region: Region, leave: Leave) -> None:
         """Add a region that may bound the life of the stack memory allocated in it."""

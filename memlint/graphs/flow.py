@@ -7,7 +7,7 @@ integers that decide branches are expressions over unknowns.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memlint.dialects.effects import Storage
@@ -43,6 +43,18 @@ class Kind(Enum):
     )  # args[0] has the pointer of a buffer in args[1]; only meaningful where args[0] is followed
 
     __hash__ = object.__hash__
+
+
+class Says(StrEnum):
+    """The clauses about a loop."""
+
+    RUNS = "the loop at line {} runs at least once"
+    DOES_NOT_RUN = "the loop at line {} does not run"
+    RUNS_ONCE = "the loop at line {} runs exactly once"
+    REPEATS = "the loop at line {} repeats"
+    NO_REPEAT = "the loop at line {} does not repeat"
+    LATER_TRIP = "the loop at line {} is past its first trip"
+    FIRST_TRIP = "the loop at line {} is on its first trip"
 
 
 class Wording(NamedTuple):
@@ -255,7 +267,7 @@ class Flow:
         self.true = Term(Kind.CONSTANT, self.entry, data=1)
         self.false = Term(Kind.CONSTANT, self.entry, data=0)
         self.nothing = Term(Kind.NOTHING, self.entry)
-        # Upper bounds of loops, which are taken to be at least zero unless the function asks whether they are.
+        # Upper bounds of loops, taken to be at least zero unless the function asks whether they are.
         self.sizes: set[Term] = set()
         self.maybe_negative: set[Term] = set()
         self.has_shifts = self.has_threads = False

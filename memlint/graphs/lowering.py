@@ -160,7 +160,7 @@ class _Lowering:
                     build.emit(AsyncUse(op, term, build.thread))
 
     def use_tensors(self, op: Operation, effects: Effects) -> None:
-        """Ops on tensors declare no effects, yet read a viewed buffer, and their results may be written to it."""
+        """Ops on tensors declare no effects, yet read a viewed buffer and may leave their results in it."""
         views = [
             operand
             for operand in op.operands

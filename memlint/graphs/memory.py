@@ -157,11 +157,17 @@ class Memory:
             elif effects.aliases:
                 if not all(map(self._only_accessed, user.results[:1])):
                     return False
-            elif effects.frees or effects.frees_unless_retained or effects.keeps or effects.may_keep:
-                return False
-            elif effects.control or effects.computes or effects.passes or user.successors:
-                return False
-            elif effects.stores and user.operands[0] is value:
+            elif (
+                effects.frees
+                or effects.frees_unless_retained
+                or effects.keeps
+                or effects.may_keep
+                or effects.control
+                or effects.computes
+                or effects.passes
+                or user.successors
+                or (effects.stores and user.operands[0] is value)
+            ):
                 return False
         return True
 

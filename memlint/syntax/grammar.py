@@ -48,7 +48,7 @@ class Token(pp.Token):
     """One token of the given kinds. With a role, it yields that role and its own position."""
 
     def __init__(self, kinds: str, name: str = "", role: Role | None = None) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.kinds = kinds
         self.role = role
         self.set_name(name or f"'{kinds}'")

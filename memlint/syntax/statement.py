@@ -1,4 +1,4 @@
-"""A parsed statement with its value names left out, so that all statements that differ only in those share it."""
+"""A parsed statement without its value names, shared by all statements that differ only in those."""
 
 import re
 from functools import cached_property

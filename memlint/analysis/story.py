@@ -1,0 +1,162 @@
+"""Tells one way in which a fault happens: where the buffer came from, what freed it, and where it is lost."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from itertools import islice
+
+from memlint.analysis.aliases import OUTSIDE
+from memlint.analysis.contexts import Activation, demands, supplies
+from memlint.analysis.faults import Buffer, Fault, FaultKind
+from memlint.analysis.logic import Bit, support
+from memlint.analysis.ownership import Run
+from memlint.analysis.state import Event, Happens
+from memlint.analysis.summary import Asks
+from memlint.analysis.witness import witness
+from memlint.graphs.flow import Call, Free, Term, Use
+from memlint.graphs.functions import Function
+from memlint.ir import Operation
+
+_MAX_STEPS_SHOWN = 16
+
+
+class Storyteller:
+    def __init__(self, runs: Mapping[Function, Run], line_of: Callable[[int], int]) -> None:
+        self.runs = runs
+        self.line_of = line_of
+        self._by_site: dict[tuple[Run, Happens], dict[int | None, list[tuple[Event, Bit]]]] = {}
+
+    def fault(self, kind: FaultKind, way: Activation) -> Fault:
+        chain = [way]
+        # A caller is part of the story if it passes the buffer, or arguments that the fault depends on.
+        while (caller := chain[-1].caller) and (chain[-1].site == OUTSIDE or _needs_arguments(chain[-1])):
+            chain.append(caller)
+        owner = next(link for link in reversed(chain) if link.site is not None)
+        site = owner.run.aliases.sites[owner.site or OUTSIDE]
+        name = site.value.name if site.value else _argument_name(owner)
+        step = way.event.step
+        return Fault(
+            kind,
+            way.run.function,
+            step.op,
+            step.operand.name if isinstance(step, Use | Free) else name,
+            Buffer(name, site.storage, site.op, site.origins, site.freed_by),
+            witness(chain[:_MAX_STEPS_SHOWN], self.line_of),
+            calls=tuple(link.event.step.op for link in chain[:0:-1][-_MAX_STEPS_SHOWN:]),
+        )
+
+    def earlier(self, way: Activation, happens: Happens, most: int = 1) -> list[tuple[Event, Bit]]:
+        """Events that may have happened to the buffer on the way, each with the way narrowed to it."""
+        run = way.run
+        if (run, happens) not in self._by_site:
+            index = self._by_site[run, happens] = defaultdict(list)
+            for event in run.events[happens]:
+                for site, condition in run.logic.by_site(event.condition()):
+                    index[site].append((event, condition))
+        events = self._by_site[run, happens].get(way.site, [])
+        fitting = (
+            (event, narrowed)
+            for event, condition in events
+            if event.time <= way.event.time
+            and not (happens is Happens.FREE and event.time == way.event.time)
+            and (narrowed := condition & way.condition).satisfiable()
+        )
+        # What an earlier trip did is not told by the unknowns of this one.
+        in_loops = ((event, way.condition) for event, _ in events if event.frame.loop)
+        return list(islice(fitting, most)) or list(islice(in_loops, most))
+
+    def earlier_free(self, way: Activation) -> tuple[Activation, list[Event]]:
+        """The free that came first, after the calls that lead to it."""
+        run = way.run
+        if way.caller and way.site == OUTSIDE:
+            caller, frees = self.earlier_free(way.caller)
+            if frees or not run.freed_on_entry.imp_strict(way.condition).satisfiable():
+                return way._replace(caller=caller), frees
+        for event, narrowed in self.earlier(way, Happens.FREE):
+            frees = self.within_callees(way._replace(event=event, condition=narrowed))
+            if event.frame.loop:
+                told = support(way.condition)
+                narrowed = run.logic.forget(narrowed, lambda variable: variable not in told)  # noqa: B023
+            return way._replace(condition=narrowed), frees
+        return way, []
+
+    def within_callees(self, way: Activation) -> list[Event]:
+        """An event that frees and, if it is a call, the events within it down to the free itself."""
+        run, site, condition, event, _ = way
+        events = [event]
+        while isinstance(event.step, Call) and len(events) < _MAX_STEPS_SHOWN:
+            callee, call = self.runs.get(event.step.callee), run.calls[event.step.op]
+            for free in callee.events[Happens.FREE] if callee else ():
+                assert callee
+                inner = callee.logic.at_site(free.condition(), OUTSIDE)
+                passed = run.logic.at_site(supplies(run, call, demands(callee, inner, True)), site or OUTSIDE)
+                if (passed & condition).satisfiable() and all(free.step is not e.step for e in events):
+                    run, site, condition, event = callee, OUTSIDE, inner, free
+                    events.append(free)
+                    break
+            else:
+                break
+        return events
+
+    def keeper(self, way: Activation) -> Operation | None:
+        """The op of unknown effects that may have taken the buffer over."""
+        for event, _ in self.earlier(
+            way._replace(event=way.event._replace(time=way.run.time)), Happens.MAYBE_KEEP
+        ):
+            summary = way.run.summaries.get(event.step.callee) if isinstance(event.step, Call) else None
+            return (summary and summary.keeper) or event.step.op
+        return None
+
+    def loss(self, way: Activation, allocation: Operation) -> tuple[Activation, Operation]:
+        """The end of the innermost trip or region that the buffer does not leave, or else a return."""
+        run, op = way.run, allocation
+        if (branch := self._back_edge(way, allocation)) is not None:
+            return branch
+        while (parent := op.parent) and op.block.region is not run.function.body:
+            results = [term for result in parent.results if (term := run.flow.terms.get(result))]
+            if dropped := _unless_held(way, results):
+                last = op.block.region.blocks[-1].operations[-1]
+                return dropped, last if parent.results and not last.results else parent
+            op = parent
+        for event in run.events[Happens.RETURN] if not way.event.frame.loop else ():
+            if (here := way.condition & run.logic.at_site(event.when, way.site or OUTSIDE)).satisfiable():
+                return way._replace(condition=here), event.step.op
+        return way, way.event.step.op
+
+    def _back_edge(self, way: Activation, allocation: Operation) -> tuple[Activation, Operation] | None:
+        """In a loop of blocks, the branch that begins the next trip without passing the buffer on."""
+        run, blocks = way.run, allocation.block.region.blocks
+        term = run.flow.terms.get(allocation.results[0]) if len(blocks) > 1 and allocation.results else None
+        loop = term.home.loop if term else None
+        if not (loop and loop.header.op and loop.header.op.block in blocks):
+            return None
+        if any(way.site in run.aliases.of(param) for param in loop.header.params):
+            return None
+        live = [term for term, is_flag in run.liveness.after[loop] if not is_flag]
+        branches = [
+            op for block in blocks for op in block.operations[-1:] if loop.header.op.block in op.successors
+        ]
+        dropped = _unless_held(way, live, loop.depth)
+        return (dropped, max(branches, key=lambda op: op.start)) if dropped and branches else None
+
+
+def _unless_held(way: Activation, terms: list[Term], depth: int = 0) -> Activation | None:
+    """The way, narrowed to where none of the terms is the buffer. Inner loops cannot be asked."""
+    run = way.run
+    holders = [term for term in terms if way.site in run.aliases.of(term)]
+    if any(term.home.loop and (term.home.loop.depth, depth) != (1, 1) for term in holders):
+        return None
+    held = run.logic.at_site(run.logic.any(map(run.values.buffer, holders)), way.site or OUTSIDE)
+    dropped = held.imp_strict(way.condition)
+    return way._replace(condition=dropped) if dropped.satisfiable() else None
+
+
+def _needs_arguments(way: Activation) -> bool:
+    return not way.condition.valid() and demands(way.run, way.condition, of_buffers=False) is not True
+
+
+def _argument_name(way: Activation) -> str:
+    run = way.run
+    for variable, fact in run.frames.inputs.items():
+        if fact.asks is Asks.BUFFER and (way.condition & run.logic.variable(variable)).satisfiable():
+            return run.function.body.blocks[0].arguments[fact.position].name
+    return "the argument"

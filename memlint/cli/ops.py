@@ -1,0 +1,72 @@
+"""`memlint ops`: helps to write the op table of a dialect."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from pathlib import Path
+
+from memlint.cli.options import add_settings_arguments, project_of
+from memlint.cli.output import complain, show, write_file
+from memlint.errors import MemlintError, file_errors
+from memlint.report.wording import inert
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s import FILE.json ... [-o TABLE.toml]\n       %(prog)s unknown [PATH ...]"
+    parser.add_argument(
+        "action",
+        choices=("import", "unknown"),
+        help="make an op table from `llvm-tblgen -dump-json`, or count the unknown ops that touch buffers",
+    )
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="the dumps, or the MLIR files and folders")
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to FILE")
+    add_settings_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    text, failures = (_import if arguments.action == "import" else _unknown)(arguments)
+    if arguments.output:
+        write_file(arguments.output, text)
+    else:
+        show(text)
+    for failure in failures:
+        complain("error", failure)
+    return 2 if failures else 0
+
+
+def _import(arguments: Namespace) -> tuple[str, list[str]]:
+    from memlint.dialects.ods import Dump, Record, write_table
+
+    if not arguments.paths:
+        raise MemlintError("name the JSON file that `llvm-tblgen -dump-json` wrote")
+    entries: dict[str, Record] = {}
+    for path in arguments.paths:
+        try:
+            with file_errors(path, "read"):
+                ops = dict(Dump(json.loads(Path(path).read_bytes())).ops())
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise MemlintError(f"{path}: not the output of `llvm-tblgen -dump-json`: {error}") from None
+        if not ops:
+            raise MemlintError(f"{path}: defines no ops; dump the .td file that holds the dialect's ops")
+        entries |= ops
+    if silent := sum(entry.keys() <= {"traits"} for entry in entries.values()):
+        complain("warning", f"{silent} of {len(entries)} ops declare no effects in ODS, and stay unknown")
+    return write_table(entries, "What ODS declares. A later table can add what is written in C++."), []
+
+
+def _unknown(arguments: Namespace) -> tuple[str, list[str]]:
+    from memlint.discovery import Discovery
+    from memlint.driver import Task, check_files, check_input
+    from memlint.findings import Outcome
+    from memlint.reading import STDIN, STDIN_NAME, read_stdin
+
+    project, paths = project_of(arguments), arguments.paths or ["."]
+    discovery = Discovery(project, False)
+    files = discovery.files(path for path in paths if path != STDIN)
+    outcome = Outcome(failures=discovery.failures)
+    for one in check_files(files, project, None):
+        outcome.add(one)
+    if STDIN in paths:
+        outcome.add(check_input(Task(STDIN_NAME, project.settings_for(STDIN_NAME)), read_stdin))
+    rows = Counter(outcome.unknown_ops).most_common()
+    return "".join(f"{count:>6}  {inert(name)}\n" for name, count in rows), outcome.failures
