@@ -1,6 +1,6 @@
 """Checks one text: parses each chunk, and lets each rule read it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from memlint.dialects.tables import Tables
@@ -26,8 +26,12 @@ def units(source: Source, options: Options) -> Iterator[Unit]:
 
 
 def check_source(source: Source, options: Options) -> Outcome:
+    return check_units(units(source, options), options)
+
+
+def check_units(chunks: Iterable[Unit], options: Options) -> Outcome:
     outcome = Outcome(files=1)
-    for unit in units(source, options):
+    for unit in chunks:
         findings = [finding for rule in options.rules for finding in rule.check(unit)]
         outcome.add(Outcome(findings, 0, len(unit.analysis.functions), dict(unit.analysis.unknown_ops)))
     outcome.findings.sort(key=lambda finding: (finding.place.line, finding.place.column, finding.rule))

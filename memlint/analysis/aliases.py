@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memlint.analysis.summary import Summary
 from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
-from memlint.graphs.flow import Allocate, Call, Cell, Flow, Free, Holds, Kind, Load, Store, Term
+from memlint.graphs.flow import Allocate, Call, Cell, Flow, Free, Holds, Kind, Load, Observe, Store, Term
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value
 
@@ -43,6 +43,8 @@ class Aliases:
                 self._sets[step.term] = frozenset((self._add(site),))
             elif type(step) is Free:
                 freed.append((step.op, step.term))
+            elif type(step) is Observe:
+                freed += [(step.op, term) for term in step.buffers.values()]
             elif type(step) is Store and step.cell.holds is Holds.BUFFER:
                 self._sources[step.cell].append(step.term)
             elif type(step) is Load and step.cell.holds is Holds.BUFFER:

@@ -14,6 +14,7 @@ from memlint.graphs.flow import (
     Load,
     Loop,
     Node,
+    Observe,
     Return,
     Step,
     Store,
@@ -67,6 +68,9 @@ def _needs(step: Step, function: Function) -> Iterator[Need]:
         yield from zip(step.terms, function.returned_flags(len(step.terms)), strict=True)
     elif isinstance(step, LeaveScope):
         yield from ((term, False) for term in step.yielded)
+    elif isinstance(step, Observe):
+        yield from ((term, False) for term in step.buffers.values())
+        yield from ((term, True) for term in step.flags.values())
     elif term := getattr(step, "term", None):
         yield term, isinstance(step, Store) and step.cell.holds is Holds.FLAG
         if isinstance(step, Free):

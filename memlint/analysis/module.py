@@ -26,16 +26,31 @@ _MAX_PYTHON_DEPTH = 100_000
 
 def analyse(program: Program, line_of: Callable[[int], int]) -> Analysis:
     driver = _Driver(program, line_of)
+    _with_room(driver, driver.run)
+    return driver.analysis
+
+
+def inspect(program: Program, read: Callable[[dict[Function, "Run"]], None]) -> None:
+    """Hands the runs, with a sample for each of the program's probes, to one who works on their diagrams."""
+    driver = _Driver(program, int)
+
+    def work() -> None:
+        driver.solve_all()
+        read(driver.runs)
+
+    _with_room(driver, work)
+
+
+def _with_room(driver: "_Driver", work: Callable[[], None]) -> None:
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(_MAX_PYTHON_DEPTH)
     try:
         if driver.is_large:
-            _with_deep_stack(driver.run)
+            _with_deep_stack(work)
         else:
-            driver.run()
+            work()
     finally:
         sys.setrecursionlimit(limit)
-    return driver.analysis
 
 
 def _with_deep_stack(work: Callable[[], None]) -> None:
@@ -69,6 +84,13 @@ class _Driver:
         self.callers: dict[Function, list[Function]] = {function: [] for function in program.functions}
 
     def run(self) -> None:
+        groups = self.solve_all()
+        for function, flow in self.flows.items():
+            self.count_unknown_ops(function, flow)
+        if self.runs:
+            self.diagnose(uncalled(groups))
+
+    def solve_all(self) -> list[list[Function]]:
         for function in self.program.functions:
             with self.within_budget(function):
                 self.flows[function] = build_flow(self.program, function)
@@ -77,10 +99,7 @@ class _Driver:
         groups = callees_first(self.program.functions)
         for group in groups:
             self.solve(group)
-        for function, flow in self.flows.items():
-            self.count_unknown_ops(function, flow)
-        if self.runs:
-            self.diagnose(uncalled(groups))
+        return groups
 
     @contextmanager
     def within_budget(self, function: Function) -> Iterator[None]:

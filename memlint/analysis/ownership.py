@@ -16,6 +16,7 @@ from memlint.analysis.frames import Frames
 from memlint.analysis.liveness import Liveness
 from memlint.analysis.logic import Bit, Logic
 from memlint.analysis.loops import LoopRun
+from memlint.analysis.samples import Sample, take_sample
 from memlint.analysis.state import Event, Happens, Heap, Slot
 from memlint.analysis.summary import Asks, Input, Outcome, Summary
 from memlint.analysis.values import Sort, Values
@@ -23,7 +24,7 @@ from memlint.dialects.effects import Storage
 from memlint.graphs import flow as steps
 from memlint.graphs.flow import Cell, Flow, Holds, Loop, Node, Schedule, Step, Term
 from memlint.graphs.functions import Function
-from memlint.ir import Operation
+from memlint.ir import Block, Operation
 
 _FREEABLE = (Storage.HEAP, Storage.BORROWED)
 
@@ -47,6 +48,7 @@ class Run:
         self.state: dict[Slot, Bit] = defaultdict(lambda: logic.false)
         self.events: dict[Happens, list[Event]] = defaultdict(list)
         self.calls: dict[Operation, Event] = {}
+        self.samples: dict[tuple[Block, int], Sample] = {}
         self.reach = logic.true
         self.time = 0
         # The sites that may have been freed by now. A use of any other needs no look.
@@ -316,4 +318,5 @@ _HANDLERS: dict[type, Callable[[Run, Any], None]] = {
     steps.LeaveScope: Run._leave_scope,
     steps.EnterUnknown: Run._enter_unknown,
     steps.LeaveUnknown: Run._leave_unknown,
+    steps.Observe: take_sample,
 }

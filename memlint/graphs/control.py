@@ -7,7 +7,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import PARENT, Control, Effects, Passes, Stack
 from memlint.graphs import choices
 from memlint.graphs.builder import Builder
-from memlint.graphs.flow import EnterUnknown, Keep, Kind, LeaveScope, LeaveUnknown, Node, Term
+from memlint.graphs.flow import EnterUnknown, Keep, Kind, LeaveScope, LeaveUnknown, Node, Observe, Term
 from memlint.graphs.memory import Memory
 from memlint.ir import Block, Operation, Problem, Region, Value
 
@@ -52,15 +52,24 @@ class ControlFlow:
         last = block.operations[-1] if block.operations else None
         control = self.effects(last).control if last else None
         if last and last.successors:
-            self.add_steps(block.operations[:-1])
+            self._add_ops(block, block.operations[:-1])
             self._branch(last, nodes)
         elif last and control in (Control.YIELD, Control.IF) and not (control is Control.IF and last.regions):
-            self.add_steps(block.operations if last.regions else block.operations[:-1])
+            self._add_ops(block, block.operations if last.regions else block.operations[:-1])
             leave(last)
         else:
-            self.add_steps(block.operations)
+            self._add_ops(block, block.operations)
             if control is not Control.STOP:
                 leave(None)
+
+    def _add_ops(self, block: Block, ops: list[Operation]) -> None:
+        build, done = self.build, 0
+        for position, buffers, flags, asks_ways in build.program.probes.get(block, ()):
+            self.add_steps(ops[done:position])
+            done, op = position, block.region.owner or block.operations[0]
+            buffer_terms, flag_terms = ({v: self.terms.of(v) for v in values} for values in (buffers, flags))
+            build.emit(Observe(op, block, position, build.node, buffer_terms, flag_terms, asks_ways))
+        self.add_steps(ops[done:] if done else ops)
 
     def _branch(self, op: Operation, nodes: dict[Block, Node]) -> None:
         effects = self.effects(op)

@@ -11,7 +11,7 @@ from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memlint.dialects.effects import Storage
-from memlint.ir import Operation, Value
+from memlint.ir import Block, Operation, Value
 
 if TYPE_CHECKING:
     from memlint.graphs.functions import Function
@@ -185,6 +185,18 @@ class LeaveUnknown(NamedTuple):
     op: Operation
 
 
+class Observe(NamedTuple):
+    """Answers a `Probe`, and changes nothing."""
+
+    op: Operation
+    block: Block
+    position: int
+    node: Node
+    buffers: dict[Value, Term]
+    flags: dict[Value, Term]
+    asks_ways: bool
+
+
 Step = (
     Allocate
     | Free
@@ -198,6 +210,7 @@ Step = (
     | LeaveScope
     | EnterUnknown
     | LeaveUnknown
+    | Observe
 )
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.tables import Tables
-from memlint.ir import Module, Operation, Problem, Region, walk
+from memlint.ir import Block, Module, Operation, Problem, Region, Value, walk
 from memlint.syntax.statement import Statement
 
 
@@ -35,6 +36,15 @@ class Function:
         return ([False] * count + [type_ == "i1" for type_ in self.result_types])[len(self.result_types) :]
 
 
+class Probe(NamedTuple):
+    """Asks the analysis for a sample of these values, before the op at a position in a block."""
+
+    position: int
+    buffers: list[Value]
+    flags: list[Value]
+    asks_ways: bool
+
+
 class Program:
     """A module, with the meaning of its ops and symbols."""
 
@@ -43,6 +53,8 @@ class Program:
         self.text = text
         self.tables = tables
         self.invalid: list[Problem] = []
+        # Those of each block, in order.
+        self.probes: dict[Block, list[Probe]] = {}
         # Symbols that something other than a call refers to.
         self.referenced: set[str] = set()
         self.known_effects: dict[Statement, Effects] = {}

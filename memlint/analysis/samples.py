@@ -1,0 +1,48 @@
+"""The state of the followed buffer at chosen points of a function, for those who want to change it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from memlint.analysis.frames import Frame
+from memlint.analysis.logic import Bit
+from memlint.analysis.state import Heap
+from memlint.analysis.values import Sort
+from memlint.graphs.flow import Observe
+from memlint.ir import Value
+
+if TYPE_CHECKING:
+    from memlint.analysis.ownership import Run
+
+
+class Sample(NamedTuple):
+    frame: Frame
+    reach: Bit
+    # The followed buffer is not freed, and nobody else may have taken it over.
+    is_alive: Bit
+    # When each value is the followed buffer, and when each flag is true.
+    buffers: dict[Value, Bit]
+    flags: dict[Value, Bit]
+    # Some value may be the buffer at another pointer than its own.
+    is_shifted: bool
+    # If the next op branches: when it takes each way.
+    ways: list[Bit]
+
+    def when(self, way: int | None = None) -> Bit:
+        entered, invariant = self.frame.context()
+        here = self.reach & entered & invariant
+        return here if way is None else here & self.ways[way]
+
+
+def take_sample(run: Run, step: Observe) -> None:
+    values, state = run.values, run.state
+    run.samples[step.block, step.position] = Sample(
+        run.frames.current,
+        run.reach,
+        ~(state[Heap.FREED] | state[Heap.KEPT] | state[Heap.MAYBE_KEPT]),
+        {value: values.buffer(term) for value, term in step.buffers.items()},
+        {value: values.flag(term) for value, term in step.flags.items()},
+        run.flow.has_shifts
+        and any(values.bit(term, Sort.INNER).satisfiable() for term in step.buffers.values()),
+        [values.flag(edge.condition) for edge in step.node.outgoing] if step.asks_ways else [],
+    )
