@@ -6,7 +6,7 @@ from functools import cached_property
 
 from memlint.analysis.faults import Analysis, Fault
 from memlint.analysis.module import analyse
-from memlint.dialects.effects import Storage
+from memlint.dialects.effects import Effects, Storage
 from memlint.dialects.tables import Tables
 from memlint.findings import Finding, Label, Place
 from memlint.graphs.functions import Program
@@ -42,6 +42,11 @@ class Unit:
     @cached_property
     def analysis(self) -> Analysis:
         return analyse(self.program, self.source.line_of)
+
+    @cached_property
+    def effects_in_use(self) -> list[Effects]:
+        """What the module's ops do, as the analysis found on its way. Asking this takes no walk."""
+        return list(self.program.known_effects.values()) if self.analysis.functions else []
 
     @cached_property
     def is_invalid_on_purpose(self) -> bool:

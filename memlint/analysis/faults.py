@@ -1,13 +1,14 @@
 """The faults that the analysis finds, with all that is needed to explain them and no diagram."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
 from memlint.dialects.effects import Storage
 from memlint.graphs.functions import Function
-from memlint.ir import Operation, Problem
+from memlint.ir import Operation, Problem, Value
 
 
 class FaultKind(Enum):
@@ -67,6 +68,8 @@ class Analysis:
     # The functions that free something, themselves or through a call.
     freeing: set[Function] = field(default_factory=set)
     unknown_ops: Counter[str] = field(default_factory=Counter)
+    # For each function that was run: the buffers that an operand may refer to, on any path.
+    referents: dict[Function, Callable[[Value], list[Buffer]]] = field(default_factory=dict)
 
     def of_kind(self, *kinds: FaultKind) -> list[Fault]:
         return [fault for fault in self.faults if fault.kind in kinds]

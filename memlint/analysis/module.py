@@ -5,17 +5,20 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
-from memlint.analysis.faults import Analysis
+from memlint.analysis.faults import Analysis, Buffer
 from memlint.analysis.summary import NEVER_RETURNS, Summary
 from memlint.dialects import spelling
 from memlint.errors import BudgetError
 from memlint.graphs.flow import Allocate, Call, Flow, Free, Keep, Kind
 from memlint.graphs.functions import Function, Program, callees_first, uncalled
 from memlint.graphs.lowering import build_flow
+from memlint.ir import Value
 
 if TYPE_CHECKING:
+    from memlint.analysis.aliases import Aliases
     from memlint.analysis.ownership import Run
 
 MAX_RECURSION_ROUNDS = 50
@@ -42,15 +45,28 @@ def inspect(program: Program, read: Callable[[dict[Function, "Run"]], None]) -> 
 
 
 def _with_room(driver: "_Driver", work: Callable[[], None]) -> None:
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(_MAX_PYTHON_DEPTH)
-    try:
+    with _deep_recursion():
         if driver.is_large:
             _with_deep_stack(work)
         else:
             work()
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(_MAX_PYTHON_DEPTH)
+    try:
+        yield
     finally:
         sys.setrecursionlimit(limit)
+
+
+def _referents(aliases: "Aliases", flow: Flow, value: Value) -> list[Buffer]:
+    with _deep_recursion():
+        numbers = aliases.of(flow.terms[value]) if value in flow.terms else ()
+    sites = (aliases.sites[number] for number in sorted(numbers))
+    return [Buffer(value.name, site.storage, site.op, site.origins, site.freed_by) for site in sites]
 
 
 def _with_deep_stack(work: Callable[[], None]) -> None:
@@ -166,6 +182,7 @@ class _Driver:
         if is_called:
             self.summaries[function] = summarize(run)
         self.runs[function] = run
+        self.analysis.referents[function] = partial(_referents, run.aliases, run.flow)
 
     def diagnose(self, never_called: set[Function]) -> None:
         from memlint.analysis.diagnosis import Diagnosis

@@ -15,6 +15,7 @@ from memlint.errors import MemlintError, internal_error
 COMMANDS = {
     "check": "find memory-safety bugs in MLIR files",
     "graph": "draw a function's control flow, buffers and findings",
+    "ops": "describe your own dialect's ops",
     "rules": "list the rules",
     "explain": "describe a rule, with a bad and a good example",
 }

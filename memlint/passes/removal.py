@@ -1,0 +1,84 @@
+"""Decides what removing clones does to a program, by rewriting it and analysing it again."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from copy import copy
+from typing import NamedTuple
+
+from memlint.analysis.faults import Analysis, Fault, FaultKind
+from memlint.analysis.module import analyse
+from memlint.dialects.effects import View
+from memlint.graphs.functions import Function
+from memlint.ir import Operation
+from memlint.passes.inventory import Inventory, any_between, callers_in
+from memlint.passes.reach import reachable
+from memlint.syntax.statement import read_statement
+from memlint.unit import Unit
+
+_CAST = "%result = memref.cast %source : none to none"
+# A function that frees its argument and returns a clone has broken the convention already.
+CONVENTIONS = (FaultKind.FREES_ARGUMENT, FaultKind.RETURNS_BORROWED, FaultKind.STACK_GROWTH)
+
+
+class Removal(NamedTuple):
+    """The clone becomes its source, and the free goes."""
+
+    clone: Operation
+    free: Operation
+    inventory: Inventory
+
+
+def doubtful(unit: Unit, removals: Iterable[Removal]) -> list[Removal]:
+    """The removals that take an analysis to decide.
+
+    Two buffers are both alive only from the clone to the first free of either. If that free is the one that
+    goes and nothing else is freed on the way, only a comparison of pointers could tell the difference.
+    """
+    compares = any(e.frees_unless_retained or e.view is View.ADDRESS for e in unit.effects_in_use)
+    return [
+        Removal(clone, free, inventory)
+        for clone, free, inventory in removals
+        if compares
+        or clone.block is not free.block
+        or any_between(inventory.may_free, clone, free)
+        or not inventory.is_partner(clone, free)
+    ]
+
+
+def analyse_without(unit: Unit, removals: Collection[Removal], asked: Iterable[Removal]) -> Analysis:
+    """What is new once all `removals` are made, in the functions that those `asked` about can affect."""
+    program = copy(unit.program)
+    program.invalid = []
+    program.functions = _affected(program.functions, {removal.inventory.function for removal in asked})
+    with _rewritten(removals):
+        analysis = analyse(program, unit.source.line_of)
+    known = {_identity(fault) for fault in unit.analysis.faults}
+    analysis.faults = [f for f in analysis.faults if f.kind not in CONVENTIONS and _identity(f) not in known]
+    analysis.incomplete = [entry for entry in analysis.incomplete if entry not in unit.analysis.incomplete]
+    return analysis
+
+
+def _identity(fault: Fault) -> object:
+    return fault.kind, fault.op, fault.kind is FaultKind.LEAK and (fault.name, fault.keeper is None)
+
+
+def _affected(functions: list[Function], changed: set[Function]) -> list[Function]:
+    """The changed functions, their callers, and all that those call."""
+    callers = callers_in(functions)
+    needed = reachable(reachable(changed, callers.__getitem__), lambda function: function.callees)
+    return [function for function in functions if function in needed]
+
+
+@contextmanager
+def _rewritten(removals: Collection[Removal]) -> Iterator[None]:
+    """Rewrites the IR in place and back, so that faults name the ops of the original."""
+    cast, _ = read_statement(_CAST, 0, len(_CAST))
+    erased = {removal.free for removal in removals}
+    with ExitStack() as undo:
+        for block in {free.block for free in erased}:
+            undo.callback(setattr, block, "operations", block.operations)
+            block.operations = [op for op in block.operations if op not in erased]
+        for removal in removals:
+            undo.callback(setattr, removal.clone, "head", removal.clone.head)
+            removal.clone.head = cast
+        yield

@@ -1,0 +1,60 @@
+"""
+A clone and one free can both go, which saves an allocation and a copy.
+
+The source then serves as the clone, and the later of their two frees releases it. The clone is reported
+only if neither buffer is written or freed while both are alive, and the program gains no fault. All the
+removals that one run reports are safe together. Unknown ops and functions without a body are taken not to
+write.
+
+## Bad
+
+```mlir
+func.func @f() -> memref<8xf32> {
+  %a = memref.alloc() : memref<8xf32>
+  %b = bufferization.clone %a : memref<8xf32> to memref<8xf32>
+  memref.dealloc %a : memref<8xf32>
+  return %b : memref<8xf32>
+}
+```
+
+## Good
+
+```mlir
+func.func @f() -> memref<8xf32> {
+  %a = memref.alloc() : memref<8xf32>
+  return %a : memref<8xf32>
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from memlint.findings import Finding, Level
+from memlint.rule import Rule
+from memlint.syntax.locations import origin
+from memlint.unit import Unit
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    if not any(effects.clones for effects in unit.effects_in_use):
+        return
+    from memlint.passes.redundancy import redundant_clones
+
+    for clone, free, function in redundant_clones(unit):
+        copy, source, freed = clone.results[0].name, clone.operands[0].name, free.operands[0].name
+        yield Finding(
+            RULE.id,
+            RULE.level,
+            f"the clone {copy} can go, together with the free of {freed}",
+            unit.place(clone),
+            trace=(
+                unit.label(clone, f"{source} can take its place"),
+                unit.label(free, "this free goes with it"),
+            ),
+            advice=f"Use {source} for {copy}, through a cast if their types differ, and delete both ops.",
+            function=function,
+            origin=origin(clone, unit.module),
+        )
+
+
+RULE = Rule("redundant-clone", Level.NOTE, __doc__, check)
