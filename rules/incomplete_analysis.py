@@ -11,8 +11,10 @@ with twelve flags, so its loop has 4,096 states to go through.
 func.func @f(%go: i1) {
   %t = arith.constant true
   %a = memref.alloc() : memref<f32>
-  cf.br ^count(%t, %t, %t, %t, %t, %t, %t, %t, %t, %t, %t, %t : i1, i1, i1, i1, i1, i1, i1, i1, i1, i1, i1, i1)
-^count(%0: i1, %1: i1, %2: i1, %3: i1, %4: i1, %5: i1, %6: i1, %7: i1, %8: i1, %9: i1, %10: i1, %11: i1):
+  cf.br ^count(%t, %t, %t, %t, %t, %t, %t, %t, %t, %t, %t, %t
+               : i1, i1, i1, i1, i1, i1, i1, i1, i1, i1, i1, i1)
+^count(%0: i1, %1: i1, %2: i1, %3: i1, %4: i1, %5: i1,
+       %6: i1, %7: i1, %8: i1, %9: i1, %10: i1, %11: i1):
   %n0 = arith.xori %0, %t : i1
   %n1 = arith.xori %1, %0 : i1  %c1 = arith.andi %1, %0 : i1
   %n2 = arith.xori %2, %c1 : i1  %c2 = arith.andi %2, %c1 : i1

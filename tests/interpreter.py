@@ -49,7 +49,7 @@ class Machine:
         self.functions = functions
         self.faults = faults
         self.heap = []
-        self.table = Buffer(is_global=True)
+        self.globals = {}
 
     def run_entry(self, inputs):
         terminator, results = self.region(self.functions["entry"].regions[0], inputs, {})
@@ -98,7 +98,7 @@ class Machine:
             case "arith.cmpi":
                 return [PREDICATES[op.head.words[0]](*operands)]
             case "memref.get_global":
-                return [self.table]
+                return [self.globals.setdefault(op.head.symbols[0], Buffer(is_global=True))]
             case "memref.alloc" | "bufferization.clone":
                 self.use(op, operands)
                 self.heap.append(Buffer(self.line(op)))

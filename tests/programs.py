@@ -35,7 +35,7 @@ class Writer:
         self.frees = frees
         self.numbers = count()
         self.callees = []
-        self.lines = [f"func.func private @use({M})", f'memref.global "private" @table : {M} = dense<0.0>']
+        self.lines = [f"func.func private @use({M})"]
 
     def program(self):
         for number in range(self.chance.randrange(3)):
@@ -45,6 +45,9 @@ class Writer:
         return "\n".join(self.lines) + "\n"
 
     def function(self, name):
+        # Each function has a global of its own, since pointers to one global are not compared across calls.
+        self.table = self.fresh("@table")
+        self.lines.append(f'memref.global "private" {self.table} : {M} = dense<0.0>')
         scope = Scope(["%in"], ["%p", "%q"], ["%n"], 0)
         self.lines.append(f"func.func {name}({PARAMETERS}) -> ({M}, i1) {{")
         self.lines += [f"  {line}" for line in CONSTANTS]
@@ -92,7 +95,9 @@ class Writer:
         ways = [f"memref.alloc() : {M}"] * 4 + [
             f"bufferization.clone {self.recent(scope.buffers)} : {M} to {M}"
         ]
-        self.define(scope, scope.buffers, self.chance.choice([*ways, f"memref.get_global @table : {M}"]))
+        self.define(
+            scope, scope.buffers, self.chance.choice([*ways, f"memref.get_global {self.table} : {M}"])
+        )
         self.write(scope, f"func.call @use({scope.buffers[-1]}) : ({M}) -> ()")
 
     def use(self, scope):

@@ -56,6 +56,8 @@ class Frames:
         self.open: dict[Loop, Frame] = {}
         self.inputs: dict[int, Input] = {}
         self.decisions: dict[int, Decision] = {}
+        # For comparisons that the program implies, but does not make itself.
+        self.implied_decisions: dict[int, Decision] = {}
 
     def of(self, node: Node) -> Frame:
         """The innermost open frame around the node."""

@@ -12,10 +12,10 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from memlint.analysis.frames import Frame, Frames
+from memlint.analysis.frames import Decision, Frame, Frames
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
-from memlint.graphs.flow import Edge, Flow, Kind, Term
+from memlint.graphs.flow import Edge, Flow, Kind, Term, Wording
 
 # A loop's first trips are told apart: all of them if a constant says that they are no more than this.
 MAX_COUNTED_TRIPS = 32
@@ -139,7 +139,12 @@ class Integers:
         lower = self._at_most[x, y, limits[at - 1]] if at else logic.false
         higher = self._at_most[x, y, limits[at]] if at < len(limits) else logic.true
         limits.insert(at, limit)
-        return lower | higher & self._new_variable(x, y, limit)
+        holds = lower | higher & self._new_variable(x, y, limit)
+        if not y and x.term.value and x.term.kind is not Kind.PHI:
+            name = x.term.value.name
+            wording = Wording(None, f"{name} is at most {limit}", f"{name} is greater than {limit}")
+            self.frames.implied_decisions[logic.newest] = Decision(holds, wording)
+        return holds
 
     def _new_variable(self, x: Symbol, y: Symbol | None, limit: int) -> Bit:
         frames = self.frames

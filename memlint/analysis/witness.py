@@ -1,5 +1,6 @@
 """Puts the condition of a fault into words."""
 
+from collections import ChainMap
 from collections.abc import Callable
 
 from memlint.analysis.contexts import Activation
@@ -40,7 +41,8 @@ def _arguments(link: Activation, caller: Activation | None) -> Bit:
 
 def _decisions(link: Activation, arguments: Bit) -> dict[Decision, bool]:
     """A few decisions that lead to the event."""
-    logic, known, site = link.run.logic, link.run.frames.decisions, link.site or 0
+    logic, frames, site = link.run.logic, link.run.frames, link.site or 0
+    known = ChainMap(frames.decisions, frames.implied_decisions)
 
     def visible(function: Bit) -> Bit:
         return logic.forget(logic.at_site(function, site), lambda variable: variable not in known)
@@ -82,7 +84,8 @@ def _clauses(decisions: dict[Decision, bool], where: str, line_of: Callable[[int
         if isinstance(wording, str):
             said[f"{wording} is {'true' if truth else 'false'}{where}", 0] = None
             continue
-        text, line = wording.if_true if truth else wording.if_false, line_of(wording.op.start)
+        text = wording.if_true if truth else wording.if_false
+        line = line_of(wording.op.start) if wording.op else 0
         if text in _IF_IT_RUNS and (Says.RUNS, line) in said:
             del said[Says.RUNS, line]
             text = _IF_IT_RUNS[Says(text)]

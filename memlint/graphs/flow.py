@@ -60,7 +60,7 @@ class Says(StrEnum):
 class Wording(NamedTuple):
     """How to tell a user that a flag is true, or false. `{}` stands for the op's line."""
 
-    op: Operation
+    op: Operation | None
     if_true: str
     if_false: str
 

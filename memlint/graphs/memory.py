@@ -145,31 +145,17 @@ class Memory:
         )
 
     def _only_accessed(self, value: Value) -> bool:
-        for user in self.users[value]:
-            effects = self.effects(user)
-            if effects.control is Control.CALL:
-                name = "@" + spelling.symbol(user)
-                if (
-                    self.build.program.callee(user)
-                    or not self.build.program.tables.effects(name, True).unknown
-                ):
-                    return False
-            elif effects.aliases:
-                if not all(map(self._only_accessed, user.results[:1])):
-                    return False
-            elif (
-                effects.frees
-                or effects.frees_unless_retained
-                or effects.keeps
-                or effects.may_keep
-                or effects.control
-                or effects.computes
-                or effects.passes
-                or user.successors
-                or (effects.stores and user.operands[0] is value)
-            ):
-                return False
-        return True
+        return all(self._only_accesses(user, value) for user in self.users[value])
+
+    def _only_accesses(self, op: Operation, value: Value) -> bool:
+        effects, program = self.effects(op), self.build.program
+        if effects.control is Control.CALL:
+            return not program.callee(op) and program.tables.effects("@" + spelling.symbol(op), True).unknown
+        if effects.aliases:
+            return all(map(self._only_accessed, op.results[:1]))
+        takes = effects.frees or effects.frees_unless_retained or effects.keeps or effects.may_keep
+        forwards = effects.control or effects.computes or effects.passes or op.successors
+        return not (takes or forwards or (effects.stores and op.operands[0] is value))
 
     def begin_trip(self, loop: Operation, ranges: list[choices.Dimension], counter: Term | None) -> None:
         """Decide whether this is the one trip of a sweep that visits the followed element."""

@@ -2,7 +2,7 @@
 
 from memlint.dialects import spelling
 from memlint.dialects.effects import ALL, Computes, Effects, View, select
-from memlint.graphs.flow import Flow, Kind, Node, Term
+from memlint.graphs.flow import Flow, Kind, Node, Term, Wording
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
 
@@ -84,9 +84,11 @@ class Terms:
             shift = self.of(op.operands[1])
             if not (shift.kind is Kind.CONSTANT and shift.data == 0):
                 self.flow.has_shifts = True
-                return Term(
-                    Kind.SHIFT, home, (source, Term(Kind.COMPARE, home, (shift, self.flow.false), "ne"))
+                moves = Term(Kind.COMPARE, home, (shift, self.flow.false), "ne")
+                moves.wording = Wording(
+                    op, "the view at line {} has a shift", "the view at line {} has no shift"
                 )
+                return Term(Kind.SHIFT, home, (source, moves))
         if effects.view in (View.ADDRESS, View.TENSOR):
             return Term(Kind.ADDRESS if effects.view is View.ADDRESS else Kind.TENSOR, home, (source,))
         return source

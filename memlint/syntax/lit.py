@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-_DEALLOCATES = re.compile(r"dealloc")
+_DEALLOCATES = re.compile(r"buffer-deallocation(?!-simplification)|-dealloc(?:ate)?(?![\w-])")
 # Programs that execute IR, or turn it into something that a later command executes.
 _EXECUTES = re.compile(
     r"(?:^|[|&;(]|\s-- )\s*(?:(?:not|env|--crash|\w+=\S*)\s+)*"

@@ -36,14 +36,19 @@ _DOTTED = r"[A-Za-z_]\w*+\.\w"
 _BRACKETS = nested(r"[(\[{]", rf'[^][(){{}}"/]++|{STRING}|//.*+|/', r"[])}]")
 _RESOURCES = r"\{-#[^#]*+(?:#(?!-\})[^#]*+)*+#-\}"
 
-# A brace opens a region if a statement follows it. `{ a.b }` on one line is a unit attribute, unless a.b ends a block.
+# A brace opens a region if a statement follows it. `{ a.b }` on one line is a unit attribute,
+# unless a.b ends a block.
 _REGION = (
     rf'(?<!<)\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}\s*+\(|\}}(?!\s*+[:>])|\Z|%{NAME}[^\n}}]*+\n'
     rf"|[\w.]*?(?:return|yield|terminator|reduce){GAP}\}}|[A-Za-z_][\w$.]*+{GAP}[^=,:}}])"
     rf"|(?<!attributes )\{{[ \t\r]*+(?:\n|//){GAP}[\w.]++{GAP}(?:\}}|:)"
 )
-_STARTS_MID_LINE = rf'{_RESULTS}(?:{_DOTTED}|"\w++\.)|{_DOTTED}|return\b|(?<=[>)\d] )"\w++\.[\w.]++"\('
-_STARTS_LINE = rf"{_RESULTS}[^%\d]|{_DOTTED}|{STRING}\s*+\(|\^|[#!][\w$.]++\s*+=|\{{-#|(?:{'|'.join(BARE_OPS)})(?![\w<(])"
+_STARTS_MID_LINE = (
+    rf'{_RESULTS}(?:{_DOTTED}|"\w++\.)|{_DOTTED}|return\b|(?<=[>)\d] )"\w++\.[\w.]++"\('
+    rf"|\^{NAME}(?:\([^()]*+\))?:"
+)
+_BARE_OP = rf"(?:{'|'.join(BARE_OPS)})(?![\w<(])"
+_STARTS_LINE = rf"{_RESULTS}[^%\d]|{_DOTTED}|{STRING}\s*+\(|\^|[#!][\w$.]++\s*+=|\{{-#|{_BARE_OP}"
 _LINE_BREAK = rf"(?=[ \t\r]*+(?:\n|//)){GAP}(?!\}}|\Z|{_STARTS_LINE})"
 _SPACE = rf"[ \t]++(?![\r\n}}]|//|\Z|{_STARTS_MID_LINE})"
 _PIECE = (

@@ -1,0 +1,38 @@
+!M = memref<8xf32>
+
+func.func @resources_that_are_no_memrefs() {
+  %lost = quantum.alloc(2) : !quantum.reg  // expect: leak
+  %reg = quantum.alloc(2) : !quantum.reg
+  quantum.dealloc %reg : !quantum.reg
+  %bit = quantum.extract %reg[0] : !quantum.reg -> !quantum.bit  // expect: use-after-free
+  return
+}
+
+func.func @aliases_and_keeps(%key: i32) {
+  %a = memref.alloc() : !M
+  %tiled = acme.retile %a : !M
+  acme.publish %key, %tiled : !M
+  %local = memref.alloc() : memref<8xf32, #acme.scratchpad>
+  return
+}
+
+func.func @forwards_through_a_region() {
+  %a = memref.alloc() : !M
+  %last = acme.fold (%it = %a) -> !M {
+    %next = memref.alloc() : !M
+    memref.dealloc %it : !M
+    acme.yield %next : !M
+  }
+  memref.dealloc %last : !M
+  return
+}
+
+func.func private @pool_get() -> !M
+func.func private @pool_put(!M)
+func.func @external_functions() {
+  %a = func.call @pool_get() : () -> !M
+  func.call @pool_put(%a) : (!M) -> ()
+  %b = func.call @pool_get() : () -> !M
+  memref.dealloc %b : !M  // expect: mismatched-free
+  return
+}

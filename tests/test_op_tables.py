@@ -1,0 +1,103 @@
+import json
+from pathlib import Path
+
+import pytest
+from checking import check, outcome_of
+
+import memlint.dialects
+from memlint.cli.main import main
+from memlint.dialects.schema import read_table
+from memlint.errors import MemlintError
+
+POOL = """\
+func.func @f(%pool: !acme.pool) {
+  %a = acme.take %pool : memref<f32>
+  %b = acme.take %pool : memref<f32>
+  acme.give %a to %pool : memref<f32>
+  "acme.give"(%pool, %a) : (!acme.pool, memref<f32>) -> ()
+  return
+}
+"""
+
+
+def test_every_built_in_table_is_well_formed():
+    paths = list(Path(memlint.dialects.__file__).parent.rglob("*.toml"))
+    assert "memref.toml" in {path.name for path in paths if read_table(path).ops}
+
+
+@pytest.mark.parametrize(
+    ("table", "complaint"),
+    [
+        ('[[op]]\nname = "a.b"\nfree = 0', "[[op]] number 1: unknown key 'free'; did you mean 'frees'?"),
+        ('[[op]]\nname = "a.b"\nfrees = "first"', "'frees' must be a position"),
+        ('[[op]]\nname = "a.b"\nstorage = "pool"', "'storage' must be one of \"heap\""),
+        ('[[op]]\nname = "a.b"\nregions = ["0 => op"]', "'regions' must be one of once"),
+        ('[[op]]\nname = "a.b"\ncustom = { fres = 1 }', "custom: unknown key 'fres'"),
+        ("[[op]]\nfrees = 0", "the key 'name' is missing"),
+        ('[op]\nname = "a.b"', "'op' must be written [[op]]"),
+        ('[[ops]]\nname = "a.b"', "unknown key 'ops'; did you mean 'op'?"),
+        ("version = 2", "'version' is 2"),
+        ("name = ", "not valid TOML"),
+    ],
+)
+def test_a_mistake_names_the_file_and_the_key(tmp_path, table, complaint):
+    path = tmp_path / "acme.toml"
+    path.write_text(table)
+    with pytest.raises(MemlintError) as error:
+        read_table(path)
+    assert str(error.value).startswith(str(path))
+    assert complaint in str(error.value)
+
+
+def test_the_advice_for_a_doubtful_leak_settles_it(tmp_path):
+    text = "func.func @f() {\n  %a = memref.alloc() : memref<f32>\n  acme.show %a : memref<f32>\n  return\n}"
+    table = tmp_path / "acme.toml"
+    table.write_text('[[op]]\nname = "acme.show"\nreads = "all"')
+    doubtful, settled = outcome_of(text), outcome_of(text, [table])
+    assert ([f.level for f in doubtful.findings], doubtful.unknown_ops) == (["warning"], {"acme.show": 1})
+    assert ([f.level for f in settled.findings], settled.unknown_ops) == (["error"], {})
+
+
+def tblgen_dump():
+    def op(name, arguments, results, form):
+        return {
+            "opDialect": {"def": "Acme"},
+            "opName": name,
+            "arguments": {"args": [[{"def": kind}, value] for kind, value in arguments]},
+            "results": {"args": [[{"def": kind}, value] for kind, value in results]},
+            "assemblyFormat": form,
+            "traits": [],
+        }
+
+    return {
+        "!instanceof": {"Op": ["Take", "Give"]},
+        "Acme": {"name": "acme"},
+        "Any": {"!superclasses": ["TypeConstraint"]},
+        "Size": {"!superclasses": ["AttrConstraint"]},
+        "Allocate": {"effect": "::mlir::MemoryEffects::Allocate"},
+        "Free": {"effect": "::mlir::MemoryEffects::Free"},
+        "New": {"constraint": {"def": "Any"}, "decorators": [{"def": "Allocate"}]},
+        "Old": {"constraint": {"def": "Any"}, "decorators": [{"def": "Free"}]},
+        "Take": op("take", [("Any", "pool")], [("New", "result")], "$pool"),
+        "Give": op("give", [("Size", "size"), ("Any", "pool"), ("Old", "buffer")], [], "$buffer `to` $pool"),
+    }
+
+
+def test_an_imported_table_follows_the_order_of_each_form(tmp_path):
+    dump, table = tmp_path / "acme.json", tmp_path / "acme.toml"
+    dump.write_text(json.dumps(tblgen_dump()))
+    assert main(["ops", "import", str(dump), "-o", str(table)]) == 0
+    assert [(f.place.line, f.rule) for f in check(POOL, tables=[table])] == [(3, "leak"), (5, "double-free")]
+
+
+def test_importing_something_else_is_a_clear_error(tmp_path, capsys):
+    (tmp_path / "other.json").write_text("[1, 2]")
+    assert main(["ops", "import", str(tmp_path / "other.json")]) == 2
+    assert "other.json: not the output of `llvm-tblgen -dump-json`" in capsys.readouterr().err
+
+
+def test_unknown_ops_are_listed_by_count(tmp_path, capsys):
+    ops = "acme.rare %m : memref<f32>\n" + "acme.common %m : memref<f32>\n" * 2 + "acme.scalar %i : index\n"
+    (tmp_path / "a.mlir").write_text(f"func.func @f(%m: memref<f32>, %i: index) {{\n{ops}return\n}}")
+    assert main(["ops", "unknown", "--isolated", str(tmp_path)]) == 0
+    assert capsys.readouterr().out.split() == ["2", "acme.common", "1", "acme.rare"]

@@ -1,0 +1,35 @@
+"""The analysis against the interpreter, on seeded random programs."""
+
+import random
+import re
+
+import pytest
+from checking import check, faults
+from interpreter import execute
+from programs import random_program
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_the_faults_are_those_that_some_input_runs_into(seed):
+    program = random_program(seed)
+    assert faults(program) == execute(program)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_names_and_line_breaks_do_not_matter(seed):
+    program = random_program(seed)
+    renamed = re.sub(r"([%^])(\w+)", lambda name: f"{name[1]}x{name[2][::-1]}", program)
+    expected = sorted(finding.rule for finding in check(program))
+    for text in (renamed, " ".join(program.split()), program.replace(" : ", "\n: ").replace(", ", ",\r\n")):
+        assert sorted(finding.rule for finding in check(text)) == expected
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_damage_gives_findings_that_lie_within_the_text(seed):
+    chance = random.Random(seed)
+    pieces = re.findall(r"[%^@]?\w+|\W", random_program(seed))
+    for _ in range(3):
+        pieces[chance.randrange(len(pieces))] = chance.choice(["", *pieces, *'{}()<>"%^:='])
+    lines = "".join(pieces).split("\n")
+    for place in (finding.place for finding in check("\n".join(lines))):
+        assert 1 <= place.column < place.end_column <= len(lines[place.line - 1]) + 2

@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import pytest
+from checking import check
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+BUGS = {
+    "clone": ["leak"],
+    "loop": ["leak"],
+    "realloc": ["leak", "double-free"],
+    "removed_clone": ["use-after-free"],
+    "retain": ["use-after-free"],
+}
+
+
+def errors(path):
+    return [finding.rule for finding in check(path.read_text()) if finding.level != "note"]
+
+
+@pytest.mark.parametrize("bad", sorted(SAMPLES.glob("*.bad.mlir")), ids=lambda path: path.name)
+def test_a_sample_shows_its_bug_and_its_twin_the_cure(bad):
+    assert errors(bad) == BUGS[bad.name.removesuffix(".bad.mlir")]
+    assert errors(bad.with_name(bad.name.replace(".bad", ".good"))) == []
