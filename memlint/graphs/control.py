@@ -1,6 +1,6 @@
 """Splices the blocks of a region, and the region graph of an op, into the flow graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from memlint.dialects import spelling
@@ -98,12 +98,7 @@ class ControlFlow:
     # Regions
 
     def regions(self, op: Operation, effects: Effects) -> None:
-        graph = effects.regions
-        if effects.control is Control.SWITCH:
-            graph = tuple(
-                edge for index in range(len(op.regions)) for edge in ((PARENT, index), (index, PARENT))
-            )
-        if not graph or any(not region.is_empty for region in op.regions[max(map(max, graph)) + 1 :]):
+        if not (graph := region_graph(op, effects)):
             for region in op.regions:
                 self._unknown_region(op, region)
         elif graph == _ONCE and len(op.regions[0].blocks) == 1:
@@ -231,17 +226,8 @@ class ControlFlow:
             build.emit(LeaveUnknown(op))
 
     def _passed(self, op: Operation, effects: Effects) -> list[Term]:
-        if effects.passes is Passes.BUFFERS:
-            arguments = op.regions[0].blocks[0].arguments
-            aligned = (
-                dict(zip(reversed(arguments), reversed(op.operands), strict=False)) if op.head.generic else {}
-            )
-            sources = [
-                a.initial or (None if spelling.is_scalar(a.type) else aligned.get(a)) for a in arguments
-            ]
-            return [self.terms.of(source) if source else self.build.term(Kind.OPAQUE) for source in sources]
-        count = {Passes.ALL: len(op.operands), Passes.RESULTS: len(op.results), None: 0}[effects.passes]
-        return [self.terms.of(operand) for operand in op.operands[max(len(op.operands) - count, 0) :]]
+        values = passed_values(op, effects)
+        return [self.terms.of(value) if value else self.build.term(Kind.OPAQUE) for value in values]
 
     def _yielded(self, terminator: Operation | None, effects: Effects) -> list[Term]:
         if not (terminator and effects.yields):
@@ -277,6 +263,28 @@ class ControlFlow:
         if effects.control is Control.CALL or (effects.stores and op in self.memory.accesses):
             return True
         return bool(op.regions) and self.changes_state(op)
+
+
+def region_graph(op: Operation, effects: Effects) -> Graph:
+    """How control moves among the op's regions; empty if that is not known for all of them."""
+    if effects.control is Control.SWITCH:
+        return tuple(edge for index in range(len(op.regions)) for edge in ((PARENT, index), (index, PARENT)))
+    graph = effects.regions
+    return (
+        graph if graph and all(region.is_empty for region in op.regions[max(map(max, graph)) + 1 :]) else ()
+    )
+
+
+def passed_values(op: Operation, effects: Effects) -> Sequence[Value | None]:
+    """What becomes the last arguments of the first region to run."""
+    if effects.passes is Passes.BUFFERS:
+        arguments = op.regions[0].blocks[0].arguments
+        aligned = (
+            dict(zip(reversed(arguments), reversed(op.operands), strict=False)) if op.head.generic else {}
+        )
+        return [a.initial or (None if spelling.is_scalar(a.type) else aligned.get(a)) for a in arguments]
+    count = {Passes.ALL: len(op.operands), Passes.RESULTS: len(op.results), None: 0}[effects.passes]
+    return op.operands[max(len(op.operands) - count, 0) :]
 
 
 def _dominators_first(region: Region) -> list[Block]:
