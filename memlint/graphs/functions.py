@@ -27,6 +27,8 @@ class Function:
         )
         self.callees: dict[Function, None] = {}
         self.is_recursive = False
+        # Filled in by `slots`, when first asked for.
+        self.slots: dict[int, tuple[int, ...]] | None = None
 
     def __repr__(self) -> str:
         return self.name

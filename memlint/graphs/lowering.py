@@ -68,6 +68,7 @@ class _Lowering:
         for position, argument in enumerate(body.blocks[0].arguments):
             term = self.terms.known[argument] = Term(Kind.PARAMETER, flow.entry, (), position, argument)
             flow.parameters.append(term)
+        self.memory.bind_slots()
         self.control.region(body, self.leave)
         return flow
 
@@ -216,6 +217,7 @@ class _Lowering:
             self.add_effects(op, UNKNOWN, callee.name)
         elif not self.add_helper_call(op):
             args = [self.terms.of(operand) for operand in op.operands]
+            self.use(op, self.memory.pass_slots(op, callee, args))
             results = [Term(Kind.DEFINED, build.node, value=result) for result in op.results]
             self.terms.known.update(zip(op.results, results, strict=True))
             build.function.callees[callee] = None

@@ -2,7 +2,7 @@
 
 Only a container that the function allocates and never lets out of sight is followed:
 
-- If all its indices are constants, each element is a cell.
+- If all its indices are constants, each element is a cell. A callee that only loads one is passed it.
 - If loops with the same bounds each visit every element, one arbitrary element is a cell.
 - Otherwise a buffer stored in it counts as kept, unless nothing that is loaded from it could be a free.
 """
@@ -18,6 +18,8 @@ from memlint.graphs import choices
 from memlint.graphs.builder import Builder
 from memlint.graphs.deallocation import helper_kind
 from memlint.graphs.flow import Cell, Holds, Keep, Kind, Term
+from memlint.graphs.functions import Function
+from memlint.graphs.slots import slots
 from memlint.ir import Block, Operation, Value, walk
 
 _ELEMENT = re.compile(r"memref\s*<(?:[\d?*]+\s*x\s*)*(i1\b|index\b|memref)")
@@ -38,6 +40,8 @@ class Memory:
         self.accesses: dict[Operation, Access] = {}
         # The cells of containers with constant indices, by the container's term.
         self.arrays: dict[Term, dict[tuple[int, ...], Cell]] = {}
+        # What the caller has put in each parameter that stands for one of its elements.
+        self._passed: dict[Value, Term] = {}
         self._visited_slot: dict[Operation, Cell] = {}
         self._at_slot: dict[Operation, Term] = {}
 
@@ -49,10 +53,28 @@ class Memory:
                 users[operand].append(op)
         return users
 
+    def bind_slots(self) -> None:
+        build = self.build
+        for position in slots(build.program, build.function):
+            container = build.function.body.blocks[0].arguments[position]
+            self._passed[container] = build.terms.known.pop(container)
+
+    def pass_slots(self, call: Operation, callee: Function, args: list[Term]) -> list[Value]:
+        """Replaces containers among `args` by the elements that the callee loads; gives those containers."""
+        containers = []
+        for position, element in slots(self.build.program, callee).items():
+            if position < len(args):
+                cell = self.arrays.get(args[position], {}).get(element)
+                args[position] = self.build.load(call, cell) if cell else self.build.term(Kind.OPAQUE)
+                containers.append(call.operands[position])
+        return containers
+
     def allocated(self, op: Operation, container: Value, term: Term, type_: str) -> None:
         if not (element := _ELEMENT.match(type_)) or (accesses := self._accesses_of(container)) is None:
             return
         holds, home = _HOLDS[element[1]], self.build.node
+        is_passed = any(self.effects(access).control is Control.CALL for access in accesses)
+        accesses = [access for access in accesses if self.effects(access).control is not Control.CALL]
         indices = {access: self._constant_indices(access) for access in accesses}
         if None not in indices.values():
             cells = self.arrays[term] = {}
@@ -61,6 +83,8 @@ class Memory:
                 self.accesses[access] = Access(cells.setdefault(index, Cell(holds, home)))
             for cell in cells.values() if holds is Holds.FLAG else ():
                 self.build.store(op, self.build.term(Kind.OPAQUE), cell)
+        elif is_passed:
+            return
         elif element[1] == "memref" and (sweeps := self._sweeps(accesses)):
             cell = Cell(holds, home)
             self.accesses |= {access: Access(cell, loop) for access, loop in sweeps.items()}
@@ -72,7 +96,7 @@ class Memory:
             self.accesses |= dict.fromkeys(accesses, Access(None))
 
     def _accesses_of(self, container: Value) -> list[Operation] | None:
-        """The loads and stores, or None if anything else can change or see the elements."""
+        """The loads, stores and calls that load, or None if anything else can change or see the elements."""
         accesses = []
         for user in self.users[container]:
             effects = self.effects(user)
@@ -83,11 +107,18 @@ class Memory:
                     return None
                 accesses += through_cast
             elif effects.control is Control.CALL:
-                if not helper_kind(self.build.program, user):
+                if self._only_loads(user, container):
+                    accesses.append(user)
+                elif not helper_kind(self.build.program, user):
                     return None
             elif not self._ignores_content(user):
                 return None
         return accesses
+
+    def _only_loads(self, call: Operation, container: Value) -> bool:
+        callee = self.build.program.callee(call)
+        loaded = slots(self.build.program, callee) if callee and not callee.is_damaged else {}
+        return all(at in loaded for at, operand in enumerate(call.operands) if operand is container)
 
     def _ignores_content(self, op: Operation) -> bool:
         effects = self.effects(op)
@@ -172,7 +203,9 @@ class Memory:
 
     def load(self, op: Operation) -> None:
         cell, sweep = self.accesses.get(op) or (None, None)
-        if cell and op.results:
+        if self._passed and op.results and op.operands and op.operands[0] in self._passed:
+            self.build.terms.known[op.results[0]] = self._passed[op.operands[0]]
+        elif cell and op.results:
             build = self.build
             term = build.load(op, cell)
             if sweep in self._at_slot:
