@@ -1,11 +1,13 @@
 """
 A buffer is allocated and, on some path, neither freed nor handed on.
 
-Returning a buffer hands it to the caller, so a call that returns one counts as its allocation. A leak in a loop or
-in a function that is called often makes memory grow without bound.
+Returning a buffer hands it to the caller, so a call that returns one counts as its allocation. A leak in a
+loop or in a function that is called often makes memory grow without bound.
 
-The leak is a warning if an op of unknown effects could have freed or kept the buffer; an op table settles it. It is
-a note in a chunk of a lit test that frees nothing, if the RUN lines add the deallocations or never execute the IR.
+The leak is a warning if an op of unknown effects could have freed or kept the buffer; an op table settles it.
+It is a note in a chunk of a lit test that frees nothing, if the RUN lines add the deallocations or never
+execute the IR. With `--before-deallocation`, only the leaks that MLIR's deallocation pass will leave are
+reported.
 
 ## Bad
 
@@ -45,6 +47,10 @@ _FOLD_FROM = 3
 def check(unit: Unit) -> Iterator[Finding]:
     analysis = unit.analysis
     leaks = analysis.of_kind(FaultKind.LEAK)
+    if leaks and unit.before_deallocation:
+        from memlint.passes.preconditions import will_free
+
+        leaks = [leak for leak in leaks if not will_free(leak)]
     excuse = unit.lit.excuse_for_leaks if leaks and not analysis.freeing else ""
     certain = Counter(fault.function for fault in leaks if not fault.keeper)
     for fault in leaks:
@@ -60,7 +66,7 @@ def check(unit: Unit) -> Iterator[Finding]:
                 finding,
                 cause=f"nothing freed at {function.body.start}",
                 folded=f"{function.name or 'this module'} frees none of its buffers",
-                advice="Run a deallocation pass on this IR. If one is still to come, pass --before-deallocation.",
+                advice="Run a deallocation pass, or pass --before-deallocation if one is still to come.",
             )
         else:
             yield finding
@@ -80,8 +86,9 @@ def _describe(unit: Unit, fault: Fault) -> Finding:
         verb = "is not freed" if fault.witness else "is never freed"
         return unit.finding(RULE, fault, f"{name} {verb}", trace, f"Free it with {free} after its last use.")
     advice = (
-        f'Say what the op does in an op table: [[op]] name = "{keeper.name}", with reads = "all" and may-keep = [] '
-        "if it only uses the buffer, or frees = 0 or keeps = 0 for the operand that it takes over."
+        f'Say what the op does in an op table: [[op]] name = "{keeper.name}", with reads = "all" and '
+        "may-keep = [] if it only uses the buffer, or frees = 0 or keeps = 0 for the operand that it takes "
+        "over."
     )
     finding = unit.finding(
         RULE, fault, f"{name} is not freed, unless {keeper.name} frees or keeps it", trace, advice

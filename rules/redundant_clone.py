@@ -1,10 +1,9 @@
 """
 A clone and one free can both go, which saves an allocation and a copy.
 
-The source then serves as the clone, and the later of their two frees releases it. The clone is reported
-only if neither buffer is written or freed while both are alive, and the program gains no fault. All the
-removals that one run reports are safe together. Unknown ops and functions without a body are taken not to
-write.
+The source then serves as the clone, and the later of their two frees releases it. The clone is reported only
+if neither buffer is written or freed while both are alive, and the program gains no fault. All the removals
+that one run reports are safe together. Unknown ops and functions without a body are taken not to write.
 
 ## Bad
 

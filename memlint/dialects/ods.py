@@ -22,6 +22,7 @@ _TRAITS = {
     "IsTerminator": "terminator",
     "NoTerminator": "no-terminator",
     "ViewLikeOpInterface": "view-like",
+    "BufferDeallocationOpInterface": "own-deallocation",
 }
 _OPTIONAL = {"Variadic", "Optional", "VariadicOfVariadic"}
 

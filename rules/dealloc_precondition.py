@@ -1,0 +1,61 @@
+"""
+With --before-deallocation: MLIR's ownership-based buffer deallocation would refuse this op.
+
+The pass stops at the first op that it cannot handle. This rule reports them all: ops that declare no memory
+effects, frees that are already there, loops made of blocks, regions that handle buffers without
+RegionBranchOpInterface, and terminators other than plain branches, `cf.cond_br` and region terminators.
+
+What an op declares comes from the `traits` of its op table. An op without a table declares nothing.
+
+## Bad
+
+```mlir
+func.func @f() {
+  %a = memref.alloc() : memref<8xf32>
+  memref.dealloc %a : memref<8xf32>
+  return
+}
+```
+
+## Good
+
+```mlir
+func.func @f() {
+  %a = memref.alloc() : memref<8xf32>
+  return
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from memlint.findings import Finding, Level
+from memlint.rule import Rule
+from memlint.syntax.locations import origin
+from memlint.unit import Unit
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    if not unit.before_deallocation:
+        return
+    from memlint.passes.preconditions import Refusal, refusals
+
+    for function in unit.analysis.functions:
+        for op, refusal in refusals(unit.program, function):
+            reason, advice = (text.replace("OP", op.name) for text in refusal.value)
+            repeats = refusal in (Refusal.UNKNOWN_EFFECTS, Refusal.FREE, Refusal.DEALLOC_LIST)
+            message = f"the deallocation pass will refuse {op.name}: {reason}"
+            yield Finding(
+                RULE.id,
+                RULE.level,
+                message,
+                unit.place(op),
+                advice=advice,
+                function=function.name,
+                origin=origin(op, unit.module),
+                cause=message if repeats else "",
+                folded=message if repeats else "",
+            )
+
+
+RULE = Rule("dealloc-precondition", Level.ERROR, __doc__, check)
