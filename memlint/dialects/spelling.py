@@ -65,7 +65,7 @@ def function_results(function: Operation) -> list[str]:
     return function.head.types[1]
 
 
-def _segments(op: Operation) -> list[int]:
+def segments(op: Operation) -> list[int]:
     return integers(op.attribute("operandSegmentSizes") or op.attribute("operand_segment_sizes"))
 
 
@@ -79,7 +79,7 @@ def dealloc_lists(op: Operation) -> DeallocLists:
     if not op.head.generic:
         conditions, retained = (len(op.head.layout.get(role, ())) for role in (Role.CONDITION, Role.RETAINED))
         memrefs = len(op.operands) - conditions - retained
-    elif len(sizes := _segments(op)) == 3:
+    elif len(sizes := segments(op)) == 3:
         memrefs, conditions, _ = sizes
     else:
         conditions = op.types[0].count("i1")
