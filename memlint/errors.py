@@ -37,3 +37,6 @@ def internal_error(error: BaseException) -> str:
 
 class BudgetError(Exception):
     """One function needs more effort than is allowed. The message says which limit it met."""
+
+
+TOO_ENTANGLED = "its conditions are too entangled"

@@ -93,7 +93,7 @@ class Contexts:
         visited: set[Hashable],
     ) -> Activation | None:
         for run, call in self.calls[callee]:
-            logic, condition = run.logic, supplies(run, call, formula) & call.condition()
+            logic, condition = run.logic, call.frame.absolute(supplies(run, call, formula) & call.when)
             options: list[tuple[int | None, Bit]] = []
             if passes_buffer:
                 answers = (call.inputs or {}).items()

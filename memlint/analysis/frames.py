@@ -9,6 +9,8 @@ from memlint.analysis.logic import Bit, Logic
 from memlint.analysis.summary import Input
 from memlint.graphs.flow import Edge, Loop, Node, Term, Wording
 
+_LOOPS_TOLD = 2
+
 
 class Carried(NamedTuple):
     """One bit of the state that a loop carries from trip to trip."""
@@ -36,10 +38,25 @@ class Frame:
         self.entered = entered
         # The states that a trip can begin in, once the loop has been solved.
         self.invariant = entered | ~entered
+        self.own_variables: Bit | None = None
         self.unknowns: list[int] = []
         self.carried: list[Carried] = []
         self.integers: list[Term] = []
         self.equal_pointers: dict[tuple[Term, Term], Bit] = {}
+
+    def absolute(self, condition: Bit) -> Bit:
+        """A condition in this frame as one on the whole run. Only the nearest loops' unknowns stay in it."""
+        frame = self
+        while frame.parent:
+            condition &= frame.invariant & frame.entered
+            if frame.own_variables and frame.depth <= self.depth - _LOOPS_TOLD:
+                condition = condition.exists(frame.own_variables)
+            frame = frame.parent
+        return condition
+
+    def certainties(self) -> Bit:
+        """What holds of the unknowns that `absolute` leaves."""
+        return self.invariant & self.parent.invariant if self.parent else self.invariant
 
     def context(self) -> tuple[Bit, Bit]:
         """That control is in this frame, and what is certain there."""

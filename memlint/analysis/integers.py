@@ -54,6 +54,13 @@ class Linear(NamedTuple):
 _ZERO = Linear(None, 0)
 
 
+def lowest_case_first(edge: Edge) -> tuple[bool, int]:
+    """Comparisons that are made in ascending order have small diagrams."""
+    test = edge.condition
+    is_case = test.kind is Kind.COMPARE and test.args[1].kind is Kind.CONSTANT
+    return not is_case, test.args[1].data if is_case else 0
+
+
 class Integers:
     def __init__(
         self,

@@ -43,6 +43,9 @@ class Liveness:
                 if type(step) is Load and step.cell.home.loop and not step.cell.home.loop.contains(node):
                     self.outliving.add(step.cell)
 
+    def needs_of(self, term: Term) -> list[Need]:
+        return [need for need in ((term, False), (term, True)) if need in self._seen]
+
     def _need(self, term: Term, is_flag: bool, user: Node) -> None:
         loop = term.home.loop
         while loop and not loop.contains(user):

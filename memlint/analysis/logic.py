@@ -6,17 +6,21 @@ variables stand above older ones, so that adding a condition to a long history c
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cache
+from operator import or_
 from typing import TypeAlias
 
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import BooleanOperator
 
-from memlint.errors import BudgetError
+from memlint.errors import TOO_ENTANGLED, BudgetError
 
 Bit: TypeAlias = BDDFunction
 
-MAX_NODES = 1 << 22
+MAX_NODES = 1 << 23
+MAX_COLLECTIONS = 50
+_NODES_BETWEEN_COLLECTIONS = 1 << 20
 MAX_SITE_BITS = 20
+_FEW_FUNCTIONS = 16
 # The variables that one function may have, in a small module and in a large one.
 FEW_VARIABLES, MANY_VARIABLES = 1 << 14, 1 << 18
 
@@ -28,7 +32,7 @@ class _Manager:
     def __init__(self, variables: int) -> None:
         self.diagrams = BDDManager(MAX_NODES, variables * 2, 1)
         self.diagrams.add_vars(variables)
-        self.collect_above = MAX_NODES // 4
+        self.collect_above = _NODES_BETWEEN_COLLECTIONS
         self.codes: dict[tuple[int, int, int], Bit] = {}
 
 
@@ -51,6 +55,7 @@ class Logic:
         if self.site_bits > MAX_SITE_BITS:
             raise BudgetError(f"it has more than {1 << MAX_SITE_BITS:,} allocations")
         self.newest = variables
+        self._collections = 0
         self._unions: dict[frozenset[int], Bit] = {}
 
     def new_variable(self) -> int:
@@ -64,9 +69,11 @@ class Logic:
         manager = self._manager
         if manager.diagrams.approx_num_inner_nodes() > manager.collect_above:
             manager.diagrams.gc()
-            manager.collect_above = min(
-                manager.diagrams.num_inner_nodes() + MAX_NODES // 4, MAX_NODES * 7 // 8
-            )
+            live = manager.diagrams.num_inner_nodes()
+            manager.collect_above = live + _NODES_BETWEEN_COLLECTIONS
+            self._collections += 1
+            if live > MAX_NODES - 2 * _NODES_BETWEEN_COLLECTIONS or self._collections > MAX_COLLECTIONS:
+                raise BudgetError(TOO_ENTANGLED)
 
     def site(self, number: int, bit: int = 0) -> Bit:
         if bit == self.site_bits:
@@ -98,16 +105,30 @@ class Logic:
         return function
 
     def any(self, functions: Iterable[Bit]) -> Bit:
-        result = self.false
-        for function in functions:
-            result |= function
-        return result
+        # In pairs, so that many functions do not each have to be merged into all before them.
+        level = list(functions) or [self.false]
+        while len(level) > 1:
+            level = [*map(or_, level[::2], level[1::2]), *level[len(level) & ~1 :]]
+        return level[0]
 
     def all(self, functions: Iterable[Bit]) -> Bit:
         result = self.true
         for function in functions:
             result &= function
         return result
+
+    def all_hiding(self, functions: list[Bit], hidden: list[int]) -> Bit:
+        """Whether some values of `hidden` satisfy all. With many functions, each is hidden as early as can be."""
+        if len(functions) <= _FEW_FUNCTIONS:
+            return self.all(functions).exists(self.cube(hidden))
+        result = self.true
+        for function, finished in zip(functions, _last_uses(functions, set(hidden)), strict=True):
+            result = both(result, function, self.cube(finished))
+        return result
+
+    def top_variable(self, function: Bit) -> int:
+        """The highest variable below those of the site, for some site at which the function can hold."""
+        return next((rest.node_var() or 0 for _, rest in self.by_site(function)), 0)
 
     def cube(self, variables: Iterable[int]) -> Bit:
         return self.all(map(self.variable, sorted(variables, reverse=True)))
@@ -123,24 +144,17 @@ class Logic:
         Where output i is left a choice, `choice(i)` supplies a new variable to make it. Also returns when the
         constraint can be met at all. Nothing of the constraint need be remembered afterwards.
         """
-        last_use = {
-            variable: index
-            for index, output in enumerate(outputs)
-            for variable in support(output)
-            if variable in hidden
-        }
-        expiring: dict[int, list[int]] = {}
-        for variable, index in last_use.items():
-            expiring.setdefault(index, []).append(variable)
-        constraint = constraint.exists(self.cube(hidden - last_use.keys()))
-        remaining = self.cube(last_use)
+        expiring = _last_uses(outputs, hidden)
+        used = set().union(*expiring)
+        constraint = constraint.exists(self.cube(hidden - used))
+        remaining = self.cube(used)
         possible = constraint.exists(remaining)
         solved = []
         for index, output in enumerate(outputs):
             can_hold = both(constraint, output, remaining)
             either = can_hold & both(constraint, ~output, remaining)
             solved.append(either.ite(choice(index), can_hold) if either.satisfiable() else can_hold)
-            constraint = both(constraint, output.equiv(solved[-1]), self.cube(expiring.get(index, ())))
+            constraint = both(constraint, output.equiv(solved[-1]), self.cube(expiring[index]))
         return possible, solved
 
     def build(self, formula: Formula, meaning: Callable[[Hashable], Bit]) -> Bit:
@@ -150,6 +164,16 @@ class Logic:
         for key, high, low in formula:
             rows.append(meaning(key).ite(rows[high], rows[low]))
         return rows[-1]
+
+
+def _last_uses(functions: list[Bit], variables: set[int]) -> list[set[int]]:
+    """For each function, those of the variables that no later one depends on."""
+    later: set[int] = set()
+    last_uses = []
+    for function in reversed(functions):
+        last_uses.append((support(function) & variables) - later)
+        later |= last_uses[-1]
+    return last_uses[::-1]
 
 
 def both(left: Bit, right: Bit, hidden: Bit) -> Bit:

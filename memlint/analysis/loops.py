@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from memlint.analysis.frames import Decision, Frame
@@ -31,6 +30,8 @@ class LoopRun:
         self.domains: dict[Slot, Bit] = {}
         self.before: dict[Slot, Bit] = {}
         self.own_sites: set[int] = set()
+        # The variable that stood for each next value. Once the loop is solved, it is free for other use.
+        self.spare: dict[Bit, int] = {}
 
     def run(self) -> None:
         run, frames, loop = self.outer, self.frames, self.loop
@@ -54,7 +55,7 @@ class LoopRun:
         leaving = self.logic.any(self.values.taken[edge] for edge in exits)
         if not leaving.satisfiable():
             self._check_endless_leaks()
-        needed = self._needed_after()
+        needed = run.bits_of(list(run.liveness.after[loop]))
         outputs = [
             repeats,
             *(self.values.taken[edge] for edge in exits),
@@ -117,39 +118,21 @@ class LoopRun:
         )
         state[slot] = domain.ite(now, before)
 
-    def _needed_after(self) -> list[tuple[Term, Sort]]:
-        run = self.outer
-        needs = run.liveness.after[self.loop]
-        buffers = [term for term, is_flag in needs if not is_flag and run.aliases.of(term)]
-        flags = [term for term, is_flag in needs if is_flag]
-        needed: list[tuple[Term, Sort]] = []
-        # Buffers and their ownership flags come in the same order, and each pair is best kept together.
-        for buffer, flag in zip_longest(buffers, flags):
-            needed += [(buffer, sort) for sort in self.values.buffer_sorts if buffer]
-            needed += [(flag, Sort.FLAG)] if flag else []
-        if run.flow.has_threads:
-            needed += [(term, Sort.TOKEN) for term, is_flag in needs if not is_flag]
-        return needed
-
     def _reachable_states(self) -> Bit:
         logic, frame, taken = self.logic, self.frame, self.values.taken
         edges = [edge for edge in self.loop.header.incoming if edge in taken and taken[edge].satisfiable()]
         entries = [edge for edge in edges if not self.loop.contains(edge.source)]
         back_edges = [edge for edge in edges if self.loop.contains(edge.source)]
-        starts, moves, renames = [], [], []
+        starts, moves = [], []
         # Asking for a bit's next value may add to the bits that are carried.
         for now, following, value_after in frame.carried:
             starts.append(logic.variable(now).equiv(first_of([(taken[e], value_after(e)) for e in entries])))
-            if back_edges:
-                moves.append(
-                    logic.variable(following).equiv(
-                        first_of([(taken[e], value_after(e)) for e in back_edges])
-                    )
-                )
-                renames.append(logic.variable(now).equiv(logic.variable(following)))
+            value = first_of([(taken[e], value_after(e)) for e in back_edges]) if back_edges else logic.false
+            moves.append(logic.variable(following).equiv(value))
+            self.spare[value] = following
         goes_back = logic.any(taken[edge] for edge in back_edges)
-        trip = both(logic.all(moves), goes_back, logic.cube(frame.unknowns))
-        rename = logic.all(renames)
+        trip = logic.all_hiding([goes_back, *moves], frame.unknowns)
+        rename = logic.all(logic.variable(bit.now).equiv(logic.variable(bit.next)) for bit in frame.carried)
         old = logic.cube(bit.now for bit in frame.carried)
         new = logic.cube(bit.next for bit in frame.carried)
         reached = frontier = logic.all(starts) if entries else logic.false
@@ -186,12 +169,21 @@ class LoopRun:
         del frames.open[self.loop]
         values.integers.leave(frame)
         choices: dict[int, int] = {}
+        beside = {bit.now: bit.next for bit in frame.carried}
 
         def choice(index: int) -> Bit:
-            choices[index] = self.logic.newest
-            return frames.unknown(parent)
+            # An output is best decided by a variable that lies next to those that it depends on.
+            output = outputs[index]
+            variable = self.spare.get(output) or beside.get(self.logic.top_variable(output), 0)
+            if not variable or variable in choices.values():
+                variable = self.logic.new_variable()
+            choices[index] = variable
+            frames.decisions.pop(variable, None)
+            parent.unknowns.append(variable)
+            return self.logic.variable(variable)
 
         hidden = {*frame.unknowns, *(bit.now for bit in frame.carried)}
+        frame.own_variables = self.logic.cube(hidden)
         ends, solved = self.logic.solve(frame.invariant & leaving, outputs, hidden, choice)
         results = iter(solved)
         self._explain_repetition(next(results))
@@ -202,7 +194,7 @@ class LoopRun:
         for index, (term, sort) in enumerate(needed, len(outputs) - len(needed)):
             bit = values.known[sort][term] = next(results)
             if sort is Sort.FLAG and term.value and index in choices:
-                frames.decisions[choices[index] - 1] = Decision(bit, term.value.name)
+                frames.decisions[choices[index]] = Decision(bit, term.value.name)
 
     def _explain_repetition(self, repeats: Bit) -> None:
         if op := self.loop.header.op:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from memlint.analysis.faults import Analysis, Buffer
 from memlint.analysis.summary import NEVER_RETURNS, Summary
 from memlint.dialects import spelling
-from memlint.errors import BudgetError
+from memlint.errors import TOO_ENTANGLED, BudgetError
 from memlint.graphs.flow import Allocate, Call, Flow, Free, Keep, Kind
 from memlint.graphs.functions import Function, Program, callees_first, uncalled
 from memlint.graphs.lowering import build_flow
@@ -126,9 +126,7 @@ class _Driver:
                 RecursionError: "its values are defined through too long a chain",
                 BudgetError: str(error),
             }
-            self.analysis.incomplete.append(
-                (function, reasons.get(type(error), "its conditions are too entangled"))
-            )
+            self.analysis.incomplete.append((function, reasons.get(type(error), TOO_ENTANGLED)))
             for results in (self.flows, self.runs, self.summaries):
                 results.pop(function, None)
 

@@ -9,11 +9,13 @@ trips.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 from memlint.analysis.aliases import OUTSIDE, Aliases
 from memlint.analysis.frames import Frames
-from memlint.analysis.liveness import Liveness
+from memlint.analysis.integers import lowest_case_first
+from memlint.analysis.liveness import Liveness, Need
 from memlint.analysis.logic import Bit, Logic
 from memlint.analysis.loops import LoopRun
 from memlint.analysis.samples import Sample, take_sample
@@ -95,10 +97,18 @@ class Run:
             if isinstance(item, Loop):
                 LoopRun(self, item).run()
                 continue
+            if node.loop and node.params and node is not start:
+                # Now rather than on demand, so that what is chosen lies beside the condition that chooses.
+                for term, sort in self.bits_of(
+                    [need for p in node.params for need in self.liveness.needs_of(p)]
+                ):
+                    self.values.bit(term, sort)
             for step in node.steps:
                 self.time += 1
                 _HANDLERS[type(step)](self, step)
-            for edge in node.outgoing:
+            for edge in (
+                sorted(node.outgoing, key=lowest_case_first) if len(node.outgoing) > 2 else node.outgoing
+            ):
                 taken[edge] = self.reach & self.values.flag(edge.condition)
             logic.collect_garbage()
 
@@ -110,6 +120,18 @@ class Run:
         if cell.holds is Holds.BUFFER:
             return self.values.buffer_sorts if self.aliases.of(cell) else ()
         return (Sort.FLAG if cell.holds is Holds.FLAG else Sort.TOKEN,)
+
+    def bits_of(self, needs: list[Need]) -> list[tuple[Term, Sort]]:
+        buffers = [term for term, is_flag in needs if not is_flag and self.aliases.of(term)]
+        flags = [term for term, is_flag in needs if is_flag]
+        bits: list[tuple[Term, Sort]] = []
+        # Buffers and their ownership flags come in the same order, and each pair is best kept together.
+        for buffer, flag in zip_longest(buffers, flags):
+            bits += [(buffer, sort) for sort in self.values.buffer_sorts if buffer]
+            bits += [(flag, Sort.FLAG)] if flag else []
+        if self.flow.has_threads:
+            bits += [(term, Sort.TOKEN) for term, is_flag in needs if not is_flag]
+        return bits
 
     def here(self, term: Term) -> Bit:
         """Control is here, and the term is the followed buffer."""

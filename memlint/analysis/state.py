@@ -53,5 +53,4 @@ class Event(NamedTuple):
     given: Bit | None = None
 
     def condition(self) -> Bit:
-        entered, invariant = self.frame.context()
-        return self.when & entered & invariant
+        return self.frame.absolute(self.when)

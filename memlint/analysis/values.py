@@ -5,6 +5,8 @@ diagrams' order.
 """
 
 from enum import IntEnum
+from functools import reduce
+from operator import or_
 
 from memlint.analysis.aliases import OUTSIDE, Aliases
 from memlint.analysis.frames import Frame, Frames
@@ -15,6 +17,7 @@ from memlint.dialects.effects import Storage
 from memlint.graphs.flow import Edge, Flow, Kind, Term
 
 _MAX_POINTER_DEPTH = 4
+_FEW_OPTIONS = 8
 _ATOMS = {Kind.OPAQUE, Kind.PURE, Kind.PARAMETER, Kind.COMPARE, Kind.SAME}
 
 
@@ -181,6 +184,9 @@ class Values:
 def first_of(options: list[tuple[Bit, Bit]]) -> Bit:
     """The value whose condition holds, given that just one does."""
     result = options[0][1]
+    if len(options) > _FEW_OPTIONS and any(value != result for _, value in options):
+        # `ite` would go through all earlier values again for each option.
+        return reduce(or_, (condition & value for condition, value in options))
     for condition, value in options[1:]:
         result = condition.ite(value, result)
     return result

@@ -48,7 +48,7 @@ def _decisions(link: Activation, arguments: Bit) -> dict[Decision, bool]:
         return logic.forget(logic.at_site(function, site), lambda variable: variable not in known)
 
     fault = visible(link.condition)
-    harmless = fault.imp_strict(visible(link.event.frame.context()[1]))
+    harmless = fault.imp_strict(visible(link.event.frame.certainties()))
     relevant = dict.fromkeys(known[variable] for variable in sorted(support(fault), reverse=True))
     path = link.condition & arguments if (link.condition & arguments).satisfiable() else link.condition
     literals: dict[Decision, Bit] = {}

@@ -5,13 +5,13 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from memlint.dialects import spelling
-from memlint.errors import BudgetError
 from memlint.graphs.builder import Builder
 from memlint.graphs.flow import Cell, Free, Kind, Term
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Problem, walk
 
-MAX_POINTER_COMPARISONS = 250_000
+# Comparing pointers in pairs is exact for every buffer, but its cost grows steeply.
+_MAX_RETAINED_IN_PAIRS = 3
 _MAX_COMPARED_IN_PAIRS = 16
 
 Array = dict[tuple[int, ...], Cell]
@@ -80,9 +80,19 @@ def _may_free_any_buffer(build: Builder, listed: list[Term], retained: list[Term
 
 def _any_alias(build: Builder, memrefs: list[Term], others: list[Term], conditions: list[Term]) -> list[Term]:
     """For each of `memrefs`, whether it aliases one of `others` whose condition holds."""
-    if len(memrefs) * len(others) > MAX_POINTER_COMPARISONS:
-        raise BudgetError(f"a deallocation compares more than {MAX_POINTER_COMPARISONS:,} pairs of pointers")
     pairs = list(zip(others, conditions, strict=False))
+    if min(len(memrefs), len(others)) > _MAX_RETAINED_IN_PAIRS:
+        # Exact for the followed buffer, which is the one that the answer is about.
+        owned = build.term(Kind.UNION, *(build.term(Kind.SELECT, c, m, build.flow.nothing) for m, c in pairs))
+        return [
+            build.term(
+                Kind.SELECT,
+                build.term(Kind.AMONG, memref, memref),
+                build.term(Kind.AMONG, memref, owned),
+                build.term(Kind.OPAQUE),
+            )
+            for memref in memrefs
+        ]
     return [
         build.term(
             Kind.OR,

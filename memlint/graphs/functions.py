@@ -100,6 +100,15 @@ class Program:
                 break
         return None
 
+    def function_of(self, op: Operation) -> Function:
+        while op.block.region not in self._by_body and op.parent:
+            op = op.parent
+        return self._by_body[op.block.region]
+
+    @cached_property
+    def _by_body(self) -> dict[Region, Function]:
+        return {function.body: function for function in self.functions}
+
     @cached_property
     def has_first_dealloc_form(self) -> bool:
         """Some `bufferization.dealloc` has one result for each listed memref, as in LLVM 17, and only so."""

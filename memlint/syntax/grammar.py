@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import accumulate
 
 import pyparsing as pp
 
@@ -33,6 +34,8 @@ class Role(Enum):
     __hash__ = object.__hash__
 
 
+# Of brackets around values. The parser recurses on those.
+MAX_NESTING = 32
 END_OF_OPERATION = "the end of the operation"
 
 Layout = dict[Role, list[int]]
@@ -179,6 +182,11 @@ dictionary = pp.Opt(listed(Token(kind.WORDS + kind.QUOTED, role=Role.KEY) + _ENT
 
 @lru_cache(maxsize=1 << 16)
 def layout_of(shape: str, grammar: pp.ParserElement = statement) -> Layout:
+    depths = (
+        accumulate((token in "([{") - (token in ")]}") for token in shape) if len(shape) > MAX_NESTING else ()
+    )
+    if (too_deep := next((at for at, depth in enumerate(depths) if depth > MAX_NESTING), None)) is not None:
+        raise ShapeError(too_deep, "brackets that are nested less deeply")
     try:
         marks = grammar.parse_string(shape)
     except pp.ParseBaseException as error:

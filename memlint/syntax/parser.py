@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterator
 
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
-from memlint.syntax.grammar import END_OF_OPERATION, Role, ShapeError
-from memlint.syntax.scanner import BARE_OPS, MAX_BRACKET_DEPTH, STATEMENT, chunks, end_of_damage
+from memlint.syntax.grammar import Role, ShapeError
+from memlint.syntax.recovery import recover
+from memlint.syntax.scanner import BARE_OPS, STATEMENT, chunks
 from memlint.syntax.statement import Statement, read_statement
-from memlint.syntax.tokens import VALUE_NAME, is_function_name, token_spans
+from memlint.syntax.tokens import is_function_name
 
 MAX_REGION_DEPTH = 500
 MAX_SYNTAX_ERRORS = 50
-
-# The name of the op that stands in for a statement that does not parse.
-UNREADABLE = "unreadable.statement"
 
 _STRAY_BRACE = "this '}' closes nothing"
 _UNCLOSED_BRACE = "this '{' is never closed"
@@ -67,25 +65,17 @@ class _Parser:
         self.outer: list[_Scope] = []
 
     def run(self) -> Module:
-        text, position = self.text, self.module.start
-        limit = self.module.end
+        text, position, limit = self.text, self.module.start, self.module.end
         while found := STATEMENT.match(text, position, limit):
             start, position = found.span(1)
-            limit = self.module.end
             if start == limit:
                 break
             try:
-                if start == position:
-                    raise ShapeError(0, "an operation")
                 statement, names = read_statement(text, start, position)
             except ShapeError as error:
-                if next_op := self.bare_op_at(error, start, position):
-                    position, limit = start, next_op
-                    continue
-                position = self.recover(error, start, position)
-                if len(self.module.syntax_errors) == MAX_SYNTAX_ERRORS:
-                    return self.give_up(position, "too many syntax errors")
-                continue
+                statement, names, position = self.read_with_care(error, start, position)
+                if len(self.module.syntax_errors) >= MAX_SYNTAX_ERRORS:
+                    return self.give_up(start, "too many syntax errors")
             if statement.name:
                 self.operation(statement, names, start, position)
             elif statement.closes:
@@ -93,9 +83,8 @@ class _Parser:
             elif Role.LABEL in statement.layout:
                 self.label(statement, names, start)
             else:
-                self.module.aliases[statement.tokens[0]] = " ".join(statement.tokens[2:]).removeprefix(
-                    "type "
-                )
+                name, _, *meaning = statement.tokens
+                self.module.aliases[name] = " ".join(meaning).removeprefix("type ")
             if len(self.outer) > MAX_REGION_DEPTH:
                 return self.give_up(start, f"regions nest more than {MAX_REGION_DEPTH} deep")
         return self.finish()
@@ -277,49 +266,14 @@ class _Parser:
         found = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text, after, self.module.end)
         self.module.invalid.append(Problem(*(found.span() if found else (after, after + 1)), message))
 
-    def bare_op_at(self, error: ShapeError, start: int, end: int) -> int | None:
-        """Where a complete statement ran on into an op that is written without its dialect."""
-        spans = token_spans(self.text, start, end)
-        if error.expected == END_OF_OPERATION and 0 < error.position < len(spans):
-            (_, previous), (at, _) = spans[error.position - 1 : error.position + 1]
-            if "\n" in self.text[previous:at] and self.text[at].isalpha():
-                return previous
-        return None
+    def read_with_care(self, error: ShapeError, start: int, end: int) -> tuple[Statement, list[str], int]:
+        def is_defined(name: str) -> bool:
+            return self.lookup(name) is not None
 
-    def recover(self, error: ShapeError, start: int, end: int) -> int:
-        """Report a statement that does not parse, put an op of unknown effects in its place, and skip it."""
-        text = self.text
-        damage_end = end_of_damage(text, start, self.module.end)
-        spans = token_spans(text, start, max(end, start + 1))
-        at, stop = spans[error.position] if error.position < len(spans) else (end, end)
-        if at >= damage_end:
-            at, stop = token_spans(text, start, damage_end)[-1]
-            message = f"expected {error.expected} after '{text[at:stop][:40]}'"
-        else:
-            message = f"expected {error.expected}, found '{text[at:stop][:40]}'"
-        if text[at:stop] == '"':
-            message = "this string is not closed"
-        elif text[at:stop].endswith("<"):
-            message = f"the brackets of this type are not closed, or nest more than {MAX_BRACKET_DEPTH} deep"
-        self.module.syntax_errors.append(Problem(at, stop, message))
-        self.stand_in(start, damage_end)
-        return damage_end
-
-    def stand_in(self, start: int, end: int) -> None:
-        damaged = self.text[start:end]
-        results = re.match(r"%[\w$.-]+(:[1-9]\d{0,3})?(\s*,\s*%[\w$.-]+)*\s*=", damaged)
-        mentioned = re.findall(VALUE_NAME, damaged[results.end() if results else 0 :])
-        opens = damaged.endswith("{")
-        if damaged.startswith("^"):
-            label = re.split(r"[^\w$.^-]", damaged)[0]
-            text = f"{label}({', '.join(f'{name}: none' for name in mentioned)}):" if label[1:] else "^_:"
-            self.label(*read_statement(text, 0, len(text)), start)
-            return
-        operands = " ".join(name for name in mentioned if opens or self.lookup(name))
-        head = "}" if damaged.startswith("}") else f"{results[0] if results else ''} {UNREADABLE}"
-        text = f"{head} {operands} {'{' if opens else ''}"
-        handle = self.after_region if damaged.startswith("}") else self.operation
-        handle(*read_statement(text, 0, len(text)), start, end)
+        recovered = recover(self.text, error, start, end, self.module.end, is_defined)
+        if recovered.problem:
+            self.module.syntax_errors.append(recovered.problem)
+        return recovered.statement, recovered.names, recovered.end
 
     def give_up(self, position: int, reason: str) -> Module:
         message = f"{reason}; the rest of this module is not checked"

@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-MAX_BRACKET_DEPTH = 16
+# Patterns for deep brackets are slow to compile, so they are only made for a statement that needs them.
+USUAL_DEPTH, MAX_DEPTH = 8, 150
 
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 NAME = r"[\w$.\-]++"
@@ -23,17 +24,16 @@ BARE_OPS = (
 )
 
 
-def nested(opener: str, plain: str, closer: str) -> str:
+def nested(opener: str, plain: str, closer: str, depth: int) -> str:
     """A pattern for balanced brackets around `plain` pieces. Python's patterns cannot recurse."""
     pattern = rf"{opener}(?:{plain})*+{closer}"
-    for _ in range(MAX_BRACKET_DEPTH - 1):
+    for _ in range(depth - 1):
         pattern = rf"{opener}(?:{plain}|{pattern})*+{closer}"
     return pattern
 
 
 _RESULTS = rf"%{NAME}(?:\s*+(?:,\s*+%{NAME}|:\s*+\d++))*+\s*+={GAP}"
 _DOTTED = r"[A-Za-z_]\w*+\.\w"
-_BRACKETS = nested(r"[(\[{]", rf'[^][(){{}}"/]++|{STRING}|//.*+|/', r"[])}]")
 _RESOURCES = r"\{-#[^#]*+(?:#(?!-\})[^#]*+)*+#-\}"
 
 # A brace opens a region if a statement follows it. `{ a.b }` on one line is a unit attribute,
@@ -51,16 +51,23 @@ _BARE_OP = rf"(?:{'|'.join(BARE_OPS)})(?![\w<(])"
 _STARTS_LINE = rf"{_RESULTS}[^%\d]|{_DOTTED}|{STRING}\s*+\(|\^|[#!][\w$.]++\s*+=|\{{-#|{_BARE_OP}"
 _LINE_BREAK = rf"(?=[ \t\r]*+(?:\n|//)){GAP}(?!\}}|\Z|{_STARTS_LINE})"
 _SPACE = rf"[ \t]++(?![\r\n}}]|//|\Z|{_STARTS_MID_LINE})"
-_PIECE = (
-    rf'[^][\s(){{}}"/,]++|{_SPACE}|,{GAP}|{STRING}|(?<=attributes )\{{\}}|{_LINE_BREAK}'
-    rf"|(?!(?:\({GAP})?(?:{_REGION}))(?:{_BRACKETS}|\{{)|/(?!/)|[][()\"]"
-)
 
-# Group 1 is the next statement. A label stops at its colon.
-STATEMENT = re.compile(
-    rf"{GAP}(?:{_RESOURCES}{GAP})*+"
-    rf"((?=(\^)?)(?:\}}|{_RESULTS})?(?:(?(2)(?!:))(?:{_PIECE})(?(2)(?<!:)))*+(?(2)\s*+(?:\^{NAME})?:?|\{{?))"
-)
+
+@cache
+def statement_pattern(depth: int) -> re.Pattern[str]:
+    """Group 1 is the next statement. If it is a label, which group 2 tells, it stops at its colon."""
+    brackets = nested(r"[(\[{]", rf'[^][(){{}}"/]++|{STRING}|//.*+|/', r"[])}]", depth)
+    piece = (
+        rf'[^][\s(){{}}"/,]++|{_SPACE}|,{GAP}|{STRING}|(?<=attributes )\{{\}}|{_LINE_BREAK}'
+        rf"|(?!(?:\({GAP})?(?:{_REGION}))(?:{brackets}|\{{)|/(?!/)|[][()\"]"
+    )
+    return re.compile(
+        rf"{GAP}(?:{_RESOURCES}{GAP})*+((?=(\^)?)(?:\}}|{_RESULTS})?"
+        rf"(?:(?(2)(?!:))(?:{piece})(?(2)(?<!:)))*+(?(2)\s*+(?:\^{NAME})?:?|\{{?))"
+    )
+
+
+STATEMENT = statement_pattern(USUAL_DEPTH)
 
 
 @cache

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from memlint.syntax import tokens as kind
 from memlint.syntax.grammar import Role, ShapeError, dictionary, function_type, layout_of
+from memlint.syntax.scanner import USUAL_DEPTH
 from memlint.syntax.tokens import VALUE_NAME, shape_of, tokenize
 
 MAX_RESULTS = 100_000
@@ -17,6 +18,8 @@ class Statement:
     """Values are referred to by slot: their index among the statement's `%` names."""
 
     def __init__(self, tokens: list[str]) -> None:
+        if not tokens:
+            raise ShapeError(0, "an operation")
         self.tokens = tokens
         self.shape = shape = shape_of(tokens)
         self.layout = layout = layout_of(shape)
@@ -129,13 +132,13 @@ _split_at_values = re.compile(f"({VALUE_NAME})").split
 _remembered: dict[tuple[str, ...], Statement] = {}
 
 
-def read_statement(text: str, start: int, end: int) -> tuple[Statement, list[str]]:
+def read_statement(text: str, start: int, end: int, depth: int = USUAL_DEPTH) -> tuple[Statement, list[str]]:
     """The statement between two offsets, and the value names for its slots. Raises ShapeError."""
     parts = _split_at_values(text[start:end]) if end - start < _MAX_REMEMBERED_LENGTH else []
     key, names = tuple(parts[::2]), parts[1::2]
     if statement := _remembered.get(key):
         return statement, names
-    statement = Statement(tokenize(text, start, end))
+    statement = Statement(tokenize(text, start, end, depth))
     # A `%` in a string or a comment is no value.
     if not parts or statement.shape.count(kind.VALUE) != len(names):
         return statement, [token for token in statement.tokens if token[0] == "%"]

@@ -5,9 +5,10 @@ of IR. `%0 = memref.alloc() {alignment = 64} : memref<4xf32>` has the shape `%=A
 """
 
 import re
+from functools import cache
 from string import ascii_letters, digits
 
-from memlint.syntax.scanner import NAME, STRING, nested
+from memlint.syntax.scanner import NAME, STRING, USUAL_DEPTH, nested
 
 VALUE, BLOCK, SYMBOL, QUOTED, NUMBER = "%", "^", "@", '"', "0"
 WORD, ALIAS, ATTRIBUTES, LIST, LOCATION, ARROW, OPERATOR, ILLEGAL = "w", "#", "a", "k", "l", ">", "*", "?"
@@ -59,23 +60,27 @@ _KINDS_BY_FIRST = {
 
 VALUE_NAME = rf"%{NAME}(?:#\d++)?"
 _SYMBOL = rf"@(?:{NAME}|{STRING})"
-# Brackets that mention no value and no block. `->` and the comparisons of integer sets close nothing.
-_OPAQUE = nested(
-    r"[<{(\[]", rf'[^][<>(){{}}"%^/]++|(?<=[-=])>|(?<=\s)[<>]=|[<>]=(?=\s*+[-\d])|{STRING}|//.*+|/', r"[])}>]"
-)
-_TOKEN = re.compile(
-    rf"\s*+(?://.*+\s*+)*+({VALUE_NAME}|[(),:](?!:)|->|[<>=!]=|=>|{STRING}|-?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
-    rf"|(?:loc\s*+(?=\()|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[])){_OPAQUE}"
-    rf"|(?:memref|tensor|vector)<|[#!]?[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}(?:::{_SYMBOL})*+|\S)"
-)
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None) -> list[str]:
-    return _TOKEN.findall(text, start, len(text) if end is None else end)
+@cache
+def _token_pattern(depth: int) -> re.Pattern[str]:
+    # Brackets that mention no value and no block. `->` and the comparisons of integer sets close nothing.
+    plain = rf'[^][<>(){{}}"%^/]++|(?<=[-=])>|(?<=\s)[<>]=|[<>]=(?=\s*+[-\d])|{STRING}|//.*+|/'
+    opaque = nested(r"[<{(\[]", plain, r"[])}>]", depth)
+    return re.compile(
+        rf"\s*+(?://.*+\s*+)*+({VALUE_NAME}|[(),:](?!:)|->|[<>=!]=|=>|{STRING}"
+        rf"|-?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
+        rf"|(?:loc\s*+(?=\()|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[])){opaque}"
+        rf"|(?:memref|tensor|vector)<|[#!]?[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}(?:::{_SYMBOL})*+|\S)"
+    )
 
 
-def token_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    return [token.span(1) for token in _TOKEN.finditer(text, start, end)]
+def tokenize(text: str, start: int = 0, end: int | None = None, depth: int = USUAL_DEPTH) -> list[str]:
+    return _token_pattern(depth).findall(text, start, len(text) if end is None else end)
+
+
+def token_spans(text: str, start: int, end: int, depth: int = USUAL_DEPTH) -> list[tuple[int, int]]:
+    return [token.span(1) for token in _token_pattern(depth).finditer(text, start, end)]
 
 
 def is_function_name(name: str) -> bool:
