@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-__all__ = ["Finding", "Level", "MemlintError", "check_paths", "check_text"]
+__all__ = ["Finding", "Level", "MemlintError", "check_paths", "check_text", "fix_text"]
 
 if TYPE_CHECKING:
-    from memlint.api import check_paths, check_text
+    from memlint.api import check_paths, check_text, fix_text
     from memlint.errors import MemlintError
     from memlint.findings import Finding, Level
 else:

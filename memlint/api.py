@@ -33,6 +33,22 @@ def check_text(
     return lint(Source(path, text.removeprefix("\ufeff")), project.settings_for(path)).findings
 
 
+def fix_text(
+    text: str,
+    *,
+    unsafe: bool = False,
+    select: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    op_tables: Iterable[StrPath] = (),
+) -> str:
+    """The text as `memlint check --fix` would leave it. `check_text` then tells what remains."""
+    from memlint.fixes.fixing import fix
+
+    settings = Project(_flags(select, ignore, op_tables, None), isolated=True).settings_for("<text>")
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    return mark + fix(Source("<text>", text.removeprefix(mark)), settings, unsafe).revision.text
+
+
 def check_paths(
     paths: StrPath | Iterable[StrPath],
     *,

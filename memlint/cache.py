@@ -2,7 +2,7 @@
 
 An entry is a line with a seal, then JSON. The seal is a hash of that JSON and of all that went into it: the
 file's name and content, its settings, the op tables and memlint's own code. So a stale or damaged entry
-is only a miss. Each file has one entry, which bounds the cache's size.
+is only a miss. Each file has one entry for each kind of fixes that are suggested, which bounds the size.
 """
 
 import hashlib
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from memlint.errors import MemlintError
 from memlint.findings import Edit, Finding, Fix, Label, Level, Outcome, Place
+from memlint.fixes.requests import Action, Request
 from memlint.reading import read_bytes
 from memlint.registry import uses_own_rules
 from memlint.settings import Settings
@@ -47,11 +48,14 @@ class Entry(NamedTuple):
         return _digest(self.context, os.fsencode(self.path), content)
 
 
-def cache_entry(folder: Path, path: str, settings: Settings) -> Entry | None:
+def cache_entry(folder: Path, path: str, settings: Settings, fixes: Request | None = None) -> Entry | None:
     """None for a pipe, which can be read only once, and under a team's rules, whose inputs are unknown."""
     if uses_own_rules(settings) or not os.path.isfile(path):  # noqa: PTH113 (pathlib raises where it may not look)
         return None
-    return Entry(folder / _digest(os.fsencode(path))[:32].decode(), path, _context(settings))
+    suggests = ascii(fixes.unsafe if fixes and fixes.action is Action.SUGGEST else None).encode()
+    return Entry(
+        folder / _digest(os.fsencode(path), suggests)[:32].decode(), path, _context(settings) + suggests
+    )
 
 
 def _create(folder: Path) -> None:

@@ -85,10 +85,15 @@ class Outcome:
     # How many findings were hidden by comments, and by a baseline.
     suppressed: int = 0
     baselined: int = 0
+    # In a comparison, how many findings the earlier version had too.
+    preexisting: int = 0
     # Inputs that could not be checked, each as "path: cause". They make the exit status 2.
     failures: list[str] = field(default_factory=list)
     # What else the user should know about the run, such as a file being empty.
     notices: list[str] = field(default_factory=list)
+    # How many findings were fixed, and the patches or fixed text to print in place of writing them.
+    fixed: int = 0
+    printed: list[bytes] = field(default_factory=list)
 
     def add(self, other: "Outcome") -> None:
         self.findings += other.findings
@@ -96,7 +101,10 @@ class Outcome:
         self.functions += other.functions
         self.suppressed += other.suppressed
         self.baselined += other.baselined
+        self.preexisting += other.preexisting
         self.failures += other.failures
         self.notices += other.notices
+        self.fixed += other.fixed
+        self.printed += other.printed
         for name, count in other.unknown_ops.items():
             self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 class Sample(NamedTuple):
     frame: Frame
     reach: Bit
-    # The followed buffer is not freed, and nobody else may have taken it over.
-    is_alive: Bit
+    # The followed buffer is freed or someone else's; an op of unknown effects may have taken it over.
+    is_gone: Bit
+    may_be_gone: Bit
     # When each value is the followed buffer, and when each flag is true.
     buffers: dict[Value, Bit]
     flags: dict[Value, Bit]
@@ -39,7 +40,8 @@ def take_sample(run: Run, step: Observe) -> None:
     run.samples[step.block, step.position] = Sample(
         run.frames.current,
         run.reach,
-        ~(state[Heap.FREED] | state[Heap.KEPT] | state[Heap.MAYBE_KEPT]),
+        state[Heap.FREED] | state[Heap.KEPT],
+        state[Heap.MAYBE_KEPT],
         {value: values.buffer(term) for value, term in step.buffers.items()},
         {value: values.flag(term) for value, term in step.flags.items()},
         run.flow.has_shifts

@@ -1,16 +1,19 @@
 """`memlint check`."""
 
 import os
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from memlint.cli.options import add_settings_arguments, project_of
-from memlint.cli.output import add_report_arguments, report_outcome
+from memlint.cli.output import add_report_arguments, report_outcome, report_patch, shows_fixes
 from memlint.cli.progress import with_progress
 from memlint.discovery import Discovery
 from memlint.driver import Task, check_files, check_input
 from memlint.errors import MemlintError
 from memlint.findings import Outcome
+from memlint.fixes.requests import Action, Request
 from memlint.project import Project
 from memlint.reading import STDIN, STDIN_NAME, read_stdin
 
@@ -25,6 +28,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_report_arguments(parser)
     add_settings_arguments(parser)
+
+    group = parser.add_argument_group("fixes")
+    group.add_argument("--fix", action="store_true", help="fix what can be; for -, print the fixed text")
+    group.add_argument("--diff", action="store_true", help="print the fixes as a patch, and change no file")
+    group.add_argument(
+        "--unsafe-fixes", action="store_true", help="also drop and move frees that the author wrote"
+    )
 
     group = parser.add_argument_group("files")
     group.add_argument("--force-exclude", action="store_true", help="apply `exclude` to named files too")
@@ -49,29 +59,57 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     project = project_of(arguments)
+    if arguments.diff and (arguments.format or arguments.output):
+        raise MemlintError("--diff prints a patch in place of a report, so it takes no --format and no -o")
     if arguments.write_baseline:
         return _write_baseline(arguments, project)
+    baseline = None
     if arguments.baseline:
         from memlint.baseline import read_baseline
 
         baseline = read_baseline(arguments.baseline)
-    outcome = _check(arguments, project)
-    if arguments.baseline:
+    action = _action(arguments)
+    outcome = _check(
+        arguments, project, Request(action, arguments.unsafe_fixes, baseline) if action else None
+    )
+    if baseline:
         baseline.hide(outcome)
-    return report_outcome(outcome, project.rules(), arguments)
+    sys.stdout.buffer.writelines(outcome.printed)
+    if arguments.diff:
+        return report_patch(outcome, arguments)
+    # The fixed text has standard output to itself.
+    with redirect_stdout(sys.stderr if arguments.fix and STDIN in _paths(arguments) else sys.stdout):
+        return report_outcome(outcome, project.rules(), arguments)
 
 
-def _check(arguments: Namespace, project: Project) -> Outcome:
-    paths = arguments.paths or [STDIN if arguments.stdin_filename else "."]
+def _action(arguments: Namespace) -> Action | None:
+    if arguments.diff or arguments.fix:
+        return Action.DIFF if arguments.diff else Action.WRITE
+    return Action.SUGGEST if shows_fixes(arguments) else None
+
+
+def _paths(arguments: Namespace) -> list[str]:
+    paths: list[str] = arguments.paths or [STDIN if arguments.stdin_filename else "."]
+    return paths
+
+
+def _check(arguments: Namespace, project: Project, fixes: Request | None = None) -> Outcome:
+    paths = _paths(arguments)
     discovery = Discovery(project, arguments.force_exclude)
     files = discovery.files(path for path in paths if path != STDIN)
     outcome = Outcome(failures=discovery.failures)
-    checked = check_files(files, project, arguments.jobs, None if arguments.no_cache else arguments.cache_dir)
+    cache = None if arguments.no_cache else arguments.cache_dir
+    checked = check_files(files, project, arguments.jobs, cache, fixes)
     for one in checked if arguments.quiet else with_progress(checked, len(files), "Checking"):
         outcome.add(one)
     name = arguments.stdin_filename or STDIN_NAME
+    if fixes and fixes.action is Action.WRITE:
+        fixes = fixes._replace(action=Action.PRINT)
     if STDIN in paths and not discovery.refuses(name):
-        outcome.add(check_input(Task(name, project.settings_for(name)), read_stdin))
+        outcome.add(check_input(Task(name, project.settings_for(name), fixes), read_stdin))
+    elif STDIN in paths and fixes and fixes.action is Action.PRINT:
+        # An editor puts the output in place of its text, so an excluded file must come back as it was.
+        outcome.printed.append(bytes(read_stdin()))
     elif not files and not arguments.force_exclude:
         outcome.notices.append(f"no .mlir files to check in {', '.join(paths)}")
     return outcome
@@ -81,6 +119,10 @@ def _write_baseline(arguments: Namespace, project: Project) -> int:
     from memlint.baseline import read_baseline, write_baseline
 
     file = arguments.write_baseline
+    if arguments.fix or arguments.diff:
+        raise MemlintError(
+            "--write-baseline records the findings as they are; fix first, in a run of its own"
+        )
     if file.suffix == ".mlir":
         raise MemlintError(f"{file}: will not write a baseline over an MLIR file; name the baseline first")
     outcome = _check(arguments, project)

@@ -15,6 +15,7 @@ from memlint.report.wording import inert
 from memlint.rule import Rule
 
 FOR_PEOPLE = ("full", "concise", "statistics")
+WITH_FIXES = (None, "full", "sarif", "json")
 
 
 def add_report_arguments(parser: ArgumentParser) -> None:
@@ -60,14 +61,30 @@ def report_outcome(outcome: Outcome, rules: Iterable[Rule], arguments: Namespace
     if shown:
         width = shutil.get_terminal_size((Report(outcome).width, 0)).columns
         show(render(shown, Report(outcome, rules, _wants_color(arguments.color), width)))
-    for notice in () if arguments.quiet else outcome.notices:
-        complain("warning", notice)
-    for failure in outcome.failures:
-        complain("error", failure)
+    _complain_about(outcome, arguments)
     if not arguments.quiet:
         # Other formats are parsed, so they have standard output to themselves.
         (sys.stdout if shown == "full" else sys.stderr).write(summary(outcome))
     return exit_status(outcome, arguments)
+
+
+def shows_fixes(arguments: Namespace) -> bool:
+    return arguments.format in WITH_FIXES
+
+
+def report_patch(outcome: Outcome, arguments: Namespace) -> int:
+    """Says what the printed patch would leave. That there is one counts as a finding."""
+    _complain_about(outcome, arguments)
+    if not arguments.quiet:
+        sys.stderr.write(summary(outcome, is_preview=True))
+    return exit_status(outcome, arguments) or int(bool(outcome.printed) and not arguments.exit_zero)
+
+
+def _complain_about(outcome: Outcome, arguments: Namespace) -> None:
+    for notice in () if arguments.quiet else outcome.notices:
+        complain("warning", notice)
+    for failure in outcome.failures:
+        complain("error", failure)
 
 
 def exit_status(outcome: Outcome, arguments: Namespace) -> int:

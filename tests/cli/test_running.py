@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from memlint import linting
+from memlint import driver
 from memlint.cli import progress
 from memlint.report import FORMATS
 
@@ -21,11 +21,11 @@ def analysed(monkeypatch):
     """The paths that reach the analysis."""
     paths = []
 
-    def lint(source, settings, real=linting.lint):
-        paths.append(source.path)
-        return real(source, settings)
+    def decode(path, content, real=driver.decode):
+        paths.append(path)
+        return real(path, content)
 
-    monkeypatch.setattr(linting, "lint", lint)
+    monkeypatch.setattr(driver, "decode", decode)
     return paths
 
 

@@ -1,0 +1,87 @@
+"""Gives each finding the edits that would fix it alone, for reports to show."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from memlint.findings import Edit, Finding, Fix
+from memlint.fixes.clones import CloneRemover
+from memlint.fixes.drafts import LEAK, REDUNDANT_CLONE, UNSAFE_RULES, Draft, Mark, mark_of, mark_of_fault
+from memlint.fixes.leaks import Plan, plan_frees
+from memlint.fixes.names import Names
+from memlint.fixes.text import Change, in_order
+from memlint.fixes.writing import write_frees
+from memlint.ir import Region
+from memlint.source import Source
+
+# Findings that share a fix each carry it, unless that would be more edits than this in all.
+_MOST_REPEATED_EDITS = 2_000
+
+
+def with_fixes(findings: list[Finding], source: Source, drafts: Iterable[Draft]) -> list[Finding]:
+    fixes: dict[Mark, Fix] = {}
+    for draft in drafts:
+        rules = {rule for rule, _ in draft.wanted}
+        if LEAK in rules:
+            fixes.update(_for_leaks(draft))
+        if REDUNDANT_CLONE in rules:
+            fixes.update(_for_clones(draft))
+        if not rules.isdisjoint(UNSAFE_RULES.values()):
+            fixes.update(_for_wrong_frees(draft))
+    return [replace(it, fix=fix) if (fix := fixes.get(mark_of(it, source))) else it for it in findings]
+
+
+def _for_leaks(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
+    names = Names(draft.unit.program)
+    for plan in plan_frees(draft.wanted_leaks(), draft.phrases, names):
+        if plan.releases:
+            fix = Fix(_title(plan), _edits(draft, write_frees(plan.releases, draft.phrases, names)))
+            carriers = plan.faults[: max(_MOST_REPEATED_EDITS // len(fix.edits), 1)]
+            yield from ((mark_of_fault(leak), fix) for leak in carriers)
+
+
+def _title(plan: Plan) -> str:
+    *others, last = dict.fromkeys(release.value.name for release in plan.releases)
+    names, its = (f"{', '.join(others)} and {last}", "their") if others else (last, "its")
+    if all(release.guard is True and not release.retained for release in plan.releases):
+        return f"free {names} after {its} last use"
+    return f"free {names} after {its} last use, if owned"
+
+
+def _for_clones(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
+    remover = CloneRemover(draft.unit, draft.phrases)
+    for removal in remover.removable():
+        fix = Fix("remove the clone and its free", _edits(draft, remover.changes([removal])))
+        yield (REDUNDANT_CLONE, removal.clone.start), fix
+
+
+def _for_wrong_frees(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
+    """These are found by trying them, all at once. Each function gets the changes that are no other's."""
+    from memlint.fixes.repairs import Repairs
+
+    repairs = Repairs(draft)
+    repairs.make_unsafe()
+    revision, remaining = repairs.draft.revision, set(map(mark_of_fault, repairs.draft.unit.analysis.faults))
+    cured: dict[Region, list[Mark]] = defaultdict(list)
+    for fault in draft.unit.analysis.of_kind(*UNSAFE_RULES) if revision.changes else ():
+        rule, start = mark = mark_of_fault(fault)
+        if mark in draft.wanted and not (
+            revision.keeps(start) and (rule, revision.moved(start)) in remaining
+        ):
+            cured[fault.function.body].append(mark)
+    bodies = sorted(cured, key=lambda body: body.start)
+    own: dict[Region | None, list[Change]] = defaultdict(list)
+    for change in revision.changes:
+        body = bodies[bisect_right(bodies, change.start, key=lambda body: body.start) - 1] if bodies else None
+        own[body if body and body.start <= change.start <= body.end else None].append(change)
+    for body, marks in cured.items():
+        if edits := _edits(draft, own[body] + own[None] or revision.changes):
+            yield from (
+                (mark, Fix("free each buffer once, after its last use", edits, False)) for mark in marks
+            )
+
+
+def _edits(draft: Draft, changes: Iterable[Change]) -> tuple[Edit, ...]:
+    position = draft.unit.source.position
+    return tuple(Edit(*position(start), *position(end), text) for start, end, text in in_order(changes))
