@@ -11,17 +11,19 @@ from typing import TYPE_CHECKING
 from memlint.analysis.faults import Analysis, Buffer
 from memlint.analysis.summary import NEVER_RETURNS, Summary
 from memlint.dialects import spelling
+from memlint.dialects.effects import Control
 from memlint.errors import TOO_ENTANGLED, BudgetError
-from memlint.graphs.flow import Allocate, Call, Flow, Free, Keep, Kind
+from memlint.graphs.flow import Allocate, Call, Flow, Free
 from memlint.graphs.functions import Function, Program, callees_first, uncalled
 from memlint.graphs.lowering import build_flow
-from memlint.ir import Value
+from memlint.ir import Operation, Value
 
 if TYPE_CHECKING:
     from memlint.analysis.aliases import Aliases
     from memlint.analysis.ownership import Run
 
 MAX_RECURSION_ROUNDS = 50
+_OWN_CODE = (Control.FUNCTION, Control.MODULE)
 _LARGE_MODULE = 100_000
 _STACK_BYTES = 255 << 20
 _MAX_PYTHON_DEPTH = 100_000
@@ -94,6 +96,7 @@ class _Driver:
         self.line_of = line_of
         self.is_large = program.module.end - program.module.start > _LARGE_MODULE
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
+        self.unknown_ops: dict[Function, list[Operation]] = {}
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
         self.summaries: dict[Function, Summary] = {}
@@ -101,21 +104,48 @@ class _Driver:
 
     def run(self) -> None:
         groups = self.solve_all()
-        for function, flow in self.flows.items():
-            self.count_unknown_ops(function, flow)
+        for function, ops in self.unknown_ops.items():
+            self.analysis.unknown_ops.update(op.name for op in ops if self.touches_buffer(function, op))
         if self.runs:
             self.diagnose(uncalled(groups))
 
     def solve_all(self) -> list[list[Function]]:
-        for function in self.program.functions:
+        functions = [function for function in self.program.functions if self.is_active(function)]
+        listed = set(functions)
+        for function in functions:
             with self.within_budget(function):
                 self.flows[function] = build_flow(self.program, function)
             for callee in function.callees:
                 self.callers[callee].append(function)
-        groups = callees_first(self.program.functions)
+                if callee not in listed:
+                    listed.add(callee)
+                    functions.append(callee)
+        groups = callees_first(sorted(functions, key=lambda function: function.body.start))
         for group in groups:
             self.solve(group)
         return groups
+
+    def is_active(self, function: Function) -> bool:
+        """Whether it can have a fault of its own. Most code computes on tensors or on borrowed buffers."""
+        effects_of, unknown = self.program.effects, self.unknown_ops.setdefault(function, [])
+        is_active = function.is_public and any(map(spelling.is_memref, function.result_types))
+        blocks = list(function.body.blocks)
+        for block in blocks:
+            is_active |= block in self.program.probes
+            for op in block.operations:
+                effects = effects_of(op)
+                if effects.control in _OWN_CODE:
+                    continue
+                if effects.unknown:
+                    unknown.append(op)
+                if not is_active:
+                    frees = effects.frees or effects.frees_unless_retained
+                    is_active = bool(
+                        effects.allocates or frees or op.successors or effects.control is Control.CALL
+                    )
+                for region in op.regions:
+                    blocks += region.blocks
+        return is_active
 
     @contextmanager
     def within_budget(self, function: Function) -> Iterator[None]:
@@ -185,10 +215,11 @@ class _Driver:
     def diagnose(self, never_called: set[Function]) -> None:
         from memlint.analysis.diagnosis import Diagnosis
 
-        roots = never_called | {
+        roots = {
             function
             for function in self.runs
             if function.is_public
+            or function in never_called
             or function.name[1:] in self.program.referenced
             or any(caller not in self.runs or caller.is_damaged for caller in self.callers[function])
         }
@@ -197,18 +228,18 @@ class _Driver:
             with self.within_budget(function):
                 self.analysis.faults += diagnosis.faults(run)
 
-    def count_unknown_ops(self, function: Function, flow: Flow) -> None:
-        run, program = self.runs.get(function), self.program
-        touching = set()
-        for step in flow.steps():
-            if type(step) is Keep and not step.surely and program.effects(step.op).unknown:
-                if step.term.kind is Kind.PARAMETER:
-                    is_buffer = spelling.is_memref(function.parameter_types[step.term.data])
-                else:
-                    is_buffer = bool(run and any(run.aliases.of(step.term)))
-                if is_buffer or any(spelling.is_memref(type_) for type_ in step.op.types[0]):
-                    touching.add(step.op)
-        self.analysis.unknown_ops.update(op.name for op in sorted(touching, key=lambda op: op.start))
+    def touches_buffer(self, function: Function, op: Operation) -> bool:
+        expand, run = self.program.module.expand, self.runs.get(function)
+        if not op.operands:
+            return False
+        if any(
+            spelling.is_memref(expand(type_))
+            for type_ in (*op.types[0], *(value.type for value in op.operands))
+        ):
+            return True
+        if not run:
+            return False
+        return any(any(run.aliases.of(term)) for value in op.operands if (term := run.flow.terms.get(value)))
 
 
 def _essence(summary: Summary | None) -> object:

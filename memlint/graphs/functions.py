@@ -57,8 +57,6 @@ class Program:
         self.invalid: list[Problem] = []
         # Those of each block, in order.
         self.probes: dict[Block, list[Probe]] = {}
-        # Symbols that something other than a call refers to.
-        self.referenced: set[str] = set()
         self.known_effects: dict[Statement, Effects] = {}
         self.functions = [Function(module.body, None, module)]
         declared = dict.fromkeys(module.functions)
@@ -82,11 +80,18 @@ class Program:
 
     def effects(self, op: Operation) -> Effects:
         head = op.head
-        if head not in self.known_effects:
+        effects = self.known_effects.get(head)
+        if effects is None:
             effects = self.known_effects[head] = self.tables.effects(head.name, head.generic)
-            if effects.control not in (Control.CALL, Control.FUNCTION):
-                self.referenced.update(head.mentioned_symbols)
-        return self.known_effects[head]
+        return effects
+
+    @cached_property
+    def referenced(self) -> set[str]:
+        """The symbols that something other than a call refers to, among the ops that have been looked at."""
+        heads = (
+            h for h, e in self.known_effects.items() if e.control not in (Control.CALL, Control.FUNCTION)
+        )
+        return {name for head in heads for name in head.mentioned_symbols}
 
     def callee(self, call: Operation) -> Function | None:
         """The nearest function of the name that the call gives, if it has a body."""
