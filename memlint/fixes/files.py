@@ -20,7 +20,7 @@ def replace_content(path: str, old: bytes | bytearray, new: bytes) -> None:
                 f"{path}: cannot write the fixes: not a regular file; use --diff, or - for a pipe"
             )
         # Renaming over a file needs no permission on it, so that is asked for here.
-        if not (status.st_mode & 0o222 and os.access(file, os.W_OK)):
+        if not os.access(file, os.W_OK):
             raise MemlintError(f"{path}: cannot write the fixes: the file is read-only")
         descriptor, name = tempfile.mkstemp(prefix=".memlint-", dir=file.parent)
         draft = Path(name)
