@@ -1,8 +1,14 @@
 """Gets the text of an input, or says why it has none."""
 
 import codecs
+import io
 import os
+import re
 import sys
+from collections.abc import Iterator, Sized
+from contextlib import nullcontext
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,17 +42,51 @@ def read_bytes(path: str) -> bytearray:
 def read_stdin() -> bytearray:
     with file_errors(STDIN_NAME, "read"):
         data = _read_stream(STDIN_NAME, sys.stdin.buffer)
-    if not data:
-        # Otherwise `compiler | memlint check -` would pass whenever the compiler crashed.
-        raise MemlintError(f"{STDIN_NAME}: the input is empty; did the command before the pipe fail?")
+    check_not_empty(STDIN_NAME, data)
     return data
+
+
+def read_lines(path: str) -> Iterator[str]:
+    """The lines of a log, which may be far too large to hold."""
+    name = STDIN_NAME if path == STDIN else path
+    with (
+        file_errors(name, "read"),
+        nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as stream,
+    ):
+        head = stream.read(4096)
+        check_not_empty(name, head)
+        _check_is_text(name, head)
+        start = io.BytesIO(head.removeprefix(codecs.BOM_UTF8) + stream.readline(SIZE_LIMIT))
+        for line in chain(start, iter(partial(stream.readline, SIZE_LIMIT), b"")):
+            _check_size(name, len(line) + 1)
+            yield line.decode("utf-8", "surrogateescape")
 
 
 def decode(path: str, data: bytes | bytearray) -> Source:
     """Keeps line ends and stray bytes, so that encoding the text again restores all but a byte order mark."""
-    if reason := _why_not_text(data[:4096]):
+    _check_is_text(path, data[:4096])
+    text = data.decode("utf-8-sig", "surrogateescape")
+    if _is_log(path, text):
+        raise MemlintError(f"{path}: this is a log of IR dumps; read it with `memlint blame`")
+    return Source(path, text)
+
+
+def _is_log(path: str, text: str) -> bool:
+    """One dump that was saved as an MLIR file is MLIR."""
+    headers = re.finditer(r"(?m)^// -----// IR Dump ", text) if "-----// IR Dump " in text else ()
+    return len([*islice(headers, 2)]) > path.endswith(".mlir")
+
+
+def check_not_empty(path: str, data: Sized) -> None:
+    # Otherwise `compiler | memlint check -` would pass whenever the compiler crashed.
+    if not data:
+        writer = "before the pipe" if path == STDIN_NAME else "that writes it"
+        raise MemlintError(f"{path}: the input is empty; did the command {writer} fail?")
+
+
+def _check_is_text(path: str, head: bytes | bytearray) -> None:
+    if reason := _why_not_text(head):
         raise MemlintError(f"{path}: {reason}")
-    return Source(path, data.decode("utf-8-sig", "surrogateescape"))
 
 
 def _read_stream(path: str, stream: BinaryIO) -> bytearray:

@@ -14,6 +14,8 @@ from memlint.errors import MemlintError, internal_error
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`.
 COMMANDS = {
     "check": "find memory-safety bugs in MLIR files",
+    "diff": "report the faults that are new in one of two versions of a file",
+    "blame": "name the pass that introduced each fault, from a log of IR dumps",
     "graph": "draw a function's control flow, buffers and findings",
     "ops": "describe your own dialect's ops",
     "rules": "list the rules",
@@ -25,8 +27,8 @@ PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # IR and reports are millions of small objects that stay alive, so frequent collections find nothing.
-    gc.set_threshold(100_000)
+    # The IR of a small module is best collected while young, and that of a large one seldom.
+    gc.set_threshold(5_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -11,16 +11,16 @@ Item = TypeVar("Item")
 PATIENCE = 1.0
 
 
-def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
+def with_progress(items: Iterable[Item], total: int | None, description: str) -> Iterator[Item]:
     remaining = iter(items)
     deadline = time.monotonic() + PATIENCE
     for done, item in enumerate(remaining, 1):
         yield item
-        if done < total and time.monotonic() >= deadline and sys.stderr.isatty():
+        if done != total and time.monotonic() >= deadline and sys.stderr.isatty():
             yield from _with_bar(remaining, done, total, description)
 
 
-def _with_bar(items: Iterator[Item], done: int, total: int, description: str) -> Iterator[Item]:
+def _with_bar(items: Iterator[Item], done: int, total: int | None, description: str) -> Iterator[Item]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 

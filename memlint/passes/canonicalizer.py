@@ -1,7 +1,8 @@
 """A model of the clone removal in MLIR's canonicalizer, and the faults that it would bring about.
 
 The canonicalizer visits ops in the order of the text, again and again until nothing changes. It folds a
-cast into the clone or free that uses it when it gets there, so a clone does not yet see a later free of a cast.
+cast into the clone or free that uses it when it gets there, so a clone does not yet see a later free
+of a cast.
 """
 
 from bisect import bisect_right
@@ -11,10 +12,9 @@ from typing import NamedTuple
 from memlint.analysis.faults import Fault, FaultKind
 from memlint.dialects.effects import View
 from memlint.ir import Block, Operation, Value
-from memlint.passes.attribution import Attribution
 from memlint.passes.casts import can_cast, is_ranked
 from memlint.passes.inventory import Inventory, clone_types, inventories
-from memlint.passes.removal import Removal, analyse_without, doubtful
+from memlint.passes.removal import Removal, try_out
 from memlint.unit import Unit
 
 # The canonicalizer's own limit.
@@ -31,20 +31,15 @@ class UnsafeRemoval(NamedTuple):
 
 def unsafe_removals(unit: Unit) -> list[UnsafeRemoval]:
     removals = {r.clone: r for inventory in inventories(unit) for r in Canonicalizer(inventory).run()}
-    if not (in_doubt := doubtful(unit, removals.values())):
-        return []
-    analysis = analyse_without(unit, removals.values(), in_doubt)
-    attribution = Attribution(unit, removals, (removal.clone for removal in in_doubt))
+    verdict = try_out(unit, removals.values())
     present = {(fault.kind, fault.buffer.op) for fault in unit.analysis.faults}
-    given_up = {function for function, _ in analysis.incomplete}
-    faults: dict[Operation, list[Fault]] = {r.clone: [] for r in in_doubt if r.inventory.function in given_up}
-    for fault in sorted(analysis.faults, key=lambda fault: (fault.kind is FaultKind.LEAK, fault.op.start)):
-        clone = attribution.culprit(fault)
+    unsafe: dict[Operation, list[Fault]] = {removal.clone: [] for removal in verdict.undecided}
+    for clone, faults in verdict.faults.items():
         # A fault that the clone has today merely passes to its source.
-        if not fault.keeper and (fault.kind, clone) not in present:
-            faults.setdefault(clone, []).append(fault)
+        if certain := [fault for fault in faults if not fault.keeper and (fault.kind, clone) not in present]:
+            unsafe[clone] = sorted(certain, key=lambda fault: (fault.kind is FaultKind.LEAK, fault.op.start))
     by_result = {clone.results[0]: removal for clone, removal in removals.items()}
-    return [UnsafeRemoval(removals[c], found, by_result.get(c.operands[0])) for c, found in faults.items()]
+    return [UnsafeRemoval(removals[c], faults, by_result.get(c.operands[0])) for c, faults in unsafe.items()]
 
 
 class _Typed(NamedTuple):

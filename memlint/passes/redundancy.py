@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memlint.ir import Operation, Region, Value
-from memlint.passes.attribution import Attribution
 from memlint.passes.casts import can_stand_in
 from memlint.passes.interference import Interference
 from memlint.passes.inventory import Inventory, clone_types, inventories, viewed
-from memlint.passes.removal import CONVENTIONS, Removal, analyse_without, doubtful
+from memlint.passes.removal import CONVENTIONS, Removal, doubtful, try_out
 from memlint.unit import Unit
 
 # Each costs an analysis. The removals that are still in doubt after these are not offered.
@@ -79,15 +78,9 @@ def _is_back_to_back(removal: Removal) -> bool:
 
 def _confirmed(unit: Unit, removals: list[Removal]) -> list[Removal]:
     for _ in range(_ROUNDS):
-        if not (in_doubt := doubtful(unit, removals)):
+        faults, undecided = try_out(unit, removals)
+        if not (rejected := faults.keys() | {removal.clone for removal in undecided}):
             return removals
-        analysis = analyse_without(unit, removals, in_doubt)
-        if analysis.incomplete:
-            break
-        if not analysis.faults:
-            return removals
-        attribution = Attribution(unit, {r.clone for r in removals}, (r.clone for r in in_doubt))
-        culprits = set(map(attribution.culprit, analysis.faults))
-        removals = [removal for removal in removals if removal.clone not in culprits]
+        removals = [removal for removal in removals if removal.clone not in rejected]
     unproven = set(doubtful(unit, removals))
     return [removal for removal in removals if removal not in unproven]

@@ -5,11 +5,12 @@ from contextlib import ExitStack, contextmanager
 from copy import copy
 from typing import NamedTuple
 
-from memlint.analysis.faults import Analysis, Fault, FaultKind
+from memlint.analysis.faults import Fault, FaultKind
 from memlint.analysis.module import analyse
 from memlint.dialects.effects import View
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
+from memlint.passes.attribution import Attribution
 from memlint.passes.inventory import Inventory, any_between, callers_in
 from memlint.passes.reach import reachable
 from memlint.syntax.statement import read_statement
@@ -28,6 +29,13 @@ class Removal(NamedTuple):
     inventory: Inventory
 
 
+class Verdict(NamedTuple):
+    # The new faults, by the clone whose removal brings them about.
+    faults: dict[Operation, list[Fault]]
+    # The removals after which the program is too hard to analyse.
+    undecided: list[Removal]
+
+
 def doubtful(unit: Unit, removals: Iterable[Removal]) -> list[Removal]:
     """The removals that take an analysis to decide.
 
@@ -35,27 +43,35 @@ def doubtful(unit: Unit, removals: Iterable[Removal]) -> list[Removal]:
     goes and nothing else is freed on the way, only a comparison of pointers could tell the difference.
     """
     compares = any(e.frees_unless_retained or e.view is View.ADDRESS for e in unit.effects_in_use)
-    return [
-        Removal(clone, free, inventory)
-        for clone, free, inventory in removals
-        if compares
-        or clone.block is not free.block
-        or any_between(inventory.may_free, clone, free)
-        or not inventory.is_partner(clone, free)
-    ]
+    return [removal for removal in removals if compares or _is_contested(removal)]
 
 
-def analyse_without(unit: Unit, removals: Collection[Removal], asked: Iterable[Removal]) -> Analysis:
-    """What is new once all `removals` are made, in the functions that those `asked` about can affect."""
+def _is_contested(removal: Removal) -> bool:
+    clone, free, inventory = removal
+    is_plain = clone.block is free.block and inventory.is_partner(clone, free)
+    return not is_plain or any_between(inventory.may_free, clone, free)
+
+
+def try_out(unit: Unit, removals: Collection[Removal]) -> Verdict:
+    """What is new once all the removals are made. One analysis decides them all, if any is needed."""
+    if not (in_doubt := doubtful(unit, removals)):
+        return Verdict({}, [])
     program = copy(unit.program)
     program.invalid = []
-    program.functions = _affected(program.functions, {removal.inventory.function for removal in asked})
+    program.functions = _affected(program.functions, {removal.inventory.function for removal in in_doubt})
     with _rewritten(removals):
         analysis = analyse(program, unit.source.line_of)
     known = {_identity(fault) for fault in unit.analysis.faults}
-    analysis.faults = [f for f in analysis.faults if f.kind not in CONVENTIONS and _identity(f) not in known]
-    analysis.incomplete = [entry for entry in analysis.incomplete if entry not in unit.analysis.incomplete]
-    return analysis
+    attribution = Attribution(unit, dict.fromkeys(removal.clone for removal in removals))
+    suspects = {r.clone: None for r in in_doubt if _is_contested(r)}, {r.clone: None for r in in_doubt}
+    faults: dict[Operation, list[Fault]] = {}
+    for fault in analysis.faults:
+        if fault.kind not in CONVENTIONS and _identity(fault) not in known:
+            faults.setdefault(attribution.culprit(fault, *suspects), []).append(fault)
+    given_up = dict(analysis.incomplete).keys() - dict(unit.analysis.incomplete).keys()
+    # A function that is given up on hides what its callees' removals do to it as well.
+    unsettled = reachable(given_up, lambda function: function.callees)
+    return Verdict(faults, [removal for removal in in_doubt if removal.inventory.function in unsettled])
 
 
 def _identity(fault: Fault) -> object:

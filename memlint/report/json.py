@@ -22,6 +22,7 @@ def render(report: Report) -> str:
         "unknown_ops": dict(sorted(outcome.unknown_ops.items())),
         "suppressed": outcome.suppressed,
         "baselined": outcome.baselined,
+        "preexisting": outcome.preexisting,
         "failures": outcome.failures,
     }
     return json.dumps(document) + "\n"

@@ -1,0 +1,33 @@
+"""`memlint diff`."""
+
+from argparse import ArgumentParser, Namespace
+
+from memlint.cli.hindsight import add_shared_arguments, conclude
+from memlint.cli.options import project_of
+from memlint.errors import MemlintError
+from memlint.reading import STDIN, check_not_empty, read_source
+from memlint.source import Source
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [OPTIONS] BEFORE AFTER"
+    parser.add_argument("before", metavar="BEFORE", help="an MLIR file, or - for standard input")
+    parser.add_argument("after", metavar="AFTER", help="what a pass or an edit made of it, or -")
+    add_shared_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from memlint.passes.comparison import compare
+
+    if arguments.before == arguments.after == STDIN:
+        raise MemlintError("only one of BEFORE and AFTER can be standard input")
+    project = project_of(arguments)
+    before, after = _read(arguments.before), _read(arguments.after)
+    outcome = compare(before, after, project.settings_for(after.path))
+    return conclude(outcome, project, arguments)
+
+
+def _read(path: str) -> Source:
+    source = read_source(path)
+    check_not_empty(source.path, source.text.lstrip())
+    return source
