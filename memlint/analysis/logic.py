@@ -5,7 +5,6 @@ variables stand above older ones, so that adding a condition to a long history c
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import cache
 from operator import or_
 from typing import TypeAlias
 
@@ -36,9 +35,15 @@ class _Manager:
         self.codes: dict[tuple[int, int, int], Bit] = {}
 
 
-@cache
+_managers: dict[int, _Manager] = {}
+
+
 def _manager(variables: int) -> _Manager:
-    return _Manager(variables)
+    """One that has room, however much the functions before this one took."""
+    manager = _managers.get(variables)
+    if not manager or manager.diagrams.approx_num_inner_nodes() > 2 * _NODES_BETWEEN_COLLECTIONS:
+        manager = _managers[variables] = _Manager(variables)
+    return manager
 
 
 class Logic:
@@ -70,10 +75,10 @@ class Logic:
         if manager.diagrams.approx_num_inner_nodes() > manager.collect_above:
             manager.diagrams.gc()
             live = manager.diagrams.num_inner_nodes()
-            manager.collect_above = live + _NODES_BETWEEN_COLLECTIONS
             self._collections += 1
             if live > MAX_NODES - 2 * _NODES_BETWEEN_COLLECTIONS or self._collections > MAX_COLLECTIONS:
                 raise BudgetError(TOO_ENTANGLED)
+            manager.collect_above = live + _NODES_BETWEEN_COLLECTIONS
 
     def site(self, number: int, bit: int = 0) -> Bit:
         if bit == self.site_bits:

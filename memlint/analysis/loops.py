@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memlint.analysis.frames import Decision, Frame
@@ -44,6 +45,9 @@ class LoopRun:
         if op := loop.header.op:
             frames.explain(since, repeats, Wording(op, Says.LATER_TRIP, Says.FIRST_TRIP))
         self._carry_state()
+        for pair in pairwise(run.param_bits(loop.header)):
+            if pair[0][1] is not Sort.FLAG and pair[1][1] is Sort.FLAG:
+                self.values.companions |= {pair[0][0]: pair[1], pair[1][0]: pair[0]}
         run.run_schedule(loop.body, loop.header)
         run.check_uses()
         exits = [

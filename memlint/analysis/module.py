@@ -1,5 +1,6 @@
 """Analyses a module: callees before their callers, and then each event in the light of those callers."""
 
+import gc
 import sys
 import threading
 from collections import deque
@@ -224,8 +225,11 @@ class _Driver:
             or any(caller not in self.runs or caller.is_damaged for caller in self.callers[function])
         }
         diagnosis = Diagnosis(dict(self.runs), roots, self.program.tables, self.line_of)
+        if self.analysis.incomplete:
+            gc.collect()  # The runs that were given up still hold their diagrams.
         for function, run in list(self.runs.items()):
             with self.within_budget(function):
+                run.logic.collect_garbage()
                 self.analysis.faults += diagnosis.faults(run)
 
     def touches_buffer(self, function: Function, op: Operation) -> bool:

@@ -56,7 +56,7 @@ class Run:
         # The sites that may have been freed by now. A use of any other needs no look.
         self.maybe_freed: set[int] = set()
         self._uses: list[Event] = []
-        self._before_unknown: list[Bit] = []
+        self._before_unknown: dict[Operation, Bit] = {}
         self._returned = logic.false
         self._invalid_sites = frozenset(
             n for n, site in enumerate(self.aliases.sites) if site.storage not in _FREEABLE
@@ -99,9 +99,7 @@ class Run:
                 continue
             if node.loop and node.params and node is not start:
                 # Now rather than on demand, so that what is chosen lies beside the condition that chooses.
-                for term, sort in self.bits_of(
-                    [need for p in node.params for need in self.liveness.needs_of(p)]
-                ):
+                for term, sort in self.param_bits(node):
                     self.values.bit(term, sort)
             for step in node.steps:
                 self.time += 1
@@ -120,6 +118,9 @@ class Run:
         if cell.holds is Holds.BUFFER:
             return self.values.buffer_sorts if self.aliases.of(cell) else ()
         return (Sort.FLAG if cell.holds is Holds.FLAG else Sort.TOKEN,)
+
+    def param_bits(self, node: Node) -> list[tuple[Term, Sort]]:
+        return self.bits_of([need for param in node.params for need in self.liveness.needs_of(param)])
 
     def bits_of(self, needs: list[Need]) -> list[tuple[Term, Sort]]:
         buffers = [term for term, is_flag in needs if not is_flag and self.aliases.of(term)]
@@ -249,10 +250,10 @@ class Run:
         self.maybe_freed |= sites
 
     def _enter_unknown(self, step: steps.EnterUnknown) -> None:
-        self._before_unknown.append(self.state[Heap.FREED])
+        self._before_unknown[step.op] = self.state[Heap.FREED]
 
     def _leave_unknown(self, step: steps.LeaveUnknown) -> None:
-        before, state, op = self._before_unknown.pop(), self.state, step.op
+        before, state, op = self._before_unknown.get(step.op, self.logic.false), self.state, step.op
         changed = (number for number, _ in self.logic.by_site(before ^ state[Heap.FREED]))
         older = frozenset(
             number

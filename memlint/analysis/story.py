@@ -114,7 +114,7 @@ class Storyteller:
         while (parent := op.parent) and op.block.region is not run.function.body:
             results = [term for result in parent.results if (term := run.flow.terms.get(result))]
             if dropped := _unless_held(way, results):
-                last = op.block.region.blocks[-1].operations[-1]
+                last = (op.block.region.blocks[-1].operations or [parent])[-1]
                 return dropped, last if parent.results and not last.results else parent
             op = parent
         for event in run.events[Happens.RETURN] if not way.event.frame.loop else ():

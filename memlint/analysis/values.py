@@ -38,6 +38,8 @@ class Values:
         self.known: list[dict[Term, Bit]] = [{} for _ in Sort]
         # When each edge is taken, relative to the frame of its target.
         self.taken: dict[Edge, Bit] = {}
+        # What to evaluate right after a term, so that their variables are neighbours.
+        self.companions: dict[Term, tuple[Term, Sort]] = {}
 
     def flag(self, term: Term) -> Bit:
         return self.bit(term, Sort.FLAG)
@@ -55,6 +57,8 @@ class Values:
             bit = known[term] = self._evaluate(term, sort)
             if sort is Sort.FLAG and (term.wording or term.kind in _ATOMS):
                 self.explain(since, term)
+            if term in self.companions:
+                self.bit(*self.companions.pop(term))
         return bit
 
     def explain(self, since: int, flag: Term) -> None:

@@ -53,13 +53,18 @@ def _decisions(link: Activation, arguments: Bit) -> dict[Decision, bool]:
     path = link.condition & arguments if (link.condition & arguments).satisfiable() else link.condition
     literals: dict[Decision, Bit] = {}
     truths: dict[Decision, bool] = {}
-    for decision in list(relevant)[:_MAX_DECISIONS]:
+    for decision in list(relevant)[-_MAX_DECISIONS:]:
         holds = logic.at_site(decision.holds, site)
         # The shortest story has a loop's first trip, and no second.
         prefers_false = not isinstance(decision.wording, str) and decision.wording.if_true in _LONGER
         truth = not holds.imp_strict(path).satisfiable() if prefers_false else (path & holds).satisfiable()
         literals[decision], truths[decision] = holds if truth else ~holds, truth
         path &= literals[decision]
+    # That a switch takes one case says that it takes no other.
+    positive = logic.all(literal for decision, literal in literals.items() if truths[decision])
+    for decision in [d for d, truth in truths.items() if not truth]:
+        if not literals[decision].imp_strict(positive).satisfiable():
+            del literals[decision], truths[decision]
     # Drop each decision that could just as well go the other way.
     for decision in list(literals) if len(literals) <= 3 * MAX_CLAUSES else ():
         others = logic.all(literal for other, literal in literals.items() if other is not decision)

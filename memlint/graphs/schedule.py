@@ -4,7 +4,20 @@ from memlint.graphs.flow import Edge, Flow, Kind, Loop, Node, Schedule, Term
 
 
 def schedule(flow: Flow) -> None:
+    if not all(node.incoming for node in flow.nodes[1:]):
+        _detach_unreachable(flow)
     flow.schedule = _order(flow, list(flow.nodes), None)
+
+
+def _detach_unreachable(flow: Flow) -> None:
+    """An edge from dead code into a loop would count as a second entry."""
+    dead = [node for node in flow.nodes[1:] if not node.incoming]
+    for node in dead:
+        for edge in node.outgoing:
+            edge.target.incoming.remove(edge)
+            if not edge.target.incoming:
+                dead.append(edge.target)
+        node.outgoing = []
 
 
 def _order(flow: Flow, nodes: list[Node], loop: Loop | None) -> Schedule:

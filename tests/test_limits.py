@@ -1,0 +1,113 @@
+"""Input that is large in one way gets the right verdict, or a refusal that says which limit it met."""
+
+import pytest
+from checking import check
+
+M = "memref<f32>"
+ALLOC = f"memref.alloc() : {M}"
+LEAKING = f"func.func @other() {{\n%lost = {ALLOC}\nreturn\n}}\n"
+
+
+def function(*lines):
+    constants = ("%t = arith.constant true", "%f = arith.constant false")
+    return "\n".join([f"func.func @f(%n: index, %in: {M}) {{", *constants, *lines, "return", "}\n"])
+
+
+def coin(name):
+    return f"{name} = func.call @coin() : () -> i1"
+
+
+def verdicts(text):
+    return [(finding.rule, finding.function) for finding in check(text)]
+
+
+def test_loops_nested_twelve_deep():
+    depth, pair = 12, f"{M}, i1"
+    starts = ["%b0 = %in, %o0 = %f", *(f"%b{i} = %b{i - 1}, %o{i} = %o{i - 1}" for i in range(1, depth))]
+    text = function(
+        *(
+            f"%r{i}:2 = affine.for %i{i} = 0 to %n iter_args({starts[i]}) -> ({pair}) {{"
+            for i in range(depth)
+        ),
+        f"%new = {ALLOC}",
+        f"bufferization.dealloc (%b{depth - 1} : {M}) if (%o{depth - 1})",
+        f"affine.yield %new, %t : {pair} }}",
+        *(f"affine.yield %r{i}#0, %r{i}#1 : {pair} }}" for i in range(depth - 1, 0, -1)),
+        f"bufferization.dealloc (%r0#0 : {M}) if (%r0#1)",
+    )
+    assert verdicts(text) == []
+    assert verdicts(text.replace("%new, %t", "%new, %f")) == [("leak", "@f")]
+
+
+def test_twenty_carried_buffers_in_one_deallocation():
+    def each(pattern):
+        return ", ".join(pattern.format(i=i) for i in range(20))
+
+    memrefs, flags = each(M), each("i1")
+    replace = (
+        "%y{i} = scf.if %p{i} -> {M} {{ %a = {ALLOC} scf.yield %a : {M} }} else {{ scf.yield %b{i} : {M} }}"
+    )
+    text = function(
+        f"%r:20, %owns:20 = affine.for %i = 0 to %n iter_args({each('%b{i} = %in')}, {each('%o{i} = %f')})",
+        f"-> ({memrefs}, {flags}) {{",
+        *(f"{coin(f'%p{i}')}\n{replace.format(i=i, M=M, ALLOC=ALLOC)}" for i in range(20)),
+        f"%k:20 = bufferization.dealloc ({each('%b{i}')} : {memrefs}) if ({each('%o{i}')})",
+        f"retain ({each('%y{i}')} : {memrefs})",
+        *(f"%w{i} = arith.ori %k#{i}, %p{i} : i1" for i in range(20)),
+        f"affine.yield {each('%y{i}')}, {each('%w{i}')} : {memrefs}, {flags} }}",
+        f"bufferization.dealloc ({each('%r#{i}')} : {memrefs}) if ({each('%owns#{i}')})",
+    )
+    assert verdicts(text) == []
+    assert verdicts(text.replace("%k#7, %p7", "%k#7, %f")) == [("leak", "@f")]
+
+
+def test_a_wide_switch_whose_cases_are_in_no_order():
+    cases = [number * 7919 % 1009 for number in range(300)]
+    regions = (f"case {case} {{ {f'memref.dealloc %a : {M}' * (case != 855)} }}" for case in [*cases, 855])
+    text = function(
+        f"%a = {ALLOC}",
+        "scf.index_switch %n",
+        *dict.fromkeys(regions),
+        f"default {{ memref.dealloc %a : {M} }}",
+    )
+    [leak] = check(text)
+    assert leak.condition == "when %n is 855"
+
+
+def test_a_function_that_blows_up_the_diagrams_is_given_up_alone():
+    flags = [f"%{letter}{i}" for letter in "xy" for i in range(40)]
+    text = function(
+        f"%a = {ALLOC}",
+        *(f"{coin(flag)}\nscf.if {flag} {{ func.call @use(%a) : ({M}) -> () }}" for flag in flags),
+        "%s0 = arith.constant false",
+        *(
+            f"%m{i} = arith.andi %x{i}, %y{i} : i1\n%s{i + 1} = arith.ori %s{i}, %m{i} : i1"
+            for i in range(40)
+        ),
+        f"bufferization.dealloc (%a : {M}) if (%s40)",
+    )
+    assert verdicts(LEAKING.replace("@other", "@first") + text + LEAKING) == [
+        ("leak", "@first"),
+        ("incomplete-analysis", "@f"),
+        ("leak", "@other"),
+    ]
+
+
+def test_regions_nested_past_the_limit_are_refused_and_the_next_chunk_is_checked():
+    text = function("scf.execute_region {\n" * 100_000, "}\n" * 100_000)
+    refusal, leak = check(f"{text}// -----\n{LEAKING}")
+    assert (refusal.rule, leak.rule) == ("syntax-error", "leak")
+    assert "regions nest more than 500 deep" in refusal.message
+
+
+def test_a_location_may_nest_a_hundred_calls():
+    location = "callsite(" * 100 + '"inner.py":1:1' + ' at "outer.py":2:2)' * 100
+    [leak] = check(function(f"%a = {ALLOC} loc({location})"))
+    assert (leak.rule, leak.origin) == ("leak", "inner.py:1:1")
+
+
+@pytest.mark.parametrize("brackets", ["()", ["[", ""]], ids=str)
+def test_brackets_nested_past_the_limit_are_refused_and_the_rest_is_checked(brackets):
+    opener, closer = brackets
+    text = function(f"acme.op {opener * 100_000}{closer * 100_000}")
+    assert verdicts(text + LEAKING) == [("syntax-error", ""), ("leak", "@other")]
