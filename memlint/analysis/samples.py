@@ -21,6 +21,8 @@ class Sample(NamedTuple):
     # The followed buffer is freed or someone else's; an op of unknown effects may have taken it over.
     is_gone: Bit
     may_be_gone: Bit
+    # An asynchronous use of it has not been waited for.
+    is_busy: Bit
     # When each value is the followed buffer, and when each flag is true.
     buffers: dict[Value, Bit]
     flags: dict[Value, Bit]
@@ -42,6 +44,7 @@ def take_sample(run: Run, step: Observe) -> None:
         run.reach,
         state[Heap.FREED] | state[Heap.KEPT],
         state[Heap.MAYBE_KEPT],
+        state[Heap.IN_USE] & ~state[step.thread, Sort.TOKEN] if step.thread else run.logic.false,
         {value: values.buffer(term) for value, term in step.buffers.items()},
         {value: values.flag(term) for value, term in step.flags.items()},
         run.flow.has_shifts

@@ -104,6 +104,8 @@ class Effects(NamedTuple):
     yields: bool = True
     stack: Stack | None = None
     token: Selector = ()
+    # It goes on using its operands after it returns, and no token says until when.
+    lingers: bool = False
     # What ODS declares, for predicting MLIR's own passes. It says nothing about what the op does.
     traits: tuple[str, ...] = ()
     # No table describes the op.

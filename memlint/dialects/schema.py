@@ -93,7 +93,9 @@ _POSITIONS: dict[str, Callable[[object], object]] = dict.fromkeys(
 )
 _EFFECT_KEYS: dict[str, Callable[[object], object]] = {
     **_POSITIONS,
-    **dict.fromkeys(("pure", "frees-unless-retained", "loads", "stores", "clones", "yields"), _flag),
+    **dict.fromkeys(
+        ("pure", "frees-unless-retained", "loads", "stores", "clones", "yields", "lingers"), _flag
+    ),
     "name": _names,
     "freed-by": _names,
     "frees-like": _name,

@@ -50,6 +50,8 @@ class Draft:
     known: frozenset[Mark]
     # Leads from the file's text to the unit's.
     revision: Revision
+    # Leaks that have been fixed. They may remain only as warnings, on paths where an unknown op has a say.
+    promised: frozenset[Mark] = frozenset()
 
     @staticmethod
     def of(unit: Unit, wanted: Iterable[Mark]) -> "Draft":
@@ -68,7 +70,8 @@ class Draft:
         return (rule, op.start) in self.wanted
 
     def is_new(self, fault: Fault) -> bool:
-        return mark_of_fault(fault) not in self.known
+        mark = mark_of_fault(fault)
+        return mark not in self.known or (mark in self.promised and not fault.keeper)
 
     def wanted_leaks(self) -> list[Fault]:
         leaks = self.unit.analysis.of_kind(FaultKind.LEAK)
@@ -84,4 +87,6 @@ class Draft:
         def moved(marks: frozenset[Mark]) -> frozenset[Mark]:
             return frozenset((rule, step.moved(at)) for rule, at in marks if step.keeps(at))
 
-        return Draft(after, moved(self.wanted), moved(self.known), self.revision.then(step))
+        return Draft(
+            after, moved(self.wanted), moved(self.known), self.revision.then(step), moved(self.promised)
+        )

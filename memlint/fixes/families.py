@@ -13,6 +13,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Computes, Control, Effects, View, select
 from memlint.fixes.value_types import element_type, type_of
 from memlint.fixes.wiring import Wiring
+from memlint.graphs.control import region_graph
 from memlint.graphs.deallocation import helper_kind
 from memlint.ir import Operation, Value
 
@@ -48,7 +49,11 @@ class Family:
     @property
     def is_plain(self) -> bool:
         """One buffer with one holder, which nothing frees: it is owned wherever it is."""
-        return len(self.holders) == 1 and not self.disturbers
+        return (
+            len(self.holders) == 1
+            and not self.disturbers
+            and not any(h.is_pinned for h in self.holders.values())
+        )
 
     @property
     def events(self) -> list[Operation]:
@@ -104,8 +109,9 @@ class _Tracer:
                     self.follow_derived(value, derived, user, effects)
                 else:
                     self.follow_view(value, user, effects)
+                holder.is_pinned |= effects.lingers
                 if effects.token or user.block.region is not self.region:
-                    self.follow_tokens(user)
+                    self.follow_deferred(user)
         return holder
 
     def add(self, value: Value, derived: Derived | None) -> None:
@@ -120,14 +126,14 @@ class _Tracer:
 
     def follow_view(self, value: Value, user: Operation, effects: Effects) -> None:
         holder, wiring = self.holder, self.wiring
-        callee = wiring.callee(user)
+        callee = effects.control is Control.CALL and wiring.callee(user)
         stores = effects.stores and user.operands[0] is value
         frees = effects.frees or effects.frees_unless_retained
         if callee or stores or frees or effects.keeps or effects.may_keep:
             holder.disturbers.append(user)
         if stores and self.is_local(user.operands[1]):
             self.hand_on(user.operands[1], Derived.OTHER)
-        holder.flows_to += self.receivers(value, user)
+        holder.flows_to += self.receivers(value, user, effects)
         if not user.results or effects.loads or effects.passes or frees:
             return
         sources = select(user.operands, effects.aliases)
@@ -176,32 +182,42 @@ class _Tracer:
         if effects.stores and user.operands[0] is value:
             if _may_refer(element_type(self.type_of(container := user.operands[1])), derived):
                 self.hand_on(container, derived, is_visible=self.is_local(container))
-        elif receivers := self.receivers(value, user):
+        elif receivers := self.receivers(value, user, effects):
             for receiver in receivers:
                 if _may_refer(self.type_of(receiver), derived):
                     self.hand_on(receiver, derived)
         elif effects.control is Control.YIELD:
             written = dict(zip(user.operands, user.types[0], strict=False))
-            if _may_refer(self.wiring.program.module.expand(written.get(value, "")), derived):
+            if not _may_refer(self.wiring.program.module.expand(written.get(value, "")), derived):
+                return
+            if user.block.region is self.region or not user.parent:
                 self.holder.outlived_by = value
+            else:
+                self.add_results(user.parent, derived)
         elif effects.computes is not Computes.COMPARE:
             # What is read through an address is data, unless the address itself was stored.
             kind = Derived.OTHER if effects.reads and not (effects.loads or effects.unknown) else derived
-            for result in user.results:
-                is_new = result in select(user.results, effects.allocates)
-                if not is_new and _may_refer(self.type_of(result), kind):
-                    self.add(result, kind)
+            self.add_results(user, kind)
 
-    def follow_tokens(self, user: Operation) -> None:
-        """An asynchronous op goes on using its operands, and all that its regions use."""
+    def add_results(self, op: Operation, derived: Derived) -> None:
+        new = select(op.results, self.wiring.effects(op).allocates)
+        for result in op.results:
+            if result not in new and _may_refer(self.type_of(result), derived):
+                self.add(result, derived)
+
+    def follow_deferred(self, user: Operation) -> None:
+        """An asynchronous op goes on using its operands and all that its regions use, as an unknown one may."""
         op: Operation | None = user
         while op:
-            if token := self.wiring.effects(op).token:
-                for result in select(op.results, token):
-                    self.add(result, Derived.OTHER)
+            effects = self.wiring.effects(op)
+            for result in select(op.results, effects.token):
+                self.add(result, Derived.OTHER)
+            self.holder.is_pinned |= op is not user and not region_graph(op, effects)
             op = None if op.block.region is self.region else op.parent
 
-    def receivers(self, value: Value, user: Operation) -> list[Value]:
+    def receivers(self, value: Value, user: Operation, effects: Effects) -> list[Value]:
+        if not (effects.passes or effects.control or user.successors):
+            return []
         handovers = self.wiring.outgoing(user)
         return [new for handover in handovers for old, new in handover.pairs() if old is value]
 

@@ -103,7 +103,7 @@ class _Planner:
         """Settles a plan that needs no analysis. For any other, gives the lifetimes to choose among."""
         wiring, family = plan.wiring, plan.family
         if not family.holders:
-            plan.obstacle = "it is not clear which result it is"
+            plan.obstacle = "the call returns it as something that is no memref"
             return []
         if later := next(filter(None, (holder.outlived_by for holder in family.holders.values())), None):
             plan.obstacle = f"{later.name} may refer to it for longer than it can be named"

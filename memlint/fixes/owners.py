@@ -75,9 +75,11 @@ class Owners:
         if not (question := self._narrowed(asked)):
             return None
         point, value, others = question
-        guard = self._from_flags(question, *self._cases(question))
+        yes, no = self._cases(question)
+        if (yes & self._sample(point).is_busy).satisfiable():
+            raise NoFixError("an asynchronous op that uses it is not waited for")
+        guard = self._from_flags(question, yes, no)
         if guard is None and compares and others and self._can_compare(point, value, *others):
-            yes, no = self._cases(question)
             is_shared = self.run.logic.any(self._sample(point).buffers[other] for other in others)
             if (guard := self._from_flags(question, yes, is_shared.imp_strict(no))) is None:
                 guard = self.owns(Question(point, value))

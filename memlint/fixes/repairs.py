@@ -85,8 +85,7 @@ class Repairs:
                 ] = None
         if not (freed := [leak for plan in plans if not plan.obstacle for leak in plan.faults]):
             return Attempt(draft, {})
-        # Should one of these leaks remain, it counts as new.
-        draft = replace(draft, known=draft.known - {mark_of_fault(leak) for leak in freed if not leak.keeper})
+        draft = replace(draft, promised=frozenset(map(mark_of_fault, freed)))
         releases = (release for plan in plans for release in plan.releases)
         changes = write_frees(releases, draft.phrases, names)
         return Attempt(draft.changed(changes), Counter(leak.function.name for leak in freed))

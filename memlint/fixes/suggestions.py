@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from memlint.findings import Edit, Finding, Fix
-from memlint.fixes.clones import CloneRemover
 from memlint.fixes.drafts import LEAK, REDUNDANT_CLONE, UNSAFE_RULES, Draft, Mark, mark_of, mark_of_fault
 from memlint.fixes.leaks import Plan, plan_frees
 from memlint.fixes.names import Names
@@ -50,6 +49,8 @@ def _title(plan: Plan) -> str:
 
 
 def _for_clones(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
+    from memlint.fixes.clones import CloneRemover
+
     remover = CloneRemover(draft.unit, draft.phrases)
     for removal in remover.removable():
         fix = Fix("remove the clone and its free", _edits(draft, remover.changes([removal])))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from memlint.analysis.faults import Fault, FaultKind
 from memlint.dialects import spelling
@@ -38,7 +39,17 @@ class FreeRemover:
             made = (*fault.buffer.origins, fault.buffer.op)
             return next((op for op in made if op and current_name(op.name) == "memref.alloca"), None)
         own = () if fault.kind in _TOO_EARLY else (*fault.calls, fault.op)
-        return next(filter(self._only_frees, (*own, *fault.freed_at)), None)
+        return next(filter(self._only_frees, chain(own, fault.freed_at, self._before_return(fault))), None)
+
+    def _before_return(self, fault: Fault) -> Iterator[Operation]:
+        """If a callee returned the buffer freed: the ops there that have it."""
+        call = fault.buffer.op
+        callee = self.program.callee(call) if call and call in fault.freed_at[-1:] else None
+        if callee and (refers_to := self.unit.analysis.referents.get(callee)):
+            for op in walk([callee.body]):
+                buffers = (buffer for operand in op.operands for buffer in refers_to(operand))
+                if any(it.op in fault.buffer.origins for it in buffers):
+                    yield op
 
     def _only_frees(self, op: Operation) -> bool:
         effects = effects_of(self.program, op)

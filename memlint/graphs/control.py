@@ -68,7 +68,9 @@ class ControlFlow:
             self.add_steps(ops[done:position])
             done, op = position, block.region.owner or block.operations[0]
             buffer_terms, flag_terms = ({v: self.terms.of(v) for v in values} for values in (buffers, flags))
-            build.emit(Observe(op, block, position, build.node, buffer_terms, flag_terms, asks_ways))
+            build.emit(
+                Observe(op, block, position, build.node, buffer_terms, flag_terms, asks_ways, build.thread)
+            )
         self.add_steps(ops[done:] if done else ops)
 
     def _branch(self, op: Operation, nodes: dict[Block, Node]) -> None:

@@ -195,6 +195,7 @@ class Observe(NamedTuple):
     buffers: dict[Value, Term]
     flags: dict[Value, Term]
     asks_ways: bool
+    thread: Cell | None
 
 
 Step = (
