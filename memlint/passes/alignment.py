@@ -9,7 +9,7 @@ from memlint.analysis.faults import Fault, FaultKind
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Value
 from memlint.passes.attribution import Attribution
-from memlint.passes.inventory import inventories, operations
+from memlint.passes.inventory import inventories, operations, viewed
 from memlint.passes.removal import CONVENTIONS
 from memlint.passes.versions import shape
 from memlint.unit import Unit
@@ -26,6 +26,7 @@ class Alignment:
         self._was = {function: old[name] for name, (_, function) in new.items() if name in old}
         self._became = {function: new[name] for name, (_, function) in old.items() if name in new}
         self._pairs = cache(self._align)
+        self._frees = cache(_frees_by_buffer)
         self._lost_clones = cache(self._find_lost_clones)
 
     def earlier(self, unit: Unit, op: Operation) -> tuple[Unit, Operation] | None:
@@ -57,6 +58,15 @@ class Alignment:
             clones = sorted(one_sided, key=lambda clone: clone not in unpaired)
             clones += [clone for clone in shared if clone in unpaired]
         return (old_unit, clones[0]) if clones else None
+
+    def former_frees(self, unit: Unit, fault: Fault) -> list[tuple[Unit, Operation]]:
+        """For a leak: the ops that freed the buffer or a view of it."""
+        was = self.earlier(unit, fault.op) if fault.kind is FaultKind.LEAK else None
+        if not was:
+            return []
+        old_unit, maker = was
+        frees = self._frees(old_unit.program, old_unit.program.function_of(maker))
+        return [(old_unit, free) for result in maker.results for free in frees.get(result, ())]
 
     def _find_lost_clones(self, old_unit: Unit) -> tuple[Attribution, set[Operation]]:
         """Of several like clones the wrong one may stay unpaired, so all beside it are suspects."""
@@ -99,6 +109,15 @@ def _by_name(units: Sequence[Unit]) -> Iterator[tuple[tuple[str, int], tuple[Uni
         for function in unit.program.functions:
             seen[function.name] += 1
             yield (function.name, seen[function.name]), (unit, function)
+
+
+def _frees_by_buffer(program: Program, function: Function) -> dict[Value, list[Operation]]:
+    frees = defaultdict(list)
+    for op in operations(program, function):
+        effects = program.effects(op)
+        for operand in op.operands if effects.frees or effects.frees_unless_retained else ():
+            frees[viewed(program, operand)].append(op)
+    return frees
 
 
 def _outline(program: Program, function: Function) -> dict[Operation, tuple[str, ...]]:

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from memlint.passes.reach import reachable
 from memlint.syntax.dumps import Key, Piece
-from memlint.syntax.scanner import NAME, STRING
+from memlint.syntax.scanner import STRING, nested
 
-_ALIAS = re.compile(r"[#!](?!loc)[\w$.]+")
-_SYMBOL = re.compile(rf"@({NAME}|{STRING})")
+_ALIAS = re.compile(r"[#!][\w$.]+")
+_LOCATION = re.compile(" loc" + nested(r"\(", rf'[^()"]++|{STRING}', r"\)", depth=4))
 
 
 class _Digest(NamedTuple):
     piece: Piece
     content: int
-    mentions: frozenset[str]
+    mentions: set[str]
 
 
 class Changes:
@@ -45,7 +45,7 @@ def _digest(piece: Piece, last: _Digest | None) -> _Digest:
         return last._replace(piece=piece)
     # A function that is dumped alone is indented less, and has its aliases written out.
     indent = piece.text[: len(piece.text) - len(piece.text.lstrip(" "))]
-    text = piece.text.replace("\n" + indent, "\n").lstrip(" ")
+    text = _LOCATION.sub("", piece.text.replace("\n" + indent, "\n").lstrip(" "))
     if piece.aliases:
         text = _ALIAS.sub(lambda name: piece.aliases.get(name[0], name[0]), text)
-    return _Digest(piece, hash(text), frozenset(name.strip('"') for name in _SYMBOL.findall(text)))
+    return _Digest(piece, hash(text), piece.mentions())

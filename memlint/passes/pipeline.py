@@ -1,30 +1,25 @@
 """Follows each fault through the stages of a pipeline, from the pass that introduces it to the end."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
-from memlint.analysis.faults import Fault
 from memlint.checker import Options
-from memlint.findings import Finding, Label, Level, Outcome
-from memlint.passes.alignment import Alignment
+from memlint.findings import Finding, Level, Outcome
 from memlint.passes.assembly import assemble
 from memlint.passes.changes import Changes
+from memlint.passes.charges import Charge
 from memlint.passes.matching import Matching
 from memlint.passes.stages import Stage
 from memlint.passes.versions import Profile, Sighting, Version
+from memlint.passes.visibility import Visibility
 from memlint.report.passes import Row
+from memlint.report.wording import counted
 from memlint.suppression import UNCHECKED
 from memlint.syntax.dumps import Key, Piece, When
-from memlint.unit import Unit
 
 # It is the job of later passes to mend these.
-_PROVISIONAL = ("leak", "dealloc-precondition", "invalid-ir")
-# In these dialects a buffer is a bare pointer or a structure.
-_LOWERED = re.compile(r"(?<![!#\w])(?:llvm|spirv|emitc)\.\w|unrealized_conversion_cast")
+_PROVISIONAL = ("leak", "dealloc-precondition")
 _INPUT, _NOT_DUMPED = "(input)", "(not dumped)"
 
 
@@ -34,18 +29,20 @@ class _Track:
 
     finding: Finding
     born: Row
-    # How many findings stand for it now.
-    sightings: int = 0
+    is_inherited: bool = False
+    # It appeared as the function was lowered, and is likelier a limit of the analysis than a fault.
+    is_artefact: bool = False
+    # Nothing calls its function, as while the inliner is at work.
+    is_in_dead_code: bool = False
     ended: Row | None = None
     is_hidden: bool = False
 
     @property
     def is_reported(self) -> bool:
-        rule = self.finding.rule
-        lasting = rule in ("incomplete-analysis",) or (
-            self.finding.level is Level.ERROR and rule not in _PROVISIONAL
-        )
-        return not self.ended or self.is_hidden or lasting
+        rule, level = self.finding.rule, self.finding.level
+        # A pass that breaks a program has a bug even if a later one happens to cover it up.
+        is_lasting = level is Level.ERROR and rule not in _PROVISIONAL and not self.is_in_dead_code
+        return not self.ended or self.is_hidden or is_lasting or rule in UNCHECKED
 
 
 class _Open(NamedTuple):
@@ -62,140 +59,99 @@ class Pipeline:
         self._functions: dict[Key, Piece] = {}
         self._seen: set[str] = set()
         self._has_seen_whole = False
-        # The pass whose dump before it has been read, and none since.
+        # The pass whose dump before it was the last one read.
         self._running = ""
         self._tracks: list[_Track] = []
         self._open: list[_Open] = []
+        # The buffers of the functions that have findings.
         self._census: Counter[Profile] = Counter()
 
     def advance(self, stage: Stage) -> None:
-        is_first = not self.rows
         is_after = stage.when in (When.AFTER, When.FAILED)
-        row = Row(stage.flag if is_after else self._running or (_INPUT if is_first else _NOT_DUMPED))
-        row.has_failed = stage.when is When.FAILED
+        name = stage.flag if is_after else self._running or (_NOT_DUMPED if self.rows else _INPUT)
+        row = Row(name, has_failed=stage.when is When.FAILED)
         self._running = stage.flag if stage.when is When.BEFORE else ""
-        if row.has_failed:
-            self._outcome.notices.append(
-                f"{row.name} failed" + ("" if is_first else "; what it left is not checked")
-            )
-        if is_first or not row.has_failed:
+        if row.has_failed and self.rows:
+            self._outcome.notices.append(f"{name} failed; the IR that it left is not checked")
+        else:
             if affected := self._changes.affected(stage.functions):
                 row.has_changed = True
                 self._follow(stage, affected, row)
             self._functions = stage.functions
             self._has_seen_whole |= stage.is_whole
-        row.findings = len(self._open)
-        if row.has_changed or row.name != _NOT_DUMPED:
+        row.findings = sum(not track.is_artefact for _, track in self._open)
+        if row.has_changed or name != _NOT_DUMPED:
             self.rows.append(row)
 
     def finish(self) -> Outcome:
-        for track in self._tracks:
-            rule, row = track.finding.rule, track.ended
-            if row:
-                (row.hides if track.is_hidden else row.mends)[rule] += 1
+        outcome = self._outcome
+        for track in (track for track in self._tracks if not track.is_artefact):
+            rule = track.finding.rule
+            if track.ended:
+                (track.ended.hides if track.is_hidden else track.ended.mends)[rule] += 1
             if track.is_reported:
-                is_blamed = bool(track.finding.blamed_pass) or track.born.name == _NOT_DUMPED
-                (track.born.introduces if is_blamed else track.born.inherits)[rule] += 1
-                self._outcome.findings.append(_with_fate(track))
-        self._outcome.functions = len(self._seen)
-        return self._outcome
+                (track.born.inherits if track.is_inherited else track.born.introduces)[rule] += 1
+                outcome.findings.append(_with_fate(track))
+        for name, count in Counter(t.born.name for t in self._tracks if t.is_artefact).items():
+            outcome.notices.append(
+                f"{name} is not blamed for {counted(count, 'finding')} in functions that it lowered out of "
+                "sight; `memlint check` on its output lists them"
+            )
+        outcome.functions = len(self._seen)
+        return outcome
 
     def _follow(self, stage: Stage, affected: set[str], row: Row) -> None:
-        old, new = (
-            {key: p for key, p in side.items() if key.name in affected}
-            for side in (self._functions, stage.functions)
-        )
+        old, new = (_only(affected, functions) for functions in (self._functions, stage.functions))
         version = assemble(new, self.options)
-        names = {f"@{name}" for name in affected} | {""}
+        visibility = Visibility(old, new, version.outcome)
+        charge = Charge("" if row.name == _NOT_DUMPED else row.name, old, version)
+        names = {"", *(f"@{name}" for name in affected)}
         before = [entry for entry in self._open if entry.sighting.function in names]
         self._open = [entry for entry in self._open if entry.sighting.function not in names]
-        earlier = {}
-        if before and version.sightings:
-            matching = Matching(
-                [entry.sighting for entry in before], version.sightings, self._census, version.census
-            )
-            matching.allow_for_a_pass()
-            earlier = matching.earlier
-        blame = _Blame(row, old, version, self.options)
+        continued = self._continued(before, version)
+        # A fault that went out of sight may come back into it.
         hidden = {(track.finding.rule, track.finding.function) for track in self._tracks if track.is_hidden}
         for index, sighting in enumerate(version.sightings):
-            finding = version.outcome.findings[index]
-            if index in earlier:
-                track = before[earlier[index]].track
-            elif (sighting.rule, sighting.function) in hidden:
-                continue
-            else:
-                is_known = self._has_seen_whole or sighting.function[1:] in self._seen
-                track = _Track(blame.worded(index) if is_known else _already_present(finding), row)
-                self._tracks.append(track)
-            track.sightings += 1
-            self._open.append(_Open(sighting, track))
-        self._close(before, old, new, version, row)
-        self._census = Counter(
-            {profile: n for profile, n in self._census.items() if profile.function not in names}
-        )
-        self._census.update(version.census if version.sightings else {})
-        self._seen.update(key.name for key in new)
-        for name, count in version.outcome.unknown_ops.items():
-            self._outcome.unknown_ops[name] = max(count, self._outcome.unknown_ops.get(name, 0))
-
-    def _close(
-        self, before: list[_Open], old: dict[Key, Piece], new: dict[Key, Piece], version: Version, row: Row
-    ) -> None:
-        obscured = None
+            if index in continued:
+                self._open.append(_Open(sighting, continued[index]))
+            elif (sighting.rule, sighting.function) not in hidden or sighting.rule in UNCHECKED:
+                self._tracks.append(self._new_track(index, charge, visibility, row))
+                self._open.append(_Open(sighting, self._tracks[-1]))
+        lasting = {track for _, track in self._open}
         for sighting, track in before:
-            track.sightings -= 1
-            if not track.sightings:
-                obscured = set(_obscured(old, new, version)) if obscured is None else obscured
-                places = {sighting.function, sighting.profile.function, ""}
-                track.ended, track.is_hidden = row, not obscured.isdisjoint(places)
+            if track not in lasting:
+                track.ended, track.is_hidden = row, visibility.was_obscured(sighting)
+        self._take_stock(version, names)
+        self._seen.update(f"@{key.name}" for key in new)
+
+    def _continued(self, before: list[_Open], version: Version) -> dict[int, _Track]:
+        if not (before and version.sightings):
+            return {}
+        matching = Matching(
+            [entry.sighting for entry in before], version.sightings, self._census, version.census
+        )
+        matching.allow_for_a_pass()
+        return {new: before[old].track for new, old in matching.earlier.items()}
+
+    def _new_track(self, index: int, charge: Charge, visibility: Visibility, row: Row) -> _Track:
+        finding, sighting = charge.version.outcome.findings[index], charge.version.sightings[index]
+        if not (self._has_seen_whole or sighting.function in self._seen):
+            message = f"already present in the first dump: {finding.message}"
+            return _Track(replace(finding, message=message), row, is_inherited=True)
+        if finding.rule not in UNCHECKED and visibility.was_lowered(sighting):
+            return _Track(finding, row, is_artefact=True)
+        return _Track(charge.worded(index), row, is_in_dead_code=finding.function in charge.version.uncalled)
+
+    def _take_stock(self, version: Version, names: set[str]) -> None:
+        self._census = Counter({key: n for key, n in self._census.items() if key.function not in names})
+        if version.sightings:
+            self._census.update(version.census)
+        unknown = self._outcome.unknown_ops
+        unknown.update({op: max(n, unknown.get(op, 0)) for op, n in version.outcome.unknown_ops.items()})
 
 
-def _obscured(old: dict[Key, Piece], new: dict[Key, Piece], version: Version) -> Iterator[str]:
-    """The functions in which the analysis sees less than it did."""
-    yield from (finding.function for finding in version.outcome.findings if finding.rule in UNCHECKED)
-    for key in old.keys() & new.keys():
-        was, text = old[key].text, new[key].text
-        has_new_unknown = any(name in text and name not in was for name in version.outcome.unknown_ops)
-        if has_new_unknown or len(_LOWERED.findall(text)) > len(_LOWERED.findall(was)):
-            yield f"@{key.name}"
-
-
-class _Blame:
-    """Words the findings that one pass introduces, with the lines that they were before it."""
-
-    def __init__(self, row: Row, old: dict[Key, Piece], version: Version, options: Options) -> None:
-        self.row = row
-        self.old = old
-        self.version = version
-        self.options = options
-
-    @cached_property
-    def alignment(self) -> Alignment:
-        return Alignment(assemble(self.old, self.options).units, self.version.units)
-
-    def worded(self, index: int) -> Finding:
-        finding, found = self.version.outcome.findings[index], self.version.faults[index]
-        finding = replace(finding, trace=(*(self._before(*found) if found else ()), *finding.trace))
-        if self.row.name == _NOT_DUMPED:
-            return replace(finding, message=f"after a pass that was not dumped, {finding.message}")
-        return replace(finding, blamed_pass=self.row.name)
-
-    def _before(self, unit: Unit, fault: Fault) -> Iterator[Label]:
-        steps = []
-        if fault.buffer.op:
-            steps.append((self.alignment.earlier(unit, fault.buffer.op), "the buffer"))
-        steps.append((self.alignment.vanished_clone(unit, fault), "a clone, which is now gone"))
-        steps += [(self.alignment.earlier(unit, op), "the free") for op in fault.freed_at[:1]]
-        if fault.op is not fault.buffer.op:
-            steps.append((self.alignment.earlier(unit, fault.op), "the op that is now faulty"))
-        for was, text in steps:
-            if was:
-                yield was[0].label(was[1], f"before {self.row.name}: {text}")
-
-
-def _already_present(finding: Finding) -> Finding:
-    return replace(finding, message=f"already present in the first dump: {finding.message}")
+def _only(names: set[str], functions: dict[Key, Piece]) -> dict[Key, Piece]:
+    return {key: piece for key, piece in functions.items() if key.name in names}
 
 
 def _with_fate(track: _Track) -> Finding:
@@ -203,4 +159,4 @@ def _with_fate(track: _Track) -> Finding:
     if not track.ended or finding.rule in UNCHECKED:
         return finding
     fate = "out of sight after" if track.is_hidden else "gone again after"
-    return replace(finding, condition=f"{finding.condition} ({fate} {track.ended.name})".lstrip())
+    return replace(finding, message=f"{finding.message} ({fate} {track.ended.name})")

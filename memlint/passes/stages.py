@@ -11,6 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from memlint.passes.reach import reachable
 from memlint.syntax.dumps import Dump, Key, Piece, When
 
 
@@ -30,45 +31,63 @@ class _Held(NamedTuple):
 
 class Stager:
     def __init__(self) -> None:
-        self.functions: dict[Key, Piece] = {}
         self.has_loose_ops = False
+        self._functions: dict[Key, Piece] = {}
+        self._scopes: set[str] = set()
         self._held: dict[str, deque[_Held]] = defaultdict(deque)
+        # What the functions refer to that were dumped before any module.
+        self._mentioned: set[str] | None = set()
 
     def stages(self, dumps: Iterable[Dump]) -> Iterator[Stage]:
-        for number, dump in enumerate(dumps):
+        for dump in dumps:
             self.has_loose_ops |= dump.has_loose_ops
-            is_nested = dump.is_function or any(key.scope == dump.subject != "" for key in self.functions)
-            # With module scope, the first dump shows the other functions as they were at the start.
-            if dump.may_be_whole and not (is_nested and number):
+            if not dump.is_function and dump.may_be_whole and dump.subject not in self._scopes:
+                self._add_undumped(dump)
                 yield from self._replay()
-                self.functions = dump.functions
-                yield Stage(dump.when, dump.flag, self.functions, is_whole=True)
-            else:
-                self._hold(dump)
+                yield self._whole(dump)
+                continue
+            if dump.may_be_whole and dump.is_function and self._mentioned is not None:
+                # With module scope, the first dump shows the other functions as they were at the start.
+                yield self._whole(dump._replace(when=When.BEFORE, flag=""))
+            self._hold(dump)
         yield from self._replay()
+
+    def _whole(self, dump: Dump) -> Stage:
+        self._functions, self._mentioned = dump.functions, None
+        self._scopes = {key.scope for key in dump.functions if key.scope}
+        return Stage(dump.when, dump.flag, dump.functions, is_whole=True)
 
     def _hold(self, dump: Dump) -> None:
         if dump.is_function:
             own = {key: piece for key, piece in dump.functions.items() if key.name == dump.subject}
             dump = dump._replace(functions=own)
+        if self._mentioned is not None:
+            self._mentioned.update(*(piece.mentions() for piece in dump.functions.values()))
         packed = zlib.compress(pickle.dumps(dump), level=1)
         self._held[dump.subject].append(_Held((dump.when, dump.flag), packed))
+
+    def _add_undumped(self, first_module: Dump) -> None:
+        """A callee that no function pass changed may first be seen in a module, but was there all along."""
+        if self._mentioned:
+            undumped = {k.name: p for k, p in first_module.functions.items() if k.name not in self._held}
+            called = reachable(self._mentioned, lambda n: undumped[n].mentions() if n in undumped else ())
+            self._functions = {Key("", name): piece for name, piece in undumped.items() if name in called}
 
     def _replay(self) -> Iterator[Stage]:
         queues, self._held = list(self._held.values()), defaultdict(deque)
         while queues := [queue for queue in queues if queue]:
             # Dumps may have been left out where nothing changed; the longest queue lacks the fewest.
             step = max(queues, key=len)[0].step
-            self.functions = dict(self.functions)
-            scopes = {key.name: key.scope for key in sorted(self.functions, reverse=True)}
+            self._functions = dict(self._functions)
+            scopes = {key.name: key.scope for key in sorted(self._functions, reverse=True)}
             for queue in queues:
                 if queue[0].step == step:
                     self._apply(pickle.loads(zlib.decompress(queue.popleft().packed)), scopes)
-            yield Stage(*step, self.functions, is_whole=False)
+            yield Stage(*step, self._functions, is_whole=False)
 
     def _apply(self, dump: Dump, scopes: dict[str, str]) -> None:
         if not dump.is_function:
-            self.functions = {key: p for key, p in self.functions.items() if key.scope != dump.subject}
+            self._functions = {key: p for key, p in self._functions.items() if key.scope != dump.subject}
         for (scope, name), piece in dump.functions.items():
             home = scopes.get(name, "") if dump.is_function else dump.subject
-            self.functions[Key(scope or home, name)] = piece
+            self._functions[Key(scope or home, name)] = piece

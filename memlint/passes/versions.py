@@ -70,6 +70,13 @@ class Version:
     def census(self) -> Counter[Profile]:
         return Counter(self._profiles.values())
 
+    @cached_property
+    def uncalled(self) -> set[str]:
+        """The private functions that nothing calls."""
+        functions = [function for unit in self.units for function in unit.analysis.functions]
+        called = {callee for function in functions for callee in function.callees}
+        return {function.name for function in functions if not (function.is_public or function in called)}
+
     def _sighting(self, finding: Finding, found: tuple[Unit, Fault] | None) -> Sighting:
         function = finding.function
         if not found:

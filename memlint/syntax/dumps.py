@@ -42,6 +42,9 @@ class Piece(NamedTuple):
     line: int
     aliases: dict[str, str]
 
+    def mentions(self) -> set[str]:
+        return {name.strip('"') for name in _SYMBOL.findall(self.text)}
+
 
 class Key(NamedTuple):
     # The name of the innermost module; empty for the outermost.
@@ -127,7 +130,9 @@ class _Cutter:
                     scopes.append(name if scopes or op not in _MODULES else "")
                 elif opens:
                     self.position = end
-                    functions[Key(scopes[-1] if scopes else "", name)] = self._piece(line.start(), end)
+                    # In generic form, a declaration has an empty region.
+                    if self.text.count("\n", line.end(), end) > 1:
+                        functions[Key(scopes[-1] if scopes else "", name)] = self._piece(line.start(), end)
             elif rest.startswith("}") and not (op or opens):
                 del scopes[-1:]
             elif scopes and rest.startswith("%") and "memref<" in rest:
