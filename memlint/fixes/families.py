@@ -206,7 +206,7 @@ class _Tracer:
                 self.add(result, derived)
 
     def follow_deferred(self, user: Operation) -> None:
-        """An asynchronous op goes on using its operands and all that its regions use, as an unknown one may."""
+        """An asynchronous op goes on using its operands and what its regions use. An unknown one may."""
         op: Operation | None = user
         while op:
             effects = self.wiring.effects(op)

@@ -27,9 +27,9 @@ class Fixed(NamedTuple):
 def lint_and_suggest(source: Source, settings: Settings, unsafe: bool) -> Outcome:
     chunks, outcome = _lint(source, settings)
     if drafts := _drafts(source, chunks, outcome.findings, unsafe):
-        from memlint.fixes.suggestions import with_fixes
+        from memlint.fixes.suggestions import attach_fixes
 
-        outcome.findings = with_fixes(outcome.findings, source, drafts)
+        attach_fixes(outcome, source, drafts)
     return outcome
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from math import inf
 
 from memlint.analysis.aliases import Site
 from memlint.analysis.faults import Fault
@@ -22,7 +23,7 @@ from memlint.fixes.value_types import result_types, type_of
 from memlint.fixes.widening import check_can_split
 from memlint.fixes.wiring import NoFixError, Point, Wiring
 from memlint.graphs.functions import Function, Program
-from memlint.ir import Operation, Value, walk
+from memlint.ir import Operation, Region, Value, walk
 
 # Lending makes every holder last as long as all later ones, which costs the square of their number.
 _MOST_LENDERS = 40
@@ -43,12 +44,24 @@ class Plan:
     obstacle: str = _TOO_LARGE
 
 
-def plan_frees(leaks: Iterable[Fault], phrases: Phrases, names: Names) -> list[Plan]:
-    return _Planner(phrases, names).plan(leaks)
+@dataclass
+class Budget:
+    """For how many more holders the analysis may be asked. Plain leaks need none of it."""
+
+    holders: float = inf
+
+    @property
+    def is_overrun(self) -> bool:
+        return self.holders < 0
+
+
+def plan_frees(leaks: Iterable[Fault], phrases: Phrases, names: Names, budget: Budget) -> list[Plan]:
+    return _Planner(phrases, names, budget).plan(leaks)
 
 
 class _Planner:
-    def __init__(self, phrases: Phrases, names: Names) -> None:
+    def __init__(self, phrases: Phrases, names: Names, budget: Budget) -> None:
+        self.budget = budget
         self.program = phrases.program
         self.names = names
         self.phrases = phrases
@@ -73,6 +86,8 @@ class _Planner:
         undecided = {plan: options for plan in plans if (options := self.prepare(plan))}
         if undecided:
             probed = Program(self.program.module, self.program.text, self.program.tables)
+            needed = _with_callees(plan.wiring.function for plan in undecided)
+            probed.functions = [function for function in probed.functions if function.body in needed]
             probed.probes = self.probes.by_block()
             inspect(probed, partial(self.decide, undecided))
         return plans
@@ -113,6 +128,9 @@ class _Planner:
             self.choose(
                 plan, [lambda: [Release(at, value, plan.deallocator) for at, [value] in deaths.items()]]
             )
+            return []
+        self.budget.holders -= len(family.holders)
+        if self.budget.is_overrun:
             return []
         styles = list(Style) if len(family.holders) <= _MOST_LENDERS else [Style.MOVING]
         options = [Lifetimes(wiring, family, style) for style in styles]
@@ -230,6 +248,16 @@ class _Planner:
             holder = family.holder_of.get(end.op.operands[index]) if end.op else None
             flags[end] = self.callee_owners[function].owns(Question(end, holder)) if holder else False
         return flags
+
+
+def _with_callees(functions: Iterable[Function]) -> set[Region]:
+    """Their bodies, and those of all that they call in the end."""
+    bodies, pending = set(), list(functions)
+    while pending:
+        if (function := pending.pop()).body not in bodies:
+            bodies.add(function.body)
+            pending += function.callees
+    return bodies
 
 
 def _leaks(site: Site, plan: Plan) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memlint.analysis.faults import Fault, FaultKind
 from memlint.fixes.clones import CloneRemover
 from memlint.fixes.drafts import LEAK, REDUNDANT_CLONE, UNSAFE_RULES, Draft, mark_of_fault
-from memlint.fixes.leaks import plan_frees
+from memlint.fixes.leaks import Budget, plan_frees
 from memlint.fixes.names import Names
 from memlint.fixes.writing import write_frees
 from memlint.fixes.wrong_frees import FreeRemover
@@ -77,7 +77,7 @@ class Repairs:
 
     def _free(self, draft: Draft, leaks: list[Fault]) -> Attempt:
         names = Names(draft.unit.program)
-        plans = plan_frees(leaks, draft.phrases, names)
+        plans = plan_frees(leaks, draft.phrases, names, Budget())
         for plan in plans:
             for leak in plan.faults if plan.obstacle else ():
                 self.excuses[

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from memlint.findings import Edit, Finding, Fix
+from memlint.findings import Edit, Fix, Outcome
 from memlint.fixes.drafts import LEAK, REDUNDANT_CLONE, UNSAFE_RULES, Draft, Mark, mark_of, mark_of_fault
-from memlint.fixes.leaks import Plan, plan_frees
+from memlint.fixes.leaks import Budget, Plan, plan_frees
 from memlint.fixes.names import Names
 from memlint.fixes.text import Change, in_order
 from memlint.fixes.writing import write_frees
@@ -16,24 +16,31 @@ from memlint.source import Source
 
 # Findings that share a fix each carry it, unless that would be more edits than this in all.
 _MOST_REPEATED_EDITS = 2_000
+# In one file, so that showing fixes never costs as much as finding the faults.
+_MOST_HOLDERS = 300
 
 
-def with_fixes(findings: list[Finding], source: Source, drafts: Iterable[Draft]) -> list[Finding]:
+def attach_fixes(outcome: Outcome, source: Source, drafts: Iterable[Draft]) -> None:
+    budget = Budget(_MOST_HOLDERS)
     fixes: dict[Mark, Fix] = {}
     for draft in drafts:
         rules = {rule for rule, _ in draft.wanted}
         if LEAK in rules:
-            fixes.update(_for_leaks(draft))
+            fixes.update(_for_leaks(draft, budget))
         if REDUNDANT_CLONE in rules:
             fixes.update(_for_clones(draft))
         if not rules.isdisjoint(UNSAFE_RULES.values()):
             fixes.update(_for_wrong_frees(draft))
-    return [replace(it, fix=fix) if (fix := fixes.get(mark_of(it, source))) else it for it in findings]
+    outcome.findings = [
+        replace(it, fix=fix) if (fix := fixes.get(mark_of(it, source))) else it for it in outcome.findings
+    ]
+    if budget.is_overrun:
+        outcome.notices.append(f"{source.path}: to save time, not all fixes are shown; --diff has them all")
 
 
-def _for_leaks(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
+def _for_leaks(draft: Draft, budget: Budget) -> Iterator[tuple[Mark, Fix]]:
     names = Names(draft.unit.program)
-    for plan in plan_frees(draft.wanted_leaks(), draft.phrases, names):
+    for plan in plan_frees(draft.wanted_leaks(), draft.phrases, names, budget):
         if plan.releases:
             fix = Fix(_title(plan), _edits(draft, write_frees(plan.releases, draft.phrases, names)))
             carriers = plan.faults[: max(_MOST_REPEATED_EDITS // len(fix.edits), 1)]
