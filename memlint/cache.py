@@ -12,11 +12,12 @@ from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from importlib import import_module
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memlint.errors import MemlintError
-from memlint.findings import Edit, Finding, Fix, Label, Level, Outcome, Place
+from memlint.findings import ChangedLine, Edit, Finding, Fix, Label, Level, Outcome, Place
 from memlint.fixes.requests import Action, Request
 from memlint.reading import read_bytes
 from memlint.registry import uses_own_rules
@@ -104,6 +105,6 @@ def _finding(stored: dict[str, Any]) -> Finding:
     stored["place"] = Place(*stored["place"])
     stored["trace"] = tuple(Label(Place(*place), text) for place, text in stored["trace"])
     if stored["fix"]:
-        title, edits, *rest = stored["fix"]
-        stored["fix"] = Fix(title, tuple(Edit(*edit) for edit in edits), *rest)
+        title, edits, safe, lines = stored["fix"]
+        stored["fix"] = Fix(title, tuple(starmap(Edit, edits)), safe, tuple(starmap(ChangedLine, lines)))
     return Finding(**stored)

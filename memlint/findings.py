@@ -43,10 +43,19 @@ class Edit(NamedTuple):
     text: str
 
 
+class ChangedLine(NamedTuple):
+    number: int
+    # "+" or "-"
+    sign: str
+    text: str
+
+
 class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     safe: bool = True
+    # What the edits come to.
+    lines: tuple[ChangedLine, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

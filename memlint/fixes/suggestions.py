@@ -9,6 +9,7 @@ from memlint.findings import Edit, Fix, Outcome
 from memlint.fixes.drafts import LEAK, REDUNDANT_CLONE, UNSAFE_RULES, Draft, Mark, mark_of, mark_of_fault
 from memlint.fixes.leaks import Budget, Plan, plan_frees
 from memlint.fixes.names import Names
+from memlint.fixes.previews import preview
 from memlint.fixes.text import Change, in_order
 from memlint.fixes.writing import write_frees
 from memlint.ir import Region
@@ -42,7 +43,7 @@ def _for_leaks(draft: Draft, budget: Budget) -> Iterator[tuple[Mark, Fix]]:
     names = Names(draft.unit.program)
     for plan in plan_frees(draft.wanted_leaks(), draft.phrases, names, budget):
         if plan.releases:
-            fix = Fix(_title(plan), _edits(draft, write_frees(plan.releases, draft.phrases, names)))
+            fix = _fix(draft, _title(plan), write_frees(plan.releases, draft.phrases, names))
             carriers = plan.faults[: max(_MOST_REPEATED_EDITS // len(fix.edits), 1)]
             yield from ((mark_of_fault(leak), fix) for leak in carriers)
 
@@ -60,7 +61,7 @@ def _for_clones(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
 
     remover = CloneRemover(draft.unit, draft.phrases)
     for removal in remover.removable():
-        fix = Fix("remove the clone and its free", _edits(draft, remover.changes([removal])))
+        fix = _fix(draft, "remove the clone and its free", remover.changes([removal]))
         yield (REDUNDANT_CLONE, removal.clone.start), fix
 
 
@@ -84,12 +85,12 @@ def _for_wrong_frees(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
         body = bodies[bisect_right(bodies, change.start, key=lambda body: body.start) - 1] if bodies else None
         own[body if body and body.start <= change.start <= body.end else None].append(change)
     for body, marks in cured.items():
-        if edits := _edits(draft, own[body] + own[None] or revision.changes):
-            yield from (
-                (mark, Fix("free each buffer once, after its last use", edits, False)) for mark in marks
-            )
+        changes = own[body] + own[None] or revision.changes
+        fix = _fix(draft, "free each buffer once, after its last use", changes)._replace(safe=False)
+        yield from ((mark, fix) for mark in marks)
 
 
-def _edits(draft: Draft, changes: Iterable[Change]) -> tuple[Edit, ...]:
-    position = draft.unit.source.position
-    return tuple(Edit(*position(start), *position(end), text) for start, end, text in in_order(changes))
+def _fix(draft: Draft, title: str, changes: Iterable[Change]) -> Fix:
+    source, ordered = draft.unit.source, in_order(changes)
+    edits = (Edit(*source.position(start), *source.position(end), text) for start, end, text in ordered)
+    return Fix(title, tuple(edits), lines=tuple(preview(source, ordered)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memlint.findings import Edit, Finding, Fix, Label, Level, Place
+from memlint.findings import Finding, Fix, Label, Level, Place
 from memlint.report import Report
 from memlint.report.excerpt import CUT, FRAME, Line, Margin, Mark, excerpt, visible, window
 from memlint.report.wording import counted, inert, position, sentence
@@ -12,7 +12,7 @@ STYLES = {Level.ERROR: "bold red", Level.WARNING: "bold yellow", Level.NOTE: "bo
 # Past these, a diagnostic says how many more there are. The other formats have them all.
 MOST_FINDINGS = 4
 MOST_STEPS = 12
-MOST_FIX_LINES = 8
+MOST_FIX_LINES = 16
 NARROWEST = 60
 
 
@@ -50,7 +50,8 @@ def _diagnostic(group: list[Finding], width: int) -> Iterator[Line]:
     numbers = [finding.place.line for finding in shown]
     if not folded:
         numbers += (step.place.line for finding in shown for step in finding.trace)
-        numbers += (edit.end_line for edit in first.fix.edits) if first.fix else ()
+    fix = next((finding.fix for finding in group if finding.fix), None)
+    numbers += (line.number for line in fix.lines[:MOST_FIX_LINES]) if fix else ()
     digits = len(str(max(numbers)))
     margin = Margin(digits, max(width, NARROWEST) - digits - len(" | "))
     yield _heading(group, fold if folded else first.message)
@@ -66,8 +67,8 @@ def _diagnostic(group: list[Finding], width: int) -> Iterator[Line]:
         yield margin.line("|")
     for kind, text in notes:
         yield margin.line("=", (f"{kind}:", "bold"), (f" {inert(text)}", ""))
-    if first.fix and not folded:
-        yield from _fix(first.fix, first, margin)
+    if fix:
+        yield from _fix(fix, margin)
     yield []
 
 
@@ -144,31 +145,13 @@ def _jumps(steps: list[Label]) -> bool:
     return any(a.path != b.path or a.line > b.line for a, b in pairwise(places))
 
 
-def _fix(fix: Fix, finding: Finding, margin: Margin) -> Iterator[Line]:
+def _fix(fix: Fix, margin: Margin) -> Iterator[Line]:
     yield margin.line("=", ("fix:" if fix.safe else "unsafe fix:", "bold"), (f" {inert(fix.title)}", ""))
-    places = (finding.place, *(step.place for step in finding.trace))
-    known = {p.line: p.excerpt for p in places if p.path == finding.place.path and p.excerpt_column == 1}
-    changes = [change for edit in fix.edits for change in _changes(edit, known)]
-    for number, sign, code in changes[:MOST_FIX_LINES]:
+    for number, sign, code in fix.lines[:MOST_FIX_LINES]:
         text = visible(code)
         text = text if len(text) <= margin.room else text[: margin.room - len(CUT)] + CUT
         yield margin.line(sign, (text, "green" if sign == "+" else "red"), number=number)
-    if len(changes) > MOST_FIX_LINES:
-        yield [(CUT, FRAME)]
-
-
-def _changes(edit: Edit, known: dict[int, str]) -> Iterator[tuple[int, str, str]]:
-    """An edit as the lines it removes and adds. Lines outside the finding's trace are not at hand."""
-    start = known.get(edit.line, CUT)
-    end = known.get(edit.end_line, CUT)
-    before = start[: edit.column - 1] if edit.line in known or edit.column == 1 else CUT
-    after = end[edit.end_column - 1 :] if edit.end_line in known else CUT
-    old = {number: known.get(number, CUT) for number in range(edit.line, edit.end_line + 1)}
-    new = [line.rstrip("\r") for line in (before + edit.text + after).split("\n")]
-    # The line before which whole lines are added or removed stays as it is.
-    if new[-1].strip() == end.strip() and (edit.end_line in known or len(new) > 1 or edit.end_column == 1):
-        del old[edit.end_line], new[-1]
-        if new and before == CUT:
-            new[0] = new[0].removeprefix(CUT)
-    yield from ((number, "-", line) for number, line in old.items())
-    yield from ((number, "+", line) for number, line in enumerate(new, edit.line) if line.strip())
+    if more := len(fix.lines[MOST_FIX_LINES:]):
+        yield margin.line(
+            "=", ("note:", "bold"), (f" and {counted(more, 'more line')}; --diff shows all", "")
+        )

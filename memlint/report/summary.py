@@ -38,4 +38,4 @@ def _lines(outcome: Outcome, is_preview: bool) -> Iterator[str]:
         total = counted(sum(outcome.unknown_ops.values()), "unknown op")
         yield f"Assumed that {total} only read the buffers given: {names}{more}."
     if outcome.failures:
-        yield f"Could not check {counted(len(outcome.failures), 'input')}."
+        yield f"Could not process {counted(len(outcome.failures), 'input')}."

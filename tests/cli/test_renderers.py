@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from memlint.findings import Edit, Finding, Fix, Label, Level, Outcome, Place
+from memlint.findings import ChangedLine, Edit, Finding, Fix, Label, Level, Outcome, Place
 from memlint.report import FORMATS, Report, render, sarif
 from memlint.report.summary import summary
 
@@ -107,20 +107,13 @@ def test_carets_allow_for_tabs_and_wide_characters():
     assert "  | " + " " * 11 + "^^\n" in shown(replace(FINDING, place=place, trace=()))
 
 
-@pytest.mark.parametrize(
-    ("edit", "lines"),
-    [
-        (Edit(10, 1, 10, 1, "  new\n"), ["10 +   new"]),
-        (Edit(10, 3, 10, 3, "new\n  "), ["10 +   new"]),
-        (Edit(20, 1, 20, 1, "  new\n"), ["20 +   new"]),
-        (Edit(9, 1, 10, 1, ""), [" 9 - " + FREE.excerpt]),
-        (Edit(9, 19, 9, 20, "b"), [" 9 - " + FREE.excerpt, " 9 + " + FREE.excerpt.replace("%a", "%b")]),
-    ],
-)
-def test_a_fix_is_shown_as_changed_lines(edit, lines):
-    text = shown(replace(FINDING, fix=Fix("change it", (edit,))))
+def test_a_fix_is_shown_as_changed_lines():
+    lines = (ChangedLine(9, "-", "\told"), *(ChangedLine(at, "+", "new \x1b") for at in range(9, 26)))
+    text = shown(replace(FINDING, fix=Fix("change it", (), lines=lines)))
     assert text.splitlines()[0].endswith(" [*]")
-    assert text.partition("= fix: change it\n")[2].rstrip().splitlines() == lines
+    old, new, *_, more = text.partition("= fix: change it\n")[2].rstrip().splitlines()
+    assert (old, new) == (" 9 -     old", r" 9 + new \x1b")
+    assert "2 more lines" in more
 
 
 def test_concise_line():

@@ -1,0 +1,4 @@
+func @f() {
+  %a = alloc() : memref<4xf32>
+  return
+}

@@ -1,0 +1,72 @@
+"""Each file in safe/ and unsafe/ becomes the `.fixed.mlir` beside it. Those in declined/ say why not."""
+
+from pathlib import Path
+
+import pytest
+
+from memlint import check_text, fix_text
+from memlint.fixes.fixing import fix, lint_and_suggest
+from memlint.fixes.text import Change, Revision
+from memlint.settings import Settings
+from memlint.source import Source
+
+HERE = Path(__file__).parent
+
+
+def examples(*folders):
+    paths = [path for folder in folders for path in (HERE / folder).glob("*.mlir") if "." not in path.stem]
+    return pytest.mark.parametrize("path", sorted(paths), ids=lambda path: path.stem)
+
+
+def fixed(path):
+    return path.with_suffix(".fixed.mlir").read_text()
+
+
+@examples("safe", "unsafe")
+def test_the_fix_and_that_it_is_final(path):
+    unsafe = path.parent.name == "unsafe"
+    assert fix_text(path.read_text(), unsafe=unsafe) == fixed(path) != path.read_text()
+    assert fix_text(fixed(path), unsafe=unsafe) == fixed(path)
+
+
+@examples("unsafe")
+def test_what_the_author_wrote_stays_unless_asked(path):
+    assert fix_text(path.read_text()) == path.read_text()
+
+
+@examples("safe", "unsafe")
+def test_line_ends_and_tabs_are_followed(path):
+    def restyled(text):
+        return "\ufeff" + text.replace("\n", "\r\n").replace("  ", "\t")
+
+    assert fix_text(restyled(path.read_text()), unsafe=True) == restyled(fixed(path))
+
+
+@examples("safe", "unsafe")
+def test_each_suggestion_works_alone(path):
+    source = Source("case.mlir", path.read_text())
+    findings = lint_and_suggest(source, Settings(), unsafe=True).findings
+    suggested = [finding for finding in findings if finding.fix]
+    assert suggested
+
+    def offset(line, column):
+        return source.line_starts[line - 1] + column - 1
+
+    for finding in suggested:
+        changes = (Change(offset(*edit[:2]), offset(*edit[2:4]), edit.text) for edit in finding.fix.edits)
+        text = Revision(source.text, changes).text
+        left = [other.rule for other in check_text(text)]
+        assert left.count(finding.rule) < [other.rule for other in findings].count(finding.rule)
+        assert not {"invalid-ir", "double-free", "use-after-free"} & set(left) - {f.rule for f in findings}
+        for number, sign, line in finding.fix.lines:
+            assert (text if sign == "+" else source.text).splitlines()[number - 1] == line
+
+
+@examples("declined")
+def test_what_cannot_be_fixed_is_said(path):
+    source = Source("case.mlir", path.read_text())
+    revision, outcome = fix(source, Settings(), unsafe=True)
+    assert revision.text == source.text
+    [notice] = outcome.notices
+    assert notice.endswith(source.text.splitlines()[0].replace("// because:", "because"))
+    assert not any(finding.fix for finding in lint_and_suggest(source, Settings(), unsafe=True).findings)
