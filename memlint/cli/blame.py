@@ -1,5 +1,6 @@
 """`memlint blame`."""
 
+import gc
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -35,6 +36,8 @@ def run(arguments: Namespace) -> int:
     from memlint.passes.stages import Stager
     from memlint.report.passes import table
 
+    # The IR of each stage is garbage only once the stage is over, so looking sooner is wasted.
+    gc.set_threshold(700_000, 2, 2)
     name = STDIN_NAME if arguments.log == STDIN else arguments.log
     project = project_of(arguments)
     settings = looking_back(project.settings_for(name))

@@ -29,13 +29,16 @@ class _Assembled(Source):
         super().__init__(pieces[0].path, "".join(piece.text for piece in pieces))
         self._pieces = pieces
         self._starts = list(accumulate((len(piece.text) for piece in pieces[:-1]), initial=0))
+        self._own_line = super().line_of
+        self._shifts = [
+            piece.line - self._own_line(at) for piece, at in zip(pieces, self._starts, strict=True)
+        ]
 
     def line_of(self, offset: int) -> int:
-        at = bisect_right(self._starts, offset) - 1
-        return self._pieces[at].line + super().line_of(offset) - super().line_of(self._starts[at])
+        return self._own_line(offset) + self._shifts[bisect_right(self._starts, offset) - 1]
 
     def position(self, offset: int) -> tuple[int, int]:
-        return self.line_of(offset), offset - self.line_starts[super().line_of(offset) - 1] + 1
+        return self.line_of(offset), offset - self.line_starts[self._own_line(offset) - 1] + 1
 
     def place(self, start: int, end: int) -> Place:
         return (

@@ -1,12 +1,12 @@
 """A model of the clone removal in MLIR's canonicalizer, and the faults that it would bring about.
 
-The canonicalizer visits ops in the order of the text, again and again until nothing changes. It folds a
-cast into the clone or free that uses it when it gets there, so a clone does not yet see a later free
-of a cast.
+The canonicalizer visits ops in the order of the text, again and again until nothing changes. It folds a cast
+into a free, or joins two blocks, when it gets there, so a clone sees those changes only on the next round.
 """
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from memlint.analysis.faults import Fault, FaultKind
@@ -53,9 +53,12 @@ class Canonicalizer:
     def __init__(self, inventory: Inventory) -> None:
         self.inventory = inventory
         self.program = inventory.program
-        # The results of removed clones: those that became their source, and those that became a cast of it.
+        # The values that gave way to others, and the results of clones that became casts.
         self.replaced: dict[Value, Value] = {}
         self.casts: dict[Value, _Typed] = {}
+        # The block that each joined block is now part of.
+        self.joined: dict[Block, Block] = {}
+        self.types = {clone: clone_types(self.program, clone) for clone in inventory.clones}
         # The frees that are left: what each frees, and all those of a value and of a block.
         self.freed = {free: inventory.freed(free)[0] for free in inventory.frees}
         self.frees_of: dict[Value, dict[Operation, None]] = defaultdict(dict)
@@ -66,18 +69,45 @@ class Canonicalizer:
 
     def run(self) -> list[Removal]:
         removals: dict[Operation, Removal] = {}
-        ops = sorted(self.inventory.clones + self.inventory.frees, key=lambda op: op.start)
-        clones = set(self.inventory.clones)
+        ops = sorted([*self.inventory.clones, *self.freed, *self.lone_jumps()], key=lambda op: op.start)
         for number in range(_ROUNDS):
             before = len(removals)
             for op in ops:
                 if op in self.freed:
                     self.fold_into_free(op)
-                elif op in clones and op not in removals and (free := self.try_removal(op)):
+                elif op.successors and not number:
+                    self.join(op)
+                elif op in self.types and op not in removals and (free := self.try_removal(op)):
                     removals[op] = Removal(op, free, self.inventory)
             if number and len(removals) == before:
                 break
         return list(removals.values())
+
+    def lone_jumps(self) -> Iterator[Operation]:
+        """The unconditional branches that are the only way into a later block."""
+        ways_in = Counter(block for op in self.inventory.branches for block in op.successors)
+        for op in self.inventory.branches:
+            target, *others = op.successors
+            is_plain = (
+                not others and self.program.effects(op).pure and len(op.operands) == len(target.arguments)
+            )
+            if is_plain and ways_in[target] == 1 and op.start < target.start:
+                yield op
+
+    def join(self, jump: Operation) -> None:
+        [target] = jump.successors
+        self.joined[target] = self.block_of(jump)
+        self.frees_in[self.block_of(jump)] += self.frees_in.pop(target, ())
+        for argument, operand in zip(target.arguments, jump.operands, strict=True):
+            self.replace(argument, self.current(operand))
+
+    def block_of(self, op: Operation) -> Block:
+        return self.joined.get(op.block, op.block)
+
+    def replace(self, value: Value, other: Value) -> None:
+        self.replaced[value] = other
+        for free in list(self.frees_of[value]):
+            self.retarget(free, other)
 
     def current(self, value: Value) -> Value:
         while value in self.replaced and self.replaced[value] is not value:
@@ -123,7 +153,7 @@ class Canonicalizer:
 
     def try_removal(self, clone: Operation) -> Operation | None:
         """The free that goes with the clone, if the pattern applies."""
-        result, (source_type, result_type) = clone.results[0], clone_types(self.program, clone)
+        result, (source_type, result_type) = clone.results[0], self.types[clone]
         source = self.folded(clone.operands[0], source_type)
         of_clone, of_source = self.frees_of[result], self.frees_of[self.root(source.value)]
         if len(of_clone) > 1 or len(of_source) > 1 or not can_cast(source.type, result_type):
@@ -132,18 +162,16 @@ class Canonicalizer:
         # A reallocation is a free that cannot be erased.
         if any(self.program.effects(free).allocates for free in frees):
             return None
-        if len(frees) == 2 and frees[0].block is frees[1].block:
+        if len(frees) == 2 and self.block_of(frees[0]) is self.block_of(frees[1]):
             return None
-        in_block = self.frees_in[clone.block]
+        in_block = self.frees_in[self.block_of(clone)]
         at = bisect_right(in_block, clone.start, key=lambda op: op.start)
         if at == len(in_block) or in_block[at] not in frees:
             return None
         victim = in_block.pop(at)
         del self.frees_of[self.freed.pop(victim)][victim]
         if "".join(source.type.split()) == "".join(result_type.split()):
-            self.replaced[result] = source.value
-            for free in list(of_clone):
-                self.retarget(free, source.value)
+            self.replace(result, source.value)
         else:
             self.casts[result] = source
         return victim

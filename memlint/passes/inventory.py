@@ -68,7 +68,7 @@ def any_between(offsets: Sequence[int], first: Operation, last: Operation) -> bo
 
 
 class Inventory:
-    """The clones and frees of one function, in the order of the text."""
+    """The clones, frees and branches of one function, in the order of the text."""
 
     def __init__(self, unit: Unit, function: Function) -> None:
         self.program = program = unit.program
@@ -78,9 +78,12 @@ class Inventory:
         self.frees: list[Operation] = []
         # Where any op stands that may free something, calls included.
         self.may_free: list[int] = []
+        self.branches: list[Operation] = []
         for op in operations(program, function):
             effects = program.effects(op)
-            if effects.clones and op.operands and op.results:
+            if op.successors:
+                self.branches.append(op)
+            elif effects.clones and op.operands and op.results:
                 self.clones.append(op)
             elif effects.frees and self.freed(op):
                 self.frees.append(op)
@@ -94,8 +97,7 @@ class Inventory:
     @cached_property
     def only_branches_forward(self) -> bool:
         """Whatever runs between two ops of one region then stands between them in the text."""
-        ops = operations(self.program, self.function)
-        return all(op.start < block.start for op in ops for block in op.successors)
+        return all(op.start < block.start for op in self.branches for block in op.successors)
 
     def freed(self, free: Operation) -> Sequence[Value]:
         return select(free.operands, self.program.effects(free).frees)

@@ -44,15 +44,23 @@ class Writer:
             kinds = [self.allocate, self.clone, self.clone, self.use]
             kinds += [self.free, self.free, self.hand_over] * bool(owned) + [self.swap] * (len(owned) > 1)
             if depth < 2 and self.chance.random() < 0.1:
-                self.lines.append(self.chance.choice(["scf.if %q {", "scf.for %i = %c0 to %n step %c1 {"]))
-                self.lines[-1] = self.lines[-1].replace("%i ", next(self.names) + " ")
+                loop = f"scf.for {next(self.names)} = %c0 to %n step %c1 {{"
+                self.lines.append(self.chance.choice(["scf.if %q {", loop]))
                 self.block(borrowed + owned, depth + 1)
                 self.lines.append("}")
+            elif not depth and self.chance.random() < 0.1:
+                self.jump(owned)
             else:
                 self.chance.choice(kinds)(borrowed + owned, owned)
         while owned:
             self.use(owned, owned)
             self.free(owned, owned)
+
+    def jump(self, owned):
+        label, passed = next(self.names).replace("%", "^"), owned[-1:]
+        owned[-1:] = [next(self.names) for _ in passed]
+        self.lines.append(f"cf.br {label}" + "".join(f"({buffer} : {M})" for buffer in passed))
+        self.lines.append(label + "".join(f"({buffer}: {M})" for buffer in owned[-1:]) + ":")
 
     def take(self, owned):
         return owned.pop(self.chance.randrange(len(owned)))

@@ -1,0 +1,103 @@
+func.func private @use(memref<4xf32>)
+
+func.func private @clear(%m: memref<4xf32>) {
+  %zero = arith.constant 0.0 : f32
+  linalg.fill ins(%zero : f32) outs(%m : memref<4xf32>)
+  return
+}
+
+func.func private @handed_over(%m: memref<?xf32>) -> memref<4xf32> {
+  %b = bufferization.clone %m : memref<?xf32> to memref<4xf32>  // expect: redundant-clone
+  memref.dealloc %m : memref<?xf32>
+  return %b : memref<4xf32>
+}
+
+func.func @only_read(%in: memref<4xf32>) {
+  %a = memref.alloc() : memref<4xf32>
+  %b = bufferization.clone %in : memref<4xf32> to memref<4xf32>  // expect: redundant-clone
+  linalg.copy ins(%b : memref<4xf32>) outs(%a : memref<4xf32>)
+  memref.dealloc %b : memref<4xf32>
+  memref.dealloc %a : memref<4xf32>
+  return
+}
+
+func.func @no_free_can_go(%in: memref<4xf32>) -> memref<4xf32> {
+  %b = bufferization.clone %in : memref<4xf32> to memref<4xf32>
+  return %b : memref<4xf32>
+}
+
+func.func @the_clone_is_written(%in: memref<4xf32>, %i: index, %x: f32) {
+  %b = bufferization.clone %in : memref<4xf32> to memref<4xf32>
+  memref.store %x, %b[%i] : memref<4xf32>
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @a_callee_writes_the_source(%in: memref<4xf32>) {
+  %b = bufferization.clone %in : memref<4xf32> to memref<4xf32>
+  func.call @clear(%in) : (memref<4xf32>) -> ()
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @an_alias_may_be_written(%c: i1, %in: memref<4xf32>, %i: index, %x: f32) {
+  %a = memref.alloca() : memref<4xf32>
+  %either = arith.select %c, %a, %in : memref<4xf32>
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  memref.store %x, %either[%i] : memref<4xf32>
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @written_once_the_source_is_gone(%i: index, %x: f32) -> memref<4xf32> {
+  %a = memref.alloc() : memref<4xf32>
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>  // expect: redundant-clone
+  func.call @use(%a) : (memref<4xf32>) -> ()
+  memref.dealloc %a : memref<4xf32>
+  memref.store %x, %b[%i] : memref<4xf32>
+  return %b : memref<4xf32>
+}
+
+func.func @both_cannot_go_if_the_second_then_sees_a_write(%i: index, %x: f32) {
+  %a = memref.alloc() : memref<4xf32>
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>  // expect: redundant-clone
+  %view = memref.cast %b : memref<4xf32> to memref<?xf32>
+  %c = bufferization.clone %view : memref<?xf32> to memref<4xf32>
+  memref.dealloc %b : memref<4xf32>
+  memref.store %x, %a[%i] : memref<4xf32>
+  func.call @use(%c) : (memref<4xf32>) -> ()
+  memref.dealloc %c : memref<4xf32>
+  memref.dealloc %a : memref<4xf32>
+  return
+}
+
+func.func @freed_in_a_later_block(%c: i1) {
+  %a = memref.alloc() : memref<4xf32>
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>  // expect: redundant-clone
+  cf.cond_br %c, ^read, ^done
+^read:
+  func.call @use(%a) : (memref<4xf32>) -> ()
+  cf.br ^done
+^done:
+  memref.dealloc %a : memref<4xf32>
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @another_allocator() -> memref<4xf32> {
+  %a = gpu.alloc () : memref<4xf32>
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  gpu.dealloc %a : memref<4xf32>
+  return %b : memref<4xf32>
+}
+
+func.func @the_clone_packs_a_strided_buffer(%in: memref<4xf32, strided<[?]>>) {
+  %b = bufferization.clone %in : memref<4xf32, strided<[?]>> to memref<4xf32>
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}

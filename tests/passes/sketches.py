@@ -1,0 +1,30 @@
+"""Short spellings for the small programs that the tests of `diff` and `blame` compare."""
+
+import textwrap
+
+M = "memref<4xf32>"
+STATEMENTS = {
+    "alloc": f"%{{}} = memref.alloc() : {M}",
+    "big": "%{} = memref.alloc() : memref<64xf32>",
+    "clone": f"%{{}} = bufferization.clone %{{}} : {M} to {M}",
+    "use": f"func.call @use(%{{}}) : ({M}) -> ()",
+    "look": f"func.call @look(%{{}}) : ({M}) -> ()",
+    "drop": f"func.call @drop(%{{}}) : ({M}) -> ()",
+    "load": f"affine.load %{{}}[0] : {M}",
+    "free": f"memref.dealloc %{{}} : {M}",
+    "lowered": "%{} = llvm.call @malloc() : () -> !llvm.ptr",
+}
+
+
+def function(sketch, name="f"):
+    """`function("alloc a; free a")`, laid out as MLIR prints it."""
+    statements = [part.split() for part in sketch.split(";") if part.strip()]
+    body = "".join(f"  {STATEMENTS[kind].format(*names)}\n" for kind, *names in statements)
+    return f"func.func @{name}() {{\n{body}  return\n}}\n"
+
+
+DROP = f"func.func private @drop(%m: {M}) {{\n  memref.dealloc %m : {M}\n  return\n}}\n"
+
+
+def module(*functions):
+    return "module {\n" + textwrap.indent("".join(functions), "  ") + "}\n"

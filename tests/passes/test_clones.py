@@ -1,0 +1,66 @@
+"""What is said of clone removals, against running the program with the removals made in its text."""
+
+import re
+
+import pytest
+from checking import check
+from cloning import cloning_program
+from interpreter import execute
+
+from memlint.checker import Options, units
+from memlint.dialects.tables import load_tables
+from memlint.passes.canonicalizer import Canonicalizer
+from memlint.passes.casts import can_cast, can_stand_in
+from memlint.passes.inventory import inventories
+from memlint.passes.redundancy import redundant_clones
+from memlint.source import Source
+
+SEEDS = range(60)
+
+
+def unit_of(text):
+    [unit] = units(Source("case.mlir", text), Options((), load_tables()))
+    return unit
+
+
+def without(text, removals):
+    edits = [(r.free, "") for r in removals]
+    edits += [
+        (r.clone, re.sub(r"\w+\.clone", "memref.cast", text[r.clone.start : r.clone.end])) for r in removals
+    ]
+    for op, replacement in sorted(edits, key=lambda edit: -edit[0].start):
+        text = text[: op.start] + replacement + text[op.end :]
+    return text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_redundant_clones_can_go_together_and_alone(seed):
+    text = cloning_program(seed)
+    removals = redundant_clones(unit_of(text))
+    for chosen in (removals, removals[-1:]):
+        assert execute(without(text, chosen)) == set()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_warning_means_that_the_canonicalized_program_fails(seed):
+    text = cloning_program(seed)
+    removals = [r for inventory in inventories(unit_of(text)) for r in Canonicalizer(inventory).run()]
+    is_foreseen = any(finding.rule == "unsafe-clone-removal" for finding in check(text))
+    assert is_foreseen == bool(execute(without(text, removals)))
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "casts", "stands_in"),
+    [
+        ("memref<?x4xf32>", "memref<2x4xf32>", True, True),
+        ("memref<3xf32>", "memref<4xf32>", False, False),
+        ("memref<4xf32, 1>", "memref<4xf32>", False, False),
+        ("memref<4xf32>", "memref<4xf32, strided<[?], offset: ?>>", True, True),
+        ("memref<4xf32, strided<[1], offset: ?>>", "memref<4xf32>", True, False),
+        ("memref<2x4xf32, strided<[8, 1]>>", "memref<2x4xf32>", False, False),
+        ("memref<4xf32, offset: 2, strides: [1]>", "memref<4xf32>", False, False),
+        ("memref<*xf32>", "memref<4xf32>", True, False),
+    ],
+)
+def test_casts(source, target, casts, stands_in):
+    assert (can_cast(source, target), can_stand_in(source, target)) == (casts, stands_in)
