@@ -41,8 +41,8 @@ class Changes:
 
 
 def _digest(piece: Piece, last: _Digest | None) -> _Digest:
-    if last and last.piece.text == piece.text and last.piece.aliases == piece.aliases:
-        return last._replace(piece=piece)
+    if last and last.piece is piece:
+        return last
     # A function that is dumped alone is indented less, and has its aliases written out.
     indent = piece.text[: len(piece.text) - len(piece.text.lstrip(" "))]
     text = _LOCATION.sub("", piece.text.replace("\n" + indent, "\n").lstrip(" "))

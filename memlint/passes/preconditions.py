@@ -5,7 +5,7 @@ from enum import Enum
 
 from memlint.analysis.faults import Fault
 from memlint.dialects import spelling
-from memlint.dialects.effects import Effects, select
+from memlint.dialects.effects import Effects, View, select
 from memlint.dialects.tables import current_name
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Block, Operation, Region, Value
@@ -139,5 +139,6 @@ def _is_memref(program: Program, value: Value) -> bool:
     owner = value.owner
     if isinstance(owner, Operation):
         effects = program.effects(owner)
-        return bool(effects.allocates or effects.aliases) and _mentions_memref(program, owner)
+        is_buffer = effects.allocates or (effects.aliases and effects.view not in (View.TENSOR, View.ADDRESS))
+        return bool(is_buffer) and _mentions_memref(program, owner)
     return spelling.is_memref(program.module.expand(value.type))

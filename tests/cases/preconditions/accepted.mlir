@@ -34,3 +34,13 @@ func.func @manual_memory() {
   memref.dealloc %a {bufferization.manual_deallocation} : memref<4xf32>
   return
 }
+
+func.func @region_on_tensors_of_a_buffer(%m: memref<4xf32>) -> tensor<4xf32> {
+  %t = bufferization.to_tensor %m restrict : memref<4xf32> to tensor<4xf32>
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%t : tensor<4xf32>) {
+  ^bb0(%x: f32):
+    linalg.yield %x : f32
+  } -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
