@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import Computes, Control, Effects, View, select
+from memlint.dialects.effects import Computes, Control, Effects, Storage, View, select
 from memlint.fixes.value_types import element_type, type_of
 from memlint.fixes.wiring import Wiring
 from memlint.graphs.control import region_graph
@@ -60,6 +60,16 @@ class Family:
         """The ops after which there may be more to own, or less."""
         definitions = (value.owner for value in self.holders if isinstance(value.owner, Operation))
         return [*self.disturbers, *definitions]
+
+
+def made_by(wiring: Wiring, op: Operation, name: str = "") -> list[Value]:
+    """The results that may be a new buffer, or be the one of that name."""
+    effects, program = wiring.effects(op), wiring.program
+    if name and not wiring.callee(op):
+        return [result for result in op.results if result.name == name]
+    if effects.control is Control.CALL:
+        return [it for it in op.results if spelling.is_memref(program.module.expand(type_of(it, program)))]
+    return list(select(op.results, effects.allocates)) if effects.storage is Storage.HEAP else []
 
 
 def families(wiring: Wiring, sources: Iterable[list[Value]]) -> Iterator[Family]:
@@ -232,9 +242,8 @@ class _Tracer:
             self.holder.outlived_by = receiver
 
     def is_local(self, container: Value) -> bool:
-        return isinstance(container.owner, Operation) and bool(
-            (effects := self.wiring.effects(container.owner)).allocates and effects.storage != "global"
-        )
+        effects = self.wiring.effects(op) if isinstance(op := container.owner, Operation) else Effects()
+        return bool(effects.allocates) and effects.storage is not Storage.GLOBAL
 
 
 def _may_refer(type_: str, derived: Derived) -> bool:

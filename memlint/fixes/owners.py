@@ -7,14 +7,14 @@ is asked again before the last op that bears on it, and where ways join, a new f
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from memlint.analysis.logic import Bit
 from memlint.analysis.ownership import Run
 from memlint.analysis.samples import Sample
-from memlint.dialects.effects import Computes
+from memlint.dialects.effects import Computes, Storage
 from memlint.fixes.conditions import Condition, separate
 from memlint.fixes.families import Family
 from memlint.fixes.phrases import Phrases
@@ -34,6 +34,8 @@ class Sites(NamedTuple):
     chosen: Bit
     # Those whose buffers no op of unknown effects takes over: their author freed them after such an op.
     only_lent: Bit
+    # States in which any answer will do.
+    ignored: Bit
 
     def owned(self, sample: Sample) -> Bit:
         return (sample.is_gone | self.only_lent.imp_strict(sample.may_be_gone)).imp_strict(self.chosen)
@@ -52,20 +54,24 @@ class Clue(NamedTuple):
     make: Callable[[], Flag]
 
 
-# The flag that says whether a call's result is a buffer that the callee made, if the callee can be given one.
-IsFresh = Callable[[Value], Callable[[], Flag] | None]
+class CallFlags(Protocol):
+    """Each gives the maker of a flag that the callee returns, unless it cannot be given one."""
+
+    def is_fresh(self, call: Operation, result: Value) -> Callable[[], Flag] | None: ...
+
+    def survives(self, call: Operation, argument: int) -> Callable[[], Flag] | None: ...
 
 
 class Owners:
     def __init__(
-        self, wiring: Wiring, family: Family, run: Run, sites: Sites, phrases: Phrases, is_fresh: IsFresh
+        self, wiring: Wiring, family: Family, run: Run, sites: Sites, phrases: Phrases, callees: CallFlags
     ) -> None:
         self.wiring = wiring
         self.family = family
         self.run = run
         self.sites = sites
         self.phrases = phrases
-        self.is_fresh = is_fresh
+        self.callees = callees
         self.formulas = Formulas()
         self._answers: dict[Question, Flag] = {}
         self._slots: dict[tuple[tuple[Point, Question | None], ...], Slot] = {}
@@ -106,9 +112,8 @@ class Owners:
     def _narrowed(self, question: Question) -> Question | None:
         """Without the others that never matter; None if the answer is always no."""
         point, value, others = question
-        if (point.block, point.position) not in self.run.samples or not self._cases(question)[
-            0
-        ].satisfiable():
+        is_reached = (point.block, point.position) in self.run.samples
+        if not (is_reached and self._cases(question)[0].satisfiable()):
             return None
         owned, buffers = self._cases(Question(point, value))[0], self._sample(point).buffers
         rivals = (other for other in dict.fromkeys(others) if (owned & buffers[other]).satisfiable())
@@ -122,7 +127,8 @@ class Owners:
         """The states in which the answer is yes, and those in which it is no."""
         point, value, _ = question
         sample = self._sample(point)
-        here, owned = sample.when(point.way) & sample.buffers[value], self._is_owned(question)
+        here = self.sites.ignored.imp_strict(sample.when(point.way)) & sample.buffers[value]
+        owned = self._is_owned(question)
         return here & owned, owned.imp_strict(here)
 
     def _is_owned(self, question: Question) -> Bit:
@@ -209,46 +215,79 @@ class Owners:
     def _after(self, question: Question, op: Operation) -> Flag:
         """After an op that frees, or a call."""
         point, value, others = question
-        before, sample = self.wiring.before(op), self._sample(point)
         yes, no = self._cases(question)
-        clues = self._flag_clues(point)
-        if value.owner is not op:
+        before, equals = self.wiring.before(op), self._pointer_clues(question, op, yes | no)
+        clues = [*self._flag_clues(point), *equals.values()]
+        if value.owner is op:
+            clues += self._origin_clues(question, op, equals)
+        else:
             earlier = Question(before, value, tuple(other for other in others if other.owner is not op))
             clues.insert(0, Clue(self._is_owned(earlier), partial(self.owns, earlier)))
-        for rival, holds in sample.buffers.items():
-            if rival is value or not ((yes | no) & holds).satisfiable():
-                continue
-            if self._can_compare(point, value, rival):
-                # A pointer is best taken while the buffer is still there.
-                at = point if op in (value.owner, rival.owner) else before
-                clues.append(Clue(holds, partial(self.formulas.same, at, value, rival)))
-                if value.owner is op and rival.owner is not op and rival in self.family.holders:
-                    passed = Question(before, rival)
-                    inherits = partial(self._inherits, question, passed)
-                    clues.append(Clue(holds & self._is_owned(passed), inherits))
-        if value.owner is op and (is_fresh := self.is_fresh(value)):
-            is_passed = self.run.logic.any(bit for it, bit in sample.buffers.items() if it.owner is not op)
-            heap = frozenset(n for n in self.run.aliases.call_sites.get(op, ()) if self._is_heap(n))
-            is_new = Sites(self.run.logic.any_site(heap), self.run.logic.false).owned(sample)
-            clues.append(Clue(is_passed.imp_strict(is_new), is_fresh))
+        clues += self._survival_clues(question, op, equals)
         if (answer := self._from_clues(question, yes, no, clues, _LONG)) is None:
             raise NoFixError(_UNTOLD)
         return answer
 
-    def _is_heap(self, site: int) -> bool:
-        return self.run.aliases.sites[site].storage == "heap"
+    def _pointer_clues(self, question: Question, op: Operation, states: Bit) -> dict[Value, Clue]:
+        """That the holder is each of the others that it may be."""
+        point, value, _ = question
+        clues = {}
+        for rival, holds in self._sample(point).buffers.items():
+            if (
+                rival is not value
+                and (states & holds).satisfiable()
+                and self._can_compare(point, value, rival)
+            ):
+                # A pointer is best taken while the buffer is still there.
+                at = point if op in (value.owner, rival.owner) else self.wiring.before(op)
+                clues[rival] = Clue(holds, partial(self.formulas.same, at, value, rival))
+        return clues
 
-    def _inherits(self, result: Question, argument: Question) -> Flag:
-        same = self.formulas.same(result.point, result.value, argument.value)
-        return self.formulas.joined(Formula.AND, result.point, result.value, (same, self.owns(argument)))
+    def _origin_clues(self, question: Question, call: Operation, equals: dict[Value, Clue]) -> Iterator[Clue]:
+        """A call's result is a buffer that was owned before, or a new one."""
+        logic, sample = self.run.logic, self._sample(question.point)
+        for rival, is_rival in equals.items():
+            if rival.owner is not call and rival in self.family.holders:
+                passed = Question(self.wiring.before(call), rival)
+                yield self._both(question, is_rival, Clue(self._is_owned(passed), partial(self.owns, passed)))
+        if is_fresh := self.callees.is_fresh(call, question.value):
+            sites, numbers = self.run.aliases.sites, self.run.aliases.call_sites.get(call, ())
+            heap = logic.any_site(frozenset(n for n in numbers if sites[n].storage is Storage.HEAP))
+            is_older = logic.any(holds for value, holds in sample.buffers.items() if value.owner is not call)
+            yield Clue(is_older.imp_strict(Sites(heap, logic.false, logic.false).owned(sample)), is_fresh)
+
+    def _survival_clues(
+        self, question: Question, call: Operation, equals: dict[Value, Clue]
+    ) -> Iterator[Clue]:
+        """The buffer was owned as an argument, and the callee says that it has not freed that."""
+        is_left = self.sites.owned(self._sample(question.point))
+        for position, operand in enumerate(call.operands):
+            holder = self.family.holder_of.get(operand)
+            if holder and (survives := self.callees.survives(call, position)):
+                passed = Question(self.wiring.before(call), holder)
+                was_owned = Clue(self._is_owned(passed), partial(self.owns, passed))
+                is_owned = self._both(question, was_owned, Clue(is_left, survives))
+                if holder is question.value:
+                    yield is_owned
+                elif holder in equals:
+                    yield self._both(question, equals[holder], is_owned)
+
+    def _both(self, question: Question, first: Clue, second: Clue) -> Clue:
+        """The second need only be right where the first holds."""
+
+        def make() -> Flag:
+            return self.formulas.joined(
+                Formula.AND, question.point, question.value, (first.make(), second.make())
+            )
+
+        return Clue(first.holds & second.holds, make)
 
     def _on_entry(self, question: Question, block: Block) -> Flag:
         wiring, losses = self.wiring, self._losses.get(question.value, {})
         incoming = wiring.incoming(block)
         is_entry = block is block.region.blocks[0]
-        if len(incoming) == 1 and (
-            not is_entry or incoming[0].source.block.region.owner is not block.region.owner
-        ):
+        is_dominated = len(incoming) == 1 and (not is_entry or incoming[0].source.op is block.region.owner)
+        if is_dominated:
             return self.owns(self._at_source(question, incoming[0]))
         if all(member.owner is not block for member in (question.value, *question.others)):
             if not is_entry:

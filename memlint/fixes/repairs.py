@@ -77,7 +77,7 @@ class Repairs:
 
     def _free(self, draft: Draft, leaks: list[Fault]) -> Attempt:
         names = Names(draft.unit.program)
-        plans = plan_frees(leaks, draft.phrases, names, Budget())
+        plans = plan_frees(draft, leaks, names, Budget())
         for plan in plans:
             for leak in plan.faults if plan.obstacle else ():
                 self.excuses[

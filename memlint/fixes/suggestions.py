@@ -41,7 +41,7 @@ def attach_fixes(outcome: Outcome, source: Source, drafts: Iterable[Draft]) -> N
 
 def _for_leaks(draft: Draft, budget: Budget) -> Iterator[tuple[Mark, Fix]]:
     names = Names(draft.unit.program)
-    for plan in plan_frees(draft.wanted_leaks(), draft.phrases, names, budget):
+    for plan in plan_frees(draft, draft.wanted_leaks(), names, budget):
         if plan.releases:
             fix = _fix(draft, _title(plan), write_frees(plan.releases, draft.phrases, names))
             carriers = plan.faults[: max(_MOST_REPEATED_EDITS // len(fix.edits), 1)]

@@ -192,7 +192,11 @@ def add_operands(text: str, terminator: Operation, names: Sequence[str]) -> Iter
 def add_function_results(text: str, function: Operation, count: int) -> Iterator[Change]:
     if not function.head.generic:
         head = head_of(text, function)
-        yield head.extend_results(head.closer(head.tokens.index("(")) + 1, count)
+        closer = head.closer(head.tokens.index("("))
+        if head.tokens[closer + 1] == "->":
+            yield head.extend_results(closer + 1, count)
+        else:
+            yield head.after(closer, f" -> ({', '.join(['i1'] * count)})")
         return
     for words in (head_of(text, function), tail_of(text, function)):
         for (start, end), token in zip(words.spans, words.tokens, strict=True):

@@ -62,6 +62,31 @@ def test_each_suggestion_works_alone(path):
             assert (text if sign == "+" else source.text).splitlines()[number - 1] == line
 
 
+def test_an_allocator_of_an_op_table_gets_its_own_partner(tmp_path):
+    table = tmp_path / "ops.toml"
+    table.write_text(
+        'op = [{ name = "pool.take", allocates = 0, freed-by = "pool.give" }, '
+        '{ name = "pool.give", frees = 0 }]\n'
+        'function = [{ name = "new", allocates = 0, freed-by = "@delete" }, { name = "delete", frees = 0 }]'
+    )
+    text = """\
+!t = memref<f32>
+func.func private @new() -> !t
+func.func private @delete(!t)
+func.func @f() {
+  %a = pool.take : !t
+  %b = call @new() : () -> !t
+  return
+}
+"""
+    assert fix_text(text, op_tables=[table]).splitlines()[4:8] == [
+        "  %a = pool.take : !t",
+        '  "pool.give"(%a) : (!t) -> ()',
+        "  %b = call @new() : () -> !t",
+        "  func.call @delete(%b) : (!t) -> ()",
+    ]
+
+
 @examples("declined")
 def test_what_cannot_be_fixed_is_said(path):
     source = Source("case.mlir", path.read_text())
