@@ -17,7 +17,9 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+        # A pattern that is one character is much quicker, and files with carriage returns are rare.
+        ends = "\r\n?|\n" if "\r" in self.text else "\n"
+        return [0, *(newline.end() for newline in re.finditer(ends, self.text))]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
@@ -30,6 +32,6 @@ class Source:
         """The text between two offsets, cut at the end of its first line."""
         line, column = self.position(start)
         first = max(start - column + 1, start - EXCERPT_REACH)
-        excerpt = self.text[first : start + EXCERPT_REACH].partition("\n")[0].rstrip("\r")
+        excerpt = self.text[first : start + EXCERPT_REACH].partition("\n")[0].partition("\r")[0]
         width = len(excerpt[start - first : end - first].rstrip())
         return Place(self.path, line, column, column + max(width, 1), excerpt, column - (start - first))

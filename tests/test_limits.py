@@ -1,7 +1,11 @@
 """Input that is large in one way gets the right verdict, or a refusal that says which limit it met."""
 
+import threading
+
 import pytest
 from checking import check
+
+from memlint.analysis.ownership import Run
 
 M = "memref<f32>"
 ALLOC = f"memref.alloc() : {M}"
@@ -111,3 +115,16 @@ def test_brackets_nested_past_the_limit_are_refused_and_the_rest_is_checked(brac
     opener, closer = brackets
     text = function(f"acme.op {opener * 100_000}{closer * 100_000}")
     assert verdicts(text + LEAKING) == [("syntax-error", ""), ("leak", "@other")]
+
+
+def test_a_function_that_stalls_is_left_behind_and_the_others_are_checked(monkeypatch):
+    release, run = threading.Event(), Run.run
+    monkeypatch.setattr("memlint.analysis.module.MAX_SECONDS", 1.0)
+    monkeypatch.setattr(Run, "run", lambda self: release.wait() if self.function.name == "@f" else run(self))
+    try:
+        assert verdicts(function(f"%a = {ALLOC}") + LEAKING) == [
+            ("incomplete-analysis", "@f"),
+            ("leak", "@other"),
+        ]
+    finally:
+        release.set()

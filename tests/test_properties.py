@@ -20,7 +20,12 @@ def test_names_and_line_breaks_do_not_matter(seed):
     program = random_program(seed)
     renamed = re.sub(r"([%^])(\w+)", lambda name: f"{name[1]}x{name[2][::-1]}", program)
     expected = sorted(finding.rule for finding in check(program))
-    for text in (renamed, " ".join(program.split()), program.replace(" : ", "\n: ").replace(", ", ",\r\n")):
+    for text in (
+        renamed,
+        f"// comment\n{program}".replace("\n", "\r"),
+        " ".join(program.split()),
+        program.replace(" : ", "\n: ").replace(", ", ",\r\n"),
+    ):
         assert sorted(finding.rule for finding in check(text)) == expected
 
 

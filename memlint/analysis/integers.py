@@ -21,6 +21,7 @@ from memlint.graphs.flow import Edge, Flow, Kind, Term, Wording
 MAX_COUNTED_TRIPS = 32
 _SYMBOLIC_TRIPS = 2
 _MAX_CHOICE_DEPTH = 6
+MAX_CONSTANTS = 16
 _MAX_INPUTS, _MAX_RECURSIVE_INPUTS = 32, 4
 
 
@@ -52,6 +53,21 @@ class Linear(NamedTuple):
 
 
 _ZERO = Linear(None, 0)
+
+
+def possible_constants(term: Term) -> list[int]:
+    """The numbers that a term can be, if it only ever chooses among a few constants."""
+    numbers: set[int] = set()
+    seen, pending = {term}, [term]
+    for current in pending:
+        if current.kind is Kind.CONSTANT:
+            numbers.add(current.data)
+        elif current.kind not in (Kind.PHI, Kind.SELECT, Kind.NOTHING) or len(numbers) > MAX_CONSTANTS:
+            return []
+        new = [arg for arg in current.inputs()[current.kind is Kind.SELECT :] if arg not in seen]
+        seen.update(new)
+        pending += new
+    return sorted(numbers)
 
 
 def lowest_case_first(edge: Edge) -> tuple[bool, int]:
@@ -105,8 +121,29 @@ class Integers:
         choices = [(condition, self.of(choice)) for condition, choice in self.choices_of(term)]
         if len({value for _, value in choices}) == 1:
             return choices[0][1]
-        chosen = Symbol(frame, term, choices)
+        chosen = Symbol(frame, term, self._flattened(choices))
         return Linear(chosen, 0) if choices and chosen.depth <= _MAX_CHOICE_DEPTH else None
+
+    def _flattened(self, choices: list[tuple[Bit, Linear]]) -> list[tuple[Bit, Linear]]:
+        """A choice among choices of a few constants is a choice of those constants."""
+        flat: dict[Linear, Bit] = {}
+        for outer, (symbol, offset) in choices:
+            for inner, value in (symbol.choices if symbol else ()) or [(self.logic.true, Linear(symbol, 0))]:
+                if value.symbol or len(flat) > MAX_CONSTANTS:
+                    return choices
+                number = Linear(None, value.offset + offset)
+                flat[number] = flat.get(number, self.logic.false) | outer & inner
+        return [(condition, number) for number, condition in flat.items()]
+
+    def equals(self, term: Term, number: int) -> Bit:
+        return self.compare("eq", self.of(term), Linear(None, number))
+
+    def assume(self, term: Term, numbers: dict[int, Bit]) -> None:
+        """After its loop, the term is each of these numbers under its condition."""
+        frame = self.frames.current
+        frame.integers.append(term)
+        choices = [(condition, Linear(None, number)) for number, condition in numbers.items()]
+        self.values[term] = Linear(Symbol(frame, term, choices), 0)
 
     def compare(self, predicate: str, left: Linear, right: Linear) -> Bit:
         if predicate in ("eq", "ne"):

@@ -6,11 +6,13 @@ variables stand above older ones, so that adding a condition to a long history c
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from operator import or_
+from threading import current_thread
 from typing import TypeAlias
 
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import BooleanOperator
 
+from memlint.analysis.guard import stop_if_left_behind
 from memlint.errors import TOO_ENTANGLED, BudgetError
 
 Bit: TypeAlias = BDDFunction
@@ -29,8 +31,9 @@ Formula = tuple[tuple[Hashable, int, int], ...] | bool
 
 class _Manager:
     def __init__(self, variables: int) -> None:
-        self.diagrams = BDDManager(MAX_NODES, variables * 2, 1)
+        self.diagrams = BDDManager(MAX_NODES, min(variables * 16, 1 << 20), 1)
         self.diagrams.add_vars(variables)
+        self.thread = current_thread()
         self.collect_above = _NODES_BETWEEN_COLLECTIONS
         self.codes: dict[tuple[int, int, int], Bit] = {}
 
@@ -41,7 +44,12 @@ _managers: dict[int, _Manager] = {}
 def _manager(variables: int) -> _Manager:
     """One that has room, however much the functions before this one took."""
     manager = _managers.get(variables)
-    if not manager or manager.diagrams.approx_num_inner_nodes() > 2 * _NODES_BETWEEN_COLLECTIONS:
+    # A thread that was left behind may still be at work in its manager.
+    is_ours = manager and manager.thread is current_thread()
+    if (
+        not (manager and is_ours)
+        or manager.diagrams.approx_num_inner_nodes() > 2 * _NODES_BETWEEN_COLLECTIONS
+    ):
         manager = _managers[variables] = _Manager(variables)
     return manager
 
@@ -71,6 +79,7 @@ class Logic:
 
     def collect_garbage(self) -> None:
         """Collect at fixed points, so that whether a function fits does not depend on a background thread."""
+        stop_if_left_behind()
         manager = self._manager
         if manager.diagrams.approx_num_inner_nodes() > manager.collect_above:
             manager.diagrams.gc()

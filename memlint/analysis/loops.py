@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memlint.analysis.frames import Decision, Frame
+from memlint.analysis.integers import possible_constants
 from memlint.analysis.logic import Bit, both, support
 from memlint.analysis.state import Heap, Slot
 from memlint.analysis.values import Sort, first_of
@@ -60,14 +61,21 @@ class LoopRun:
         if not leaving.satisfiable():
             self._check_endless_leaks()
         needed = run.bits_of(list(run.liveness.after[loop]))
+        # Integers that serve as flags outlast the loop as one bit for each number that they can be.
+        tags = [
+            (term, possible_constants(term))
+            for term, is_flag in run.liveness.after[loop]
+            if not (is_flag or run.aliases.of(term))
+        ]
         outputs = [
             repeats,
             *(self.values.taken[edge] for edge in exits),
             *(run.state[slot] & domain for slot, domain in self.domains.items()),
+            *(self.values.integers.equals(term, number) for term, numbers in tags for number in numbers),
             *(self.values.bit(term, sort) for term, sort in needed),
         ]
         self.frame.invariant = self._reachable_states()
-        self._leave(leaving, outputs, exits, needed)
+        self._leave(leaving, outputs, exits, tags, needed)
 
     def _carry_state(self) -> None:
         run, aliases = self.outer, self.outer.aliases
@@ -165,7 +173,12 @@ class LoopRun:
                 )
 
     def _leave(
-        self, leaving: Bit, outputs: list[Bit], exits: list[Edge], needed: list[tuple[Term, Sort]]
+        self,
+        leaving: Bit,
+        outputs: list[Bit],
+        exits: list[Edge],
+        tags: list[tuple[Term, list[int]]],
+        needed: list[tuple[Term, Sort]],
     ) -> None:
         run, frames, frame, values = self.outer, self.frames, self.frame, self.values
         assert frame.parent
@@ -195,6 +208,8 @@ class LoopRun:
             values.taken[edge] = frame.entered & ends & next(results)
         for slot, domain in self.domains.items():
             run.state[slot] = (domain & frame.entered).ite(next(results), self.before[slot])
+        for term, numbers in tags:
+            values.integers.assume(term, {number: next(results) for number in numbers})
         for index, (term, sort) in enumerate(needed, len(outputs) - len(needed)):
             bit = values.known[sort][term] = next(results)
             if sort is Sort.FLAG and term.value and index in choices:

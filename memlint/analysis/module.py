@@ -1,8 +1,6 @@
 """Analyses a module: callees before their callers, and then each event in the light of those callers."""
 
 import gc
-import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,10 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from memlint.analysis.faults import Analysis, Buffer
+from memlint.analysis.guard import Stalled, deep_recursion, guarded, stop_if_left_behind
 from memlint.analysis.summary import NEVER_RETURNS, Summary
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
-from memlint.errors import TOO_ENTANGLED, BudgetError
+from memlint.errors import TOO_ENTANGLED, BudgetError, MemlintError
 from memlint.graphs.flow import Allocate, Call, Flow, Free
 from memlint.graphs.functions import Function, Program, callees_first, uncalled
 from memlint.graphs.lowering import build_flow
@@ -26,74 +25,56 @@ if TYPE_CHECKING:
 MAX_RECURSION_ROUNDS = 50
 _OWN_CODE = (Control.FUNCTION, Control.MODULE)
 _LARGE_MODULE = 100_000
-_STACK_BYTES = 255 << 20
-_MAX_PYTHON_DEPTH = 100_000
+# The time that one function may take, and how much more for each character of its module.
+MAX_SECONDS, SECONDS_PER_CHARACTER = 20.0, 1 / 50_000
 
 
 def analyse(program: Program, line_of: Callable[[int], int]) -> Analysis:
-    driver = _Driver(program, line_of)
-    _with_room(driver, driver.run)
-    return driver.analysis
+    return _drive(program, line_of, _Driver.run).analysis
 
 
 def inspect(program: Program, read: Callable[[dict[Function, "Run"]], None]) -> None:
     """Hands the runs, with a sample for each of the program's probes, to one who works on their diagrams."""
-    driver = _Driver(program, int)
 
-    def work() -> None:
+    def work(driver: _Driver) -> None:
         driver.solve_all()
+        driver.working_on = None
         read(driver.runs)
 
-    _with_room(driver, work)
+    _drive(program, int, work)
 
 
-def _with_room(driver: "_Driver", work: Callable[[], None]) -> None:
-    with _deep_recursion():
-        if driver.is_large:
-            _with_deep_stack(work)
-        else:
-            work()
-
-
-@contextmanager
-def _deep_recursion() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(_MAX_PYTHON_DEPTH)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
+def _drive(program: Program, line_of: Callable[[int], int], work: Callable[["_Driver"], None]) -> "_Driver":
+    """Starts again without a function whenever that one takes too long."""
+    seconds = MAX_SECONDS + (program.module.end - program.module.start) * SECONDS_PER_CHARACTER
+    too_slow: set[Function] = set()
+    while True:
+        driver = _Driver(program, line_of, too_slow)
+        if not driver.active:
+            work(driver)
+            return driver
+        try:
+            guarded(partial(work, driver), driver.progress, seconds)
+            return driver
+        except Stalled:
+            if not driver.working_on:
+                raise MemlintError(f"gave up on a module after {seconds:.0f} seconds") from None
+            too_slow.add(driver.working_on)
+            program.invalid.clear()
 
 
 def _referents(aliases: "Aliases", flow: Flow, value: Value) -> list[Buffer]:
-    with _deep_recursion():
+    with deep_recursion():
         numbers = aliases.of(flow.terms[value]) if value in flow.terms else ()
     sites = (aliases.sites[number] for number in sorted(numbers))
     return [Buffer(value.name, site.storage, site.op, site.origins, site.freed_by) for site in sites]
 
 
-def _with_deep_stack(work: Callable[[], None]) -> None:
-    """The diagram library recurses natively, as deep as a function has variables."""
-    errors: list[BaseException] = []
-
-    def guarded() -> None:
-        try:
-            work()
-        except BaseException as error:
-            errors.append(error)
-
-    usual = threading.stack_size(_STACK_BYTES)
-    thread = threading.Thread(target=guarded, daemon=True)
-    thread.start()
-    threading.stack_size(usual)
-    thread.join()
-    if errors:
-        raise errors[0]
-
-
 class _Driver:
-    def __init__(self, program: Program, line_of: Callable[[int], int]) -> None:
+    def __init__(self, program: Program, line_of: Callable[[int], int], too_slow: set[Function]) -> None:
         self.program = program
+        self.too_slow = too_slow
+        self.working_on: Function | None = None
         self.line_of = line_of
         self.is_large = program.module.end - program.module.start > _LARGE_MODULE
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
@@ -102,6 +83,10 @@ class _Driver:
         self.runs: dict[Function, Run] = {}
         self.summaries: dict[Function, Summary] = {}
         self.callers: dict[Function, list[Function]] = {function: [] for function in program.functions}
+        self.active = [function for function in program.functions if self.is_active(function)]
+
+    def progress(self) -> object:
+        return self.working_on
 
     def run(self) -> None:
         groups = self.solve_all()
@@ -111,10 +96,12 @@ class _Driver:
             self.diagnose(uncalled(groups))
 
     def solve_all(self) -> list[list[Function]]:
-        functions = [function for function in self.program.functions if self.is_active(function)]
+        functions = list(self.active)
         listed = set(functions)
         for function in functions:
             with self.within_budget(function):
+                if function in self.too_slow:
+                    raise BudgetError("it takes too long")
                 self.flows[function] = build_flow(self.program, function)
             for callee in function.callees:
                 self.callers[callee].append(function)
@@ -150,6 +137,8 @@ class _Driver:
 
     @contextmanager
     def within_budget(self, function: Function) -> Iterator[None]:
+        stop_if_left_behind()
+        self.working_on = function
         try:
             yield
         except (BudgetError, RecursionError, MemoryError) as error:

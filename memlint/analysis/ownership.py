@@ -115,6 +115,8 @@ class Run:
             self.events[happens].append(Event(step, when, self.frames.current, self.time))
 
     def sorts(self, cell: Cell) -> tuple[Sort, ...]:
+        if not cell.is_loaded:
+            return ()
         if cell.holds is Holds.BUFFER:
             return self.values.buffer_sorts if self.aliases.of(cell) else ()
         return (Sort.FLAG if cell.holds is Holds.FLAG else Sort.TOKEN,)

@@ -46,6 +46,8 @@ class Computes(StrEnum):
     ADD = "add"
     SUBTRACT = "subtract"
     CAST = "cast"
+    TRUNCATE = "truncate"
+    POISON = "poison"
 
 
 class Control(StrEnum):

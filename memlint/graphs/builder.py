@@ -13,6 +13,7 @@ class Builder:
         self.flow = Flow(function.op)
         self.terms = Terms(program, self.flow)
         self.node = self.flow.entry
+        self._last_stores: dict[Cell, tuple[Store, Node]] = {}
         # The stack allocations of the innermost scope, and the start of the innermost one that releases them.
         self.stack: list[Term] = []
         self.stack_released_with = self.node
@@ -37,15 +38,31 @@ class Builder:
         return Term(kind, self.node, args, data)
 
     def load(self, op: Operation, cell: Cell) -> Term:
+        # A term is compared more exactly than a cell's content, and no loop need carry it.
+        if cell in self._last_stores:
+            store, node = self._last_stores[cell]
+            if node is self.node or (cell.writers == 1 and _follows(op, store.op)):
+                return store.term
+        cell.is_loaded = True
         term = self.term(Kind.DEFINED)
         self.emit(Load(op, term, cell))
         return term
 
     def store(self, op: Operation, term: Term, cell: Cell) -> None:
-        self.emit(Store(op, term, cell))
+        self.emit(store := Store(op, term, cell))
+        if cell.holds is not Holds.TOKEN:
+            self._last_stores[cell] = store, self.node
 
     def link(self, target: Node, condition: Term, args: list[Term]) -> None:
         """An edge from here. `args` go to the target's last parameters, and the others get unknown values."""
         count = len(target.params)
         missing = [self.term(Kind.OPAQUE) for _ in range(count - len(args))]
         Edge(self.node, target, condition, (missing + args)[len(missing) + len(args) - count :])
+
+
+def _follows(op: Operation, earlier: Operation) -> bool:
+    """The op lies after the earlier one in that one's block, at any depth."""
+    ancestor: Operation | None = op
+    while ancestor and ancestor.block is not earlier.block:
+        ancestor = ancestor.parent
+    return ancestor is not None and ancestor.start > earlier.start

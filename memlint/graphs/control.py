@@ -105,6 +105,8 @@ class ControlFlow:
                 self._unknown_region(op, region)
         elif graph == _ONCE and len(op.regions[0].blocks) == 1:
             self._inline(op, effects)
+        elif op in self.memory.unrolled:
+            self._unroll(op, effects)
         elif (0, 0) in graph and len(op.regions) == 1:
             self._loop(op, effects, graph)
         else:
@@ -120,6 +122,23 @@ class ControlFlow:
             zip(reversed(entry.arguments), reversed(self._passed(op, effects)), strict=False)
         )
         self._scoped(op, effects, op.regions[0], leave)
+
+    def _unroll(self, op: Operation, effects: Effects) -> None:
+        known, [region] = self.terms.known, op.regions
+        carried = self._passed(op, effects)
+
+        def leave(terminator: Operation | None) -> None:
+            carried[:] = self._yielded(terminator, effects)
+
+        lower, upper, step = (self.terms.of(bound).data or 0 for bound in op.operands[:3])
+        for count in range(lower, upper, step or 1):
+            for value in [result for inner in op.walk() for result in inner.results]:
+                known.pop(value, None)
+            known.update(
+                zip(region.blocks[0].arguments, [self.terms.constant(count), *carried], strict=False)
+            )
+            self.region(region, leave)
+        known.update(zip(op.results, carried, strict=False))
 
     def _loop(self, op: Operation, effects: Effects, graph: Graph) -> None:
         ranges = choices.dimensions(self.build, op, effects.control) if effects.control else []

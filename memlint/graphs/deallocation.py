@@ -14,6 +14,9 @@ from memlint.ir import Operation, Problem, walk
 _MAX_RETAINED_IN_PAIRS = 3
 _MAX_COMPARED_IN_PAIRS = 16
 
+# The helper reads its first arrays, and fills in the others.
+HELPER_INPUTS = 3
+
 Array = dict[tuple[int, ...], Cell]
 
 
@@ -131,13 +134,13 @@ def add_dealloc(build: Builder, op: Operation, deallocator: str) -> None:
 
 def add_helper_call(build: Builder, op: Operation, kind: Helper, arrays: list[Array]) -> None:
     listed, retained, *flags = (
-        [build.load(op, array[index]) for index in sorted(array)] for array in arrays[:3]
+        [build.load(op, array[index]) for index in sorted(array)] for array in arrays[:HELPER_INPUTS]
     )
     verdicts = _may_free_any_buffer(build, listed, retained)
     if kind is Helper.TODAYS:
         frees = [build.term(Kind.AND, *pair) for pair in zip(flags[0], verdicts, strict=False)]
         for array, terms in zip(
-            arrays[3:], (frees, _any_alias(build, retained, listed, flags[0])), strict=True
+            arrays[HELPER_INPUTS:], (frees, _any_alias(build, retained, listed, flags[0])), strict=True
         ):
             for index, term in enumerate(terms):
                 if cell := array.get((index,)):

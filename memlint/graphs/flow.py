@@ -95,11 +95,14 @@ class Holds(Enum):
 class Cell:
     """A place whose content changes: an element of a small array, or what a thread has waited for."""
 
-    __slots__ = ("holds", "home")
+    __slots__ = ("holds", "home", "is_loaded", "writers")
 
     def __init__(self, holds: Holds, home: Node) -> None:
         self.holds = holds
         self.home = home
+        # How many ops may store to it, where that is known, and whether any step reads it.
+        self.writers = 0
+        self.is_loaded = holds is Holds.TOKEN
 
 
 class Allocate(NamedTuple):

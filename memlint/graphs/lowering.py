@@ -70,6 +70,7 @@ class _Lowering:
             flow.parameters.append(term)
         self.memory.bind_slots()
         self.control.region(body, self.leave)
+        self.memory.check_was_followed()
         return flow
 
     def leave(self, terminator: Operation | None) -> None:

@@ -2,27 +2,31 @@
 
 Only a container that the function allocates and never lets out of sight is followed:
 
-- If all its indices are constants, each element is a cell. A callee that only loads one is passed it.
+- If all its indices are constants, or counters of short loops that can be unrolled, each element
+  is a cell. A callee that only loads one is passed it.
 - If loops with the same bounds each visit every element, one arbitrary element is a cell.
 - Otherwise a buffer stored in it counts as kept, unless nothing that is loaded from it could be a free.
 """
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, View
+from memlint.errors import BudgetError
 from memlint.graphs import choices
 from memlint.graphs.builder import Builder
-from memlint.graphs.deallocation import helper_kind
-from memlint.graphs.flow import Cell, Holds, Keep, Kind, Term
+from memlint.graphs.deallocation import HELPER_INPUTS, helper_kind
+from memlint.graphs.flow import Cell, Holds, Keep, Kind, Store, Term
 from memlint.graphs.functions import Function
 from memlint.graphs.slots import slots
+from memlint.graphs.unrolling import loops_to_unroll
 from memlint.ir import Block, Operation, Value, walk
 
 _ELEMENT = re.compile(r"memref\s*<(?:[\d?*]+\s*x\s*)*(i1\b|index\b|memref)")
+_ELEMENT_IS_FLAG = re.compile(r"[<x]i1[,>]")
 _HOLDS = {"i1": Holds.FLAG, "index": Holds.BUFFER, "memref": Holds.BUFFER}
 
 
@@ -31,6 +35,8 @@ class Access(NamedTuple):
     cell: Cell | None
     # The loop whose counter is the index.
     sweep: Operation | None = None
+    # In place of `cell`, where the index is only a constant once its loop is unrolled.
+    array: dict[tuple[int, ...], Cell] | None = None
 
 
 class Memory:
@@ -42,6 +48,8 @@ class Memory:
         self.arrays: dict[Term, dict[tuple[int, ...], Cell]] = {}
         # What the caller has put in each parameter that stands for one of its elements.
         self._passed: dict[Value, Term] = {}
+        self.unrolled: set[Operation] = set()
+        self._loses_addresses = self._loses_flags = False
         self._visited_slot: dict[Operation, Cell] = {}
         self._at_slot: dict[Operation, Term] = {}
 
@@ -73,7 +81,7 @@ class Memory:
         if not (element := _ELEMENT.match(type_)) or (accesses := self._accesses_of(container)) is None:
             return
         holds, home = _HOLDS[element[1]], self.build.node
-        is_passed = any(self.effects(access).control is Control.CALL for access in accesses)
+        calls = [access for access in accesses if self.effects(access).control is Control.CALL]
         accesses = [access for access in accesses if self.effects(access).control is not Control.CALL]
         indices = {access: self._constant_indices(access) for access in accesses}
         if None not in indices.values():
@@ -81,9 +89,17 @@ class Memory:
             for access, index in indices.items():
                 assert index is not None
                 self.accesses[access] = Access(cells.setdefault(index, Cell(holds, home)))
+                cells[index].writers += self.effects(access).stores
             for cell in cells.values() if holds is Holds.FLAG else ():
-                self.build.store(op, self.build.term(Kind.OPAQUE), cell)
-        elif is_passed:
+                cell.writers += len(calls)
+                self.build.emit(Store(op, self.build.term(Kind.OPAQUE), cell))
+        elif loops := loops_to_unroll(
+            self.build, [access for access, index in indices.items() if index is None]
+        ):
+            self.unrolled |= loops
+            cells = self.arrays[term] = defaultdict(partial(Cell, holds, home))
+            self.accesses |= dict.fromkeys(accesses, Access(None, array=cells))
+        elif calls:
             return
         elif element[1] == "memref" and (sweeps := self._sweeps(accesses)):
             cell = Cell(holds, home)
@@ -96,7 +112,7 @@ class Memory:
             self.accesses |= dict.fromkeys(accesses, Access(None))
 
     def _accesses_of(self, container: Value) -> list[Operation] | None:
-        """The loads, stores and calls that load, or None if anything else can change or see the elements."""
+        """The loads, the stores and the calls that do either; None if anything else sees the elements."""
         accesses = []
         for user in self.users[container]:
             effects = self.effects(user)
@@ -107,11 +123,13 @@ class Memory:
                     return None
                 accesses += through_cast
             elif effects.control is Control.CALL:
-                if self._only_loads(user, container):
+                if not helper_kind(self.build.program, user):
+                    if not self._only_loads(user, container):
+                        return None
                     accesses.append(user)
-                elif not helper_kind(self.build.program, user):
-                    return None
-            elif not self._ignores_content(user):
+                elif container in user.operands[HELPER_INPUTS:]:
+                    accesses.append(user)
+            elif not self._ignores_content(user, container, set()):
                 return None
         return accesses
 
@@ -120,17 +138,21 @@ class Memory:
         loaded = slots(self.build.program, callee) if callee and not callee.is_damaged else {}
         return all(at in loaded for at, operand in enumerate(call.operands) if operand is container)
 
-    def _ignores_content(self, op: Operation) -> bool:
+    def _ignores_content(self, op: Operation, container: Value, seen: set[Value]) -> bool:
+        """The op frees the container, or asks for its size, or passes it on to ops that do no more."""
         effects = self.effects(op)
-        if effects.aliases:
-            return all(map(self._is_unread, op.results[:1]))
-        frees = bool(effects.frees and not effects.reads) or effects.frees_unless_retained
-        return frees or (
-            effects.pure and not (effects.control or effects.computes or op.successors or op.regions)
-        )
-
-    def _is_unread(self, view: Value) -> bool:
-        return all(map(self._ignores_content, self.users[view]))
+        if op.successors:
+            arguments = [argument for block in op.successors for argument in block.arguments]
+            passed = zip(reversed(op.operands), reversed(arguments), strict=False)
+            aliases = [argument for operand, argument in passed if operand is container]
+        elif effects.aliases or effects.computes:
+            aliases = list(op.results[:1])
+        else:
+            frees = bool(effects.frees and not effects.reads) or effects.frees_unless_retained
+            return frees or (effects.pure and not (effects.control or op.regions))
+        new = [alias for alias in aliases if alias not in seen]
+        seen.update(new)
+        return all(self._ignores_content(user, alias, seen) for alias in new for user in self.users[alias])
 
     def _constant_indices(self, access: Operation) -> tuple[int, ...] | None:
         indices = [self.build.terms.of(index) for index in access.operands[1 + self.effects(access).stores :]]
@@ -201,16 +223,29 @@ class Memory:
             self._at_slot[loop] = build.term(Kind.AND, build.terms.negation(earlier), chosen)
             build.store(loop, build.term(Kind.OR, earlier, chosen), visited)
 
+    def check_was_followed(self) -> None:
+        """Guessing the verdicts of a lowered deallocation would give false alarms on all its buffers."""
+        if self._loses_addresses and self._loses_flags:
+            raise BudgetError("it compares pointers through arrays that cannot be followed")
+
+    def _cell_of(self, op: Operation) -> tuple[Cell | None, Operation | None]:
+        cell, sweep, array = self.accesses.get(op) or Access(None)
+        if array is not None and (index := self._constant_indices(op)) is not None:
+            cell = array[index]
+        return cell, sweep
+
     def load(self, op: Operation) -> None:
-        cell, sweep = self.accesses.get(op) or (None, None)
+        cell, sweep = self._cell_of(op)
         if self._passed and op.results and op.operands and op.operands[0] in self._passed:
             self.build.terms.known[op.results[0]] = self._passed[op.operands[0]]
+        elif not cell and op.results and _ELEMENT_IS_FLAG.search("".join(op.types[0][:1])):
+            self._loses_flags = True
         elif cell and op.results:
             build = self.build
             term = build.load(op, cell)
             if sweep in self._at_slot:
                 term = build.term(Kind.SELECT, self._at_slot[sweep], term, build.terms.of(op.results[0]))
-            term.value = op.results[0]
+            term.value = term.value or op.results[0]
             build.terms.known[op.results[0]] = term
 
     def store(self, op: Operation) -> None:
@@ -219,9 +254,10 @@ class Memory:
             return
         if op not in self.accesses:
             if term := build.terms.buffer(op.operands[0]):
+                self._loses_addresses |= term.kind is Kind.ADDRESS
                 build.emit(Keep(op, term, surely=term.kind is not Kind.ADDRESS))
             return
-        cell, sweep = self.accesses[op]
+        cell, sweep = self._cell_of(op)
         term = build.terms.of(op.operands[0])
         if cell and sweep in self._at_slot:
             at_slot = self._at_slot[sweep]

@@ -68,7 +68,7 @@ class Terms:
             return self._view(op, effects, result, home)
         if effects.computes and (term := self._arithmetic(op, effects.computes, home)):
             return term
-        # Without operands, a pure op may be `ub.poison` or a thread's number.
+        # Without operands, a pure op may be a thread's number.
         if effects.pure and op.operands and not op.regions and not (effects.allocates or effects.may_keep):
             return self.pure(op, home, result)
         return None
@@ -97,6 +97,9 @@ class Terms:
         if computes is Computes.CONSTANT:
             number = spelling.constant(op)
             return None if number is None else self.constant(number)
+        if computes is Computes.POISON:
+            # A correct program does not depend on it, so any value will do.
+            return self.constant(0)
         args = [self.of(operand) for operand in op.operands]
         on_flags = op.types[0][:1] == ["i1"]
         match computes, args:
@@ -106,6 +109,10 @@ class Terms:
                 return source
             case Computes.CAST, [flag] if op.name.endswith(("ui", "u")):
                 return Term(Kind.SELECT, home, (flag, self.flow.true, self.flow.false))
+            case Computes.TRUNCATE, [source] if op.result_type(0) == "i1":
+                is_0, is_1 = (Term(Kind.COMPARE, home, (source, self.constant(n)), "eq") for n in (0, 1))
+                otherwise = Term(Kind.AND, home, (self.negation(is_0), self.pure(op, home)))
+                return Term(Kind.OR, home, (is_1, otherwise))
             case Computes.COMPARE, [left, right] if predicate := spelling.predicate(op):
                 return self._comparison(predicate, left, right, on_flags, home)
             case ((Computes.ADD | Computes.SUBTRACT), [base, amount]) if (

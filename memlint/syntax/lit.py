@@ -19,7 +19,7 @@ class LitFile:
     def commands(self) -> list[str]:
         """The RUN lines, continuations joined, and the substitutions that they may use."""
         lines = (
-            re.findall(r"// *(?:RUN|(?:RE)?DEFINE): *(?:%\{[\w-]+\} *= *)?(.*)", self.text)
+            re.findall(r"// *(?:RUN|(?:RE)?DEFINE): *(?:%\{[\w-]+\} *= *)?([^\r\n]*)", self.text)
             if "RUN:" in self.text
             else []
         )

@@ -14,7 +14,8 @@ USUAL_DEPTH, MAX_DEPTH = 8, 150
 
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 NAME = r"[\w$.\-]++"
-GAP = r"[\s\0]*+(?://.*+[\s\0]*+)*+"
+COMMENT = r"//[^\r\n]*+"
+GAP = rf"[\s\0]*+(?:{COMMENT}[\s\0]*+)*+"
 
 # Ops that are written without their dialect, and that may have no result to give them away.
 BARE_OPS = (
@@ -41,7 +42,7 @@ _RESOURCES = r"\{-#[^#]*+(?:#(?!-\})[^#]*+)*+#-\}"
 _REGION = (
     rf'(?<!<)\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}\s*+\(|\}}(?!\s*+[:>])|\Z|%{NAME}[^\n}}]*+\n'
     rf"|[\w.]*?(?:return|yield|terminator|reduce){GAP}\}}|[A-Za-z_][\w$.]*+{GAP}[^=,:}}])"
-    rf"|(?<!attributes )\{{[ \t\r]*+(?:\n|//){GAP}[\w.]++{GAP}(?:\}}|:)"
+    rf"|(?<!attributes )\{{[ \t]*+(?:[\r\n]|//){GAP}[\w.]++{GAP}(?:\}}|:)"
 )
 _STARTS_MID_LINE = (
     rf'{_RESULTS}(?:{_DOTTED}|"\w++\.)|{_DOTTED}|return\b|(?<=[>)\d] )"\w++\.[\w.]++"\('
@@ -49,14 +50,14 @@ _STARTS_MID_LINE = (
 )
 _BARE_OP = rf"(?:{'|'.join(BARE_OPS)})(?![\w<(])"
 _STARTS_LINE = rf"{_RESULTS}[^%\d]|{_DOTTED}|{STRING}\s*+\(|\^|[#!][\w$.]++\s*+=|\{{-#|{_BARE_OP}"
-_LINE_BREAK = rf"(?=[ \t\r]*+(?:\n|//)){GAP}(?!\}}|\Z|{_STARTS_LINE})"
+_LINE_BREAK = rf"(?=[ \t]*+(?:[\r\n]|//)){GAP}(?!\}}|\Z|{_STARTS_LINE})"
 _SPACE = rf"[ \t]++(?![\r\n}}]|//|\Z|{_STARTS_MID_LINE})"
 
 
 @cache
 def statement_pattern(depth: int) -> re.Pattern[str]:
     """Group 1 is the next statement. If it is a label, which group 2 tells, it stops at its colon."""
-    brackets = nested(r"[(\[{]", rf'[^][(){{}}"/]++|{STRING}|//.*+|/', r"[])}]", depth)
+    brackets = nested(r"[(\[{]", rf'[^][(){{}}"/]++|{STRING}|{COMMENT}|/', r"[])}]", depth)
     piece = (
         rf'[^][\s(){{}}"/,]++|{_SPACE}|,{GAP}|{STRING}|(?<=attributes )\{{\}}|{_LINE_BREAK}'
         rf"|(?!(?:\({GAP})?(?:{_REGION}))(?:{brackets}|\{{)|/(?!/)|[][()\"]"
@@ -85,8 +86,8 @@ def end_of_damage(text: str, start: int, end: int) -> int:
 def chunks(text: str) -> Iterator[tuple[int, int]]:
     """The stretches between `// -----` lines, each of which is a module of its own."""
     start = 0
-    for separator in re.finditer(r"(?m)// -----[ \t\r]*+(?://.*)?$", text):
-        line_start = text.rfind("\n", 0, separator.start()) + 1
+    for separator in re.finditer(rf"// -----[ \t]*+(?:{COMMENT})?(?![^\r\n])", text):
+        line_start = text.rfind("\n", start, separator.start()) + 1 or start
         if not text.count('"', line_start, separator.start()) % 2:
             yield start, separator.start()
             start = separator.end()

@@ -8,7 +8,7 @@ import re
 from functools import cache
 from string import ascii_letters, digits
 
-from memlint.syntax.scanner import NAME, STRING, USUAL_DEPTH, nested
+from memlint.syntax.scanner import COMMENT, NAME, STRING, USUAL_DEPTH, nested
 
 VALUE, BLOCK, SYMBOL, QUOTED, NUMBER = "%", "^", "@", '"', "0"
 WORD, ALIAS, ATTRIBUTES, LIST, LOCATION, ARROW, OPERATOR, ILLEGAL = "w", "#", "a", "k", "l", ">", "*", "?"
@@ -65,10 +65,10 @@ _SYMBOL = rf"@(?:{NAME}|{STRING})"
 @cache
 def _token_pattern(depth: int) -> re.Pattern[str]:
     # Brackets that mention no value and no block. `->` and the comparisons of integer sets close nothing.
-    plain = rf'[^][<>(){{}}"%^/]++|(?<=[-=])>|(?<=\s)[<>]=|[<>]=(?=\s*+[-\d])|{STRING}|//.*+|/'
+    plain = rf'[^][<>(){{}}"%^/]++|(?<=[-=])>|(?<=\s)[<>]=|[<>]=(?=\s*+[-\d])|{STRING}|{COMMENT}|/'
     opaque = nested(r"[<{(\[]", plain, r"[])}>]", depth)
     return re.compile(
-        rf"\s*+(?://.*+\s*+)*+({VALUE_NAME}|[(),:](?!:)|->|[<>=!]=|=>|{STRING}"
+        rf"\s*+(?:{COMMENT}\s*+)*+({VALUE_NAME}|[(),:](?!:)|->|[<>=!]=|=>|{STRING}"
         rf"|-?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
         rf"|(?:loc\s*+(?=\()|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[])){opaque}"
         rf"|(?:memref|tensor|vector)<|[#!]?[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}(?:::{_SYMBOL})*+|\S)"

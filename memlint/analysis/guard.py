@@ -1,0 +1,93 @@
+"""Runs the analysis on a thread of its own, which has a deep stack and can be left behind.
+
+The diagram library recurses natively, as deep as a function has variables, and one of its operations can take
+very long without using up any budget. It cannot be interrupted, but it does not hold the interpreter's lock.
+"""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+
+_STACK_BYTES = 255 << 20
+_MAX_PYTHON_DEPTH = 100_000
+_TICK_SECONDS = 0.25
+
+Job = tuple[Callable[[], None], SimpleQueue[BaseException | None]]
+
+
+class Stalled(Exception):
+    """The work made no progress in time."""
+
+
+class _Worker(threading.Thread):
+    def __init__(self) -> None:
+        super().__init__(name="memlint analysis", daemon=True)
+        self.jobs: SimpleQueue[Job] = SimpleQueue()
+        self.is_left_behind = False
+        usual = threading.stack_size(_STACK_BYTES)
+        self.start()
+        threading.stack_size(usual)
+
+    def run(self) -> None:
+        while not self.is_left_behind:
+            work, answer = self.jobs.get()
+            try:
+                work()
+                answer.put(None)
+            except BaseException as error:
+                answer.put(error)
+            del work
+
+
+_worker: _Worker | None = None
+_one_at_a_time = threading.Lock()
+
+
+def guarded(work: Callable[[], None], progress: Callable[[], object], seconds: float) -> None:
+    """Do the work, but raise Stalled once `progress` has given the same answer for that many seconds."""
+    global _worker
+    if isinstance(threading.current_thread(), _Worker):
+        work()
+        return
+    with _one_at_a_time, deep_recursion():
+        if not (_worker and _worker.is_alive() and not _worker.is_left_behind):
+            _worker = _Worker()
+        answer: SimpleQueue[BaseException | None] = SimpleQueue()
+        _worker.jobs.put((work, answer))
+        try:
+            error = _wait(answer, progress, seconds)
+        except BaseException:
+            _worker.is_left_behind = True
+            raise
+    if error:
+        raise error
+
+
+def _wait(
+    answer: SimpleQueue[BaseException | None], progress: Callable[[], object], seconds: float
+) -> BaseException | None:
+    # Ticks are counted in place of reading a clock, so that a suspended process loses no time.
+    last, idle = None, 0.0
+    while idle < seconds:
+        with suppress(Empty):
+            return answer.get(timeout=_TICK_SECONDS)
+        now = progress()
+        last, idle = now, idle + _TICK_SECONDS if now == last else 0.0
+    raise Stalled
+
+
+def stop_if_left_behind() -> None:
+    if getattr(threading.current_thread(), "is_left_behind", False):
+        raise Stalled
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(_MAX_PYTHON_DEPTH)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
