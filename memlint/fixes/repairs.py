@@ -100,10 +100,16 @@ class Repairs:
             # Even if these buffers leaked on other paths before, they must not now.
             bereft = {(LEAK, fault.buffer.op.start) for fault in faults if fault.buffer.op}
             draft = replace(draft, known=draft.known - bereft).changed(changes)
+        remaining = _misuses(draft, spared)
+        for fault in remaining:
+            subject = f"{fault.name}{_in(fault.function.name)}"
+            self.excuses[
+                f"the {UNSAFE_RULES[fault.kind]} of {subject} stays, because no free can be dropped"
+            ] = None
         if draft is self.draft:
             return Attempt(draft, {})
         leaks = filter(draft.is_new, draft.unit.analysis.of_kind(FaultKind.LEAK))
-        after = Counter(fault.function.name for fault in _misuses(draft, spared))
+        after = Counter(fault.function.name for fault in remaining)
         fixed = {name: max(count - after.get(name, 0), 0) for name, count in before.items()}
         return Attempt(self._free(draft, list(leaks)).draft, fixed)
 

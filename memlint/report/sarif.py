@@ -72,6 +72,8 @@ class _Log:
         # Findings share most of their files and places, so each is built once.
         self._artifact = cache(self._new_artifact)
         self._physical = cache(self._new_physical)
+        self._step = cache(self._new_step)
+        self._flow_step = cache(self._new_flow_step)
 
     def text(self, keep: int, cuts: list[str]) -> str:
         outcome, findings = self._outcome, self._outcome.findings
@@ -107,7 +109,7 @@ class _Log:
         trace = finding.trace
         if len(trace) > MOST_STEPS:
             trace = trace[: MOST_STEPS // 2] + trace[-MOST_STEPS // 2 :]
-        steps = [om.ThreadFlowLocation(location=self._step(step)) for step in trace]
+        steps = list(map(self._flow_step, trace))
         related = [step for step in dict.fromkeys(trace) if step.place != finding.place][:MOST_RELATED]
         function = (
             [om.LogicalLocation(name=printable(finding.function), kind="function")]
@@ -130,9 +132,14 @@ class _Log:
             properties={key: printable(text) for key, text in details.items() if text} or None,
         )
 
-    def _step(self, step: Label, number: int = -1) -> Any:
+    def _new_flow_step(self, step: Label) -> dict[str, Any]:
+        return _properties(om.ThreadFlowLocation(location=self._step(step)))
+
+    def _new_step(self, step: Label, number: int = -1) -> dict[str, Any]:
         message = _message(step.text) if step.text else None
-        return om.Location(id=number, physical_location=self._physical(step.place), message=message)
+        return _properties(
+            om.Location(id=number, physical_location=self._physical(step.place), message=message)
+        )
 
     def _fix(self, fix: Fix, path: str) -> Any:
         replacements = [
