@@ -85,11 +85,13 @@ def _describe(unit: Unit, fault: Fault) -> Finding:
         free = next(iter(fault.buffer.freed_by), "memref.dealloc")
         verb = "is not freed" if fault.witness else "is never freed"
         return unit.finding(RULE, fault, f"{name} {verb}", trace, f"Free it with {free} after its last use.")
-    advice = (
-        f'Say what the op does in an op table: [[op]] name = "{keeper.name}", with reads = "all" and '
-        "may-keep = [] if it only uses the buffer, or frees = 0 or keeps = 0 for the operand that it takes "
-        "over."
-    )
+    if unit.program.effects(keeper).unknown:
+        advice = (
+            f'Say what the op does in an op table: [[op]] name = "{keeper.name}" with reads = "all" if it only '
+            "uses the buffer, or with frees = N or keeps = N if it takes over operand N."
+        )
+    else:
+        advice = "The buffer is not followed past this op. Free it once nothing derived from it is in use."
     finding = unit.finding(
         RULE, fault, f"{name} is not freed, unless {keeper.name} frees or keeps it", trace, advice
     )

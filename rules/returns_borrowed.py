@@ -32,6 +32,8 @@ from memlint.unit import Unit
 
 
 def check(unit: Unit) -> Iterator[Finding]:
+    if unit.before_deallocation:
+        return  # The deallocation pass clones what is not owned.
     for fault in unit.analysis.of_kind(FaultKind.RETURNS_BORROWED):
         what = "the global" if fault.buffer.storage is Storage.GLOBAL else "its argument"
         trace = [*unit.history(fault), unit.label(fault.op, "returned here")]

@@ -149,7 +149,7 @@ class Memory:
             aliases = list(op.results[:1])
         else:
             frees = bool(effects.frees and not effects.reads) or effects.frees_unless_retained
-            return frees or (effects.pure and not (effects.control or op.regions))
+            return frees or (effects.pure and not (effects.may_keep or effects.control or op.regions))
         new = [alias for alias in aliases if alias not in seen]
         seen.update(new)
         return all(self._ignores_content(user, alias, seen) for alias in new for user in self.users[alias])

@@ -18,7 +18,9 @@ def condition_words(term: Term, line_of: LineOf, truth: bool = True) -> str:
     if term.kind is Kind.CONSTANT:
         return "" if bool(term.data) == truth else "never"
     if wording := term.wording:
-        return (wording.if_true if truth else wording.if_false).format(line_of(wording.op.start))
+        return (wording.if_true if truth else wording.if_false).format(
+            wording.op and line_of(wording.op.start)
+        )
     if term.value:
         return f"{term.value.name} is {'true' if truth else 'false'}"
     return condition_words(term.args[0], line_of, not truth) if term.kind is Kind.NOT else ""
