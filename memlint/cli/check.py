@@ -74,7 +74,8 @@ def run(arguments: Namespace) -> int:
     )
     if baseline:
         baseline.hide(outcome)
-    sys.stdout.buffer.writelines(outcome.printed)
+    for text in outcome.printed:
+        sys.stdout.buffer.write(text)
     if arguments.diff:
         return report_patch(outcome, arguments)
     # The fixed text has standard output to itself.

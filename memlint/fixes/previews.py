@@ -12,7 +12,9 @@ def preview(source: Source, changes: list[Change]) -> Iterator[ChangedLine]:
     grown = 0
     for start, end, group in _by_lines(source.text, changes):
         number = source.line_of(start)
-        old, new = _lines(source.text[start:end]), _lines(Revision(source.text, group, start, end).text)
+        is_insertion = start == end and len(group) == 1
+        old = _lines(source.text[start:end])
+        new = _lines(group[0].text if is_insertion else Revision(source.text, group, start, end).text)
         while old and new and old[-1] == new[-1]:
             del old[-1], new[-1]
         yield from (ChangedLine(at, "-", line) for at, line in enumerate(old, number))

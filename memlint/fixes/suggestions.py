@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from memlint.findings import Edit, Fix, Outcome
@@ -12,7 +12,7 @@ from memlint.fixes.names import Names
 from memlint.fixes.previews import preview
 from memlint.fixes.text import Change, in_order
 from memlint.fixes.writing import write_frees
-from memlint.ir import Region
+from memlint.graphs.functions import Function, Program
 from memlint.source import Source
 
 # Findings that share a fix each carry it, unless that would be more edits than this in all.
@@ -66,28 +66,36 @@ def _for_clones(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
 
 
 def _for_wrong_frees(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
-    """These are found by trying them, all at once. Each function gets the changes that are no other's."""
+    """These are found by trying them, all at once. Functions that call each other share their changes."""
     from memlint.fixes.repairs import Repairs
 
     repairs = Repairs(draft)
     repairs.make_unsafe()
     revision, remaining = repairs.draft.revision, set(map(mark_of_fault, repairs.draft.unit.analysis.faults))
-    cured: dict[Region, list[Mark]] = defaultdict(list)
-    for fault in draft.unit.analysis.of_kind(*UNSAFE_RULES) if revision.changes else ():
-        rule, start = mark = mark_of_fault(fault)
-        if mark in draft.wanted and not (
-            revision.keeps(start) and (rule, revision.moved(start)) in remaining
-        ):
-            cured[fault.function.body].append(mark)
-    bodies = sorted(cured, key=lambda body: body.start)
-    own: dict[Region | None, list[Change]] = defaultdict(list)
+    circle_at = _circles(draft.unit.program)
+    changes = defaultdict(list)
     for change in revision.changes:
-        body = bodies[bisect_right(bodies, change.start, key=lambda body: body.start) - 1] if bodies else None
-        own[body if body and body.start <= change.start <= body.end else None].append(change)
-    for body, marks in cured.items():
-        changes = own[body] + own[None] or revision.changes
-        fix = _fix(draft, "free each buffer once, after its last use", changes)._replace(safe=False)
-        yield from ((mark, fix) for mark in marks)
+        changes[circle_at(change.start)].append(change)
+    title = "free each buffer once, after its last use"
+    fixes = {circle: _fix(draft, title, own)._replace(safe=False) for circle, own in changes.items()}
+    for rule, start in draft.wanted:
+        is_cured = not (revision.keeps(start) and (rule, revision.moved(start)) in remaining)
+        if rule in UNSAFE_RULES.values() and is_cured and (fix := fixes.get(circle_at(start))):
+            yield (rule, start), fix
+
+
+def _circles(program: Program) -> Callable[[int], int]:
+    """Gives one number to all offsets in functions that calls connect."""
+    import networkx as nx
+
+    graph: nx.Graph[Function] = nx.Graph({function: list(function.callees) for function in program.functions})
+    # An op that stands in no function counts as part of the one before it.
+    starts = sorted(
+        ((function.op or function.body).start, number)
+        for number, circle in enumerate(nx.connected_components(graph))
+        for function in circle
+    )
+    return lambda offset: starts[bisect_right(starts, (offset, len(starts))) - 1][1]
 
 
 def _fix(draft: Draft, title: str, changes: Iterable[Change]) -> Fix:

@@ -141,16 +141,20 @@ class _Log:
             om.Location(id=number, physical_location=self._physical(step.place), message=message)
         )
 
-    def _fix(self, fix: Fix, path: str) -> Any:
+    def _fix(self, fix: Fix, path: str) -> dict[str, Any]:
+        # Like regions, these are many and small, and much cheaper as plain dictionaries.
         replacements = [
-            om.Replacement(_region(*edit[:4]), inserted_content=om.ArtifactContent(text=edit.text))
+            {"deletedRegion": _region(*edit[:4]), "insertedContent": {"text": edit.text}}
             for edit in fix.edits
         ]
-        change = om.ArtifactChange(self._artifact(path), replacements)
-        return om.Fix([change], description=_message(fix.title), properties={"safe": fix.safe})
+        return {
+            "description": _message(fix.title),
+            "artifactChanges": [{"artifactLocation": self._artifact(path), "replacements": replacements}],
+            "properties": {"safe": fix.safe},
+        }
 
     def _new_physical(self, place: Place) -> dict[str, Any]:
-        region = _properties(_region(place.line, place.column, place.line, place.end_column))
+        region = _region(place.line, place.column, place.line, place.end_column)
         return _properties(om.PhysicalLocation(artifact_location=self._artifact(place.path), region=region))
 
     def _new_artifact(self, path: str) -> dict[str, Any]:
@@ -160,8 +164,8 @@ class _Log:
         return _properties(om.ArtifactLocation(uri=quote(os.fsencode(name)), uri_base_id=ROOT))
 
 
-def _region(line: int, column: int, end_line: int, end_column: int) -> Any:
-    return om.Region(start_line=line, start_column=column, end_line=end_line, end_column=end_column)
+def _region(line: int, column: int, end_line: int, end_column: int) -> dict[str, int]:
+    return {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column}
 
 
 def _descriptor(rule: Rule) -> Any:

@@ -1,5 +1,6 @@
 """Each file in safe/ and unsafe/ becomes the `.fixed.mlir` beside it. Those in declined/ say why not."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -55,9 +56,9 @@ def test_each_suggestion_works_alone(path):
     for finding in suggested:
         changes = (Change(offset(*edit[:2]), offset(*edit[2:4]), edit.text) for edit in finding.fix.edits)
         text = Revision(source.text, changes).text
-        left = [other.rule for other in check_text(text)]
-        assert left.count(finding.rule) < [other.rule for other in findings].count(finding.rule)
-        assert not {"invalid-ir", "double-free", "use-after-free"} & set(left) - {f.rule for f in findings}
+        before, after = (Counter(other.rule for other in found) for found in (findings, check_text(text)))
+        assert after[finding.rule] < before[finding.rule]
+        assert (after - before).keys() <= {"redundant-clone"}
         for number, sign, line in finding.fix.lines:
             assert (text if sign == "+" else source.text).splitlines()[number - 1] == line
 
