@@ -22,11 +22,15 @@ MAX_COLLECTIONS = 50
 _NODES_BETWEEN_COLLECTIONS = 1 << 20
 MAX_SITE_BITS = 20
 _FEW_FUNCTIONS = 16
-# The variables that one function may have, in a small module and in a large one.
+# A manager for many variables is slow to make, and most functions do with few.
 FEW_VARIABLES, MANY_VARIABLES = 1 << 14, 1 << 18
 
 # A function apart from any manager: rows of (key, row if true, row if false). Rows 0 and 1 are constants.
 Formula = tuple[tuple[Hashable, int, int], ...] | bool
+
+
+class OutOfVariables(BudgetError):
+    pass
 
 
 class _Manager:
@@ -74,7 +78,7 @@ class Logic:
     def new_variable(self) -> int:
         self.newest -= 1
         if self.newest < MAX_SITE_BITS:
-            raise BudgetError(f"it depends on more than {self._limit:,} unknown conditions")
+            raise OutOfVariables(f"it depends on more than {self._limit:,} unknown conditions")
         return self.newest
 
     def collect_garbage(self) -> None:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MAX_RECURSION_ROUNDS = 50
 _OWN_CODE = (Control.FUNCTION, Control.MODULE)
-_LARGE_MODULE = 100_000
+_MANY_NODES = 1_000
 # The time that one function may take, and how much more for each character of its module.
 MAX_SECONDS, SECONDS_PER_CHARACTER = 20.0, 1 / 50_000
 
@@ -76,7 +76,6 @@ class _Driver:
         self.too_slow = too_slow
         self.working_on: Function | None = None
         self.line_of = line_of
-        self.is_large = program.module.end - program.module.start > _LARGE_MODULE
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
         self.unknown_ops: dict[Function, list[Operation]] = {}
         self.flows: dict[Function, Flow] = {}
@@ -189,16 +188,26 @@ class _Driver:
         return function.is_public and any(map(spelling.is_memref, function.result_types))
 
     def run_once(self, function: Function) -> None:
-        from memlint.analysis.logic import FEW_VARIABLES, MANY_VARIABLES
+        from memlint.analysis.logic import FEW_VARIABLES, MANY_VARIABLES, OutOfVariables
         from memlint.analysis.ownership import Run
         from memlint.analysis.summarize import summarize
 
         is_called = bool(self.callers[function])
-        variables = MANY_VARIABLES if self.is_large else FEW_VARIABLES
-        run = Run(function, self.flows[function], self.summaries, variables, is_called)
-        run.run()
-        if is_called:
-            self.summaries[function] = summarize(run)
+        flow = self.flows[function]
+
+        def attempt(variables: int) -> Run:
+            run = Run(function, flow, self.summaries, variables, is_called)
+            run.run()
+            if is_called:
+                self.summaries[function] = summarize(run)
+            return run
+
+        try:
+            run = attempt(FEW_VARIABLES if len(flow.nodes) < _MANY_NODES else MANY_VARIABLES)
+        except OutOfVariables:
+            if len(flow.nodes) >= _MANY_NODES:
+                raise
+            run = attempt(MANY_VARIABLES)
         self.runs[function] = run
         self.analysis.referents[function] = partial(_referents, run.aliases, run.flow)
 

@@ -15,7 +15,7 @@ PARENT = -1
 
 
 def select(items: Sequence[T], selector: Selector) -> Sequence[T]:
-    return items if selector is ALL else [item for part in selector for item in items[part]]
+    return items[selector[0]] if len(selector) == 1 else [item for part in selector for item in items[part]]
 
 
 class Storage(StrEnum):

@@ -1,6 +1,7 @@
 """Reads the details of ops that their custom and generic forms, and different releases, spell differently."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from memlint.ir import Module, Operation, Value
@@ -11,6 +12,7 @@ _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge
 _SCALAR_TYPE = re.compile(r"index$|[su]?i\d+$|(b|t)?f\d\w*$|(vector|complex)\s*<")
 
 
+@lru_cache(maxsize=1024)
 def is_scalar(type_: str) -> bool:
     return bool(_SCALAR_TYPE.match(type_))
 

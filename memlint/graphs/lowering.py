@@ -81,13 +81,10 @@ class _Lowering:
             )
 
     def add_steps(self, ops: list[Operation]) -> None:
-        idle, effects_of = self.idle, self.program.effects
         for op in ops:
-            if (is_idle := idle.get(op.head)) is None:
-                is_idle = idle[op.head] = _needs_no_step(effects_of(op)) and not op.regions
-            if is_idle and not (self.has_tensor_views or self.build.thread):
+            if self.is_idle(op) and not (self.has_tensor_views or self.build.thread):
                 continue
-            effects = effects_of(op)
+            effects = self.program.effects(op)
             if effects.control in (Control.FUNCTION, Control.MODULE):
                 continue
             if self.build.thread:
@@ -129,8 +126,22 @@ class _Lowering:
             self.memory.store(op)
         elif effects.frees_unless_retained:
             deallocation.add_dealloc(self.build, op, effects.frees_like or op.name)
-        elif op.regions:
+        elif op.regions and (effects.yields or not self.only_computes(op)):
             self.control.regions(op, effects)
+
+    def only_computes(self, op: Operation) -> bool:
+        """Its one region is arithmetic on scalars, as most bodies of linalg ops are."""
+        blocks = op.regions[0].blocks
+        if len(op.regions) > 1 or len(blocks) > 1 or self.has_tensor_views or not blocks[0].operations:
+            return False
+        *body, last = blocks[0].operations
+        is_yield = self.program.effects(last).control is Control.YIELD and not last.regions
+        return is_yield and all(map(self.is_idle, body)) and all(map(spelling.is_scalar, last.head.types[0]))
+
+    def is_idle(self, op: Operation) -> bool:
+        if (is_idle := self.idle.get(op.head)) is None:
+            is_idle = self.idle[op.head] = _needs_no_step(self.program.effects(op)) and not op.regions
+        return is_idle
 
     def add_effects(self, op: Operation, effects: Effects, name: str) -> None:
         build, operands = self.build, op.operands

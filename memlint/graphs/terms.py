@@ -35,8 +35,11 @@ class Terms:
         """The value's term, unless it plainly is no buffer."""
         if not (term := self.known.get(value)):
             if isinstance(value.owner, Operation):
-                computes = self.program.effects(value.owner).computes
-                if computes and computes not in (Computes.SELECT, Computes.CAST):
+                effects = self.program.effects(value.owner)
+                if effects.computes not in (None, Computes.SELECT, Computes.CAST):
+                    return None
+                is_plain = effects.pure and not (effects.aliases or effects.computes)
+                if is_plain and spelling.is_scalar(value.owner.result_type(0)):
                     return None
             elif spelling.is_scalar(value.type):
                 return None
