@@ -76,7 +76,9 @@ class Unit:
             )
         elif fault.function.op and not fault.calls:
             labels.append(self.label(fault.function.op, f"{buffer.name} belongs to the caller"))
-        labels += [self.label(call, "passed to this call") for call in fault.freed_at[:-1]]
+        labels += [
+            self.label(call, "passed to this call") for call in fault.freed_at[:-1] if call is not buffer.op
+        ]
         labels += [self.label(op, freed) for op in fault.freed_at[-1:]]
         return labels + [self.label(call, "reached through this call") for call in fault.calls]
 

@@ -87,8 +87,8 @@ def _describe(unit: Unit, fault: Fault) -> Finding:
         return unit.finding(RULE, fault, f"{name} {verb}", trace, f"Free it with {free} after its last use.")
     if unit.program.effects(keeper).unknown:
         advice = (
-            f'Say what the op does in an op table: [[op]] name = "{keeper.name}" with reads = "all" if it only '
-            "uses the buffer, or with frees = N or keeps = N if it takes over operand N."
+            f'Say what the op does in an op table: [[op]] name = "{keeper.name}" with reads = "all" if it '
+            "only uses the buffer, or with frees = N or keeps = N if it takes over operand N."
         )
     else:
         advice = "The buffer is not followed past this op. Free it once nothing derived from it is in use."

@@ -1,8 +1,8 @@
 """Fuzz the parser and the analysis with atheris. Any exception, hang or crash is a fault.
 
-    pip install atheris
-    mkdir -p build/corpus && cp samples/*.mlir tests/cases/*/*.mlir build/corpus
-    python scripts/fuzz.py build/corpus -max_total_time=1200 -max_len=3000 -timeout=10
+pip install atheris
+mkdir -p build/corpus && cp samples/*.mlir tests/cases/*/*.mlir build/corpus
+python scripts/fuzz.py build/corpus -max_total_time=1200 -max_len=3000 -timeout=10
 """
 
 import random

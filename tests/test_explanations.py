@@ -76,3 +76,17 @@ func.func @f() {{
 #outer = loc(callsite("relu"(#inner) at "main.py":2:1))""")
     assert finding.origin == "model.py:7:3"
     assert finding.place.excerpt[finding.place.column - 1 : finding.place.end_column - 1].endswith(M)
+
+
+def test_a_callee_that_returns_what_it_freed_is_shown_freeing_it():
+    assert story(f"""\
+func.func private @make() -> {M} {{
+  %new = memref.alloc() : {M}
+  memref.dealloc %new : {M}
+  return %new : {M}
+}}
+func.func @main() {{
+  %a = call @make() : () -> {M}
+  %x = memref.load %a[] : {M}
+  return
+}}""") == [(2, "allocated here"), (7, "returned by this call"), (3, "freed here"), (8, "used here")]

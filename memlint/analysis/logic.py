@@ -136,7 +136,7 @@ class Logic:
         return result
 
     def all_hiding(self, functions: list[Bit], hidden: list[int]) -> Bit:
-        """Whether some values of `hidden` satisfy all. With many functions, each is hidden as early as can be."""
+        """Whether some values of `hidden` satisfy all. Many functions have them hidden early."""
         if len(functions) <= _FEW_FUNCTIONS:
             return self.all(functions).exists(self.cube(hidden))
         result = self.true

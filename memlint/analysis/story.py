@@ -1,7 +1,7 @@
 """Tells one way in which a fault happens: where the buffer came from, what freed it, and where it is lost."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 
 from memlint.analysis.aliases import OUTSIDE
@@ -85,12 +85,13 @@ class Storyteller:
         events = [event]
         while isinstance(event.step, Call) and len(events) < _MAX_STEPS_SHOWN:
             callee, call = self.runs.get(event.step.callee), run.calls[event.step.op]
-            for free in callee.events[Happens.FREE] if callee else ():
+            is_new = site in run.aliases.call_sites.get(event.step.op, ())
+            for inner_site, inner, free in _frees(callee, is_new) if callee else ():
                 assert callee
-                inner = callee.logic.at_site(free.condition(), OUTSIDE)
-                passed = run.logic.at_site(supplies(run, call, demands(callee, inner, True)), site or OUTSIDE)
+                demand = demands(callee, inner, of_buffers=not is_new)
+                passed = run.logic.at_site(supplies(run, call, demand), site or OUTSIDE)
                 if (passed & condition).satisfiable() and all(free.step is not e.step for e in events):
-                    run, site, condition, event = callee, OUTSIDE, inner, free
+                    run, site, condition, event = callee, inner_site, inner, free
                     events.append(free)
                     break
             else:
@@ -137,6 +138,17 @@ class Storyteller:
         ]
         dropped = _unless_held(way, live, loop.depth)
         return (dropped, max(branches, key=lambda op: op.start)) if dropped and branches else None
+
+
+def _frees(run: Run, of_results: bool) -> Iterator[tuple[int, Bit, Event]]:
+    """How a function frees its arguments, or else the buffers that it makes and returns."""
+    returned = run.logic.any(event.when for event in run.events[Happens.STALE_RETURN])
+    for free in run.events[Happens.FREE]:
+        for site, condition in run.logic.by_site(
+            free.condition() & returned if of_results else free.condition()
+        ):
+            if (site != OUTSIDE) == of_results:
+                yield site, condition, free
 
 
 def _unless_held(way: Activation, terms: list[Term], depth: int = 0) -> Activation | None:

@@ -83,6 +83,10 @@ class Program:
         effects = self.known_effects.get(head)
         if effects is None:
             effects = self.known_effects[head] = self.tables.effects(head.name, head.generic)
+            # A call such as `llvm.call` follows no convention, but a table may describe its callee.
+            is_bare_call = effects.unknown and "call" in effects.traits
+            if is_bare_call and not self.tables.effects("@" + spelling.symbol(op), head.generic).unknown:
+                effects = self.known_effects[head] = Effects(control=Control.CALL, traits=effects.traits)
         return effects
 
     @cached_property

@@ -69,6 +69,10 @@ class _Lowering:
             term = self.terms.known[argument] = Term(Kind.PARAMETER, flow.entry, (), position, argument)
             flow.parameters.append(term)
         self.memory.bind_slots()
+        for argument, type_ in zip(
+            body.blocks[0].arguments, self.build.function.parameter_types, strict=True
+        ):
+            self.memory.shared(argument, type_)
         self.control.region(body, self.leave)
         self.memory.check_was_followed()
         return flow

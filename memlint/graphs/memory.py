@@ -1,6 +1,7 @@
 """Follows buffers, pointers and flags through memrefs that hold them.
 
-Only a container that the function allocates and never lets out of sight is followed:
+A container that is an argument is followed at constant indices. One that the function allocates is followed
+as long as it stays in sight:
 
 - If all its indices are constants, or counters of short loops that can be unrolled, each element
   is a cell. A callee that only loads one is passed it.
@@ -37,6 +38,8 @@ class Access(NamedTuple):
     sweep: Operation | None = None
     # In place of `cell`, where the index is only a constant once its loop is unrolled.
     array: dict[tuple[int, ...], Cell] | None = None
+    # Others can see the container too.
+    is_shared: bool = False
 
 
 class Memory:
@@ -66,6 +69,23 @@ class Memory:
         for position in slots(build.program, build.function):
             container = build.function.body.blocks[0].arguments[position]
             self._passed[container] = build.terms.known.pop(container)
+
+    def shared(self, container: Value, type_: str) -> None:
+        """What is stored in an argument is handed over, yet the next load gives it back."""
+        element, build = _ELEMENT.match(type_), self.build
+        if not element or element[1] != "memref" or container in self._passed:
+            return
+        accesses = self._accesses_of(container) or []
+        if any(self.effects(access).control is Control.CALL for access in accesses):
+            return
+        indices = {access: self._constant_indices(access) for access in accesses}
+        if None not in indices.values():
+            cells = {index: Cell(Holds.BUFFER, build.node) for index in indices.values()}
+            self.accesses |= {
+                access: Access(cells[index], is_shared=True) for access, index in indices.items()
+            }
+            for cell in cells.values():
+                build.emit(Store(accesses[0], Term(Kind.OPAQUE, build.node, value=container), cell))
 
     def pass_slots(self, call: Operation, callee: Function, args: list[Term]) -> list[Value]:
         """Replaces containers among `args` by the elements that the callee loads; gives those containers."""
@@ -229,7 +249,7 @@ class Memory:
             raise BudgetError("it compares pointers through arrays that cannot be followed")
 
     def _cell_of(self, op: Operation) -> tuple[Cell | None, Operation | None]:
-        cell, sweep, array = self.accesses.get(op) or Access(None)
+        cell, sweep, array, _ = self.accesses.get(op) or Access(None)
         if array is not None and (index := self._constant_indices(op)) is not None:
             cell = array[index]
         return cell, sweep
@@ -252,10 +272,11 @@ class Memory:
         build = self.build
         if not op.operands:
             return
-        if op not in self.accesses:
-            if term := build.terms.buffer(op.operands[0]):
-                self._loses_addresses |= term.kind is Kind.ADDRESS
-                build.emit(Keep(op, term, surely=term.kind is not Kind.ADDRESS))
+        access = self.accesses.get(op)
+        if (not access or access.is_shared) and (term := build.terms.buffer(op.operands[0])):
+            self._loses_addresses |= term.kind is Kind.ADDRESS
+            build.emit(Keep(op, term, surely=term.kind is not Kind.ADDRESS))
+        if not access:
             return
         cell, sweep = self._cell_of(op)
         term = build.terms.of(op.operands[0])

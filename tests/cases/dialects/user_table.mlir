@@ -36,3 +36,13 @@ func.func @external_functions() {
   memref.dealloc %b : !M  // expect: mismatched-free
   return
 }
+
+llvm.func @malloc(i64) -> !llvm.ptr
+llvm.func @free(!llvm.ptr)
+llvm.func @raw_pointers(%size: i64) {
+  %lost = llvm.call @malloc(%size) : (i64) -> !llvm.ptr  // expect: leak
+  %p = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  llvm.call @free(%p) : (!llvm.ptr) -> ()
+  %x = llvm.load %p : !llvm.ptr -> f32  // expect: use-after-free
+  llvm.return
+}

@@ -105,3 +105,22 @@ func.func @buffer_of_a_tensor() -> tensor<8xf32> {
   %result = bufferization.to_tensor %kept : !M to tensor<8xf32>
   return %result : tensor<8xf32>
 }
+
+func.func @frees_what_it_handed_over(%out: memref<memref<8xf32>>) {
+  %a = memref.alloc() : !M
+  memref.store %a, %out[] : memref<memref<8xf32>>
+  memref.dealloc %a : !M
+  %again = memref.load %out[] : memref<memref<8xf32>>
+  func.call @use(%again) : (!M) -> ()  // expect: use-after-free
+  return
+}
+
+func.func @replaces_what_it_was_handed(%slot: memref<memref<8xf32>>, %n: index) {
+  affine.for %i = 0 to %n {
+    %old = memref.load %slot[] : memref<memref<8xf32>>
+    %new = memref.alloc() : !M
+    memref.dealloc %old : !M
+    memref.store %new, %slot[] : memref<memref<8xf32>>
+  }
+  return
+}
