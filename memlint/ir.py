@@ -138,8 +138,10 @@ class Module:
 
     def expand(self, text: str) -> str:
         """A type or attribute with its aliases written out, as far as aliases usually nest."""
+        if not self.aliases:
+            return text
         for _ in range(4):
-            if not self.aliases or len(text) > 10_000 or not ("!" in text or "#" in text):
+            if len(text) > 10_000 or not ("!" in text or "#" in text):
                 break
             text = re.sub(r"[#!][\w$.]+", lambda name: self.aliases.get(name[0], name[0]), text)
         return text

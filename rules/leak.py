@@ -47,11 +47,13 @@ _FOLD_FROM = 3
 def check(unit: Unit) -> Iterator[Finding]:
     analysis = unit.analysis
     leaks = analysis.of_kind(FaultKind.LEAK)
-    if leaks and unit.before_deallocation:
+    if not leaks:
+        return
+    if unit.before_deallocation:
         from memlint.passes.preconditions import will_free
 
         leaks = [leak for leak in leaks if not will_free(leak)]
-    excuse = unit.lit.excuse_for_leaks if leaks and not analysis.freeing else ""
+    excuse = unit.lit.excuse_for_leaks if not analysis.freeing else ""
     certain = Counter(fault.function for fault in leaks if not fault.keeper)
     for fault in leaks:
         finding = _describe(unit, fault)

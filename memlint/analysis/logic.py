@@ -35,7 +35,7 @@ class OutOfVariables(BudgetError):
 
 class _Manager:
     def __init__(self, variables: int) -> None:
-        self.diagrams = BDDManager(MAX_NODES, min(variables * 16, 1 << 20), 1)
+        self.diagrams = BDDManager(MAX_NODES, variables * 4, 1)
         self.diagrams.add_vars(variables)
         self.thread = current_thread()
         self.collect_above = _NODES_BETWEEN_COLLECTIONS

@@ -77,7 +77,7 @@ class _Driver:
         self.working_on: Function | None = None
         self.line_of = line_of
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
-        self.unknown_ops: dict[Function, list[Operation]] = {}
+        self.unknown_ops: list[tuple[Function, Operation]] = []
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
         self.summaries: dict[Function, Summary] = {}
@@ -88,9 +88,10 @@ class _Driver:
         return self.working_on
 
     def run(self) -> None:
-        groups = self.solve_all()
-        for function, ops in self.unknown_ops.items():
-            self.analysis.unknown_ops.update(op.name for op in ops if self.touches_buffer(function, op))
+        groups = self.solve_all() if self.active else []
+        for function, op in self.unknown_ops:
+            if self.touches_buffer(function, op):
+                self.analysis.unknown_ops[op.name] += 1
         if self.runs:
             self.diagnose(uncalled(groups))
 
@@ -114,7 +115,7 @@ class _Driver:
 
     def is_active(self, function: Function) -> bool:
         """Whether it can have a fault of its own. Most code computes on tensors or on borrowed buffers."""
-        effects_of, unknown = self.program.effects, self.unknown_ops.setdefault(function, [])
+        effects_of = self.program.effects
         is_active = function.is_public and any(map(spelling.is_memref, function.result_types))
         blocks = list(function.body.blocks)
         for block in blocks:
@@ -123,8 +124,8 @@ class _Driver:
                 effects = effects_of(op)
                 if effects.control in _OWN_CODE:
                     continue
-                if effects.unknown:
-                    unknown.append(op)
+                if effects.unknown and op.operands:
+                    self.unknown_ops.append((function, op))
                 if not is_active:
                     frees = effects.frees or effects.frees_unless_retained
                     is_active = bool(
@@ -232,8 +233,6 @@ class _Driver:
 
     def touches_buffer(self, function: Function, op: Operation) -> bool:
         expand, run = self.program.module.expand, self.runs.get(function)
-        if not op.operands:
-            return False
         if any(
             spelling.is_memref(expand(type_))
             for type_ in (*op.types[0], *(value.type for value in op.operands))

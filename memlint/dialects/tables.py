@@ -59,9 +59,10 @@ class Tables:
 
     def effects(self, name: str, generic: bool) -> Effects:
         """`name` is an op's, or `@symbol` for a function without a body."""
-        if (name, generic) not in self._effects:
-            self._effects[name, generic] = self._look_up(current_name(name), generic)
-        return self._effects[name, generic]
+        effects = self._effects.get((name, generic))
+        if effects is None:
+            effects = self._effects[name, generic] = self._look_up(current_name(name), generic)
+        return effects
 
     def _tables(self, name: str) -> list[Table]:
         return [*_built_in("functions" if name[:1] == "@" else name.partition(".")[0]), *self.user_tables]

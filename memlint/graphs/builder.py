@@ -17,14 +17,8 @@ class Builder:
         # The stack allocations of the innermost scope, and the start of the innermost one that releases them.
         self.stack: list[Term] = []
         self.stack_released_with = self.node
-        # What the running thread has waited for, in a function that has asynchronous ops.
-        self.main_thread = self.thread = self._main_thread()
-
-    def _main_thread(self) -> Cell | None:
-        body = self.function.body
-        start = self.function.op.start if self.function.op else body.start
-        spawns = self.program.text.find("async", start, body.end) >= 0
-        return Cell(Holds.TOKEN, self.node) if spawns or self.program.tables.user_tables else None
+        # What the running thread has waited for, in a module that has asynchronous ops.
+        self.main_thread = self.thread = Cell(Holds.TOKEN, self.node) if program.has_tokens else None
 
     def emit(self, step: Step) -> None:
         self.node.steps.append(step)

@@ -51,7 +51,8 @@ def _has_body_of(program: Program, function: Function, kind: Helper) -> bool:
         effects = program.effects(op)
         if effects.allocates or effects.frees or effects.unknown or effects.control == "call":
             return False
-        counts.update(loads=effects.loads, stores=effects.stores)
+        counts["loads"] += effects.loads
+        counts["stores"] += effects.stores
         counts[spelling.predicate(op) if effects.computes == "compare" else None] += 1
     if kind is Helper.FIRST:
         return function.result_types == ["i1", "i1"] and (counts["loads"], counts["stores"]) == (3, 0)

@@ -67,7 +67,10 @@ class Program:
                 self.functions.append(Function(op.regions[0], None, module))
         defined = [op for op in declared if op.regions and not op.regions[0].is_empty]
         self.functions += [Function(op.regions[0], op, module) for op in defined]
-        self._symbols = {(f.op.block.region, f.name): f for f in self.functions if f.op}
+
+    @cached_property
+    def _symbols(self) -> dict[tuple[Region, str], Function]:
+        return {(f.op.block.region, f.name): f for f in self.functions if f.op}
 
     def _outside_functions(self, region: Region) -> Iterator[Operation]:
         pending = [region]
@@ -96,6 +99,11 @@ class Program:
             h for h, e in self.known_effects.items() if e.control not in (Control.CALL, Control.FUNCTION)
         )
         return {name for head in heads for name in head.mentioned_symbols}
+
+    @cached_property
+    def has_tokens(self) -> bool:
+        """Some op among those that have been looked at may be asynchronous."""
+        return any(effects.token for effects in self.known_effects.values())
 
     def callee(self, call: Operation) -> Function | None:
         """The nearest function of the name that the call gives, if it has a body."""

@@ -85,8 +85,9 @@ class _Lowering:
             )
 
     def add_steps(self, ops: list[Operation]) -> None:
+        idle = self.idle
         for op in ops:
-            if self.is_idle(op) and not (self.has_tensor_views or self.build.thread):
+            if (idle.get(op.head) or self.is_idle(op)) and not (self.has_tensor_views or self.build.thread):
                 continue
             effects = self.program.effects(op)
             if effects.control in (Control.FUNCTION, Control.MODULE):

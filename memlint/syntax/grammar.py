@@ -64,6 +64,29 @@ class Token(pp.Token):
         return loc + 1, [(self.role, loc)] if self.role else []
 
 
+class Tokens(Token):
+    """As many such tokens as follow each other with commas between."""
+
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> tuple[int, list[object]]:
+        last, marks = super().parseImpl(instring, loc)
+        while instring.startswith(",", last) and instring[last + 1 : last + 2] in tuple(self.kinds):
+            marks += [(self.role, last + 1)] if self.role else []
+            last += 2
+        return last, marks
+
+
+class Skip(Token):
+    """One such token, if there is one. `pp.Opt` would raise an exception each time there is none."""
+
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> tuple[int, list[object]]:
+        return loc + instring.startswith(self.kinds, loc), []
+
+
+def before(pattern: str, element: pp.ParserElement) -> pp.ParserElement:
+    """Spares trying each of the element's alternatives where none of them can begin."""
+    return pp.Regex(f"(?={pattern})") + element
+
+
 def value(role: Role | None = None) -> Token:
     return Token(kind.VALUE, "a value", role)
 
@@ -72,27 +95,35 @@ def listed(item: pp.ParserElement) -> pp.ParserElement:
     return item + pp.ZeroOrMore(comma + item)
 
 
-def parenthesized(item: pp.ParserElement) -> pp.ParserElement:
-    return left + pp.Opt(listed(item)) + right
+def in_parens(items: pp.ParserElement) -> pp.ParserElement:
+    return left + pp.Opt(items) + right
 
 
-def type_(role: Role | None = None) -> pp.ParserElement:
+def values(role: Role | None = None) -> pp.ParserElement:
+    return Tokens(kind.VALUE, "a value", role)
+
+
+def type_(role: Role | None = None, token: type[Token] = Token) -> pp.ParserElement:
     """A function type is represented by its opening parenthesis."""
     function_type = Token("(", role=role) + pp.Opt(listed(any_type)) + right + arrow + any_results
-    plain = Token(kind.WORD + kind.ALIAS, "a type", role)
+    plain = token(kind.WORD + kind.ALIAS, "a type", role)
     return (plain | function_type).set_name("a type")
+
+
+def types(role: Role | None) -> pp.ParserElement:
+    return listed(type_(role, Tokens))
 
 
 def result_types(role: Role | None) -> pp.ParserElement:
     plain = Token(kind.WORD + kind.ALIAS, "a type", role)
-    return (plain | parenthesized(type_(role) + attributes)).set_name("a type")
+    return (plain | in_parens(listed(type_(role, Tokens) + attributes))).set_name("a type")
 
 
 left, right, comma, colon, equals = map(Token, "(),:=")
 arrow = Token(kind.ARROW, "'->'")
 opener = Token("{")
-attributes = pp.Opt(Token(kind.ATTRIBUTES))
-location = pp.Opt(Token(kind.LOCATION))
+attributes = Skip(kind.ATTRIBUTES)
+location = Skip(kind.LOCATION)
 end = pp.StringEnd().set_name(END_OF_OPERATION)
 symbol = Token(kind.SYMBOL, "a symbol")
 signature_colon = Token(":", role=Role.SIGNATURE)
@@ -101,7 +132,7 @@ any_type, any_results = pp.Forward(), pp.Forward()
 any_type <<= type_()
 any_results <<= result_types(None)
 returns = arrow + result_types(Role.RESULT_TYPE)
-function_type = parenthesized(type_(Role.TYPE)) - returns
+function_type = in_parens(types(Role.TYPE)) - returns
 
 # Custom forms in general.
 _ATOM = re.escape(
@@ -112,22 +143,21 @@ _BINDS = f"%{kind.LOCATION}?=|%{kind.AS}%"
 atoms = pp.Regex(rf"(?:(?!{_BINDS})[{_ATOM}]|[,=](?![,=]|$)|:(?=[{kind.LIST}\[{kind.NUMBER}]))+")
 separator = pp.Regex(r"[:>](?![:,]|$)")
 bound = value(Role.ARGUMENT) + location + equals | value() + Token(kind.AS) + value(Role.ARGUMENT)
-bound_tuple = parenthesized(value(Role.ARGUMENT)) + Token("=" + kind.IN)
+bound_tuple = in_parens(values(Role.ARGUMENT)) + Token("=" + kind.IN)
 inside = pp.Forward()
-brackets = (
+brackets = before(
+    r"[([{]",
     pp.Regex(r"\([%,:w#0k]*\)(?![=n])|\[[%,0]*\]")  # The common cases of those below, in one step.
     | bound_tuple
     | left + inside + right
     | Token("[") + inside + Token("]")
-    | opener + inside + Token("}")
+    | opener + inside + Token("}"),
 )
-inside <<= pp.ZeroOrMore(atoms | brackets | separator | bound)
-conversion = Token(kind.TO) + type_(Role.RESULT_TYPE) | arrow + listed(type_(Role.RESULT_TYPE)) | returns
-signature = signature_colon + (
-    parenthesized(type_(Role.TYPE)) + returns | listed(type_(Role.TYPE)) + pp.Opt(conversion)
-)
+inside <<= pp.ZeroOrMore(before(r"[^])}]", atoms | brackets | separator | bound))
+conversion = Token(kind.TO) + type_(Role.RESULT_TYPE) | arrow + types(Role.RESULT_TYPE) | returns
+signature = signature_colon + (in_parens(types(Role.TYPE)) + returns | types(Role.TYPE) + pp.Opt(conversion))
 bare_returns = arrow + listed(Token(kind.WORD + kind.ALIAS, role=Role.RESULT_TYPE)) | returns
-idioms = pp.ZeroOrMore(atoms | brackets | signature | bare_returns | separator | bound)
+idioms = pp.ZeroOrMore(before(r"[^{]|..", atoms | brackets | signature | bare_returns | separator | bound))
 # `inside` is only tried to find the place of the mistake in brackets that did not match.
 unclosed = Token("([") + inside - Token(")]", "a closing bracket")
 custom_rest = idioms + (pp.Opt(pp.Opt(left) + opener) + end | unclosed + end).set_name("an operand or a type")
@@ -139,22 +169,22 @@ function = (
     Token(kind.FUNCTION, role=Role.NAME)
     + pp.Opt(pp.Word(kind.WORDS + kind.QUOTED + kind.ATTRIBUTES))
     + symbol
-    + pp.Opt(parenthesized(parameter))
+    + pp.Opt(in_parens(listed(parameter)))
     + custom_rest
 )
 one_type = attributes + signature_colon + type_(Role.TYPE) + location + end
-sizes = parenthesized(value()) + pp.Opt(Token(kind.LIST) | Token("[") + listed(value()) + Token("]"))
+sizes = in_parens(values()) + pp.Opt(Token(kind.LIST) | Token("[") + values() + Token("]"))
 alloc = Token(kind.ALLOC, role=Role.NAME) - sizes + pp.Opt(pp.Word(kind.WORD + kind.NUMBER + "=")) + one_type
 dealloc = Token(kind.DEALLOC, role=Role.NAME) - value() + one_type
-freed = left - listed(value()) + colon + listed(type_(Role.TYPE)) + right
-guards = Token(kind.IF, "'if'") + parenthesized(value(Role.CONDITION))
-retained = Token(kind.RETAIN) - left + listed(value(Role.RETAINED)) + colon + listed(any_type) + right
+freed = left - values() + colon + types(Role.TYPE) + right
+guards = Token(kind.IF, "'if'") + in_parens(values(Role.CONDITION))
+retained = Token(kind.RETAIN) - left + values(Role.RETAINED) + colon + listed(any_type) + right
 dealloc_list = (
     Token(kind.DEALLOC_LIST, role=Role.NAME) - pp.Opt(freed - guards) + pp.Opt(retained)
     + attributes + location + end
 )  # fmt: skip
 call = (
-    Token(kind.CALL, role=Role.NAME) + symbol - parenthesized(value())
+    Token(kind.CALL, role=Role.NAME) + symbol - in_parens(values())
     + attributes + signature_colon + function_type + location + end
 )  # fmt: skip
 typed = (
@@ -162,19 +192,22 @@ typed = (
 )  # fmt: skip
 generic_types = attributes + signature_colon + function_type + location + end
 generic = (
-    Token(kind.QUOTED, role=Role.NAME) - parenthesized(value())
+    Token(kind.QUOTED, role=Role.NAME) - in_parens(values())
     + pp.Opt(Token("[") - listed(Token(kind.BLOCK, "a block")) + Token("]") | Token(kind.LIST))
     + attributes + (left - opener + end | generic_types).set_name("':' and the op's type")
 )  # fmt: skip
+plain_custom = Token(kind.WORD, role=Role.NAME) - custom_rest
 custom = Token(kind.WORDS, "an operation", Role.NAME) - custom_rest
 
 result = value(Role.RESULT) + pp.Opt(colon + Token(kind.NUMBER, "a count", Role.RESULT_COUNT))
-forms = (generic | typed | alloc | dealloc | call | function | dealloc_list | custom).set_name("an operation")
+forms = (plain_custom | typed | generic | function | alloc | dealloc | call | dealloc_list | custom).set_name(
+    "an operation"
+)
 operation = listed(result) - equals + forms | forms
 label = Token(kind.BLOCK, role=Role.LABEL) - pp.Opt(left - pp.Opt(listed(argument)) + right) + colon + end
 alias = Token(kind.ALIAS, role=Role.ALIAS) - equals + pp.FollowedBy(pp.Regex(".")) + inside + end
 after_region = Token("}") - pp.Opt(right) + custom_rest
-statement = (operation | after_region | label | alias).set_name("an operation")
+statement = (after_region | label | alias | operation).set_name("an operation")
 
 _ENTRY_VALUE = pp.ZeroOrMore(pp.Regex(r"[^][(){},]+") | brackets)
 dictionary = pp.Opt(listed(Token(kind.WORDS + kind.QUOTED, role=Role.KEY) + _ENTRY_VALUE)) + end
@@ -182,11 +215,10 @@ dictionary = pp.Opt(listed(Token(kind.WORDS + kind.QUOTED, role=Role.KEY) + _ENT
 
 @lru_cache(maxsize=1 << 16)
 def layout_of(shape: str, grammar: pp.ParserElement = statement) -> Layout:
-    depths = (
-        accumulate((token in "([{") - (token in ")]}") for token in shape) if len(shape) > MAX_NESTING else ()
-    )
-    if (too_deep := next((at for at, depth in enumerate(depths) if depth > MAX_NESTING), None)) is not None:
-        raise ShapeError(too_deep, "brackets that are nested less deeply")
+    if sum(map(shape.count, "([{")) > MAX_NESTING:
+        for at, depth in enumerate(accumulate((token in "([{") - (token in ")]}") for token in shape)):
+            if depth > MAX_NESTING:
+                raise ShapeError(at, "brackets that are nested less deeply")
     try:
         marks = grammar.parse_string(shape)
     except pp.ParseBaseException as error:

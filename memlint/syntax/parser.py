@@ -8,7 +8,6 @@ from memlint.syntax.grammar import Role, ShapeError
 from memlint.syntax.recovery import recover
 from memlint.syntax.scanner import BARE_OPS, STATEMENT, chunks
 from memlint.syntax.statement import Statement, read_statement
-from memlint.syntax.tokens import is_function_name
 
 MAX_REGION_DEPTH = 500
 MAX_SYNTAX_ERRORS = 50
@@ -96,9 +95,9 @@ class _Parser:
         block.operations.append(op)
         if statement.successors:
             op.successors = [self.successor(label, op) for label in statement.successors]
-        if "." not in op.name and not results and op.name not in BARE_OPS:
+        if not results and "." not in op.name and op.name not in BARE_OPS:
             self.check_bare_name(op)
-        if op.name.endswith("func") and is_function_name(op.name):
+        if statement.is_function:
             self.module.functions.append(op)
             if not statement.opens and not statement.generic:
                 return
@@ -224,6 +223,9 @@ class _Parser:
         return scope.blocks[label]
 
     def define_results(self, op: Operation, names: list[str]) -> None:
+        if op.head.result_counts == [1]:
+            op.results = (self.define(names[0], op, op.start),)
+            return
         op.results = results = []
         for name, count in zip(names, op.head.result_counts, strict=False):
             results.append(self.define(name, op, op.start))

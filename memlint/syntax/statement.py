@@ -6,12 +6,12 @@ from functools import cached_property
 from memlint.syntax import tokens as kind
 from memlint.syntax.grammar import Role, ShapeError, dictionary, function_type, layout_of
 from memlint.syntax.scanner import USUAL_DEPTH
-from memlint.syntax.tokens import VALUE_NAME, shape_of, tokenize
+from memlint.syntax.tokens import VALUE_NAME, is_function_name, shape_of, tokenize
 
 MAX_RESULTS = 100_000
 # Statements longer than this hold weights or thousands of operands, and do not recur.
 _MAX_REMEMBERED_LENGTH = 2_000
-_MAX_REMEMBERED = 50_000
+_MAX_REMEMBERED = 10_000
 
 
 class Statement:
@@ -30,8 +30,9 @@ class Statement:
         if named := layout.get(Role.NAME):
             self.generic = shape[named[0]] == kind.QUOTED
             self.name = tokens[named[0]].strip('"').partition("<")[0].rstrip()
+        self.is_function = is_function_name(self.name)
         self.result_counts = [self._count(position) for position in layout.get(Role.RESULT, ())]
-        self.successors = self._all(kind.BLOCK) if kind.BLOCK in shape[1:] else []
+        self.successors = self._all(kind.BLOCK) if shape.rfind(kind.BLOCK) > 0 else ()
 
     def _count(self, result: int) -> int:
         if self.shape[result + 1] != ":":

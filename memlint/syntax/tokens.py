@@ -5,8 +5,8 @@ of IR. `%0 = memref.alloc() {alignment = 64} : memref<4xf32>` has the shape `%=A
 """
 
 import re
-from functools import cache
-from string import ascii_letters, digits
+from functools import cache, lru_cache
+from string import digits
 
 from memlint.syntax.scanner import COMMENT, NAME, STRING, USUAL_DEPTH, nested
 
@@ -45,7 +45,6 @@ _KINDS = {
     **dict.fromkeys(("memref<", "tensor<", "vector<"), ILLEGAL),
 }
 _KINDS_BY_FIRST = {
-    **dict.fromkeys(ascii_letters + "_", WORD),
     **dict.fromkeys(digits + "-", NUMBER),
     "%": VALUE,
     "^": BLOCK,
@@ -87,10 +86,10 @@ def is_function_name(name: str) -> bool:
     return name == "func" or name.endswith(".func")
 
 
-def _kind(token: str) -> str:
-    kind = _KINDS_BY_FIRST.get(token[0], WORD if token[0].isalpha() else ILLEGAL)
-    if kind != WORD:
-        return kind
+@lru_cache(maxsize=1 << 12)
+def _word_kind(token: str) -> str:
+    if not (token[0].isalpha() or token[0] == "_"):
+        return ILLEGAL
     if token.startswith(("loc(", "loc (")):
         return LOCATION
     if token.startswith(("memref.", "arith.", "math.", "bufferization.clone")):
@@ -99,4 +98,6 @@ def _kind(token: str) -> str:
 
 
 def shape_of(tokens: list[str]) -> str:
-    return "".join([_KINDS.get(token) or _kind(token) for token in tokens])
+    return "".join(
+        [_KINDS.get(token) or _KINDS_BY_FIRST.get(token[0]) or _word_kind(token[:200]) for token in tokens]
+    )
