@@ -11,8 +11,8 @@ from memlint.analysis.faults import Analysis, Buffer
 from memlint.analysis.guard import Stalled, deep_recursion, guarded, stop_if_left_behind
 from memlint.analysis.summary import NEVER_RETURNS, Summary
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control
 from memlint.errors import TOO_ENTANGLED, BudgetError, MemlintError
+from memlint.graphs.activity import survey
 from memlint.graphs.flow import Allocate, Call, Flow, Free
 from memlint.graphs.functions import Function, Program, callees_first, uncalled
 from memlint.graphs.lowering import build_flow
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from memlint.analysis.ownership import Run
 
 MAX_RECURSION_ROUNDS = 50
-_OWN_CODE = (Control.FUNCTION, Control.MODULE)
 _MANY_NODES = 1_000
 # The time that one function may take, and how much more for each character of its module.
 MAX_SECONDS, SECONDS_PER_CHARACTER = 20.0, 1 / 50_000
@@ -77,12 +76,11 @@ class _Driver:
         self.working_on: Function | None = None
         self.line_of = line_of
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
-        self.unknown_ops: list[tuple[Function, Operation]] = []
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
         self.summaries: dict[Function, Summary] = {}
         self.callers: dict[Function, list[Function]] = {function: [] for function in program.functions}
-        self.active = [function for function in program.functions if self.is_active(function)]
+        self.active, self.unknown_ops = survey(program)
 
     def progress(self) -> object:
         return self.working_on
@@ -112,28 +110,6 @@ class _Driver:
         for group in groups:
             self.solve(group)
         return groups
-
-    def is_active(self, function: Function) -> bool:
-        """Whether it can have a fault of its own. Most code computes on tensors or on borrowed buffers."""
-        effects_of = self.program.effects
-        is_active = function.is_public and any(map(spelling.is_memref, function.result_types))
-        blocks = list(function.body.blocks)
-        for block in blocks:
-            is_active |= block in self.program.probes
-            for op in block.operations:
-                effects = effects_of(op)
-                if effects.control in _OWN_CODE:
-                    continue
-                if effects.unknown and op.operands:
-                    self.unknown_ops.append((function, op))
-                if not is_active:
-                    frees = effects.frees or effects.frees_unless_retained
-                    is_active = bool(
-                        effects.allocates or frees or op.successors or effects.control is Control.CALL
-                    )
-                for region in op.regions:
-                    blocks += region.blocks
-        return is_active
 
     @contextmanager
     def within_budget(self, function: Function) -> Iterator[None]:

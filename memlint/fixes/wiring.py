@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memlint.dialects import spelling
 from memlint.dialects.effects import PARENT, Control, Effects
 from memlint.fixes.names import Names
 from memlint.graphs.control import passed_values, region_graph
@@ -57,7 +56,7 @@ def effects_of(program: Program, op: Operation) -> Effects:
     """A call to a function that a table describes does what the table says."""
     effects = program.effects(op)
     if effects.control is Control.CALL and not program.callee(op):
-        described = program.tables.effects("@" + spelling.symbol(op), op.head.generic)
+        described = program.external_effects(op)
         return effects if described.unknown else described
     return effects
 

@@ -88,7 +88,7 @@ class Program:
             effects = self.known_effects[head] = self.tables.effects(head.name, head.generic)
             # A call such as `llvm.call` follows no convention, but a table may describe its callee.
             is_bare_call = effects.unknown and "call" in effects.traits
-            if is_bare_call and not self.tables.effects("@" + spelling.symbol(op), head.generic).unknown:
+            if is_bare_call and not self.external_effects(op).unknown:
                 effects = self.known_effects[head] = Effects(control=Control.CALL, traits=effects.traits)
         return effects
 
@@ -104,6 +104,10 @@ class Program:
     def has_tokens(self) -> bool:
         """Some op among those that have been looked at may be asynchronous."""
         return any(effects.token for effects in self.known_effects.values())
+
+    def external_effects(self, call: Operation) -> Effects:
+        """What a table says that the callee does. It applies if the callee has no body."""
+        return self.tables.effects("@" + spelling.symbol(call), call.head.generic)
 
     def callee(self, call: Operation) -> Function | None:
         """The nearest function of the name that the call gives, if it has a body."""

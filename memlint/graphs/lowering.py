@@ -257,7 +257,7 @@ class _Lowering:
 
     def add_external_call(self, op: Operation) -> None:
         name = "@" + spelling.symbol(op)
-        effects = self.program.tables.effects(name, op.head.generic)
+        effects = self.program.external_effects(op)
         if not effects.unknown:
             self.add_effects(op, effects, name)
             for result, source in zip(op.results, select(op.operands, effects.aliases), strict=False):

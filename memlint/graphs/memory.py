@@ -223,7 +223,7 @@ class Memory:
     def _only_accesses(self, op: Operation, value: Value) -> bool:
         effects, program = self.effects(op), self.build.program
         if effects.control is Control.CALL:
-            return not program.callee(op) and program.tables.effects("@" + spelling.symbol(op), True).unknown
+            return not program.callee(op) and program.external_effects(op).unknown
         if effects.aliases:
             return all(map(self._only_accessed, op.results[:1]))
         takes = effects.frees or effects.frees_unless_retained or effects.keeps or effects.may_keep

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, View, select
 from memlint.dialects.tables import current_name
 from memlint.graphs.functions import Function, Program
@@ -37,7 +36,7 @@ def behaviour(program: Program, op: Operation) -> Effects:
     """The op's effects or, if it calls a declaration that a table describes, the declaration's."""
     effects = program.effects(op)
     if effects.control is Control.CALL and not program.callee(op):
-        declared = program.tables.effects("@" + spelling.symbol(op), op.head.generic)
+        declared = program.external_effects(op)
         return effects if declared.unknown else declared
     return effects
 
