@@ -1,5 +1,3 @@
-import sys
+from memlint.cli.main import start
 
-from memlint.cli.main import main
-
-sys.exit(main())
+start()

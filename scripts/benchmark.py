@@ -89,10 +89,10 @@ def interfaces(model: Path, scratch: Path) -> None:
 
 
 def growth(scratch: Path) -> None:
-    heading("Shape, less start-up", "500 times", "5,000 times", "Ratio")
+    heading("Shape, less start-up", "1,000 times", "10,000 times", "Ratio")
     for name, shape in SHAPES.items():
         times = []
-        for count in (1, 500, 5000):
+        for count in (1, 1000, 10_000):
             body = "\n".join(map(shape, range(count)))
             path = scratch / f"{name}.mlir"
             path.write_text(f"func.func @f(%n: index, %in: {M}) {{\n{body}\nreturn\n}}\n")

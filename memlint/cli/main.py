@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from memlint import __version__
 from memlint.errors import MemlintError, internal_error
@@ -24,6 +25,13 @@ COMMANDS = {
 
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+
+
+def start() -> NoReturn:
+    status = main()
+    # Python would otherwise go through all of the IR once more, to free it just before the system does.
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
