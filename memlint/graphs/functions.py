@@ -67,10 +67,8 @@ class Program:
                 self.functions.append(Function(op.regions[0], None, module))
         defined = [op for op in declared if op.regions and not op.regions[0].is_empty]
         self.functions += [Function(op.regions[0], op, module) for op in defined]
-
-    @cached_property
-    def _symbols(self) -> dict[tuple[Region, str], Function]:
-        return {(f.op.block.region, f.name): f for f in self.functions if f.op}
+        # Stays whole when `functions` is narrowed to those worth analysing again.
+        self._symbols = {(f.op.block.region, f.name): f for f in self.functions if f.op}
 
     def _outside_functions(self, region: Region) -> Iterator[Operation]:
         pending = [region]
