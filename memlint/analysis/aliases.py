@@ -57,6 +57,7 @@ class Aliases:
                     if index < len(step.args)
                 ]
         self._adopt_strangers(freed)
+        self.widest = max((len(self.of(term)) for _, term in freed), default=0)
 
     def _add(self, site: Site) -> int:
         self.sites.append(site)

@@ -18,12 +18,14 @@ from memlint.errors import TOO_ENTANGLED, BudgetError
 Bit: TypeAlias = BDDFunction
 
 MAX_NODES = 1 << 23
-MAX_COLLECTIONS = 50
-_NODES_BETWEEN_COLLECTIONS = 1 << 20
+MAX_COLLECTIONS = 25
+_NODES_BETWEEN_COLLECTIONS = 1 << 21
 MAX_SITE_BITS = 20
 _FEW_FUNCTIONS = 16
-# A manager for many variables is slow to make, and most functions do with few.
-FEW_VARIABLES, MANY_VARIABLES = 1 << 14, 1 << 18
+# A manager for many variables is slow to make and to use, and most functions do with few.
+MANAGER_SIZES = (1 << 14, 1 << 16, 1 << 18)
+# A small cache of results is quicker, unless one value may be so many buffers that its diagram outgrows it.
+_SMALL_CACHE, _LARGE_CACHE, _WIDE = 1 << 16, 1 << 20, 64
 
 # A function apart from any manager: rows of (key, row if true, row if false). Rows 0 and 1 are constants.
 Formula = tuple[tuple[Hashable, int, int], ...] | bool
@@ -34,35 +36,32 @@ class OutOfVariables(BudgetError):
 
 
 class _Manager:
-    def __init__(self, variables: int) -> None:
-        self.diagrams = BDDManager(MAX_NODES, variables * 4, 1)
+    def __init__(self, variables: int, cache: int) -> None:
+        self.diagrams = BDDManager(MAX_NODES, cache, 1)
         self.diagrams.add_vars(variables)
         self.thread = current_thread()
         self.collect_above = _NODES_BETWEEN_COLLECTIONS
         self.codes: dict[tuple[int, int, int], Bit] = {}
 
 
-_managers: dict[int, _Manager] = {}
+_managers: dict[tuple[int, int], _Manager] = {}
 
 
-def _manager(variables: int) -> _Manager:
+def _manager(variables: int, cache: int) -> _Manager:
     """One that has room, however much the functions before this one took."""
-    manager = _managers.get(variables)
+    manager = _managers.get((variables, cache))
     # A thread that was left behind may still be at work in its manager.
     is_ours = manager and manager.thread is current_thread()
-    if (
-        not (manager and is_ours)
-        or manager.diagrams.approx_num_inner_nodes() > 2 * _NODES_BETWEEN_COLLECTIONS
-    ):
-        manager = _managers[variables] = _Manager(variables)
+    if not (manager and is_ours) or manager.diagrams.approx_num_inner_nodes() > _NODES_BETWEEN_COLLECTIONS:
+        manager = _managers[variables, cache] = _Manager(variables, cache)
     return manager
 
 
 class Logic:
     """The variables of one function. Functions share a manager, but never a diagram's meaning."""
 
-    def __init__(self, sites: int, variables: int) -> None:
-        self._manager = _manager(variables)
+    def __init__(self, sites: int, variables: int, widest_alias_set: int) -> None:
+        self._manager = _manager(variables, _LARGE_CACHE if widest_alias_set > _WIDE else _SMALL_CACHE)
         self._limit = variables
         self.variable = self._manager.diagrams.var
         self.true = self._manager.diagrams.true()
@@ -89,7 +88,7 @@ class Logic:
             manager.diagrams.gc()
             live = manager.diagrams.num_inner_nodes()
             self._collections += 1
-            if live > MAX_NODES - 2 * _NODES_BETWEEN_COLLECTIONS or self._collections > MAX_COLLECTIONS:
+            if live > MAX_NODES - _NODES_BETWEEN_COLLECTIONS or self._collections > MAX_COLLECTIONS:
                 raise BudgetError(TOO_ENTANGLED)
             manager.collect_above = live + _NODES_BETWEEN_COLLECTIONS
 
@@ -135,10 +134,14 @@ class Logic:
             result &= function
         return result
 
+    def all_from_below(self, functions: list[Bit]) -> Bit:
+        """Each function then adds to the top of the others, and those that depend on the site come last."""
+        return self.all(sorted(functions, key=lambda function: -(function.node_var() or 0)))
+
     def all_hiding(self, functions: list[Bit], hidden: list[int]) -> Bit:
         """Whether some values of `hidden` satisfy all. Many functions have them hidden early."""
         if len(functions) <= _FEW_FUNCTIONS:
-            return self.all(functions).exists(self.cube(hidden))
+            return self.all_from_below(functions).exists(self.cube(hidden))
         result = self.true
         for function, finished in zip(functions, _last_uses(functions, set(hidden)), strict=True):
             result = both(result, function, self.cube(finished))

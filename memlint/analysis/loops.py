@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from memlint.analysis.frames import Decision, Frame
 from memlint.analysis.integers import possible_constants
 from memlint.analysis.logic import Bit, both, support
-from memlint.analysis.state import Heap, Slot
+from memlint.analysis.state import Happens, Heap, Slot
 from memlint.analysis.values import Sort, first_of
 from memlint.errors import BudgetError
 from memlint.graphs import flow as steps
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from memlint.analysis.ownership import Run
 
 MAX_ROUNDS = 2_000
+_RARE = (Happens.SECOND_FREE, Happens.STALE_USE)
 
 
 class LoopRun:
@@ -46,6 +47,7 @@ class LoopRun:
         if op := loop.header.op:
             frames.explain(since, repeats, Wording(op, Says.LATER_TRIP, Says.FIRST_TRIP))
         self._carry_state()
+        recorded = {happens: len(run.events[happens]) for happens in _RARE}
         for pair in pairwise(run.param_bits(loop.header)):
             if pair[0][1] is not Sort.FLAG and pair[1][1] is Sort.FLAG:
                 self.values.companions |= {pair[0][0]: pair[1], pair[1][0]: pair[0]}
@@ -75,6 +77,14 @@ class LoopRun:
             *(self.values.bit(term, sort) for term, sort in needed),
         ]
         self.frame.invariant = self._reachable_states()
+        # Most suspicions in a loop are cleared by its invariant, which is cheapest while that is fresh.
+        for happens, count in recorded.items():
+            events = run.events[happens]
+            events[count:] = [
+                event
+                for event in events[count:]
+                if event.frame is not self.frame or (event.when & self.frame.invariant).satisfiable()
+            ]
         self._leave(leaving, outputs, exits, tags, needed)
 
     def _carry_state(self) -> None:
@@ -147,12 +157,12 @@ class LoopRun:
         rename = logic.all(logic.variable(bit.now).equiv(logic.variable(bit.next)) for bit in frame.carried)
         old = logic.cube(bit.now for bit in frame.carried)
         new = logic.cube(bit.next for bit in frame.carried)
-        reached = frontier = logic.all(starts) if entries else logic.false
+        reached = frontier = logic.all_from_below(starts) if entries else logic.false
         for _ in range(MAX_ROUNDS):
-            frontier = reached.imp_strict(both(both(frontier, trip, old), rename, new))
-            if not frontier.satisfiable():
+            frontier = both(both(frontier, trip, old), rename, new)
+            reached, before = reached | frontier, reached
+            if reached == before:
                 return reached
-            reached |= frontier
             logic.collect_garbage()
         raise BudgetError(f"a loop has not settled after {MAX_ROUNDS:,} trips")
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from memlint.analysis.ownership import Run
 
 MAX_RECURSION_ROUNDS = 50
-_MANY_NODES = 1_000
+_VARIABLES_PER_NODE = 10
 # The time that one function may take, and how much more for each character of its module.
 MAX_SECONDS, SECONDS_PER_CHARACTER = 20.0, 1 / 50_000
 
@@ -165,26 +165,24 @@ class _Driver:
         return function.is_public and any(map(spelling.is_memref, function.result_types))
 
     def run_once(self, function: Function) -> None:
-        from memlint.analysis.logic import FEW_VARIABLES, MANY_VARIABLES, OutOfVariables
+        from memlint.analysis.logic import MANAGER_SIZES, OutOfVariables
         from memlint.analysis.ownership import Run
         from memlint.analysis.summarize import summarize
 
         is_called = bool(self.callers[function])
         flow = self.flows[function]
 
-        def attempt(variables: int) -> Run:
-            run = Run(function, flow, self.summaries, variables, is_called)
-            run.run()
-            if is_called:
-                self.summaries[function] = summarize(run)
-            return run
-
-        try:
-            run = attempt(FEW_VARIABLES if len(flow.nodes) < _MANY_NODES else MANY_VARIABLES)
-        except OutOfVariables:
-            if len(flow.nodes) >= _MANY_NODES:
-                raise
-            run = attempt(MANY_VARIABLES)
+        sizes = [size for size in MANAGER_SIZES if size >= _VARIABLES_PER_NODE * len(flow.nodes)]
+        for variables in sizes or MANAGER_SIZES[-1:]:
+            try:
+                run = Run(function, flow, self.summaries, variables, is_called)
+                run.run()
+                if is_called:
+                    self.summaries[function] = summarize(run)
+                break
+            except OutOfVariables:
+                if variables == MANAGER_SIZES[-1]:
+                    raise
         self.runs[function] = run
         self.analysis.referents[function] = partial(_referents, run.aliases, run.flow)
 

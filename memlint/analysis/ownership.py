@@ -44,7 +44,7 @@ class Run:
         self.flow = flow
         self.summaries = summaries
         self.aliases = Aliases(function, flow, summaries)
-        self.logic = logic = Logic(len(self.aliases.sites), variables)
+        self.logic = logic = Logic(len(self.aliases.sites), variables, self.aliases.widest)
         self.frames = Frames(logic)
         self.values = Values(flow, self.aliases, self.frames, function.is_recursive)
         self.state: dict[Slot, Bit] = defaultdict(lambda: logic.false)

@@ -36,7 +36,7 @@ def start() -> NoReturn:
 
 def main(argv: Sequence[str] | None = None) -> int:
     # The IR of a small module is best collected while young, and that of a large one seldom.
-    gc.set_threshold(5_000, 20, 20)
+    gc.set_threshold(5_000, 200, 5)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
