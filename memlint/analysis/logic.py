@@ -116,6 +116,24 @@ class Logic:
             yield from self.by_site(low, bit + 1, number)
             yield from self.by_site(high, bit + 1, number | 1 << bit)
 
+    def site_by_site(self, combine: Callable[[Bit, Bit], Bit], first: Bit, second: Bit) -> Bit:
+        """`combine`, applied below the variables of the site, which its many steps then need not pass."""
+        results: dict[tuple[Bit, Bit], Bit] = {}
+
+        def descend(first: Bit, second: Bit) -> Bit:
+            if (result := results.get((first, second))) is None:
+                tops = [self.site_bits if (top := f.node_var()) is None else top for f in (first, second)]
+                if (bit := min(tops)) >= self.site_bits:
+                    result = combine(first, second)
+                else:
+                    high1, low1 = (tops[0] == bit and first.cofactors()) or (first, first)
+                    high2, low2 = (tops[1] == bit and second.cofactors()) or (second, second)
+                    result = self.variable(bit).ite(descend(high1, high2), descend(low1, low2))
+                results[first, second] = result
+            return result
+
+        return descend(first, second)
+
     def at_site(self, function: Bit, number: int) -> Bit:
         while (bit := function.node_var()) is not None and bit < self.site_bits:
             function = (function.cofactors() or (function, function))[not number >> bit & 1]

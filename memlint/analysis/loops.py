@@ -157,14 +157,18 @@ class LoopRun:
         rename = logic.all(logic.variable(bit.now).equiv(logic.variable(bit.next)) for bit in frame.carried)
         old = logic.cube(bit.now for bit in frame.carried)
         new = logic.cube(bit.next for bit in frame.carried)
-        reached = frontier = logic.all_from_below(starts) if entries else logic.false
-        for _ in range(MAX_ROUNDS):
-            frontier = both(both(frontier, trip, old), rename, new)
-            reached, before = reached | frontier, reached
-            if reached == before:
-                return reached
-            logic.collect_garbage()
-        raise BudgetError(f"a loop has not settled after {MAX_ROUNDS:,} trips")
+
+        def fixpoint(start: Bit, trip: Bit) -> Bit:
+            reached = frontier = start
+            for _ in range(MAX_ROUNDS):
+                frontier = both(both(frontier, trip, old), rename, new)
+                reached, before = reached | frontier, reached
+                if reached == before:
+                    return reached
+                logic.collect_garbage()
+            raise BudgetError(f"a loop has not settled after {MAX_ROUNDS:,} trips")
+
+        return logic.site_by_site(fixpoint, logic.all_from_below(starts), trip) if entries else logic.false
 
     def _check_endless_leaks(self) -> None:
         """A loop that never ends has no return to be checked at: what a trip does not pass on is lost."""
