@@ -10,7 +10,7 @@ from memlint.findings import Finding
 
 COMMENT_OR_LOCATION = re.compile(r"//.*|\bloc\(.*")
 # The printer's numbers: %12, %alloc_3, %arg0, ^bb2, #map1.
-NUMBERING = re.compile(r"([%^#](?:[A-Za-z_$.][\w$.]*?)??)(?:_?\d++)++(?![\w$.])")
+NUMBERING = re.compile(r"([%^#](?:[A-Za-z_$.][\w$.]*?)??)(?>(?:_?\d++)+)(?![\w$.])")
 NAME = re.compile(r"([%^])[\w$.-]*")
 
 

@@ -16,8 +16,8 @@ UNUSED = "unused-suppression"
 UNCHECKED = {"syntax-error", "invalid-ir", "incomplete-analysis"}
 
 DIRECTIVE = re.compile(r"//[ \t]*memlint:[ \t]*(?:(?P<file>file-)?ignore\[(?P<rules>[^\]\n]*)\])?")
-OUTSIDE_STRINGS = re.compile(r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"|/(?!/))*+(?://.*)?')
-COMMENTS_AND_BLANKS = re.compile(r"(?:\s++|//.*+)*+")
+OUTSIDE_STRINGS = re.compile(r'(?>(?:[^"/]++|"(?>(?:[^"\\]++|\\.)*)"|/(?!/))*)(?://.*)?')
+COMMENTS_AND_BLANKS = re.compile(r"(?>(?:\s++|//.*+)*)")
 RULE_NAME = re.compile(r"[^,\s]+")
 
 

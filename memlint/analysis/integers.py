@@ -231,4 +231,4 @@ class Integers:
     def leave(self, frame: Frame) -> None:
         """After a loop, its integers are unknown again."""
         for term in frame.integers:
-            del self.values[term]
+            self.values.pop(term, None)

@@ -6,16 +6,23 @@ so a statement ends where something that can only begin another one follows.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import cache
 
 # Patterns for deep brackets are slow to compile, so they are only made for a statement that needs them.
-USUAL_DEPTH, MAX_DEPTH = 8, 150
+USUAL_DEPTH, MAX_DEPTH = 8, 120
 
-STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+
+def many(piece: str) -> str:
+    """Any number of a pattern, never given back. `*+` needs no memory, but is faulty before 3.11.5."""
+    return rf"(?:{piece})*+" if sys.version_info >= (3, 11, 5) else rf"(?>(?:{piece})*)"
+
+
+STRING = r'"[^"\\\n]*+' + many(r'\\.[^"\\\n]*+') + '"'
 NAME = r"[\w$.\-]++"
 COMMENT = r"//[^\r\n]*+"
-GAP = rf"[\s\0]*+(?:{COMMENT}[\s\0]*+)*+"
+GAP = rf"[\s\0]*+(?>(?:{COMMENT}[\s\0]*+)*)"
 
 # Ops that are written without their dialect, and that may have no result to give them away.
 BARE_OPS = (
@@ -27,15 +34,15 @@ BARE_OPS = (
 
 def nested(opener: str, plain: str, closer: str, depth: int) -> str:
     """A pattern for balanced brackets around `plain` pieces. Python's patterns cannot recurse."""
-    pattern = rf"{opener}(?:{plain})*+{closer}"
+    pattern = opener + many(plain) + closer
     for _ in range(depth - 1):
-        pattern = rf"{opener}(?:{plain}|{pattern})*+{closer}"
+        pattern = opener + many(f"{plain}|{pattern}") + closer
     return pattern
 
 
-_RESULTS = rf"%{NAME}(?:\s*+(?:,\s*+%{NAME}|:\s*+\d++))*+\s*+={GAP}"
+_RESULTS = rf"%{NAME}(?>(?:\s*+(?:,\s*+%{NAME}|:\s*+\d++))*)\s*+={GAP}"
 _DOTTED = r"[A-Za-z_]\w*+\.\w"
-_RESOURCES = r"\{-#[^#]*+(?:#(?!-\})[^#]*+)*+#-\}"
+_RESOURCES = r"\{-#[^#]*+(?>(?:#(?!-\})[^#]*+)*)#-\}"
 
 # A brace opens a region if a statement follows it. `{ a.b }` on one line is a unit attribute,
 # unless a.b ends a block.
@@ -63,8 +70,8 @@ def statement_pattern(depth: int) -> re.Pattern[str]:
         rf"|(?!(?:\({GAP})?(?:{_REGION}))(?:{brackets}|\{{)|/(?!/)|[][()\"]"
     )
     return re.compile(
-        rf"{GAP}(?:{_RESOURCES}{GAP})*+((?=(\^)?)(?:\}}|{_RESULTS})?"
-        rf"(?:(?(2)(?!:))(?:{piece})(?(2)(?<!:)))*+(?(2)\s*+(?:\^{NAME})?:?|\{{?))"
+        rf"{GAP}(?>(?:{_RESOURCES}{GAP})*)((?=(\^)?)(?:\}}|{_RESULTS})?"
+        rf"(?>(?:(?(2)(?!:))(?:{piece})(?(2)(?<!:)))*)(?(2)\s*+(?:\^{NAME})?:?|\{{?))"
     )
 
 
@@ -74,7 +81,7 @@ STATEMENT = statement_pattern(USUAL_DEPTH)
 @cache
 def _damaged_statement() -> re.Pattern[str]:
     piece = rf"(?!{_REGION})\{{[^{{}}\n]*+\}}?|[^\s{{}}/]++|/(?!/)|{_LINE_BREAK}|[ \t]++(?![\r\n]|//)"
-    return re.compile(rf"(?s:.)(?:{piece})*+\{{?")
+    return re.compile(rf"(?s:.)(?>(?:{piece})*)\{{?")
 
 
 def end_of_damage(text: str, start: int, end: int) -> int:

@@ -67,10 +67,10 @@ def _token_pattern(depth: int) -> re.Pattern[str]:
     plain = rf'[^][<>(){{}}"%^/]++|(?<=[-=])>|(?<=\s)[<>]=|[<>]=(?=\s*+[-\d])|{STRING}|{COMMENT}|/'
     opaque = nested(r"[<{(\[]", plain, r"[])}>]", depth)
     return re.compile(
-        rf"\s*+(?:{COMMENT}\s*+)*+({VALUE_NAME}|[(),:](?!:)|->|[<>=!]=|=>|{STRING}"
+        rf"\s*+(?>(?:{COMMENT}\s*+)*)({VALUE_NAME}|[(),:](?!:)|->|[<>=!]=|=>|{STRING}"
         rf"|-?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
         rf"|(?:loc\s*+(?=\()|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[])){opaque}"
-        rf"|(?:memref|tensor|vector)<|[#!]?[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}(?:::{_SYMBOL})*+|\S)"
+        rf"|(?:memref|tensor|vector)<|[#!]?[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}(?>(?:::{_SYMBOL})*)|\S)"
     )
 
 

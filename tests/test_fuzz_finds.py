@@ -1,0 +1,14 @@
+"""What fuzzing found, reduced. Finds that are valid IR are under cases/."""
+
+from checking import check
+
+
+def test_damaged_blocks_within_nested_loops():
+    text = """\
+scf.for{scf.for%i=%c1%n%c1{cf.switch[^done^free]
+^free
+^done
+func.call]{func.call
+^bb0(%c:i1,%in:memref<>):scf.for{memref.dealloc%a:M
+"""
+    assert "syntax-error" in {finding.rule for finding in check(text)}
