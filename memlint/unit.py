@@ -6,7 +6,7 @@ from functools import cached_property
 
 from memlint.analysis.faults import Analysis, Fault
 from memlint.analysis.module import analyse
-from memlint.dialects.effects import Effects, Storage
+from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.tables import Tables
 from memlint.findings import Finding, Label, Place
 from memlint.graphs.functions import Program
@@ -70,7 +70,7 @@ class Unit:
                 self.label(op, ("may be " if len(buffer.origins) > 1 else "") + _MADE[buffer.storage])
             )
         if buffer.op:
-            is_call = self.program.effects(buffer.op).control == "call"
+            is_call = self.program.effects(buffer.op).control is Control.CALL
             labels.append(
                 self.label(buffer.op, "returned by this call" if is_call else _MADE[buffer.storage])
             )

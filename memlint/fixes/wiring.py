@@ -52,15 +52,6 @@ def values_of(target: Target) -> Sequence[Value]:
     return target.arguments if isinstance(target, Block) else target.results
 
 
-def effects_of(program: Program, op: Operation) -> Effects:
-    """A call to a function that a table describes does what the table says."""
-    effects = program.effects(op)
-    if effects.control is Control.CALL and not program.callee(op):
-        described = program.external_effects(op)
-        return effects if described.unknown else described
-    return effects
-
-
 class Wiring:
     def __init__(self, program: Program, function: Function, names: Names) -> None:
         self.program = program
@@ -88,7 +79,7 @@ class Wiring:
             names.name_results(op)
 
     def effects(self, op: Operation) -> Effects:
-        return effects_of(self.program, op)
+        return self.program.behaviour(op)
 
     def callee(self, op: Operation) -> Function | None:
         return self.program.callee(op) if self.program.effects(op).control is Control.CALL else None

@@ -10,7 +10,6 @@ from memlint.dialects.effects import Control
 from memlint.dialects.tables import current_name
 from memlint.fixes.text import Change, removal
 from memlint.fixes.widening import SEGMENTS, head_of
-from memlint.fixes.wiring import effects_of
 from memlint.ir import Operation, walk
 from memlint.syntax.grammar import Role
 from memlint.unit import Unit
@@ -52,9 +51,9 @@ class FreeRemover:
                     yield op
 
     def _only_frees(self, op: Operation) -> bool:
-        effects = effects_of(self.program, op)
+        effects = self.program.behaviour(op)
         if effects.control is Control.CALL and not op.results and (callee := self.program.callee(op)):
-            inside = [effects_of(self.program, inner) for inner in walk([callee.body])]
+            inside = [self.program.behaviour(inner) for inner in walk([callee.body])]
             return not any(
                 it.reads or it.writes or it.allocates or it.control is Control.CALL for it in inside
             )

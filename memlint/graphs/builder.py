@@ -3,7 +3,7 @@
 from memlint.graphs.flow import Cell, Edge, Flow, Holds, Kind, Load, Node, Step, Store, Term
 from memlint.graphs.functions import Function, Program
 from memlint.graphs.terms import Terms
-from memlint.ir import Operation
+from memlint.ir import Operation, Problem
 
 
 class Builder:
@@ -22,6 +22,10 @@ class Builder:
 
     def emit(self, step: Step) -> None:
         self.node.steps.append(step)
+
+    def invalid(self, op: Operation, message: str) -> None:
+        self.program.invalid.append(Problem(op.start, op.head_end, message))
+        self.function.is_damaged = True
 
     def start(self, node: Node) -> None:
         node.order = len(self.flow.nodes)

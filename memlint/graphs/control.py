@@ -9,7 +9,7 @@ from memlint.graphs import choices
 from memlint.graphs.builder import Builder
 from memlint.graphs.flow import EnterUnknown, Keep, Kind, LeaveScope, LeaveUnknown, Node, Observe, Term
 from memlint.graphs.memory import Memory
-from memlint.ir import Block, Operation, Problem, Region, Value
+from memlint.ir import Block, Operation, Region, Value
 
 Graph = tuple[tuple[int, int], ...]
 _ONCE = ((PARENT, 0), (0, PARENT))
@@ -79,11 +79,11 @@ class ControlFlow:
         own = len(op.operands) - passed
         # Only a loop through the entry block, which is invalid, has a successor without a node.
         if not all(block in nodes for block in op.successors):
-            self._invalid(op, "the entry block of a region cannot be a successor")
+            self.build.invalid(op, "the entry block of a region cannot be a successor")
             return
         if op.name.startswith("cf.") and own != (effects.control is not None):
             given = len(op.operands) - (effects.control is not None)
-            self._invalid(op, f"the successors take {passed} arguments, but the branch passes {given}")
+            self.build.invalid(op, f"the successors take {passed} arguments, but the branch passes {given}")
         if effects.unknown or op.regions:
             self.add_steps([op])
         args = [self.terms.of(operand) for operand in op.operands[own:]] if own >= 0 else []
@@ -92,10 +92,6 @@ class ControlFlow:
         for block, condition in zip(op.successors, conditions, strict=True):
             self.build.link(nodes[block], condition, args[taken : taken + len(block.arguments)])
             taken += len(block.arguments)
-
-    def _invalid(self, op: Operation, message: str) -> None:
-        self.build.program.invalid.append(Problem(op.start, op.head_end, message))
-        self.build.function.is_damaged = True
 
     # Regions
 

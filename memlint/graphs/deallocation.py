@@ -5,10 +5,11 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from memlint.dialects import spelling
+from memlint.dialects.effects import Computes, Control
 from memlint.graphs.builder import Builder
 from memlint.graphs.flow import Cell, Free, Kind, Term
 from memlint.graphs.functions import Function, Program
-from memlint.ir import Operation, Problem, walk
+from memlint.ir import Operation, walk
 
 # Comparing pointers in pairs is exact for every buffer, but its cost grows steeply.
 _MAX_RETAINED_IN_PAIRS = 3
@@ -49,11 +50,11 @@ def _has_body_of(program: Program, function: Function, kind: Helper) -> bool:
     counts: Counter[str | None] = Counter()
     for op in walk([function.body]):
         effects = program.effects(op)
-        if effects.allocates or effects.frees or effects.unknown or effects.control == "call":
+        if effects.allocates or effects.frees or effects.unknown or effects.control is Control.CALL:
             return False
         counts["loads"] += effects.loads
         counts["stores"] += effects.stores
-        counts[spelling.predicate(op) if effects.computes == "compare" else None] += 1
+        counts[spelling.predicate(op) if effects.computes is Computes.COMPARE else None] += 1
     if kind is Helper.FIRST:
         return function.result_types == ["i1", "i1"] and (counts["loads"], counts["stores"]) == (3, 0)
     return (counts["loads"], counts["stores"], counts["eq"]) == (5, 3, 1) and counts["ne"] > 0
@@ -112,8 +113,7 @@ def add_dealloc(build: Builder, op: Operation, deallocator: str) -> None:
         message = (
             f"{len(lists.memrefs)} memrefs are listed with {len(lists.conditions)} conditions; each needs one"
         )
-        build.program.invalid.append(Problem(op.start, op.head_end, message))
-        build.function.is_damaged = True
+        build.invalid(op, message)
         return
     listed, conditions, retained = ([build.terms.of(value) for value in values] for values in lists)
     verdicts = _may_free(build, listed, retained)

@@ -107,6 +107,14 @@ class Program:
         """What a table says that the callee does. It applies if the callee has no body."""
         return self.tables.effects("@" + spelling.symbol(call), call.head.generic)
 
+    def behaviour(self, op: Operation) -> Effects:
+        """The op's effects or, if it calls a declaration that a table describes, the declaration's."""
+        effects = self.effects(op)
+        if effects.control is Control.CALL and not self.callee(op):
+            declared = self.external_effects(op)
+            return effects if declared.unknown else declared
+        return effects
+
     def callee(self, call: Operation) -> Function | None:
         """The nearest function of the name that the call gives, if it has a body."""
         name = "@" + spelling.symbol(call)

@@ -8,7 +8,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Storage, select
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value
-from memlint.passes.inventory import any_between, behaviour, callers_in, operations
+from memlint.passes.inventory import any_between, callers_in, operations
 from memlint.passes.reach import reachable
 from memlint.passes.removal import Removal
 from memlint.unit import Unit
@@ -79,14 +79,14 @@ class Interference:
         return self._is_opaque[function]
 
     def _hides_buffer(self, op: Operation) -> bool:
-        effects, expand = behaviour(self.program, op), self.program.module.expand
+        effects, expand = self.program.behaviour(op), self.program.module.expand
         if effects.loads or effects.stores:
             return any(expand(type_).count("memref") > 1 for type_ in op.types[0])
         results = (expand(op.result_type(index)) for index in range(len(op.results)))
         return bool(effects.keeps) or (effects.unknown and any(map(spelling.is_memref, results)))
 
     def _freed(self, op: Operation) -> Sequence[Value]:
-        effects = behaviour(self.program, op)
+        effects = self.program.behaviour(op)
         if effects.frees_unless_retained or self._callee(op) in self.unit.analysis.freeing:
             return op.operands
         return select(op.operands, effects.frees)
@@ -96,7 +96,7 @@ class Interference:
         # A callee that frees its argument may lose a clone itself, and then returns that argument.
         if callee in self._writers or (op.results and callee in self.unit.analysis.freeing):
             return self._makers(function, op.operands) | {None}
-        return self._makers(function, _destinations(op, behaviour(self.program, op)))
+        return self._makers(function, _destinations(op, self.program.behaviour(op)))
 
     def _callee(self, op: Operation) -> Function | None:
         return self.program.callee(op) if self.program.effects(op).control is Control.CALL else None
@@ -109,7 +109,7 @@ class Interference:
 
     def _writes_outside(self, function: Function) -> Iterator[bool]:
         for op in operations(self.program, function):
-            for maker in self._makers(function, _destinations(op, behaviour(self.program, op))):
+            for maker in self._makers(function, _destinations(op, self.program.behaviour(op))):
                 yield maker is None
 
 

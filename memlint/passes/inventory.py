@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from memlint.dialects.effects import Control, Effects, View, select
+from memlint.dialects.effects import Control, View, select
 from memlint.dialects.tables import current_name
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Value
@@ -30,15 +30,6 @@ def callers_in(functions: list[Function]) -> defaultdict[Function, list[Function
         for callee in function.callees:
             callers[callee].append(function)
     return callers
-
-
-def behaviour(program: Program, op: Operation) -> Effects:
-    """The op's effects or, if it calls a declaration that a table describes, the declaration's."""
-    effects = program.effects(op)
-    if effects.control is Control.CALL and not program.callee(op):
-        declared = program.external_effects(op)
-        return effects if declared.unknown else declared
-    return effects
 
 
 def clone_types(program: Program, clone: Operation) -> tuple[str, str]:
@@ -89,7 +80,7 @@ class Inventory:
                 self.may_free.append(op.start)
             elif effects.frees_unless_retained or (
                 effects.control is Control.CALL
-                and (program.callee(op) in unit.analysis.freeing or behaviour(program, op).frees)
+                and (program.callee(op) in unit.analysis.freeing or program.behaviour(op).frees)
             ):
                 self.may_free.append(op.start)
 

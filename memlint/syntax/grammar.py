@@ -21,7 +21,6 @@ class Role(Enum):
     LABEL = auto()
     NAME = auto()
     RESULT = auto()
-    RESULT_COUNT = auto()
     ARGUMENT = auto()  # of a block, a function, or the region that the statement opens
     ARGUMENT_TYPE = auto()
     CONDITION = auto()
@@ -199,7 +198,7 @@ generic = (
 plain_custom = Token(kind.WORD, role=Role.NAME) - custom_rest
 custom = Token(kind.WORDS, "an operation", Role.NAME) - custom_rest
 
-result = value(Role.RESULT) + pp.Opt(colon + Token(kind.NUMBER, "a count", Role.RESULT_COUNT))
+result = value(Role.RESULT) + pp.Opt(colon + Token(kind.NUMBER, "a count"))
 forms = (plain_custom | typed | generic | function | alloc | dealloc | call | dealloc_list | custom).set_name(
     "an operation"
 )
