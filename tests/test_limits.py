@@ -128,3 +128,10 @@ def test_a_function_that_stalls_is_left_behind_and_the_others_are_checked(monkey
         ]
     finally:
         release.set()
+
+
+def test_too_many_unknown_conditions_are_named_as_the_cause(monkeypatch):
+    monkeypatch.setattr("memlint.analysis.logic.MANAGER_SIZES", (64,))
+    guarded = (f"{coin(f'%c{i}')}\nscf.if %c{i} {{ memref.dealloc %a : {M} }}" for i in range(100))
+    [finding] = check(function(f"%a = {ALLOC}", *guarded))
+    assert finding.message == "@f was not checked: it depends on more than 64 unknown conditions"

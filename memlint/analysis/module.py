@@ -117,14 +117,17 @@ class _Driver:
         self.working_on = function
         try:
             yield
-        except (BudgetError, RecursionError, MemoryError) as error:
-            reasons = {
-                RecursionError: "its values are defined through too long a chain",
-                BudgetError: str(error),
-            }
-            self.analysis.incomplete.append((function, reasons.get(type(error), TOO_ENTANGLED)))
-            for results in (self.flows, self.runs, self.summaries):
-                results.pop(function, None)
+        except BudgetError as error:
+            self.give_up(function, str(error))
+        except RecursionError:
+            self.give_up(function, "its values are defined through too long a chain")
+        except MemoryError:
+            self.give_up(function, TOO_ENTANGLED)
+
+    def give_up(self, function: Function, reason: str) -> None:
+        self.analysis.incomplete.append((function, reason))
+        for results in (self.flows, self.runs, self.summaries):
+            results.pop(function, None)
 
     def solve(self, group: list[Function]) -> None:
         """Run each function, and within a recursion run its callers again until no summary changes."""
