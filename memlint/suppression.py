@@ -15,9 +15,9 @@ UNUSED = "unused-suppression"
 # With one of these, some code went unchecked, so a suppression may be needed and yet match nothing.
 UNCHECKED = {"syntax-error", "invalid-ir", "incomplete-analysis"}
 
-DIRECTIVE = re.compile(r"//[ \t]*memlint:[ \t]*(?:(?P<file>file-)?ignore\[(?P<rules>[^\]\n]*)\])?")
+DIRECTIVE = re.compile(r"//[ \t]*memlint:[ \t]*(?:(?P<file>file-)?ignore\[(?P<rules>[^\]\r\n]*)\])?")
 OUTSIDE_STRINGS = re.compile(r'(?>(?:[^"/]++|"(?>(?:[^"\\]++|\\.)*)"|/(?!/))*)(?://.*)?')
-COMMENTS_AND_BLANKS = re.compile(r"(?>(?:\s++|//.*+)*)")
+COMMENTS_AND_BLANKS = re.compile(r"(?>(?:\s++|//[^\r\n]*+)*)")
 RULE_NAME = re.compile(r"[^,\s]+")
 
 
@@ -67,7 +67,7 @@ def _suppressions(source: Source) -> Iterator[Suppression]:
     next_code = 0
     for directive in DIRECTIVE.finditer(text) if "memlint:" in text else ():
         start = directive.start()
-        before = text[text.rfind("\n", 0, start) + 1 : start]
+        before = text[source.line_starts[source.line_of(start) - 1] : start]
         if not OUTSIDE_STRINGS.fullmatch(before):
             continue
         if before.lstrip()[:2] in ("", "//"):

@@ -29,3 +29,17 @@ def test_failures_are_raised():
         memlint.check_paths(["missing.mlir", "leak.mlir"])
     with pytest.raises(memlint.MemlintError, match="did you mean 'leak'"):
         memlint.check_text("", select=["leek"])
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_suppression_applies_to_the_next_line_whatever_ends_it(line_end):
+    lines = [
+        "func.func @f() {",
+        "  // memlint: ignore[leak]",
+        "  %kept = memref.alloc() : memref<f32>",
+        "  %lost = memref.alloc() : memref<f32>",
+        "  return",
+        "}",
+    ]
+    findings = memlint.check_text(line_end.join(lines))
+    assert [(finding.rule, finding.place.line) for finding in findings] == [("leak", 4)]
