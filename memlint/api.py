@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterable
 
-from memlint.discovery import Discovery
-from memlint.driver import check_files
+from memlint.config.paths import absolute
+from memlint.config.project import Project
+from memlint.config.settings import Settings
 from memlint.errors import MemlintError
 from memlint.findings import Finding, Outcome
-from memlint.linting import lint
-from memlint.paths import absolute
-from memlint.project import Project
-from memlint.settings import Settings
-from memlint.source import Source
+from memlint.run.discovery import Discovery
+from memlint.run.driver import check_files
+from memlint.run.linting import lint
+from memlint.syntax.source import Source
 
 StrPath = str | os.PathLike[str]
 

@@ -33,6 +33,32 @@ class Label(NamedTuple):
     text: str
 
 
+class Assumes(StrEnum):
+    """What memlint could not see."""
+
+    RESULT = "owned-result"  # that the caller owns what a function without a body returns
+    BORROWS = "borrowing-callee"  # that such a function neither frees nor keeps what it is given
+    INDIRECT_CALL = "indirect-call"  # the same of a call through a value
+    RAW_POINTER = "raw-pointer"  # that whoever gets a raw pointer neither frees nor keeps the buffer
+    UNKNOWN_OP = "unknown-op"  # that an op without a table only reads the buffer
+    UNKNOWN_WRITE = "unknown-write"  # that such an op or function does not write it
+    UNKNOWN_REGION = "unknown-region"  # how often an op runs its region
+    MEMORY = "unfollowed-memory"  # what becomes of a value in memory that is not followed
+    UNANALYSED = "unanalysed-callee"  # what a function does that could not be analysed
+    CONDITIONS = "unconfirmed-conditions"  # that conditions on one unknown can hold together
+
+
+class Assumption(NamedTuple):
+    kind: Assumes
+    # The op, or the function as "@name", that it is about.
+    subject: str
+    place: Place
+    # A clause: "@get_weights returns a new buffer".
+    text: str
+    # The line of an op table that would settle it, if one can.
+    setting: str = ""
+
+
 class Edit(NamedTuple):
     """Replaces the text between two positions, counted like a `Place`."""
 
@@ -78,6 +104,8 @@ class Finding:
     # Set if that diagnostic should be this sentence and a count, in place of an excerpt for each finding.
     folded: str = ""
     fix: Fix | None = None
+    # With any, the finding is no error and its fix is not safe.
+    assumptions: tuple[Assumption, ...] = ()
     # The flag of the compiler pass that introduced the fault.
     blamed_pass: str = ""
 

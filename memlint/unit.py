@@ -12,9 +12,9 @@ from memlint.findings import Finding, Label, Place
 from memlint.graphs.functions import Program
 from memlint.ir import Module, Operation, Problem
 from memlint.rule import Rule
-from memlint.source import Source
 from memlint.syntax.lit import LitFile
 from memlint.syntax.locations import origin
+from memlint.syntax.source import Source
 
 _MADE = {
     Storage.HEAP: "allocated here",

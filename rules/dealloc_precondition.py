@@ -38,7 +38,7 @@ from memlint.unit import Unit
 def check(unit: Unit) -> Iterator[Finding]:
     if not unit.before_deallocation:
         return
-    from memlint.passes.preconditions import Refusal, refusals
+    from memlint.predict.preconditions import Refusal, refusals
 
     for function in unit.analysis.functions:
         for op, refusal in refusals(unit.program, function):

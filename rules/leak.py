@@ -50,7 +50,7 @@ def check(unit: Unit) -> Iterator[Finding]:
     if not leaks:
         return
     if unit.before_deallocation:
-        from memlint.passes.preconditions import will_free
+        from memlint.predict.preconditions import will_free
 
         leaks = [leak for leak in leaks if not will_free(leak)]
     excuse = unit.lit.excuse_for_leaks if not analysis.freeing else ""

@@ -37,7 +37,7 @@ from memlint.unit import Unit
 def check(unit: Unit) -> Iterator[Finding]:
     if not any(effects.clones for effects in unit.effects_in_use):
         return
-    from memlint.passes.redundancy import redundant_clones
+    from memlint.predict.redundancy import redundant_clones
 
     for clone, free, function in redundant_clones(unit):
         copy, source, freed = clone.results[0].name, clone.operands[0].name, free.operands[0].name

@@ -56,7 +56,7 @@ from memlint.syntax.locations import origin
 from memlint.unit import Unit
 
 if TYPE_CHECKING:
-    from memlint.passes.canonicalizer import UnsafeRemoval
+    from memlint.predict.canonicalizer import UnsafeRemoval
 
 _OUTCOMES = {
     FaultKind.LEAK: "never freed",
@@ -75,7 +75,7 @@ _ADVICE = (
 def check(unit: Unit) -> Iterator[Finding]:
     if not any(effects.clones for effects in unit.effects_in_use):
         return
-    from memlint.passes.canonicalizer import unsafe_removals
+    from memlint.predict.canonicalizer import unsafe_removals
 
     for unsafe in unsafe_removals(unit):
         yield _describe(unit, unsafe)

@@ -29,5 +29,5 @@ func.func @f() {
 from memlint.findings import Level
 from memlint.rule import Rule
 
-# Its findings depend on those of all other rules, so memlint/suppression.py makes them afterwards.
+# Its findings depend on those of all other rules, so memlint/config/suppression.py makes them afterwards.
 RULE = Rule("unused-suppression", Level.WARNING, __doc__, check=lambda unit: ())

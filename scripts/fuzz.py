@@ -14,10 +14,10 @@ import atheris
 with atheris.instrument_imports(include=["memlint"]):
     import memlint.analysis.diagnosis
     import memlint.analysis.summarize  # noqa: F401
-    from memlint.checker import Options, check_source
     from memlint.dialects.tables import load_tables
     from memlint.rule import built_in_rules
-    from memlint.source import Source
+    from memlint.run.checker import Options, check_source
+    from memlint.syntax.source import Source
 
     OPTIONS = Options(tuple(built_in_rules().values()), load_tables())
 

@@ -1,9 +1,9 @@
 """Runs every rule on a text, as `memlint check` does without settings."""
 
-from memlint.checker import Options, check_source
 from memlint.dialects.tables import load_tables
 from memlint.rule import built_in_rules
-from memlint.source import Source
+from memlint.run.checker import Options, check_source
+from memlint.syntax.source import Source
 
 FAULTS = (
     "leak",

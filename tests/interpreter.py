@@ -4,8 +4,8 @@ import operator
 from dataclasses import dataclass
 from itertools import product
 
-from memlint.source import Source
 from memlint.syntax.parser import parse
+from memlint.syntax.source import Source
 
 MAX_COUNT = 5
 ARITHMETIC = {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memlint.analysis.summary import Summary
 from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
-from memlint.graphs.flow import Allocate, Call, Cell, Flow, Free, Holds, Kind, Load, Observe, Store, Term
+from memlint.flow.steps import Allocate, Call, Cell, Flow, Free, Holds, Kind, Load, Observe, Store, Term
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value
 

@@ -13,7 +13,7 @@ from memlint.analysis.logic import Bit, Formula, export
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event
 from memlint.analysis.summary import Asks
-from memlint.graphs.flow import Call
+from memlint.flow.steps import Call
 from memlint.graphs.functions import Function
 
 Wanted = Callable[[Site], bool]

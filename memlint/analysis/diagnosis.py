@@ -13,7 +13,7 @@ from memlint.analysis.summary import Asks
 from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
 from memlint.dialects.tables import Tables
-from memlint.graphs.flow import Call, Free, LeaveScope, Return
+from memlint.flow.steps import Call, Free, LeaveScope, Return
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
 

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from memlint.dialects.effects import Storage
+from memlint.flow.steps import Doubt
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Problem, Value
 
@@ -51,11 +52,25 @@ class Fault(NamedTuple):
     lost_at: Operation | None = None
     # For a leak that is not certain: the op that may have kept or freed the buffer.
     keeper: Operation | None = None
+    # With any, the fault is not certain.
+    doubts: tuple[Doubt, ...] = ()
+    # For a leak: the functions without a body that get the buffer, and by convention only borrow it.
+    borrowers: tuple[str, ...] = ()
+    # For an invalid free: the pointer lies within the buffer, not at its start.
+    is_interior: bool = False
 
     @property
     def subject(self) -> str:
         """The buffer by the op's name for it and, if that differs, by its own."""
         return self.name if self.name == self.buffer.name else f"{self.name}, an alias of {self.buffer.name},"
+
+
+class Coverage(NamedTuple):
+    """Each allocation is counted once."""
+
+    proved: list[Operation]
+    faulty: list[Operation]
+    unfollowed: dict[Operation, Doubt]
 
 
 @dataclass
@@ -68,6 +83,11 @@ class Analysis:
     # The functions that free something, themselves or through a call.
     freeing: set[Function] = field(default_factory=set)
     unknown_ops: Counter[str] = field(default_factory=Counter)
+    coverage: Coverage = field(default_factory=lambda: Coverage([], [], {}))
+    # Unknown ops, and calls of functions that no table describes, whose names suggest allocation or release.
+    look_alikes: list[Operation] = field(default_factory=list)
+    # Some function met the limit on time, so that another run might get further.
+    timed_out: bool = False
     # For each function that was run: the buffers that an operand may refer to, on any path.
     referents: dict[Function, Callable[[Value], list[Buffer]]] = field(default_factory=dict)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memlint.analysis.logic import Bit, Logic
 from memlint.analysis.summary import Input
-from memlint.graphs.flow import Edge, Loop, Node, Term, Wording
+from memlint.flow.steps import Edge, Loop, Node, Term, Wording
 
 _LOOPS_TOLD = 2
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from memlint.analysis.frames import Decision, Frame, Frames
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
-from memlint.graphs.flow import Edge, Flow, Kind, Term, Wording
+from memlint.flow.steps import Edge, Flow, Kind, Term, Wording
 
 # A loop's first trips are told apart: all of them if a constant says that they are no more than this.
 MAX_COUNTED_TRIPS = 32

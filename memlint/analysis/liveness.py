@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memlint.graphs.flow import (
+from memlint.flow.steps import (
     Call,
     Cell,
     Flow,

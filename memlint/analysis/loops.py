@@ -11,8 +11,8 @@ from memlint.analysis.logic import Bit, both, support
 from memlint.analysis.state import Happens, Heap, Slot
 from memlint.analysis.values import Sort, first_of
 from memlint.errors import BudgetError
-from memlint.graphs import flow as steps
-from memlint.graphs.flow import Edge, Holds, Loop, Says, Term, Wording
+from memlint.flow import steps
+from memlint.flow.steps import Edge, Holds, Loop, Says, Term, Wording
 
 if TYPE_CHECKING:
     from memlint.analysis.ownership import Run

@@ -12,10 +12,10 @@ from memlint.analysis.guard import Stalled, deep_recursion, guarded, stop_if_lef
 from memlint.analysis.summary import NEVER_RETURNS, Summary
 from memlint.dialects import spelling
 from memlint.errors import TOO_ENTANGLED, BudgetError, MemlintError
-from memlint.graphs.activity import survey
-from memlint.graphs.flow import Allocate, Call, Flow, Free
+from memlint.flow.activity import survey
+from memlint.flow.lowering import build_flow
+from memlint.flow.steps import Allocate, Call, Flow, Free
 from memlint.graphs.functions import Function, Program, callees_first, uncalled
-from memlint.graphs.lowering import build_flow
 from memlint.ir import Operation, Value
 
 if TYPE_CHECKING:
@@ -76,6 +76,7 @@ class _Driver:
         self.working_on: Function | None = None
         self.line_of = line_of
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
+        self.analysis.timed_out = bool(too_slow)
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
         self.summaries: dict[Function, Summary] = {}

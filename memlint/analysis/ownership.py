@@ -23,8 +23,8 @@ from memlint.analysis.state import Event, Happens, Heap, Slot
 from memlint.analysis.summary import Asks, Input, Outcome, Summary
 from memlint.analysis.values import Sort, Values
 from memlint.dialects.effects import Storage
-from memlint.graphs import flow as steps
-from memlint.graphs.flow import Cell, Flow, Holds, Loop, Node, Schedule, Step, Term
+from memlint.flow import steps
+from memlint.flow.steps import Cell, Flow, Holds, Loop, Node, Schedule, Step, Term
 from memlint.graphs.functions import Function
 from memlint.ir import Block, Operation
 

@@ -8,7 +8,7 @@ from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit
 from memlint.analysis.state import Heap
 from memlint.analysis.values import Sort
-from memlint.graphs.flow import Observe
+from memlint.flow.steps import Observe
 from memlint.ir import Value
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Input
 from memlint.analysis.values import Sort
-from memlint.graphs.flow import Cell, Step
+from memlint.flow.steps import Cell, Step
 
 
 class Heap(Enum):

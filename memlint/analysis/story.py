@@ -12,7 +12,7 @@ from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event, Happens
 from memlint.analysis.summary import Asks
 from memlint.analysis.witness import witness
-from memlint.graphs.flow import Call, Free, Term, Use
+from memlint.flow.steps import Call, Free, Term, Use
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
 

@@ -9,7 +9,7 @@ from memlint.analysis.ownership import Run
 from memlint.analysis.state import Happens, Heap
 from memlint.analysis.summary import NewBuffer, Outcome, Summary
 from memlint.dialects.effects import Storage
-from memlint.graphs.flow import Call, Return
+from memlint.flow.steps import Call, Return
 
 _MAX_ORIGINS = 16
 

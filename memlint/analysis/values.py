@@ -14,7 +14,7 @@ from memlint.analysis.integers import Integers, Linear
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
 from memlint.dialects.effects import Storage
-from memlint.graphs.flow import Edge, Flow, Kind, Term
+from memlint.flow.steps import Edge, Flow, Kind, Term
 
 _MAX_POINTER_DEPTH = 4
 _FEW_OPTIONS = 8

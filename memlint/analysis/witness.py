@@ -6,7 +6,7 @@ from collections.abc import Callable
 from memlint.analysis.contexts import Activation
 from memlint.analysis.frames import Decision
 from memlint.analysis.logic import Bit, support
-from memlint.graphs.flow import Says
+from memlint.flow.steps import Says
 
 MAX_CLAUSES = 8
 _MAX_DECISIONS = 200

@@ -12,8 +12,8 @@ from memlint.cli.hindsight import add_shared_arguments, conclude
 from memlint.cli.options import project_of
 from memlint.cli.progress import with_progress
 from memlint.errors import MemlintError
-from memlint.reading import STDIN, STDIN_NAME, read_lines
-from memlint.source import Source
+from memlint.run.reading import STDIN, STDIN_NAME, read_lines
+from memlint.syntax.source import Source
 
 if TYPE_CHECKING:
     from memlint.syntax.dumps import Dump
@@ -30,11 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from memlint.linting import apply_settings, options_for
-    from memlint.passes.comparison import looking_back
-    from memlint.passes.pipeline import Pipeline
-    from memlint.passes.stages import Stager
+    from memlint.compare.comparison import looking_back
+    from memlint.compare.pipeline import Pipeline
+    from memlint.compare.stages import Stager
     from memlint.report.passes import table
+    from memlint.run.linting import apply_settings, options_for
 
     # The IR of each stage is garbage only once the stage is over, so looking sooner is wasted.
     gc.set_threshold(700_000, 2, 2)

@@ -9,13 +9,13 @@ from pathlib import Path
 from memlint.cli.options import add_settings_arguments, project_of
 from memlint.cli.output import add_report_arguments, report_outcome, report_patch, shows_fixes
 from memlint.cli.progress import with_progress
-from memlint.discovery import Discovery
-from memlint.driver import Task, check_files, check_input
+from memlint.config.project import Project
 from memlint.errors import MemlintError
 from memlint.findings import Outcome
 from memlint.fixes.requests import Action, Request
-from memlint.project import Project
-from memlint.reading import STDIN, STDIN_NAME, read_stdin
+from memlint.run.discovery import Discovery
+from memlint.run.driver import Task, check_files, check_input
+from memlint.run.reading import STDIN, STDIN_NAME, read_stdin
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -65,7 +65,7 @@ def run(arguments: Namespace) -> int:
         return _write_baseline(arguments, project)
     baseline = None
     if arguments.baseline:
-        from memlint.baseline import read_baseline
+        from memlint.config.baseline import read_baseline
 
         baseline = read_baseline(arguments.baseline)
     action = _action(arguments)
@@ -117,7 +117,7 @@ def _check(arguments: Namespace, project: Project, fixes: Request | None = None)
 
 
 def _write_baseline(arguments: Namespace, project: Project) -> int:
-    from memlint.baseline import read_baseline, write_baseline
+    from memlint.config.baseline import read_baseline, write_baseline
 
     file = arguments.write_baseline
     if arguments.fix or arguments.diff:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from memlint.cli.hindsight import add_shared_arguments, conclude
 from memlint.cli.options import project_of
 from memlint.errors import MemlintError
-from memlint.reading import STDIN, check_not_empty, read_source
-from memlint.source import Source
+from memlint.run.reading import STDIN, check_not_empty, read_source
+from memlint.syntax.source import Source
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from memlint.passes.comparison import compare
+    from memlint.compare.comparison import compare
 
     if arguments.before == arguments.after == STDIN:
         raise MemlintError("only one of BEFORE and AFTER can be standard input")

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from memlint.cli.options import add_settings_arguments, settings_here
 from memlint.cli.output import show
-from memlint.registry import find_rule
+from memlint.config.registry import find_rule
 from memlint.report.reference import rule_page
 
 

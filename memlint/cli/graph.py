@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from memlint.cli.options import add_settings_arguments, project_of
 from memlint.cli.output import show, write_file
+from memlint.config.settings import Settings
 from memlint.errors import BudgetError, MemlintError, unknown
 from memlint.findings import Finding, Outcome
-from memlint.reading import read_source
-from memlint.settings import Settings
-from memlint.source import Source
+from memlint.run.reading import read_source
+from memlint.syntax.source import Source
 
 if TYPE_CHECKING:
     from graphviz import Digraph
@@ -67,8 +67,8 @@ def _choose(
     source: Source, settings: Settings, name: str | None, line: int | None
 ) -> tuple["Unit", "Function", list[Finding]]:
     """The function to draw and its findings, the one to follow first."""
-    from memlint.checker import units
-    from memlint.linting import apply_settings, options_for
+    from memlint.run.checker import units
+    from memlint.run.linting import apply_settings, options_for
 
     options = options_for(settings)
     functions = [

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from memlint.cli.options import add_settings_arguments
 from memlint.cli.output import add_report_arguments, report_outcome
+from memlint.config.project import Project
 from memlint.findings import Outcome
-from memlint.project import Project
 
 
 def add_shared_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_shared_arguments(parser: ArgumentParser) -> None:
 
 def conclude(outcome: Outcome, project: Project, arguments: Namespace) -> int:
     if arguments.baseline:
-        from memlint.baseline import read_baseline
+        from memlint.config.baseline import read_baseline
 
         read_baseline(arguments.baseline).hide(outcome)
     return report_outcome(outcome, project.rules(), arguments)

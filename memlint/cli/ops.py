@@ -55,10 +55,10 @@ def _import(arguments: Namespace) -> tuple[str, list[str]]:
 
 
 def _unknown(arguments: Namespace) -> tuple[str, list[str]]:
-    from memlint.discovery import Discovery
-    from memlint.driver import Task, check_files, check_input
     from memlint.findings import Outcome
-    from memlint.reading import STDIN, STDIN_NAME, read_stdin
+    from memlint.run.discovery import Discovery
+    from memlint.run.driver import Task, check_files, check_input
+    from memlint.run.reading import STDIN, STDIN_NAME, read_stdin
 
     project, paths = project_of(arguments), arguments.paths or ["."]
     discovery = Discovery(project, False)

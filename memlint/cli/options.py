@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from memlint.paths import absolute
-from memlint.project import Project
-from memlint.reading import STDIN_NAME
-from memlint.settings import Settings
+from memlint.config.paths import absolute
+from memlint.config.project import Project
+from memlint.config.settings import Settings
+from memlint.run.reading import STDIN_NAME
 
 
 def add_settings_arguments(parser: ArgumentParser) -> None:

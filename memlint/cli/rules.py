@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from memlint.cli.options import add_settings_arguments, settings_here
 from memlint.cli.output import show
-from memlint.registry import enabled_rules, find_rule, rule_names
+from memlint.config.registry import enabled_rules, find_rule, rule_names
 from memlint.report.reference import reference
 
 

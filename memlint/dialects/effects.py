@@ -1,21 +1,15 @@
 """The vocabulary of op tables. `docs/op-tables.md` explains each key."""
 
-from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-T = TypeVar("T")
-
-# Which operands or results an effect concerns. A negative position counts from the end.
-Selector = tuple[slice, ...]
-ALL: Selector = (slice(None),)
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.forms import Form
+from memlint.dialects.indexing import Indexing
+from memlint.dialects.keys import ALL, Selector
 
 # The op itself, as an end of an edge in its region graph.
 PARENT = -1
-
-
-def select(items: Sequence[T], selector: Selector) -> Sequence[T]:
-    return items[selector[0]] if len(selector) == 1 else [item for part in selector for item in items[part]]
 
 
 class Storage(StrEnum):
@@ -34,20 +28,6 @@ class View(StrEnum):
     SHIFTED = "shifted"  # the same buffer at the pointer that operand 1 moves
     ADDRESS = "address"
     TENSOR = "tensor"
-
-
-class Computes(StrEnum):
-    CONSTANT = "constant"
-    AND = "and"
-    OR = "or"
-    XOR = "xor"
-    COMPARE = "compare"
-    SELECT = "select"
-    ADD = "add"
-    SUBTRACT = "subtract"
-    CAST = "cast"
-    TRUNCATE = "truncate"
-    POISON = "poison"
 
 
 class Control(StrEnum):
@@ -110,6 +90,8 @@ class Effects(NamedTuple):
     lingers: bool = False
     # What ODS declares, for predicting MLIR's own passes. It says nothing about what the op does.
     traits: tuple[str, ...] = ()
+    form: Form = Form()
+    indexing: Indexing = Indexing()
     # No table describes the op.
     unknown: bool = False
 

@@ -2,12 +2,20 @@
 
 import re
 import tomllib
-from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memlint.dialects.effects import ALL, PARENT, Computes, Control, Passes, Selector, Stack, Storage, View
+from memlint.dialects import arithmetic, forms, indexing
+from memlint.dialects.effects import PARENT, Control, Passes, Stack, Storage, View
+from memlint.dialects.keys import (
+    Readers,
+    listed,
+    read_choice,
+    read_flag,
+    read_name,
+    read_names,
+    read_selector,
+)
 from memlint.errors import MemlintError, file_errors, unknown
 
 FORMAT_VERSION = 1
@@ -29,52 +37,9 @@ class Table(NamedTuple):
     memory_spaces: dict[str, bool]
 
 
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
-
-
-def _selector(value: object) -> Selector:
-    if value == "all":
-        return ALL
-    parts = []
-    for item in _listed(value):
-        if type(item) is int:
-            parts.append(slice(item, item + 1 or None))
-        elif isinstance(item, str) and (bounds := re.fullmatch(r"(-?\d+)?:(-?\d+)?", item)):
-            parts.append(slice(*(int(bound) if bound else None for bound in bounds.groups())))
-        else:
-            raise ValueError('a position such as 0 or -1, a range such as "1:", a list of those, or "all"')
-    return tuple(parts)
-
-
-def _flag(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError("true or false")
-    return value
-
-
-def _name(value: object) -> str:
-    if not isinstance(value, str) or not value:
-        raise ValueError("a name in quotes")
-    return value
-
-
-def _names(value: object) -> tuple[str, ...]:
-    return tuple(map(_name, _listed(value)))
-
-
-def _choice(choices: type[StrEnum]) -> Callable[[object], StrEnum]:
-    def read(value: object) -> StrEnum:
-        if value not in list(choices):
-            raise ValueError("one of " + ", ".join(f'"{choice}"' for choice in choices))
-        return choices(str(value))
-
-    return read
-
-
 def _region_graph(value: object) -> tuple[tuple[int, int], ...]:
     edges = []
-    for edge in _REGION_GRAPHS.get(str(value)) or _listed(value):
+    for edge in _REGION_GRAPHS.get(str(value)) or listed(value):
         if not (ends := re.fullmatch(r"(op|\d{1,3}) *-> *(op|\d{1,3})", str(edge))):
             raise ValueError(f'one of {", ".join(_REGION_GRAPHS)}, or edges such as ["op -> 0", "0 -> op"]')
         source, target = (PARENT if end == "op" else int(end) for end in ends.groups())
@@ -88,35 +53,37 @@ def _custom(value: object) -> Entry:
     return _entry(value, _POSITIONS, "custom")
 
 
-_POSITIONS: dict[str, Callable[[object], object]] = dict.fromkeys(
-    ("allocates", "frees", "reads", "writes", "keeps", "may-keep", "aliases", "token"), _selector
+_POSITIONS: Readers = dict.fromkeys(
+    ("allocates", "frees", "reads", "writes", "keeps", "may-keep", "aliases", "token"), read_selector
 )
-_EFFECT_KEYS: dict[str, Callable[[object], object]] = {
+_EFFECT_KEYS: Readers = {
     **_POSITIONS,
+    **arithmetic.KEYS,
+    **forms.KEYS,
+    **indexing.KEYS,
     **dict.fromkeys(
-        ("pure", "frees-unless-retained", "loads", "stores", "clones", "yields", "lingers"), _flag
+        ("pure", "frees-unless-retained", "loads", "stores", "clones", "yields", "lingers"), read_flag
     ),
-    "name": _names,
-    "freed-by": _names,
-    "frees-like": _name,
-    "traits": _names,
-    "storage": _choice(Storage),
-    "view": _choice(View),
-    "computes": _choice(Computes),
-    "control": _choice(Control),
-    "passes": _choice(Passes),
-    "stack": _choice(Stack),
+    "name": read_names,
+    "freed-by": read_names,
+    "frees-like": read_name,
+    "traits": read_names,
+    "storage": read_choice(Storage),
+    "view": read_choice(View),
+    "control": read_choice(Control),
+    "passes": read_choice(Passes),
+    "stack": read_choice(Stack),
     "regions": _region_graph,
     "custom": _custom,
 }
-_SECTIONS: dict[str, dict[str, Callable[[object], object]]] = {
+_SECTIONS: dict[str, Readers] = {
     "op": _EFFECT_KEYS,
     "function": _EFFECT_KEYS,
-    "memory-space": {"name": _names, "needs-free": _flag},
+    "memory-space": {"name": read_names, "needs-free": read_flag},
 }
 
 
-def _entry(raw: dict[str, object], readers: dict[str, Callable[[object], object]], where: str) -> Entry:
+def _entry(raw: dict[str, object], readers: Readers, where: str) -> Entry:
     entry = {}
     for key, value in raw.items():
         if key not in readers:

@@ -7,12 +7,19 @@ met.
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from memlint.dialects.effects import UNKNOWN, Control, Effects
+from memlint.dialects.forms import Form
+from memlint.dialects.indexing import Indexing
 from memlint.dialects.schema import Entry, Table, read_table
 from memlint.syntax.tokens import is_function_name
 
 _FOLDER = Path(__file__).with_name("tables")
+_LAYERS = ("ods", "forms", "arithmetic", "indexing", "")
+# These say nothing of what an op does to the life of a buffer.
+_GROUPS: dict[str, Any] = {"form": Form, "indexing": Indexing}
+_NO_EFFECTS = {"traits", *Form._fields, *Indexing._fields}
 
 # Where the ops of the former standard dialect went, and ops that were renamed.
 _MOVED_TO = {
@@ -48,7 +55,7 @@ def current_name(name: str) -> str:
 
 @cache
 def _built_in(dialect: str) -> list[Table]:
-    paths = (folder / f"{dialect}.toml" for folder in (_FOLDER / "ods", _FOLDER))
+    paths = (_FOLDER / layer / f"{dialect}.toml" for layer in _LAYERS)
     return [read_table(path) for path in paths if re.fullmatch(r"\w{1,40}", dialect) and path.exists()]
 
 
@@ -69,7 +76,7 @@ class Tables:
 
     def _look_up(self, name: str, generic: bool) -> Effects:
         entry = self._merged(name, name)
-        if entry.keys() <= {"traits"}:
+        if entry.keys() <= _NO_EFFECTS:
             entry = self._merged(name, name.partition(".")[0] + ".*") | entry
         fields = {key: value for key, value in entry.items() if key != "custom"}
         if not generic:
@@ -78,7 +85,10 @@ class Tables:
             fields.setdefault("control", Control.FUNCTION)
         traits = fields.get("traits", ())
         is_terminator = ("terminator" in traits and "branch" not in traits) or _TERMINATOR_NAME.search(name)
-        if fields.keys() <= {"traits"}:
+        is_unknown = fields.keys() <= _NO_EFFECTS
+        for group, kind in _GROUPS.items():
+            fields[group] = kind(**{key: fields.pop(key) for key in kind._fields if key in fields})
+        if is_unknown:
             return (_LOOKS_LIKE_TERMINATOR if is_terminator else UNKNOWN)._replace(**fields)
         if is_terminator:
             fields.setdefault("control", Control.YIELD)

@@ -8,8 +8,8 @@ from memlint.fixes.phrases import Phrases
 from memlint.fixes.text import Change, removal
 from memlint.fixes.widening import head_of, tail_of
 from memlint.ir import Operation, Value, walk
-from memlint.passes.inventory import clone_types
-from memlint.passes.redundancy import RedundantClone, redundant_clones
+from memlint.predict.inventory import clone_types
+from memlint.predict.redundancy import RedundantClone, redundant_clones
 from memlint.syntax.grammar import Role
 from memlint.unit import Unit
 

@@ -9,8 +9,8 @@ from memlint.findings import Finding, Level
 from memlint.fixes.phrases import Phrases
 from memlint.fixes.text import Change, Revision
 from memlint.ir import Operation
-from memlint.source import Source
 from memlint.syntax.parser import parse_chunk
+from memlint.syntax.source import Source
 from memlint.unit import Unit
 
 LEAK, REDUNDANT_CLONE = "leak", "redundant-clone"

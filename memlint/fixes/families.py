@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import Computes, Control, Effects, Storage, View, select
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.effects import Control, Effects, Storage, View
+from memlint.dialects.keys import select
 from memlint.fixes.value_types import element_type, type_of
 from memlint.fixes.wiring import Wiring
-from memlint.graphs.control import region_graph
-from memlint.graphs.deallocation import helper_kind
+from memlint.flow.deallocation import helper_kind
+from memlint.graphs.regions import region_graph
 from memlint.ir import Operation, Value
 
 

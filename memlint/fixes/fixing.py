@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from memlint.checker import check_units, units
+from memlint.config.settings import Settings
 from memlint.findings import Finding, Outcome
 from memlint.fixes.drafts import Draft, mark_of, may_be_fixed
 from memlint.fixes.text import Change, Revision
-from memlint.linting import apply_settings, options_for
-from memlint.settings import Settings
-from memlint.source import Source
+from memlint.run.checker import check_units, units
+from memlint.run.linting import apply_settings, options_for
+from memlint.syntax.source import Source
 from memlint.unit import Unit
 
 # One fix can make room for another, as when a clone that is now freed proves redundant.

@@ -14,7 +14,8 @@ from typing import NamedTuple, Protocol
 from memlint.analysis.logic import Bit
 from memlint.analysis.ownership import Run
 from memlint.analysis.samples import Sample
-from memlint.dialects.effects import Computes, Storage
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.effects import Storage
 from memlint.fixes.conditions import Condition, separate
 from memlint.fixes.families import Family
 from memlint.fixes.phrases import Phrases

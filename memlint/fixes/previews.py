@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memlint.findings import ChangedLine
 from memlint.fixes.text import Change, Revision
-from memlint.source import EXCERPT_REACH, Source
+from memlint.syntax.source import EXCERPT_REACH, Source
 
 
 def preview(source: Source, changes: list[Change]) -> Iterator[ChangedLine]:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import Computes, Control
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.effects import Control
 from memlint.fixes.lifetimes import Lifetimes
 from memlint.fixes.value_types import type_of
 from memlint.fixes.wiring import CHOOSERS, Point, Wiring

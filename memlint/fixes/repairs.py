@@ -12,7 +12,7 @@ from memlint.fixes.leaks import Budget, plan_frees
 from memlint.fixes.names import Names
 from memlint.fixes.writing import write_frees
 from memlint.fixes.wrong_frees import FreeRemover
-from memlint.passes.removal import CONVENTIONS
+from memlint.predict.removal import CONVENTIONS
 
 # Each try is another analysis of the module, as is each round of taking frees away.
 _TRIES = 4

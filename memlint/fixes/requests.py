@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from memlint.baseline import Baseline
+    from memlint.config.baseline import Baseline
 
 
 class Action(Enum):

@@ -13,7 +13,7 @@ from memlint.fixes.previews import preview
 from memlint.fixes.text import Change, in_order
 from memlint.fixes.writing import write_frees
 from memlint.graphs.functions import Function, Program
-from memlint.source import Source
+from memlint.syntax.source import Source
 
 # Findings that share a fix each carry it, unless that would be more edits than this in all.
 _MOST_REPEATED_EDITS = 2_000

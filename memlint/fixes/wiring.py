@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memlint.dialects.effects import PARENT, Control, Effects
 from memlint.fixes.names import Names
-from memlint.graphs.control import passed_values, region_graph
 from memlint.graphs.functions import Function, Program
+from memlint.graphs.regions import passed_values, region_graph
 from memlint.ir import Block, Operation, Region, Value
 
 # What receives values: a block as its arguments, or an op as its results.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import Computes
+from memlint.dialects.arithmetic import Computes
 from memlint.fixes import widening
 from memlint.fixes.names import Names, about
 from memlint.fixes.phrases import Phrases, Typed

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.tables import Tables
+from memlint.dialects.value_types import type_of
+from memlint.graphs.blocks import BlockGraph
 from memlint.ir import Block, Module, Operation, Problem, Region, Value, walk
+from memlint.ir.types import Type
 from memlint.syntax.statement import Statement
 
 
@@ -58,6 +61,7 @@ class Program:
         # Those of each block, in order.
         self.probes: dict[Block, list[Probe]] = {}
         self.known_effects: dict[Statement, Effects] = {}
+        self._blocks: dict[Region, BlockGraph] = {}
         self.functions = [Function(module.body, None, module)]
         declared = dict.fromkeys(module.functions)
         for op in self._outside_functions(module.body):
@@ -78,6 +82,14 @@ class Program:
                     yield op
                     if op.regions and self.effects(op).control is not Control.FUNCTION:
                         pending += op.regions
+
+    def blocks(self, region: Region) -> BlockGraph:
+        if region not in self._blocks:
+            self._blocks[region] = BlockGraph(region)
+        return self._blocks[region]
+
+    def type_of(self, value: Value) -> Type | None:
+        return type_of(value, self.module, self.effects)
 
     def effects(self, op: Operation) -> Effects:
         head = op.head

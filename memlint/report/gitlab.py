@@ -2,8 +2,8 @@
 
 import json
 
+from memlint.config.fingerprints import fingerprints
 from memlint.findings import Level
-from memlint.fingerprints import fingerprints
 from memlint.report import Report
 from memlint.report.wording import one_line, printable, repository_names
 

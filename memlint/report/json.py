@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from memlint.config.fingerprints import fingerprints
 from memlint.findings import Finding, Fix, Place
-from memlint.fingerprints import fingerprints
 from memlint.report import Report
 from memlint.report.wording import repository_names
 

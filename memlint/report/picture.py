@@ -9,10 +9,10 @@ from typing import NamedTuple
 from graphviz import Digraph
 
 from memlint.findings import Finding, Place
-from memlint.graphs import flow as steps
-from memlint.graphs.flow import Flow, Node
+from memlint.flow import steps
+from memlint.flow.lowering import build_flow
+from memlint.flow.steps import Flow, Node
 from memlint.graphs.functions import Function
-from memlint.graphs.lowering import build_flow
 from memlint.ir import Operation
 from memlint.report.route import condition_words, edges_taken
 from memlint.report.wording import printable, sentence

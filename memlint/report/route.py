@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import networkx as nx
 
-from memlint.graphs.flow import Edge, Flow, Kind, Node, Term
+from memlint.flow.steps import Edge, Flow, Kind, Node, Term
 
 LineOf = Callable[[int], int]
 # How a witness says that the fault needs more than one trip.

@@ -12,9 +12,9 @@ import attrs
 import sarif_om as om
 
 from memlint import __version__
+from memlint.config.fingerprints import fingerprints
+from memlint.config.paths import repository_root
 from memlint.findings import Finding, Fix, Label, Level, Outcome, Place
-from memlint.fingerprints import fingerprints
-from memlint.paths import repository_root
 from memlint.report import Report
 from memlint.report.wording import counted, one_line, printable, repository_names
 from memlint.rule import Rule

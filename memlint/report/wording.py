@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
+from memlint.config.paths import relative_name, repository_root
 from memlint.findings import Finding, Place
-from memlint.paths import relative_name, repository_root
 
 # Control characters, line separators, changes of writing direction, and undecodable bytes.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

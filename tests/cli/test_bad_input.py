@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memlint import reading
+from memlint.run import reading
 
 
 def assert_refused(memlint, cause, *flags):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from memlint import driver
 from memlint.cli import progress
 from memlint.report import FORMATS
+from memlint.run import driver
 
 COMMAND = [sys.executable, "-m", "memlint", "check"]
 

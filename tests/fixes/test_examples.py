@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from memlint import check_text, fix_text
+from memlint.config.settings import Settings
 from memlint.fixes.fixing import fix, lint_and_suggest
 from memlint.fixes.text import Change, Revision
-from memlint.settings import Settings
-from memlint.source import Source
+from memlint.syntax.source import Source
 
 HERE = Path(__file__).parent
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from sketches import DROP, function, module
 
-from memlint.passes import pipeline
+from memlint.compare import pipeline
 
 SAFE, BROKEN = function("alloc a; clone b a; drop a; use b; free b"), function("alloc a; drop a; use a")
 LEAKY, CLEAN = function("alloc a; use a"), function("alloc a; use a; free a")

@@ -7,13 +7,13 @@ from checking import check
 from cloning import cloning_program
 from interpreter import execute
 
-from memlint.checker import Options, units
 from memlint.dialects.tables import load_tables
-from memlint.passes.canonicalizer import Canonicalizer
-from memlint.passes.casts import can_cast, can_stand_in
-from memlint.passes.inventory import inventories
-from memlint.passes.redundancy import redundant_clones
-from memlint.source import Source
+from memlint.predict.canonicalizer import Canonicalizer
+from memlint.predict.casts import can_cast, can_stand_in
+from memlint.predict.inventory import inventories
+from memlint.predict.redundancy import redundant_clones
+from memlint.run.checker import Options, units
+from memlint.syntax.source import Source
 
 SEEDS = range(60)
 

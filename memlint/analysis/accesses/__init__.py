@@ -1,0 +1,1 @@
+"""Decides whether accesses stay in bounds and read what was written."""

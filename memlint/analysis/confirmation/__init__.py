@@ -1,0 +1,1 @@
+"""Decides whether some input really meets the condition of a fault."""

@@ -1,0 +1,1 @@
+"""`diff` and `blame`: what one version of a program has that another lacks."""

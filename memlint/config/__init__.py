@@ -1,0 +1,1 @@
+"""Settings, rules in force, suppression and baselines."""

@@ -1,0 +1,111 @@
+"""Reads and validates one memlint.toml, or the [tool.memlint] table of a pyproject.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memlint.config.patterns import Patterns
+from memlint.config.settings import Settings
+from memlint.errors import MemlintError, file_errors, unknown
+from memlint.findings import Level
+
+COMMON_KEYS = ("select", "extend-select", "ignore", "levels", "op-tables", "before-deallocation")
+TOP_KEYS = (*COMMON_KEYS, "exclude", "rule-files", "overrides")
+OVERRIDE_KEYS = (*COMMON_KEYS, "paths")
+
+
+class SettingsFile(NamedTuple):
+    path: Path
+    settings: Settings
+    exclude: Patterns | None
+    overrides: list[tuple[Patterns, Settings]]
+
+    def settings_for(self, path: Path) -> Settings:
+        settings = self.settings
+        for patterns, override in self.overrides:
+            if patterns.match(path):
+                settings = settings.then(override)
+        return settings
+
+
+def read_settings_file(path: Path, root: Path) -> SettingsFile | None:
+    """Gives None for a pyproject.toml that says nothing about memlint. Patterns are anchored at `root`."""
+    with file_errors(path, "read"):
+        data = path.read_bytes()
+    shared = path.name == "pyproject.toml"
+    if shared and b"memlint" not in data:
+        return None  # Its mistakes are another tool's business.
+    try:
+        top = _Table(tomllib.loads(data.decode("utf-8-sig")), path)
+    except (ValueError, RecursionError) as error:
+        raise MemlintError(f"{path}: not valid TOML: {error}") from error
+    if shared:
+        if "memlint" not in top.table("tool").entries:
+            return None
+        top = top.table("tool").table("memlint")
+    settings = top.settings(TOP_KEYS)
+    overrides = []
+    for override in top.tables("overrides"):
+        changes = override.settings(OVERRIDE_KEYS)
+        if not (patterns := override.patterns("paths", root)):
+            raise override.error("paths", "is missing: list the files that this override is for")
+        overrides.append((patterns, changes))
+    return SettingsFile(path, settings, top.patterns("exclude", root), overrides)
+
+
+class _Table(NamedTuple):
+    entries: dict[str, Any]
+    file: Path
+    prefix: str = ""
+
+    def settings(self, keys: tuple[str, ...]) -> Settings:
+        for key in self.entries:
+            if key not in keys:
+                raise self.error(key, f"is an {unknown('key', key, keys)}")
+        before_deallocation = self.entries.get("before-deallocation")
+        if not isinstance(before_deallocation, bool | None):
+            raise self.error("before-deallocation", "must be true or false")
+        levels = self.table("levels")
+        return Settings(
+            select=self.strings("select") if "select" in self.entries else None,
+            extend_select=self.strings("extend-select"),
+            ignore=self.strings("ignore"),
+            levels=tuple((rule, levels.level(rule)) for rule in levels.entries),
+            op_tables=self.paths("op-tables"),
+            rule_files=self.paths("rule-files"),
+            before_deallocation=before_deallocation,
+        )
+
+    def level(self, key: str) -> Level:
+        if self.entries[key] not in list(Level):
+            raise self.error(key, f"has an {unknown('level', str(self.entries[key]), Level)}")
+        return Level(self.entries[key])
+
+    def strings(self, key: str) -> tuple[str, ...]:
+        return tuple(self._list(key, str, "a list of strings"))
+
+    def paths(self, key: str) -> tuple[Path, ...]:
+        return tuple(self.file.parent / name for name in self.strings(key))
+
+    def patterns(self, key: str, root: Path) -> Patterns | None:
+        lines = self.strings(key)
+        return Patterns(root, lines, self.file) if lines else None
+
+    def table(self, key: str) -> "_Table":
+        entries = self.entries.get(key, {})
+        if not isinstance(entries, dict):
+            raise self.error(key, "must be a table")
+        return _Table(entries, self.file, f"{self.prefix}{key}.")
+
+    def tables(self, key: str) -> list["_Table"]:
+        found = self._list(key, dict, f"a list of tables, each headed [[{self.prefix}{key}]]")
+        return [_Table(entries, self.file, f"{self.prefix}{key}[{n}].") for n, entries in enumerate(found)]
+
+    def error(self, key: str, problem: str) -> MemlintError:
+        return MemlintError(f"{self.file}: `{self.prefix}{key}` {problem}")
+
+    def _list(self, key: str, kind: type, expected: str) -> list[Any]:
+        items = self.entries.get(key, [])
+        if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
+            raise self.error(key, f"must be {expected}")
+        return items

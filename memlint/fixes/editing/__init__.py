@@ -1,0 +1,1 @@
+"""How the text is edited."""

@@ -1,0 +1,1 @@
+"""A function as steps over terms."""

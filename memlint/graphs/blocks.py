@@ -1,0 +1,125 @@
+"""The control-flow graph of a region's blocks, with its order, loops and dominators."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from memlint.ir import Block, Region
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class BlockLoop:
+    __slots__ = ("blocks", "body", "header", "latches", "parent")
+
+    def __init__(self, header: Block, latches: list[Block]) -> None:
+        self.header = header
+        # The blocks that branch back to the header.
+        self.latches = latches
+        # All its blocks, those of inner loops too.
+        self.blocks = {header}
+        # Its own blocks and inner loops, the header first and each after all that lead to it.
+        self.body: list[Block | BlockLoop] = []
+        self.parent: BlockLoop | None = None
+
+
+def successors(block: Block) -> Sequence[Block]:
+    return block.operations[-1].successors if block.operations else ()
+
+
+class BlockGraph:
+    """Get it from `Program.blocks`. Code that only branches forward is ordered without loading networkx."""
+
+    def __init__(self, region: Region) -> None:
+        self.region = region
+        self.entry = region.blocks[0]
+
+    @cached_property
+    def graph(self) -> nx.DiGraph[Block]:
+        import networkx as nx
+
+        graph: nx.DiGraph[Block] = nx.DiGraph()
+        graph.add_nodes_from(self.region.blocks)
+        # Reversed, so that a depth-first order follows the text.
+        graph.add_edges_from(
+            (block, target) for block in self.region.blocks for target in reversed(successors(block))
+        )
+        return graph
+
+    @cached_property
+    def goes_forward(self) -> bool:
+        seen: set[Block] = set()
+        for block in self.region.blocks:
+            seen.add(block)
+            if not seen.isdisjoint(successors(block)):
+                return False
+        return True
+
+    @cached_property
+    def order(self) -> list[Block]:
+        """Each block after those that dominate it. Dead blocks may be left out."""
+        if self.goes_forward:
+            return self.region.blocks
+        import networkx as nx
+
+        return list(nx.dfs_postorder_nodes(self.graph, self.entry))[::-1]
+
+    @cached_property
+    def loops(self) -> dict[Block, BlockLoop]:
+        """The innermost loop around each block that lies in one."""
+        innermost: dict[Block, BlockLoop] = {}
+        if self.goes_forward:
+            return innermost
+        position = {block: at for at, block in enumerate(self.order)}
+        before = dict(self.graph.reverse(copy=False).adjacency())
+        for header in self.order:
+            start, outer = position[header], innermost.get(header)
+            if not (latches := [block for block in before[header] if position.get(block, -1) >= start]):
+                continue
+            loop = innermost[header] = BlockLoop(header, latches)
+            loop.parent, pending = outer, list(latches)
+            for block in pending:
+                # A loop with several entries is also reached from blocks that it does not lead to.
+                if (
+                    block not in loop.blocks
+                    and position.get(block, -1) > start
+                    and innermost.get(block) is outer
+                ):
+                    loop.blocks.add(block)
+                    innermost[block] = loop
+                    pending += before[block]
+        return innermost
+
+    @cached_property
+    def schedule(self) -> list[Block | BlockLoop]:
+        """The outermost blocks and loops, each after all that lead to it."""
+        outermost: list[Block | BlockLoop] = []
+        loops = self.loops
+        for block in self.order:
+            loop = loops.get(block)
+            if loop and loop.header is block:
+                (loop.parent.body if loop.parent else outermost).append(loop)
+            (loop.body if loop else outermost).append(block)
+        return outermost
+
+    @cached_property
+    def dominators(self) -> dict[Block, Block]:
+        """The immediate dominator of each live block but the entry."""
+        import networkx as nx
+
+        found: dict[Block, Block] = nx.immediate_dominators(self.graph, self.entry)
+        found.pop(self.entry, None)
+        return found
+
+    def dominates(self, first: Block, second: Block) -> bool:
+        while second is not first and second in self.dominators:
+            second = self.dominators[second]
+        return second is first
+
+    def reachable_from(self, block: Block) -> set[Block]:
+        import networkx as nx
+
+        return {block, *nx.descendants(self.graph, block)}

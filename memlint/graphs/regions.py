@@ -1,0 +1,31 @@
+"""How control and values move among the regions of an op."""
+
+from collections.abc import Sequence
+
+from memlint.dialects import spelling
+from memlint.dialects.effects import PARENT, Control, Effects, Passes
+from memlint.ir import Operation, Value
+
+Graph = tuple[tuple[int, int], ...]
+
+
+def region_graph(op: Operation, effects: Effects) -> Graph:
+    """How control moves among the op's regions; empty if that is not known for all of them."""
+    if effects.control is Control.SWITCH:
+        return tuple(edge for index in range(len(op.regions)) for edge in ((PARENT, index), (index, PARENT)))
+    graph = effects.regions
+    return (
+        graph if graph and all(region.is_empty for region in op.regions[max(map(max, graph)) + 1 :]) else ()
+    )
+
+
+def passed_values(op: Operation, effects: Effects) -> Sequence[Value | None]:
+    """What becomes the last arguments of the first region to run."""
+    if effects.passes is Passes.BUFFERS:
+        arguments = op.regions[0].blocks[0].arguments
+        aligned = (
+            dict(zip(reversed(arguments), reversed(op.operands), strict=False)) if op.head.generic else {}
+        )
+        return [a.initial or (None if spelling.is_scalar(a.type) else aligned.get(a)) for a in arguments]
+    count = {Passes.ALL: len(op.operands), Passes.RESULTS: len(op.results), None: 0}[effects.passes]
+    return op.operands[max(len(op.operands) - count, 0) :]

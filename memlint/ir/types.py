@@ -1,0 +1,117 @@
+"""Types. Equal spellings give one object, with aliases written out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from memlint.ir.affine import AffineMap
+
+# A size, stride or offset; None for `?`.
+Extent = int | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Type:
+    """On its own, a type of which only the text is known."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Integer(Type):
+    # None for `index`.
+    width: int | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Float(Type):
+    width: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Complex(Type):
+    element: Type
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Shaped(Type):
+    # None if it is unranked.
+    shape: tuple[Extent, ...] | None
+    element: Type
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Vector(Shaped):
+    scalable: tuple[bool, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tensor(Shaped):
+    encoding: str
+
+
+@dataclass(frozen=True, slots=True)
+class Strided:
+    strides: tuple[Extent, ...]
+    offset: Extent
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class MemRef(Shaped):
+    # None for the identity; a text for a dialect's own layout.
+    layout: Strided | AffineMap | str | None
+    # Empty for the default.
+    space: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Array(Shaped):
+    """An array that is a value or lies in memory, such as `!llvm.array<4 x ptr>`."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Pointer(Type):
+    """`!llvm.ptr`, `!fir.ref<i32>`, `!fir.heap<f32>` and the like."""
+
+    # None if the pointer is opaque.
+    pointee: Type | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Box(Type):
+    """A descriptor that holds one pointer, such as `!fir.box<!fir.heap<f32>>`."""
+
+    content: Type
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Struct(Type):
+    # Empty also where a recursive type mentions itself.
+    fields: tuple[Type, ...]
+    # Of the fields, if they have any.
+    names: tuple[str, ...]
+    is_packed: bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FunctionType(Type):
+    inputs: tuple[Type, ...]
+    results: tuple[Type, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Named(Type):
+    """Any other type of a dialect, such as `!async.value<memref<f32>>`."""
+
+    # As in `async.value`.
+    name: str
+    # Those of its parameters that are types.
+    parameters: tuple[Type, ...]
+
+
+def is_flag(type_: Type | None) -> bool:
+    return type(type_) is Integer and type_.width == 1
+
+
+def is_scalar(type_: Type | None) -> bool:
+    return type(type_) in (Integer, Float, Complex, Vector)

@@ -1,1 +1,0 @@
-"""Foresees and traces what MLIR's own passes do to a program."""

@@ -1,0 +1,1 @@
+"""Models of MLIR's own passes."""

@@ -1,0 +1,87 @@
+"""Finds which of several removed clones a fault comes from. All ops are of the program that has them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from memlint.analysis.faults import Fault
+from memlint.ir import Operation, Value
+from memlint.predict.reach import reachable
+from memlint.unit import Unit
+
+# Chains of clones are followed back this far, which keeps thousands of faults on one chain cheap.
+_LONGEST_CHAIN = 32
+
+# The ops that may have made a buffer, nearest first; None for an argument.
+Lineage = dict[Operation | None, None]
+
+
+class Involved(NamedTuple):
+    """The removed clones that a use and a free go through, nearest first."""
+
+    # These kept the two apart.
+    one_sided: list[Operation]
+    shared: list[Operation]
+
+
+class Attribution:
+    def __init__(self, unit: Unit, removed: Collection[Operation]) -> None:
+        self.unit = unit
+        self.removed = removed
+
+    def culprit(self, fault: Fault, *suspects: Collection[Operation]) -> Operation:
+        """For a fault that the removals are known to bring about. The likeliest suspects come first."""
+        buffer = fault.buffer
+        one_sided, shared = self.involved((fault.op, *fault.calls), fault.freed_at, buffer.op)
+        for clones in (one_sided + shared, self.clones_of((buffer.op, *buffer.origins))):
+            for group in suspects:
+                if found := next((clone for clone in clones if clone in group), None):
+                    return found
+        return min(next(filter(None, suspects)), key=lambda clone: abs(clone.start - fault.op.start))
+
+    def involved(
+        self, use: Sequence[Operation], free: Sequence[Operation], buffer: Operation | None
+    ) -> Involved:
+        """The use and the free each come with the calls that lead to them."""
+        used, freed = self._lineage_of(use, buffer), self._lineage_of(free, buffer)
+        clones = [op for op in used | freed if op and op in self.removed]
+        shared = [op for op in clones if op in used and op in freed]
+        return Involved([op for op in clones if op not in shared], shared)
+
+    def clones_of(self, makers: Iterable[Operation | None]) -> list[Operation]:
+        """The removed clones of the buffers that these ops make."""
+        return [clone for maker in makers for clone in self._clones_by_maker.get(maker, ())]
+
+    @cached_property
+    def _clones_by_maker(self) -> dict[Operation | None, list[Operation]]:
+        clones = defaultdict(list)
+        for clone in self.removed:
+            for maker in self._lineage(clone, clone.operands[0]):
+                clones[maker].append(clone)
+        return clones
+
+    def _lineage_of(self, ops: Sequence[Operation], buffer: Operation | None) -> Lineage:
+        """Of each op's operands that lead back to the faulty buffer or, if that cannot be told, of all."""
+        merged: Lineage = {}
+        for op in ops:
+            lineages = [self._lineage(op, operand) for operand in op.operands]
+            for lineage in [lineage for lineage in lineages if buffer in lineage] or lineages:
+                merged |= lineage
+        return merged
+
+    def _lineage(self, user: Operation, operand: Value) -> Lineage:
+        followed: list[Operation] = []
+
+        def sources(op: Operation | None) -> list[Operation | None]:
+            if not op or op not in self.removed or len(followed) == _LONGEST_CHAIN:
+                return []
+            followed.append(op)
+            return self._makers(op, op.operands[0])
+
+        return reachable(self._makers(user, operand), sources)
+
+    def _makers(self, user: Operation, operand: Value) -> list[Operation | None]:
+        referents = self.unit.analysis.referents.get(self.unit.program.function_of(user))
+        buffers = referents(operand) if referents else []
+        return [op for buffer in buffers for op in (buffer.op, *buffer.origins)]

@@ -1,0 +1,1 @@
+"""One session: discovery, reading, the cache and workers."""

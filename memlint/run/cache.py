@@ -1,0 +1,110 @@
+"""Remembers the outcome of each file for as long as nothing that decides it changes.
+
+An entry is a line with a seal, then JSON. The seal is a hash of that JSON and of all that went into it: the
+file's name and content, its settings, the op tables and memlint's own code. So a stale or damaged entry
+is only a miss. Each file has one entry for each kind of fixes that are suggested, which bounds the size.
+"""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import fields
+from functools import cache
+from importlib import import_module
+from itertools import starmap
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memlint.config.registry import uses_own_rules
+from memlint.config.settings import Settings
+from memlint.errors import MemlintError
+from memlint.findings import ChangedLine, Edit, Finding, Fix, Label, Level, Outcome, Place
+from memlint.fixes.requests import Action, Request
+from memlint.run.reading import read_bytes
+
+
+class Entry(NamedTuple):
+    file: Path
+    path: str
+    context: bytes
+
+    def load(self) -> Outcome | None:
+        with suppress(MemlintError):
+            seal, _, payload = read_bytes(str(self.file)).partition(b"\n")
+            if seal == _digest(self.key(read_bytes(self.path)), payload):
+                return _outcome(json.loads(payload))
+        return None
+
+    def store(self, key: bytes, outcome: Outcome) -> None:
+        payload = json.dumps(outcome, default=_fields, separators=(",", ":")).encode()
+        draft = self.file.with_suffix(f".{os.getpid()}")
+        with suppress(OSError):
+            _create(self.file.parent)
+            with draft.open("xb") as stream:
+                stream.write(_digest(key, payload) + b"\n" + payload)
+            draft.replace(self.file)
+
+    def key(self, content: bytes | bytearray) -> bytes:
+        return _digest(self.context, os.fsencode(self.path), content)
+
+
+def cache_entry(folder: Path, path: str, settings: Settings, fixes: Request | None = None) -> Entry | None:
+    """None for a pipe, which can be read only once, and under a team's rules, whose inputs are unknown."""
+    if uses_own_rules(settings) or not os.path.isfile(path):  # noqa: PTH113 (pathlib raises where it may not look)
+        return None
+    suggests = ascii(fixes.unsafe if fixes and fixes.action is Action.SUGGEST else None).encode()
+    return Entry(
+        folder / _digest(os.fsencode(path), suggests)[:32].decode(), path, _context(settings) + suggests
+    )
+
+
+def _create(folder: Path) -> None:
+    # A folder that exists may be the user's own, so only a new one is hidden from git and backups.
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
+        (folder / ".gitignore").write_text("*\n")
+        (folder / "CACHEDIR.TAG").write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
+
+
+@cache
+def _context(settings: Settings) -> bytes:
+    tables = (path.read_bytes() for path in settings.op_tables)
+    return _digest(_own_code(), ascii(settings).encode(), *tables)
+
+
+@cache
+def _own_code() -> bytes:
+    # In a checkout the rules lie beside the package, not in it.
+    roots = (
+        Path(root) for package in ("memlint", "memlint.rules") for root in import_module(package).__path__
+    )
+    files = sorted({file for root in roots for file in root.rglob("*") if file.suffix in (".py", ".toml")})
+    return _digest(*(file.read_bytes() for file in files))
+
+
+def _digest(*parts: bytes | bytearray) -> bytes:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(len(part).to_bytes(8))
+        digest.update(part)
+    return digest.hexdigest().encode()
+
+
+def _fields(value: Outcome | Finding) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _outcome(stored: dict[str, Any]) -> Outcome:
+    stored["findings"] = [_finding(finding) for finding in stored["findings"]]
+    return Outcome(**stored)
+
+
+def _finding(stored: dict[str, Any]) -> Finding:
+    stored["level"] = Level(stored["level"])
+    stored["place"] = Place(*stored["place"])
+    stored["trace"] = tuple(Label(Place(*place), text) for place, text in stored["trace"])
+    if stored["fix"]:
+        title, edits, safe, lines = stored["fix"]
+        stored["fix"] = Fix(title, tuple(starmap(Edit, edits)), safe, tuple(starmap(ChangedLine, lines)))
+    return Finding(**stored)
