@@ -13,7 +13,7 @@ from memlint.analysis.logic import Bit, Formula, export
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event
 from memlint.analysis.summary import Asks
-from memlint.flow.steps import Call
+from memlint.flow.steps import Call, Doubt
 from memlint.graphs.functions import Function
 
 Wanted = Callable[[Site], bool]
@@ -29,6 +29,8 @@ class Activation(NamedTuple):
     # The event itself, or the call that leads towards it.
     event: Event
     caller: "Activation | None" = None
+    # Set on the innermost one, if it could not be settled whether some input meets the conditions.
+    doubt: Doubt | None = None
 
 
 class Contexts:

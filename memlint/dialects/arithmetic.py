@@ -1,22 +1,205 @@
-"""What ops on integers and flags compute."""
+"""What ops on integers and flags compute, and their results on concrete numbers.
 
+A number is the signed reading of its bits, but for a flag, which is 0 or 1. An `index` has 64 bits.
+"""
+
+import math
+import operator
+import struct
+from collections.abc import Callable, Sequence
 from enum import StrEnum
+from typing import NamedTuple
 
 from memlint.dialects.keys import Readers, read_choice
+from memlint.ir.affine import Constraint, Expression, Input, Operator
+
+INDEX_WIDTH = 64
 
 
 class Computes(StrEnum):
     CONSTANT = "constant"
+    ZERO = "zero"
+    POISON = "poison"
+    SELECT = "select"
+    COMPARE = "compare"
+    COMPARE_FLOATS = "compare-floats"
+    # Extends the sign or drops the high bits, as the widths demand.
+    CAST = "cast"
+    ZERO_EXTEND = "zero-extend"
+    TRUNCATE = "truncate"
+    # A cast in which true is 1, and all but 0 is true.
+    CONVERT = "convert"
     AND = "and"
     OR = "or"
     XOR = "xor"
-    COMPARE = "compare"
-    SELECT = "select"
     ADD = "add"
     SUBTRACT = "subtract"
-    CAST = "cast"
-    TRUNCATE = "truncate"
-    POISON = "poison"
+    MULTIPLY = "multiply"
+    DIVIDE = "divide"
+    DIVIDE_UNSIGNED = "divide-unsigned"
+    FLOOR_DIVIDE = "floor-divide"
+    CEIL_DIVIDE = "ceil-divide"
+    CEIL_DIVIDE_UNSIGNED = "ceil-divide-unsigned"
+    REMAINDER = "remainder"
+    REMAINDER_UNSIGNED = "remainder-unsigned"
+    MINIMUM = "minimum"
+    MINIMUM_UNSIGNED = "minimum-unsigned"
+    MAXIMUM = "maximum"
+    MAXIMUM_UNSIGNED = "maximum-unsigned"
+    ABSOLUTE = "absolute"
+    SHIFT_LEFT = "shift-left"
+    SHIFT_RIGHT = "shift-right"
+    SHIFT_RIGHT_UNSIGNED = "shift-right-unsigned"
+    AFFINE_APPLY = "affine-apply"
+    AFFINE_MINIMUM = "affine-minimum"
+    AFFINE_MAXIMUM = "affine-maximum"
+    # Whether the operands lie in an affine set.
+    AFFINE_TEST = "affine-test"
+    # Of operand 0, which is no number.
+    DIMENSION = "dimension"
+    RANK = "rank"
 
 
 KEYS: Readers = {"computes": read_choice(Computes)}
+
+CASTS = frozenset((Computes.CAST, Computes.ZERO_EXTEND, Computes.TRUNCATE, Computes.CONVERT))
+# The result may be one of the operands, and so a buffer or its address.
+FORWARDING = CASTS - {Computes.TRUNCATE} | {Computes.SELECT}
+UNSIGNED = frozenset(computes for computes in Computes if computes.endswith("-unsigned"))
+AFFINE = frozenset(computes for computes in Computes if computes.startswith("affine-"))
+SHIFTS = frozenset(computes for computes in Computes if computes.startswith("shift-"))
+
+# In the order of their numbers in the generic form.
+FLOAT_PREDICATES = (
+    *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
+    *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
+)
+
+
+class Calculation(NamedTuple):
+    """All that decides an op's result, but for its operands."""
+
+    computes: Computes
+    # Of the operands.
+    width: int = INDEX_WIDTH
+    result_width: int = INDEX_WIDTH
+    predicate: str = ""
+    # The results of an affine map, or the constraints of a set.
+    expressions: tuple[Expression, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+
+
+def wrapped(number: int, width: int) -> int:
+    """The number that the lowest `width` bits stand for."""
+    return number & 1 if width == 1 else signed(number, width)
+
+
+def signed(number: int, width: int) -> int:
+    half = 1 << width - 1
+    return (number + half) % (2 * half) - half
+
+
+def unsigned(number: int, width: int) -> int:
+    return number % (1 << width)
+
+
+def float_rank(number: float) -> int:
+    """An integer that stands for a float in comparisons, since it has the same place in their order."""
+    magnitude: int = struct.unpack("q", struct.pack("d", abs(number)))[0]
+    return NAN if math.isnan(number) else -magnitude if number < 0 else magnitude
+
+
+NAN = 0x7FF0_0000_0000_0001  # just above infinity
+
+RELATIONS: dict[str, Callable[[int, int], bool]] = {
+    name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
+}
+
+
+def _divide(left: int, right: int) -> int:
+    return left // right if (left < 0) == (right < 0) else -(-left // right)
+
+
+def _ceil_divide(left: int, right: int) -> int:
+    return -(-left // right)
+
+
+_BINARY: dict[Computes, Callable[[int, int], int]] = {
+    Computes.AND: operator.and_,
+    Computes.OR: operator.or_,
+    Computes.XOR: operator.xor,
+    Computes.ADD: operator.add,
+    Computes.SUBTRACT: operator.sub,
+    Computes.MULTIPLY: operator.mul,
+    Computes.SHIFT_LEFT: operator.lshift,
+    Computes.FLOOR_DIVIDE: operator.floordiv,
+    **dict.fromkeys((Computes.DIVIDE, Computes.DIVIDE_UNSIGNED), _divide),
+    **dict.fromkeys((Computes.CEIL_DIVIDE, Computes.CEIL_DIVIDE_UNSIGNED), _ceil_divide),
+    **dict.fromkeys((Computes.REMAINDER, Computes.REMAINDER_UNSIGNED), lambda a, b: a - b * _divide(a, b)),
+    **dict.fromkeys((Computes.MINIMUM, Computes.MINIMUM_UNSIGNED), min),
+    **dict.fromkeys((Computes.MAXIMUM, Computes.MAXIMUM_UNSIGNED), max),
+    **dict.fromkeys((Computes.SHIFT_RIGHT, Computes.SHIFT_RIGHT_UNSIGNED), operator.rshift),
+}
+BINARY = frozenset(_BINARY)
+_AFFINE_OPERATORS: dict[Operator, Callable[[int, int], int]] = {
+    Operator.ADD: operator.add,
+    Operator.MULTIPLY: operator.mul,
+    Operator.FLOORDIV: operator.floordiv,
+    Operator.CEILDIV: _ceil_divide,
+    Operator.MOD: operator.mod,
+}
+
+
+def evaluate(calculation: Calculation, operands: Sequence[int]) -> int | None:
+    """The result; None where it is undefined, as after a division by zero, or the operands do not tell it."""
+    try:
+        result = _unwrapped(calculation, operands)
+    except ZeroDivisionError:
+        return None
+    return None if result is None else wrapped(result, calculation.result_width)
+
+
+def _unwrapped(calculation: Calculation, operands: Sequence[int]) -> int | None:
+    computes, width, _, predicate, expressions, constraints = calculation
+    if computes is Computes.COMPARE_FLOATS:
+        return _compare_floats(predicate, *operands)
+    is_unsigned = computes in UNSIGNED or computes is Computes.ZERO_EXTEND or predicate[:1] == "u"
+    is_unsigned |= computes is Computes.CONVERT and width == 1
+    numbers = [(unsigned if is_unsigned else signed)(operand, width) for operand in operands]
+    match computes, numbers:
+        case Computes.SELECT, [flag, if_true, if_false]:
+            return if_true if flag else if_false
+        case Computes.COMPARE, [left, right]:
+            return RELATIONS[predicate[-2:]](left, right)
+        case Computes.CONVERT, [source] if calculation.result_width == 1:
+            return source != 0
+        case _, [source, *_] if computes in CASTS:
+            return source
+        case Computes.ABSOLUTE, [source, *_]:
+            return abs(source)
+        case _, [left, right] if computes in BINARY:
+            is_defined = computes not in SHIFTS or 0 <= right < width
+            return _BINARY[computes](left, right) if is_defined else None
+        case Computes.AFFINE_TEST, _:
+            values = ((affine_value(expression, numbers), is_zero) for expression, is_zero in constraints)
+            return all(value == 0 if is_zero else value >= 0 for value, is_zero in values)
+        case _ if computes in AFFINE and expressions:
+            extreme = max if computes is Computes.AFFINE_MAXIMUM else min
+            return extreme(affine_value(expression, numbers) for expression in expressions)
+    return None
+
+
+def _compare_floats(predicate: str, left: int, right: int) -> bool:
+    if NAN in (left, right):
+        return predicate[0] in "ut"
+    relation = RELATIONS.get(predicate[1:])
+    return relation(left, right) if relation else predicate in ("ord", "true")
+
+
+def affine_value(expression: Expression, operands: Sequence[int]) -> int:
+    if isinstance(expression, int):
+        return expression
+    if isinstance(expression, Input):
+        return operands[expression.position]
+    left, right = (affine_value(side, operands) for side in (expression.left, expression.right))
+    return _AFFINE_OPERATORS[expression.operator](left, right)
