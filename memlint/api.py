@@ -7,10 +7,8 @@ from memlint.config.paths import absolute
 from memlint.config.project import Project
 from memlint.config.settings import Settings
 from memlint.errors import MemlintError
-from memlint.findings import Finding, Outcome
-from memlint.run.discovery import Discovery
-from memlint.run.driver import check_files
-from memlint.run.linting import lint
+from memlint.findings import Finding
+from memlint.run.session import Session
 from memlint.syntax.source import Source
 
 StrPath = str | os.PathLike[str]
@@ -29,8 +27,8 @@ def check_text(
 
     `path` names the text in the findings. An unknown rule or a bad op table raises `MemlintError`.
     """
-    project = Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True)
-    return lint(Source(path, text.removeprefix("\ufeff")), project.settings_for(path)).findings
+    session = Session(Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True))
+    return session.check_source(Source(path, text.removeprefix("\ufeff"))).findings
 
 
 def fix_text(
@@ -63,12 +61,9 @@ def check_paths(
     Raises `MemlintError` if the settings are wrong or any file could not be checked.
     """
     flags = _flags(select, ignore, op_tables, before_deallocation)
-    project = Project(flags, allow_rule_files=allow_rule_files)
-    discovery = Discovery(project)
-    files = discovery.files(_strings(paths))
-    outcome = Outcome(failures=discovery.failures)
-    for one in check_files(files, project):
-        outcome.add(one)
+    session = Session(Project(flags, allow_rule_files=allow_rule_files))
+    # Only on the command line does "-" stand for standard input.
+    outcome = session.check_paths(["./-" if path == "-" else path for path in _strings(paths)])
     if outcome.failures:
         raise MemlintError("\n".join(outcome.failures))
     return outcome.findings

@@ -1,8 +1,8 @@
 """Runs every rule on a text, as `memlint check` does without settings."""
 
+from memlint.checking.checker import Checker
 from memlint.dialects.tables import load_tables
 from memlint.rule import built_in_rules
-from memlint.run.checker import Options, check_source
 from memlint.syntax.source import Source
 
 FAULTS = (
@@ -16,9 +16,12 @@ FAULTS = (
 )
 
 
+def checker(tables=(), before_deallocation=False):
+    return Checker(tuple(built_in_rules().values()), load_tables(tuple(tables)), before_deallocation)
+
+
 def outcome_of(text, tables=(), before_deallocation=False):
-    options = Options(tuple(built_in_rules().values()), load_tables(tuple(tables)), before_deallocation)
-    return check_source(Source("case.mlir", text), options)
+    return checker(tables, before_deallocation).check(Source("case.mlir", text))
 
 
 def check(text, **options):

@@ -4,18 +4,16 @@ import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
 from memlint.cli.options import add_settings_arguments, project_of
 from memlint.cli.output import add_report_arguments, report_outcome, report_patch, shows_fixes
 from memlint.cli.progress import with_progress
-from memlint.config.project import Project
 from memlint.errors import MemlintError
-from memlint.findings import Outcome
-from memlint.fixes.requests import Action, Request
-from memlint.run.discovery import Discovery
-from memlint.run.driver import Task, check_files, check_input
-from memlint.run.reading import STDIN, STDIN_NAME, read_stdin
+from memlint.run.reading import STDIN, STDIN_NAME
+from memlint.run.session import Session
+from memlint.run.tasks import Action, Request
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -58,20 +56,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    project = project_of(arguments)
+    session = _session(arguments)
     if arguments.diff and (arguments.format or arguments.output):
         raise MemlintError("--diff prints a patch in place of a report, so it takes no --format and no -o")
     if arguments.write_baseline:
-        return _write_baseline(arguments, project)
+        return _write_baseline(arguments, session)
     baseline = None
     if arguments.baseline:
         from memlint.config.baseline import read_baseline
 
         baseline = read_baseline(arguments.baseline)
     action = _action(arguments)
-    outcome = _check(
-        arguments, project, Request(action, arguments.unsafe_fixes, baseline) if action else None
-    )
+    fixes = Request(action, arguments.unsafe_fixes, baseline) if action else None
+    outcome = session.check_paths(_paths(arguments), fixes)
     if baseline:
         baseline.hide(outcome)
     for text in outcome.printed:
@@ -80,7 +77,7 @@ def run(arguments: Namespace) -> int:
         return report_patch(outcome, arguments)
     # The fixed text has standard output to itself.
     with redirect_stdout(sys.stderr if arguments.fix and STDIN in _paths(arguments) else sys.stdout):
-        return report_outcome(outcome, project.rules(), arguments)
+        return report_outcome(outcome, session.rules(), arguments)
 
 
 def _action(arguments: Namespace) -> Action | None:
@@ -94,29 +91,18 @@ def _paths(arguments: Namespace) -> list[str]:
     return paths
 
 
-def _check(arguments: Namespace, project: Project, fixes: Request | None = None) -> Outcome:
-    paths = _paths(arguments)
-    discovery = Discovery(project, arguments.force_exclude)
-    files = discovery.files(path for path in paths if path != STDIN)
-    outcome = Outcome(failures=discovery.failures)
-    cache = None if arguments.no_cache else arguments.cache_dir
-    checked = check_files(files, project, arguments.jobs, cache, fixes)
-    for one in checked if arguments.quiet else with_progress(checked, len(files), "Checking"):
-        outcome.add(one)
-    name = arguments.stdin_filename or STDIN_NAME
-    if fixes and fixes.action is Action.WRITE:
-        fixes = fixes._replace(action=Action.PRINT)
-    if STDIN in paths and not discovery.refuses(name):
-        outcome.add(check_input(Task(name, project.settings_for(name), fixes), read_stdin))
-    elif STDIN in paths and fixes and fixes.action is Action.PRINT:
-        # An editor puts the output in place of its text, so an excluded file must come back as it was.
-        outcome.printed.append(bytes(read_stdin()))
-    elif not files and not arguments.force_exclude:
-        outcome.notices.append(f"no .mlir files to check in {', '.join(paths)}")
-    return outcome
+def _session(arguments: Namespace) -> Session:
+    return Session(
+        project_of(arguments),
+        jobs=arguments.jobs,
+        cache=None if arguments.no_cache else arguments.cache_dir,
+        force_exclude=arguments.force_exclude,
+        stdin_name=arguments.stdin_filename or STDIN_NAME,
+        progress=None if arguments.quiet else partial(with_progress, description="Checking"),
+    )
 
 
-def _write_baseline(arguments: Namespace, project: Project) -> int:
+def _write_baseline(arguments: Namespace, session: Session) -> int:
     from memlint.config.baseline import read_baseline, write_baseline
 
     file = arguments.write_baseline
@@ -126,10 +112,10 @@ def _write_baseline(arguments: Namespace, project: Project) -> int:
         )
     if file.suffix == ".mlir":
         raise MemlintError(f"{file}: will not write a baseline over an MLIR file; name the baseline first")
-    outcome = _check(arguments, project)
+    outcome = session.check_paths(_paths(arguments))
     write_baseline(file, outcome.findings)
     read_baseline(file).hide(outcome)
-    return report_outcome(outcome, project.rules(), arguments)
+    return report_outcome(outcome, session.rules(), arguments)
 
 
 def _positive(text: str) -> int:

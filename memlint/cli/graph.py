@@ -4,17 +4,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memlint.cli.options import add_settings_arguments, project_of
+from memlint.cli.options import add_settings_arguments, session_of
 from memlint.cli.output import show, write_file
-from memlint.config.settings import Settings
 from memlint.errors import BudgetError, MemlintError, unknown
-from memlint.findings import Finding, Outcome
+from memlint.findings import Finding
 from memlint.run.reading import read_source
 from memlint.syntax.source import Source
 
 if TYPE_CHECKING:
     from graphviz import Digraph
 
+    from memlint.checking.checker import Checker
     from memlint.graphs.functions import Function
     from memlint.unit import Unit
 
@@ -50,8 +50,8 @@ def run(arguments: Namespace) -> int:
     if kind not in ("dot", *PICTURES):
         raise MemlintError(f"{output}: {unknown('kind of picture', kind, ('dot', *PICTURES))}")
     source = read_source(arguments.path)
-    settings = project_of(arguments).settings_for(source.path)
-    unit, function, findings = _choose(source, settings, arguments.function, arguments.line)
+    checker = session_of(arguments).checker(source.path)
+    unit, function, findings = _choose(source, checker, arguments.function, arguments.line)
     try:
         graph = draw(unit, function, findings)
     except (RecursionError, BudgetError) as error:
@@ -64,16 +64,12 @@ def run(arguments: Namespace) -> int:
 
 
 def _choose(
-    source: Source, settings: Settings, name: str | None, line: int | None
+    source: Source, checker: "Checker", name: str | None, line: int | None
 ) -> tuple["Unit", "Function", list[Finding]]:
     """The function to draw and its findings, the one to follow first."""
-    from memlint.run.checker import units
-    from memlint.run.linting import apply_settings, options_for
-
-    options = options_for(settings)
     functions = [
         (unit, function)
-        for unit in units(source, options)
+        for unit in checker.units(source)
         for function in unit.program.functions
         if function.op
     ]
@@ -84,9 +80,7 @@ def _choose(
         if (name := "@" + name.removeprefix("@")) not in names:
             raise MemlintError(f"{source.path}: {unknown('function', name, names)}")
         functions = [(unit, function) for unit, function in functions if function.name == name]
-    needed = dict.fromkeys(unit for unit, _ in functions)
-    outcome = Outcome([finding for unit in needed for rule in options.rules for finding in rule.check(unit)])
-    apply_settings(source, outcome, settings)
+    outcome = checker.check(source, dict.fromkeys(unit for unit, _ in functions))
     outcome.findings.sort(key=lambda f: (f.place.line != line, -f.level.rank, f.place))
     # Chunks and nested modules may repeat a name, so findings go to functions by their lines.
     spans = {

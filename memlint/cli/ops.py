@@ -9,6 +9,7 @@ from memlint.cli.options import add_settings_arguments, project_of
 from memlint.cli.output import complain, show, write_file
 from memlint.errors import MemlintError, file_errors
 from memlint.report.wording import inert
+from memlint.run.session import Session
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,18 +56,6 @@ def _import(arguments: Namespace) -> tuple[str, list[str]]:
 
 
 def _unknown(arguments: Namespace) -> tuple[str, list[str]]:
-    from memlint.findings import Outcome
-    from memlint.run.discovery import Discovery
-    from memlint.run.driver import Task, check_files, check_input
-    from memlint.run.reading import STDIN, STDIN_NAME, read_stdin
-
-    project, paths = project_of(arguments), arguments.paths or ["."]
-    discovery = Discovery(project, False)
-    files = discovery.files(path for path in paths if path != STDIN)
-    outcome = Outcome(failures=discovery.failures)
-    for one in check_files(files, project, None):
-        outcome.add(one)
-    if STDIN in paths:
-        outcome.add(check_input(Task(STDIN_NAME, project.settings_for(STDIN_NAME)), read_stdin))
+    outcome = Session(project_of(arguments), jobs=None).check_paths(arguments.paths or ["."])
     rows = Counter(outcome.unknown_ops).most_common()
     return "".join(f"{count:>6}  {inert(name)}\n" for name, count in rows), outcome.failures

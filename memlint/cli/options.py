@@ -7,6 +7,7 @@ from memlint.config.paths import absolute
 from memlint.config.project import Project
 from memlint.config.settings import Settings
 from memlint.run.reading import STDIN_NAME
+from memlint.run.session import Session
 
 
 def add_settings_arguments(parser: ArgumentParser) -> None:
@@ -44,6 +45,10 @@ def project_of(arguments: Namespace) -> Project:
         before_deallocation=arguments.before_deallocation,
     )
     return Project(flags, arguments.config, arguments.isolated, arguments.allow_rule_files)
+
+
+def session_of(arguments: Namespace) -> Session:
+    return Session(project_of(arguments))
 
 
 def settings_here(arguments: Namespace) -> Settings:

@@ -11,7 +11,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from memlint.config.fingerprints import unnamed, unnumbered
+from memlint.checking.fingerprints import unnamed, unnumbered
 from memlint.config.paths import relative_name
 from memlint.errors import MemlintError, file_errors
 from memlint.findings import Finding, Outcome

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from memlint.checking.checker import UNCHECKED as UNCHECKED
 from memlint.config.registry import rule_names
 from memlint.config.settings import Settings
 from memlint.errors import unknown
@@ -12,8 +13,6 @@ from memlint.rule import Rule
 from memlint.syntax.source import Source
 
 UNUSED = "unused-suppression"
-# With one of these, some code went unchecked, so a suppression may be needed and yet match nothing.
-UNCHECKED = {"syntax-error", "invalid-ir", "incomplete-analysis"}
 
 DIRECTIVE = re.compile(r"//[ \t]*memlint:[ \t]*(?:(?P<file>file-)?ignore\[(?P<rules>[^\]\r\n]*)\])?")
 OUTSIDE_STRINGS = re.compile(r'(?>(?:[^"/]++|"(?>(?:[^"\\]++|\\.)*)"|/(?!/))*)(?://.*)?')
@@ -37,6 +36,7 @@ def suppress(source: Source, outcome: Outcome, rules: Collection[Rule], settings
     findings = outcome.findings
     if UNUSED in enabled:
         needed = {(finding.rule, line) for finding in findings for line in (finding.place.line, None)}
+        # Where code went unchecked, a suppression may be needed and yet match nothing.
         ran = () if any(finding.rule in UNCHECKED for finding in findings) else enabled.keys() - {UNUSED}
         findings = findings + [
             Finding(UNUSED, enabled[UNUSED].level, problem[0], place, (Label(place, ""),), advice=problem[1])

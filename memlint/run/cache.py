@@ -6,21 +6,18 @@ is only a miss. Each file has one entry for each kind of fixes that are suggeste
 """
 
 import hashlib
-import json
 import os
 from contextlib import suppress
-from dataclasses import fields
 from functools import cache
 from importlib import import_module
-from itertools import starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memlint.config.registry import uses_own_rules
 from memlint.config.settings import Settings
 from memlint.errors import MemlintError
-from memlint.findings import ChangedLine, Edit, Finding, Fix, Label, Level, Outcome, Place
-from memlint.fixes.requests import Action, Request
+from memlint.findings import Outcome
+from memlint.run import records
 from memlint.run.reading import read_bytes
 
 
@@ -33,11 +30,11 @@ class Entry(NamedTuple):
         with suppress(MemlintError):
             seal, _, payload = read_bytes(str(self.file)).partition(b"\n")
             if seal == _digest(self.key(read_bytes(self.path)), payload):
-                return _outcome(json.loads(payload))
+                return records.load(Outcome, payload)
         return None
 
     def store(self, key: bytes, outcome: Outcome) -> None:
-        payload = json.dumps(outcome, default=_fields, separators=(",", ":")).encode()
+        payload = records.dump(outcome)
         draft = self.file.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
             _create(self.file.parent)
@@ -49,11 +46,11 @@ class Entry(NamedTuple):
         return _digest(self.context, os.fsencode(self.path), content)
 
 
-def cache_entry(folder: Path, path: str, settings: Settings, fixes: Request | None = None) -> Entry | None:
+def cache_entry(folder: Path, path: str, settings: Settings, suggestions: bool | None) -> Entry | None:
     """None for a pipe, which can be read only once, and under a team's rules, whose inputs are unknown."""
     if uses_own_rules(settings) or not os.path.isfile(path):  # noqa: PTH113 (pathlib raises where it may not look)
         return None
-    suggests = ascii(fixes.unsafe if fixes and fixes.action is Action.SUGGEST else None).encode()
+    suggests = ascii(suggestions).encode()
     return Entry(
         folder / _digest(os.fsencode(path), suggests)[:32].decode(), path, _context(settings) + suggests
     )
@@ -89,22 +86,3 @@ def _digest(*parts: bytes | bytearray) -> bytes:
         digest.update(len(part).to_bytes(8))
         digest.update(part)
     return digest.hexdigest().encode()
-
-
-def _fields(value: Outcome | Finding) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(value)}
-
-
-def _outcome(stored: dict[str, Any]) -> Outcome:
-    stored["findings"] = [_finding(finding) for finding in stored["findings"]]
-    return Outcome(**stored)
-
-
-def _finding(stored: dict[str, Any]) -> Finding:
-    stored["level"] = Level(stored["level"])
-    stored["place"] = Place(*stored["place"])
-    stored["trace"] = tuple(Label(Place(*place), text) for place, text in stored["trace"])
-    if stored["fix"]:
-        title, edits, safe, lines = stored["fix"]
-        stored["fix"] = Fix(title, tuple(starmap(Edit, edits)), safe, tuple(starmap(ChangedLine, lines)))
-    return Finding(**stored)

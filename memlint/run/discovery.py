@@ -26,15 +26,13 @@ class Discovery:
         found: dict[Path, str] = {}
         for path in paths:
             is_folder = os.path.isdir(path)  # noqa: PTH112 (pathlib raises where it may not look)
-            if self.refuses(path, is_folder):
+            if self._force_exclude and self.is_excluded(path, is_folder):
                 continue
             for file in self._search(path) if is_folder else [path]:
                 found.setdefault(absolute(file), file)
         return list(found.values())
 
-    def refuses(self, named: str, is_folder: bool = False) -> bool:
-        if not self._force_exclude:
-            return False
+    def is_excluded(self, named: str, is_folder: bool = False) -> bool:
         # A walk from further up would stop at any of the folders on the way, whatever settings lie below.
         path = absolute(named)
         return self._excluded(path, is_folder) or any(self._excluded(above, True) for above in path.parents)

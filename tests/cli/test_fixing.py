@@ -164,7 +164,7 @@ def test_it_is_said_if_not_all_fixes_are_shown(memlint, monkeypatch, write):
 @pytest.mark.parametrize("arguments", [("clean.mlir",), ("leak.mlir", "--format=concise")])
 def test_a_run_that_shows_no_fix_loads_no_planner(process, arguments):
     done = process("check", "--no-cache", *arguments, python=("-X", "importtime"))
-    assert "memlint.run.driver" in done.err and "memlint.fixes.leaks" not in done.err
+    assert "memlint.run.tasks" in done.err and "memlint.fixes.leaks" not in done.err
 
 
 def test_the_hook(memlint, fixed):

@@ -11,7 +11,7 @@ import pytest
 
 from memlint.cli import progress
 from memlint.report import FORMATS
-from memlint.run import driver
+from memlint.run import tasks
 
 COMMAND = [sys.executable, "-m", "memlint", "check"]
 
@@ -21,11 +21,11 @@ def analysed(monkeypatch):
     """The paths that reach the analysis."""
     paths = []
 
-    def decode(path, content, real=driver.decode):
+    def decode(path, content, real=tasks.decode):
         paths.append(path)
         return real(path, content)
 
-    monkeypatch.setattr(driver, "decode", decode)
+    monkeypatch.setattr(tasks, "decode", decode)
     return paths
 
 

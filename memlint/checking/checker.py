@@ -1,0 +1,64 @@
+"""Checks one text: parses each chunk, and lets each rule read it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from memlint.dialects.tables import Tables
+from memlint.findings import Outcome
+from memlint.rule import Rule
+from memlint.syntax.lit import LitFile
+from memlint.syntax.parser import parse
+from memlint.syntax.source import Source
+from memlint.unit import Unit
+
+# With a finding of one of these rules, some code went unchecked.
+UNCHECKED = {"syntax-error", "invalid-ir", "incomplete-analysis"}
+
+# Hides findings and changes their levels, in place. It is told which rules ran.
+Policy = Callable[[Source, Outcome, tuple[Rule, ...]], None]
+
+
+@dataclass(frozen=True)
+class Checker:
+    rules: tuple[Rule, ...]
+    tables: Tables
+    before_deallocation: bool = False
+    policy: Policy | None = None
+
+    def lint(self, source: Source) -> tuple[list[Unit], Outcome]:
+        """As `check`, for one who needs the units afterwards."""
+        units = list(self.units(source))
+        return units, self.check(source, units)
+
+    def check(self, source: Source, units: Iterable[Unit] | None = None) -> Outcome:
+        """What the user is to see of the text, or of some of its units."""
+        outcome = self.run_rules(self.units(source) if units is None else units)
+        self.apply_policy(source, outcome)
+        return outcome
+
+    def units(self, source: Source) -> Iterator[Unit]:
+        lit = LitFile(source.text)
+        for module in parse(source.text):
+            yield Unit(source, module, self.tables, lit, self.before_deallocation)
+
+    def run_rules(self, units: Iterable[Unit]) -> Outcome:
+        outcome = Outcome(files=1)
+        for unit in units:
+            outcome.findings += (finding for rule in self.rules for finding in rule.check(unit))
+            outcome.add(_tally(unit))
+        outcome.findings.sort(key=lambda finding: (finding.place.line, finding.place.column, finding.rule))
+        return outcome
+
+    def apply_policy(self, source: Source, outcome: Outcome) -> None:
+        if self.policy:
+            self.policy(source, outcome, self.rules)
+
+    def with_rules(self, *rules: Rule) -> "Checker":
+        return replace(self, rules=tuple({rule.id: rule for rule in (*self.rules, *rules)}.values()))
+
+    def without_rules(self, *ids: str) -> "Checker":
+        return replace(self, rules=tuple(rule for rule in self.rules if rule.id not in ids))
+
+
+def _tally(unit: Unit) -> Outcome:
+    return Outcome(functions=len(unit.analysis.functions), unknown_ops=dict(unit.analysis.unknown_ops))

@@ -1,0 +1,41 @@
+"""Makes the checker that settings ask for: their rules and tables, then suppression comments and levels."""
+
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from memlint.checking.checker import Checker
+from memlint.config.registry import enabled_rules
+from memlint.config.settings import Settings
+from memlint.config.suppression import suppress
+from memlint.dialects.tables import load_tables
+from memlint.findings import Finding, Level, Outcome
+from memlint.rule import Rule
+from memlint.syntax.source import Source
+
+
+@lru_cache(maxsize=64)
+def checker_for(settings: Settings) -> Checker:
+    return Checker(
+        enabled_rules(settings),
+        load_tables(settings.op_tables),
+        bool(settings.before_deallocation),
+        partial(_apply, settings),
+    )
+
+
+def _apply(settings: Settings, source: Source, outcome: Outcome, rules: tuple[Rule, ...]) -> None:
+    suppress(source, outcome, rules, settings)
+    if chosen := dict(settings.levels):
+        usual = {rule.id: rule.level for rule in rules}
+        outcome.findings = [
+            _at_level(finding, chosen[finding.rule], usual.get(finding.rule, finding.level))
+            if finding.rule in chosen
+            else finding
+            for finding in outcome.findings
+        ]
+
+
+def _at_level(finding: Finding, chosen: Level, usual: Level) -> Finding:
+    # A finding below its rule's level is in doubt, and no setting makes it more certain.
+    in_doubt = finding.level.rank < usual.rank
+    return finding if in_doubt and chosen.rank > finding.level.rank else replace(finding, level=chosen)

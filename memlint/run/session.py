@@ -1,0 +1,122 @@
+"""The way in for every command, the editor server and the Python API."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memlint.config.project import Project
+from memlint.errors import MemlintError
+from memlint.findings import Outcome
+from memlint.rule import Rule
+from memlint.run.discovery import Discovery
+from memlint.run.reading import STDIN, STDIN_NAME, read_stdin
+from memlint.run.tasks import Action, Request, Task
+from memlint.syntax.source import Source
+
+if TYPE_CHECKING:
+    from memlint.checking.checker import Checker
+
+# With less text than this for each, workers take longer to start than they save.
+BYTES_PER_WORKER = 100_000
+
+# Is given the outcomes as they come and their number, and hands them on.
+Progress = Callable[[Iterable[Outcome], int], Iterable[Outcome]]
+
+
+@dataclass
+class Session:
+    """One run. It reads each settings file and op table once, so a new session sees what has changed."""
+
+    project: Project
+    # With None, as many cores are used as the work is worth.
+    jobs: int | None = 1
+    cache: Path | None = None
+    force_exclude: bool = False
+    stdin_name: str = STDIN_NAME
+    progress: Progress | None = None
+
+    def checker(self, path: str) -> "Checker":
+        """For a text of that name, which need not exist."""
+        from memlint.config.checkers import checker_for
+
+        return checker_for(self.project.settings_for(path))
+
+    def rules(self) -> Iterator[Rule]:
+        return self.project.rules()
+
+    def excludes(self, path: str) -> bool:
+        return Discovery(self.project).is_excluded(path)
+
+    def check_source(self, source: Source, fixes: Request | None = None) -> Outcome:
+        """`fixes` can only ask for suggestions here."""
+        return Task(source.path, self.project.settings_for(source.path), fixes).check(source)
+
+    def check_paths(self, paths: Sequence[str], fixes: Request | None = None) -> Outcome:
+        """Files, folders and `-`. An input that cannot be checked becomes a failure, and the rest go on."""
+        discovery = Discovery(self.project, self.force_exclude)
+        files = discovery.files(path for path in paths if path != STDIN)
+        total = Outcome(failures=discovery.failures)
+        tasks = [self._task(file, fixes) for file in files]
+        if STDIN in paths:
+            tasks += self._stdin_tasks(fixes, total)
+        elif not files and not self.force_exclude:
+            total.notices.append(f"no .mlir files to check in {', '.join(paths)}")
+        outcomes = self._carry_out(tasks)
+        for outcome in self.progress(outcomes, len(tasks)) if self.progress else outcomes:
+            total.add(outcome)
+        return total
+
+    def _task(self, path: str, fixes: Request | None) -> Task:
+        task = Task(path, self.project.settings_for(path), fixes)
+        if not self.cache:
+            return task
+        from memlint.run.cache import cache_entry
+
+        suggestions = fixes.unsafe if fixes and not task.makes_fixes else None
+        return task._replace(entry=cache_entry(self.cache, path, task.settings, suggestions))
+
+    def _stdin_tasks(self, fixes: Request | None, total: Outcome) -> list[Task]:
+        if fixes and fixes.action is Action.WRITE:
+            fixes = fixes._replace(action=Action.PRINT)
+        name, settings = self.stdin_name, self.project.settings_for(self.stdin_name)
+        try:
+            if not (self.force_exclude and self.excludes(name)):
+                return [Task(name, settings, fixes, content=read_stdin())]
+            if fixes and fixes.action is Action.PRINT:
+                # An editor puts the output in place of its text, so an excluded file comes back as it was.
+                total.printed.append(bytes(read_stdin()))
+        except MemlintError as error:
+            total.failures.append(str(error))
+        return []
+
+    def _carry_out(self, tasks: list[Task]) -> Iterator[Outcome]:
+        """One outcome for each task, in order."""
+        remembered = [task.recall() for task in tasks]
+        fresh = self._run([task for task, known in zip(tasks, remembered, strict=True) if not known])
+        return (known or next(fresh) for known in remembered)
+
+    def _run(self, tasks: list[Task]) -> Iterator[Outcome]:
+        jobs = min(self.jobs or _jobs_worth_starting(tasks), len(tasks))
+        if jobs <= 1:
+            yield from map(Task.run, tasks)
+            return
+        from memlint.run.workers import map_in_workers
+
+        # Forked workers share this import. Analyse nothing here first: the BDD library's threads do not fork.
+        import_module("memlint.config.checkers")
+        for task, outcome in zip(tasks, map_in_workers(Task.run, tasks, jobs), strict=True):
+            yield outcome or Outcome(
+                failures=[f"{task.path}: its worker was killed, perhaps for lack of memory"]
+            )
+
+
+def _jobs_worth_starting(tasks: list[Task]) -> int:
+    size = 0
+    for task in tasks:
+        with suppress(OSError):
+            size += Path(task.path).stat().st_size
+    return min(os.cpu_count() or 1, size // BYTES_PER_WORKER)

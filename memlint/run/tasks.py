@@ -1,0 +1,110 @@
+"""What is done to one input, in this process or in a worker: read, check, perhaps fix, and remember."""
+
+import codecs
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from memlint.config.settings import Settings
+from memlint.errors import MemlintError, internal_error
+from memlint.findings import Outcome
+from memlint.run.reading import decode, read_bytes
+from memlint.syntax.source import Source
+
+if TYPE_CHECKING:
+    from memlint.config.baseline import Baseline
+    from memlint.run.cache import Entry
+
+
+class Action(Enum):
+    """What is to become of fixes."""
+
+    SUGGEST = auto()  # attach them to the findings
+    WRITE = auto()  # to the file
+    PRINT = auto()  # the fixed text
+    DIFF = auto()
+
+
+class Request(NamedTuple):
+    action: Action
+    unsafe: bool = False
+    # Its findings are left alone.
+    baseline: "Baseline | None" = None
+
+
+class Task(NamedTuple):
+    path: str
+    settings: Settings
+    fixes: Request | None = None
+    entry: "Entry | None" = None
+    # Of an input that can be read only once.
+    content: bytes | bytearray | None = None
+
+    @property
+    def makes_fixes(self) -> bool:
+        return bool(self.fixes and self.fixes.action is not Action.SUGGEST)
+
+    def recall(self) -> Outcome | None:
+        known = self.entry.load() if self.entry else None
+        return None if known and known.findings and self.makes_fixes else known
+
+    def run(self) -> Outcome:
+        """Never raises: what goes wrong becomes a failure that names the input."""
+        try:
+            return self._run()
+        except MemlintError as error:
+            return Outcome(failures=[str(error)])
+        except MemoryError:
+            return Outcome(failures=[f"{self.path}: not enough memory to check it"])
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # A panic in the BDD library is no `Exception`.
+            return Outcome(failures=[f"{self.path}: {internal_error(error)}"])
+
+    def _run(self) -> Outcome:
+        content = read_bytes(self.path) if self.content is None else self.content
+        source = decode(self.path, content)
+        key = self.entry.key(content) if self.entry else b""
+        if self.fixes and self.makes_fixes:
+            outcome = self._fix(source, content, self.fixes)
+        else:
+            del content  # A file of weights should be in memory once.
+            outcome = self.check(source)
+        if not source.text or source.text.isspace():
+            outcome.notices.append(f"{self.path}: the file is empty")
+        is_plain = not (self.makes_fixes and (outcome.findings or outcome.fixed))
+        if self.entry and is_plain and not outcome.failures:
+            self.entry.store(key, outcome)
+        return outcome
+
+    def check(self, source: Source) -> Outcome:
+        from memlint.config.checkers import checker_for
+
+        if self.fixes:
+            from memlint.fixes.fixing import lint_and_suggest
+
+            return lint_and_suggest(source, self.settings, self.fixes.unsafe)
+        return checker_for(self.settings).check(source)
+
+    def _fix(self, source: Source, content: bytes | bytearray, request: Request) -> Outcome:
+        from memlint.fixes.fixing import fix
+        from memlint.fixes.patches import patch
+        from memlint.run.writing import replace_content
+
+        hide = request.baseline.hide if request.baseline else None
+        revision, outcome = fix(source, self.settings, request.unsafe, hide)
+        mark = "\ufeff" if content.startswith(codecs.BOM_UTF8) else ""
+        if request.action is Action.PRINT:
+            outcome.printed.append(_encode(mark + revision.text))
+        elif revision.changes and request.action is Action.DIFF:
+            outcome.printed.append(_encode(patch(source.path, revision, mark)))
+        elif revision.changes:
+            try:
+                replace_content(source.path, content, _encode(mark + revision.text))
+            except MemlintError as error:
+                outcome = self._replace(fixes=None).check(source)
+                outcome.failures.append(str(error))
+        return outcome
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
