@@ -79,4 +79,6 @@ def _run(argv: Sequence[str]) -> int:
 
 def _parse(command: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
     # Options may come between files, but argparse's way of allowing that does not honour `--`.
-    return command.parse_args(argv) if "--" in argv else command.parse_intermixed_args(argv)
+    if "--" in argv:
+        return command.parse_args(argv, argparse.Namespace(after_dashes=argv[argv.index("--") + 1 :]))
+    return command.parse_intermixed_args(argv, argparse.Namespace(after_dashes=None))

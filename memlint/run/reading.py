@@ -62,6 +62,18 @@ def read_lines(path: str) -> Iterator[str]:
             yield line.decode("utf-8", "surrogateescape")
 
 
+def read_blocks(name: str, stream: BinaryIO) -> Iterator[str]:
+    """The text of a log, which may be far too large to hold, in blocks of whole lines."""
+    with file_errors(name, "read"):
+        head = stream.read(4096)
+        check_not_empty(name, head)
+        _check_is_text(name, head)
+        for block in chain([head.removeprefix(codecs.BOM_UTF8)], iter(partial(stream.read, 1 << 20), b"")):
+            rest_of_line = stream.readline(SIZE_LIMIT)
+            _check_size(name, len(rest_of_line) + 1)
+            yield (block + rest_of_line).decode("utf-8", "surrogateescape")
+
+
 def decode(path: str, data: bytes | bytearray) -> Source:
     """Keeps line ends and stray bytes, so that encoding the text again restores all but a byte order mark."""
     _check_is_text(path, data[:4096])

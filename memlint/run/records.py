@@ -33,7 +33,7 @@ def _plain(value: Any) -> object:
     if isinstance(value, Mapping):
         value = value.items()
     elif is_dataclass(value):
-        value = (getattr(value, field.name) for field in fields(value))
+        value = [getattr(value, field.name) for field in fields(value)]
     return list(map(_plain, value))
 
 
