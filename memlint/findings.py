@@ -1,8 +1,12 @@
 """What rules produce and reports render: plain data that needs neither the IR nor the file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+# The weaknesses that waste memory. The others corrupt it.
+EXHAUSTION_CWES = (401, 770)
 
 
 class Level(StrEnum):
@@ -55,8 +59,36 @@ class Assumption(NamedTuple):
     place: Place
     # A clause: "@get_weights returns a new buffer".
     text: str
-    # The line of an op table that would settle it, if one can.
+    # The entry of an op table that would settle it, as TOML, if one can.
     setting: str = ""
+
+
+class Subject(NamedTuple):
+    """The fault that a finding words. `Unit.fault_of` leads back to it."""
+
+    # The analysis's kind of fault, as "DOUBLE_FREE".
+    kind: str
+    buffer: str
+    # The offset of the buffer's allocation in the text; -1 for an argument.
+    allocation: int
+    # Where that allocation came from by its `loc(...)`.
+    origin: str = ""
+
+
+class Recurrence(StrEnum):
+    """How often a leak happens, from the rarest."""
+
+    ONCE = "once"
+    CALL = "call"
+    TRIP = "trip"
+
+
+class Cost(NamedTuple):
+    recurrence: Recurrence
+    # What is lost each time, if the text fixes it.
+    size: int | None = None
+    # The line of the loop whose trips lose it.
+    loop: int | None = None
 
 
 class Edit(NamedTuple):
@@ -108,6 +140,51 @@ class Finding:
     assumptions: tuple[Assumption, ...] = ()
     # The flag of the compiler pass that introduced the fault.
     blamed_pass: str = ""
+    # The offset in the text of the op at `place`; -1 if the finding is about no op.
+    offset: int = -1
+    subject: Subject | None = None
+    # Only a leak has one.
+    cost: Cost | None = None
+    # Memory is corrupted or garbage is read, which is worse than memory that is wasted.
+    corrupts: bool = False
+    # It says that code was not checked, so that the absence of other findings means nothing.
+    is_unchecked: bool = False
+    # It is the job of a later pass to mend it.
+    is_provisional: bool = False
+    # The few lines that `blamed_pass` changed near the fault.
+    pass_changes: tuple[ChangedLine, ...] = ()
+
+    @property
+    def is_leak_at_exit(self) -> bool:
+        return self.cost is not None and self.cost.recurrence is Recurrence.ONCE
+
+
+class Gap(NamedTuple):
+    """An allocation that was not followed, or an access that was not decided."""
+
+    place: Place
+    # One of a few fixed words, such as the values of `Assumes`.
+    reason: str
+    # The same as a phrase that is shared by all gaps of that reason: "given to an unknown op".
+    text: str
+    # The op that is in the way, if it is another one.
+    obstacle: Label | None = None
+
+
+@dataclass(slots=True)
+class Coverage:
+    proved: int = 0
+    faulty: int = 0
+    gaps: list[Gap] = field(default_factory=list)
+
+    @property
+    def total(self) -> int:
+        return self.proved + self.faulty + len(self.gaps)
+
+    def add(self, other: "Coverage") -> None:
+        self.proved += other.proved
+        self.faulty += other.faulty
+        self.gaps += other.gaps
 
 
 @dataclass(slots=True)
@@ -131,6 +208,10 @@ class Outcome:
     # How many findings were fixed, and the patches or fixed text to print in place of writing them.
     fixed: int = 0
     printed: list[bytes] = field(default_factory=list)
+    buffers: Coverage = field(default_factory=Coverage)
+    accesses: Coverage = field(default_factory=Coverage)
+    # Some function met the limit on time, so that another run might get further.
+    timed_out: bool = False
 
     def add(self, other: "Outcome") -> None:
         self.findings += other.findings
@@ -143,5 +224,11 @@ class Outcome:
         self.notices += other.notices
         self.fixed += other.fixed
         self.printed += other.printed
+        self.timed_out |= other.timed_out
         for name, count in other.unknown_ops.items():
             self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count
+
+
+def listed(words: Sequence[str], conjunction: str = "and") -> str:
+    """As in "a, b and c"."""
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)

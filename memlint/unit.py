@@ -1,14 +1,30 @@
 """What a rule is given: one module of one file, its analysis, and the means to word a finding."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
+from memlint.analysis.assumptions import assumption, gap_text
 from memlint.analysis.faults import Analysis, Fault
 from memlint.analysis.module import analyse
 from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.tables import Tables
-from memlint.findings import Finding, Label, Place
+from memlint.findings import (
+    EXHAUSTION_CWES,
+    Assumes,
+    Assumption,
+    Coverage,
+    Finding,
+    Gap,
+    Label,
+    Level,
+    Outcome,
+    Place,
+    Subject,
+    listed,
+)
+from memlint.flow.steps import Doubt
 from memlint.graphs.functions import Program
 from memlint.ir import Module, Operation, Problem
 from memlint.rule import Rule
@@ -82,21 +98,74 @@ class Unit:
         labels += [self.label(op, freed) for op in fault.freed_at[-1:]]
         return labels + [self.label(call, "reached through this call") for call in fault.calls]
 
-    def finding(self, rule: Rule, fault: Fault, message: str, trace: Iterable[Label], advice: str) -> Finding:
-        """Faults that follow from one free share a cause."""
-        *others, last = fault.witness or ("",)
+    def finding_at(
+        self,
+        rule: Rule,
+        op: Operation,
+        message: str,
+        trace: Iterable[Label] = (),
+        advice: str = "",
+        witness: Sequence[str] = (),
+        doubts: Iterable[Doubt] = (),
+    ) -> Finding:
+        """With any doubt it is a warning at most, which names what it assumes."""
+        assumptions = {(doubt.kind, doubt.subject): self.assumption(doubt) for doubt in doubts}
         return Finding(
             rule.id,
-            rule.level,
+            Level.WARNING if assumptions and rule.level is Level.ERROR else rule.level,
             message,
-            self.place(fault.op),
+            self.place(op),
             trace=tuple(trace),
-            condition=last and "when " + (f"{', '.join(others)} and {last}" if others else last),
+            condition=f"when {listed(witness)}" if witness else "",
             advice=advice,
-            function=fault.function.name,
-            origin=origin(fault.op, self.module),
+            function=self.program.function_of(op).name,
+            origin=origin(op, self.module),
+            assumptions=tuple(assumptions.values()),
+            offset=op.start,
+            corrupts=rule.level is Level.ERROR and rule.cwe not in (None, *EXHAUSTION_CWES),
+        )
+
+    def finding(self, rule: Rule, fault: Fault, message: str, trace: Iterable[Label], advice: str) -> Finding:
+        """Faults that follow from one free share a cause."""
+        keeper = (Doubt(Assumes.UNKNOWN_OP, fault.keeper, fault.keeper.name),) if fault.keeper else ()
+        return replace(
+            self.finding_at(rule, fault.op, message, trace, advice, fault.witness, fault.doubts or keeper),
             cause=f"free at {fault.freed_at[-1].start}" if fault.freed_at else "",
+            subject=self._subject(fault),
+        )
+
+    def assumption(self, doubt: Doubt) -> Assumption:
+        is_described = doubt.subject == doubt.op.name and not self.program.effects(doubt.op).unknown
+        return assumption(doubt, self.place(doubt.op), is_described)
+
+    def fault_of(self, finding: Finding) -> Fault | None:
+        """The fault of this chunk's analysis that the finding words, if there is one."""
+        return self._faults.get((finding.offset, finding.subject))
+
+    @cached_property
+    def _faults(self) -> dict[tuple[int, Subject | None], Fault]:
+        return {(fault.op.start, self._subject(fault)): fault for fault in reversed(self.analysis.faults)}
+
+    def _subject(self, fault: Fault) -> Subject:
+        name, op = fault.buffer.name, fault.buffer.op
+        return Subject(fault.kind.name, name, op.start if op else -1, origin(op, self.module) if op else "")
+
+    def outcome(self, findings: list[Finding]) -> Outcome:
+        """The findings, with what was checked to get them."""
+        analysis = self.analysis
+        proved, faulty, unfollowed = analysis.coverage
+        gaps = [
+            Gap(self.place(op), doubt.kind, gap_text(doubt.kind), self.label(doubt.op, doubt.subject))
+            for op, doubt in unfollowed.items()
+        ]
+        return Outcome(
+            findings,
+            functions=len(analysis.functions),
+            unknown_ops=dict(analysis.unknown_ops),
+            buffers=Coverage(len(proved), len(faulty), gaps),
+            timed_out=analysis.timed_out,
         )
 
     def problem(self, rule: Rule, problem: Problem) -> Finding:
-        return Finding(rule.id, rule.level, problem.message, self.source.place(problem.start, problem.end))
+        place = self.source.place(problem.start, problem.end)
+        return Finding(rule.id, rule.level, problem.message, place, is_unchecked=True)

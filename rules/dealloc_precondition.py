@@ -28,10 +28,10 @@ func.func @f() {
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
-from memlint.syntax.locations import origin
 from memlint.unit import Unit
 
 
@@ -45,17 +45,8 @@ def check(unit: Unit) -> Iterator[Finding]:
             reason, advice = (text.replace("OP", op.name) for text in refusal.value)
             repeats = refusal in (Refusal.UNKNOWN_EFFECTS, Refusal.FREE, Refusal.DEALLOC_LIST)
             message = f"the deallocation pass will refuse {op.name}: {reason}"
-            yield Finding(
-                RULE.id,
-                RULE.level,
-                message,
-                unit.place(op),
-                advice=advice,
-                function=function.name,
-                origin=origin(op, unit.module),
-                cause=message if repeats else "",
-                folded=message if repeats else "",
-            )
+            finding = replace(unit.finding_at(RULE, op, message, advice=advice), is_provisional=True)
+            yield replace(finding, cause=message, folded=message) if repeats else finding
 
 
 RULE = Rule("dealloc-precondition", Level.ERROR, __doc__, check)

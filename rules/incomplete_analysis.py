@@ -1,9 +1,9 @@
 """
 A function needs more effort than memlint allows, and was not checked.
 
-Silence means safe, so giving up is reported. Other functions are still checked, and take a call of this one
-for an op of unknown effects. The limits are far above what compilers emit: the example counts in binary
-with twelve flags, so its loop has 4,096 states to go through.
+Silence means safe, so giving up is an error: a gate must not pass such a function unseen. Other functions are
+still checked, and take a call of this one for an op of unknown effects. The limits are far above what
+compilers emit: the example counts in binary with twelve flags, so its loop has 4,096 states to go through.
 
 ## Bad
 
@@ -61,7 +61,9 @@ def check(unit: Unit) -> Iterator[Finding]:
         place = unit.place(function.op or function.body.blocks[0].operations[0])
         message = f"{function.name or 'this module'} was not checked: {reason}"
         advice = "Split the function, or simplify it with -canonicalize."
-        yield Finding(RULE.id, RULE.level, message, place, advice=advice, function=function.name)
+        yield Finding(
+            RULE.id, RULE.level, message, place, advice=advice, function=function.name, is_unchecked=True
+        )
 
 
-RULE = Rule("incomplete-analysis", Level.WARNING, __doc__, check)
+RULE = Rule("incomplete-analysis", Level.ERROR, __doc__, check)

@@ -53,10 +53,16 @@ def check(unit: Unit) -> Iterator[Finding]:
         from memlint.predict.preconditions import will_free
 
         leaks = [leak for leak in leaks if not will_free(leak)]
-    excuse = unit.lit.excuse_for_leaks if not analysis.freeing else ""
+    excuse = (
+        "its RUN lines never execute it"
+        if unit.lit.is_never_executed
+        else "its RUN lines add the deallocations"
+        if unit.lit.is_deallocated_first
+        else ""
+    )
     certain = Counter(fault.function for fault in leaks if not fault.keeper)
     for fault in leaks:
-        finding = _describe(unit, fault)
+        finding = replace(_describe(unit, fault), is_provisional=True)
         function = fault.function
         if excuse:
             folded = f"this lit test frees nothing, and {excuse}"

@@ -27,10 +27,10 @@ func.func @f() -> memref<8xf32> {
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from memlint.findings import Finding, Level
+from memlint.findings import Finding, Level, Subject
 from memlint.rule import Rule
-from memlint.syntax.locations import origin
 from memlint.unit import Unit
 
 
@@ -39,21 +39,17 @@ def check(unit: Unit) -> Iterator[Finding]:
         return
     from memlint.predict.redundancy import redundant_clones
 
-    for clone, free, function in redundant_clones(unit):
+    for redundant in redundant_clones(unit):
+        clone, free = redundant.clone, redundant.free
         copy, source, freed = clone.results[0].name, clone.operands[0].name, free.operands[0].name
-        yield Finding(
-            RULE.id,
-            RULE.level,
-            f"the clone {copy} can go, together with the free of {freed}",
-            unit.place(clone),
-            trace=(
-                unit.label(clone, f"{source} can take its place"),
-                unit.label(free, "this free goes with it"),
-            ),
-            advice=f"Use {source} for {copy}, through a cast if their types differ, and delete both ops.",
-            function=function,
-            origin=origin(clone, unit.module),
-        )
+        trace = [
+            unit.label(clone, f"{source} can take its place"),
+            unit.label(free, "this free goes with it"),
+        ]
+        message = f"the clone {copy} can go, together with the free of {freed}"
+        advice = f"Use {source} for {copy}, through a cast if their types differ, and delete both ops."
+        finding = unit.finding_at(RULE, clone, message, trace, advice)
+        yield replace(finding, subject=Subject("REDUNDANT_CLONE", copy, clone.start, finding.origin))
 
 
 RULE = Rule("redundant-clone", Level.NOTE, __doc__, check)

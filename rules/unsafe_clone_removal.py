@@ -46,13 +46,11 @@ func.func @f(%out: memref<8xf32>) {
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from memlint.analysis.faults import Fault, FaultKind
 from memlint.findings import Finding, Label, Level
 from memlint.rule import Rule
-from memlint.syntax.locations import origin
 from memlint.unit import Unit
 
 if TYPE_CHECKING:
@@ -82,31 +80,19 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 
 def _describe(unit: Unit, unsafe: "UnsafeRemoval") -> Finding:
-    clone, free, inventory = unsafe.removal
+    clone, free = unsafe.removal.clone, unsafe.removal.free
     copy, source = clone.results[0].name, clone.operands[0].name
     message = f"-canonicalize will remove the clone {copy}"
     start = [unit.label(unsafe.follows.clone, "this clone goes too")] if unsafe.follows else []
     start.append(unit.label(clone, f"{copy} becomes {source}"))
     erased = unit.label(free, "this free is erased")
-    finding = Finding(
-        RULE.id,
-        RULE.level,
-        f"{message}, and the function is then too hard to check",
-        unit.place(clone),
-        trace=(*start, erased),
-        advice=_ADVICE,
-        function=inventory.function.name,
-        origin=origin(clone, unit.module),
-    )
     if not unsafe.faults:
-        return finding
+        message += ", and the function is then too hard to check"
+        return unit.finding_at(RULE, clone, message, (*start, erased), _ADVICE)
     fault = unsafe.faults[0]
-    return replace(
-        finding,
-        message=f"{message}, and {fault.name} is then {_OUTCOMES[fault.kind]}",
-        trace=(*start, *_consequences(unit, fault), erased),
-        condition=unit.finding(RULE, fault, "", (), "").condition,
-    )
+    message += f", and {fault.name} is then {_OUTCOMES[fault.kind]}"
+    trace = (*start, *_consequences(unit, fault), erased)
+    return unit.finding_at(RULE, clone, message, trace, _ADVICE, fault.witness, fault.doubts)
 
 
 def _consequences(unit: Unit, fault: Fault) -> Iterator[Label]:

@@ -14,7 +14,7 @@ import sarif_om as om
 from memlint import __version__
 from memlint.config.fingerprints import fingerprints
 from memlint.config.paths import repository_root
-from memlint.findings import Finding, Fix, Label, Level, Outcome, Place
+from memlint.findings import EXHAUSTION_CWES, Finding, Fix, Label, Level, Outcome, Place
 from memlint.report import Report
 from memlint.report.wording import counted, one_line, printable, repository_names
 from memlint.rule import Rule
@@ -24,8 +24,6 @@ ROOT = "SRCROOT"
 # GitHub's own key, primaryLocationLineHash, is left for its upload action to fill in.
 FINGERPRINT = "memlint/v1"
 PROBLEM_SEVERITIES = {Level.ERROR: "error", Level.WARNING: "warning", Level.NOTE: "recommendation"}
-# By CWE: memory that is corrupted is worse than memory that is wasted.
-EXHAUSTION_CWES = {401, 770}
 
 # GitHub rejects an upload that is past any of these.
 MOST_RESULTS = 25_000

@@ -9,7 +9,7 @@ func.func @frees_nothing() {
 // -----
 
 func.func @frees_something() {
-  %a = memref.alloc() : memref<f32>  // expect: leak
+  %a = memref.alloc() : memref<f32>  // expect: leak note
   %b = memref.alloc() : memref<f32>
   memref.dealloc %b : memref<f32>
   return

@@ -1,0 +1,78 @@
+"""Puts the analysis's doubts into words, each with the entry of an op table that would settle it."""
+
+import json
+from typing import NamedTuple
+
+from memlint.findings import Assumes, Assumption, Place
+from memlint.flow.steps import Doubt
+
+
+class _Words(NamedTuple):
+    # What is assumed of `{subject}`.
+    clause: str
+    # Why a buffer is not followed.
+    gap: str
+    # The keys that state the assumption about operand or result `{position}`, and how to deny it.
+    keys: str = ""
+
+
+_ONLY_READS = 'reads = "all"  # if it takes the buffer over, add frees = {position} or keeps = {position}'
+_WORDS = {
+    Assumes.RESULT: _Words(
+        "{subject} returns a new buffer",
+        "returned by a function without a body",
+        'reads = "all"\nallocates = {position}  # if the caller need not free it, add storage = "borrowed"',
+    ),
+    Assumes.BORROWS: _Words(
+        "{subject} neither frees nor keeps the buffer", "given to a function without a body", _ONLY_READS
+    ),
+    Assumes.INDIRECT_CALL: _Words(
+        "the function that {subject} calls follows the calling convention", "in a call through a value"
+    ),
+    Assumes.RAW_POINTER: _Words(
+        "{subject} neither frees nor keeps the pointer", "given away as a raw pointer", _ONLY_READS
+    ),
+    Assumes.UNKNOWN_OP: _Words(
+        "{subject} neither frees nor keeps the buffer", "given to an unknown op", _ONLY_READS
+    ),
+    Assumes.UNKNOWN_WRITE: _Words(
+        "{subject} does not write the buffer",
+        "open to unknown writes",
+        'reads = "all"  # if it writes the buffer, add writes = {position}',
+    ),
+    Assumes.UNKNOWN_REGION: _Words(
+        "{subject} runs its region as the trace shows",
+        "in the region of an unknown op",
+        'reads = "all"\nregions = "once"  # or "maybe", "either" or "loop"',
+    ),
+    Assumes.MEMORY: _Words(
+        "the memory behind {subject} does not change the buffer's fate", "in memory that is not followed"
+    ),
+    Assumes.UNANALYSED: _Words(
+        "{subject}, which was not analysed, only uses the buffer", "in a function that was not analysed"
+    ),
+    Assumes.CONDITIONS: _Words("its conditions can hold together", "under conditions that were not settled"),
+}
+
+
+def assumption(doubt: Doubt, place: Place, is_described: bool) -> Assumption:
+    """An op that `is_described` by a table already gets no entry, which would change it everywhere."""
+    words = _WORDS[doubt.kind]
+    keys = "" if is_described else words.keys.format(position=doubt.position)
+    return Assumption(
+        doubt.kind,
+        doubt.subject,
+        place,
+        words.clause.format(subject=doubt.subject),
+        keys and table_entry(doubt.subject, keys),
+    )
+
+
+def gap_text(kind: Assumes) -> str:
+    return _WORDS[kind].gap
+
+
+def table_entry(subject: str, keys: str) -> str:
+    """For an op, or a function written as "@name"."""
+    kind = "function" if subject.startswith("@") else "op"
+    return f"[[{kind}]]\nname = {json.dumps(subject.removeprefix('@'), ensure_ascii=False)}\n{keys}"
