@@ -81,7 +81,7 @@ class Storyteller:
 
     def within_callees(self, way: Activation) -> list[Event]:
         """An event that frees and, if it is a call, the events within it down to the free itself."""
-        run, site, condition, event, _ = way
+        run, site, condition, event, *_ = way
         events = [event]
         while isinstance(event.step, Call) and len(events) < _MAX_STEPS_SHOWN:
             callee, call = self.runs.get(event.step.callee), run.calls[event.step.op]

@@ -1,14 +1,16 @@
 """The functions of a module, and the call graph between them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects
+from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import type_of
 from memlint.graphs.blocks import BlockGraph
+from memlint.graphs.calls import CallGraph
 from memlint.ir import Block, Module, Operation, Problem, Region, Value, walk
 from memlint.ir.types import Type
 from memlint.syntax.statement import Statement
@@ -71,6 +73,8 @@ class Program:
                 self.functions.append(Function(op.regions[0], None, module))
         defined = [op for op in declared if op.regions and not op.regions[0].is_empty]
         self.functions += [Function(op.regions[0], op, module) for op in defined]
+        self._all = self.functions
+        self._ops: dict[Function, dict[Statement, list[Operation]]] = {}
         # Stays whole when `functions` is narrowed to those worth analysing again.
         self._symbols = {(f.op.block.region, f.name): f for f in self.functions if f.op}
 
@@ -87,6 +91,31 @@ class Program:
         if region not in self._blocks:
             self._blocks[region] = BlockGraph(region)
         return self._blocks[region]
+
+    def ops_of(self, function: Function) -> dict[Statement, list[Operation]]:
+        """Its ops at any depth, by their statement, of which there are few. Inner functions' are their own."""
+        if function not in self._ops:
+            ops = self._ops[function] = defaultdict(list)
+            blocks = list(function.body.blocks)
+            for block in blocks:
+                for op in block.operations:
+                    ops[op.head].append(op)
+                    if op.regions and self.effects(op).control not in (Control.FUNCTION, Control.MODULE):
+                        for region in op.regions:
+                            blocks += region.blocks
+        return self._ops[function]
+
+    @cached_property
+    def calls(self) -> CallGraph[Function]:
+        callees: dict[Function, dict[Function, None]] = {}
+        for function in sorted(self._all, key=lambda function: function.body.start):
+            named = (
+                self.callee(op)
+                for op, *_ in self.ops_of(function).values()
+                if (effects := self.effects(op)).control is Control.CALL or effects.storage is Storage.GLOBAL
+            )
+            callees[function] = dict.fromkeys(filter(None, named))
+        return CallGraph(callees)
 
     def type_of(self, value: Value) -> Type | None:
         return type_of(value, self.module, self.effects)

@@ -1,0 +1,77 @@
+"""The call graph of a module. A function that names another, to call it through a value, counts as a caller."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+F = TypeVar("F")
+
+
+class CallGraph(Generic[F]):
+    """Get it from `Program.calls`. Code that only calls backwards is ordered without loading networkx."""
+
+    def __init__(self, callees: dict[F, dict[F, None]]) -> None:
+        # In the order of the text.
+        self.callees = callees
+        self.callers: dict[F, list[F]] = {function: [] for function in callees}
+        for caller, called in callees.items():
+            for callee in called:
+                self.callers[callee].append(caller)
+
+    @cached_property
+    def graph(self) -> nx.DiGraph[F]:
+        import networkx as nx
+
+        return nx.DiGraph({caller: list(called) for caller, called in self.callees.items()})
+
+    @cached_property
+    def groups(self) -> list[list[F]]:
+        """The groups of mutually recursive functions, each after the groups that it calls."""
+        position = {function: index for index, function in enumerate(self.callees)}
+        if all(position[callee] < position[caller] for caller in position for callee in self.callees[caller]):
+            return [[function] for function in position]
+        import networkx as nx
+
+        finished = {function: index for index, function in enumerate(nx.dfs_postorder_nodes(self.graph))}
+        components = nx.strongly_connected_components(self.graph)
+        groups = [sorted(group, key=finished.__getitem__) for group in components]
+        return sorted(groups, key=lambda group: finished[group[-1]])
+
+    @cached_property
+    def recursive(self) -> set[F]:
+        return {
+            function
+            for group in self.groups
+            for function in group
+            if len(group) > 1 or function in self.callees[function]
+        }
+
+    @cached_property
+    def uncalled(self) -> set[F]:
+        """The functions of the groups that no other group calls."""
+        return {
+            function
+            for group in map(set, self.groups)
+            if all(group.issuperset(self.callers[member]) for member in group)
+            for function in group
+        }
+
+    def with_callees(self, functions: Iterable[F]) -> set[F]:
+        """The functions, and all that they lead to."""
+        found = set(functions)
+        return self._closure(found, False) if any(self.callees[f].keys() - found for f in found) else found
+
+    def with_callers(self, functions: Iterable[F]) -> set[F]:
+        found = set(functions)
+        return found if all(found.issuperset(self.callers[f]) for f in found) else self._closure(found, True)
+
+    def _closure(self, functions: set[F], backwards: bool) -> set[F]:
+        import networkx as nx
+
+        graph = self.graph.reverse(copy=False) if backwards else self.graph
+        return {function for layer in nx.bfs_layers(graph, list(functions)) for function in layer}
