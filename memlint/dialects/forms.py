@@ -1,12 +1,63 @@
-"""The keys that say how an op is written: the types of its results, and the roles of its operands."""
+"""The keys that say how an op is written: the types of its results, and the roles of its operands.
 
+`docs/op-forms.md` explains each key.
+"""
+
+import re
 from typing import NamedTuple
 
-from memlint.dialects.keys import Readers
+from memlint.dialects.keys import Readers, read_flag, read_names
+
+_RULE = re.compile(
+    r"((?:(?:element|flags|member|content) of )*)(?:(type|operand) (-?\d{1,3})|(results|stated))"
+)
+
+
+class TypeRule(NamedTuple):
+    """Such as `element of type 0`, `index` or `!fir.ref<{stated}>`."""
+
+    # A type, in which `{}` stands for what the rest of the rule gives.
+    template: str
+    source: str = ""
+    position: int = 0
+    # The innermost first.
+    steps: tuple[str, ...] = ()
+    # For when this gives nothing.
+    otherwise: "TypeRule | None" = None
 
 
 class Form(NamedTuple):
-    pass
+    # The last rule of each list also serves the values after it.
+    results: tuple[TypeRule, ...] = ()
+    arguments: tuple[TypeRule, ...] = ()
+    # The custom form's keyword for each of the generic form's operand segments.
+    segments: tuple[str, ...] = ()
+    # The custom form has the new member before the aggregate.
+    value_first: bool = False
 
 
-KEYS: Readers = {}
+def _read_rule(text: str) -> TypeRule:
+    first, _, rest = text.partition(" or ")
+    if rest:
+        return _read_rule(first)._replace(otherwise=_read_rule(rest))
+    hole = re.fullmatch(r"(.*)\{(.*)\}(.*)", text)
+    if rule := _RULE.fullmatch(hole[2] if hole else text):
+        steps = tuple(rule[1].split()[-2::-2])
+        return TypeRule(
+            f"{hole[1]}{{}}{hole[3]}" if hole else "", rule[2] or rule[4], int(rule[3] or 0), steps
+        )
+    if re.fullmatch(r"!?[\w.]+(<.*>)?|\?", text):
+        return TypeRule(text)
+    raise ValueError('a type such as "index", a rule such as "element of type 0", or a list of those')
+
+
+def _read_rules(value: object) -> tuple[TypeRule, ...]:
+    return tuple(map(_read_rule, read_names(value)))
+
+
+KEYS: Readers = {
+    "results": _read_rules,
+    "arguments": _read_rules,
+    "segments": read_names,
+    "value-first": read_flag,
+}

@@ -1,15 +1,334 @@
 """Reads the details of ops that their custom and generic forms, and different releases, spell differently."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import lru_cache, wraps
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
+from memlint.dialects.forms import Form
 from memlint.ir import Module, Operation, Value
+from memlint.ir.affine import AffineMap
+from memlint.ir.attributes import Attribute, Opaque, Symbol
+from memlint.ir.types import FunctionType, Pointer, Type
+from memlint.syntax import tokens as kind
+from memlint.syntax.attributes import read_attribute, read_integer
 from memlint.syntax.grammar import Role
-from memlint.syntax.statement import split_function_type, symbol_name
+from memlint.syntax.lists import entries_of
+from memlint.syntax.statement import Statement
+from memlint.syntax.tokens import closer_of, joined, tokenize_nested, unquoted
+from memlint.syntax.types import looks_like_type
+
+T = TypeVar("T")
 
 _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+_PRIVATE = frozenset(("private", "internal"))
 _SCALAR_TYPE = re.compile(r"index$|[su]?i\d+$|(b|t)?f\d\w*$|(vector|complex)\s*<")
+
+
+def per_statement(read: Callable[[Operation], T]) -> Callable[[Operation], T]:
+    """For what depends on an op's text only, and not on the names of its values."""
+
+    @wraps(read)
+    def remembering(op: Operation) -> T:
+        key = read if op.tail is op.head else (read, op.tail)
+        readings: dict[object, T] = op.head.readings
+        if key not in readings:
+            readings[key] = read(op)
+        return readings[key]
+
+    return remembering
+
+
+# Attributes
+
+
+def attribute(op: Operation, *keys: str) -> Attribute | None:
+    """The first of these attributes or properties that the op has."""
+    for key in keys:
+        for statement in (op.head, op.tail):
+            if key not in statement.readings:
+                tokens = statement.attribute(key)
+                statement.readings[key] = None if tokens is None else read_attribute(tokens)
+            value: Attribute | None = statement.readings[key]
+            if value is not None:
+                return value
+    return None
+
+
+def integer_attribute(op: Operation, *keys: str) -> int | None:
+    value = attribute(op, *keys)
+    return value if isinstance(value, int) else None
+
+
+def string_attribute(op: Operation, *keys: str) -> str | None:
+    """A symbol counts as its name."""
+    value = attribute(op, *keys)
+    return value.name if isinstance(value, Symbol) else value if isinstance(value, str) else None
+
+
+def array_of(value: Attribute | None, element: type[T]) -> tuple[T, ...] | None:
+    if type(value) is not tuple:
+        return None
+    elements = tuple(item for item in value if isinstance(item, element))
+    return elements if len(elements) == len(value) else None
+
+
+def integers_attribute(op: Operation, *keys: str) -> tuple[int, ...] | None:
+    """`array<i32: 1, 2>`, `dense<[1, 2]> : vector<2xi32>` or `[1, 2]`. Booleans are integers."""
+    return array_of(attribute(op, *keys), int)
+
+
+def maps_attribute(op: Operation, *keys: str) -> tuple[AffineMap, ...] | None:
+    return array_of(attribute(op, *keys), AffineMap)
+
+
+def attribute_words(op: Operation, *keys: str) -> tuple[str, ...]:
+    """The cases of an enumeration, as in `#fir.var_attrs<allocatable, target>`."""
+    value = attribute(op, *keys)
+    return value.words if isinstance(value, Opaque) else (value,) if isinstance(value, str) else ()
+
+
+def attribute_at(statement: Statement, start: int, end: int = 0) -> Attribute:
+    """In these tokens, or in just the first."""
+    return read_attribute(tokenize_nested(statement.expanded(joined(statement.tokens[start : end or start + 1]))))
+
+
+def after_name(statement: Statement) -> list[int]:
+    """The positions of the outermost tokens after the op's name."""
+    name = statement.layout[Role.NAME][0]
+    return [at for at in statement.outermost if at > name]
+
+
+@per_statement
+def keywords(op: Operation) -> tuple[str, ...]:
+    """The bare words and strings of a custom form that are in no brackets, such as `realloc`."""
+    head = op.head
+    words = (at for at in after_name(head) if head.shape[at] in kind.WORDS + kind.QUOTED)
+    return tuple(unquoted(head.tokens[at]) for at in words)
+
+
+def has_flag(op: Operation, *names: str) -> bool:
+    """It has such a keyword, or such an attribute that is not false."""
+    return bool(attribute(op, *names)) or any(name in keywords(op) for name in names)
+
+
+@per_statement
+def literal(op: Operation) -> Attribute | None:
+    """What a constant is, or what a global starts as."""
+    if (value := attribute(op, "value", "initial_value", "initVal")) is not None or op.head.generic:
+        return value
+    head = op.head
+    for at in after_name(head):
+        if head.shape.startswith("(", at):
+            end = closer_of(head.tokens, at)
+            return attribute_at(head, at + 1, end) if end > at + 1 else None
+        if head.symbols and head.shape.startswith(("w=", "#="), at):
+            elements = head.expanded(head.tokens[at + 2])
+            return read_attribute([elements, ":", head.type_at(at).text]) if "<" in elements else None
+        if not head.symbols and head.shape[at] != kind.ATTRIBUTES:
+            return attribute_at(head, at, at + 3 if head.shape.startswith(":", at + 1) else at + 1)
+    return None
+
+
+@per_statement
+def constant(op: Operation) -> int | None:
+    value = literal(op)
+    return value if isinstance(value, int) else None
+
+
+@per_statement
+def predicate(op: Operation) -> str | None:
+    """Of a comparison of integers."""
+    if (number := integer_attribute(op, "predicate", "pred")) is not None:
+        return dict(enumerate(_PREDICATES)).get(number)
+    words = attribute_words(op, "predicate", "pred") or keywords(op)[:1]
+    return next((word for word in words if word in _PREDICATES), None)
+
+
+# Symbols
+
+
+@per_statement
+def symbol(op: Operation) -> str:
+    """What a function or a global defines, or a call or an address refers to. Empty for an indirect call."""
+    head = op.head
+    if head.symbols:
+        return head.symbols[0]
+    if not head.generic and head.shape.startswith(kind.QUOTED, head.layout[Role.NAME][0] + 1):
+        return keywords(op)[0]
+    return string_attribute(op, "sym_name", "callee", "name", "global_name", "symbol", "value") or ""
+
+
+def _modifiers(op: Operation) -> tuple[str, ...]:
+    """The visibility, linkage and the like of a function or a global."""
+    return (
+        *keywords(op),
+        *attribute_words(op, "sym_visibility"),
+        *attribute_words(op, "linkage", "linkName"),
+    )
+
+
+def is_private(op: Operation) -> bool:
+    """No other module can refer to this function or global."""
+    # Up to LLVM 13, linkage is a number.
+    return not _PRIVATE.isdisjoint(_modifiers(op)) or integer_attribute(op, "linkage") in (0, 1)
+
+
+def is_constant(global_: Operation) -> bool:
+    return has_flag(global_, "constant")
+
+
+def global_type(global_: Operation) -> Type | None:
+    value = attribute(global_, "type", "global_type")
+    return value if isinstance(value, Type) else next(iter(written_types(global_)), None)
+
+
+def source_name(value: Value) -> str | None:
+    """What the program's author called it, if an attribute of its op or of the parameter says."""
+    if isinstance(value.owner, Operation):
+        return string_attribute(value.owner, "bindc_name")
+    if not (value.written and value.owner and (function := value.owner.region.owner)):
+        return None
+    statement, slot = value.written
+    if function.head.generic and value.owner is function.regions[0].blocks[0]:
+        each = attribute(function, "arg_attrs")
+        own = each[slot] if type(each) is tuple and slot < len(each) else None
+        dictionary = own.text if isinstance(own, Opaque) else ""
+    else:
+        dictionary = "".join(statement.tokens[statement.value_positions[slot] + 3 :][:1])
+    name = entries_of(dictionary).get("fir.bindc_name")
+    return unquoted(name[0]) if name else None
+
+
+# Types
+
+
+def _types(statement: Statement, role: Role, after: int = -1) -> tuple[Type, ...]:
+    return tuple(statement.type_at(at) for at in statement.layout.get(role, ()) if at > after)
+
+
+@per_statement
+def function_type(function: Operation) -> FunctionType:
+    """Of a function with or without a body."""
+    head = function.head
+    if head.generic:
+        value = attribute(function, "function_type", "type")
+        return value if isinstance(value, FunctionType) else FunctionType("", (), ())
+    results = tuple(type_ for type_ in _types(head, Role.RESULT_TYPE) if type_.text != "!llvm.void")
+    return FunctionType("", _types(head, Role.ARGUMENT_TYPE), results)
+
+
+@per_statement
+def signature(op: Operation) -> FunctionType:
+    """The types before and after the op's `->` or `to`: in generic form, of its operands and results."""
+    for statement in (op.tail, op.head):
+        colon = max(statement.layout.get(Role.SIGNATURE, ()), default=-1)
+        inputs = _types(statement, Role.TYPE, colon)
+        results = _types(statement, Role.RESULT_TYPE, colon) or _types(statement, Role.RESULT_TYPE)
+        if inputs or results:
+            return FunctionType("", inputs, results)
+    return FunctionType("", (), ())
+
+
+@per_statement
+def written_types(op: Operation) -> tuple[Type, ...]:
+    """Every type after the op's last colon outside brackets or, without one, every type outside brackets."""
+    for statement in (op.tail, op.head):
+        tokens, outermost = statement.tokens, statement.outermost
+        colons = [at for at in outermost if tokens[at] == ":"]
+        positions = range(colons[-1] + 1, len(tokens)) if colons else outermost
+        if types := [statement.type_at(at) for at in positions if looks_like_type([tokens[at]])]:
+            return tuple(types)
+    return ()
+
+
+@per_statement
+def element_type(op: Operation) -> Type | None:
+    """What an op such as `llvm.alloca` makes room for, or one such as `llvm.getelementptr` steps over."""
+    if isinstance(value := attribute(op, "elem_type", "in_type"), Type):
+        return value
+    head, written, types = op.head, written_types(op), signature(op)
+    if not head.generic:
+        for at in after_name(head):
+            if head.tokens[at] == ":":
+                break
+            if looks_like_type([head.tokens[at]]):
+                return head.type_at(at)
+        if len(written) > len(types.inputs) + 1:
+            return written[-1]
+    pointer = next((type_ for type_ in written if isinstance(type_, Pointer)), None)
+    return pointer and pointer.pointee
+
+
+# Operands
+
+
+def segments(op: Operation) -> tuple[int, ...]:
+    return integers_attribute(op, "operandSegmentSizes", "operand_segment_sizes") or ()
+
+
+def operands_between(op: Operation, start: int, end: int) -> Sequence[Value]:
+    """Those among these tokens of the op's head."""
+    before = op.head.operands_before
+    return op.operands[before[start] : before[min(end, len(before) - 1)]]
+
+
+def clause(op: Operation, name: str, form: Form) -> Sequence[Value]:
+    """A group of operands that the op's table names under `segments`, such as `outs`."""
+    head = op.head
+    if head.generic:
+        sizes = segments(op)
+        if name not in form.segments[: len(sizes)]:
+            return ()
+        index = form.segments.index(name)
+        return op.operands[sum(sizes[:index]) : sum(sizes[: index + 1])]
+    for at in after_name(head):
+        if head.tokens[at] == name:
+            end = closer_of(head.tokens, at + 1) + 1
+            while head.shape.startswith(",%", end):
+                end += 2
+            return operands_between(op, at, end)
+    return ()
+
+
+def inputs_and_outputs(op: Operation) -> tuple[Sequence[Value], Sequence[Value]]:
+    """Of a structured op. Without segments, the generic form has an output for each result, or else one."""
+    if op.head.generic and not segments(op):
+        split = len(op.operands) - (len(op.results) or 1)
+        return op.operands[:split], op.operands[split:]
+    form = Form(segments=("ins", "outs"))
+    return clause(op, "ins", form), clause(op, "outs", form)
+
+
+def successor_operands(op: Operation) -> list[Sequence[Value]]:
+    """What the op passes to each of its successors."""
+    head = op.head
+    if not head.generic:
+        labels = [at for at, found in enumerate(head.shape) if found == kind.BLOCK]
+        ends = [closer_of(head.tokens, at + 1) if head.shape.startswith("(", at + 1) else at for at in labels]
+        return [operands_between(op, at, end) for at, end in zip(labels, ends, strict=True)]
+    counts = [len(block.arguments) for block in op.successors]
+    rest = iter(op.operands[max(len(op.operands) - sum(counts), 0) :])
+    return [list(islice(rest, count)) for count in counts]
+
+
+@per_statement
+def positions(op: Operation) -> tuple[int, ...] | None:
+    """Which member an op such as `llvm.insertvalue` or `llvm.extractvalue` concerns."""
+    head = op.head
+    if (at := head.shape.find(kind.LIST)) > 0 and not head.generic:
+        return array_of(attribute_at(head, at), int)
+    return integers_attribute(op, "position", "coor")
+
+
+def inserted(op: Operation, form: Form) -> tuple[Value, Value]:
+    """The aggregate and the new member of an op such as `llvm.insertvalue`, which has two operands."""
+    first, second = op.operands
+    return (second, first) if form.value_first and not op.head.generic else (first, second)
+
+
+# What reads types as text. It goes once nothing uses it.
 
 
 @lru_cache(maxsize=1024)
@@ -21,54 +340,17 @@ def is_memref(type_: str) -> bool:
     return type_.removeprefix("!async.value<").startswith("memref")
 
 
-def integer(token: str) -> int | None:
-    if re.fullmatch(r"-?\d{1,40}|-?0x[0-9a-fA-F]{1,32}", token):
-        return int(token, 16 if "x" in token else 10)
-    return {"true": 1, "false": 0}.get(token)
+integer = read_integer
 
 
 def integers(tokens: list[str] | None) -> list[int]:
-    """The elements of `array<i32: 1, 2>`, `dense<[1, 2]> : vector<2xi32>` or `[1, 2]`."""
-    elements = re.sub(r'^array<\w+|".*"', "", tokens[0]) if tokens else ""
-    return [int(number) for number in re.findall(r"-?\d{1,40}", elements)]
-
-
-def constant(op: Operation) -> int | None:
-    tokens = op.attribute("value") or [word for word in op.head.words if word[0] not in "({"]
-    return integer(tokens[0]) if tokens else None
-
-
-def predicate(op: Operation) -> str | None:
-    for token in op.attribute("predicate") or op.attribute("pred") or op.head.words[:1]:
-        if token.isdecimal():
-            return dict(enumerate(_PREDICATES)).get(integer(token) or 0)
-        return next((word for word in re.findall(r"\w+", token) if word in _PREDICATES), None)
-    return None
-
-
-def symbol(op: Operation) -> str:
-    """The symbol that a function defines, or that a call or a global's use refers to."""
-    if op.head.symbols:
-        return op.head.symbols[0]
-    named = op.attribute("sym_name") or op.attribute("callee") or op.attribute("name")
-    return symbol_name(named[0]) if named else ""
-
-
-def is_private(function: Operation) -> bool:
-    return any(
-        word.strip('"') == "private"
-        for word in function.attribute("sym_visibility") or function.head.words[:1]
-    )
+    return list(array_of(read_attribute(tokens or []), int) or ())
 
 
 def function_results(function: Operation) -> list[str]:
     if function.head.generic:
-        return split_function_type(function.attribute("function_type") or function.attribute("type") or [])[1]
+        return [type_.text for type_ in function_type(function).results]
     return function.head.types[1]
-
-
-def segments(op: Operation) -> list[int]:
-    return integers(op.attribute("operandSegmentSizes") or op.attribute("operand_segment_sizes"))
 
 
 class DeallocLists(NamedTuple):

@@ -1,11 +1,101 @@
 """The type of each value: written beside it, or told by the form of the op that defines it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from memlint.dialects import spelling
 from memlint.dialects.effects import Effects
-from memlint.ir import Module, Operation, Value
-from memlint.ir.types import Type
+from memlint.dialects.forms import TypeRule
+from memlint.ir import Block, Module, Operation, Value
+from memlint.ir.types import Box, Complex, Named, Pointer, Shaped, Tensor, Type, Vector, member
+from memlint.syntax.types import read_type
+
+# Of values whose types are each told by the next one's.
+_MAX_CHAIN = 100
+
+EffectsOf = Callable[[Operation], Effects]
 
 
-def type_of(value: Value, module: Module, effects: Callable[[Operation], Effects]) -> Type | None:
-    return Type(module.expand(value.type)) if value.type else None
+def type_of(value: Value, module: Module, effects: EffectsOf) -> Type | None:
+    return _type_of(value, effects, _MAX_CHAIN)
+
+
+def _type_of(value: Value, effects: EffectsOf, reach: int) -> Type | None:
+    owner = value.owner
+    if owner is None or not reach:
+        return None
+    if isinstance(owner, Block):
+        return _argument_type(value, owner, effects, reach - 1)
+    index = owner.results.index(value)
+    written = spelling.signature(owner).results
+    if not owner.head.generic:
+        its = effects(owner)
+        if rules := its.form.results:
+            position = min(index, len(rules) - 1)
+            return _apply(rules[position], index - position, owner, effects, reach - 1)
+        if not written and (its.allocates or not owner.operands):
+            written = spelling.written_types(owner)[-1:]
+        elif not written and its.loads:
+            return _step("element", _at(spelling.written_types(owner), 0), owner)
+    return written[index] if len(written) == len(owner.results) else None
+
+
+def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -> Type | None:
+    op = block.region.owner
+    if not (value.written and op):
+        return None
+    statement, slot = value.written
+    at = statement.value_positions[slot]
+    written = statement.type_at(at + 2) if statement.shape.startswith(":", at + 1) else None
+    if statement.shape[at - 1] == "s":
+        # In `%x as %a: type`, the type is that of %x.
+        return _step("content", written, op)
+    if written:
+        return written
+    if value.initial:
+        return _type_of(value.initial, effects, reach)
+    rules = effects(op).form.arguments
+    return (
+        _apply(rules[min(block.arguments.index(value), len(rules) - 1)], 0, op, effects, reach)
+        if rules
+        else None
+    )
+
+
+def _at(types: Sequence[Type], position: int) -> Type | None:
+    return types[position] if -len(types) <= position < len(types) else None
+
+
+def _apply(rule: TypeRule, repeat: int, op: Operation, effects: EffectsOf, reach: int) -> Type | None:
+    """`repeat` counts the values that the rule has served already."""
+    type_ = None
+    match rule.source:
+        case "":
+            return None if rule.template == "?" else read_type(rule.template)
+        case "type":
+            type_ = _at(spelling.written_types(op), rule.position)
+        case "results":
+            type_ = _at(spelling.signature(op).results, repeat)
+        case "stated":
+            type_ = spelling.element_type(op)
+        case "operand" if -len(op.operands) <= rule.position < len(op.operands):
+            type_ = _type_of(op.operands[rule.position], effects, reach)
+    for step in rule.steps:
+        type_ = _step(step, type_, op)
+    if type_ is None and rule.otherwise:
+        return _apply(rule.otherwise, repeat, op, effects, reach)
+    return read_type(rule.template.replace("{}", type_.text)) if type_ and rule.template else type_
+
+
+def _step(step: str, type_: Type | None, op: Operation) -> Type | None:
+    match step, type_:
+        case "element", Shaped(element=element) | Complex(element=element):
+            return element
+        case "content", Pointer(pointee=content) | Box(content=content) | Named(parameters=[content]):
+            return content
+        case "member", _ if (positions := spelling.positions(op)) is not None:
+            return member(type_, positions)
+        case "flags", Vector(text=text, element=element) | Tensor(text=text, element=element):
+            return read_type(text.replace(element.text, "i1", 1))
+        case "flags", Type():
+            return read_type("i1")
+    return None

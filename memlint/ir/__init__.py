@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Value:
-    __slots__ = ("initial", "name", "owner", "type")
+    __slots__ = ("initial", "name", "owner", "type", "written")
 
     def __init__(self, name: str, owner: Operation | Block | None, type: str = "") -> None:
         self.name = name
@@ -22,8 +22,21 @@ class Value:
         # The %x of a region argument written `%a = %x`.
         self.initial: Value | None = None
 
+        # Of an argument: the statement that binds it, and its slot there.
+        self.written: tuple[Statement, int] | None = None
+
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def users(self) -> Sequence[Operation]:
+        """The ops that had it as an operand when first asked, each once, in the order of the text."""
+        if self.owner is None:
+            return ()
+        region = (self.owner if isinstance(self.owner, Block) else self.owner.block).region
+        if region.users is None:
+            region.users = _users_in(region)
+        return region.users.get(self, ())
 
 
 class Operation:
@@ -88,7 +101,7 @@ class Block:
 
 
 class Region:
-    __slots__ = ("blocks", "end", "opener", "owner", "start")
+    __slots__ = ("blocks", "end", "opener", "owner", "start", "users")
 
     def __init__(self, owner: Operation | None, opener: Statement | None, start: int) -> None:
         self.owner = owner
@@ -98,6 +111,8 @@ class Region:
         self.start = start
         self.end = -1
         self.blocks = [Block(self)]
+        # Of the values that it defines, once asked for.
+        self.users: dict[Value, list[Operation]] | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -112,6 +127,17 @@ def walk(regions: Sequence[Region]) -> Iterator[Operation]:
         for region in reversed(op.regions):
             for block in reversed(region.blocks):
                 pending += reversed(block.operations)
+
+
+def _users_in(region: Region) -> dict[Value, list[Operation]]:
+    """One table serves the regions inside it too."""
+    users: dict[Value, list[Operation]] = {}
+    for op in walk([region]):
+        for operand in dict.fromkeys(op.operands):
+            users.setdefault(operand, []).append(op)
+        for inner in op.regions:
+            inner.users = users
+    return users
 
 
 class Problem(NamedTuple):

@@ -34,6 +34,10 @@ class AffineMap(NamedTuple):
     symbols: int
     results: tuple[Expression, ...]
 
+    @property
+    def is_identity(self) -> bool:
+        return not self.symbols and self.results == tuple(map(Input, range(self.dimensions)))
+
 
 class Constraint(NamedTuple):
     """The expression is at least zero or, if `is_equality`, just zero."""

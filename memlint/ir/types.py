@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from memlint.ir.affine import AffineMap
@@ -115,3 +116,20 @@ def is_flag(type_: Type | None) -> bool:
 
 def is_scalar(type_: Type | None) -> bool:
     return type(type_) in (Integer, Float, Complex, Vector)
+
+
+def is_same(one: Type | None, other: Type | None) -> bool:
+    """Both are known, and are spelled alike but for spaces."""
+    return bool(one and other and (one is other or "".join(one.text.split()) == "".join(other.text.split())))
+
+
+def member(aggregate: Type | None, positions: Iterable[int]) -> Type | None:
+    """The type of a field of a field..., or of an element."""
+    for position in positions:
+        if isinstance(aggregate, Struct) and 0 <= position < len(aggregate.fields):
+            aggregate = aggregate.fields[position]
+        elif isinstance(aggregate, Shaped):
+            aggregate = aggregate.element
+        else:
+            return None
+    return aggregate

@@ -28,7 +28,13 @@ class Role(Enum):
     SIGNATURE = auto()  # the colon before the op's types
     TYPE = auto()  # before `->` or `to`
     RESULT_TYPE = auto()
-    KEY = auto()  # of an attribute
+    SEPARATOR = auto()  # of a list's items
+    # In affine maps and sets.
+    DIMENSION = auto()
+    SYMBOL = auto()
+    OPERAND = auto()
+    OPERATOR = auto()
+    SIGN = auto()
 
     __hash__ = object.__hash__
 
@@ -208,12 +214,15 @@ alias = Token(kind.ALIAS, role=Role.ALIAS) - equals + pp.FollowedBy(pp.Regex("."
 after_region = Token("}") - pp.Opt(right) + custom_rest
 statement = (after_region | label | alias | operation).set_name("an operation")
 
-_ENTRY_VALUE = pp.ZeroOrMore(pp.Regex(r"[^][(){},]+") | brackets)
-dictionary = pp.Opt(listed(Token(kind.WORDS + kind.QUOTED, role=Role.KEY) + _ENTRY_VALUE)) + end
+balanced = pp.Forward()
+group = Token("([{") + balanced + Token(")]}")
+balanced <<= pp.ZeroOrMore(pp.Regex(r"[^][(){}]+") | group)
+item = pp.OneOrMore(pp.Regex(r"[^][(){},]+") | group)
+items = item + pp.ZeroOrMore(Token(",", role=Role.SEPARATOR) + item) + end
 
 
-@lru_cache(maxsize=1 << 16)
-def layout_of(shape: str, grammar: pp.ParserElement = statement) -> Layout:
+@lru_cache(maxsize=1 << 12)
+def marks_of(shape: str, grammar: pp.ParserElement) -> list[tuple[Role, int]]:
     if sum(map(shape.count, "([{")) > MAX_NESTING:
         for at, depth in enumerate(accumulate((token in "([{") - (token in ")]}") for token in shape)):
             if depth > MAX_NESTING:
@@ -222,8 +231,12 @@ def layout_of(shape: str, grammar: pp.ParserElement = statement) -> Layout:
         marks = grammar.parse_string(shape)
     except pp.ParseBaseException as error:
         raise ShapeError(error.loc, error.msg.removeprefix("Expected ")) from None
+    return [mark for mark in marks if isinstance(mark, tuple)]
+
+
+@lru_cache(maxsize=1 << 16)
+def layout_of(shape: str, grammar: pp.ParserElement = statement) -> Layout:
     layout: Layout = defaultdict(list)
-    for mark in marks:
-        if isinstance(mark, tuple):
-            layout[mark[0]].append(mark[1])
+    for role, position in marks_of(shape, grammar):
+        layout[role].append(position)
     return layout

@@ -62,6 +62,7 @@ class _Parser:
         self.values: dict[str, Value] = {}
         self.scope = _Scope(module.body, [])
         self.outer: list[_Scope] = []
+        self.own_statements: dict[Statement, Statement] = {}
 
     def run(self) -> Module:
         text, position, limit = self.text, self.module.start, self.module.end
@@ -75,6 +76,8 @@ class _Parser:
                 statement, names, position = self.read_with_care(error, start, position)
                 if len(self.module.syntax_errors) >= MAX_SYNTAX_ERRORS:
                     return self.give_up(start, "too many syntax errors")
+            if statement.mentions_aliases:
+                statement = self.with_aliases(statement)
             if statement.name:
                 self.operation(statement, names, start, position)
             elif statement.closes:
@@ -87,6 +90,11 @@ class _Parser:
             if len(self.outer) > MAX_REGION_DEPTH:
                 return self.give_up(start, f"regions nest more than {MAX_REGION_DEPTH} deep")
         return self.finish()
+
+    def with_aliases(self, statement: Statement) -> Statement:
+        if statement not in self.own_statements:
+            self.own_statements[statement] = statement.with_aliases(self.module.aliases)
+        return self.own_statements[statement]
 
     def operation(self, statement: Statement, names: list[str], start: int, end: int) -> None:
         block = self.scope.block
@@ -149,6 +157,7 @@ class _Parser:
         for slot, type_ in arguments.items():
             if names[slot] not in scope.shadowed:
                 argument = self.define(names[slot], entry, op.start, type_)
+                argument.written = statement, slot
                 argument.initial = used.get(statement.initial_values.get(slot, -1))
                 entry.arguments.append(argument)
         for argument in inherited.arguments if inherited else ():
@@ -214,6 +223,8 @@ class _Parser:
         if names:
             types = statement.arguments
             block.arguments = [self.define(name, block, start, types[at]) for at, name in enumerate(names)]
+            for slot, argument in enumerate(block.arguments):
+                argument.written = statement, slot
 
     def successor(self, label: str, op: Operation) -> Block:
         scope = self.scope

@@ -1,17 +1,37 @@
 """A parsed statement without its value names, shared by all statements that differ only in those."""
 
-import re
-from functools import cached_property
+from __future__ import annotations
 
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from memlint.ir.types import Type
 from memlint.syntax import tokens as kind
-from memlint.syntax.grammar import Role, ShapeError, dictionary, function_type, layout_of
+from memlint.syntax.aliases import ALIAS_NAME, expand
+from memlint.syntax.grammar import Role, ShapeError, layout_of
+from memlint.syntax.lists import entries_of, type_at
 from memlint.syntax.scanner import USUAL_DEPTH
-from memlint.syntax.tokens import VALUE_NAME, is_function_name, shape_of, tokenize
+from memlint.syntax.tokens import (
+    VALUE_NAME,
+    closer_of,
+    is_function_name,
+    joined,
+    shape_of,
+    symbol_name,
+    tokenize,
+    tokenize_nested,
+    unquoted,
+)
+from memlint.syntax.types import read_type
 
 MAX_RESULTS = 100_000
 # Statements longer than this hold weights or thousands of operands, and do not recur.
 _MAX_REMEMBERED_LENGTH = 2_000
 _MAX_REMEMBERED = 10_000
+_MAY_HOLD_ALIASES = kind.WORDS + kind.ALIAS + kind.ATTRIBUTES + kind.LIST
 
 
 class Statement:
@@ -29,9 +49,17 @@ class Statement:
         self.generic = False
         if named := layout.get(Role.NAME):
             self.generic = shape[named[0]] == kind.QUOTED
-            self.name = tokens[named[0]].strip('"').partition("<")[0].rstrip()
+            self.name = unquoted(tokens[named[0]]).partition("<")[0].rstrip()
         self.is_function = is_function_name(self.name)
         self.result_counts = [self._count(position) for position in layout.get(Role.RESULT, ())]
+        self.mentions_aliases = any(
+            ALIAS_NAME.search(token)
+            for token, found in zip(tokens, shape, strict=True)
+            if found in _MAY_HOLD_ALIASES and ("#" in token or "!" in token)
+        )
+        self.aliases: Mapping[str, str] = {}
+        # What has been read from it, by the function that did.
+        self.readings: dict[object, Any] = {}
         self.successors = self._all(kind.BLOCK) if shape.rfind(kind.BLOCK) > 0 else ()
 
     def _count(self, result: int) -> int:
@@ -49,9 +77,21 @@ class Statement:
         return [self.tokens[position] for position in self.layout.get(role, ())]
 
     @cached_property
+    def value_positions(self) -> list[int]:
+        return [position for position, found in enumerate(self.shape) if found == kind.VALUE]
+
+    @cached_property
     def slot_at(self) -> dict[int, int]:
-        positions = (position for position, found in enumerate(self.shape) if found == kind.VALUE)
-        return {position: slot for slot, position in enumerate(positions)}
+        return {position: slot for slot, position in enumerate(self.value_positions)}
+
+    @cached_property
+    def operands_before(self) -> list[int]:
+        """How many there are before each position, and before the end."""
+        bound = {*self.layout.get(Role.RESULT, ()), *self.layout.get(Role.ARGUMENT, ())}
+        return [
+            0,
+            *accumulate(found == kind.VALUE and at not in bound for at, found in enumerate(self.shape)),
+        ]
 
     @cached_property
     def arguments(self) -> dict[int, str]:
@@ -97,36 +137,45 @@ class Statement:
         )
         return before, after
 
+    def with_aliases(self, aliases: Mapping[str, str]) -> Statement:
+        """The same statement in a module that gives its aliases these meanings."""
+        statement = Statement(self.tokens)
+        statement.aliases = aliases
+        return statement
+
+    def expanded(self, text: str) -> str:
+        """A type or an attribute of this statement, with its aliases written out."""
+        return expand(text, self.aliases) if self.aliases else text
+
+    def type_at(self, position: int) -> Type:
+        return read_type(self.expanded(type_at(self.tokens, position)))
+
     def attribute(self, key: str) -> list[str] | None:
         """The tokens of an attribute's or property's value; none for a unit attribute."""
-        for token in self.tokens:
-            if token[0] in "<{" and key in token and key in (entries := _entries(token)):
-                return entries[key]
-        return None
+        value = self._entries.get(key)
+        return tokenize_nested(self.expanded(joined(value))) if value and self.aliases else value
 
+    @cached_property
+    def _entries(self) -> dict[str, list[str]]:
+        """Of the op's own dictionaries, and what it writes as `key = value` outside them."""
+        entries: dict[str, list[str]] = {}
+        for at in self.outermost:
+            token = self.aliases.get(self.tokens[at], self.tokens[at])
+            if self.shape.startswith(kind.WORD + "=", at) and at + 2 < len(self.tokens):
+                entries[token] = [self.tokens[at + 2]]
+            elif self.shape[at] in (kind.ATTRIBUTES, kind.ALIAS):
+                entries |= entries_of(token)
+        return entries
 
-def symbol_name(token: str) -> str:
-    """`@a::@"b"` and `"b"` are both `b`."""
-    return token.rpartition("::@")[2].removeprefix("@").strip('"')
-
-
-def _entries(braces: str) -> dict[str, list[str]]:
-    tokens = tokenize(braces.removeprefix("<").removesuffix(">").strip()[1:-1])
-    try:
-        keys = layout_of(shape_of(tokens), dictionary).get(Role.KEY, [])
-    except ShapeError:
-        return {}
-    ends = [*keys[1:], len(tokens) + 1]
-    return {tokens[key].strip('"'): tokens[key + 2 : end - 1] for key, end in zip(keys, ends, strict=False)}
-
-
-def split_function_type(tokens: list[str]) -> tuple[list[str], list[str]]:
-    try:
-        layout = layout_of(shape_of(tokens), function_type)
-    except ShapeError:
-        return [], []
-    inputs, results = ([tokens[at] for at in layout.get(role, ())] for role in (Role.TYPE, Role.RESULT_TYPE))
-    return inputs, results
+    @cached_property
+    def outermost(self) -> list[int]:
+        """The positions of the tokens that are in no brackets, with the brackets that open."""
+        positions = []
+        at = 2 if self.shape.startswith("})") else int(self.closes)
+        while at < len(self.shape):
+            positions.append(at)
+            at = closer_of(self.tokens, at) + 1
+        return positions
 
 
 _split_at_values = re.compile(f"({VALUE_NAME})").split

@@ -6,9 +6,10 @@ of IR. `%0 = memref.alloc() {alignment = 64} : memref<4xf32>` has the shape `%=A
 
 import re
 from functools import cache, lru_cache
+from itertools import accumulate
 from string import digits
 
-from memlint.syntax.scanner import COMMENT, NAME, STRING, USUAL_DEPTH, nested
+from memlint.syntax.scanner import COMMENT, MAX_DEPTH, NAME, STRING, USUAL_DEPTH, nested
 
 VALUE, BLOCK, SYMBOL, QUOTED, NUMBER = "%", "^", "@", '"', "0"
 WORD, ALIAS, ATTRIBUTES, LIST, LOCATION, ARROW, OPERATOR, ILLEGAL = "w", "#", "a", "k", "l", ">", "*", "?"
@@ -57,6 +58,8 @@ _KINDS_BY_FIRST = {
     "[": LIST,
 }
 
+_ESCAPES = {b"n": b"\n", b"t": b"\t"}
+
 VALUE_NAME = rf"%{NAME}(?:#\d++)?"
 _SYMBOL = rf"@(?:{NAME}|{STRING})"
 
@@ -80,6 +83,51 @@ def tokenize(text: str, start: int = 0, end: int | None = None, depth: int = USU
 
 def token_spans(text: str, start: int, end: int, depth: int = USUAL_DEPTH) -> list[tuple[int, int]]:
     return [token.span(1) for token in _token_pattern(depth).finditer(text, start, end)]
+
+
+def tokenize_nested(text: str) -> list[str]:
+    """For a piece of a statement, however deep its brackets are."""
+    if len(text) < 40:
+        return tokenize(text)
+    brackets = re.findall(r"[][<(){}]|(?<![-=])>", text)
+    deepest = max(accumulate(1 if bracket in "<([{" else -1 for bracket in brackets), default=0)
+    return tokenize(text, depth=USUAL_DEPTH if deepest <= USUAL_DEPTH else MAX_DEPTH)
+
+
+def joined(tokens: list[str]) -> str:
+    if len(tokens) == 1:
+        return tokens[0]
+    return "".join(
+        token if previous in ("(", "[") or token in (")", "]", ",") else " " + token
+        for previous, token in zip(["(", *tokens], tokens, strict=False)
+    )
+
+
+def closer_of(tokens: list[str], opener: int) -> int:
+    """The position of the bracket that closes the one at `opener`, or the end."""
+    depth = 0
+    for position in range(opener, len(tokens)):
+        depth += (tokens[position] in ("(", "[", "{")) - (tokens[position] in (")", "]", "}"))
+        if not depth:
+            return position
+    return len(tokens)
+
+
+def unquoted(token: str) -> str:
+    """The value of a string. Any other token is itself."""
+    if token[:1] != '"' or "\\" not in token:
+        return token.strip('"')
+
+    def byte(escape: re.Match[bytes]) -> bytes:
+        return bytes.fromhex(escape[1].decode()) if escape[1] else _ESCAPES.get(escape[2], escape[2])
+
+    escaped = token[1:-1].encode(errors="replace")
+    return re.sub(rb"\\(?:([0-9a-fA-F]{2})|(.))", byte, escaped).decode(errors="replace")
+
+
+def symbol_name(token: str) -> str:
+    """`@a::@"b"` and `"b"` are both `b`."""
+    return unquoted(token.rpartition("::@")[2].removeprefix("@"))
 
 
 def is_function_name(name: str) -> bool:

@@ -1,0 +1,257 @@
+"""Reads the affine maps, loop bounds and lists of numbers and values that ops apply, in either form."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from memlint.dialects.spelling import (
+    after_name,
+    array_of,
+    attribute,
+    attribute_at,
+    segments,
+    integer_attribute,
+    integers_attribute,
+    operands_between,
+    per_statement,
+    signature,
+)
+from memlint.ir import Operation, Value
+from memlint.ir.affine import AffineMap, AffineSet, Input
+from memlint.ir.types import Shaped
+from memlint.syntax import tokens as kind
+from memlint.syntax.affine import read_affine
+from memlint.syntax.attributes import read_attribute, read_integer
+from memlint.syntax.grammar import Role, ShapeError
+from memlint.syntax.lists import items_of
+from memlint.syntax.statement import Statement
+from memlint.syntax.tokens import closer_of, tokenize
+
+# In a list of static sizes and the like, these stand for an operand.
+_DYNAMIC = (-(2**63), -(2**31))
+
+
+class Applied(NamedTuple):
+    """A map, and a value for each of its inputs. One value may serve several."""
+
+    map: AffineMap
+    operands: tuple[Value, ...]
+
+
+class Condition(NamedTuple):
+    set: AffineSet
+    operands: Sequence[Value]
+
+
+Bound = int | Value | Applied
+
+
+class Range(NamedTuple):
+    """`upper` is left out. Of a map's results, the greatest is the lower bound and the least is the upper."""
+
+    lower: Bound
+    upper: Bound
+    step: Bound
+
+
+@per_statement
+def _leading(op: Operation) -> object:
+    """The map or the set that the op applies to its first operands."""
+    if op.head.generic:
+        return attribute(op, "map", "condition")
+    return next((attribute_at(op.head, at) for at in after_name(op.head)), None)
+
+
+def applied_map(op: Operation) -> Applied | None:
+    """Of an op such as `affine.apply`, `affine.min` or `affine.max`."""
+    return _taking(_leading(op), op.operands)
+
+
+def condition(op: Operation) -> Condition | None:
+    """Of an op such as `affine.if`."""
+    found = _leading(op)
+    if isinstance(found, AffineSet) and found.dimensions + found.symbols == len(op.operands):
+        return Condition(found, op.operands)
+    return None
+
+
+@per_statement
+def permutation(op: Operation) -> AffineMap | None:
+    """Of `memref.transpose`, whose custom form has the map without `affine_map<...>` around it."""
+    head = op.head
+    if head.generic or (arrow := head.shape.find(")>(")) < 0:
+        found: object = attribute(op, "permutation")
+    else:
+        found = read_affine(" ".join(head.tokens[head.shape.index("(") : closer_of(head.tokens, arrow + 2) + 1]))
+    return found if isinstance(found, AffineMap) else None
+
+
+def _taking(map_: object, operands: Sequence[Value]) -> Applied | None:
+    """The map, applied to as many of the first operands as it needs."""
+    if isinstance(map_, AffineMap) and (count := map_.dimensions + map_.symbols) <= len(operands):
+        return Applied(map_, tuple(operands[:count]))
+    return None
+
+
+def _inline_map(tokens: list[str]) -> object:
+    """Expressions over values, with commas between."""
+    return read_affine(f"() -> ({' '.join('%' if token[0] == '%' else token for token in tokens)})")
+
+
+def _inside(head: Statement, at: int) -> list[str]:
+    """The tokens in the square brackets at a position."""
+    if head.shape[at] == kind.LIST:
+        return tokenize(head.tokens[at][1:-1])
+    return head.tokens[at + 1 : closer_of(head.tokens, at)]
+
+
+def subscripts(op: Operation, memref: int) -> Applied | None:
+    """The indices at which the operand at this position is accessed, be they affine or plain values."""
+    key = subscripts, memref
+    if key not in op.head.readings:
+        op.head.readings[key] = _subscript_map(op, memref)
+    return _taking(op.head.readings[key], op.operands[memref + 1 :])
+
+
+def _subscript_map(op: Operation, memref: int) -> object:
+    head = op.head
+    if not head.generic:
+        before = head.operands_before
+        after = before.index(memref + 1) if memref + 1 in before else len(head.shape)
+        return _inline_map(_inside(head, after)) if head.shape.startswith(("[", kind.LIST), after) else None
+    if map_ := attribute(op, "map"):
+        return map_
+    type_ = next(iter(signature(op).inputs[memref:]), None)
+    if isinstance(type_, Shaped) and type_.shape is not None:
+        return AffineMap(len(type_.shape), 0, tuple(map(Input, range(len(type_.shape)))))
+    return None
+
+
+def mixed_lists(op: Operation, *keys: str) -> list[list[int | Value]] | None:
+    """The op's last lists of numbers and values, whose numbers the generic form has in these attributes."""
+    if keys not in op.head.readings:
+        op.head.readings[keys] = _static_lists(op, keys)
+    lists: list[list[int | None]] | None = op.head.readings[keys]
+    count = sum(numbers.count(None) for numbers in lists or ())
+    if lists is None or count > len(op.operands):
+        return None
+    dynamic = iter(op.operands[len(op.operands) - count :])
+    return [[next(dynamic) if number is None else number for number in numbers] for numbers in lists]
+
+
+def _static_lists(op: Operation, keys: tuple[str, ...]) -> list[list[int | None]] | None:
+    head = op.head
+    if head.generic:
+        found = [(key, integers_attribute(op, key)) for key in keys]
+        if any(numbers is None for _, numbers in found):
+            return None
+        # Up to LLVM 15, a dynamic size is -1.
+        return [
+            [None if it in _DYNAMIC or (it == -1 and "size" in key) else it for it in numbers or ()]
+            for key, numbers in found
+        ]
+    brackets = [at for at in head.outermost if head.shape[at] in ("[", kind.LIST)][-len(keys) :]
+    lists = [[token for token in _inside(head, at) if token != ","] for at in brackets]
+    if len(lists) < len(keys) or any(
+        it[0] != "%" and read_integer(it) is None for its in lists for it in its
+    ):
+        return None
+    return [[read_integer(token) for token in tokens] for tokens in lists]
+
+
+def element_indices(op: Operation) -> list[int | Value]:
+    """Of an op such as `llvm.getelementptr`."""
+    lists = mixed_lists(op, "rawConstantIndices") or mixed_lists(op, "structIndices")
+    return lists[0] if lists else list(op.operands[1:])
+
+
+def reassociation(op: Operation) -> list[tuple[int, ...]] | None:
+    """Of an op such as `memref.collapse_shape`."""
+    head = op.head
+    at = head.shape.find(kind.LIST)
+    groups = attribute(op, "reassociation") if head.generic or at < 0 else attribute_at(head, at)
+    if type(groups) is not tuple:
+        return None
+    lists = [found for group in groups if (found := array_of(group, int)) is not None]
+    return lists if len(lists) == len(groups) else None
+
+
+def loop_ranges(op: Operation) -> list[Range] | None:
+    """One for each counter of an op such as `scf.for`, `scf.forall` or `affine.parallel`."""
+    try:
+        lower, upper, steps = _generic_ranges(op) if op.head.generic else _custom_ranges(op)
+    except (ShapeError, IndexError):
+        return None
+    ranges = [
+        Range(low, high, step)
+        for low, high, step in zip(lower or [0] * len(upper), upper, steps or [1] * len(upper), strict=False)
+        if low is not None and high is not None and step is not None
+    ]
+    return ranges if len(ranges) == len(upper) else None
+
+
+def _simplest(bound: Applied | None) -> Bound | None:
+    match bound and bound.map.results:
+        case [int(number)]:
+            return number
+        case [Input(position)] if bound:
+            return bound.operands[position]
+    return bound
+
+
+_Bounds = Sequence[Bound | None]
+
+
+def _generic_ranges(op: Operation) -> tuple[_Bounds, _Bounds, _Bounds]:
+    if lower := _taking(attribute(op, "lowerBoundMap", "lower_bound", "lowerBoundsMap"), op.operands):
+        rest = op.operands[len(lower.operands) :]
+        upper = _taking(attribute(op, "upperBoundMap", "upper_bound", "upperBoundsMap"), rest)
+        steps = integers_attribute(op, "steps")
+        if steps is None or not upper:
+            return [_simplest(lower)], [_simplest(upper)], [integer_attribute(op, "step")]
+        return _grouped(lower, op, "lowerBoundsGroups"), _grouped(upper, op, "upperBoundsGroups"), steps
+    # A loop that carries values has them as the arguments after its counters.
+    sizes = segments(op)
+    dynamic = [None] * (sizes[0] if sizes else 1)
+    lists = _static_lists(op, ("staticLowerBound", "staticUpperBound", "staticStep")) or [dynamic] * 3
+    operands = iter(op.operands)
+    lows, highs, strides = ([next(operands, None) if it is None else it for it in its] for its in lists)
+    return lows, highs, strides
+
+
+def _grouped(bounds: Applied, op: Operation, key: str) -> _Bounds:
+    results = iter(bounds.map.results)
+    return [
+        _simplest(bounds._replace(map=bounds.map._replace(results=tuple(islice(results, max(size, 0))))))
+        for size in integers_attribute(op, key) or [1] * len(bounds.map.results)
+    ]
+
+
+def _custom_ranges(op: Operation) -> tuple[_Bounds, _Bounds, _Bounds]:
+    head = op.head
+    starts = {head.tokens[at]: at + 1 for at in reversed(after_name(head))}
+    if "in" in starts:
+        return [], _bounds_at(op, starts["in"]), []
+    if not {"=", "to"} <= starts.keys():
+        return [None], [None], []
+    steps = _bounds_at(op, starts["step"]) if "step" in starts else []
+    return _bounds_at(op, starts["="]), _bounds_at(op, starts["to"]), steps
+
+
+def _bounds_at(op: Operation, at: int) -> _Bounds:
+    """`4`, `%n`, `min #map(%i)[%n]`, or in parentheses one bound for each counter: `(4, min(%i + 4, %n))`."""
+    head = op.head
+    at += head.tokens[at] in ("min", "max")
+    operands = operands_between(op, at, len(head.tokens))
+    if head.shape[at] == kind.NUMBER:
+        return [read_integer(head.tokens[at])]
+    if head.shape[at] == kind.VALUE:
+        return [operands[0]]
+    if head.shape[at] != "(":
+        return [_simplest(_taking(attribute_at(head, at), operands))]
+    bounds = []
+    for item in items_of(_inside(head, at)):
+        bound = _taking(_inline_map(item[2:-1] if item[0] in ("min", "max") else item), operands)
+        bounds.append(_simplest(bound))
+        operands = operands[len(bound.operands) :] if bound else ()
+    return bounds
