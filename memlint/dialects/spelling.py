@@ -91,7 +91,9 @@ def attribute_words(op: Operation, *keys: str) -> tuple[str, ...]:
 
 def attribute_at(statement: Statement, start: int, end: int = 0) -> Attribute:
     """In these tokens, or in just the first."""
-    return read_attribute(tokenize_nested(statement.expanded(joined(statement.tokens[start : end or start + 1]))))
+    return read_attribute(
+        tokenize_nested(statement.expanded(joined(statement.tokens[start : end or start + 1])))
+    )
 
 
 def after_name(statement: Statement) -> list[int]:
@@ -264,8 +266,8 @@ def element_type(op: Operation) -> Type | None:
 # Operands
 
 
-def segments(op: Operation) -> tuple[int, ...]:
-    return integers_attribute(op, "operandSegmentSizes", "operand_segment_sizes") or ()
+def segments(op: Operation) -> list[int]:
+    return list(integers_attribute(op, "operandSegmentSizes", "operand_segment_sizes") or ())
 
 
 def operands_between(op: Operation, start: int, end: int) -> Sequence[Value]:

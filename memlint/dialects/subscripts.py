@@ -9,11 +9,11 @@ from memlint.dialects.spelling import (
     array_of,
     attribute,
     attribute_at,
-    segments,
     integer_attribute,
     integers_attribute,
     operands_between,
     per_statement,
+    segments,
     signature,
 )
 from memlint.ir import Operation, Value
@@ -21,8 +21,8 @@ from memlint.ir.affine import AffineMap, AffineSet, Input
 from memlint.ir.types import Shaped
 from memlint.syntax import tokens as kind
 from memlint.syntax.affine import read_affine
-from memlint.syntax.attributes import read_attribute, read_integer
-from memlint.syntax.grammar import Role, ShapeError
+from memlint.syntax.attributes import read_integer
+from memlint.syntax.grammar import ShapeError
 from memlint.syntax.lists import items_of
 from memlint.syntax.statement import Statement
 from memlint.syntax.tokens import closer_of, tokenize
@@ -82,7 +82,9 @@ def permutation(op: Operation) -> AffineMap | None:
     if head.generic or (arrow := head.shape.find(")>(")) < 0:
         found: object = attribute(op, "permutation")
     else:
-        found = read_affine(" ".join(head.tokens[head.shape.index("(") : closer_of(head.tokens, arrow + 2) + 1]))
+        found = read_affine(
+            " ".join(head.tokens[head.shape.index("(") : closer_of(head.tokens, arrow + 2) + 1])
+        )
     return found if isinstance(found, AffineMap) else None
 
 
@@ -212,7 +214,7 @@ def _generic_ranges(op: Operation) -> tuple[_Bounds, _Bounds, _Bounds]:
         return _grouped(lower, op, "lowerBoundsGroups"), _grouped(upper, op, "upperBoundsGroups"), steps
     # A loop that carries values has them as the arguments after its counters.
     sizes = segments(op)
-    dynamic = [None] * (sizes[0] if sizes else 1)
+    dynamic: list[int | None] = [None] * (sizes[0] if sizes else 1)
     lists = _static_lists(op, ("staticLowerBound", "staticUpperBound", "staticStep")) or [dynamic] * 3
     operands = iter(op.operands)
     lows, highs, strides = ([next(operands, None) if it is None else it for it in its] for its in lists)

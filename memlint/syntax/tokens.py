@@ -58,8 +58,6 @@ _KINDS_BY_FIRST = {
     "[": LIST,
 }
 
-_ESCAPES = {b"n": b"\n", b"t": b"\t"}
-
 VALUE_NAME = rf"%{NAME}(?:#\d++)?"
 _SYMBOL = rf"@(?:{NAME}|{STRING})"
 
@@ -114,15 +112,14 @@ def closer_of(tokens: list[str], opener: int) -> int:
 
 
 def unquoted(token: str) -> str:
-    """The value of a string. Any other token is itself."""
-    if token[:1] != '"' or "\\" not in token:
-        return token.strip('"')
+    """A string without its quotes. Only what needs its escape keeps it, so the result is safe to print."""
 
-    def byte(escape: re.Match[bytes]) -> bytes:
-        return bytes.fromhex(escape[1].decode()) if escape[1] else _ESCAPES.get(escape[2], escape[2])
+    def plain(escape: re.Match[str]) -> str:
+        character = chr(int(escape[1], 16)) if escape[1] else "\\"
+        return escape[0] if character in '"\\' else character
 
-    escaped = token[1:-1].encode(errors="replace")
-    return re.sub(rb"\\(?:([0-9a-fA-F]{2})|(.))", byte, escaped).decode(errors="replace")
+    inside = token[1:-1] if token.startswith('"') else token
+    return re.sub(r"\\(?:([2-6][0-9a-fA-F]|7[0-9a-eA-E])|.)", plain, inside) if "\\" in inside else inside
 
 
 def symbol_name(token: str) -> str:
