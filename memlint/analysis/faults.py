@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from memlint.dialects.effects import Storage
-from memlint.flow.steps import Doubt
+from memlint.flow.steps import Doubt, Wording
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Problem, Value
 
@@ -58,6 +58,8 @@ class Fault(NamedTuple):
     borrowers: tuple[str, ...] = ()
     # For an invalid free: the pointer lies within the buffer, not at its start.
     is_interior: bool = False
+    # The witness as data: each condition in `function`, and whether it holds.
+    decisions: tuple[tuple[Wording | str, bool], ...] = ()
 
     @property
     def subject(self) -> str:
@@ -86,6 +88,8 @@ class Analysis:
     coverage: Coverage = field(default_factory=lambda: Coverage([], [], {}))
     # Unknown ops, and calls of functions that no table describes, whose names suggest allocation or release.
     look_alikes: list[Operation] = field(default_factory=list)
+    # The functions that may free or keep a buffer that they are passed.
+    takers: list[Function] = field(default_factory=list)
     # Some function met the limit on time, so that another run might get further.
     timed_out: bool = False
     # For each function that was run: the buffers that an operand may refer to, on any path.

@@ -63,6 +63,8 @@ class Stack(StrEnum):
 class Effects(NamedTuple):
     allocates: Selector = ()
     storage: Storage = Storage.HEAP
+    # The operands whose product is the size in bytes.
+    size: Selector = ()
     freed_by: tuple[str, ...] = ()
     frees: Selector = ()
     frees_like: str = ""

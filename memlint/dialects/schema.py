@@ -54,7 +54,7 @@ def _custom(value: object) -> Entry:
 
 
 _POSITIONS: Readers = dict.fromkeys(
-    ("allocates", "frees", "reads", "writes", "keeps", "may-keep", "aliases", "token"), read_selector
+    ("allocates", "frees", "reads", "writes", "keeps", "may-keep", "aliases", "token", "size"), read_selector
 )
 _EFFECT_KEYS: Readers = {
     **_POSITIONS,
@@ -98,9 +98,13 @@ def _entry(raw: dict[str, object], readers: Readers, where: str) -> Entry:
 
 
 def read_table(path: Path) -> Table:
+    with file_errors(path, "read"):
+        return parse_table(path.read_bytes(), path)
+
+
+def parse_table(data: bytes, path: object) -> Table:
     try:
-        with file_errors(path, "read"):
-            document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        document = tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise MemlintError(f"{path}: not valid TOML: {error}") from None
     if (version := document.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:

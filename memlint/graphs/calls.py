@@ -1,4 +1,4 @@
-"""The call graph of a module. A function that names another, to call it through a value, counts as a caller."""
+"""The call graph of a module. A function that takes the address of another counts as its caller."""
 
 from __future__ import annotations
 

@@ -93,7 +93,7 @@ class Program:
         return self._blocks[region]
 
     def ops_of(self, function: Function) -> dict[Statement, list[Operation]]:
-        """Its ops at any depth, by their statement, of which there are few. Inner functions' are their own."""
+        """Its ops at any depth but inner functions', by their statement, of which there are few."""
         if function not in self._ops:
             ops = self._ops[function] = defaultdict(list)
             blocks = list(function.body.blocks)
