@@ -3,13 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
-__all__ = ["Finding", "Level", "MemlintError", "check_paths", "check_text", "fix_text"]
+__all__ = [
+    "Finding",
+    "FindingsError",
+    "Level",
+    "MemlintError",
+    "assert_clean",
+    "check_paths",
+    "check_text",
+    "fix_text",
+]
 
 if TYPE_CHECKING:
-    from memlint.api import check_paths, check_text, fix_text
-    from memlint.errors import MemlintError
+    from memlint.api import assert_clean, check_paths, check_text, fix_text
+    from memlint.errors import FindingsError, MemlintError
     from memlint.findings import Finding, Level
 else:
 
@@ -17,5 +26,5 @@ else:
         # Every command imports this package, and most never need the API.
         if name not in __all__:
             raise AttributeError(f"module 'memlint' has no attribute '{name}'")
-        home = {"Finding": "findings", "Level": "findings", "MemlintError": "errors"}.get(name, "api")
+        home = "errors" if name.endswith("Error") else "findings" if name.istitle() else "api"
         return getattr(import_module(f"memlint.{home}"), name)

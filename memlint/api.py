@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable
 
-from memlint.config.paths import absolute
+from memlint.config.documents import read_document
 from memlint.config.project import Project
 from memlint.config.settings import Settings
-from memlint.errors import MemlintError
-from memlint.findings import Finding
+from memlint.errors import FindingsError, MemlintError
+from memlint.findings import Finding, Level
+from memlint.run.objects import text_of
 from memlint.run.session import Session
 from memlint.syntax.source import Source
 
@@ -15,7 +16,7 @@ StrPath = str | os.PathLike[str]
 
 
 def check_text(
-    text: str,
+    text: object,
     *,
     path: str = "<text>",
     select: Iterable[str] | None = None,
@@ -23,16 +24,43 @@ def check_text(
     op_tables: Iterable[StrPath] = (),
     before_deallocation: bool = False,
 ) -> list[Finding]:
-    """The findings in MLIR text, in the order of their places. No settings file is read.
+    """The findings in MLIR text, or in a module of MLIR's bindings or xDSL, in the order of their places.
 
-    `path` names the text in the findings. An unknown rule or a bad op table raises `MemlintError`.
+    No settings file is read. `path` names the text in the findings. An unknown rule or a bad op table
+    raises `MemlintError`.
     """
     session = Session(Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True))
-    return session.check_source(Source(path, text.removeprefix("\ufeff"))).findings
+    return session.check_source(_source(path, text)).findings
+
+
+def assert_clean(
+    module: object,
+    *,
+    path: str = "<module>",
+    fail_on: Level | str = Level.ERROR,
+    select: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    op_tables: Iterable[StrPath] = (),
+    before_deallocation: bool = False,
+) -> None:
+    """As `check_text`, but a finding at `fail_on` or worse raises `FindingsError`, with the full report."""
+    __tracebackhide__ = True  # For pytest, which then shows the caller's line.
+    threshold = Level(fail_on).rank
+    session = Session(Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True))
+    outcome = session.check_source(_source(path, module))
+    if any(finding.level.rank >= threshold for finding in outcome.findings):
+        from memlint.report import Report, render
+        from memlint.report.summary import summary
+
+        error = FindingsError(
+            f"{path} has memory faults\n\n{render('full', Report(outcome))}{summary(outcome)}"
+        )
+        error.findings = outcome.findings
+        raise error
 
 
 def fix_text(
-    text: str,
+    text: object,
     *,
     unsafe: bool = False,
     select: Iterable[str] | None = None,
@@ -43,6 +71,7 @@ def fix_text(
     from memlint.fixes.fixing import fix
 
     settings = Project(_flags(select, ignore, op_tables, None), isolated=True).settings_for("<text>")
+    text = text_of(text)
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     return mark + fix(Source("<text>", text.removeprefix(mark)), settings, unsafe).revision.text
 
@@ -69,6 +98,10 @@ def check_paths(
     return outcome.findings
 
 
+def _source(path: str, module: object) -> Source:
+    return Source(path, text_of(module).removeprefix("\ufeff"))
+
+
 def _flags(
     select: Iterable[str] | None,
     ignore: Iterable[str],
@@ -78,7 +111,7 @@ def _flags(
     return Settings(
         select=None if select is None else _strings(select),
         ignore=_strings(ignore),
-        op_tables=tuple(map(absolute, _strings(op_tables))),
+        op_tables=tuple(map(read_document, _strings(op_tables))),
         before_deallocation=before_deallocation,
     )
 

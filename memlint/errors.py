@@ -2,10 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memlint.findings import Finding
 
 
 class MemlintError(Exception):
     """memlint cannot do its job. The message names the place and the cause; the exit status is 2."""
+
+
+class FindingsError(AssertionError):
+    """What `assert_clean` raises. The message is the full report."""
+
+    findings: "list[Finding]"
 
 
 @contextmanager

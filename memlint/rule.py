@@ -26,6 +26,8 @@ class Rule:
     doc: str
     check: Callable[["Unit"], Iterable[Finding]]
     cwe: int | None = None
+    # Makes the findings of a file out of those of its chunks.
+    merge: Callable[[list[Finding]], Iterable[Finding]] | None = None
 
     @property
     def summary(self) -> str:

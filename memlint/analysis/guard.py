@@ -4,13 +4,19 @@ The diagram library recurses natively, as deep as a function has variables, and 
 very long without using up any budget. It cannot be interrupted, but it does not hold the interpreter's lock.
 """
 
+import mmap
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 
+from memlint.errors import MemlintError
+
 _STACK_BYTES = 255 << 20
+# For the helper thread of each manager of diagrams, which stays idle, and would otherwise reserve 1 GiB.
+os.environ.setdefault("OXIDD_STACK_SIZE", str(2 << 20))
 _MAX_PYTHON_DEPTH = 100_000
 _TICK_SECONDS = 0.25
 
@@ -26,6 +32,7 @@ class _Worker(threading.Thread):
         super().__init__(name="memlint analysis", daemon=True)
         self.jobs: SimpleQueue[Job] = SimpleQueue()
         self.is_left_behind = False
+        require_room(_STACK_BYTES + (1 << 20))
         usual = threading.stack_size(_STACK_BYTES)
         self.start()
         threading.stack_size(usual)
@@ -76,6 +83,16 @@ def _wait(
         now = progress()
         last, idle = now, idle + _TICK_SECONDS if now == last else 0.0
     raise Stalled
+
+
+def require_room(size: int) -> None:
+    """Where the diagram library cannot reserve memory, it ends the process. So ask first."""
+    try:
+        mmap.mmap(-1, size).close()
+    except OSError as error:
+        raise MemlintError(
+            f"the analysis cannot reserve {size >> 20} MiB more of address space; raise `ulimit -v`"
+        ) from error
 
 
 def stop_if_left_behind() -> None:

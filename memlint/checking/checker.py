@@ -44,8 +44,11 @@ class Checker:
     def run_rules(self, units: Iterable[Unit]) -> Outcome:
         outcome = Outcome(files=1)
         for unit in units:
-            outcome.findings += (finding for rule in self.rules for finding in rule.check(unit))
-            outcome.add(_tally(unit))
+            outcome.add(unit.outcome([finding for rule in self.rules for finding in rule.check(unit)]))
+        for rule in self.rules:
+            if rule.merge and (own := [finding for finding in outcome.findings if finding.rule == rule.id]):
+                others = [finding for finding in outcome.findings if finding.rule != rule.id]
+                outcome.findings = [*others, *rule.merge(own)]
         outcome.findings.sort(key=lambda finding: (finding.place.line, finding.place.column, finding.rule))
         return outcome
 
@@ -58,7 +61,3 @@ class Checker:
 
     def without_rules(self, *ids: str) -> "Checker":
         return replace(self, rules=tuple(rule for rule in self.rules if rule.id not in ids))
-
-
-def _tally(unit: Unit) -> Outcome:
-    return Outcome(functions=len(unit.analysis.functions), unknown_ops=dict(unit.analysis.unknown_ops))

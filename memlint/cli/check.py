@@ -11,7 +11,7 @@ from memlint.cli.options import add_settings_arguments, project_of
 from memlint.cli.output import add_report_arguments, report_outcome, report_patch, shows_fixes
 from memlint.cli.progress import with_progress
 from memlint.errors import MemlintError
-from memlint.run.reading import STDIN, STDIN_NAME
+from memlint.run.reading import STDIN, STDIN_NAME, SUFFIXES
 from memlint.run.session import Session
 from memlint.run.tasks import Action, Request
 
@@ -103,18 +103,17 @@ def _session(arguments: Namespace) -> Session:
 
 
 def _write_baseline(arguments: Namespace, session: Session) -> int:
-    from memlint.config.baseline import read_baseline, write_baseline
+    from memlint.config.baseline import write_baseline
 
     file = arguments.write_baseline
     if arguments.fix or arguments.diff:
         raise MemlintError(
             "--write-baseline records the findings as they are; fix first, in a run of its own"
         )
-    if file.suffix == ".mlir":
+    if file.suffix in SUFFIXES:
         raise MemlintError(f"{file}: will not write a baseline over an MLIR file; name the baseline first")
     outcome = session.check_paths(_paths(arguments))
-    write_baseline(file, outcome.findings)
-    read_baseline(file).hide(outcome)
+    write_baseline(file, outcome.findings).hide(outcome)
     return report_outcome(outcome, session.rules(), arguments)
 
 

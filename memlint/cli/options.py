@@ -3,9 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from memlint.config.paths import absolute
+from memlint.config.documents import read_document
 from memlint.config.project import Project
 from memlint.config.settings import Settings
+from memlint.findings import Level
 from memlint.run.reading import STDIN_NAME
 from memlint.run.session import Session
 
@@ -24,11 +25,16 @@ def add_settings_arguments(parser: ArgumentParser) -> None:
         const=True,
         help="the IR has yet to go through MLIR's buffer deallocation",
     )
+    group.add_argument(
+        "--leaks-at-exit",
+        choices=[level.value for level in Level],
+        help="the highest level for leaks that happen once, in a program's entry point",
+    )
     for flag, meaning in (
         ("--op-table", "read the effects of your own ops from this TOML file"),
         ("--rule-file", "run the rule that this Python file defines"),
     ):
-        group.add_argument(flag, metavar="FILE", type=absolute, action="append", default=[], help=meaning)
+        group.add_argument(flag, metavar="FILE", action="append", default=[], help=meaning)
     group.add_argument("--allow-rule-files", action="store_true", help="let settings files load Python rules")
     source = group.add_mutually_exclusive_group()
     source.add_argument("--config", metavar="FILE", type=Path, help="use this settings file for every input")
@@ -40,9 +46,10 @@ def project_of(arguments: Namespace) -> Project:
         select=None if arguments.select is None else tuple(arguments.select),
         extend_select=tuple(arguments.extend_select or ()),
         ignore=tuple(arguments.ignore or ()),
-        op_tables=tuple(arguments.op_table),
-        rule_files=tuple(arguments.rule_file),
+        op_tables=tuple(map(read_document, arguments.op_table)),
+        rule_files=tuple(map(read_document, arguments.rule_file)),
         before_deallocation=arguments.before_deallocation,
+        leaks_at_exit=arguments.leaks_at_exit and Level(arguments.leaks_at_exit),
     )
     return Project(flags, arguments.config, arguments.isolated, arguments.allow_rule_files)
 

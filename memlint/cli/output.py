@@ -13,6 +13,7 @@ from memlint.report import FORMATS, Report, render
 from memlint.report.summary import summary
 from memlint.report.wording import inert
 from memlint.rule import Rule
+from memlint.run.reading import SUFFIXES
 
 FOR_PEOPLE = ("full", "concise", "statistics")
 WITH_FIXES = (None, "full", "sarif", "json")
@@ -102,7 +103,7 @@ def show(text: str) -> None:
 
 
 def write_file(path: Path, content: str | bytes) -> None:
-    if path.suffix == ".mlir":
+    if path.suffix in SUFFIXES:
         raise MemlintError(f"{path}: will not write a report over an MLIR file; name another file after -o")
     with file_errors(path, "write"):
         path.parent.mkdir(parents=True, exist_ok=True)

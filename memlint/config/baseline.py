@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlint.checking.fingerprints import unnamed, unnumbered
-from memlint.config.paths import relative_name
+from memlint.config.paths import is_stream, relative_name
 from memlint.errors import MemlintError, file_errors
 from memlint.findings import Finding, Outcome
 
@@ -27,12 +27,13 @@ class Entry(NamedTuple):
 
 
 class Baseline(NamedTuple):
-    file: Path
+    # The folder that its paths start from.
+    root: Path
     known: Counter[Entry]
 
     def hide(self, outcome: Outcome) -> None:
         """Each entry hides as many findings as it counts."""
-        new = list(zip(_entries(outcome.findings, self.file), outcome.findings, strict=True))
+        new = list(zip(_entries(outcome.findings, self.root), outcome.findings, strict=True))
         spare = self.known
         # Matching names first picks the right one when a new finding looks like an old one beside it.
         loosenings: list[Callable[[str], str]] = [str, unnamed]
@@ -46,6 +47,7 @@ class Baseline(NamedTuple):
 
 
 def read_baseline(file: Path) -> Baseline:
+    root = _root(file)
     with file_errors(file, "read the baseline"):
         data = file.read_bytes()
     known: Counter[Entry] = Counter()
@@ -60,18 +62,26 @@ def read_baseline(file: Path) -> Baseline:
     except (ValueError, TypeError, KeyError, RecursionError, OverflowError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise MemlintError(f"{file}: not a baseline ({cause}); make one with --write-baseline") from error
-    return Baseline(file, known)
+    return Baseline(root, known)
 
 
-def write_baseline(file: Path, findings: Iterable[Finding]) -> None:
-    counted = sorted(Counter(_entries(findings, file)).items())
+def write_baseline(file: Path, findings: Iterable[Finding]) -> Baseline:
+    root = _root(file)
+    known = Counter(_entries(findings, root))
+    counted = sorted(known.items())
     lines = ",".join("\n    " + json.dumps({**entry._asdict(), "count": count}) for entry, count in counted)
     with file_errors(file, "write"):
         file.write_text(f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n', newline="\n")
+    return Baseline(root, known)
 
 
-def _entries(findings: Iterable[Finding], file: Path) -> list[Entry]:
-    name_of = cache(partial(relative_name, root=file.resolve().parent))
+def _root(file: Path) -> Path:
+    """A pipe, as in `--baseline <(git show main:baseline.json)`, lies in no folder of the project."""
+    return Path.cwd() if is_stream(file) else file.resolve().parent
+
+
+def _entries(findings: Iterable[Finding], root: Path) -> list[Entry]:
+    name_of = cache(partial(relative_name, root=root))
     return [Entry(name_of(f.place.path), f.function, f.rule, unnumbered(f.place.excerpt)) for f in findings]
 
 

@@ -4,10 +4,12 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from memlint.checking.checker import Checker
+from memlint.config.documents import Document
 from memlint.config.registry import enabled_rules
 from memlint.config.settings import Settings
 from memlint.config.suppression import suppress
-from memlint.dialects.tables import load_tables
+from memlint.dialects.schema import parse_table
+from memlint.dialects.tables import Tables, load_tables
 from memlint.findings import Finding, Level, Outcome
 from memlint.rule import Rule
 from memlint.syntax.source import Source
@@ -17,10 +19,15 @@ from memlint.syntax.source import Source
 def checker_for(settings: Settings) -> Checker:
     return Checker(
         enabled_rules(settings),
-        load_tables(settings.op_tables),
+        tables_of(settings.op_tables),
         bool(settings.before_deallocation),
         partial(_apply, settings),
     )
+
+
+@lru_cache(maxsize=64)
+def tables_of(files: tuple[Document, ...]) -> Tables:
+    return Tables([parse_table(file.content, file.path) for file in files]) if files else load_tables()
 
 
 def _apply(settings: Settings, source: Source, outcome: Outcome, rules: tuple[Rule, ...]) -> None:
@@ -30,6 +37,13 @@ def _apply(settings: Settings, source: Source, outcome: Outcome, rules: tuple[Ru
         outcome.findings = [
             _at_level(finding, chosen[finding.rule], usual.get(finding.rule, finding.level))
             if finding.rule in chosen
+            else finding
+            for finding in outcome.findings
+        ]
+    if most := settings.leaks_at_exit:
+        outcome.findings = [
+            replace(finding, level=most)
+            if finding.is_leak_at_exit and finding.level.rank > most.rank
             else finding
             for finding in outcome.findings
         ]

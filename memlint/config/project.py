@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memlint.config.documents import Document, read_document, read_found_document
 from memlint.config.paths import absolute
 from memlint.config.registry import enabled_rules, find_rule
 from memlint.config.settings import Settings
@@ -25,8 +26,13 @@ class Project:
     config: Path | None = None
     isolated: bool = False
     allow_rule_files: bool = False
+    # The files that were read or looked for. While none changes, neither do the settings.
+    files_read: set[Path] = field(default_factory=set, init=False)
     _files: dict[Path, "SettingsFile | None"] = field(default_factory=dict, init=False)
     _with_flags: dict[Settings, Settings] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.files_read.update(document.path for document in (*self.flags.op_tables, *self.flags.rule_files))
 
     def settings_for(self, path: str) -> Settings:
         location = absolute(path)
@@ -51,23 +57,31 @@ class Project:
         if self.config:
             folder = Path.cwd()
         if folder not in self._files:
-            self._files[folder] = (
-                self._read(absolute(self.config), folder) if self.config else self._search(folder)
-            )
+            self._files[folder] = self._named(self.config, folder) if self.config else self._search(folder)
         return self._files[folder]
 
+    def _named(self, path: Path, root: Path) -> "SettingsFile":
+        self.files_read.add(absolute(path))
+        if not (file := self._parse(read_document(path), root)):
+            raise MemlintError(f"{path}: has no [tool.memlint] table")
+        return file
+
     def _search(self, folder: Path) -> "SettingsFile | None":
-        for name in FILE_NAMES:
-            if os.path.lexists(folder / name) and (file := self._read(folder / name, folder)):
+        for path in (folder / name for name in FILE_NAMES):
+            self.files_read.add(path)
+            if os.path.lexists(path) and (file := self._parse(self._read(path), folder)):
                 return file
         return self.settings_file(folder.parent) if folder.parent != folder else None
 
-    def _read(self, path: Path, root: Path) -> "SettingsFile | None":
+    def _read(self, path: Path) -> Document:
+        self.files_read.add(absolute(path))
+        return read_found_document(path)
+
+    def _parse(self, document: Document, root: Path) -> "SettingsFile | None":
         from memlint.config.settings_file import read_settings_file
 
-        if not (file := read_settings_file(path, root)):
-            if self.config:
-                raise MemlintError(f"{path}: has no [tool.memlint] table")
+        path = document.path
+        if not (file := read_settings_file(document, root, self._read)):
             return None
         if file.settings.rule_files and not self.allow_rule_files:
             raise MemlintError(
@@ -89,6 +103,6 @@ def _validate(settings: Settings) -> None:
     if settings.rule_files:
         enabled_rules(settings)
     if settings.op_tables:
-        from memlint.dialects.tables import load_tables
+        from memlint.config.checkers import tables_of
 
-        load_tables(settings.op_tables)
+        tables_of(settings.op_tables)

@@ -1,10 +1,12 @@
 """Which rules exist (built in, in a team's rule files, or installed), and which of them settings turn on."""
 
+import sys
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
+from memlint.config.documents import Document
 from memlint.config.settings import ALL, Settings
 from memlint.errors import MemlintError, unknown
 from memlint.rule import Rule, built_in_rules
@@ -45,21 +47,27 @@ def uses_own_rules(settings: Settings) -> bool:
 
 
 @cache
-def _default_rules(rule_files: tuple[Path, ...]) -> dict[str, Rule]:
+def _default_rules(rule_files: tuple[Document, ...]) -> dict[str, Rule]:
     rules = dict(built_in_rules())
-    for path in rule_files:
-        rule = _rule_of_file(path)
+    for file in rule_files:
+        rule = _rule_of_file(file)
         if rule.id in rules:
-            raise MemlintError(f"{path}: there already is a rule named '{rule.id}'")
+            raise MemlintError(f"{file.path}: there already is a rule named '{rule.id}'")
         rules[rule.id] = rule
     return rules
 
 
 @cache
-def _rule_of_file(path: Path) -> Rule:
-    from runpy import run_path
+def _rule_of_file(file: Document) -> Rule:
+    def run() -> object:
+        module = ModuleType(f"<rule file {file.path}>")
+        module.__file__ = str(file.path)
+        # Dataclasses look up the module that defines them.
+        sys.modules[module.__name__] = module
+        exec(compile(file.content, file.path, "exec"), vars(module))
+        return vars(module).get("RULE")
 
-    return _load(str(path), lambda: run_path(str(path)).get("RULE"))
+    return _load(str(file.path), run)
 
 
 @cache

@@ -1,8 +1,8 @@
 """How a file is to be checked. Plain data, so workers can receive it and the cache can key on it."""
 
-from pathlib import Path
 from typing import NamedTuple
 
+from memlint.config.documents import Document
 from memlint.findings import Level
 
 # Stands for every built-in rule and every rule of a rule file.
@@ -16,9 +16,10 @@ class Settings(NamedTuple):
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     levels: tuple[tuple[str, Level], ...] = ()
-    op_tables: tuple[Path, ...] = ()
-    rule_files: tuple[Path, ...] = ()
+    op_tables: tuple[Document, ...] = ()
+    rule_files: tuple[Document, ...] = ()
     before_deallocation: bool | None = None
+    leaks_at_exit: Level | None = None
 
     def then(self, later: "Settings") -> "Settings":
         """These settings with later ones on top. As in ruff, a `select` starts the choice of rules afresh."""
@@ -33,6 +34,7 @@ class Settings(NamedTuple):
             op_tables=tuple(dict.fromkeys(self.op_tables + later.op_tables)),
             rule_files=tuple(dict.fromkeys(self.rule_files + later.rule_files)),
             before_deallocation=stage.before_deallocation,
+            leaks_at_exit=later.leaks_at_exit or self.leaks_at_exit,
         )
 
     @property

@@ -1,15 +1,25 @@
 """Reads and validates one memlint.toml, or the [tool.memlint] table of a pyproject.toml."""
 
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memlint.config.patterns import Patterns
+from memlint.config.documents import Document
+from memlint.config.patterns import Patterns, is_pattern
 from memlint.config.settings import Settings
-from memlint.errors import MemlintError, file_errors, unknown
+from memlint.errors import MemlintError, unknown
 from memlint.findings import Level
 
-COMMON_KEYS = ("select", "extend-select", "ignore", "levels", "op-tables", "before-deallocation")
+COMMON_KEYS = (
+    "select",
+    "extend-select",
+    "ignore",
+    "levels",
+    "op-tables",
+    "before-deallocation",
+    "leaks-at-exit",
+)
 TOP_KEYS = (*COMMON_KEYS, "exclude", "rule-files", "overrides")
 OVERRIDE_KEYS = (*COMMON_KEYS, "paths")
 
@@ -23,20 +33,21 @@ class SettingsFile(NamedTuple):
     def settings_for(self, path: Path) -> Settings:
         settings = self.settings
         for patterns, override in self.overrides:
-            if patterns.match(path):
+            if patterns.cover(path):
                 settings = settings.then(override)
         return settings
 
 
-def read_settings_file(path: Path, root: Path) -> SettingsFile | None:
+def read_settings_file(
+    document: Document, root: Path, read: Callable[[Path], Document]
+) -> SettingsFile | None:
     """Gives None for a pyproject.toml that says nothing about memlint. Patterns are anchored at `root`."""
-    with file_errors(path, "read"):
-        data = path.read_bytes()
+    path, data = document
     shared = path.name == "pyproject.toml"
     if shared and b"memlint" not in data:
         return None  # Its mistakes are another tool's business.
     try:
-        top = _Table(tomllib.loads(data.decode("utf-8-sig")), path)
+        top = _Table(tomllib.loads(data.decode("utf-8-sig")), path, read)
     except (ValueError, RecursionError) as error:
         raise MemlintError(f"{path}: not valid TOML: {error}") from error
     if shared:
@@ -56,6 +67,7 @@ def read_settings_file(path: Path, root: Path) -> SettingsFile | None:
 class _Table(NamedTuple):
     entries: dict[str, Any]
     file: Path
+    read: Callable[[Path], Document]
     prefix: str = ""
 
     def settings(self, keys: tuple[str, ...]) -> Settings:
@@ -71,9 +83,10 @@ class _Table(NamedTuple):
             extend_select=self.strings("extend-select"),
             ignore=self.strings("ignore"),
             levels=tuple((rule, levels.level(rule)) for rule in levels.entries),
-            op_tables=self.paths("op-tables"),
-            rule_files=self.paths("rule-files"),
+            op_tables=self.documents("op-tables"),
+            rule_files=self.documents("rule-files"),
             before_deallocation=before_deallocation,
+            leaks_at_exit=self.level("leaks-at-exit") if "leaks-at-exit" in self.entries else None,
         )
 
     def level(self, key: str) -> Level:
@@ -84,22 +97,32 @@ class _Table(NamedTuple):
     def strings(self, key: str) -> tuple[str, ...]:
         return tuple(self._list(key, str, "a list of strings"))
 
-    def paths(self, key: str) -> tuple[Path, ...]:
-        return tuple(self.file.parent / name for name in self.strings(key))
+    def documents(self, key: str) -> tuple[Document, ...]:
+        names = self.strings(key)
+        try:
+            return tuple(self.read(self.file.parent / name) for name in names)
+        except (MemlintError, ValueError) as error:
+            raise MemlintError(f"{self.file}: {error}") from error
 
     def patterns(self, key: str, root: Path) -> Patterns | None:
         lines = self.strings(key)
-        return Patterns(root, lines, self.file) if lines else None
+        for line in lines:
+            if line and not is_pattern(line):
+                raise self.error(key, f"holds {line!r}, which is no pattern")
+        return Patterns(root, lines) if lines else None
 
     def table(self, key: str) -> "_Table":
         entries = self.entries.get(key, {})
         if not isinstance(entries, dict):
             raise self.error(key, "must be a table")
-        return _Table(entries, self.file, f"{self.prefix}{key}.")
+        return _Table(entries, self.file, self.read, f"{self.prefix}{key}.")
 
     def tables(self, key: str) -> list["_Table"]:
         found = self._list(key, dict, f"a list of tables, each headed [[{self.prefix}{key}]]")
-        return [_Table(entries, self.file, f"{self.prefix}{key}[{n}].") for n, entries in enumerate(found)]
+        return [
+            _Table(entries, self.file, self.read, f"{self.prefix}{key}[{n}].")
+            for n, entries in enumerate(found)
+        ]
 
     def error(self, key: str, problem: str) -> MemlintError:
         return MemlintError(f"{self.file}: `{self.prefix}{key}` {problem}")

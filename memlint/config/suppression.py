@@ -37,7 +37,7 @@ def suppress(source: Source, outcome: Outcome, rules: Collection[Rule], settings
     if UNUSED in enabled:
         needed = {(finding.rule, line) for finding in findings for line in (finding.place.line, None)}
         # Where code went unchecked, a suppression may be needed and yet match nothing.
-        ran = () if any(finding.rule in UNCHECKED for finding in findings) else enabled.keys() - {UNUSED}
+        ran = () if any(finding.is_unchecked for finding in findings) else enabled.keys() - {UNUSED}
         findings = findings + [
             Finding(UNUSED, enabled[UNUSED].level, problem[0], place, (Label(place, ""),), advice=problem[1])
             for rule, line, place in suppressions

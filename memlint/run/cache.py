@@ -8,11 +8,13 @@ is only a miss. Each file has one entry for each kind of fixes that are suggeste
 import hashlib
 import os
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from memlint.config.paths import is_stream
 from memlint.config.registry import uses_own_rules
 from memlint.config.settings import Settings
 from memlint.errors import MemlintError
@@ -28,7 +30,7 @@ class Entry(NamedTuple):
 
     def load(self) -> Outcome | None:
         with suppress(MemlintError):
-            seal, _, payload = read_bytes(str(self.file)).partition(b"\n")
+            seal, _, payload = (b"" if is_stream(self.file) else read_bytes(str(self.file))).partition(b"\n")
             if seal == _digest(self.key(read_bytes(self.path)), payload):
                 return records.load(Outcome, payload)
         return None
@@ -64,10 +66,10 @@ def _create(folder: Path) -> None:
         (folder / "CACHEDIR.TAG").write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
 
 
-@cache
+@lru_cache(maxsize=64)
 def _context(settings: Settings) -> bytes:
-    tables = (path.read_bytes() for path in settings.op_tables)
-    return _digest(_own_code(), ascii(settings).encode(), *tables)
+    # Without isl, fewer accesses are decided.
+    return _digest(_own_code(), ascii((settings, bool(find_spec("islpy")))).encode())
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from memlint.checking.checker import Checker
 from memlint.dialects.tables import Tables
 from memlint.findings import Outcome
 from memlint.rule import Rule
@@ -30,9 +31,4 @@ def check_source(source: Source, options: Options) -> Outcome:
 
 
 def check_units(chunks: Iterable[Unit], options: Options) -> Outcome:
-    outcome = Outcome(files=1)
-    for unit in chunks:
-        findings = [finding for rule in options.rules for finding in rule.check(unit)]
-        outcome.add(Outcome(findings, 0, len(unit.analysis.functions), dict(unit.analysis.unknown_ops)))
-    outcome.findings.sort(key=lambda finding: (finding.place.line, finding.place.column, finding.rule))
-    return outcome
+    return Checker(options.rules, options.tables).run_rules(chunks)

@@ -17,6 +17,7 @@ from memlint.syntax.source import Source
 
 STDIN = "-"
 STDIN_NAME = "<stdin>"
+SUFFIXES = (".mlir", ".fir")
 SIZE_LIMIT = 1 << 30
 CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
 BYTECODE_MAGIC = b"ML\xefR"
@@ -86,7 +87,7 @@ def decode(path: str, data: bytes | bytearray) -> Source:
 def _is_log(path: str, text: str) -> bool:
     """One dump that was saved as an MLIR file is MLIR."""
     headers = re.finditer(r"(?m)^// -----// IR Dump ", text) if "-----// IR Dump " in text else ()
-    return len([*islice(headers, 2)]) > path.endswith(".mlir")
+    return len([*islice(headers, 2)]) > path.endswith(SUFFIXES)
 
 
 def check_not_empty(path: str, data: Sized) -> None:

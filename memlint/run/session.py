@@ -59,12 +59,12 @@ class Session:
         """Files, folders and `-`. An input that cannot be checked becomes a failure, and the rest go on."""
         discovery = Discovery(self.project, self.force_exclude)
         files = discovery.files(path for path in paths if path != STDIN)
-        total = Outcome(failures=discovery.failures)
+        total = discovery.outcome
         tasks = [self._task(file, fixes) for file in files]
         if STDIN in paths:
             tasks += self._stdin_tasks(fixes, total)
         elif not files and not self.force_exclude:
-            total.notices.append(f"no .mlir files to check in {', '.join(paths)}")
+            total.notices.append(f"no .mlir or .fir files to check in {', '.join(paths)}")
         outcomes = self._carry_out(tasks)
         for outcome in self.progress(outcomes, len(tasks)) if self.progress else outcomes:
             total.add(outcome)

@@ -72,7 +72,7 @@ class Task(NamedTuple):
         if not source.text or source.text.isspace():
             outcome.notices.append(f"{self.path}: the file is empty")
         is_plain = not (self.makes_fixes and (outcome.findings or outcome.fixed))
-        if self.entry and is_plain and not outcome.failures:
+        if self.entry and is_plain and not (outcome.failures or outcome.timed_out):
             self.entry.store(key, outcome)
         return outcome
 

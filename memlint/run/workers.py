@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from threading import Thread
@@ -13,6 +14,8 @@ Result = TypeVar("Result")
 
 # Sending items one by one costs more than checking a small file.
 LARGEST_BATCH = 16
+# Windows cannot wait for more processes at once.
+MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize
 
 
 def map_in_workers(
@@ -40,7 +43,7 @@ def map_in_workers(
 def _map(work: Callable[[Item], Result], items: Sequence[Item], jobs: int, batch: int) -> Iterator[Result]:
     # Where workers start as new interpreters, they must not import modules from the tree being checked.
     os.environ["PYTHONSAFEPATH"] = "1"
-    pool = ProcessPoolExecutor(min(jobs, len(items)), initializer=_start_worker)
+    pool = ProcessPoolExecutor(min(jobs, len(items), MOST_WORKERS), initializer=_start_worker)
     try:
         yield from pool.map(work, items, chunksize=batch)
     finally:
