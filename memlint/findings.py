@@ -149,6 +149,8 @@ class Finding:
     corrupts: bool = False
     # It says that code was not checked, so that the absence of other findings means nothing.
     is_unchecked: bool = False
+    # It lies in a lit test that is known never to be executed.
+    is_never_executed: bool = False
     # It is the job of a later pass to mend it.
     is_provisional: bool = False
     # The few lines that `blamed_pass` changed near the fault.
@@ -224,6 +226,8 @@ class Outcome:
         self.notices += other.notices
         self.fixed += other.fixed
         self.printed += other.printed
+        self.buffers.add(other.buffers)
+        self.accesses.add(other.accesses)
         self.timed_out |= other.timed_out
         for name, count in other.unknown_ops.items():
             self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count
@@ -232,3 +236,8 @@ class Outcome:
 def listed(words: Sequence[str], conjunction: str = "and") -> str:
     """As in "a, b and c"."""
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def short_origin(origin: str) -> str:
+    """Without the file's folders."""
+    return origin.rpartition("/")[2]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from memlint.analysis.assumptions import assumption, gap_text
-from memlint.analysis.faults import Analysis, Fault
+from memlint.analysis.faults import Analysis, Buffer, Fault
 from memlint.analysis.module import analyse
 from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.tables import Tables
@@ -23,10 +23,12 @@ from memlint.findings import (
     Place,
     Subject,
     listed,
+    short_origin,
 )
 from memlint.flow.steps import Doubt
 from memlint.graphs.functions import Program
 from memlint.ir import Module, Operation, Problem
+from memlint.ir.types import Box, Pointer, Struct
 from memlint.rule import Rule
 from memlint.syntax.lit import LitFile
 from memlint.syntax.locations import origin
@@ -75,7 +77,25 @@ class Unit:
         return self.source.place(op.start, op.start + (decoration.start() if decoration else len(head)))
 
     def label(self, op: Operation, text: str) -> Label:
-        return Label(self.place(op), text)
+        source = origin(op, self.module)
+        return Label(self.place(op), f"{text} ({short_origin(source)})" if source else text)
+
+    def name(self, buffer: Buffer) -> str:
+        """By its allocation, and by where that came from."""
+        source = origin(buffer.op, self.module) if buffer.op else ""
+        return f"{buffer.name} from {short_origin(source)}" if source else buffer.name
+
+    def subject(self, fault: Fault) -> str:
+        """The buffer's name, after the op's own for it unless that is only a pointer or a descriptor."""
+        name = self.name(fault.buffer)
+        alias = next((value for value in fault.op.operands if value.name == fault.name), None)
+        if not alias or fault.name == fault.buffer.name or not fault.buffer.name.startswith("%"):
+            return name
+        return (
+            name
+            if isinstance(self.program.type_of(alias), Pointer | Struct | Box)
+            else f"{alias.name}, an alias of {name},"
+        )
 
     def history(self, fault: Fault, freed: str = "freed here") -> list[Label]:
         """How the buffer came to be, was freed if it was, and reached the faulty function."""
@@ -122,6 +142,7 @@ class Unit:
             origin=origin(op, self.module),
             assumptions=tuple(assumptions.values()),
             offset=op.start,
+            is_never_executed=self.lit.is_never_executed,
             corrupts=rule.level is Level.ERROR and rule.cwe not in (None, *EXHAUSTION_CWES),
         )
 
@@ -131,8 +152,26 @@ class Unit:
         return replace(
             self.finding_at(rule, fault.op, message, trace, advice, fault.witness, fault.doubts or keeper),
             cause=f"free at {fault.freed_at[-1].start}" if fault.freed_at else "",
-            subject=self._subject(fault),
+            subject=self._identity(fault),
         )
+
+    def excused(self, finding: Finding, what: str, by_deallocation: bool = True) -> Finding:
+        """A note, folded with those like it, if this is a lit test that never runs as it is written."""
+        if self.lit.is_never_executed:
+            excuse = "its RUN lines never execute it"
+        elif by_deallocation and self.lit.is_deallocated_first:
+            excuse = "its RUN lines add the deallocations"
+        else:
+            return finding
+        folded = f"this lit test {what}, but {excuse}"
+        return replace(
+            finding, level=Level.NOTE, cause=folded, folded=folded, advice=f"Nothing to do: {excuse}."
+        )
+
+    def spelled(self, deallocator: str, like: Operation) -> str:
+        """An op's name as it is, and a function as a call in the dialect that `like` calls with."""
+        is_call = deallocator.startswith("@") and "call" in self.program.effects(like).traits
+        return f"{like.name} {deallocator}" if is_call else deallocator
 
     def assumption(self, doubt: Doubt) -> Assumption:
         is_described = doubt.subject == doubt.op.name and not self.program.effects(doubt.op).unknown
@@ -144,9 +183,9 @@ class Unit:
 
     @cached_property
     def _faults(self) -> dict[tuple[int, Subject | None], Fault]:
-        return {(fault.op.start, self._subject(fault)): fault for fault in reversed(self.analysis.faults)}
+        return {(fault.op.start, self._identity(fault)): fault for fault in reversed(self.analysis.faults)}
 
-    def _subject(self, fault: Fault) -> Subject:
+    def _identity(self, fault: Fault) -> Subject:
         name, op = fault.buffer.name, fault.buffer.op
         return Subject(fault.kind.name, name, op.start if op else -1, origin(op, self.module) if op else "")
 
@@ -155,7 +194,7 @@ class Unit:
         analysis = self.analysis
         proved, faulty, unfollowed = analysis.coverage
         gaps = [
-            Gap(self.place(op), doubt.kind, gap_text(doubt.kind), self.label(doubt.op, doubt.subject))
+            Gap(self.place(op), doubt.kind, gap_text(doubt.kind), Label(self.place(doubt.op), doubt.subject))
             for op, doubt in unfollowed.items()
         ]
         return Outcome(

@@ -44,7 +44,7 @@ def check(unit: Unit) -> Iterator[Finding]:
             advice = "Free it once, after the last time that it is needed, or allocate it anew each time."
         else:
             advice = "Remove one of the frees, or guard them with conditions that exclude each other."
-        yield unit.finding(RULE, fault, f"{fault.subject} is freed twice", trace, advice)
+        yield unit.finding(RULE, fault, f"{unit.subject(fault)} is freed twice", trace, advice)
 
 
 RULE = Rule("double-free", Level.ERROR, __doc__, check, cwe=415)

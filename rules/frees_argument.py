@@ -3,7 +3,7 @@ A public function frees a buffer that its caller passed.
 
 By MLIR's calling convention a callee only borrows its arguments. A caller that follows it, as the
 deallocation passes do, frees the buffer again. Private functions are judged together with their callers
-instead.
+instead. In a lit test that is never executed, this is a note.
 
 ## Bad
 
@@ -39,7 +39,8 @@ def check(unit: Unit) -> Iterator[Finding]:
         trace = [*unit.history(fault._replace(freed_at=())), own, *inside]
         message = f"public function {fault.function.name} frees its argument {fault.buffer.name}"
         advice = "Leave the free to the caller, or make the function private."
-        yield unit.finding(RULE, fault._replace(freed_at=()), message, trace, advice)
+        finding = unit.finding(RULE, fault._replace(freed_at=()), message, trace, advice)
+        yield unit.excused(finding, "frees arguments", by_deallocation=False)
 
 
 RULE = Rule("frees-argument", Level.WARNING, __doc__, check, cwe=763)

@@ -1,7 +1,8 @@
 """
-Stack memory or a global is freed.
+Stack memory, a global or a pointer into the middle of a block is freed.
 
 MLIR's verifier accepts this, and the lowered program passes the allocator a pointer that it never gave out.
+The aligned pointer of a descriptor is such a pointer too: only the allocated one may be freed.
 
 ## Bad
 
@@ -34,10 +35,16 @@ from memlint.unit import Unit
 
 def check(unit: Unit) -> Iterator[Finding]:
     for fault in unit.analysis.of_kind(FaultKind.INVALID_FREE):
-        what = "stack memory" if fault.buffer.storage is Storage.STACK else "a global"
         trace = [*unit.history(fault), unit.label(fault.op, "freed here")]
-        advice = "Free it only when it is on the heap." if fault.witness else "Remove the free."
-        yield unit.finding(RULE, fault, f"{fault.subject} is freed, but is {what}", trace, advice)
+        if fault.is_interior:
+            wrong = "is freed through a pointer that is not its start"
+            advice = "Free the pointer that the allocator returned, not one that was offset or aligned."
+        else:
+            wrong = (
+                f"is freed, but is {'stack memory' if fault.buffer.storage is Storage.STACK else 'a global'}"
+            )
+            advice = "Free it only when it is on the heap." if fault.witness else "Remove the free."
+        yield unit.finding(RULE, fault, f"{unit.subject(fault)} {wrong}", trace, advice)
 
 
 RULE = Rule("invalid-free", Level.ERROR, __doc__, check, cwe=590)

@@ -1,12 +1,14 @@
 """
 A buffer is allocated and, on some path, neither freed nor handed on.
 
-Returning a buffer hands it to the caller, so a call that returns one counts as its allocation. A leak in a
-loop or in a function that is called often makes memory grow without bound.
+Returning a buffer hands it to the caller, so a call that returns one counts as its allocation. Each leak says
+[what it costs](reports.md#cost-of-a-leak). One in a loop, or in a function that is called often, makes memory
+grow without bound. One that happens once in an entry point is an error too, since LeakSanitizer fails it, but
+the setting `leaks-at-exit` lowers it.
 
-The leak is a warning if an op of unknown effects could have freed or kept the buffer; an op table settles it.
-It is a note in a chunk of a lit test that frees nothing, if the RUN lines add the deallocations or never
-execute the IR. With `--before-deallocation`, only the leaks that MLIR's deallocation pass will leave are
+The leak is a warning if it rests on an [assumption](reports.md#assumptions), such as that an unknown op does
+not free the buffer. It is a note in a [lit test](reports.md#lit-tests) that is never executed, or is
+deallocated first. With `--before-deallocation`, only the leaks that MLIR's deallocation pass will leave are
 reported.
 
 ## Bad
@@ -37,11 +39,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memlint.analysis.faults import Fault, FaultKind
-from memlint.findings import Finding, Level
+from memlint.analysis.weight import Scales
+from memlint.findings import Cost, Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit
 
 _FOLD_FROM = 3
+# By the calling convention, this frees what a function returns.
+_MEMREF_FREE = "memref.dealloc"
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -53,57 +58,37 @@ def check(unit: Unit) -> Iterator[Finding]:
         from memlint.predict.preconditions import will_free
 
         leaks = [leak for leak in leaks if not will_free(leak)]
-    excuse = (
-        "its RUN lines never execute it"
-        if unit.lit.is_never_executed
-        else "its RUN lines add the deallocations"
-        if unit.lit.is_deallocated_first
-        else ""
-    )
-    certain = Counter(fault.function for fault in leaks if not fault.keeper)
-    for fault in leaks:
-        finding = replace(_describe(unit, fault), is_provisional=True)
-        function = fault.function
-        if excuse:
-            folded = f"this lit test frees nothing, and {excuse}"
-            yield replace(
-                finding, level=Level.NOTE, cause="lit", folded=folded, advice=f"Nothing to do: {excuse}."
-            )
-        elif not fault.keeper and function not in analysis.freeing and certain[function] >= _FOLD_FROM:
-            yield replace(
-                finding,
-                cause=f"nothing freed at {function.body.start}",
-                folded=f"{function.name or 'this module'} frees none of its buffers",
-                advice="Run a deallocation pass, or pass --before-deallocation if one is still to come.",
-            )
-        else:
-            yield finding
+    scales = Scales(unit.program, unit.lit.entry_points, unit.source.line_of)
+    findings = [_describe(unit, leak, scales.cost(leak)) for leak in leaks]
+    certain = Counter(leak.function for leak, f in zip(leaks, findings, strict=True) if not f.assumptions)
+    for leak, finding in zip(leaks, findings, strict=True):
+        function, folded, advice = leak.function, "", finding.advice
+        name = function.name or "this module"
+        if not finding.assumptions and function not in analysis.freeing and certain[function] >= _FOLD_FROM:
+            folded = f"{name} frees none of its buffers"
+            if _deallocator(unit, leak) == _MEMREF_FREE:
+                advice = "Run a deallocation pass, or pass --before-deallocation if one is still to come."
+        if finding.is_leak_at_exit:
+            folded = f"{name} leaves buffers to the end of the process"
+        cause = folded and f"{folded} at {function.body.start}"
+        yield unit.excused(
+            replace(finding, cause=cause, folded=folded, advice=advice, is_provisional=True), "leaks"
+        )
 
 
-def _describe(unit: Unit, fault: Fault) -> Finding:
-    name, keeper = fault.name, fault.keeper
-    trace = unit.history(fault)
-    if keeper:
-        trace.append(unit.label(keeper, "may free or keep it"))
-    if fault.lost_at:
+def _describe(unit: Unit, leak: Fault, cost: Cost) -> Finding:
+    trace = unit.history(leak)
+    if leak.lost_at:
         trace.append(
-            unit.label(fault.lost_at, "lost at the end of this op" if fault.lost_at.regions else "lost here")
+            unit.label(leak.lost_at, "lost at the end of this op" if leak.lost_at.regions else "lost here")
         )
-    if not keeper:
-        free = next(iter(fault.buffer.freed_by), "memref.dealloc")
-        verb = "is not freed" if fault.witness else "is never freed"
-        return unit.finding(RULE, fault, f"{name} {verb}", trace, f"Free it with {free} after its last use.")
-    if unit.program.effects(keeper).unknown:
-        advice = (
-            f'Say what the op does in an op table: [[op]] name = "{keeper.name}" with reads = "all" if it '
-            "only uses the buffer, or with frees = N or keeps = N if it takes over operand N."
-        )
-    else:
-        advice = "The buffer is not followed past this op. Free it once nothing derived from it is in use."
-    finding = unit.finding(
-        RULE, fault, f"{name} is not freed, unless {keeper.name} frees or keeps it", trace, advice
-    )
-    return replace(finding, level=Level.WARNING)
+    message = f"{unit.name(leak.buffer)} {'is not freed' if leak.witness else 'is never freed'}"
+    advice = f"Free it with {_deallocator(unit, leak)} after its last use."
+    return replace(unit.finding(RULE, leak, message, trace, advice), cost=cost)
+
+
+def _deallocator(unit: Unit, leak: Fault) -> str:
+    return unit.spelled(leak.buffer.freed_by[0], like=leak.op) if leak.buffer.freed_by else _MEMREF_FREE
 
 
 RULE = Rule("leak", Level.ERROR, __doc__, check, cwe=401)

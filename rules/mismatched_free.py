@@ -37,7 +37,7 @@ def check(unit: Unit) -> Iterator[Finding]:
     for fault in unit.analysis.of_kind(FaultKind.MISMATCHED_FREE):
         partner = " or ".join(fault.buffer.freed_by)
         trace = [*unit.history(fault), unit.label(fault.op, "freed here")]
-        message = f"{fault.subject} must be freed with {partner}, not {fault.op.name}"
+        message = f"{unit.subject(fault)} must be freed with {partner}, not {fault.op.name}"
         yield unit.finding(
             RULE, fault, message, trace, f"Use {partner}, or allocate it with this op's partner."
         )

@@ -2,7 +2,8 @@
 A public function returns an argument or a global.
 
 By MLIR's calling convention the caller owns each memref result and frees it, which here frees an argument
-twice or frees a global. Private functions are judged together with their callers instead.
+twice or frees a global. Private functions are judged together with their callers instead. In a lit test
+that is never executed, or is deallocated first, this is a note.
 
 ## Bad
 
@@ -39,7 +40,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         trace = [*unit.history(fault), unit.label(fault.op, "returned here")]
         message = f"public function {fault.function.name} returns {what} {fault.buffer.name}"
         advice = "Return a bufferization.clone of it, or make the function private."
-        yield unit.finding(RULE, fault, message, trace, advice)
+        yield unit.excused(unit.finding(RULE, fault, message, trace, advice), "returns borrowed buffers")
 
 
 RULE = Rule("returns-borrowed", Level.WARNING, __doc__, check, cwe=763)

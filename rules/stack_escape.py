@@ -39,7 +39,7 @@ def check(unit: Unit) -> Iterator[Finding]:
             message, label = "leaves its scope", "leaves here"
         trace = [*unit.history(fault, "its scope ends here"), unit.label(fault.op, label)]
         advice = "Allocate it outside the scope, or on the heap."
-        yield unit.finding(RULE, fault, f"stack memory {fault.buffer.name} {message}", trace, advice)
+        yield unit.finding(RULE, fault, f"stack memory {unit.name(fault.buffer)} {message}", trace, advice)
 
 
 RULE = Rule("stack-escape", Level.ERROR, __doc__, check, cwe=562)

@@ -40,7 +40,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         trace = [unit.label(fault.lost_at, "on each trip of this loop")] if fault.lost_at else []
         trace.append(unit.label(fault.op, "allocated on the stack here"))
         advice = "Move the allocation before the loop, or put the loop's body in memref.alloca_scope."
-        message = f"{fault.name} grows the stack on each trip of a loop"
+        message = f"{unit.name(fault.buffer)} grows the stack on each trip of a loop"
         yield unit.finding(RULE, fault._replace(witness=()), message, trace, advice)
 
 

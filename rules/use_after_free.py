@@ -44,7 +44,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         verb = "returned" if is_return else "used"
         trace = [*unit.history(fault), unit.label(fault.op, f"{verb} here")]
         advice = "Leave the free to the caller." if is_return else "Move the free after the last use."
-        yield unit.finding(RULE, fault, f"{fault.subject} is {verb} after it is freed", trace, advice)
+        yield unit.finding(RULE, fault, f"{unit.subject(fault)} is {verb} after it is freed", trace, advice)
     reported = {fault.op for fault in stale}
     for fault in unit.analysis.of_kind(FaultKind.RACE):
         if fault.op not in reported:
@@ -52,7 +52,7 @@ def check(unit: Unit) -> Iterator[Finding]:
                 *unit.history(fault, "freed here, without waiting"),
                 unit.label(fault.op, "may still be using it"),
             ]
-            message = f"{fault.subject} may be freed while this asynchronous op uses it"
+            message = f"{unit.subject(fault)} may be freed while this asynchronous op uses it"
             yield unit.finding(RULE, fault, message, trace, "Wait for the op's token before the free.")
 
 

@@ -16,6 +16,8 @@ class Report(NamedTuple):
     rules: Iterable[Rule] = ()
     color: bool = False
     width: int = 120
+    # Whether to list the places that were not followed or not decided.
+    lists_gaps: bool = False
 
 
 def render(format_name: str, report: Report) -> str:

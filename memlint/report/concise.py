@@ -1,9 +1,8 @@
 """One `file:line:col: level: message [rule]` line a finding, as editors and grep expect."""
 
 from memlint.report import Report
-from memlint.report.wording import inert, one_line, position
+from memlint.report.wording import concise_line, inert
 
 
 def render(report: Report) -> str:
-    lines = (f"{position(f.place)}: {f.level}: {one_line(f)} [{f.rule}]" for f in report.outcome.findings)
-    return "".join(inert(line) + "\n" for line in lines)
+    return "".join(inert(concise_line(finding)) + "\n" for finding in report.outcome.findings)

@@ -1,19 +1,21 @@
-"""Lays out labelled source lines, as styled pieces of text."""
+"""Lays out labelled source lines, as rich's segments."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
 
 from memlint.findings import Place
 from memlint.report.wording import inert
 
-# Text and the name of its rich style.
-Piece = tuple[str, str]
-Line = list[Piece]
+# Segments are never read as markup, so users' text stays text.
+Line = list[Segment]
 
-FRAME = "bold blue"
+BOLD = Style(bold=True)
+FRAME = Style(color="blue", bold=True)
 CUT = "..."
 # How much of a trimmed line stays before the span.
 LEAD = 20
@@ -23,7 +25,7 @@ class Mark(NamedTuple):
     place: Place
     text: str
     underline: str
-    style: str
+    style: Style
 
 
 class Margin(NamedTuple):
@@ -32,11 +34,15 @@ class Margin(NamedTuple):
     digits: int
     room: int
 
-    def line(self, sign: str, *pieces: Piece, number: int | str = "") -> Line:
-        return [(f"{number:>{self.digits}} {sign}", FRAME), *([(" ", "")] if pieces else []), *pieces]
+    def line(self, sign: str, text: str = "", style: Style | None = None, number: int | str = "") -> Line:
+        gutter = Segment(f"{number:>{self.digits}} {sign}", FRAME)
+        return [gutter, Segment(f" {text}", style)] if text else [gutter]
+
+    def note(self, kind: str, text: str) -> Line:
+        return [*self.line("=", f"{kind}:", BOLD), Segment(f" {inert(text)}")]
 
     def pointer(self, sign: str, text: str) -> Line:
-        return [(" " * self.digits + sign, FRAME), (f" {inert(text)}", "")]
+        return [Segment(" " * self.digits + sign, FRAME), Segment(f" {inert(text)}")]
 
 
 def excerpt(marks: Iterable[Mark], margin: Margin) -> Iterator[Line]:
@@ -45,16 +51,16 @@ def excerpt(marks: Iterable[Mark], margin: Margin) -> Iterator[Line]:
     in_order = sorted(marks, key=lambda mark: mark.place.line)
     for number, on_line in groupby(in_order, key=lambda mark: mark.place.line):
         if previous and number > previous + 1:
-            yield [(CUT, FRAME)]
+            yield [Segment(CUT, FRAME)]
         previous, shown = number, None
         for mark in on_line:
             code, indent, width = window(mark.place, margin.room)
             # Marks far apart on a long line each need their own part of it.
             if code != shown:
-                yield margin.line("|", (code, ""), number=number)
+                yield margin.line("|", code, number=number)
             shown = code
             label = f"{mark.underline * width} {inert(mark.text)}".rstrip()
-            yield margin.line("|", (" " * indent, ""), (label, mark.style))
+            yield margin.line("|", " " * indent + label, mark.style)
 
 
 def window(place: Place, room: int) -> tuple[str, int, int]:
@@ -65,16 +71,15 @@ def window(place: Place, room: int) -> tuple[str, int, int]:
     crowded = len(before) + min(len(span), room // 2) + len(CUT) > room - LEAD
     if place.excerpt_column > 1 or (crowded and len(before + span + after) > room):
         before = CUT + before[-LEAD:]
-    rest = span + after
-    if len(before + rest) > room:
-        fits = room - len(before) - len(CUT)
-        span, rest = span[:fits], rest[:fits] + CUT
-    return before + rest, _cells(before), max(1, _cells(span))
+    indent = cell_len(before)
+    code = fitted(before + span + after, room)
+    shown = room - len(CUT) if code != before + span + after else room
+    return code, indent, max(1, min(cell_len(span), shown - indent))
+
+
+def fitted(code: str, room: int) -> str:
+    return code if cell_len(code) <= room else set_cell_size(code, room - len(CUT)) + CUT
 
 
 def visible(code: str) -> str:
     return inert(code.replace("\t", "    "))
-
-
-def _cells(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)

@@ -1,116 +1,145 @@
 """The terminal report: each diagnostic with labelled source lines, its condition and a next step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
 from itertools import pairwise
 
-from memlint.findings import Finding, Fix, Label, Level, Place
-from memlint.report import Report
-from memlint.report.excerpt import CUT, FRAME, Line, Margin, Mark, excerpt, visible, window
-from memlint.report.wording import counted, inert, position, sentence
+from rich.segment import Segment, SegmentLines
+from rich.style import Style
 
-STYLES = {Level.ERROR: "bold red", Level.WARNING: "bold yellow", Level.NOTE: "bold cyan"}
+from memlint.findings import Assumption, ChangedLine, Finding, Label, Level, Place
+from memlint.report import Report
+from memlint.report.excerpt import BOLD, FRAME, Line, Margin, Mark, excerpt, fitted, visible, window
+from memlint.report.priority import diagnostics
+from memlint.report.wording import cost_words, counted, inert, position, sentence
+
+STYLES = {
+    Level.ERROR: Style(color="red", bold=True),
+    Level.WARNING: Style(color="yellow", bold=True),
+    Level.NOTE: Style(color="cyan", bold=True),
+}
+CHANGES = {"+": Style(color="green"), "-": Style(color="red")}
+HINT = Style(color="cyan")
 # Past these, a diagnostic says how many more there are. The other formats have them all.
 MOST_FINDINGS = 4
+MOST_ASSUMPTIONS = 4
 MOST_STEPS = 12
-MOST_FIX_LINES = 16
+MOST_CHANGED_LINES = 16
 NARROWEST = 60
 
 
 def render(report: Report) -> str:
-    lines = (line for group in _groups(report.outcome.findings) for line in _diagnostic(group, report.width))
+    groups = diagnostics(report.outcome.findings)
+    lines = (line for group in groups for line in _diagnostic(group, report.width))
     if not report.color:
-        return "".join("".join([text for text, _ in line]) + "\n" for line in lines)
-    from rich.style import Style
+        # A hook that runs on each commit is spared the console's start-up.
+        return "".join("".join([segment.text for segment in line]) + "\n" for line in lines)
+    from rich.console import Console
 
-    # Styles are applied piece by piece: no text is read as markup, and none is wrapped.
-    return "".join(
-        "".join([Style.parse(style or "none").render(text) for text, style in line]) + "\n" for line in lines
-    )
-
-
-def _groups(findings: list[Finding]) -> Iterator[list[Finding]]:
-    """Findings that share a cause, worst first."""
-    groups: dict[object, list[Finding]] = {}
-    for number, finding in enumerate(findings):
-        groups.setdefault((finding.place.path, finding.cause) if finding.cause else number, []).append(
-            finding
-        )
-    return (sorted(group, key=lambda finding: -finding.level.rank) for group in groups.values())
+    text = StringIO()
+    console = Console(file=text, force_terminal=True, color_system="standard", no_color=False)
+    console.print(SegmentLines(lines, new_lines=True), crop=False)
+    return text.getvalue()
 
 
 def _diagnostic(group: list[Finding], width: int) -> Iterator[Line]:
     first, shown = group[0], group[:MOST_FINDINGS]
-    where = position(first.place) + (f" in {first.function}" if first.function else "")
     fold = f"{first.folded} ({counted(len(group), 'finding')})"
     if first.folded and first.level is Level.NOTE:
-        yield _heading(group, f"{position(first.place)}: {fold}")
-        yield []
+        start = min(finding.place for finding in group)
+        yield from (_heading(group, f"{position(start)}: {fold}"), [])
         return
-    folded = bool(first.folded) and len(group) > 1
-    numbers = [finding.place.line for finding in shown]
-    if not folded:
-        numbers += (step.place.line for finding in shown for step in finding.trace)
+    is_folded = bool(first.folded) and len(group) > 1
     fix = next((finding.fix for finding in group if finding.fix), None)
-    numbers += (line.number for line in fix.lines[:MOST_FIX_LINES]) if fix else ()
-    digits = len(str(max(numbers)))
+    marks = [] if is_folded else list(_marks(shown))
+    changes = (*first.pass_changes[:MOST_CHANGED_LINES], *(fix.lines[:MOST_CHANGED_LINES] if fix else ()))
+    places = [item.place for item in shown] + [mark.place for mark in marks]
+    digits = len(str(max([place.line for place in places] + [change.number for change in changes])))
     margin = Margin(digits, max(width, NARROWEST) - digits - len(" | "))
-    yield _heading(group, fold if folded else first.message)
-    yield margin.pointer("-->", where)
+
+    yield _heading(group, fold if is_folded else first.message)
+    yield margin.pointer("-->", position(first.place) + (f" in {first.function}" if first.function else ""))
     yield margin.line("|")
-    if folded:
-        for finding in shown:
-            yield margin.line("|", (window(finding.place, margin.room)[0], ""), number=finding.place.line)
+    if is_folded:
+        for place in sorted(places):
+            yield margin.line("|", window(place, margin.room)[0], number=place.line)
     else:
-        yield from _excerpts(shown, margin)
-    notes = list(_notes(group, folded))
-    if notes:
-        yield margin.line("|")
-    for kind, text in notes:
-        yield margin.line("=", (f"{kind}:", "bold"), (f" {inert(text)}", ""))
+        yield from _excerpts(first.place.path, marks, margin)
+    if notes := list(_notes(group, is_folded, margin)):
+        yield from (margin.line("|"), *notes)
     if fix:
-        yield from _fix(fix, margin)
+        yield margin.note("fix" if fix.safe else "unsafe fix", fix.title)
+        yield from _changes(fix.lines, margin, "; --diff shows all")
     yield []
 
 
 def _heading(group: list[Finding], message: str) -> Line:
     first = group[0]
-    fixable = [(" [*]", "cyan")] if any(finding.fix for finding in group) else []
     return [
-        (f"{first.level}[{inert(first.rule)}]", STYLES[first.level]),
-        (f": {inert(message)}", "bold"),
-        *fixable,
+        Segment(f"{first.level}[{inert(first.rule)}]", STYLES[first.level]),
+        Segment(f": {inert(message)}", BOLD),
+        *([Segment(" [*]", HINT)] if any(finding.fix for finding in group) else []),
     ]
 
 
-def _notes(group: list[Finding], folded: bool) -> Iterator[tuple[str, str]]:
+def _notes(group: list[Finding], is_folded: bool, margin: Margin) -> Iterator[Line]:
     first, shown = group[0], group[:MOST_FINDINGS]
-    if not folded:
+    if not is_folded:
         if first.condition:
-            yield "happens", first.condition
-        if len(first.trace) > MOST_STEPS:
-            yield "note", f"{counted(len(first.trace) - MOST_STEPS, 'step')} in the middle are not shown"
+            yield margin.note("happens", first.condition)
+        if (hidden := len(first.trace) - MOST_STEPS) > 0:
+            yield margin.note("note", f"{counted(hidden, 'step')} in the middle are not shown")
         for other in shown[1:]:
             rule = "" if other.rule == first.rule else f" [{other.rule}]"
-            yield "also", f"at line {other.place.line}, {sentence(other)}{rule}"
+            yield margin.note("also", f"at line {other.place.line}, {sentence(other)}{rule}")
         if first.origin:
-            yield "source", first.origin
+            yield margin.note("source", first.origin)
     if len(group) > len(shown):
-        yield "note", f"and {len(group) - len(shown):,} more; --format concise lists them all"
+        yield margin.note("note", f"and {len(group) - len(shown):,} more; --format concise lists them all")
+    if first.cost:
+        yield margin.note("cost", _total_cost(group))
     if first.blamed_pass:
-        yield "introduced by", first.blamed_pass
+        yield margin.note("introduced by", first.blamed_pass)
+        yield from _changes(first.pass_changes, margin)
     if first.advice:
-        yield "help", first.advice
+        yield margin.note("help", first.advice)
+    # What a certain finding's companions assume would only cast doubt on it.
+    yield from _assumptions(_assumed(shown) if first.assumptions else [], margin)
 
 
-def _excerpts(findings: list[Finding], margin: Margin) -> Iterator[Line]:
-    home = findings[0].place.path
+def _total_cost(group: list[Finding]) -> str:
+    """Of the findings that recur as the first does."""
+    costs = [finding.cost for finding in group if finding.cost]
+    sizes = [
+        cost.size for cost in costs if (cost.recurrence, cost.loop) == (costs[0].recurrence, costs[0].loop)
+    ]
+    known = [size for size in sizes if size is not None]
+    total = costs[0]._replace(size=sum(known) if known else None)
+    return ("at least " if 0 < len(known) < len(costs) else "") + cost_words(total)
+
+
+def _assumed(findings: Iterable[Finding]) -> list[Assumption]:
+    return list({assumed.text: assumed for finding in findings for assumed in finding.assumptions}.values())
+
+
+def _assumptions(assumptions: list[Assumption], margin: Margin) -> Iterator[Line]:
+    for assumed in assumptions[:MOST_ASSUMPTIONS]:
+        remedy = "; to settle it, put this in an op table:" if assumed.setting else ""
+        yield margin.note("assumes", f"{assumed.text} (line {assumed.place.line}){remedy}")
+        for line in assumed.setting.splitlines():
+            yield margin.line(" ", f"  {inert(line)}", HINT)
+    if more := len(assumptions[MOST_ASSUMPTIONS:]):
+        yield margin.note("note", f"and {counted(more, 'more assumption')}; --format json lists them all")
+
+
+def _excerpts(home: str, marks: list[Mark], margin: Margin) -> Iterator[Line]:
     by_file: dict[str, list[Mark]] = {home: []}
-    for mark in _marks(findings):
+    for mark in marks:
         by_file.setdefault(mark.place.path, []).append(mark)
-    for path, marks in by_file.items():
+    for path, in_file in by_file.items():
         if path != home:
-            yield from (margin.line("|"), margin.pointer(":::", position(marks[0].place)), margin.line("|"))
-        yield from excerpt(marks, margin)
+            yield from (margin.line("|"), margin.pointer(":::", position(in_file[0].place)), margin.line("|"))
+        yield from excerpt(in_file, margin)
 
 
 def _marks(findings: list[Finding]) -> Iterator[Mark]:
@@ -124,6 +153,8 @@ def _marks(findings: list[Finding]) -> Iterator[Mark]:
     texts: dict[Place, list[str]] = {}
     for number, (place, text) in enumerate(steps, 1):
         texts.setdefault(place, []).append(f"({number}) {text}" if numbered and text else text)
+    for assumed in findings[0].assumptions[:MOST_ASSUMPTIONS]:
+        texts.setdefault(assumed.place, ["an assumption is made here"])
     styles = {finding.place: STYLES[finding.level] for finding in reversed(findings)}
     for place, parts in texts.items():
         label = ", ".join(filter(None, parts))
@@ -145,13 +176,8 @@ def _jumps(steps: list[Label]) -> bool:
     return any(a.path != b.path or a.line > b.line for a, b in pairwise(places))
 
 
-def _fix(fix: Fix, margin: Margin) -> Iterator[Line]:
-    yield margin.line("=", ("fix:" if fix.safe else "unsafe fix:", "bold"), (f" {inert(fix.title)}", ""))
-    for number, sign, code in fix.lines[:MOST_FIX_LINES]:
-        text = visible(code)
-        text = text if len(text) <= margin.room else text[: margin.room - len(CUT)] + CUT
-        yield margin.line(sign, (text, "green" if sign == "+" else "red"), number=number)
-    if more := len(fix.lines[MOST_FIX_LINES:]):
-        yield margin.line(
-            "=", ("note:", "bold"), (f" and {counted(more, 'more line')}; --diff shows all", "")
-        )
+def _changes(changes: Sequence[ChangedLine], margin: Margin, advice: str = "") -> Iterator[Line]:
+    for number, sign, code in changes[:MOST_CHANGED_LINES]:
+        yield margin.line(sign, fitted(visible(code), margin.room), CHANGES[sign], number)
+    if more := len(changes[MOST_CHANGED_LINES:]):
+        yield margin.note("note", f"and {counted(more, 'more line')}{advice}")

@@ -2,7 +2,7 @@
 
 import json
 
-from memlint.config.fingerprints import fingerprints
+from memlint.checking.fingerprints import fingerprints
 from memlint.findings import Level
 from memlint.report import Report
 from memlint.report.wording import one_line, printable, repository_names

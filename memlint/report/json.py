@@ -1,10 +1,11 @@
 """All that memlint knows about each finding, for scripts."""
 
 import json
+from collections import Counter
 from typing import Any
 
-from memlint.config.fingerprints import fingerprints
-from memlint.findings import Finding, Fix, Place
+from memlint.checking.fingerprints import fingerprints
+from memlint.findings import Assumption, Cost, Coverage, Finding, Fix, Gap, Label, Place
 from memlint.report import Report
 from memlint.report.wording import repository_names
 
@@ -19,13 +20,15 @@ def render(report: Report) -> str:
         "findings": list(map(_finding, outcome.findings, prints)),
         "files": outcome.files,
         "functions": outcome.functions,
+        "buffers": coverage(outcome.buffers, "unfollowed", report.lists_gaps),
+        "accesses": coverage(outcome.accesses, "undecided", report.lists_gaps),
         "unknown_ops": dict(sorted(outcome.unknown_ops.items())),
         "suppressed": outcome.suppressed,
         "baselined": outcome.baselined,
         "preexisting": outcome.preexisting,
         "failures": outcome.failures,
     }
-    return json.dumps(document) + "\n"
+    return json.dumps(document, check_circular=False) + "\n"
 
 
 def _finding(finding: Finding, fingerprint: str) -> dict[str, Any]:
@@ -38,11 +41,42 @@ def _finding(finding: Finding, fingerprint: str) -> dict[str, Any]:
         "function": finding.function,
         "origin": finding.origin,
         "advice": finding.advice,
-        "trace": [{**_place(step.place), "message": step.text} for step in finding.trace],
+        "trace": list(map(_label, finding.trace)),
         "fix": _fix(finding.fix) if finding.fix else None,
         "pass": finding.blamed_pass,
+        "pass_changes": [{"line": n, "sign": sign, "text": text} for n, sign, text in finding.pass_changes],
+        "assumptions": list(map(assumption, finding.assumptions)),
+        "cost": finding.cost and cost(finding.cost),
         "fingerprint": fingerprint,
     }
+
+
+def cost(cost: Cost) -> dict[str, Any]:
+    return {"bytes": cost.size, "recurrence": cost.recurrence, "loop_line": cost.loop}
+
+
+def coverage(coverage: Coverage, left_open: str, lists_gaps: bool) -> dict[str, Any]:
+    return {
+        "proved": coverage.proved,
+        "faulty": coverage.faulty,
+        left_open: len(coverage.gaps),
+        "reasons": dict(Counter(gap.reason for gap in coverage.gaps).most_common()),
+        **({"places": list(map(_gap, coverage.gaps))} if lists_gaps else {}),
+    }
+
+
+def _gap(gap: Gap) -> dict[str, Any]:
+    obstacle = gap.obstacle and _label(gap.obstacle)
+    return {**_place(gap.place), "reason": gap.reason, "message": gap.text, "obstacle": obstacle}
+
+
+def assumption(assumed: Assumption) -> dict[str, Any]:
+    kind, subject, place, text, setting = assumed
+    return {"kind": kind, "subject": subject, "message": text, **_place(place), "setting": setting}
+
+
+def _label(label: Label) -> dict[str, Any]:
+    return {**_place(label.place), "message": label.text}
 
 
 def _place(place: Place) -> dict[str, Any]:

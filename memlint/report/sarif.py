@@ -12,10 +12,12 @@ import attrs
 import sarif_om as om
 
 from memlint import __version__
-from memlint.config.fingerprints import fingerprints
+from memlint.checking.fingerprints import fingerprints
 from memlint.config.paths import repository_root
-from memlint.findings import EXHAUSTION_CWES, Finding, Fix, Label, Level, Outcome, Place
+from memlint.findings import EXHAUSTION_CWES, Finding, Fix, Label, Level, Place
 from memlint.report import Report
+from memlint.report.json import assumption, cost, coverage
+from memlint.report.priority import urgency
 from memlint.report.wording import counted, one_line, printable, repository_names
 from memlint.rule import Rule
 
@@ -35,7 +37,7 @@ MOST_GZIPPED_BYTES = 10_000_000
 def render(report: Report) -> str:
     """Any cut is stated in the log, and added to the outcome's notices."""
     outcome = report.outcome
-    log = _Log(list(report.rules), outcome)
+    log = _Log(report)
     keep = min(len(outcome.findings), MOST_RESULTS)
     while True:
         cuts = _cuts(outcome.findings, keep)
@@ -61,10 +63,11 @@ def _cuts(findings: list[Finding], keep: int) -> list[str]:
 
 
 class _Log:
-    def __init__(self, rules: list[Rule], outcome: Outcome) -> None:
-        self._rules = rules
-        self._outcome = outcome
-        self._indices = {rule.id: index for index, rule in enumerate(rules)}
+    def __init__(self, report: Report) -> None:
+        self._rules = list(report.rules)
+        self._outcome = report.outcome
+        self._lists_gaps = report.lists_gaps
+        self._indices = {rule.id: index for index, rule in enumerate(self._rules)}
         self._root = repository_root(Path.cwd())
         self._name_of = repository_names()
         # Findings share most of their files and places, so each is built once.
@@ -76,7 +79,7 @@ class _Log:
     def text(self, keep: int, cuts: list[str]) -> str:
         outcome, findings = self._outcome, self._outcome.findings
         prints = list(fingerprints(findings, self._name_of))
-        worst_first = sorted(range(len(findings)), key=lambda index: -findings[index].level.rank)
+        worst_first = sorted(range(len(findings)), key=lambda index: urgency(findings[index]), reverse=True)
         remarks = [("error", text) for text in outcome.failures]
         remarks += [("warning", text) for text in outcome.notices + cuts]
         invocation = om.Invocation(
@@ -98,6 +101,8 @@ class _Log:
                 "files": outcome.files,
                 "functions": outcome.functions,
                 "unknownOps": outcome.unknown_ops,
+                "buffers": coverage(outcome.buffers, "unfollowed", self._lists_gaps),
+                "accesses": coverage(outcome.accesses, "undecided", self._lists_gaps),
             },
         )
         log = om.SarifLog(runs=[run], version="2.1.0", schema_uri=SCHEMA)
@@ -108,13 +113,19 @@ class _Log:
         if len(trace) > MOST_STEPS:
             trace = trace[: MOST_STEPS // 2] + trace[-MOST_STEPS // 2 :]
         steps = list(map(self._flow_step, trace))
-        related = [step for step in dict.fromkeys(trace) if step.place != finding.place][:MOST_RELATED]
+        related = [step for step in dict.fromkeys(trace) if step.place != finding.place]
+        related += (Label(assumed.place, f"assumes that {assumed.text}") for assumed in finding.assumptions)
         function = (
             [om.LogicalLocation(name=printable(finding.function), kind="function")]
             if finding.function
             else None
         )
         details = {"pass": finding.blamed_pass, "origin": finding.origin, "advice": finding.advice}
+        properties: dict[str, Any] = {key: printable(text) for key, text in details.items() if text}
+        if finding.cost:
+            properties["cost"] = cost(finding.cost)
+        if finding.assumptions:
+            properties["assumptions"] = list(map(assumption, finding.assumptions))
         return om.Result(
             rule_id=finding.rule,
             rule_index=self._indices.get(finding.rule, -1),
@@ -123,11 +134,14 @@ class _Log:
             locations=[
                 om.Location(physical_location=self._physical(finding.place), logical_locations=function)
             ],
-            related_locations=[self._step(step, number) for number, step in enumerate(related, 1)] or None,
+            related_locations=[
+                self._step(step, number) for number, step in enumerate(related[:MOST_RELATED], 1)
+            ]
+            or None,
             code_flows=[om.CodeFlow([om.ThreadFlow(steps)])] if steps else None,
             partial_fingerprints={FINGERPRINT: fingerprint},
             fixes=[self._fix(finding.fix, finding.place.path)] if finding.fix else None,
-            properties={key: printable(text) for key, text in details.items() if text} or None,
+            properties=properties or None,
         )
 
     def _new_flow_step(self, step: Label) -> dict[str, Any]:

@@ -1,19 +1,35 @@
-"""The closing lines: what was found, what was checked, and what was assumed."""
+"""The closing lines: what was found, what was and was not decided, and what to read first."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from memlint.findings import Level, Outcome
-from memlint.report.wording import counted, inert
+from memlint.findings import Coverage, Finding, Level, Outcome
+from memlint.report.priority import leading
+from memlint.report.wording import concise_line, counted, inert, position
 
 OPS_NAMED = 3
+# More errors and warnings than this are many, and at most this many are named again.
+READ_FIRST = 6
 
 
-def summary(outcome: Outcome, is_preview: bool = False) -> str:
-    return "".join(inert(line) + "\n" for line in _lines(outcome, is_preview))
+def summary(outcome: Outcome, is_preview: bool = False, lists_gaps: bool = False) -> str:
+    lines = [
+        *(_gaps(outcome) if lists_gaps else ()),
+        *_findings(outcome, is_preview),
+        *_coverage(outcome, lists_gaps),
+        *_read_first(outcome.findings),
+    ]
+    return "".join(inert(line) + "\n" for line in lines)
 
 
-def _lines(outcome: Outcome, is_preview: bool) -> Iterator[str]:
+def _gaps(outcome: Outcome) -> Iterator[str]:
+    for coverage, verdict in ((outcome.buffers, "not followed"), (outcome.accesses, "not decided")):
+        for place, _, text, obstacle in coverage.gaps:
+            where = f" ({obstacle.text} at line {obstacle.place.line})" if obstacle else ""
+            yield f"{position(place)}: {verdict}: {text}{where}"
+
+
+def _findings(outcome: Outcome, is_preview: bool) -> Iterator[str]:
     levels = Counter(finding.level for finding in outcome.findings)
     found = ", ".join(counted(levels[level], level) for level in Level if levels[level]) or "no findings"
     hidden = {
@@ -26,16 +42,42 @@ def _lines(outcome: Outcome, is_preview: bool) -> Iterator[str]:
     if outcome.fixed:
         yield f"{'Would fix' if is_preview else 'Fixed'} {counted(outcome.fixed, 'finding')}."
         found += " left"
+    if not outcome.findings and (outcome.buffers.gaps or outcome.accesses.gaps or outcome.unknown_ops):
+        found += " in what could be decided"
     yield f"Checked {checked}: {found}{f' ({aside})' if aside else ''}."
     if fixes := [finding.fix for finding in outcome.findings if finding.fix]:
         unsafe = sum(not fix.safe for fix in fixes)
         some = f", {unsafe:,} of them only with --unsafe-fixes" if unsafe else ""
         yield f"[*] {len(fixes):,} fixable with --fix{some}."
+
+
+def _coverage(outcome: Outcome, lists_gaps: bool) -> Iterator[str]:
+    buffers, accesses = outcome.buffers, outcome.accesses
+    if buffers.total:
+        reasons = Counter(gap.text for gap in buffers.gaps).most_common()
+        why = ", ".join(f"{count:,} {text}" for text, count in reasons)
+        yield f"{counted(buffers.total, 'buffer')}: {_tally(buffers, 'proved', f'not followed ({why})')}."
+    if accesses.total:
+        yield f"{counted(accesses.total, 'access')}: {_tally(accesses, 'proved in bounds', 'not decided')}."
     if outcome.unknown_ops:
         ops = sorted(outcome.unknown_ops.items(), key=lambda op: (-op[1], op[0]))
         names = ", ".join(name for name, _ in ops[:OPS_NAMED])
         more = f" and {len(ops) - OPS_NAMED:,} more" if len(ops) > OPS_NAMED else ""
         total = counted(sum(outcome.unknown_ops.values()), "unknown op")
         yield f"Assumed that {total} only read the buffers given: {names}{more}."
+    if (buffers.gaps or accesses.gaps) and not lists_gaps:
+        yield "`memlint check --show-unfollowed` lists what was left open."
     if outcome.failures:
         yield f"Could not process {counted(len(outcome.failures), 'input')}."
+
+
+def _tally(coverage: Coverage, proved: str, left_open: str) -> str:
+    counts = {proved: coverage.proved, "faulty": coverage.faulty, left_open: len(coverage.gaps)}
+    return ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items() if count)
+
+
+def _read_first(findings: list[Finding]) -> Iterator[str]:
+    loud = [finding for finding in findings if finding.level is not Level.NOTE]
+    if len(loud) > READ_FIRST:
+        yield from ("", "Read first:")
+        yield from (f"  {concise_line(finding)}" for finding in leading(loud)[:READ_FIRST])

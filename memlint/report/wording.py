@@ -6,7 +6,9 @@ from functools import cache, partial
 from pathlib import Path
 
 from memlint.config.paths import relative_name, repository_root
-from memlint.findings import Finding, Place
+from memlint.findings import Cost, Finding, Place, Recurrence, listed, short_origin
+
+MOST_ASSUMPTIONS = 3
 
 # Control characters, line separators, changes of writing direction, and undecodable bytes.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,8 +38,40 @@ def sentence(finding: Finding) -> str:
 
 
 def one_line(finding: Finding) -> str:
-    blame = f" (introduced by {finding.blamed_pass})" if finding.blamed_pass else ""
-    return sentence(finding) + blame
+    """The sentence with all that qualifies it."""
+    text = sentence(finding)
+    if finding.assumptions:
+        clauses = [assumed.text for assumed in finding.assumptions]
+        more = [f"{len(clauses) - MOST_ASSUMPTIONS} more"] if len(clauses) > MOST_ASSUMPTIONS else []
+        text += f", assuming that {listed(clauses[:MOST_ASSUMPTIONS] + more)}"
+    if finding.cost:
+        text += f" ({cost_words(finding.cost)})"
+    if finding.origin and finding.origin != (finding.subject and finding.subject.origin):
+        text += f" (at {short_origin(finding.origin)})"
+    return f"{text} (introduced by {finding.blamed_pass})" if finding.blamed_pass else text
+
+
+def concise_line(finding: Finding) -> str:
+    return f"{position(finding.place)}: {finding.level}: {one_line(finding)} [{finding.rule}]"
+
+
+@cache
+def cost_words(cost: Cost) -> str:
+    size = "" if cost.size is None else f"{size_words(cost.size)} "
+    match cost.recurrence:
+        case Recurrence.TRIP:
+            return f"{size}on each trip of the loop at line {cost.loop}"
+        case Recurrence.CALL:
+            return f"{size}a call" if size else "on each call"
+        case Recurrence.ONCE:
+            return f"{size}once, at exit"
+
+
+def size_words(size: int) -> str:
+    power = max(size.bit_length() - 1, 0) // 10
+    if not power:
+        return counted(size, "byte")
+    return f"{size / 1024**power:.1f}".removesuffix(".0") + f" {' KMGTPEZY'[power]}iB"
 
 
 def position(place: Place) -> str:
@@ -45,7 +79,7 @@ def position(place: Place) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def repository_names() -> Callable[[str], str]:
