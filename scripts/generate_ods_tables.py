@@ -1,4 +1,4 @@
-"""Regenerate memlint/dialects/tables/ods from an installed LLVM.
+"""Regenerate memlint/dialects/tables/ods from an installed LLVM with Flang.
 
 python scripts/generate_ods_tables.py /usr/lib/llvm-22
 """
@@ -11,6 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from memlint.dialects.ods import Dump, Record, write_table
+from memlint.dialects.ods_forms import forms
 
 TABLES = Path(__file__).parent.parent / "memlint/dialects/tables/ods"
 
@@ -18,14 +19,23 @@ TABLES = Path(__file__).parent.parent / "memlint/dialects/tables/ods"
 def main(llvm: Path) -> None:
     tblgen, include = llvm / "bin/llvm-tblgen", llvm / "include"
     version = re.findall(r"version (\d+)", subprocess.check_output([tblgen, "--version"], text=True))[0]
-    dialects: dict[str, dict[str, Record]] = defaultdict(dict)
-    for path in sorted([*include.glob("mlir/Dialect/**/*.td"), include / "mlir/IR/BuiltinOps.td"]):
+    upstream = sorted([*include.glob("mlir/Dialect/**/*.td"), include / "mlir/IR/BuiltinOps.td"])
+    # Flang calls ops pure that pass a pointer on, so only the forms of its ops are taken.
+    flang = sorted(include.glob("flang/**/*FIROps.td"))
+    effects: dict[str, Record] = {}
+    results: dict[str, Record] = {}
+    for path in [*flang, *upstream]:
         done = subprocess.run(
             [tblgen, "-dump-json", "-I", include, "-I", path.parent, path], capture_output=True
         )
         # A file that is only meant to be included by others does not compile alone.
-        for name, entry in Dump(json.loads(done.stdout)).ops() if done.returncode == 0 else ():
-            dialects[name.partition(".")[0]][name] = entry
+        if done.returncode == 0:
+            dump = Dump(json.loads(done.stdout))
+            effects.update(dump.ops() if path in upstream else ())
+            results.update(forms(dump))
+    dialects: dict[str, dict[str, Record]] = defaultdict(dict)
+    for name in effects | results:
+        dialects[name.partition(".")[0]][name] = effects.get(name, {}) | results.get(name, {})
     heading = f"Generated from LLVM {version}'s ODS by scripts/generate_ods_tables.py. Do not edit."
     for dialect, entries in dialects.items():
         (TABLES / f"{dialect}.toml").write_text(write_table(entries, heading))

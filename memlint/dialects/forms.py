@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memlint.dialects.keys import Readers, read_flag, read_names
 
 _RULE = re.compile(
-    r"((?:(?:element|flags|member|content) of )*)(?:(type|operand) (-?\d{1,3})|(results|stated))"
+    r"((?:(?:element|flags|member|content) of )*)(?:(type|operand) (-?\d{1,3})|(results|stated|literal))"
 )
 
 

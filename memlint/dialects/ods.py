@@ -31,11 +31,14 @@ class Dump:
     def __init__(self, records: Record) -> None:
         self.records = records
 
-    def ops(self) -> Iterator[tuple[str, Record]]:
-        """The name and the table entry of each op."""
+    def definitions(self) -> Iterator[tuple[str, Record]]:
         for key in self.records["!instanceof"].get("Op", ()):
             op = self.records[key]
-            yield f"{self.follow(op['opDialect'])['name']}.{op['opName']}", self.entry(op)
+            yield f"{self.follow(op['opDialect'])['name']}.{op['opName']}", op
+
+    def ops(self) -> Iterator[tuple[str, Record]]:
+        """The name and the table entry of each op."""
+        return ((name, self.entry(op)) for name, op in self.definitions())
 
     def follow(self, reference: Record) -> Record:
         record: Record = self.records[reference["def"]]
@@ -56,7 +59,9 @@ class Dump:
             classes = set(constraint["!superclasses"])
             if "TypeConstraint" in classes:
                 decorators = [self.follow(decorator) for decorator in record.get("decorators", ())]
-                values.append({"name": name, "optional": bool(classes & _OPTIONAL), "effects": decorators})
+                base = self.follow(constraint["baseType"]) if "baseType" in constraint else constraint
+                optional = bool(classes & _OPTIONAL)
+                values.append({"name": name, "optional": optional, "effects": decorators, "constraint": base})
         return values
 
     def entry(self, op: Record) -> Record:

@@ -117,9 +117,10 @@ def has_flag(op: Operation, *names: str) -> bool:
 
 @per_statement
 def literal(op: Operation) -> Attribute | None:
-    """What a constant is, or what a global starts as."""
+    """What a constant is, or what a global starts as if that is written."""
     if (value := attribute(op, "value", "initial_value", "initVal")) is not None or op.head.generic:
-        return value
+        # A unit attribute stands for `uninitialized`.
+        return None if value is True else value
     head = op.head
     for at in after_name(head):
         if head.shape.startswith("(", at):
@@ -162,19 +163,17 @@ def symbol(op: Operation) -> str:
     return string_attribute(op, "sym_name", "callee", "name", "global_name", "symbol", "value") or ""
 
 
-def _modifiers(op: Operation) -> tuple[str, ...]:
-    """The visibility, linkage and the like of a function or a global."""
-    return (
-        *keywords(op),
+@per_statement
+def is_private(op: Operation) -> bool:
+    """No other module can refer to this function or global."""
+    before_symbol = map(unquoted, op.head.tokens[: max(op.head.shape.find(kind.SYMBOL), 0)])
+    said = (
+        *before_symbol,
         *attribute_words(op, "sym_visibility"),
         *attribute_words(op, "linkage", "linkName"),
     )
-
-
-def is_private(op: Operation) -> bool:
-    """No other module can refer to this function or global."""
     # Up to LLVM 13, linkage is a number.
-    return not _PRIVATE.isdisjoint(_modifiers(op)) or integer_attribute(op, "linkage") in (0, 1)
+    return not _PRIVATE.isdisjoint(said) or integer_attribute(op, "linkage") in (0, 1)
 
 
 def is_constant(global_: Operation) -> bool:
@@ -240,9 +239,23 @@ def written_types(op: Operation) -> tuple[Type, ...]:
         tokens, outermost = statement.tokens, statement.outermost
         colons = [at for at in outermost if tokens[at] == ":"]
         positions = range(colons[-1] + 1, len(tokens)) if colons else outermost
-        if types := [statement.type_at(at) for at in positions if looks_like_type([tokens[at]])]:
-            return tuple(types)
+        # A dialect's type may be written without its name, as in `<i32>`.
+        starts = [
+            at for at in positions if looks_like_type([tokens[at]]) or (colons and tokens[at][0] == "<")
+        ]
+        if starts:
+            return tuple(map(statement.type_at, starts))
     return ()
+
+
+@per_statement
+def written_function_type(op: Operation) -> Type | None:
+    """For an op whose form has no signature, so that `(i32) -> i32` in it is one type."""
+    head = op.head
+    for at in after_name(head):
+        if head.shape[at] == "(" and head.shape.startswith(kind.ARROW, closer_of(head.tokens, at) + 1):
+            return head.type_at(at) if head.shape[at - 1] in ":" + kind.WORD else None
+    return None
 
 
 @per_statement
@@ -301,6 +314,25 @@ def inputs_and_outputs(op: Operation) -> tuple[Sequence[Value], Sequence[Value]]
         return op.operands[:split], op.operands[split:]
     form = Form(segments=("ins", "outs"))
     return clause(op, "ins", form), clause(op, "outs", form)
+
+
+class Dimension(NamedTuple):
+    """Of a launch: the arguments that hold a position and the size, and the operand that gives the size."""
+
+    position: Value
+    size: Value
+    given: Value
+
+
+def launch_dimensions(op: Operation) -> list[Dimension]:
+    """Of an op such as `gpu.launch`: x, y and z of its blocks, then of its threads."""
+    arguments = op.regions[0].blocks[0].arguments if op.regions else []
+    if op.head.generic:
+        return list(map(Dimension, arguments[:6], arguments[6:12], op.operands[sum(segments(op)[:1]) :]))
+    sizes = [(argument, argument.initial) for argument in arguments if argument.initial]
+    ids = [argument for argument in arguments if not argument.initial]
+    # Those of its clusters come first.
+    return [Dimension(id_, *size) for id_, size in zip(ids, sizes, strict=False)][-6:]
 
 
 def successor_operands(op: Operation) -> list[Sequence[Value]]:

@@ -26,17 +26,18 @@ def _type_of(value: Value, effects: EffectsOf, reach: int) -> Type | None:
     if isinstance(owner, Block):
         return _argument_type(value, owner, effects, reach - 1)
     index = owner.results.index(value)
-    written = spelling.signature(owner).results
+    signature = spelling.signature(owner)
+    written = signature.results
     if not owner.head.generic:
         its = effects(owner)
         if rules := its.form.results:
             position = min(index, len(rules) - 1)
             return _apply(rules[position], index - position, owner, effects, reach - 1)
         if not written and (its.allocates or not owner.operands):
-            written = spelling.written_types(owner)[-1:]
+            written = signature.inputs[-len(owner.results) :]
         elif not written and its.loads:
             return _step("element", _at(spelling.written_types(owner), 0), owner)
-    return written[index] if len(written) == len(owner.results) else None
+    return _at(written, index) if len(written) == len(owner.results) else None
 
 
 def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -> Type | None:
@@ -62,7 +63,9 @@ def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -
 
 
 def _at(types: Sequence[Type], position: int) -> Type | None:
-    return types[position] if -len(types) <= position < len(types) else None
+    """None also for a type that is written without its name."""
+    is_known = -len(types) <= position < len(types) and not types[position].text.startswith("<")
+    return types[position] if is_known else None
 
 
 def _apply(rule: TypeRule, repeat: int, op: Operation, effects: EffectsOf, reach: int) -> Type | None:
@@ -72,11 +75,14 @@ def _apply(rule: TypeRule, repeat: int, op: Operation, effects: EffectsOf, reach
         case "":
             return None if rule.template == "?" else read_type(rule.template)
         case "type":
-            type_ = _at(spelling.written_types(op), rule.position)
+            function = spelling.written_function_type(op)
+            type_ = _at([function] if function else spelling.written_types(op), rule.position)
         case "results":
             type_ = _at(spelling.signature(op).results, repeat)
         case "stated":
             type_ = spelling.element_type(op)
+        case "literal" if spelling.has_flag(op, "true", "false"):
+            type_ = read_type("i1")
         case "operand" if -len(op.operands) <= rule.position < len(op.operands):
             type_ = _type_of(op.operands[rule.position], effects, reach)
     for step in rule.steps:

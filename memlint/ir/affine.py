@@ -36,7 +36,7 @@ class AffineMap(NamedTuple):
 
     @property
     def is_identity(self) -> bool:
-        return not self.symbols and self.results == tuple(map(Input, range(self.dimensions)))
+        return self.results == tuple(map(Input, range(self.dimensions)))
 
 
 class Constraint(NamedTuple):
