@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memlint.cli.hindsight import add_shared_arguments, conclude
-from memlint.cli.options import project_of
+from memlint.cli.comparing import add_shared_arguments, conclude
+from memlint.cli.options import session_of
 from memlint.errors import MemlintError
 from memlint.run.reading import STDIN, check_not_empty, read_source
 from memlint.syntax.source import Source
@@ -17,14 +17,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from memlint.compare.comparison import compare
+    from memlint.compare.diff import diff
 
     if arguments.before == arguments.after == STDIN:
         raise MemlintError("only one of BEFORE and AFTER can be standard input")
-    project = project_of(arguments)
+    session = session_of(arguments)
     before, after = _read(arguments.before), _read(arguments.after)
-    outcome = compare(before, after, project.settings_for(after.path))
-    return conclude(outcome, project, arguments)
+    return conclude(diff(before, after, session.checker(after.path)), session, arguments)
 
 
 def _read(path: str) -> Source:

@@ -1,1 +1,4 @@
-"""`diff` and `blame`: what one version of a program has that another lacks."""
+"""Tells which faults are new in a later version of a program: `diff` for two versions, `blame` for many.
+
+Each version becomes a plain `Snapshot` of its buffers and their findings, and `matching` pairs two of them.
+"""

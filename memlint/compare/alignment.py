@@ -1,53 +1,47 @@
 """Finds, for an op of a later version, the op that it was; and so the vanished clone behind a fault."""
 
-from collections import Counter, defaultdict, deque
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import cache
 
-from memlint.analysis.faults import Fault, FaultKind
-from memlint.compare.versions import shape
+from memlint.analysis.faults import FaultKind
+from memlint.compare.changes import common
+from memlint.compare.matching import paired
+from memlint.compare.snapshots import shape
+from memlint.findings import Finding
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Value
+from memlint.ir.types import is_scalar
 from memlint.predict.attribution import Attribution
-from memlint.predict.inventory import inventories, operations, viewed
+from memlint.predict.inventory import inventories, operations
 from memlint.predict.removal import CONVENTIONS
 from memlint.unit import Unit
-
-# Past this many pairs of ops, the frequent shapes are aligned by their order alone.
-_MOST_COMPARISONS = 1_000_000
 
 
 class Alignment:
     """Functions are aligned when first asked about."""
 
     def __init__(self, before: Sequence[Unit], after: Sequence[Unit]) -> None:
+        self._after = after
         old, new = dict(_by_name(before)), dict(_by_name(after))
         self._was = {function: old[name] for name, (_, function) in new.items() if name in old}
         self._became = {function: new[name] for name, (_, function) in old.items() if name in new}
         self._pairs = cache(self._align)
-        self._frees = cache(_frees_by_buffer)
         self._lost_clones = cache(self._find_lost_clones)
 
-    def earlier(self, unit: Unit, op: Operation) -> tuple[Unit, Operation] | None:
-        function = unit.program.function_of(op)
-        was = self._pairs(unit, function).get(op) if function in self._was else None
-        return (self._was[function][0], was) if was else None
-
-    def vanished_clone(self, unit: Unit, fault: Fault) -> tuple[Unit, Operation] | None:
+    def vanished_clone(self, finding: Finding) -> tuple[Unit, Operation] | None:
         """The clone of the earlier version that kept the fault from happening."""
-        if fault.kind in CONVENTIONS or fault.function not in self._was:
+        unit = self._after[bisect_right(self._after, finding.offset, key=lambda it: it.module.start) - 1]
+        fault = unit.fault_of(finding)
+        if not fault or fault.kind in CONVENTIONS or fault.function not in self._was:
             return None
         old_unit = self._was[fault.function][0]
         attribution, unpaired = self._lost_clones(old_unit)
         if not unpaired:
             return None
-
-        def olds(ops: Sequence[Operation | None]) -> list[Operation]:
-            return [found[1] for op in ops if op and (found := self.earlier(unit, op))]
-
-        buffer = olds((fault.buffer.op, *fault.buffer.origins))
-        use, free = olds((fault.op, *fault.calls)), olds(fault.freed_at)
+        buffer = self._earlier(unit, (fault.buffer.op, *fault.buffer.origins))
+        use, free = self._earlier(unit, (fault.op, *fault.calls)), self._earlier(unit, fault.freed_at)
         if fault.kind is FaultKind.LEAK:
             clones = [clone for clone in attribution.clones_of(buffer) if clone in unpaired]
         elif len(use) <= len(fault.calls) or bool(free) != bool(fault.freed_at):
@@ -59,14 +53,9 @@ class Alignment:
             clones += [clone for clone in shared if clone in unpaired]
         return (old_unit, clones[0]) if clones else None
 
-    def former_frees(self, unit: Unit, fault: Fault) -> list[tuple[Unit, Operation]]:
-        """For a leak: the ops that freed the buffer or a view of it."""
-        was = self.earlier(unit, fault.op) if fault.kind is FaultKind.LEAK else None
-        if not was:
-            return []
-        old_unit, maker = was
-        frees = self._frees(old_unit.program, old_unit.program.function_of(maker))
-        return [(old_unit, free) for result in maker.results for free in frees.get(result, ())]
+    def _earlier(self, unit: Unit, ops: Sequence[Operation | None]) -> list[Operation]:
+        homes = ((op, unit.program.function_of(op)) for op in ops if op)
+        return [was for op, home in homes if home in self._was and (was := self._pairs(unit, home).get(op))]
 
     def _find_lost_clones(self, old_unit: Unit) -> tuple[Attribution, set[Operation]]:
         """Of several like clones the wrong one may stay unpaired, so all beside it are suspects."""
@@ -81,25 +70,13 @@ class Alignment:
 
     def _align(self, unit: Unit, function: Function) -> dict[Operation, Operation]:
         old_unit, old_function = self._was[function]
-        old, new = _outline(old_unit.program, old_function), _outline(unit.program, function)
-        old_ops, new_ops = list(old), list(new)
-        is_large = len(old) * len(new) > _MOST_COMPARISONS
-        pairs: dict[Operation, Operation] = {}
-        for at, to, size in SequenceMatcher(
-            None, [*old.values()], [*new.values()], is_large
-        ).get_matching_blocks():
-            pairs.update(zip(new_ops[to : to + size], old_ops[at : at + size], strict=True))
+        old, new = _describe(old_unit.program, old_function), _describe(unit.program, function)
+        old_ops, new_ops, keys = list(old), list(new), old | new
+        pairs = {new_ops[to]: old_ops[at] for at, to in common([*old.values()], [*new.values()]).items()}
         # What is left has moved, or has other operands now.
-        for part in (slice(None), slice(1)):
-            taken = set(pairs.values())
-            waiting: dict[Hashable, deque[Operation]] = defaultdict(deque)
-            for op in old_ops:
-                if op not in taken:
-                    waiting[old[op][part]].append(op)
-            for op in new_ops:
-                if op not in pairs and (queue := waiting.get(new[op][part])):
-                    pairs[op] = queue.popleft()
-        return pairs
+        taken = set(pairs.values())
+        olds, news = (op for op in old if op not in taken), (op for op in new if op not in pairs)
+        return pairs | paired(olds, news, keys.__getitem__, lambda op: keys[op][0])
 
 
 def _by_name(units: Sequence[Unit]) -> Iterator[tuple[tuple[str, int], tuple[Unit, Function]]]:
@@ -111,23 +88,14 @@ def _by_name(units: Sequence[Unit]) -> Iterator[tuple[tuple[str, int], tuple[Uni
             yield (function.name, seen[function.name]), (unit, function)
 
 
-def _frees_by_buffer(program: Program, function: Function) -> dict[Value, list[Operation]]:
-    frees = defaultdict(list)
-    for op in operations(program, function):
-        effects = program.effects(op)
-        for operand in op.operands if effects.frees or effects.frees_unless_retained else ():
-            frees[viewed(program, operand)].append(op)
-    return frees
-
-
-def _outline(program: Program, function: Function) -> dict[Operation, tuple[str, ...]]:
+def _describe(program: Program, function: Function) -> dict[Operation, tuple[Hashable, ...]]:
     """The ops that may bear on buffers, each with its buffers' sources behind any views and clones."""
-    sources: dict[Value, str] = {
-        argument: f"argument {position}"
+    sources: dict[Value, Hashable] = {
+        argument: position
         for position, argument in enumerate(function.body.blocks[0].arguments)
-        if "memref" in function.parameter_types[position]
+        if not is_scalar(program.type_of(argument))
     }
-    outline = {}
+    described = {}
     for op in operations(program, function):
         effects = program.effects(op)
         given = [sources[operand] for operand in op.operands if operand in sources]
@@ -136,5 +104,5 @@ def _outline(program: Program, function: Function) -> dict[Operation, tuple[str,
         elif effects.allocates:
             sources.update(dict.fromkeys(op.results, shape(program, op)))
         if not (effects.pure or effects.aliases) or (effects.control and op.operands):
-            outline[op] = (shape(program, op), *given)
-    return outline
+            described[op] = (shape(program, op), *given)
+    return described

@@ -1,37 +1,55 @@
-"""Puts functions from several dumps together as one program, whose places are those of the log."""
+"""Picks the symbols that a pass makes it necessary to analyse again, and puts them together as a program."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import accumulate
 
-from memlint.compare.versions import Version
+from memlint.checking.checker import Checker
 from memlint.findings import Place
-from memlint.run.checker import Options, units
-from memlint.syntax.dumps import Key, Piece
+from memlint.syntax.dumps import Symbol, Symbols, alias_definitions
 from memlint.syntax.source import Source
+from memlint.unit import Unit
 
 
-def assemble(functions: Mapping[Key, Piece], options: Options) -> Version:
-    scopes: dict[str, list[Piece]] = {}
-    for key, piece in functions.items():
-        scopes.setdefault(key.scope, []).append(piece)
-    modules = []
-    for pieces in scopes.values():
-        for unit in units(_Assembled(pieces), options):
-            for aliases in {id(piece.aliases): piece.aliases for piece in pieces}.values():
-                unit.module.aliases.update(aliases)
-            modules.append(unit)
-    return Version(modules, options)
+def changed(old: Symbols, new: Symbols) -> set[str]:
+    kept = (key for key in old.keys() & new.keys() if old[key].is_same_code(new[key]))
+    return {key.name for key in (old.keys() | new.keys()).difference(kept)}
+
+
+def affected(old: Symbols, new: Symbols) -> set[str]:
+    """The names of the symbols that differ, and of all that calls and globals connect with them."""
+    names, symbols = changed(old, new), [*old.items(), *new.items()]
+    carriers = {key.name for key, symbol in symbols if not symbol.is_declaration} | names
+    links = [(key.name, name) for key, it in symbols for name in it.mentions & carriers if name != key.name]
+    if all((one in names) == (other in names) for one, other in links):
+        return names
+    import networkx as nx
+
+    return names.union(*(group for group in nx.connected_components(nx.Graph(links)) if group & names))
+
+
+def assemble(symbols: Symbols, names: set[str], checker: Checker) -> Iterator[Unit]:
+    """The functions of these names with what they refer to. Places in the units are those of the log."""
+    needed = {
+        name for key, it in symbols.items() if key.name in names and it.has_body for name in it.mentions
+    }
+    scopes = defaultdict(list)
+    for key, symbol in symbols.items():
+        if key.name in needed or (symbol.has_body and key.name in names):
+            scopes[key.scope].append(symbol)
+    for members in scopes.values():
+        yield from checker.units(_Assembled(members))
 
 
 class _Assembled(Source):
-    def __init__(self, pieces: list[Piece]) -> None:
-        super().__init__(pieces[0].path, "".join(piece.text for piece in pieces))
-        self._pieces = pieces
-        self._starts = list(accumulate((len(piece.text) for piece in pieces[:-1]), initial=0))
+    def __init__(self, symbols: list[Symbol]) -> None:
+        self._parts = [Symbol(alias_definitions(symbols), symbols[0].path, 1, {}), *symbols]
+        super().__init__(symbols[0].path, "".join(part.text for part in self._parts))
+        self._starts = list(accumulate((len(part.text) for part in self._parts[:-1]), initial=0))
         self._own_line = super().line_of
         self._shifts = [
-            piece.line - self._own_line(at) for piece, at in zip(pieces, self._starts, strict=True)
+            it.line - self._own_line(at) for it, at in zip(self._parts, self._starts, strict=True)
         ]
 
     def line_of(self, offset: int) -> int:
@@ -41,6 +59,5 @@ class _Assembled(Source):
         return self.line_of(offset), offset - self.line_starts[self._own_line(offset) - 1] + 1
 
     def place(self, start: int, end: int) -> Place:
-        return (
-            super().place(start, end)._replace(path=self._pieces[bisect_right(self._starts, start) - 1].path)
-        )
+        part = self._parts[bisect_right(self._starts, start) - 1]
+        return super().place(start, end)._replace(path=part.path)

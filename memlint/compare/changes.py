@@ -1,51 +1,87 @@
-"""Which functions a pass changed, and which others must be analysed with them."""
+"""The few lines that a pass changed around a fault."""
 
-import re
+from bisect import bisect_left
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from heapq import nsmallest
 
-from memlint.predict.reach import reachable
-from memlint.syntax.dumps import Key, Piece
-from memlint.syntax.scanner import STRING, nested
+from memlint.findings import ChangedLine, Finding
+from memlint.syntax.dumps import Key, Symbol, Symbols
+from memlint.syntax.source import EXCERPT_REACH
 
-_ALIAS = re.compile(r"[#!][\w$.]+")
-_LOCATION = re.compile(" loc" + nested(r"\(", rf'[^()"]++|{STRING}', r"\)", depth=4))
+MOST_LINES = 10
+# How far a changed line may be from a line of the trace, if no value ties the two together.
+_NEAR = 2
 
 
-class _Digest(NamedTuple):
-    piece: Piece
-    content: int
-    mentions: set[str]
+def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
+    """The positions in `new` of the items of `old` that a shortest edit keeps."""
+    from rapidfuzz.distance import Levenshtein
+
+    numbers: dict[Hashable, int] = {}
+    old, new = ([numbers.setdefault(item, len(numbers)) for item in items] for items in (old, new))
+    blocks = Levenshtein.editops(old, new).as_matching_blocks()
+    return {block.a + step: block.b + step for block in blocks for step in range(block.size)}
 
 
 class Changes:
-    def __init__(self) -> None:
-        self._digests: dict[Key, _Digest] = {}
+    """What one pass did. A function's two texts are compared when a finding first lies in it."""
 
-    def affected(self, functions: dict[Key, Piece]) -> set[str]:
-        """The names of the functions that differ from last time, and of all that calls connect with them."""
-        old = self._digests
-        new = self._digests = {key: _digest(piece, old.get(key)) for key, piece in functions.items()}
-        changed = {
-            key.name
-            for key in old.keys() | new.keys()
-            if key not in old or key not in new or old[key].content != new[key].content
-        }
-        defined = {key.name for key in (*old, *new)}
-        neighbours = defaultdict(list)
-        for key, digest in (*old.items(), *new.items()) if changed else ():
-            for name in digest.mentions & defined:
-                neighbours[key.name].append(name)
-                neighbours[name].append(key.name)
-        return set(reachable(changed, neighbours.__getitem__))
+    def __init__(self, old: Symbols, new: Symbols) -> None:
+        self.old, self.new = old, new
+        self._edit = cache(lambda key: _Edit(old.get(key), new[key]))
+
+    def around(self, finding: Finding) -> tuple[ChangedLine, ...]:
+        marked: dict[Key, set[int]] = defaultdict(set)
+        for place in (finding.place, *(step.place for step in finding.trace)):
+            above = [key for key, it in self.new.items() if it.path == place.path and it.line <= place.line]
+            if key := max(above, key=lambda key: self.new[key].line, default=None):
+                marked[key].add(place.line - self.new[key].line)
+        found = [
+            (distance, (number, order), line)
+            for number, (key, lines) in enumerate(marked.items())
+            for distance, order, line in self._edit(key).near(lines)
+        ]
+        nearest = nsmallest(MOST_LINES, found)
+        shown = [it for it in nearest if it[0] <= _NEAR] or nearest[:_NEAR]
+        return tuple(line for _, _, line in sorted(shown, key=lambda it: it[1]))
 
 
-def _digest(piece: Piece, last: _Digest | None) -> _Digest:
-    if last and last.piece is piece:
-        return last
-    # A function that is dumped alone is indented less, and has its aliases written out.
-    indent = piece.text[: len(piece.text) - len(piece.text.lstrip(" "))]
-    text = _LOCATION.sub("", piece.text.replace("\n" + indent, "\n").lstrip(" "))
-    if piece.aliases:
-        text = _ALIAS.sub(lambda name: piece.aliases.get(name[0], name[0]), text)
-    return _Digest(piece, hash(text), piece.mentions())
+class _Edit:
+    def __init__(self, old: Symbol | None, new: Symbol) -> None:
+        old_lines, self._new_lines = old.lines() if old else [], new.lines()
+        kept = common([line.code for line in old_lines], [line.code for line in self._new_lines])
+        # The changed lines in the order of a diff, each with its position in the new text.
+        self._changed: list[tuple[int, ChangedLine]] = []
+        # For a line of the new text, the changed lines that use its values.
+        self._users: dict[int, list[int]] = defaultdict(list)
+        next_old = next_new = 0
+        for at, to in (*kept.items(), (len(old_lines), len(self._new_lines))):
+            for index in range(next_old, at):
+                text, _, definers = old_lines[index]
+                line = ChangedLine((old or new).line + index, "-", text[:EXCERPT_REACH])
+                self._add(next_new, line, [kept[definer] for definer in definers if definer in kept])
+            for index in range(next_new, to):
+                text, _, definers = self._new_lines[index]
+                self._add(index, ChangedLine(new.line + index, "+", text[:EXCERPT_REACH]), definers)
+            next_old, next_new = at + 1, to + 1
+
+    def _add(self, position: int, line: ChangedLine, definers: Sequence[int]) -> None:
+        for definer in definers:
+            self._users[definer].append(len(self._changed))
+        self._changed.append((position, line))
+
+    def near(self, marked: set[int]) -> Iterator[tuple[int, int, ChangedLine]]:
+        """Changed lines, each with its distance from the marked ones and its number in the diff."""
+        marked = {index for index in marked if index < len(self._new_lines)}
+        definers = {definer for index in marked for definer in self._new_lines[index].definers}
+        distances = {order: 1 for index in marked for order in self._users.get(index, ())[-MOST_LINES:]}
+        for index in marked | definers:
+            middle = bisect_left(self._changed, index, key=lambda change: change[0])
+            after = bisect_left(self._changed, index + 1, key=lambda change: change[0])
+            for order in {*range(middle - _NEAR, middle + _NEAR), *range(after - _NEAR, after + _NEAR)}:
+                if 0 <= order < len(self._changed):
+                    distance = abs(self._changed[order][0] - index) + (0 if index in marked else _NEAR)
+                    distances[order] = min(distance, distances.get(order, distance))
+        return ((distance, order, self._changed[order][1]) for order, distance in distances.items())

@@ -1,4 +1,4 @@
-"""Cuts the log of `-mlir-print-ir-*` into dumps, and a dump into the texts of its functions.
+"""Cuts the log of `-mlir-print-ir-*` into dumps, and a dump into the texts of its symbols.
 
 Nothing is parsed here, so that a function that a pass left alone costs next to nothing. The printer's
 indentation says where a function ends, and where a dump ends and diagnostics begin.
@@ -6,44 +6,31 @@ indentation says where a function ends, and where a dump ends and diagnostics be
 
 import re
 from collections.abc import Iterable, Iterator
-from enum import Enum, auto
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from memlint.syntax.scanner import NAME, STRING
+from memlint.syntax.headers import Header, When, read_header, split_at_headers
+from memlint.syntax.scanner import NAME, STRING, nested
+from memlint.syntax.statement import symbol_name
 from memlint.syntax.tokens import is_function_name
 
-_HEADER = re.compile(
-    r"// -----// IR Dump (?P<when>Before|After) (?P<title>.*?)(?P<failed> Failed)?(?: \((?P<flag>[\w.-]*)\))?"
-    r"(?: \('(?P<op>[\w.]+)' operation(?:: @(?P<symbol>.*))?\))? //----- //"
-)
-# Before LLVM 15, a header has only the name of the pass's class. Most flags follow from it.
-_OLD_FLAGS = {"Canonicalizer": "canonicalize", "Inliner": "inline", "SCFToStandard": "convert-scf-to-std"}
-_LINE = re.compile(r"(?m)^( *)(\"?)([\w.]*)(.*)\n?")
-_ALIAS = re.compile(r"(?m)^([#!][\w$.]+) = (?:type )?(.*)")
-_SYMBOL = re.compile(rf"@({NAME}|{STRING})")
+_LINE = re.compile(r"( *)(\"?)([\w.]*)(.*)\n?")
+_FUNCTION_LINE = re.compile(r'\n *+"?(?:\w++\.)*func[ "]')
+_DEFINITION = re.compile(r"\n([#!][\w$.-]+) = (?:type )?(.*)")
+_ALIAS = re.compile(r"[#!][\w$.-]+")
+_LOCATION = re.compile(" loc" + nested(r"\(", rf'[^()"]++|{STRING}', r"\)", depth=4))
+_SYMBOL = re.compile(rf"@(?:{NAME}|{STRING})")
 _SYMBOL_NAME = re.compile(rf"sym_name = ({STRING})")
+_VALUE = re.compile(rf"%{NAME}")
+# Results, and the arguments of regions and blocks.
+_DEFINED = re.compile(rf"^ *+%[^=(]*+=|%{NAME}(?::| = )")
+_LOCAL = re.compile(rf"[%^]{NAME}|  // .*")
 _MODULES = ("module", "builtin.module")
-_FINAL_MODULE = re.compile(r'(?m)(?<!operation: \n)(?<!operation:\n)^(?:module\b|"(?:builtin\.)?module"\()')
-
-
-class When(Enum):
-    BEFORE = auto()
-    AFTER = auto()
-    FAILED = auto()
-    # What the compiler printed as its result, without a header.
-    AT_THE_END = auto()
-
-
-class Piece(NamedTuple):
-    """The text of one function, and where it stands."""
-
-    text: str
-    path: str
-    line: int
-    aliases: dict[str, str]
-
-    def mentions(self) -> set[str]:
-        return {name.strip('"') for name in _SYMBOL.findall(self.text)}
+_FINAL_MODULE = re.compile(r'\n(?<!operation: \n)(?<!operation:\n)(?=module\b|"(?:builtin\.)?module"\()')
+# Past this, an op's line holds its data and no longer its name.
+_HEAD = 2_000
+MAX_MODULE_DEPTH = 100
 
 
 class Key(NamedTuple):
@@ -52,110 +39,167 @@ class Key(NamedTuple):
     name: str
 
 
+class Line(NamedTuple):
+    text: str
+    # Equal for lines that differ only in names, and whose operands are defined alike.
+    code: int
+    # The positions of the lines that define its operands.
+    definers: list[int]
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """The text of a function, a declaration or a global, and where it stands."""
+
+    text: str
+    path: str
+    line: int
+    aliases: dict[str, str]
+    has_body: bool = False
+    # Of a function. Unlike a global, it can carry nothing from one of its users to another.
+    is_declaration: bool = False
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        return set(map(symbol_name, _SYMBOL.findall(self.text)))
+
+    def is_same_code(self, other: "Symbol") -> bool:
+        return (self.text == other.text and self.aliases == other.aliases) or self._code == other._code
+
+    def lines(self) -> list[Line]:
+        lines: list[Line] = []
+        nameless: list[int] = []
+        defined_at: dict[str, int] = {}
+        for text, code in zip(self.text.split("\n")[:-1], self._plain_text().split("\n"), strict=False):
+            defined = {name for group in _DEFINED.findall(code) for name in _VALUE.findall(group)}
+            definers = [
+                defined_at[it] for it in _VALUE.findall(code) if it in defined_at and it not in defined
+            ]
+            defined_at.update(dict.fromkeys(defined, len(lines)))
+            nameless.append(hash(_LOCAL.sub("", code).strip()))
+            lines.append(Line(text, hash((nameless[-1], *(nameless[at] for at in definers))), definers))
+        return lines
+
+    @cached_property
+    def _code(self) -> int:
+        return hash(self._plain_text())
+
+    def _plain_text(self) -> str:
+        # A function that is dumped alone is indented less, and has its aliases written out.
+        indent = self.text[: len(self.text) - len(self.text.lstrip(" "))]
+        text = _LOCATION.sub("", self.text.replace("\n" + indent, "\n").lstrip(" "))
+        return _ALIAS.sub(lambda name: self.aliases.get(name[0], name[0]), text)
+
+
+Symbols = dict[Key, Symbol]
+
+
 class Dump(NamedTuple):
     when: When
     flag: str
-    functions: dict[Key, Piece]
-    # The symbol of the function or module that the dump is about; empty for an anonymous module.
+    symbols: Symbols
+    # The name of the function or module that the dump is about; empty for an anonymous module.
     subject: str
     is_function: bool
-    # It is about a `builtin.module`, as the outermost op is.
+    # It shows a `builtin.module`, as the outermost op is.
     may_be_whole: bool
     # Buffers are handled outside any function.
     has_loose_ops: bool
 
 
-def read_dumps(path: str, lines: Iterable[str]) -> Iterator[Dump]:
-    header, first, body = None, 0, list[str]()
-    for number, line in enumerate(lines, 1):
-        if line.startswith("// -----//") and (found := _HEADER.match(line)):
-            if header:
-                yield _Cutter(path, first, body).dump(header)
-            header, first, body = found, number + 1, []
-        elif header:
-            body.append(line)
-    if header:
-        cutter = _Cutter(path, first, body)
-        yield cutter.dump(header)
-        if final := _FINAL_MODULE.search(cutter.text, cutter.position):
-            cutter.aliases = dict(_ALIAS.findall(cutter.text, cutter.position))
-            cutter.position = final.start()
-            yield cutter.cut(When.AT_THE_END, "")
+def read_dumps(path: str, blocks: Iterable[str], implied: Header | None = None) -> Iterator[Dump]:
+    """The blocks hold whole lines. A text without any header is one dump, if a header is implied."""
+    cutter = None
+    for header_line, line, text in split_at_headers(blocks, keep_unheaded=bool(implied)):
+        if header := read_header(header_line) if header_line else implied:
+            cutter = _Cutter(path, line, text)
+            yield cutter.dump(header)
+    if cutter and (final := _FINAL_MODULE.search(cutter.text, cutter.position - 1)):
+        cutter.aliases = dict(_DEFINITION.findall(cutter.text, cutter.position - 1))
+        cutter.position = final.end()
+        yield cutter.dump(Header(When.AT_THE_END, ""))
 
 
-def _flag(header: re.Match[str]) -> str:
-    title = header["title"].rpartition("::")[2].removesuffix("Pass")
-    words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "-", title)
-    return header["flag"] or _OLD_FLAGS.get(title) or words.lower()
+def alias_definitions(symbols: Iterable[Symbol]) -> str:
+    """The lines that these symbols need before them, to be parsed."""
+    tables = {id(symbol.aliases): symbol.aliases for symbol in symbols}.values()
+    merged = {name: meaning for table in tables for name, meaning in table.items()}
+    return "".join(f"{name} = {meaning}\n" for name, meaning in merged.items())
 
 
 class _Cutter:
-    def __init__(self, path: str, first_line: int, lines: list[str]) -> None:
+    def __init__(self, path: str, first_line: int, text: str) -> None:
         self.path = path
-        self.text = "".join(lines).replace("\r\n", "\n")
-        self.position = 0
-        # A later definition belongs to the final module.
-        self.aliases = dict(reversed(_ALIAS.findall(self.text)))
-        self._counted, self._line = 0, first_line
+        self.text = "\n" + text.replace("\r\n", "\n")
+        self.position = 1
+        self.aliases: dict[str, str] = {}
+        for name, meaning in _DEFINITION.findall(self.text):
+            # A later definition belongs to the final module.
+            self.aliases.setdefault(name, meaning)
+        self._counted, self._line = 1, first_line
 
-    def dump(self, header: re.Match[str]) -> Dump:
-        when = When.FAILED if header["failed"] else When[header["when"].upper()]
-        dump = self.cut(when, _flag(header))
-        if header["symbol"] and is_function_name(header["op"]):
-            return dump._replace(subject=header["symbol"].strip('"'), is_function=True)
-        return dump
-
-    def cut(self, when: When, flag: str) -> Dump:
+    def dump(self, header: Header) -> Dump:
         """Reads one outermost op, or several functions in a row, and stops before whatever follows."""
-        functions: dict[Key, Piece] = {}
+        symbols: Symbols = {}
         scopes: list[str] = []
+        # The op around all the symbols, if there is one.
         root, subject, has_loose_ops = "", "", False
-        while (line := _LINE.match(self.text, self.position)) and line[0]:
+        while (line := _LINE.match(self.text, self.position)) and line[0] and len(scopes) < MAX_MODULE_DEPTH:
             indent, quote, op, rest = line.groups()
-            is_function = is_function_name(op) and rest.startswith((" ", '"('))
             opens = rest.rstrip().endswith("{")
-            if (
-                root
-                and not scopes
-                and not (is_function and is_function_name(root))
-                and (op or rest[:1] == "#")
-            ):
+            is_function = is_function_name(op) and rest.startswith((" ", '"('))
+            is_sibling = is_function or ("." in op and rest.startswith(" ") and not opens)
+            if not scopes and (root or (symbols and not is_sibling and (op or rest[:1] == "#"))):
                 break
             self.position = line.end()
-            if is_function or (opens and not rest.startswith("}")):
+            if op and (opens or scopes or is_sibling):
                 end = self._end_of_op(indent) if opens else line.end()
-                name = _symbol(self.text[line.start() : end] if quote else rest, bool(quote), is_function)
-                root, subject = root or op, subject if root else name
-                if not is_function:
-                    scopes.append(name if scopes or op not in _MODULES else "")
-                elif opens:
-                    self.position = end
-                    # In generic form, a declaration has an empty region.
-                    if self.text.count("\n", line.end(), end) > 1:
-                        functions[Key(scopes[-1] if scopes else "", name)] = self._piece(line.start(), end)
-            elif rest.startswith("}") and not (op or opens):
+                name = self._name(line.start(), end, bool(quote))
+                if opens and not is_function and self._holds_symbols(op, name, end):
+                    if not scopes:
+                        root, subject = op, name or ("" if op in _MODULES else op)
+                    scopes.append(name or scopes[-1] if scopes else "" if op in _MODULES else subject)
+                elif name:
+                    self.position, subject = end, subject if root else name
+                    symbols[Key(scopes[-1] if scopes else "", name)] = self._symbol(line, end, is_function)
+            elif rest.startswith("%") and scopes:
+                self.position = self._end_of_op(indent) if opens else line.end()
+                has_loose_ops |= self.text.find("memref<", line.start(), self.position) >= 0
+            elif rest.startswith("}") and not opens:
                 del scopes[-1:]
-            elif scopes and rest.startswith("%") and "memref<" in rest:
-                has_loose_ops = True
-        is_function = is_function_name(root) and len(functions) < 2
-        may_be_whole = root in _MODULES or (is_function_name(root) and not is_function)
-        return Dump(when, flag, functions, subject, is_function, may_be_whole, has_loose_ops)
+        is_function = not root and len(symbols) < 2
+        may_be_whole = root in _MODULES or not (root or is_function)
+        if header.function:
+            subject, is_function = header.function, True
+        return Dump(header.when, header.flag, symbols, subject, is_function, may_be_whole, has_loose_ops)
+
+    def _holds_symbols(self, op: str, name: str, end: int) -> bool:
+        return op in _MODULES or not name or bool(_FUNCTION_LINE.search(self.text, self.position - 1, end))
 
     def _end_of_op(self, indent: str) -> int:
-        closing = self.text.find(f"\n{indent}}}", self.position - 1)
-        return (closing >= 0 and self.text.find("\n", closing + 1) + 1) or len(self.text)
+        """Where the line ends that closes its last region."""
+        end = self.position
+        while (closing := self.text.find(f"\n{indent}}}", end - 1)) >= 0:
+            end = self.text.find("\n", closing + 1) + 1
+            if not end or not self.text[closing:end].rstrip().endswith("{"):
+                return end or len(self.text)
+        return len(self.text)
 
-    def _piece(self, start: int, end: int) -> Piece:
-        self._line += self.text.count("\n", self._counted, start)
-        self._counted = start
-        return Piece(self.text[start:end].removesuffix("\n") + "\n", self.path, self._line, self.aliases)
-
-
-def _symbol(text: str, is_generic: bool, is_function: bool) -> str:
-    if is_generic:
+    def _name(self, start: int, end: int, is_generic: bool) -> str:
+        first = self.text[start : start + _HEAD].partition("\n")[0]
+        if not is_generic:
+            found = _SYMBOL.search(first.partition("{")[0])
+            return symbol_name(found[0]) if found else ""
         # Attributes stand on the op's first line or, in older releases, on its last.
-        first, last = text.partition("\n")[0], text.rstrip().rpartition("\n")[2]
-        found = _SYMBOL_NAME.search(first) or _SYMBOL_NAME.search(last)
-    else:
-        found = _SYMBOL.search(text if is_function else text.partition("{")[0])
-    return found[1].strip('"') if found else ""
+        found = _SYMBOL_NAME.search(self.text, start, self.position) or _SYMBOL_NAME.search(
+            self.text, self.text.rfind("\n", start - 1, end - 1), end
+        )
+        return symbol_name(found[1]) if found else ""
+
+    def _symbol(self, line: re.Match[str], end: int, is_function: bool) -> Symbol:
+        self._line += self.text.count("\n", self._counted, line.start())
+        self._counted = line.start()
+        text = self.text[line.start() : end].removesuffix("\n") + "\n"
+        # In generic form, a declaration has an empty region.
+        has_body = text.count("\n") > 2
+        return Symbol(text, self.path, self._line, self.aliases, has_body, is_function and not has_body)

@@ -9,10 +9,14 @@ STATEMENTS = {
     "clone": f"%{{}} = bufferization.clone %{{}} : {M} to {M}",
     "use": f"func.call @use(%{{}}) : ({M}) -> ()",
     "look": f"func.call @look(%{{}}) : ({M}) -> ()",
+    "sink": f"func.call @sink(%{{}}) : ({M}) -> ()",
+    "call": "func.call @g() : () -> ()",
     "drop": f"func.call @drop(%{{}}) : ({M}) -> ()",
     "load": f"affine.load %{{}}[0] : {M}",
     "free": f"memref.dealloc %{{}} : {M}",
-    "lowered": "%{} = llvm.call @malloc() : () -> !llvm.ptr",
+    "lowered": '%{} = "emitc.call_opaque"() <{{callee = "new_buffer"}}> : () -> !emitc.ptr<f32>',
+    "odd": f'"acme.flush"(%{{}}) : ({M}) -> ()',
+    "sum": '%{} = "emitc.constant"() <{{value = 1 : i32}}> : () -> i32',
 }
 
 
@@ -28,3 +32,7 @@ DROP = f"func.func private @drop(%m: {M}) {{\n  memref.dealloc %m : {M}\n  retur
 
 def module(*functions):
     return "module {\n" + textwrap.indent("".join(functions), "  ") + "}\n"
+
+
+def dump(flag, text, when="After", scope=""):
+    return f"// -----// IR Dump {when} SomePass ({flag}){scope} //----- //\n{text}\n"

@@ -1,16 +1,12 @@
 import json
 
 import pytest
-from sketches import DROP, function, module
+from sketches import DROP, dump, function, module
 
-from memlint.compare import pipeline
+from memlint.compare import blame as pipeline
 
 SAFE, BROKEN = function("alloc a; clone b a; drop a; use b; free b"), function("alloc a; drop a; use a")
 LEAKY, CLEAN = function("alloc a; use a"), function("alloc a; use a; free a")
-
-
-def dump(flag, text, when="After", scope=""):
-    return f"// -----// IR Dump {when} SomePass ({flag}){scope} //----- //\n{text}\n"
 
 
 def after_all(**passes):
@@ -23,6 +19,23 @@ def blame(report):
         return [(f["rule"], f["pass"]) for f in report("blame", "log", *options, log=log)["findings"]]
 
     return blame
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    """The names of the functions in each analysis."""
+    rounds, assemble = [], pipeline.assemble
+
+    def record(symbols, names, checker):
+        rounds.append(names)
+        return assemble(symbols, names, checker)
+
+    monkeypatch.setattr(pipeline, "assemble", record)
+    return rounds
+
+
+def headed(before, after):
+    return f"{before}\n{module(DROP, SAFE)}\n{after}\n{module(DROP, BROKEN)}"
 
 
 def scoped(flag, when, symbol, *functions):
@@ -46,6 +59,27 @@ LOGS = {
     + scoped("canonicalize", "After", "f", DROP, BROKEN),
     "old headers": f"// -----// IR Dump After CSE //----- //\n{module(DROP, SAFE)}"
     f"// -----// IR Dump After Canonicalizer ('module' operation) //----- //\n{module(DROP, BROKEN)}",
+    "LLVM 12": headed("// *** IR Dump After CSE ***", "// *** IR Dump After Canonicalizer ***"),
+    "LLVM 12 with module scope": headed(
+        "// *** IR Dump After CSE *** ('module' operation)",
+        "// *** IR Dump After Canonicalizer *** ('func' operation: @f)",
+    ),
+    "after LLVM 22": headed(
+        "// -----// IR Dump After (anonymous namespace)::Mine: unknown<Mine> //----- //",
+        "// -----// IR Dump After FoldPass: canonicalize{a=1 b={c: (d)}} ('func.func' operation: @f) //----- //",
+    ),
+    "before all and after changes": "".join(
+        dump(flag, text, when)
+        for flag, text, when in (
+            *(("cse", DROP, "Before"), ("canonicalize", DROP, "Before"), ("sccp", DROP, "Before")),
+            *(("cse", SAFE, "Before"), ("canonicalize", SAFE, "Before"), ("canonicalize", BROKEN, "After")),
+            ("sccp", BROKEN, "Before"),
+        )
+    ),
+    "an inner module alone": dump(
+        "cse", module(function("", name="host"), module(DROP, SAFE).replace("module", "module @in"))
+    )
+    + dump("canonicalize", module(DROP, BROKEN).replace("module", "module @in")),
     "diagnostics": DIAGNOSTIC
     + after_all(cse=SAFE)
     + DIAGNOSTIC
@@ -70,7 +104,23 @@ def test_a_folder_is_read_in_the_order_of_its_counters(report):
     assert (finding["pass"], finding["path"], finding["line"]) == ("canonicalize", list(files)[1], 5)
 
 
-def test_the_table_and_the_lines_before(run):
+@pytest.mark.parametrize(
+    ("names", "flag"),
+    [
+        (("0_input", "9_AfterCSEPass", "10_AfterHoistAllocsPass", "11_AfterSCCP"), "hoist-allocs"),
+        (("v1.2.1.input", "v1.2.2.abi", "v1.2.10.global-opt", "v1.2.11.hal"), "global-opt"),
+        (("step_01_parse", "step_02_cse", "step_03_hoist_allocs", "step_04_cse"), "hoist_allocs"),
+        (("1_AfterFront", "2_Back/9_CSEPass_f", "2_Back/10_HoistPass_f", "2_AfterBack"), "hoist"),
+    ],
+)
+def test_numbered_files_without_headers(report, names, flag):
+    texts = (module(DROP, text) for text in (SAFE, SAFE, BROKEN, BROKEN))
+    files = {f"out/{name}.mlir": text for name, text in zip(names, texts, strict=True)}
+    [finding] = report("blame", "out", **files, **{"out/notes.mlir": "", "out/12_final.ll": ""})["findings"]
+    assert (finding["pass"], finding["path"], finding["line"]) == (flag, list(files)[2], 9)
+
+
+def test_the_table(run):
     status, out, _ = run("blame", "-", stdin=LOGS["after"])
     assert status == 1
     assert out.startswith(
@@ -79,7 +129,21 @@ def test_the_table_and_the_lines_before(run):
         "canonicalize         1  introduces: use-after-free (1)\n"
         "sccp                 1  no change\n"
     )
-    assert "before canonicalize: a clone, which is now gone" in out
+
+
+def test_the_lines_that_the_pass_changed(report):
+    far = "; ".join(f"alloc x{n}; free x{n}" for n in range(9))
+    before = function(f"alloc a; clone b a; drop a; use b; free b; {far}; sum gone")
+    log = after_all(cse=before, canonicalize=function(f"alloc z; drop z; use z; {far}"))
+    [finding] = report("blame", "log", log=log)["findings"]
+    changes = finding["pass_changes"]
+    assert [(it["sign"], it["text"].split(" :")[0].strip()) for it in changes] == [
+        ("-", "%b = bufferization.clone %a"),
+        ("-", "func.call @use(%b)"),
+        ("-", "memref.dealloc %b"),
+        ("+", "func.call @use(%z)"),
+    ]
+    assert all(log.splitlines()[it["line"] - 1] == it["text"] for it in changes)
 
 
 def test_sarif_names_the_pass(run):
@@ -100,6 +164,69 @@ def test_a_leak_counts_only_if_it_lasts(blame):
     assert blame(after_all(cse=function(""), bufferize=LEAKY, deallocate=CLEAN)) == []
     assert blame(after_all(cse=LEAKY, deallocate=CLEAN, fold=LEAKY)) == [("leak", "fold")]
     assert blame(dump("bufferize", LEAKY), "--before-deallocation") == []
+
+
+def test_a_leak_that_is_mended_is_not_the_one_made_anew(blame):
+    first, second = (
+        function("alloc a; use a; alloc b; look b; free b"),
+        function("alloc a; use a; free a; alloc b; sink b"),
+    )
+    assert blame(after_all(cse=function(""), bufferize=first, outline=second)) == [("leak", "outline")]
+
+
+def test_an_unknown_op_elsewhere_hides_nothing(blame):
+    freed = "alloc a; use a; free a; alloc c; odd c; free c"
+    log = after_all(cse=function(""), bufferize=LEAKY, finish=function(freed))
+    assert blame(log) == []
+    assert blame(log + after_all(snapshot=function(f"{freed}; big b"))) == [("leak", "snapshot")]
+
+
+def test_a_pass_that_lowers_other_ops_is_still_blamed(blame):
+    log = after_all(cse=CLEAN, lower=function("alloc a; sum s; lowered p; use a; free a; free a"))
+    assert blame(log) == [("double-free", "lower")]
+
+
+def test_a_leak_is_as_certain_as_it_last_was(report):
+    doubtful = function("alloc a; use a; odd a")
+    for texts, level in (((LEAKY, doubtful), "warning"), ((doubtful, LEAKY), "error")):
+        log = after_all(cse=function(""), bufferize=texts[0], rewrite=texts[1])
+        [finding] = report("blame", "log", log=log)["findings"]
+        assert (finding["pass"], finding["level"]) == ("bufferize", level)
+        assert finding["message"].endswith("(as seen after rewrite)")
+
+
+def test_a_fault_that_comes_back_into_sight_is_the_same(report):
+    log = after_all(cse=CLEAN, fold=LEAKY, lower=function("lowered p"), lift=LEAKY)
+    [finding] = report("blame", "log", log=log)["findings"]
+    assert finding["pass"] == "fold" and "sight" not in finding["message"]
+
+
+def test_inlining_copies_a_fault_and_makes_none(blame):
+    callee, caller = function("alloc a; use a", name="g"), function("call")
+    log = after_all(cse=function("", name="g") + caller, bufferize=callee + caller, inline=callee + LEAKY)
+    assert blame(log) == [("leak", "bufferize")]
+
+
+def test_a_like_fault_in_another_function_is_new(blame):
+    other = LEAKY.replace("@f", "@g")
+    log = after_all(
+        cse=function("") + function("", name="g"),
+        one=function("") + other,
+        two=LEAKY + other.replace("return", "%0 = arith.constant 0 : i8\n  return"),
+    )
+    assert blame(log) == [("leak", "one"), ("leak", "two")]
+
+
+def test_large_dumps_are_bisected(run, analysed, monkeypatch):
+    monkeypatch.setattr(pipeline, "BISECT_AFTER", 0)
+    faults = {3: "; free a", **dict.fromkeys(range(21, 32), "; use a")}
+    log = after_all(**{f"p{n}": function(f"alloc a; sum s{n}; free a{faults.get(n, '')}") for n in range(32)})
+    _, out, err = run("blame", "log", "--format", "json", log=log)
+    assert [finding["pass"] for finding in json.loads(out)["findings"]] == ["p21"]
+    assert len(analysed) == 7 and "25 of the dumps were not analysed" in err
+    _, out, err = run("blame", "log", "--format", "json", "--every-dump")
+    assert [finding["pass"] for finding in json.loads(out)["findings"]] == ["p3", "p21"]
+    assert "not analysed" not in err
 
 
 def test_a_use_after_free_counts_even_if_it_goes(report):
@@ -131,16 +258,10 @@ def test_what_a_failed_pass_leaves_is_not_checked(run):
     assert status == 0 and "split failed" in err
 
 
-def test_an_unchanged_function_is_analysed_once(blame, monkeypatch):
-    analysed, assemble = [], pipeline.assemble
-    monkeypatch.setattr(
-        pipeline,
-        "assemble",
-        lambda functions, options: analysed.extend(functions) or assemble(functions, options),
-    )
+def test_an_unchanged_function_is_analysed_once(blame, analysed):
     other = function("big a", name="g")
     blame(dump("cse", module(LEAKY, other)) + dump("fold", other) + dump("sccp", module(CLEAN, other)))
-    assert [key.name for key in analysed] == ["f", "g", "f"]
+    assert analysed == [{"f", "g"}, {"f"}]
 
 
 @pytest.mark.parametrize(

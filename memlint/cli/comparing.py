@@ -5,8 +5,8 @@ from pathlib import Path
 
 from memlint.cli.options import add_settings_arguments
 from memlint.cli.output import add_report_arguments, report_outcome
-from memlint.config.project import Project
 from memlint.findings import Outcome
+from memlint.run.session import Session
 
 
 def add_shared_arguments(parser: ArgumentParser) -> None:
@@ -16,9 +16,9 @@ def add_shared_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--no-cache", action="store_true", help="as for check; this command never caches")
 
 
-def conclude(outcome: Outcome, project: Project, arguments: Namespace) -> int:
+def conclude(outcome: Outcome, session: Session, arguments: Namespace) -> int:
     if arguments.baseline:
         from memlint.config.baseline import read_baseline
 
         read_baseline(arguments.baseline).hide(outcome)
-    return report_outcome(outcome, project.rules(), arguments)
+    return report_outcome(outcome, session.rules(), arguments)

@@ -1,0 +1,166 @@
+"""One version of a program, described so that its buffers and findings can be recognised in another."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from memlint.checking.checker import Checker
+from memlint.checking.fingerprints import unnamed, unnumbered
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control
+from memlint.dialects.tables import current_name
+from memlint.findings import Finding, Outcome
+from memlint.graphs.functions import Function, Program
+from memlint.ir import Operation, Value
+from memlint.ir.types import Named, Pointer, Struct, is_scalar
+from memlint.predict.inventory import operations
+from memlint.unit import Unit
+
+CALL, ARGUMENT = "call", "argument"
+
+
+@dataclass(eq=False)
+class Symptom:
+    finding: Finding
+    # The shape of the faulty op.
+    op: str
+    # It comes from the analysis of ownership.
+    is_lifetime: bool
+
+
+@dataclass(eq=False)
+class Buffer:
+    """Told by how it is made and used. A finding that is about no buffer gets one as a stand-in."""
+
+    function: str
+    # Its storage, CALL or ARGUMENT; empty for a stand-in.
+    kind: str
+    maker: str
+    type: str
+    # The shapes of the ops that use it. Its frees are only counted, since they are what goes wrong.
+    uses: list[str] = field(default_factory=list)
+    frees: int = 0
+    # Whether its lifetime is decided with nothing assumed; None if it is not the function's own.
+    is_followed: bool | None = None
+    undecided_accesses: int = 0
+    symptoms: list[Symptom] = field(default_factory=list)
+
+
+@dataclass
+class Outline:
+    """Of all the functions that have one name."""
+
+    buffers: list[Buffer] = field(default_factory=list)
+    callees: set[str] = field(default_factory=set)
+    # How many ops give a pointer, a structure or a dialect's own type, as a lowered buffer is.
+    low_level_ops: int = 0
+    is_unchecked: bool = False
+    # It is private and nothing calls it.
+    is_dead: bool = False
+
+
+Snapshot = dict[str, Outline]
+
+
+def shape(program: Program, op: Operation) -> str:
+    """What stays of an op when it is renamed, moved, or printed in another form or by another release."""
+    name = current_name(op.name)
+    return f"{name} @{spelling.symbol(op)}" if program.effects(op).control is Control.CALL else name
+
+
+def symptoms_in(snapshot: Snapshot) -> list[Symptom]:
+    return [each for outline in snapshot.values() for buffer in outline.buffers for each in buffer.symptoms]
+
+
+def take_snapshot(units: Iterable[Unit], checker: Checker) -> tuple[Snapshot, Outcome]:
+    snapshot: Snapshot = defaultdict(Outline)
+    total = Outcome()
+    for unit in units:
+        outcome = checker.run_rules([unit])
+        _Outliner(unit, outcome, snapshot).run()
+        total.add(outcome)
+    return dict(snapshot), total
+
+
+class _Outliner:
+    def __init__(self, unit: Unit, outcome: Outcome, snapshot: Snapshot) -> None:
+        self.unit, self.program, self.outcome, self.snapshot = unit, unit.program, outcome, snapshot
+        self.undecided = {gap.place.line for gap in outcome.accesses.gaps}
+        self.ops: dict[int, Operation] = {}
+        # By the offset of the op that makes them, or by the names of the function and its argument.
+        self.buffers: dict[int | tuple[str, str], Buffer] = {}
+
+    def run(self) -> None:
+        for function in self.program.functions:
+            self.outline(function).is_dead = not (function.is_public or self.program.calls.callers[function])
+        proved, faulty, unfollowed = self.unit.analysis.coverage
+        for op in (*proved, *faulty, *unfollowed):
+            if buffer := self.buffers.get(op.start):
+                buffer.is_followed = op not in unfollowed
+        for finding in self.outcome.findings:
+            self.add(finding)
+
+    def outline(self, function: Function) -> Outline:
+        program, outline = self.program, self.snapshot[function.name]
+        held = {
+            argument: self.new_buffer((function.name, argument.name), function, ARGUMENT, "", argument)
+            for argument in function.body.blocks[0].arguments
+            if not is_scalar(program.type_of(argument))
+        }
+        ops = list(operations(program, function))
+        for op in ops:
+            effects = program.behaviour(op)
+            if used := [held[operand] for operand in op.operands if operand in held]:
+                if effects.aliases:
+                    held.update(dict.fromkeys(op.results[:1], used[0]))
+                else:
+                    self.note_use(op, used, bool(effects.frees or effects.frees_unless_retained))
+            if effects.control is Control.CALL:
+                outline.callees.add(spelling.symbol(op))
+            if effects.allocates or effects.control is Control.CALL:
+                kind = effects.storage if effects.allocates else CALL
+                if made := [result for result in op.results if not is_scalar(program.type_of(result))]:
+                    buffer = self.new_buffer(op.start, function, kind, shape(program, op), made[0])
+                    held.update(dict.fromkeys(made, buffer))
+        self.ops.update((op.start, op) for op in ops)
+        # Ops that are spelled alike give the same types.
+        for alike in program.ops_of(function).values():
+            if alike[0].results and isinstance(
+                program.type_of(alike[0].results[0]), Pointer | Struct | Named
+            ):
+                outline.low_level_ops += len(alike)
+        return outline
+
+    def new_buffer(
+        self, key: int | tuple[str, str], function: Function, kind: str, maker: str, value: Value
+    ) -> Buffer:
+        type_ = self.program.type_of(value)
+        buffer = Buffer(function.name, kind, maker, type_.text.replace(" ", "") if type_ else "")
+        self.buffers[key] = buffer
+        self.snapshot[function.name].buffers.append(buffer)
+        return buffer
+
+    def note_use(self, op: Operation, buffers: list[Buffer], is_free: bool) -> None:
+        is_undecided = bool(self.undecided) and self.unit.source.line_of(op.start) in self.undecided
+        for buffer in buffers:
+            buffer.undecided_accesses += is_undecided
+            if is_free:
+                buffer.frees += 1
+            else:
+                buffer.uses.append(shape(self.program, op))
+
+    def add(self, finding: Finding) -> None:
+        op, subject, outline = self.ops.get(finding.offset), finding.subject, self.snapshot[finding.function]
+        outline.is_unchecked |= finding.is_unchecked
+        is_lifetime = self.unit.fault_of(finding) is not None
+        symptom = Symptom(finding, shape(self.program, op) if op else "", is_lifetime)
+        buffer = subject and (
+            self.buffers.get(subject.allocation) or self.buffers.get((finding.function, subject.buffer))
+        )
+        if not buffer:
+            code = unnamed(unnumbered(finding.place.excerpt))
+            buffer = Buffer(finding.function, "", f"{finding.rule} {symptom.op}", code, [code])
+            outline.buffers.append(buffer)
+        elif is_lifetime and finding.assumptions:
+            buffer.is_followed = False
+        buffer.symptoms.append(symptom)

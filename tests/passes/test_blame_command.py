@@ -1,0 +1,93 @@
+"""`memlint blame -- COMMAND`, with a small script in place of the compiler."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from sketches import dump, function, module
+
+CLEAN, BROKEN = module(function("alloc a; free a")), module(function("alloc a; free a; free a"))
+LOG = dump("cse", CLEAN, "Before") + dump("hoist", CLEAN, "Before") + dump("hoist", BROKEN)
+SCRIPT = """
+import json, os, sys
+json.dump(sys.argv[1:], open("arguments.json", "w"))
+sys.stderr.write(open("prints").read())
+sys.stderr.flush()
+"""
+
+
+@pytest.fixture
+def compile_(run):
+    def compile_(*options, prints=LOG, then="", arguments=()):
+        command = (sys.executable, "compiler.py", *arguments)
+        return run("blame", *options, "--", *command, prints=prints, **{"compiler.py": SCRIPT + then})
+
+    return compile_
+
+
+def given():
+    return json.loads(Path("arguments.json").read_text())
+
+
+def test_the_printing_flags_are_added_and_no_shell_reads_the_rest(compile_):
+    status, out, _ = compile_(prints=LOG + dump("sccp", BROKEN, "Before"), arguments=("-o", "$HOME; *"))
+    assert status == 1 and "introduced by: hoist" in out
+    assert "sccp           1  no change" in out
+    assert given()[:2] == ["-o", "$HOME; *"]
+    assert {"--mlir-print-ir-before-all", "--mlir-print-ir-after-all"} <= set(given())
+
+
+def test_a_command_that_asks_for_dumps_is_left_alone(compile_):
+    assert compile_(arguments=("-print-ir-after-all",))[0] == 1
+    assert given() == ["-print-ir-after-all"]
+
+
+def test_a_saved_log_has_the_lines_of_the_report(compile_):
+    [finding] = json.loads(compile_("--save-log", "kept.log", "--format", "json")[1])["findings"]
+    assert finding["path"] == "kept.log"
+    assert "memref.dealloc" in Path("kept.log").read_text().splitlines()[finding["line"] - 1]
+
+
+@pytest.mark.parametrize(
+    ("then", "complaint"),
+    [
+        (
+            "sys.exit('a.mlir:1:2: error: no such op')",
+            "exited with status 1 in lower: a.mlir:1:2: error: no such op",
+        ),
+        ("os.abort()", "in lower"),
+    ],
+)
+def test_a_failure_follows_the_verdict_so_far(compile_, then, complaint):
+    status, out, err = compile_(prints=LOG + dump("lower", BROKEN, "Before"), then=then)
+    assert status == 2 and "introduced by: hoist" in out
+    assert complaint in err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("prints", "then", "complaint"),
+    [
+        (
+            "Unknown command line argument '-x'\n",
+            "sys.exit(1)",
+            "status 1: Unknown command line argument '-x'",
+        ),
+        ("", "sys.exit(3)", "exited with status 3\n"),
+        ("", "", "printed no IR dump"),
+    ],
+)
+def test_a_command_without_dumps(compile_, prints, then, complaint):
+    status, _, err = compile_(prints=prints, then=then)
+    assert status == 2 and complaint in err
+
+
+def test_a_missing_compiler(run):
+    status, _, err = run("blame", "--", "no-such-opt", "model.mlir")
+    assert status == 2 and err.startswith("memlint: error: no-such-opt: cannot run: ")
+
+
+def test_a_log_may_follow_the_dashes_too(run):
+    assert run("blame", "--", "-log", **{"-log": LOG})[0] == 1
+    status, _, err = run("blame", "mlir-opt", "model.mlir")
+    assert status == 2 and "after --" in err
