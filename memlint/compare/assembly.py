@@ -26,7 +26,8 @@ def affected(old: Symbols, new: Symbols) -> set[str]:
         return names
     import networkx as nx
 
-    return names.union(*(group for group in nx.connected_components(nx.Graph(links)) if group & names))
+    graph: nx.Graph[str] = nx.Graph(links)
+    return names.union(*(group for group in nx.connected_components(graph) if group & names))
 
 
 def assemble(symbols: Symbols, names: set[str], checker: Checker) -> Iterator[Unit]:

@@ -8,39 +8,29 @@ from memlint.compare.matching import Matching
 from memlint.compare.snapshots import take_snapshot
 from memlint.findings import Finding, Label, Level, Outcome
 from memlint.ir import Operation
-from memlint.rules import (
-    double_free,
-    invalid_free,
-    leak,
-    mismatched_free,
-    redundant_clone,
-    stack_escape,
-    syntax_error,
-    unsafe_clone_removal,
-    unused_suppression,
-    use_after_free,
-)
+from memlint.rule import built_in_rules
 from memlint.syntax.source import Source
 from memlint.unit import Unit
 
-_REMOVAL = unsafe_clone_removal.RULE
+_RULES = built_in_rules()
+_REMOVAL = _RULES["unsafe-clone-removal"]
 # What a vanished clone can lead to.
-_CONSEQUENCES = (leak, double_free, use_after_free, invalid_free, mismatched_free, stack_escape)
+_CONSEQUENCES = ("leak", "double-free", "use-after-free", "invalid-free", "mismatched-free", "stack-escape")
 
 
 def without_predictions(checker: Checker) -> Checker:
     """Without the rules that foresee a pass, nor the one that needs all the others to have run."""
-    return checker.without_rules(_REMOVAL.id, redundant_clone.RULE.id, unused_suppression.RULE.id)
+    return checker.without_rules(_REMOVAL.id, "redundant-clone", "unused-suppression")
 
 
 def diff(before: Source, after: Source, checker: Checker) -> Outcome:
     wanted, names_clones = {rule.id for rule in checker.rules}, _REMOVAL in checker.rules
     checker = without_predictions(checker)
-    thorough = checker.with_rules(*(module.RULE for module in _CONSEQUENCES if names_clones))
+    thorough = checker.with_rules(*(_RULES[name] for name in _CONSEQUENCES if names_clones))
     old_units, new_units = list(checker.units(before)), list(checker.units(after))
     (old, _), (new, everything) = take_snapshot(old_units, thorough), take_snapshot(new_units, thorough)
     known = {id(symptom.finding) for symptom in Matching(old, new, is_one_pass=False).continues}
-    outcome = replace(everything, findings=[], files=2, failures=_unreadable(old_units)[:1])
+    outcome = replace(everything, findings=[], files=2, failures=_unreadable(before, old_units)[:1])
     alignment = Alignment(old_units, new_units)
     removals: dict[Operation, Finding] = {}
     for finding in everything.findings:
@@ -60,9 +50,9 @@ def diff(before: Source, after: Source, checker: Checker) -> Outcome:
     return of_clones
 
 
-def _unreadable(units: list[Unit]) -> list[str]:
-    errors = (finding for unit in units for finding in syntax_error.RULE.check(unit))
-    return [f"{it.place.path}:{it.place.line}: cannot compare with this text: {it.message}" for it in errors]
+def _unreadable(source: Source, units: list[Unit]) -> list[str]:
+    errors = [(source.line_of(it.start), it.message) for unit in units for it in unit.module.syntax_errors]
+    return [f"{source.path}:{line}: cannot compare with this text: {text}" for line, text in sorted(errors)]
 
 
 def _with_consequence(removal: Finding | None, unit: Unit, clone: Operation, fault: Finding) -> Finding:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from memlint.syntax.headers import Header, When, read_header, split_at_headers
 from memlint.syntax.scanner import NAME, STRING, nested
-from memlint.syntax.statement import symbol_name
-from memlint.syntax.tokens import is_function_name
+from memlint.syntax.tokens import is_function_name, symbol_name
 
 _LINE = re.compile(r"( *)(\"?)([\w.]*)(.*)\n?")
 _FUNCTION_LINE = re.compile(r'\n *+"?(?:\w++\.)*func[ "]')

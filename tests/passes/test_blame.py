@@ -66,7 +66,7 @@ LOGS = {
     ),
     "after LLVM 22": headed(
         "// -----// IR Dump After (anonymous namespace)::Mine: unknown<Mine> //----- //",
-        "// -----// IR Dump After FoldPass: canonicalize{a=1 b={c: (d)}} ('func.func' operation: @f) //----- //",
+        "// -----// IR Dump After Fold: canonicalize{b={c: (d)}} ('func.func' operation: @f) //----- //",
     ),
     "before all and after changes": "".join(
         dump(flag, text, when)

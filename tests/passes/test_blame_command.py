@@ -33,7 +33,7 @@ def given():
 def test_the_printing_flags_are_added_and_no_shell_reads_the_rest(compile_):
     status, out, _ = compile_(prints=LOG + dump("sccp", BROKEN, "Before"), arguments=("-o", "$HOME; *"))
     assert status == 1 and "introduced by: hoist" in out
-    assert "sccp           1  no change" in out
+    assert "sccp 1 no change" in " ".join(out.split())
     assert given()[:2] == ["-o", "$HOME; *"]
     assert {"--mlir-print-ir-before-all", "--mlir-print-ir-after-all"} <= set(given())
 
