@@ -64,7 +64,7 @@ def assumption(doubt: Doubt, place: Place, is_described: bool) -> Assumption:
         doubt.subject,
         place,
         words.clause.format(subject=doubt.subject),
-        keys and table_entry(doubt.subject, keys),
+        keys and _table_entry(doubt.subject, keys),
     )
 
 
@@ -72,7 +72,7 @@ def gap_text(kind: Assumes) -> str:
     return _WORDS[kind].gap
 
 
-def table_entry(subject: str, keys: str) -> str:
+def _table_entry(subject: str, keys: str) -> str:
     """For an op, or a function written as "@name"."""
     kind = "function" if subject.startswith("@") else "op"
     return f"[[{kind}]]\nname = {json.dumps(subject.removeprefix('@'), ensure_ascii=False)}\n{keys}"

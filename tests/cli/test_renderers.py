@@ -1,11 +1,27 @@
 """The formats on findings that are made here, so that what is expected does not depend on the analysis."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
 
-from memlint.findings import ChangedLine, Edit, Finding, Fix, Label, Level, Outcome, Place
+from memlint.findings import (
+    Assumes,
+    Assumption,
+    ChangedLine,
+    Cost,
+    Coverage,
+    Edit,
+    Finding,
+    Fix,
+    Gap,
+    Label,
+    Level,
+    Outcome,
+    Place,
+    Recurrence,
+)
 from memlint.report import FORMATS, Report, render, sarif
 from memlint.report.summary import summary
 
@@ -167,6 +183,7 @@ def test_users_text_stays_text(format):
     odd = "::error ::[bold]\x1b[2J\n::warning ::\u202e\udce9"
     place = at(1, f"op {odd}", "op", path=odd)
     finding = Finding("leak", Level.ERROR, odd, place, (Label(place, odd),), odd, odd, odd, odd)
+    finding = replace(finding, assumptions=(Assumption(Assumes.RESULT, odd, place, odd, odd),))
     text = shown(finding, format=format)
     assert all(line.isprintable() for line in text.split("\n"))
     assert "[bold]" in text
@@ -179,3 +196,68 @@ def test_summary():
         "Checked 1,200 functions in 1 file: 1 error, 1 note (3 suppressed).",
         "Assumed that 3 unknown ops only read the buffers given: my.use, my.op.",
     ]
+
+
+def test_colour_changes_no_text():
+    finding = replace(FINDING, message="[bold]" + "long " * 50)
+    painted = shown(finding, color=True)
+    assert painted.startswith("\x1b[1;31merror[use-after-free]\x1b[0m")
+    assert re.sub(r"\x1b\[[\d;]*m", "", painted) == shown(finding)
+
+
+def test_an_assumption_is_named_and_placed_in_each_format():
+    place = at(5, "  my.op %a", "my.op")
+    assumed = Assumption(Assumes.UNKNOWN_OP, "my.op", place, "my.op is tame", '[[op]]\nname = "my.op"')
+    finding = replace(FINDING, level=Level.WARNING, assumptions=(assumed,))
+    assert all("my.op is tame" in shown(finding, format=format) for format in FORMATS)
+    assert " 5 |   my.op %a\n" in shown(finding)
+    assert '[[op]]\n       name = "my.op"\n' in shown(finding)
+    (data,) = json.loads(shown(finding, format="json"))["findings"][0]["assumptions"]
+    assert (data["kind"], data["line"], data["setting"]) == ("unknown-op", 5, assumed.setting)
+    assert sarif_run(finding)["results"][0]["properties"]["assumptions"] == [data]
+
+
+def leak(line, recurrence, size):
+    place = ALLOC._replace(path=f"{line}.mlir", line=line)
+    return Finding("leak", Level.ERROR, f"%{line} leaks", place, cost=Cost(recurrence, size))
+
+
+def test_a_cost_is_data():
+    finding = leak(1, Recurrence.CALL, 256)
+    expected = {"bytes": 256, "recurrence": "call", "loop_line": None}
+    assert json.loads(shown(finding, format="json"))["findings"][0]["cost"] == expected
+    assert sarif_run(finding)["results"][0]["properties"]["cost"] == expected
+
+
+def test_folded_leaks_add_up():
+    leaks = [replace(leak(1, Recurrence.ONCE, size), cause="x", folded="x") for size in (512, 512, None)]
+    assert "cost: 1 KiB once, at exit" in shown(*leaks[:2])
+    assert "cost: at least 1 KiB once, at exit" in shown(*leaks)
+
+
+def test_many_findings_end_with_those_to_read_first():
+    costs = [(Recurrence.ONCE, 1 << 30), (Recurrence.CALL, 8), (Recurrence.CALL, 16), (Recurrence.TRIP, 1)]
+    findings = [*(leak(line, *cost) for line, cost in enumerate(costs, 1)), replace(FINDING, corrupts=True)]
+    assert "Read first" not in summary(Outcome(findings))
+    copies = [replace(findings[-1], place=USE._replace(path=path)) for path in ("b.mlir", "c.mlir")]
+    lines = summary(Outcome(findings + copies)).partition("Read first:\n")[2].splitlines()
+    assert [line.split(".")[0].strip() for line in lines] == ["a", "4", "3", "2", "1"]
+
+
+def test_coverage():
+    gap = Gap(ALLOC, "unknown-op", "given to an unknown op", Label(USE, "my.op"))
+    outcome = Outcome(files=1, functions=1, buffers=Coverage(2), accesses=Coverage(5688))
+    assert summary(outcome).splitlines() == [
+        "Checked 1 function in 1 file: no findings.",
+        "2 buffers: 2 proved.",
+        "5,688 accesses: 5,688 proved in bounds.",
+    ]
+    outcome = Outcome(files=1, functions=1, buffers=Coverage(2, 0, [gap]))
+    assert summary(outcome, lists_gaps=True).splitlines() == [
+        "a.mlir:2:8: not followed: given to an unknown op (my.op at line 10)",
+        "Checked 1 function in 1 file: no findings in what could be decided.",
+        "3 buffers: 2 proved, 1 not followed (1 given to an unknown op).",
+    ]
+    buffers = json.loads(render("json", Report(outcome, lists_gaps=True)))["buffers"]
+    assert (buffers["unfollowed"], buffers["reasons"]) == (1, {"unknown-op": 1})
+    assert [(place["line"], place["obstacle"]["line"]) for place in buffers["places"]] == [(2, 10)]
