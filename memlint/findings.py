@@ -214,6 +214,10 @@ class Outcome:
     accesses: Coverage = field(default_factory=Coverage)
     # Some function met the limit on time, so that another run might get further.
     timed_out: bool = False
+    # The functions without a body that leaks trust to only borrow their arguments.
+    borrowers: set[str] = field(default_factory=set)
+    # The functions whose bodies free or keep an argument, each with its place as "path:line".
+    takers: dict[str, str] = field(default_factory=dict)
 
     def add(self, other: "Outcome") -> None:
         self.findings += other.findings
@@ -229,6 +233,8 @@ class Outcome:
         self.buffers.add(other.buffers)
         self.accesses.add(other.accesses)
         self.timed_out |= other.timed_out
+        self.borrowers |= other.borrowers
+        self.takers |= other.takers
         for name, count in other.unknown_ops.items():
             self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count
 

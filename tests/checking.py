@@ -2,7 +2,7 @@
 
 from memlint.checking.checker import Checker
 from memlint.dialects.tables import load_tables
-from memlint.rule import built_in_rules
+from memlint.checking.catalog import built_in_rules
 from memlint.syntax.source import Source
 
 FAULTS = (

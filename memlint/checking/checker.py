@@ -1,8 +1,9 @@
 """Checks one text: parses each chunk, and lets each rule read it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from memlint.checking.takers import Takers, doubting, name_definitions, note_borrowers_and_takers
 from memlint.dialects.tables import Tables
 from memlint.findings import Outcome
 from memlint.rule import Rule
@@ -10,9 +11,6 @@ from memlint.syntax.lit import LitFile
 from memlint.syntax.parser import parse
 from memlint.syntax.source import Source
 from memlint.unit import Unit
-
-# With a finding of one of these rules, some code went unchecked.
-UNCHECKED = {"syntax-error", "invalid-ir", "incomplete-analysis"}
 
 # Hides findings and changes their levels, in place. It is told which rules ran.
 Policy = Callable[[Source, Outcome, tuple[Rule, ...]], None]
@@ -24,17 +22,23 @@ class Checker:
     tables: Tables
     before_deallocation: bool = False
     policy: Policy | None = None
+    # Of the functions that the text only declares, those that are known to do more than borrow.
+    takers: Takers = field(default_factory=dict)
+
+    def check(self, source: Source) -> Outcome:
+        """What the user is to see."""
+        return self.lint(source)[1]
 
     def lint(self, source: Source) -> tuple[list[Unit], Outcome]:
         """As `check`, for one who needs the units afterwards."""
         units = list(self.units(source))
-        return units, self.check(source, units)
-
-    def check(self, source: Source, units: Iterable[Unit] | None = None) -> Outcome:
-        """What the user is to see of the text, or of some of its units."""
-        outcome = self.run_rules(self.units(source) if units is None else units)
+        outcome = self.run_rules(units)
+        if contradicted := (outcome.borrowers & outcome.takers.keys()) - self.takers.keys():
+            return self.knowing({name: outcome.takers[name] for name in contradicted}).lint(source)
+        if self.takers:
+            name_definitions(outcome, self.takers)
         self.apply_policy(source, outcome)
-        return outcome
+        return units, outcome
 
     def units(self, source: Source) -> Iterator[Unit]:
         lit = LitFile(source.text)
@@ -45,6 +49,7 @@ class Checker:
         outcome = Outcome(files=1)
         for unit in units:
             outcome.add(unit.outcome([finding for rule in self.rules for finding in rule.check(unit)]))
+            note_borrowers_and_takers(unit, outcome)
         for rule in self.rules:
             if rule.merge and (own := [finding for finding in outcome.findings if finding.rule == rule.id]):
                 others = [finding for finding in outcome.findings if finding.rule != rule.id]
@@ -55,6 +60,11 @@ class Checker:
     def apply_policy(self, source: Source, outcome: Outcome) -> None:
         if self.policy:
             self.policy(source, outcome, self.rules)
+
+    def knowing(self, takers: Takers) -> "Checker":
+        if not takers:
+            return self
+        return replace(self, tables=doubting(self.tables, takers), takers=self.takers | takers)
 
     def with_rules(self, *rules: Rule) -> "Checker":
         return replace(self, rules=tuple({rule.id: rule for rule in (*self.rules, *rules)}.values()))

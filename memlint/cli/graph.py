@@ -67,12 +67,8 @@ def _choose(
     source: Source, checker: "Checker", name: str | None, line: int | None
 ) -> tuple["Unit", "Function", list[Finding]]:
     """The function to draw and its findings, the one to follow first."""
-    functions = [
-        (unit, function)
-        for unit in checker.units(source)
-        for function in unit.program.functions
-        if function.op
-    ]
+    units, outcome = checker.lint(source)
+    functions = [(unit, function) for unit in units for function in unit.program.functions if function.op]
     if not functions:
         raise MemlintError(f"{source.path}: there is no function with a body to draw")
     if name is not None:
@@ -80,7 +76,6 @@ def _choose(
         if (name := "@" + name.removeprefix("@")) not in names:
             raise MemlintError(f"{source.path}: {unknown('function', name, names)}")
         functions = [(unit, function) for unit, function in functions if function.name == name]
-    outcome = checker.check(source, dict.fromkeys(unit for unit, _ in functions))
     outcome.findings.sort(key=lambda f: (f.place.line != line, -f.level.rank, f.place))
     # Chunks and nested modules may repeat a name, so findings go to functions by their lines.
     spans = {

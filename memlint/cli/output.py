@@ -40,6 +40,11 @@ def add_report_arguments(parser: ArgumentParser) -> None:
         type=Path,
         help="write the report to FILE; if it is for machines, the full report is still shown",
     )
+    group.add_argument(
+        "--show-unfollowed",
+        action="store_true",
+        help="list the buffers that were not followed and the accesses that were not decided",
+    )
     group.add_argument("-q", "--quiet", action="store_true", help="print only the report, and failures")
     group.add_argument(
         "--color", choices=("auto", "always", "never"), default="auto", help="auto means on a terminal"
@@ -56,16 +61,17 @@ def add_report_arguments(parser: ArgumentParser) -> None:
 def report_outcome(outcome: Outcome, rules: Iterable[Rule], arguments: Namespace) -> int:
     """Writes the report, the failures and the summary, and gives the exit status."""
     shown: str | None = arguments.format or "full"
+    report = Report(outcome, rules, arguments.color == "always", lists_gaps=arguments.show_unfollowed)
     if shown and arguments.output:
-        write_file(arguments.output, render(shown, Report(outcome, rules, arguments.color == "always")))
+        write_file(arguments.output, render(shown, report))
         shown = None if shown in FOR_PEOPLE or arguments.quiet else "full"
     if shown:
-        width = shutil.get_terminal_size((Report(outcome).width, 0)).columns
-        show(render(shown, Report(outcome, rules, _wants_color(arguments.color), width)))
+        width = shutil.get_terminal_size((report.width, 0)).columns
+        show(render(shown, report._replace(color=_wants_color(arguments.color), width=width)))
     _complain_about(outcome, arguments)
-    if not arguments.quiet:
+    if report.lists_gaps or not arguments.quiet:
         # Other formats are parsed, so they have standard output to themselves.
-        (sys.stdout if shown == "full" else sys.stderr).write(summary(outcome))
+        (sys.stdout if shown == "full" else sys.stderr).write(summary(outcome, lists_gaps=report.lists_gaps))
     return exit_status(outcome, arguments)
 
 
@@ -77,7 +83,7 @@ def report_patch(outcome: Outcome, arguments: Namespace) -> int:
     """Says what the printed patch would leave. That there is one counts as a finding."""
     _complain_about(outcome, arguments)
     if not arguments.quiet:
-        sys.stderr.write(summary(outcome, is_preview=True))
+        sys.stderr.write(summary(outcome, is_preview=True, lists_gaps=arguments.show_unfollowed))
     return exit_status(outcome, arguments) or int(bool(outcome.printed) and not arguments.exit_zero)
 
 

@@ -6,10 +6,11 @@ from functools import cache
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from memlint.checking.catalog import built_in_rules
 from memlint.config.documents import Document
 from memlint.config.settings import ALL, Settings
 from memlint.errors import MemlintError, unknown
-from memlint.rule import Rule, built_in_rules
+from memlint.rule import Rule
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoints

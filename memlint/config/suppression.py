@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from memlint.checking.checker import UNCHECKED as UNCHECKED
 from memlint.config.registry import rule_names
 from memlint.config.settings import Settings
 from memlint.errors import unknown

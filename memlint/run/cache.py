@@ -1,8 +1,9 @@
 """Remembers the outcome of each file for as long as nothing that decides it changes.
 
 An entry is a line with a seal, then JSON. The seal is a hash of that JSON and of all that went into it: the
-file's name and content, its settings, the op tables and memlint's own code. So a stale or damaged entry
-is only a miss. Each file has one entry for each kind of fixes that are suggested, which bounds the size.
+file's name and content, its settings, the op tables, what other files say of its callees, and memlint's own
+code. So a stale or damaged entry is only a miss. A file has one entry for each way of checking it (with which
+fixes, and whether other files have a say), which bounds the size.
 """
 
 import hashlib
@@ -48,14 +49,14 @@ class Entry(NamedTuple):
         return _digest(self.context, os.fsencode(self.path), content)
 
 
-def cache_entry(folder: Path, path: str, settings: Settings, suggestions: bool | None) -> Entry | None:
-    """None for a pipe, which can be read only once, and under a team's rules, whose inputs are unknown."""
-    if uses_own_rules(settings) or not os.path.isfile(path):  # noqa: PTH113 (pathlib raises where it may not look)
+def cache_entry(
+    folder: Path, path: str, settings: Settings, suggestions: bool | None, takers: dict[str, str]
+) -> Entry | None:
+    """None under a team's rules, whose inputs are unknown."""
+    if uses_own_rules(settings):
         return None
-    suggests = ascii(suggestions).encode()
-    return Entry(
-        folder / _digest(os.fsencode(path), suggests)[:32].decode(), path, _context(settings) + suggests
-    )
+    name = _digest(os.fsencode(path), ascii((suggestions, bool(takers))).encode())
+    return Entry(folder / name[:32].decode(), path, _context(settings) + ascii((suggestions, takers)).encode())
 
 
 def _create(folder: Path) -> None:

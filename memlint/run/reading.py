@@ -47,22 +47,6 @@ def read_stdin() -> bytearray:
     return data
 
 
-def read_lines(path: str) -> Iterator[str]:
-    """The lines of a log, which may be far too large to hold."""
-    name = STDIN_NAME if path == STDIN else path
-    with (
-        file_errors(name, "read"),
-        nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as stream,
-    ):
-        head = stream.read(4096)
-        check_not_empty(name, head)
-        _check_is_text(name, head)
-        start = io.BytesIO(head.removeprefix(codecs.BOM_UTF8) + stream.readline(SIZE_LIMIT))
-        for line in chain(start, iter(partial(stream.readline, SIZE_LIMIT), b"")):
-            _check_size(name, len(line) + 1)
-            yield line.decode("utf-8", "surrogateescape")
-
-
 def read_blocks(name: str, stream: BinaryIO) -> Iterator[str]:
     """The text of a log, which may be far too large to hold, in blocks of whole lines."""
     with file_errors(name, "read"):
@@ -86,8 +70,11 @@ def decode(path: str, data: bytes | bytearray) -> Source:
 
 def _is_log(path: str, text: str) -> bool:
     """One dump that was saved as an MLIR file is MLIR."""
-    headers = re.finditer(r"(?m)^// -----// IR Dump ", text) if "-----// IR Dump " in text else ()
-    return len([*islice(headers, 2)]) > path.endswith(SUFFIXES)
+    if " IR Dump " not in text:
+        return False
+    from memlint.syntax.headers import HEADER
+
+    return len([*islice(HEADER.finditer(text), 2)]) > path.endswith(SUFFIXES)
 
 
 def check_not_empty(path: str, data: Sized) -> None:

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memlint.config.paths import is_stream
 from memlint.config.project import Project
 from memlint.errors import MemlintError
 from memlint.findings import Outcome
 from memlint.rule import Rule
 from memlint.run.discovery import Discovery
-from memlint.run.reading import STDIN, STDIN_NAME, read_stdin
+from memlint.run.reading import STDIN, STDIN_NAME, read_bytes, read_stdin
 from memlint.run.tasks import Action, Request, Task
 from memlint.syntax.source import Source
 
@@ -53,45 +54,56 @@ class Session:
 
     def check_source(self, source: Source, fixes: Request | None = None) -> Outcome:
         """`fixes` can only ask for suggestions here."""
-        return Task(source.path, self.project.settings_for(source.path), fixes).check(source)
+        return self._task(source.path, fixes).check(source)
 
     def check_paths(self, paths: Sequence[str], fixes: Request | None = None) -> Outcome:
         """Files, folders and `-`. An input that cannot be checked becomes a failure, and the rest go on."""
         discovery = Discovery(self.project, self.force_exclude)
         files = discovery.files(path for path in paths if path != STDIN)
-        total = discovery.outcome
-        tasks = [self._task(file, fixes) for file in files]
-        if STDIN in paths:
-            tasks += self._stdin_tasks(fixes, total)
-        elif not files and not self.force_exclude:
+        total, tasks = discovery.outcome, []
+        if not (files or STDIN in paths or self.force_exclude):
             total.notices.append(f"no .mlir or .fir files to check in {', '.join(paths)}")
-        outcomes = self._carry_out(tasks)
-        for outcome in self.progress(outcomes, len(tasks)) if self.progress else outcomes:
+        for file in files:
+            task = self._task(file, fixes)
+            with _noting_failure(total):
+                tasks.append(task._replace(content=read_bytes(file)) if is_stream(file) else task)
+        if STDIN in paths:
+            task = self._task(self.stdin_name, fixes)
+            with _noting_failure(total):
+                tasks += self._on_stdin(task, total)
+        for outcome in self._settle(tasks):
             total.add(outcome)
         return total
 
     def _task(self, path: str, fixes: Request | None) -> Task:
-        task = Task(path, self.project.settings_for(path), fixes)
-        if not self.cache:
-            return task
-        from memlint.run.cache import cache_entry
+        return Task(path, self.project.settings_for(path), fixes, self.cache)
 
-        suggestions = fixes.unsafe if fixes and not task.makes_fixes else None
-        return task._replace(entry=cache_entry(self.cache, path, task.settings, suggestions))
-
-    def _stdin_tasks(self, fixes: Request | None, total: Outcome) -> list[Task]:
+    def _on_stdin(self, task: Task, total: Outcome) -> list[Task]:
+        fixes = task.fixes
         if fixes and fixes.action is Action.WRITE:
             fixes = fixes._replace(action=Action.PRINT)
-        name, settings = self.stdin_name, self.project.settings_for(self.stdin_name)
-        try:
-            if not (self.force_exclude and self.excludes(name)):
-                return [Task(name, settings, fixes, content=read_stdin())]
-            if fixes and fixes.action is Action.PRINT:
-                # An editor puts the output in place of its text, so an excluded file comes back as it was.
-                total.printed.append(bytes(read_stdin()))
-        except MemlintError as error:
-            total.failures.append(str(error))
+        if not (self.force_exclude and self.excludes(task.path)):
+            return [task._replace(fixes=fixes, content=read_stdin())]
+        if fixes and fixes.action is Action.PRINT:
+            # An editor puts the output in place of its text, so an excluded file comes back as it was.
+            total.printed.append(bytes(read_stdin()))
         return []
+
+    def _settle(self, tasks: list[Task]) -> list[Outcome]:
+        """Checks each input alone, and then once more the few that another one has a bearing on."""
+        if len(tasks) == 1:
+            return list(self._carry_out([tasks[0]._replace(takers={})]))
+        first = self._carry_out(tasks)
+        outcomes = list(self.progress(first, len(tasks)) if self.progress else first)
+        takers = {name: place for outcome in outcomes for name, place in outcome.takers.items()}
+        again = {}
+        for index, (task, outcome) in enumerate(zip(tasks, outcomes, strict=True)):
+            known = {name: takers[name] for name in sorted(outcome.borrowers & takers.keys())}
+            if known or task.waits_for_others(outcome):
+                again[index] = task._replace(takers=known)
+        for index, outcome in zip(again, self._carry_out([*again.values()]), strict=True):
+            outcomes[index] = outcome
+        return outcomes
 
     def _carry_out(self, tasks: list[Task]) -> Iterator[Outcome]:
         """One outcome for each task, in order."""
@@ -112,6 +124,14 @@ class Session:
             yield outcome or Outcome(
                 failures=[f"{task.path}: its worker was killed, perhaps for lack of memory"]
             )
+
+
+@contextmanager
+def _noting_failure(outcome: Outcome) -> Iterator[None]:
+    try:
+        yield
+    except MemlintError as error:
+        outcome.failures.append(str(error))
 
 
 def _jobs_worth_starting(tasks: list[Task]) -> int:

@@ -1,7 +1,9 @@
 """What is done to one input, in this process or in a worker: read, check, perhaps fix, and remember."""
 
 import codecs
+from collections.abc import Callable
 from enum import Enum, auto
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.config.settings import Settings
@@ -11,6 +13,7 @@ from memlint.run.reading import decode, read_bytes
 from memlint.syntax.source import Source
 
 if TYPE_CHECKING:
+    from memlint.checking.takers import Takers
     from memlint.config.baseline import Baseline
     from memlint.run.cache import Entry
 
@@ -35,35 +38,40 @@ class Task(NamedTuple):
     path: str
     settings: Settings
     fixes: Request | None = None
-    entry: "Entry | None" = None
+    cache: Path | None = None
     # Of an input that can be read only once.
     content: bytes | bytearray | None = None
+    # What the run's other files say of the functions that this one declares. None until they are checked.
+    takers: "Takers | None" = None
 
     @property
     def makes_fixes(self) -> bool:
         return bool(self.fixes and self.fixes.action is not Action.SUGGEST)
 
+    def waits_for_others(self, outcome: Outcome) -> bool:
+        """No fix is made while another file may yet show it to be wrong."""
+        return self.takers is None and self.makes_fixes and bool(outcome.borrowers)
+
     def recall(self) -> Outcome | None:
-        known = self.entry.load() if self.entry else None
+        known = entry.load() if (entry := self._entry()) else None
         return None if known and known.findings and self.makes_fixes else known
 
+    def _entry(self) -> "Entry | None":
+        if not self.cache or self.content is not None:
+            return None
+        from memlint.run.cache import cache_entry
+
+        suggestions = self.fixes.unsafe if self.fixes and not self.makes_fixes else None
+        return cache_entry(self.cache, self.path, self.settings, suggestions, self.takers or {})
+
     def run(self) -> Outcome:
-        """Never raises: what goes wrong becomes a failure that names the input."""
-        try:
-            return self._run()
-        except MemlintError as error:
-            return Outcome(failures=[str(error)])
-        except MemoryError:
-            return Outcome(failures=[f"{self.path}: not enough memory to check it"])
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # A panic in the BDD library is no `Exception`.
-            return Outcome(failures=[f"{self.path}: {internal_error(error)}"])
+        return contained(self.path, self._run)
 
     def _run(self) -> Outcome:
         content = read_bytes(self.path) if self.content is None else self.content
         source = decode(self.path, content)
-        key = self.entry.key(content) if self.entry else b""
+        entry = self._entry()
+        key = entry.key(content) if entry else b""
         if self.fixes and self.makes_fixes:
             outcome = self._fix(source, content, self.fixes)
         else:
@@ -72,8 +80,8 @@ class Task(NamedTuple):
         if not source.text or source.text.isspace():
             outcome.notices.append(f"{self.path}: the file is empty")
         is_plain = not (self.makes_fixes and (outcome.findings or outcome.fixed))
-        if self.entry and is_plain and not (outcome.failures or outcome.timed_out):
-            self.entry.store(key, outcome)
+        if entry and is_plain and not (outcome.failures or outcome.timed_out):
+            entry.store(key, outcome)
         return outcome
 
     def check(self, source: Source) -> Outcome:
@@ -104,6 +112,20 @@ class Task(NamedTuple):
                 outcome = self._replace(fixes=None).check(source)
                 outcome.failures.append(str(error))
         return outcome
+
+
+def contained(path: str, work: Callable[[], Outcome]) -> Outcome:
+    """Never raises: what goes wrong becomes a failure that names the input."""
+    try:
+        return work()
+    except MemlintError as error:
+        return Outcome(failures=[str(error) if str(error).startswith(path) else f"{path}: {error}"])
+    except MemoryError:
+        return Outcome(failures=[f"{path}: not enough memory to check it"])
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # A panic in the BDD library is no `Exception`.
+        return Outcome(failures=[f"{path}: {internal_error(error)}"])
 
 
 def _encode(text: str) -> bytes:
