@@ -1,8 +1,8 @@
 """Runs every rule on a text, as `memlint check` does without settings."""
 
+from memlint.checking.catalog import built_in_rules
 from memlint.checking.checker import Checker
 from memlint.dialects.tables import load_tables
-from memlint.checking.catalog import built_in_rules
 from memlint.syntax.source import Source
 
 FAULTS = (

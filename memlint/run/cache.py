@@ -56,7 +56,9 @@ def cache_entry(
     if uses_own_rules(settings):
         return None
     name = _digest(os.fsencode(path), ascii((suggestions, bool(takers))).encode())
-    return Entry(folder / name[:32].decode(), path, _context(settings) + ascii((suggestions, takers)).encode())
+    return Entry(
+        folder / name[:32].decode(), path, _context(settings) + ascii((suggestions, takers)).encode()
+    )
 
 
 def _create(folder: Path) -> None:

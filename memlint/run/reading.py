@@ -1,12 +1,9 @@
 """Gets the text of an input, or says why it has none."""
 
 import codecs
-import io
 import os
-import re
 import sys
 from collections.abc import Iterator, Sized
-from contextlib import nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path

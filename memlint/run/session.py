@@ -96,13 +96,10 @@ class Session:
         first = self._carry_out(tasks)
         outcomes = list(self.progress(first, len(tasks)) if self.progress else first)
         takers = {name: place for outcome in outcomes for name, place in outcome.takers.items()}
-        again = {}
         for index, (task, outcome) in enumerate(zip(tasks, outcomes, strict=True)):
             known = {name: takers[name] for name in sorted(outcome.borrowers & takers.keys())}
             if known or task.waits_for_others(outcome):
-                again[index] = task._replace(takers=known)
-        for index, outcome in zip(again, self._carry_out([*again.values()]), strict=True):
-            outcomes[index] = outcome
+                (outcomes[index],) = self._carry_out([task._replace(takers=known)])
         return outcomes
 
     def _carry_out(self, tasks: list[Task]) -> Iterator[Outcome]:
