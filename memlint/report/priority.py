@@ -1,5 +1,6 @@
 """Which findings belong together, and which to read first."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from memlint.findings import Finding, Level, Recurrence
@@ -16,8 +17,8 @@ def urgency(finding: Finding) -> tuple[int, ...]:
         rank + finding.corrupts - finding.is_leak_at_exit,
         rank,
         _RECURRENCES.index(recurrence),
-        not finding.is_never_executed,
         size or 0,
+        not finding.is_never_executed,
     )
 
 
@@ -30,13 +31,15 @@ def diagnostics(findings: Iterable[Finding]) -> list[list[Finding]]:
     return [sorted(group, key=urgency, reverse=True) for group in groups.values()]
 
 
-def leading(findings: Iterable[Finding]) -> list[Finding]:
-    """The most urgent first. One finding stands for its rule in its file, and for its copies in others."""
-    leaders = []
-    seen: set[tuple[str, ...]] = set()
-    for finding in sorted(findings, key=urgency, reverse=True):
-        kinds = {(finding.rule, finding.place.path), (finding.rule, finding.function, finding.message)}
-        if seen.isdisjoint(kinds):
-            leaders.append(finding)
-            seen |= kinds
-    return leaders
+def by_urgency(groups: list[list[Finding]]) -> list[Finding]:
+    """One finding for each group, less copies in other files. Among equals, the files take turns."""
+    heads = sorted((group[0] for group in groups), key=urgency, reverse=True)
+    turns: Counter[tuple[str, str]] = Counter()
+    ranked: dict[tuple[str, ...], tuple[int, Finding]] = {}
+    for head in heads:
+        turns[head.rule, head.place.path] += 1
+        ranked.setdefault(
+            (head.rule, head.function, head.message), (-turns[head.rule, head.place.path], head)
+        )
+    order = sorted(ranked.values(), key=lambda pair: (urgency(pair[1]), pair[0]), reverse=True)
+    return [head for _, head in order]

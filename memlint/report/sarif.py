@@ -4,6 +4,8 @@ import json
 import os
 import zlib
 from functools import cache
+from itertools import compress
+from operator import is_not
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -63,6 +65,8 @@ def _cuts(findings: list[Finding], keep: int) -> list[str]:
 
 
 class _Log:
+    """sarif-om models the log, its rules and its results. The many small parts of a result are dicts."""
+
     def __init__(self, report: Report) -> None:
         self._rules = list(report.rules)
         self._outcome = report.outcome
@@ -73,8 +77,7 @@ class _Log:
         # Findings share most of their files and places, so each is built once.
         self._artifact = cache(self._new_artifact)
         self._physical = cache(self._new_physical)
-        self._step = cache(self._new_step)
-        self._flow_step = cache(self._new_flow_step)
+        self._function = cache(_logical_locations)
 
     def text(self, keep: int, cuts: list[str]) -> str:
         outcome, findings = self._outcome, self._outcome.findings
@@ -106,55 +109,34 @@ class _Log:
             },
         )
         log = om.SarifLog(runs=[run], version="2.1.0", schema_uri=SCHEMA)
-        return json.dumps(log, default=_properties, check_circular=False) + "\n"
+        return json.dumps(log, default=_properties, check_circular=False, separators=(",", ":")) + "\n"
 
     def _result(self, finding: Finding, fingerprint: str) -> Any:
-        trace = finding.trace
+        trace, place = finding.trace, finding.place
         if len(trace) > MOST_STEPS:
             trace = trace[: MOST_STEPS // 2] + trace[-MOST_STEPS // 2 :]
-        steps = list(map(self._flow_step, trace))
-        related = [step for step in dict.fromkeys(trace) if step.place != finding.place]
-        related += (Label(assumed.place, f"assumes that {assumed.text}") for assumed in finding.assumptions)
-        function = (
-            [om.LogicalLocation(name=printable(finding.function), kind="function")]
-            if finding.function
-            else None
-        )
-        details = {"pass": finding.blamed_pass, "origin": finding.origin, "advice": finding.advice}
-        properties: dict[str, Any] = {key: printable(text) for key, text in details.items() if text}
-        if finding.cost:
-            properties["cost"] = cost(finding.cost)
-        if finding.assumptions:
-            properties["assumptions"] = list(map(assumption, finding.assumptions))
+        steps = [{"location": self._location(step)} for step in trace]
+        related = [step for step in dict.fromkeys(trace) if step.place != place]
+        related += [Label(assumed.place, f"assumes that {assumed.text}") for assumed in finding.assumptions]
+        numbered = [{"id": n, **self._location(step)} for n, step in enumerate(related[:MOST_RELATED], 1)]
         return om.Result(
             rule_id=finding.rule,
             rule_index=self._indices.get(finding.rule, -1),
             level=finding.level,
             message=_message(one_line(finding)),
-            locations=[
-                om.Location(physical_location=self._physical(finding.place), logical_locations=function)
-            ],
-            related_locations=[
-                self._step(step, number) for number, step in enumerate(related[:MOST_RELATED], 1)
-            ]
-            or None,
-            code_flows=[om.CodeFlow([om.ThreadFlow(steps)])] if steps else None,
+            locations=[{"physicalLocation": self._physical(place), **self._function(finding.function)}],
+            related_locations=numbered or None,
+            code_flows=[{"threadFlows": [{"locations": steps}]}] if steps else None,
             partial_fingerprints={FINGERPRINT: fingerprint},
-            fixes=[self._fix(finding.fix, finding.place.path)] if finding.fix else None,
-            properties=properties or None,
+            fixes=[self._fix(finding.fix, place.path)] if finding.fix else None,
+            properties=_details(finding) or None,
         )
 
-    def _new_flow_step(self, step: Label) -> dict[str, Any]:
-        return _properties(om.ThreadFlowLocation(location=self._step(step)))
-
-    def _new_step(self, step: Label, number: int = -1) -> dict[str, Any]:
-        message = _message(step.text) if step.text else None
-        return _properties(
-            om.Location(id=number, physical_location=self._physical(step.place), message=message)
-        )
+    def _location(self, step: Label) -> dict[str, Any]:
+        location = {"physicalLocation": self._physical(step.place)}
+        return location | {"message": _message(step.text)} if step.text else location
 
     def _fix(self, fix: Fix, path: str) -> dict[str, Any]:
-        # Like regions, these are many and small, and much cheaper as plain dictionaries.
         replacements = [
             {"deletedRegion": _region(*edit[:4]), "insertedContent": {"text": edit.text}}
             for edit in fix.edits
@@ -167,13 +149,28 @@ class _Log:
 
     def _new_physical(self, place: Place) -> dict[str, Any]:
         region = _region(place.line, place.column, place.line, place.end_column)
-        return _properties(om.PhysicalLocation(artifact_location=self._artifact(place.path), region=region))
+        return {"artifactLocation": self._artifact(place.path), "region": region}
 
     def _new_artifact(self, path: str) -> dict[str, Any]:
         name = self._name_of(path)
         if name.startswith("../"):
             return _properties(om.ArtifactLocation(uri=Path(os.path.realpath(path)).as_uri()))
         return _properties(om.ArtifactLocation(uri=quote(os.fsencode(name)), uri_base_id=ROOT))
+
+
+def _details(finding: Finding) -> dict[str, Any]:
+    texts = {"pass": finding.blamed_pass, "origin": finding.origin, "advice": finding.advice}
+    details: dict[str, Any] = {key: printable(text) for key, text in texts.items() if text}
+    if finding.cost:
+        details["cost"] = cost(finding.cost)
+    if finding.assumptions:
+        details["assumptions"] = list(map(assumption, finding.assumptions))
+    return details
+
+
+def _logical_locations(function: str) -> dict[str, Any]:
+    location = _properties(om.LogicalLocation(name=printable(function), kind="function"))
+    return {"logicalLocations": [location]} if function else {}
 
 
 def _region(line: int, column: int, end_line: int, end_column: int) -> dict[str, int]:
@@ -200,7 +197,7 @@ def _descriptor(rule: Rule) -> Any:
 
 @cache
 def _message(text: str) -> dict[str, Any]:
-    return _properties(om.Message(text=_literal(printable(text))))
+    return {"text": _literal(printable(text))}
 
 
 def _literal(text: str) -> str:
@@ -211,20 +208,14 @@ def _literal(text: str) -> str:
 
 
 def _properties(node: Any) -> dict[str, Any]:
-    """One sarif-om object as JSON has it; the library has no serializer."""
-    values = vars(node)
+    """One sarif-om object as JSON has it, without its unset fields. The library has no serializer."""
     kind: type = type(node)
-    return {key: values[name] for name, key, unset in _schema(kind) if values[name] != unset}
+    keys, defaults = _schema(kind)
+    values = vars(node).values()
+    return dict(compress(zip(keys, values, strict=True), map(is_not, values, defaults)))
 
 
 @cache
-def _schema(kind: type) -> list[tuple[str, str, object]]:
-    """For each field: its name, its name in JSON, and the value at which it is left out."""
-    schema = []
-    for field in attrs.fields(kind):
-        unset = field.default.factory() if hasattr(field.default, "factory") else field.default
-        # An absent level means the rule's level, not the schema's default.
-        schema.append(
-            (field.name, field.metadata["schema_property_name"], None if field.name == "level" else unset)
-        )
-    return schema
+def _schema(kind: type) -> tuple[list[str], list[object]]:
+    fields = attrs.fields(kind)
+    return [field.metadata["schema_property_name"] for field in fields], [field.default for field in fields]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memlint.findings import Coverage, Finding, Level, Outcome
-from memlint.report.priority import leading
+from memlint.report.priority import by_urgency, diagnostics
 from memlint.report.wording import concise_line, counted, inert, position
 
 OPS_NAMED = 3
@@ -78,6 +78,6 @@ def _tally(coverage: Coverage, proved: str, left_open: str) -> str:
 
 def _read_first(findings: list[Finding]) -> Iterator[str]:
     loud = [finding for finding in findings if finding.level is not Level.NOTE]
-    if len(loud) > READ_FIRST:
+    if len(loud) > READ_FIRST and len(groups := diagnostics(loud)) > 1:
         yield from ("", "Read first:")
-        yield from (f"  {concise_line(finding)}" for finding in leading(loud)[:READ_FIRST])
+        yield from (f"  {concise_line(finding)}" for finding in by_urgency(groups)[:READ_FIRST])
