@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memlint.rule import built_in_rules
+from memlint.checking.catalog import built_in_rules
 
 DOCS = Path(__file__).parents[2] / "docs"
 
