@@ -8,6 +8,7 @@ from functools import cached_property
 from memlint.analysis.assumptions import assumption, gap_text
 from memlint.analysis.faults import Analysis, Buffer, Fault
 from memlint.analysis.module import analyse
+from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.tables import Tables
 from memlint.findings import (
@@ -28,7 +29,7 @@ from memlint.findings import (
 from memlint.flow.steps import Doubt
 from memlint.graphs.functions import Program
 from memlint.ir import Module, Operation, Problem
-from memlint.ir.types import Box, Pointer, Struct
+from memlint.ir.types import Box, MemRef, Pointer, Struct
 from memlint.rule import Rule
 from memlint.syntax.lit import LitFile
 from memlint.syntax.locations import origin
@@ -106,7 +107,7 @@ class Unit:
                 self.label(op, ("may be " if len(buffer.origins) > 1 else "") + _MADE[buffer.storage])
             )
         if buffer.op:
-            is_call = self.program.effects(buffer.op).control is Control.CALL
+            is_call = self.program.behaviour(buffer.op).control is Control.CALL
             labels.append(
                 self.label(buffer.op, "returned by this call" if is_call else _MADE[buffer.storage])
             )
@@ -168,10 +169,26 @@ class Unit:
             finding, level=Level.NOTE, cause=folded, folded=folded, advice=f"Nothing to do: {excuse}."
         )
 
-    def spelled(self, deallocator: str, like: Operation) -> str:
-        """An op's name as it is, and a function as a call in the dialect that `like` calls with."""
-        is_call = deallocator.startswith("@") and "call" in self.program.effects(like).traits
-        return f"{like.name} {deallocator}" if is_call else deallocator
+    def op_name(self, op: Operation) -> str:
+        """With its callee, if it is a call: "llvm.call @free"."""
+        callee = self.callee(op)
+        return f"{op.name} {callee}" if callee else op.name
+
+    def callee(self, op: Operation) -> str:
+        """As "@name"; empty unless the op calls a function by its name."""
+        effects = self.program.effects(op)
+        name = spelling.symbol(op) if effects.control is Control.CALL or "call" in effects.traits else ""
+        return name and f"@{name}"
+
+    def deallocators(self, buffer: Buffer) -> list[str]:
+        """What may free it. A function is called as the allocator was."""
+        call = f"{buffer.op.name} " if buffer.op and self.callee(buffer.op) else ""
+        return [call + name if name.startswith("@") else name for name in buffer.freed_by]
+
+    def is_memref(self, buffer: Buffer) -> bool:
+        """So that advice may speak of ops on memrefs."""
+        results = buffer.op.results if buffer.op else ()
+        return not results or any(isinstance(self.program.type_of(result), MemRef) for result in results)
 
     def assumption(self, doubt: Doubt) -> Assumption:
         is_described = doubt.subject == doubt.op.name and not self.program.effects(doubt.op).unknown

@@ -45,8 +45,6 @@ from memlint.rule import Rule
 from memlint.unit import Unit
 
 _FOLD_FROM = 3
-# By the calling convention, this frees what a function returns.
-_MEMREF_FREE = "memref.dealloc"
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -66,7 +64,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         name = function.name or "this module"
         if not finding.assumptions and function not in analysis.freeing and certain[function] >= _FOLD_FROM:
             folded = f"{name} frees none of its buffers"
-            if _deallocator(unit, leak) == _MEMREF_FREE:
+            if unit.is_memref(leak.buffer):
                 advice = "Run a deallocation pass, or pass --before-deallocation if one is still to come."
         if finding.is_leak_at_exit:
             folded = f"{name} leaves buffers to the end of the process"
@@ -83,12 +81,10 @@ def _describe(unit: Unit, leak: Fault, cost: Cost) -> Finding:
             unit.label(leak.lost_at, "lost at the end of this op" if leak.lost_at.regions else "lost here")
         )
     message = f"{unit.name(leak.buffer)} {'is not freed' if leak.witness else 'is never freed'}"
-    advice = f"Free it with {_deallocator(unit, leak)} after its last use."
+    # By the calling convention, memref.dealloc frees a memref that a function returns.
+    frees = unit.deallocators(leak.buffer) or ["memref.dealloc"] * unit.is_memref(leak.buffer)
+    advice = f"Free it {f'with {frees[0]} ' if frees else ''}after its last use."
     return replace(unit.finding(RULE, leak, message, trace, advice), cost=cost)
-
-
-def _deallocator(unit: Unit, leak: Fault) -> str:
-    return unit.spelled(leak.buffer.freed_by[0], like=leak.op) if leak.buffer.freed_by else _MEMREF_FREE
 
 
 RULE = Rule("leak", Level.ERROR, __doc__, check, cwe=401)

@@ -28,16 +28,16 @@ func.func @f() {
 from collections.abc import Iterator
 
 from memlint.analysis.faults import FaultKind
-from memlint.findings import Finding, Level
+from memlint.findings import Finding, Level, listed
 from memlint.rule import Rule
 from memlint.unit import Unit
 
 
 def check(unit: Unit) -> Iterator[Finding]:
     for fault in unit.analysis.of_kind(FaultKind.MISMATCHED_FREE):
-        partner = " or ".join(fault.buffer.freed_by)
+        partner = listed(unit.deallocators(fault.buffer), "or")
         trace = [*unit.history(fault), unit.label(fault.op, "freed here")]
-        message = f"{unit.subject(fault)} must be freed with {partner}, not {fault.op.name}"
+        message = f"{unit.subject(fault)} must be freed with {partner}, not {unit.op_name(fault.op)}"
         yield unit.finding(
             RULE, fault, message, trace, f"Use {partner}, or allocate it with this op's partner."
         )

@@ -39,7 +39,12 @@ def check(unit: Unit) -> Iterator[Finding]:
     for fault in unit.analysis.of_kind(FaultKind.STACK_GROWTH):
         trace = [unit.label(fault.lost_at, "on each trip of this loop")] if fault.lost_at else []
         trace.append(unit.label(fault.op, "allocated on the stack here"))
-        advice = "Move the allocation before the loop, or put the loop's body in memref.alloca_scope."
+        release = (
+            "put the loop's body in memref.alloca_scope"
+            if unit.is_memref(fault.buffer)
+            else "save and restore the stack around the loop's body"
+        )
+        advice = f"Move the allocation before the loop, or {release}."
         message = f"{unit.name(fault.buffer)} grows the stack on each trip of a loop"
         yield unit.finding(RULE, fault._replace(witness=()), message, trace, advice)
 
