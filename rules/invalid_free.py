@@ -32,6 +32,8 @@ from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit
 
+_GUARD = "Remove the free, or guard it if its operand may also be on the heap."
+
 
 def check(unit: Unit) -> Iterator[Finding]:
     for fault in unit.analysis.of_kind(FaultKind.INVALID_FREE):
@@ -43,7 +45,7 @@ def check(unit: Unit) -> Iterator[Finding]:
             wrong = (
                 f"is freed, but is {'stack memory' if fault.buffer.storage is Storage.STACK else 'a global'}"
             )
-            advice = "Free it only when it is on the heap." if fault.witness else "Remove the free."
+            advice = _GUARD if fault.witness else "Remove the free."
         yield unit.finding(RULE, fault, f"{unit.subject(fault)} {wrong}", trace, advice)
 
 

@@ -68,6 +68,7 @@ def check(unit: Unit) -> Iterator[Finding]:
                 advice = "Run a deallocation pass, or pass --before-deallocation if one is still to come."
         if finding.is_leak_at_exit:
             folded = f"{name} leaves buffers to the end of the process"
+            advice += " To allow this, pass --leaks-at-exit note."
         cause = folded and f"{folded} at {function.body.start}"
         yield unit.excused(
             replace(finding, cause=cause, folded=folded, advice=advice, is_provisional=True), "leaks"
