@@ -1,5 +1,6 @@
 """`memlint check`."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -56,6 +57,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    # A session collects garbage between files. Within one, there is little to find.
+    gc.set_threshold(700_000)
     session = _session(arguments)
     if arguments.diff and (arguments.format or arguments.output):
         raise MemlintError("--diff prints a patch in place of a report, so it takes no --format and no -o")

@@ -1,6 +1,7 @@
 """What is done to one input, in this process or in a worker: read, check, perhaps fix, and remember."""
 
 import codecs
+import gc
 from collections.abc import Callable
 from enum import Enum, auto
 from pathlib import Path
@@ -65,6 +66,8 @@ class Task(NamedTuple):
         return cache_entry(self.cache, self.path, self.settings, suggestions, self.takers or {})
 
     def run(self) -> Outcome:
+        # The IR of the input before is garbage now. The other young objects last, and are not scanned again.
+        gc.collect(1)
         return contained(self.path, self._run)
 
     def _run(self) -> Outcome:
