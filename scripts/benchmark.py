@@ -25,21 +25,21 @@ SAMPLES = Path(__file__).resolve().parents[1] / "samples"
 CHECK = ("memlint", "check", "--isolated", "--no-cache", "--jobs", "1")
 CONCISE = (*CHECK, "--format", "concise")
 DEALLOCATE = ("-buffer-deallocation-pipeline",)
-CHECK_BOUNDS = [
+CHECK_BOUNDS = (
     "-generate-runtime-verification",
     "-cse",
     "-canonicalize",
     "-int-range-optimizations",
     "-canonicalize",
-]
-LOWER = [
+)
+LOWER = (
     "-expand-strided-metadata",
     "-lower-affine",
     "-convert-scf-to-cf",
     "-convert-math-to-llvm",
     "-convert-to-llvm",
     "-reconcile-unrealized-casts",
-]
+)
 FEW, MANY = 300, 3000
 # Runs are repeated only while they have taken less than this many seconds in all.
 PATIENCE = 3

@@ -94,10 +94,3 @@ def test_importing_something_else_is_a_clear_error(tmp_path, capsys):
     (tmp_path / "other.json").write_text("[1, 2]")
     assert main(["ops", "import", str(tmp_path / "other.json")]) == 2
     assert "other.json: not the output of `llvm-tblgen -dump-json`" in capsys.readouterr().err
-
-
-def test_unknown_ops_are_listed_by_count(tmp_path, capsys):
-    ops = "acme.rare %m : memref<f32>\n" + "acme.common %m : memref<f32>\n" * 2 + "acme.scalar %i : index\n"
-    (tmp_path / "a.mlir").write_text(f"func.func @f(%m: memref<f32>, %i: index) {{\n{ops}return\n}}")
-    assert main(["ops", "unknown", "--isolated", str(tmp_path)]) == 0
-    assert capsys.readouterr().out.split() == ["2", "acme.common", "1", "acme.rare"]

@@ -2,13 +2,12 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from pathlib import Path
 
 from memlint.cli.options import add_settings_arguments, project_of
 from memlint.cli.output import complain, show, write_file
+from memlint.cli.skeleton import skeleton
 from memlint.errors import MemlintError, file_errors
-from memlint.report.wording import inert
 from memlint.run.session import Session
 
 
@@ -17,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "action",
         choices=("import", "unknown"),
-        help="make an op table from `llvm-tblgen -dump-json`, or count the unknown ops that touch buffers",
+        help="make an op table from `llvm-tblgen -dump-json`, or one to fill in for the unknown ops in files",
     )
     parser.add_argument("paths", nargs="*", metavar="PATH", help="the dumps, or the MLIR files and folders")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to FILE")
@@ -57,5 +56,4 @@ def _import(arguments: Namespace) -> tuple[str, list[str]]:
 
 def _unknown(arguments: Namespace) -> tuple[str, list[str]]:
     outcome = Session(project_of(arguments), jobs=None).check_paths(arguments.paths or ["."])
-    rows = Counter(outcome.unknown_ops).most_common()
-    return "".join(f"{count:>6}  {inert(name)}\n" for name, count in rows), outcome.failures
+    return skeleton(outcome), outcome.failures
