@@ -71,7 +71,7 @@ def fix_text(
     from memlint.fixes.fixing import fix
 
     settings = Project(_flags(select, ignore, op_tables, None), isolated=True).settings_for("<text>")
-    text = text_of(text)
+    text = text_of(text, with_weights=True)
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     return mark + fix(Source("<text>", text.removeprefix(mark)), settings, unsafe).revision.text
 

@@ -10,12 +10,14 @@ from importlib import import_module
 _MOST_ELEMENTS = 100
 
 
-def text_of(module: object) -> str:
+def text_of(module: object, with_weights: bool = False) -> str:
     """With the locations of ops, so that findings can name the source that they came from."""
     if isinstance(module, str):
         return module
     # Each project ships MLIR's bindings under a name of its own, so they are known by their methods.
     if get_asm := getattr(getattr(module, "operation", module), "get_asm", None):
+        if with_weights:
+            return str(get_asm(enable_debug_info=True))
         options = {"enable_debug_info": True, "large_elements_limit": _MOST_ELEMENTS}
         with suppress(TypeError):  # Older bindings cannot leave out resources.
             return str(get_asm(**options, large_resource_limit=_MOST_ELEMENTS))

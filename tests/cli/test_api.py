@@ -73,11 +73,14 @@ def test_assert_clean_raises_the_full_report(leak):
 
 def test_a_module_of_the_bindings_is_printed_with_its_locations(leak):
     def get_asm(enable_debug_info=False, large_elements_limit=None):
-        return leak.replace("xf32>", 'xf32> loc("model.py":7:1)') if enable_debug_info else leak
+        text = leak.replace("xf32>", 'xf32> loc("model.py":7:1)') if enable_debug_info else leak
+        return text if large_elements_limit else text + "// weights"
 
     module = SimpleNamespace(operation=SimpleNamespace(get_asm=get_asm))
     assert [finding.origin for finding in memlint.check_text(module)] == ["model.py:7:1"]
-    assert "memref.dealloc" in memlint.fix_text(module)
+    fixed = memlint.fix_text(module)
+    assert "memref.dealloc" in fixed
+    assert "weights" in fixed
 
 
 def test_anything_else_must_print_as_mlir(leak):
