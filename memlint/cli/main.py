@@ -18,6 +18,7 @@ COMMANDS = {
     "diff": "report the faults that are new in one of two versions of a file",
     "blame": "name the pass that introduced each fault, from a log of IR dumps",
     "graph": "draw a function's control flow, buffers and findings",
+    "server": "run the language server for editors, on standard input and output",
     "ops": "describe your own dialect's ops",
     "rules": "list the rules",
     "explain": "describe a rule, with a bad and a good example",

@@ -1,1 +1,28 @@
-"""The editor server."""
+"""`memlint server`: a language server on standard input and output."""
+
+import gc
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from memlint.cli.options import add_settings_arguments, session_of
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="changes nothing; some editors always pass it")
+    add_settings_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from memlint.cli.server.documents import Setup
+    from memlint.cli.server.protocol import Server
+
+    server = Server(Setup(partial(session_of, arguments), (*arguments.op_table, *arguments.rule_file)))
+    # What a rule file prints must not reach the editor as a message.
+    channel, sys.stdout = sys.stdout.buffer, sys.stderr
+    # The protocol's thousands of classes would otherwise be gone through during an edit.
+    gc.freeze()
+    server.start_io(sys.stdin.buffer, channel)
+    # A check that is still running has nobody to answer, and cannot be interrupted.
+    os._exit(0 if server.was_shut_down else 1)
