@@ -37,6 +37,9 @@ class Blame:
         self.rows: list[Row] = []
         # The pass whose dump before it was the last one read.
         self.running = ""
+        # For each pass, the number of rows when it last began; and the changes that no `After` dump showed.
+        self._began: dict[str, int] = {}
+        self._unclaimed: list[Row] = []
         self._outcome = Outcome()
         self._latest: Symbols = {}
         self._has_seen_whole = False
@@ -54,15 +57,21 @@ class Blame:
         is_after = stage.when in (When.AFTER, When.FAILED)
         name = stage.flag if is_after else self.running or (NOT_DUMPED if self.rows else INPUT)
         self.running = stage.flag if stage.when is When.BEFORE else ""
+        if is_after:
+            self._claim_nested_changes(stage.flag)
         if stage.when is When.FAILED and self.rows:
-            self.rows.append(Row(name, Effect.FAILED))
+            self._add_row(name, Effect.FAILED)
             self._outcome.notices.append(f"{name} failed; the IR that it left is not checked")
             return
         if changed(self._latest, stage.symbols):
-            self.rows.append(Row(name, Effect.FAILED if stage.when is When.FAILED else Effect.CHANGED))
+            self._add_row(name, Effect.FAILED if stage.when is When.FAILED else Effect.CHANGED)
             self._pending.append(_Step(stage, self.rows[-1], self._has_seen_whole))
+            if not is_after:
+                self._unclaimed.append(self.rows[-1])
         elif name != NOT_DUMPED:
-            self.rows.append(Row(name, Effect.UNCHANGED))
+            self._add_row(name, Effect.UNCHANGED)
+        if self.running:
+            self._began[self.running] = len(self.rows)
         self._latest = stage.symbols
         self._has_seen_whole |= stage.is_whole
         if self.every_dump or self._characters < BISECT_AFTER or len(self._pending) == STRIDE:
@@ -72,7 +81,7 @@ class Blame:
         self._catch_up()
         outcome = self._outcome
         if self.running and last_pass_is_known:
-            self.rows.append(Row(self.running, Effect.UNCHANGED))
+            self._add_row(self.running, Effect.UNCHANGED)
         elif self.running:
             outcome.notices.append(f"there is no dump after {self.running}, so what it did is not checked")
         outcome.functions = len(self._functions)
@@ -92,6 +101,15 @@ class Blame:
                 "after them are the same; --every-dump also finds a fault that comes and goes"
             )
         return outcome
+
+    def _add_row(self, name: str, effect: Effect) -> None:
+        self.rows.append(Row(name, effect, len(self.rows)))
+
+    def _claim_nested_changes(self, flag: str) -> None:
+        """The inliner runs other passes as it goes, and what changes between those is its own work."""
+        began = self._began.pop(flag, len(self.rows))
+        while self._unclaimed and self._unclaimed[-1].number >= began:
+            self._unclaimed.pop().name = flag
 
     def _catch_up(self) -> None:
         steps, self._pending = self._pending, []

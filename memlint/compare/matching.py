@@ -5,13 +5,15 @@ does not excuse breaking the next.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
-from memlint.compare.snapshots import Buffer, Outline, Snapshot, Symptom
+from memlint.compare.snapshots import CALL, Buffer, Outline, Snapshot, Symptom
 
 Item = TypeVar("Item")
 Likeness = Callable[[Buffer], Hashable]
+# Pairs old and new buffers that are alike.
+Choice = Callable[[list[Buffer], list[Buffer]], dict[Buffer, Buffer]]
 
 
 def paired(
@@ -49,7 +51,8 @@ class Matching:
             if new.symptoms and old.symptoms:
                 self._pair_symptoms(old, new)
         if is_one_pass:
-            self._trace_copies()
+            self._trace_unrolling()
+            self._trace_inlining()
 
     def hides(self, old: Buffer, symptom: Symptom) -> bool:
         """Whether a fault that is no longer found may still be there."""
@@ -82,16 +85,16 @@ class Matching:
             name for name in after if name not in before or before[name].callees - after[name].callees
         }
         rewritten = {name for name in after if self.is_one_pass or self._was_lowered(name)}
-        self._pair(lambda b: (b.function, b.maker, b.type, *b.uses), after, is_exact=True)
-        self._pair(lambda b: (b.maker, b.type, *b.uses), self._hosts, is_exact=True)
-        self._pair(lambda b: (b.function, b.maker, b.type), after)
-        self._pair(lambda b: (b.function, b.kind or b.maker, *(b.uses or [b.type])), after)
-        self._pair(lambda b: (b.function, b.kind != "", b.type), after)
-        self._pair(lambda b: (b.maker, b.type), self._hosts)
-        self._pair(lambda b: (b.function, b.kind or b.maker), rewritten)
-        self._pair(lambda b: (b.function, b.kind != "" or b.maker), rewritten)
+        self._pair(_identity, after, _unchanged)
+        self._pair(lambda b: (b.maker, b.type, *b.uses), self._hosts, _unchanged)
+        self._pair(lambda b: (b.function, b.maker, b.type), after, _similar)
+        self._pair(lambda b: (b.function, b.kind or b.maker, *(b.uses or [b.type])), after, _similar)
+        self._pair(lambda b: (b.function, b.kind != "", b.type), after, _similar)
+        self._pair(lambda b: (b.maker, b.type), self._hosts, _similar)
+        self._pair(lambda b: (b.function, b.kind or b.maker), rewritten, _rewritten)
+        self._pair(lambda b: (b.function, b.kind != "" or b.maker), rewritten, _rewritten)
 
-    def _pair(self, likeness: Likeness, functions: Iterable[str], is_exact: bool = False) -> None:
+    def _pair(self, likeness: Likeness, functions: Iterable[str], choose: Choice) -> None:
         groups: dict[Hashable, tuple[list[Buffer], list[Buffer]]] = defaultdict(lambda: ([], []))
         wanted = set(functions)
         for new in self.news:
@@ -101,7 +104,7 @@ class Matching:
             if old not in self.became and (group := groups.get(likeness(old))):
                 group[0].append(old)
         for olds, news in groups.values():
-            for new, old in _pair_alike(olds, news, is_exact):
+            for new, old in choose(olds, news).items():
                 self.was[new], self.became[old] = old, new
 
     def _pair_symptoms(self, old: Buffer, new: Buffer) -> None:
@@ -114,39 +117,76 @@ class Matching:
             if source and symptom.finding.level.rank <= source.finding.level.rank:
                 self.continues.setdefault(symptom, source)
 
-    def _trace_copies(self) -> None:
-        """A pass copies a faulty buffer as it unrolls a loop, and moves or copies one as it inlines."""
-        lasting = set(self.continues.values())
-        originals: dict[Hashable, Symptom] = {}
-        for old in self.olds:
-            for symptom in old.symptoms:
-                rule, function = _rule(symptom), symptom.finding.function
-                if symptom in lasting:
-                    originals[rule, old.function, old.maker, old.type, *old.uses] = symptom
-                if symptom in lasting or old not in self.became:
-                    originals[rule, symptom.op, old.type] = symptom
-                if function not in self.after:
-                    originals[rule] = symptom
-        for new in self.news:
+    def _trace_unrolling(self) -> None:
+        """A further buffer that is just like a faulty one, and as faulty, is a copy of it."""
+        originals = {
+            (_rule(symptom), _identity(new)): self.continues[symptom]
+            for new in self.was
+            for symptom in new.symptoms
+            if symptom in self.continues
+        }
+        for new in self.news.keys() - self.was.keys():
             for symptom in new.symptoms:
-                rule, function = _rule(symptom), symptom.finding.function
-                keys: list[Hashable] = []
-                if new not in self.was:
-                    keys.append((rule, new.function, new.maker, new.type, *new.uses))
-                for key in keys + ([(rule, symptom.op, new.type), rule] if function in self._hosts else []):
-                    original = originals.get(key)
-                    if original and (key in keys or original.finding.function != function):
-                        self.continues.setdefault(symptom, original)
+                if original := originals.get((_rule(symptom), _identity(new))):
+                    self.continues[symptom] = original
+
+    def _trace_inlining(self) -> None:
+        """A host takes over the faults of the code that it is given, and of the calls that this replaces."""
+        called = {callee for outline in self.before.values() for callee in outline.callees}
+        lasting = set(self.continues.values())
+        olds = [(old, symptom) for old in self.olds for symptom in old.symptoms]
+        for host in self._hosts:
+            news = [
+                (new, it)
+                for new in self.after[host].buffers
+                for it in new.symptoms
+                if it not in self.continues
+            ]
+            originals: dict[Hashable, Symptom] = {}
+            for old, symptom in olds if news else ():
+                home = symptom.finding.function
+                is_outlined = host not in self.before and symptom not in lasting
+                has_moved = is_outlined or home in called or home not in self.after
+                if has_moved if home != host else old.kind == CALL:
+                    originals[_rule(symptom)] = originals[_rule(symptom), symptom.op, old.type] = symptom
+            for new, symptom in news:
+                if original := originals.get((_rule(symptom), symptom.op, new.type)) or originals.get(
+                    _rule(symptom)
+                ):
+                    self.continues[symptom] = original
 
 
-def _pair_alike(
-    olds: Sequence[Buffer], news: Sequence[Buffer], is_exact: bool
-) -> Iterator[tuple[Buffer, Buffer]]:
-    """A pass that rewrites buffers keeps their order, and one that leaves them as they are may not."""
-    in_order = list(zip(news, olds, strict=False))
-    if len(olds) == len(news) and not (is_exact and any(_rules(old) - _rules(new) for new, old in in_order)):
-        return iter(in_order)
-    return iter(paired(olds, news, _rules, lambda b: bool(b.symptoms), lambda b: None).items())
+def _identity(buffer: Buffer) -> Hashable:
+    return buffer.function, buffer.maker, buffer.type, *buffer.uses
+
+
+def _unchanged(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+    """Buffers that cannot be told apart may have changed places."""
+    if len(olds) != len(news):
+        return _similar(olds, news)
+    in_order = dict(zip(news, olds, strict=True))
+    return (
+        _by_faults(olds, news)
+        if any(_rules(old) - _rules(new) for new, old in in_order.items())
+        else in_order
+    )
+
+
+def _similar(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+    """If only one of two has a fault, and no free explains that, a weaker likeness may find a better match."""
+    pairs = _rewritten(olds, news).items()
+    return {
+        new: old for new, old in pairs if bool(old.symptoms) == bool(new.symptoms) or old.frees != new.frees
+    }
+
+
+def _rewritten(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+    """A pass that rewrites each buffer keeps their order."""
+    return dict(zip(news, olds, strict=True)) if len(olds) == len(news) else _by_faults(olds, news)
+
+
+def _by_faults(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+    return paired(olds, news, _rules, lambda buffer: bool(buffer.symptoms), lambda _: None)
 
 
 def _rule(symptom: Symptom) -> str:

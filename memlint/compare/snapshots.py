@@ -1,6 +1,6 @@
 """One version of a program, described so that its buffers and findings can be recognised in another."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -51,7 +51,8 @@ class Outline:
     """Of all the functions that have one name."""
 
     buffers: list[Buffer] = field(default_factory=list)
-    callees: set[str] = field(default_factory=set)
+    # How often it calls each function.
+    callees: Counter[str] = field(default_factory=Counter)
     # How many ops give a pointer, a structure or a dialect's own type, as a lowered buffer is.
     low_level_ops: int = 0
     is_unchecked: bool = False
@@ -116,7 +117,7 @@ class _Outliner:
                 else:
                     self.note_use(op, used, bool(effects.frees or effects.frees_unless_retained))
             if effects.control is Control.CALL:
-                outline.callees.add(spelling.symbol(op))
+                outline.callees[f"@{spelling.symbol(op)}"] += 1
             if effects.allocates or effects.control is Control.CALL:
                 kind = effects.storage if effects.allocates else CALL
                 if made := [result for result in op.results if not is_scalar(program.type_of(result))]:

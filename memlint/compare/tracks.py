@@ -21,6 +21,7 @@ class Effect(StrEnum):
 class Row:
     name: str
     effect: Effect
+    number: int
     # How many there are after the pass, those that a later pass mends included.
     findings: int = 0
     # Faults by rule.
@@ -72,6 +73,8 @@ class Track:
             remarks.append(f"{'out of sight' if self.is_hidden else 'gone again'} after {self.ended.name}")
         if remarks:
             message += f" ({'; '.join(remarks)})"
+        # Causes are told apart by offsets, which two dumps may share.
+        finding = replace(finding, cause=finding.cause and f"{finding.cause} after pass {self.born.number}")
         if not self.changes:
             return replace(finding, message=f"already present in the first dump: {message}")
         finding = replace(finding, pass_changes=self.changes.around(self.first))

@@ -207,6 +207,15 @@ def test_inlining_copies_a_fault_and_makes_none(blame):
     assert blame(log) == [("leak", "bufferize")]
 
 
+def test_what_changes_between_nested_passes_is_the_outer_ones(blame):
+    log = (
+        dump("inline", module(CLEAN), "Before")
+        + dump("fold", CLEAN, "Before")
+        + dump("fold", LEAKY, "Before")
+    )
+    assert blame(log + dump("inline", module(LEAKY))) == [("leak", "inline")]
+
+
 def test_a_like_fault_in_another_function_is_new(blame):
     other = LEAKY.replace("@f", "@g")
     log = after_all(

@@ -114,7 +114,7 @@ class _Story:
     def _users(
         self, function: Function, value: Value, maker: Operation | None
     ) -> list[tuple[Operation, int]]:
-        """The ops that may free or hand on the buffer, each with the position of the operand that it may be."""
+        """The ops that may free or hand on the buffer, each with the position of its operand for it."""
         entry, root = function.body.blocks[0], viewed(self.program, value)
 
         def may_be_it(operand: Value) -> bool:
