@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from memlint.checking.catalog import built_in_rules
 from memlint.checking.checker import Checker
 from memlint.compare.alignment import Alignment
 from memlint.compare.matching import Matching
 from memlint.compare.snapshots import take_snapshot
 from memlint.findings import Finding, Label, Level, Outcome
 from memlint.ir import Operation
-from memlint.rule import built_in_rules
 from memlint.syntax.source import Source
 from memlint.unit import Unit
 

@@ -162,27 +162,27 @@ def _identity(buffer: Buffer) -> Hashable:
 
 def _unchanged(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
     """Buffers that cannot be told apart may have changed places."""
-    if len(olds) != len(news):
-        return _similar(olds, news)
-    in_order = dict(zip(news, olds, strict=True))
-    return (
-        _by_faults(olds, news)
-        if any(_rules(old) - _rules(new) for new, old in in_order.items())
-        else in_order
-    )
+    pairs = _rewritten(olds, news)
+    has_moved = any(_rules(old) - _rules(new) for new, old in pairs.items())
+    return _plausible(_by_faults(olds, news) if has_moved else pairs)
 
 
 def _similar(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
-    """If only one of two has a fault, and no free explains that, a weaker likeness may find a better match."""
-    pairs = _rewritten(olds, news).items()
-    return {
-        new: old for new, old in pairs if bool(old.symptoms) == bool(new.symptoms) or old.frees != new.frees
-    }
+    return _plausible(_rewritten(olds, news))
 
 
 def _rewritten(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
     """A pass that rewrites each buffer keeps their order."""
     return dict(zip(news, olds, strict=True)) if len(olds) == len(news) else _by_faults(olds, news)
+
+
+def _plausible(pairs: dict[Buffer, Buffer]) -> dict[Buffer, Buffer]:
+    """If only one of two has a fault, and no free explains that, a weaker likeness may do better."""
+    return {
+        new: old
+        for new, old in pairs.items()
+        if bool(old.symptoms) == bool(new.symptoms) or old.frees != new.frees
+    }
 
 
 def _by_faults(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:

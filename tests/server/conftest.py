@@ -7,7 +7,7 @@ from lsprotocol import types as lsp
 from pytest_lsp import ClientServerConfig, client_capabilities, make_test_lsp_client
 
 # Seconds. It only keeps a broken server from hanging the tests.
-PATIENCE = 60
+PATIENCE = 20
 
 
 class Editor:

@@ -5,6 +5,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
+from pathlib import Path
 
 from memlint.cli.options import add_settings_arguments, session_of
 
@@ -18,7 +19,8 @@ def run(arguments: Namespace) -> int:
     from memlint.cli.server.documents import Setup
     from memlint.cli.server.protocol import Server
 
-    server = Server(Setup(partial(session_of, arguments), (*arguments.op_table, *arguments.rule_file)))
+    files = tuple(map(Path, (*arguments.op_table, *arguments.rule_file)))
+    server = Server(Setup(partial(session_of, arguments), files))
     # What a rule file prints must not reach the editor as a message.
     channel, sys.stdout = sys.stdout.buffer, sys.stderr
     # The protocol's thousands of classes would otherwise be gone through during an edit.

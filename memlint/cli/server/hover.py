@@ -83,9 +83,9 @@ class _Story:
     def _referents(self, function: Function, value: Value) -> list[Buffer]:
         """A function that only borrows is not analysed, but its arguments are still buffers."""
         referents = self.unit.analysis.referents.get(function)
-        if found := referents(value) if referents else []:
-            return found
         root = viewed(self.program, value)
+        if found := referents(value) or referents(root) if referents else []:
+            return found
         is_argument = root.owner is function.body.blocks[0] and isinstance(self.program.type_of(root), MemRef)
         return [Buffer(root.name, Storage.BORROWED, None)] if is_argument else []
 

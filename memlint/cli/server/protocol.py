@@ -13,6 +13,7 @@ from memlint import __version__
 from memlint.cli.server.documents import Document, Setup
 from memlint.cli.server.hover import describe
 from memlint.cli.server.messages import Messages
+from memlint.errors import internal_error
 
 Answer = TypeVar("Answer")
 
@@ -55,8 +56,11 @@ class Server(LanguageServer):
         )
 
     async def _publish(self, document: Document, messages: Messages, version: int | None) -> None:
-        await self._work(document.check)
-        diagnostics = messages.diagnostics(document.findings, document.failure)
+        try:
+            await self._work(document.check)
+            diagnostics = messages.diagnostics(document.findings, document.failure)
+        except Exception as error:
+            diagnostics = messages.diagnostics([], internal_error(error))
         self.text_document_publish_diagnostics(
             lsp.PublishDiagnosticsParams(messages.uri, diagnostics, version)
         )
