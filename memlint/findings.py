@@ -1,5 +1,6 @@
 """What rules produce and reports render: plain data that needs neither the IR nor the file."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -218,6 +219,8 @@ class Outcome:
     borrowers: set[str] = field(default_factory=set)
     # The functions whose bodies free or keep an argument, each with its place as "path:line".
     takers: dict[str, str] = field(default_factory=dict)
+    # The uses of each op, or function as "@name", that only its name shows to allocate or free.
+    look_alikes: Counter[str] = field(default_factory=Counter)
 
     def add(self, other: "Outcome") -> None:
         self.findings += other.findings
@@ -235,6 +238,7 @@ class Outcome:
         self.timed_out |= other.timed_out
         self.borrowers |= other.borrowers
         self.takers |= other.takers
+        self.look_alikes.update(other.look_alikes)
         for name, count in other.unknown_ops.items():
             self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count
 

@@ -1,6 +1,7 @@
 """What a rule is given: one module of one file, its analysis, and the means to word a finding."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -220,6 +221,7 @@ class Unit:
             unknown_ops=dict(analysis.unknown_ops),
             buffers=Coverage(len(proved), len(faulty), gaps),
             timed_out=analysis.timed_out,
+            look_alikes=Counter(self.callee(op) or op.name for op in analysis.look_alikes),
         )
 
     def problem(self, rule: Rule, problem: Problem) -> Finding:
