@@ -48,6 +48,8 @@ class Blame:
         # The program as it was last analysed.
         self._symbols: Symbols = {}
         self._snapshot: Snapshot = {}
+        # The latest analysis that took in every function.
+        self._whole: tuple[Symbols, Outcome] | None = None
         self._functions: set[str] = set()
         self._tracks: list[Track] = []
         # The tracks of the snapshot's symptoms. One that is out of sight keeps its last symptom.
@@ -85,6 +87,8 @@ class Blame:
         elif self.running:
             outcome.notices.append(f"there is no dump after {self.running}, so what it did is not checked")
         outcome.functions = len(self._functions)
+        last = self._last_analysis()
+        outcome.buffers, outcome.accesses = last.buffers, last.accesses
         for track in self._tracks:
             rule = track.first.rule
             if track.ended:
@@ -101,6 +105,14 @@ class Blame:
                 "after them are the same; --every-dump also finds a fault that comes and goes"
             )
         return outcome
+
+    def _last_analysis(self) -> Outcome:
+        """Of the whole program as it ends, which says what was followed."""
+        if self._whole and self._whole[0] is self._symbols:
+            return self._whole[1]
+        return self.checker.run_rules(
+            assemble(self._symbols, {key.name for key in self._symbols}, self.checker)
+        )
 
     def _add_row(self, name: str, effect: Effect) -> None:
         self.rows.append(Row(name, effect, len(self.rows)))
@@ -142,6 +154,8 @@ class Blame:
         if not (step.analysis and names <= step.analysis[0]):
             snapshot, outcome = take_snapshot(assemble(symbols, names, self.checker), self.checker)
             step.analysis = names, snapshot
+            if all(key.name in names for key, symbol in symbols.items() if symbol.has_body):
+                self._whole = symbols, outcome
             self._characters += sum(len(symbol.text) for key, symbol in symbols.items() if key.name in names)
             unknown = self._outcome.unknown_ops
             unknown.update({op: max(count, unknown.get(op, 0)) for op, count in outcome.unknown_ops.items()})

@@ -7,12 +7,11 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from io import BufferedReader
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, cast
 
 from memlint.errors import MemlintError, file_errors
-from memlint.run.reading import STDIN, STDIN_NAME, read_blocks
+from memlint.run.reading import SIZE_LIMIT, STDIN, STDIN_NAME, SUFFIXES, read_blocks
 from memlint.syntax.dumps import Dump, read_dumps
 from memlint.syntax.headers import Header, read_file_name
 
@@ -21,6 +20,7 @@ _ASKS_FOR_DUMPS = re.compile(r"-print-ir-(?:before|after)(?:-all\b|=|$)")
 _NUMBERED_FOLDER = re.compile(r"(\d+)[_.-]")
 _COMPLAINTS = ("error: ", "LLVM ERROR: ", "Assertion `", "Assertion failed", "UNREACHABLE")
 _LONGEST_COMPLAINT = 400
+_BLOCK = 1 << 20
 
 
 class Log:
@@ -53,7 +53,9 @@ class Log:
 class Folder(Log):
     def dumps(self) -> Iterator[Dump]:
         with file_errors(self.name, "read"):
-            files = [path for path in Path(self.path).rglob("*.mlir") if path.is_file()]
+            files = [
+                path for path in Path(self.path).rglob("*") if path.suffix in SUFFIXES and path.is_file()
+            ]
         numbered = {path: name for path in files if (name := read_file_name(path.stem))}
         self.files = len(numbered)
         for path in sorted(numbered, key=lambda path: (self._stages(path) + numbered[path].counters, path)):
@@ -86,13 +88,14 @@ class Compiler(Log):
                 process = subprocess.Popen(self.command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
             stack.enter_context(process)
             stack.callback(process.kill)
-            output = cast(BufferedReader, process.stdout)
-            blocks = self._listen(read_blocks(self.name, output) if output.peek(1) else ())
+            blocks = self._listen(cast(BinaryIO, process.stdout))
             yield from read_dumps(self.name, _copied(blocks, self.saved) if self.saved else blocks)
             self._status = process.wait()
 
-    def _listen(self, blocks: Iterable[str]) -> Iterator[str]:
-        for block in blocks:
+    def _listen(self, output: BinaryIO) -> Iterator[str]:
+        """Unlike a log, the output may be empty, or end in bytecode."""
+        while data := output.read(_BLOCK) + output.readline(SIZE_LIMIT):
+            block = data.decode("utf-8", "surrogateescape")
             self._complaint = self._complaint or _first_complaint(block)
             self._last_words = block[-_LONGEST_COMPLAINT:]
             yield block
@@ -118,7 +121,7 @@ def open_log(inputs: list[str], command: list[str] | None, saved: Path | None) -
     """`command` is what followed `--`, and is among the inputs too."""
     # The log may be named after `--` as well, which is how to give one whose name begins with a dash.
     if command and len(inputs) <= len(command) and not _is_log(command):
-        if saved and saved.suffix == ".mlir":
+        if saved and saved.suffix in SUFFIXES:
             raise MemlintError(f"{saved}: will not write a log over an MLIR file; name another file")
         return Compiler(command, saved)
     if len(inputs) > 1:

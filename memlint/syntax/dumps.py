@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from memlint.errors import MemlintError
 from memlint.syntax.headers import Header, When, read_header, split_at_headers
 from memlint.syntax.scanner import NAME, STRING, nested
 from memlint.syntax.tokens import is_function_name, symbol_name
@@ -109,7 +110,7 @@ class Dump(NamedTuple):
 def read_dumps(path: str, blocks: Iterable[str], implied: Header | None = None) -> Iterator[Dump]:
     """The blocks hold whole lines. A text without any header is one dump, if a header is implied."""
     cutter = None
-    for header_line, line, text in split_at_headers(blocks, keep_unheaded=bool(implied)):
+    for header_line, line, text in split_at_headers(path, blocks, keep_unheaded=bool(implied)):
         if header := read_header(header_line) if header_line else implied:
             cutter = _Cutter(path, line, text)
             yield cutter.dump(header)
@@ -143,7 +144,11 @@ class _Cutter:
         scopes: list[str] = []
         # The op around all the symbols, if there is one.
         root, subject, has_loose_ops = "", "", False
-        while (line := _LINE.match(self.text, self.position)) and line[0] and len(scopes) < MAX_MODULE_DEPTH:
+        while (line := _LINE.match(self.text, self.position)) and line[0]:
+            if len(scopes) > MAX_MODULE_DEPTH:
+                raise MemlintError(
+                    f"{self.path}:{self._line}: modules nest more than {MAX_MODULE_DEPTH} deep"
+                )
             indent, quote, op, rest = line.groups()
             opens = rest.rstrip().endswith("{")
             is_function = is_function_name(op) and rest.startswith((" ", '"('))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from memlint.errors import MemlintError
 from memlint.syntax.tokens import is_function_name
 
 # After `// `, LLVM 12 has `*** IR Dump After CSE ***`. Later releases have `-----// IR Dump After ` and then
@@ -13,6 +14,7 @@ HEADER = re.compile(r"//(?<![^\n]//) (?:-----//|\*\*\*) IR Dump (?=Before |After
 _PASS = re.compile(r"(\w+) (.*?)( Failed)?(?:: ([\w.-]+)| \(([\w.-]*)\)| \*\*\*| \('| //-|\s*$)")
 _SCOPE = re.compile(r"\('([\w.]+)' operation: @(.*)\)")
 _LONGEST_TITLE = 500
+MAX_DUMP_SIZE = 1 << 30
 
 # `NAME.3.PHASE`, then `3_PASS` with any counters and any word before them, then `NAME_3`.
 _NUMBERED = re.compile(
@@ -48,21 +50,26 @@ class NumberedFile(NamedTuple):
     header: Header
 
 
-def split_at_headers(blocks: Iterable[str], keep_unheaded: bool) -> Iterator[tuple[str, int, str]]:
+def split_at_headers(path: str, blocks: Iterable[str], keep_unheaded: bool) -> Iterator[tuple[str, int, str]]:
     """Each header with the number of the next line, and the text from there to the next header."""
     header, first, body = "", 1, list[str]()
-    line = 1
+    line, size = 1, 0
     for block in blocks:
         for index, part in enumerate(HEADER.split(block)):
             if index % 2:
                 if header:
                     yield header, first, "".join(body)
                 line += 1
-                header, first, body = part, line, []
+                header, first, body, size = part, line, [], 0
             else:
                 line += part.count("\n")
                 if header or keep_unheaded:
                     body.append(part)
+                    size += len(part)
+        if size > MAX_DUMP_SIZE:
+            raise MemlintError(
+                f"{path}:{first}: this dump is larger than the limit of {MAX_DUMP_SIZE >> 20} MiB"
+            )
     if body:
         yield header, first, "".join(body)
 

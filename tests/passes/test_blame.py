@@ -4,6 +4,7 @@ import pytest
 from sketches import DROP, dump, function, module
 
 from memlint.compare import blame as pipeline
+from memlint.syntax import headers
 
 SAFE, BROKEN = function("alloc a; clone b a; drop a; use b; free b"), function("alloc a; drop a; use a")
 LEAKY, CLEAN = function("alloc a; use a"), function("alloc a; use a; free a")
@@ -232,7 +233,7 @@ def test_large_dumps_are_bisected(run, analysed, monkeypatch):
     log = after_all(**{f"p{n}": function(f"alloc a; sum s{n}; free a{faults.get(n, '')}") for n in range(32)})
     _, out, err = run("blame", "log", "--format", "json", log=log)
     assert [finding["pass"] for finding in json.loads(out)["findings"]] == ["p21"]
-    assert len(analysed) == 7 and "25 of the dumps were not analysed" in err
+    assert len(analysed) == 8 and "25 of the dumps were not analysed" in err
     _, out, err = run("blame", "log", "--format", "json", "--every-dump")
     assert [finding["pass"] for finding in json.loads(out)["findings"]] == ["p3", "p21"]
     assert "not analysed" not in err
@@ -270,7 +271,7 @@ def test_what_a_failed_pass_leaves_is_not_checked(run):
 def test_an_unchanged_function_is_analysed_once(blame, analysed):
     other = function("big a", name="g")
     blame(dump("cse", module(LEAKY, other)) + dump("fold", other) + dump("sccp", module(CLEAN, other)))
-    assert analysed == [{"f", "g"}, {"f"}]
+    assert analysed[:-1] == [{"f", "g"}, {"f"}]  # The last is for the closing summary.
 
 
 @pytest.mark.parametrize(
@@ -279,6 +280,14 @@ def test_an_unchanged_function_is_analysed_once(blame, analysed):
 def test_bad_input(run, log, cause):
     status, _, err = run("blame", "log", log=log)
     assert status == 2 and cause in err
+
+
+def test_limits(run, monkeypatch):
+    status, _, err = run("blame", "log", log=dump("cse", "module {\n" * 200))
+    assert status == 2 and "log:2: modules nest more than 100 deep" in err
+    monkeypatch.setattr(headers, "MAX_DUMP_SIZE", 50)
+    status, _, err = run("blame", "log", log=dump("cse", CLEAN))
+    assert status == 2 and "log:2: this dump is larger than the limit" in err
 
 
 def test_check_points_to_blame(run):

@@ -43,6 +43,10 @@ def test_a_command_that_asks_for_dumps_is_left_alone(compile_):
     assert given() == ["-print-ir-after-all"]
 
 
+def test_the_result_may_be_bytecode(compile_):
+    assert compile_(then="sys.stdout.buffer.write(b'ML\\xefR' + bytes(500))")[0] == 1
+
+
 def test_a_saved_log_has_the_lines_of_the_report(compile_):
     [finding] = json.loads(compile_("--save-log", "kept.log", "--format", "json")[1])["findings"]
     assert finding["path"] == "kept.log"
