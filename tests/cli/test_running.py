@@ -14,6 +14,7 @@ from memlint.report import FORMATS
 from memlint.run import tasks
 
 COMMAND = [sys.executable, "-m", "memlint", "check"]
+HEAVY = ("networkx", "islpy", "sarif_om", "pygls", "multiprocessing", "unittest", "importlib.metadata")
 
 
 @pytest.fixture
@@ -87,17 +88,28 @@ def test_a_cache_that_cannot_be_written_changes_nothing(memlint):
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        (["--version"], {"pyparsing", "memlint.findings"}),
-        (["check", "--help"], {"pyparsing", "oxidd"}),
-        (["check", "--format", "concise", "clean.mlir"], set()),
+        (["--version"], {"pyparsing", "rich", "memlint.findings"}),
+        (["check", "--help"], {"pyparsing", "rich", "oxidd"}),
+        (["check", "--format", "concise", "clean.mlir"], {"rich"}),
+        (["check", "clean.mlir", "leak.mlir", "twice.mlir"], set()),
     ],
 )
 def test_what_is_not_needed_is_not_imported(process, arguments, unwanted):
-    imported = set(
-        re.findall(r"\| +(\S+)$", process(*arguments, python=["-X", "importtime"]).err, re.MULTILINE)
-    )
+    log = process(*arguments, python=["-v"]).err
+    imported = {
+        name for full in re.findall(r"(?m)^import '(\S+)'", log) for name in (full, full.split(".")[0])
+    }
     assert "argparse" in imported
-    assert not imported & {"rich", "sarif_om", "networkx", "multiprocessing", "pathspec", *unwanted}
+    assert not imported & {*HEAVY, *unwanted}
+
+
+def test_a_rule_can_use_the_parts_of_libraries_that_were_left_out(process, rule_file):
+    statement = (
+        "import oxidd, pyparsing; print(pyparsing.common.integer.parse_string('7'), oxidd.__version__[0])"
+    )
+    assert process("check", "clean.mlir", "--rule-file", rule_file(statement=statement)).out.startswith(
+        "[7] 0"
+    )
 
 
 def test_a_closed_pipe_ends_quietly():
