@@ -14,16 +14,16 @@ import atheris
 with atheris.instrument_imports(include=["memlint"]):
     import memlint.analysis.diagnosis
     import memlint.analysis.summarize  # noqa: F401
+    from memlint.checking.catalog import built_in_rules
+    from memlint.checking.checker import Checker
     from memlint.dialects.tables import load_tables
-    from memlint.rule import built_in_rules
-    from memlint.run.checker import Options, check_source
     from memlint.syntax.source import Source
 
-    OPTIONS = Options(tuple(built_in_rules().values()), load_tables())
+    CHECKER = Checker(tuple(built_in_rules().values()), load_tables())
 
 
 def check(data: bytes) -> None:
-    check_source(Source("fuzz.mlir", data.decode(errors="surrogateescape")), OPTIONS)
+    CHECKER.check(Source("fuzz.mlir", data.decode(errors="surrogateescape")))
 
 
 def mutate(data: bytes, max_size: int, seed: int) -> bytes:

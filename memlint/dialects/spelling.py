@@ -16,7 +16,7 @@ from memlint.syntax.attributes import read_attribute, read_integer
 from memlint.syntax.grammar import Role
 from memlint.syntax.lists import entries_of
 from memlint.syntax.statement import Statement
-from memlint.syntax.tokens import closer_of, joined, tokenize_nested, unquoted
+from memlint.syntax.tokens import closer_of, joined, tokenize, unquoted
 from memlint.syntax.types import looks_like_type
 
 T = TypeVar("T")
@@ -91,9 +91,7 @@ def attribute_words(op: Operation, *keys: str) -> tuple[str, ...]:
 
 def attribute_at(statement: Statement, start: int, end: int = 0) -> Attribute:
     """In these tokens, or in just the first."""
-    return read_attribute(
-        tokenize_nested(statement.expanded(joined(statement.tokens[start : end or start + 1])))
-    )
+    return read_attribute(tokenize(statement.expanded(joined(statement.tokens[start : end or start + 1]))))
 
 
 def after_name(statement: Statement) -> list[int]:
@@ -227,6 +225,11 @@ def signature(op: Operation) -> FunctionType:
         colon = max(statement.layout.get(Role.SIGNATURE, ()), default=-1)
         inputs = _types(statement, Role.TYPE, colon)
         results = _types(statement, Role.RESULT_TYPE, colon) or _types(statement, Role.RESULT_TYPE)
+        # Where a signature is due, an alias may stand for all of it.
+        if len(inputs) == 1 and not results and statement.shape.startswith(kind.ALIAS, colon + 1):
+            is_due = op.head.generic or kind.CALL in statement.shape
+            if is_due and isinstance(inputs[0], FunctionType):
+                return inputs[0]
         if inputs or results:
             return FunctionType("", inputs, results)
     return FunctionType("", (), ())

@@ -11,14 +11,12 @@ if TYPE_CHECKING:
 
 
 class Value:
-    __slots__ = ("initial", "name", "owner", "type", "written")
+    __slots__ = ("initial", "name", "owner", "written")
 
-    def __init__(self, name: str, owner: Operation | Block | None, type: str = "") -> None:
+    def __init__(self, name: str, owner: Operation | Block | None) -> None:
         self.name = name
         # None if the value is used but never defined.
         self.owner = owner
-        # Only for arguments whose type is written beside them; see `Operation.result_type`.
-        self.type = type
         # The %x of a region argument written `%a = %x`.
         self.initial: Value | None = None
 
@@ -27,6 +25,14 @@ class Value:
 
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def type(self) -> str:
+        """Only for arguments whose type is written beside them; see `Operation.result_type`."""
+        if not self.written:
+            return ""
+        statement, slot = self.written
+        return statement.type_after(statement.value_positions[slot]) if slot in statement.arguments else ""
 
     @property
     def users(self) -> Sequence[Operation]:
@@ -91,11 +97,11 @@ class Operation:
 class Block:
     __slots__ = ("arguments", "label", "operations", "region", "start")
 
-    def __init__(self, region: Region, label: str = "", start: int = -1) -> None:
+    def __init__(self, region: Region, label: str = "") -> None:
         self.region = region
         self.label = label
         # The offset of the label, if there is one.
-        self.start = start
+        self.start = -1
         self.arguments: list[Value] = []
         self.operations: list[Operation] = []
 
@@ -151,7 +157,9 @@ class Problem(NamedTuple):
 class Module:
     """One chunk of a file."""
 
-    def __init__(self, start: int, end: int) -> None:
+    def __init__(self, text: str, start: int, end: int) -> None:
+        # Of the whole file.
+        self.text = text
         self.start = start
         self.end = end
         self.body = Region(None, None, start)

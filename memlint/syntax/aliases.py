@@ -9,7 +9,7 @@ from memlint.syntax.scanner import MAX_DEPTH, STRING
 MAX_GROWTH = 1_000_000
 
 # A name with a dot, or with a body, is a dialect's.
-ALIAS_NAME = re.compile(r"[#!][\w$]++(?![.<])")
+ALIAS_NAME = re.compile(r"[#!](?:[\w$]|-(?!>))++(?![.<])")
 _ALIAS_OR_STRING = re.compile(f"{ALIAS_NAME.pattern}|{STRING}")
 
 

@@ -8,7 +8,7 @@ from memlint.ir.types import Integer, Shaped
 from memlint.syntax.affine import read_affine
 from memlint.syntax.grammar import ShapeError
 from memlint.syntax.lists import items_of
-from memlint.syntax.tokens import joined, symbol_name, tokenize_nested, unquoted
+from memlint.syntax.tokens import joined, symbol_name, tokenize, unquoted
 from memlint.syntax.types import looks_like_type, read_type
 
 # A dense list that is longer holds weights, which no analysis reads.
@@ -49,7 +49,7 @@ def _read(tokens: list[str]) -> Attribute | None:
     if first[0] == "@":
         return Symbol(symbol_name(first))
     if first[0] == "[":
-        return tuple(map(read_attribute, items_of(tokenize_nested(first[1:-1]))))
+        return tuple(map(read_attribute, items_of(tokenize(first[1:-1]))))
     if looks_like_type(tokens):
         return read_type(joined(tokens))
     name, _, inside = first[:-1].partition("<")

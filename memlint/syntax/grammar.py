@@ -165,7 +165,10 @@ bare_returns = arrow + listed(Token(kind.WORD + kind.ALIAS, role=Role.RESULT_TYP
 idioms = pp.ZeroOrMore(before(r"[^{]|..", atoms | brackets | signature | bare_returns | separator | bound))
 # `inside` is only tried to find the place of the mistake in brackets that did not match.
 unclosed = Token("([") + inside - Token(")]", "a closing bracket")
-custom_rest = idioms + (pp.Opt(pp.Opt(left) + opener) + end | unclosed + end).set_name("an operand or a type")
+no_types = colon + location
+custom_rest = idioms + (pp.Opt(pp.Opt(left) + opener | no_types) + end | unclosed + end).set_name(
+    "an operand or a type"
+)
 
 # The forms that are known.
 argument = value(Role.ARGUMENT) - colon - type_(Role.ARGUMENT_TYPE) + attributes + location
@@ -188,18 +191,23 @@ dealloc_list = (
     Token(kind.DEALLOC_LIST, role=Role.NAME) - pp.Opt(freed - guards) + pp.Opt(retained)
     + attributes + location + end
 )  # fmt: skip
+op_type = (
+    attributes
+    + signature_colon
+    + (function_type | Token(kind.ALIAS, role=Role.TYPE)).set_name("'('")
+    + location
+    + end
+)
 call = (
-    Token(kind.CALL, role=Role.NAME) + symbol - in_parens(values())
-    + attributes + signature_colon + function_type + location + end
+    Token(kind.CALL, role=Role.NAME) + symbol - in_parens(values()) + op_type
 )  # fmt: skip
 typed = (
-    Token(kind.TYPED, role=Role.NAME) + pp.ZeroOrMore(atoms | brackets) + signature - location + end
+    Token(kind.TYPED, role=Role.NAME) + pp.ZeroOrMore(atoms | brackets) + signature - attributes + location + end
 )  # fmt: skip
-generic_types = attributes + signature_colon + function_type + location + end
 generic = (
     Token(kind.QUOTED, role=Role.NAME) - in_parens(values())
     + pp.Opt(Token("[") - listed(Token(kind.BLOCK, "a block")) + Token("]") | Token(kind.LIST))
-    + attributes + (left - opener + end | generic_types).set_name("':' and the op's type")
+    + attributes + (left - opener + end | op_type).set_name("':' and the op's type")
 )  # fmt: skip
 plain_custom = Token(kind.WORD, role=Role.NAME) - custom_rest
 custom = Token(kind.WORDS, "an operation", Role.NAME) - custom_rest

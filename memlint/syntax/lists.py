@@ -1,11 +1,13 @@
 """Splits tokens into the items of a list, the entries of a dictionary, or the halves of a function type."""
 
 from memlint.syntax.grammar import Role, ShapeError, function_type, items, layout_of
-from memlint.syntax.tokens import closer_of, joined, shape_of, tokenize_nested, unquoted
+from memlint.syntax.tokens import closer_of, is_unclosed, joined, shape_of, tokenize, unquoted
 
 
 def items_of(tokens: list[str]) -> list[list[str]]:
     """What stands between the outermost commas. Raises ShapeError."""
+    if any(map(is_unclosed, tokens)):
+        raise ShapeError(0, "brackets that close")
     if len(tokens) < 2:
         return [tokens] if tokens else []
     commas = layout_of(shape_of(tokens), items).get(Role.SEPARATOR, [])
@@ -16,7 +18,7 @@ def entries_of(token: str) -> dict[str, list[str]]:
     """Of `{key = value}` or `<{key = value}>`. Any other token has none."""
     inside = token.removeprefix("<").removesuffix(">").strip()
     try:
-        entries = items_of(tokenize_nested(inside[1:-1])) if inside.startswith("{") else []
+        entries = items_of(tokenize(inside[1:-1])) if inside.startswith("{") else []
     except ShapeError:
         return {}
     return {unquoted(key): rest[1:] for key, *rest in entries}

@@ -1,13 +1,17 @@
 """Assembles statements into operations, regions and blocks, and binds names to their definitions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
-from memlint.syntax.grammar import Role, ShapeError
+from memlint.syntax.boundaries import BARE_OPS
+from memlint.syntax.reader import Read, read_statements
 from memlint.syntax.recovery import recover
-from memlint.syntax.scanner import BARE_OPS, STATEMENT, chunks
-from memlint.syntax.statement import Statement, read_statement
+from memlint.syntax.scanner import chunks
+from memlint.syntax.statement import Statement
+from memlint.syntax.tokens import joined
+
+Names = Sequence[str]
 
 MAX_REGION_DEPTH = 500
 MAX_SYNTAX_ERRORS = 50
@@ -34,21 +38,35 @@ def parse(text: str) -> Iterator[Module]:
 
 
 def parse_chunk(text: str, start: int, end: int) -> Module:
-    return _Parser(text, Module(start, end)).run()
+    return _Parser(Module(text, start, end)).run()
+
+
+class _GivingUp(Exception):
+    """At an offset, for a reason."""
 
 
 class _Scope:
     """A region that is still open."""
 
-    __slots__ = ("block", "blocks", "early_blocks", "early_values", "region", "results", "shadowed")
+    __slots__ = (
+        "block",
+        "blocks",
+        "early_blocks",
+        "early_values",
+        "names_outside",
+        "region",
+        "results",
+        "shadowed",
+    )
 
-    def __init__(self, region: Region, results: list[str]) -> None:
+    def __init__(self, region: Region, results: Names, names_outside: int) -> None:
         self.region = region
         self.block = region.blocks[0]
         # The names of the owner's results, which come into scope after its last region.
         self.results = results
-        # What each name defined here meant outside.
-        self.shadowed: dict[str, Value | None] = {}
+        # The names that it defines are the last in the parser's table, but for those that it hides.
+        self.names_outside = names_outside
+        self.shadowed: dict[str, Value] = {}
         self.blocks: dict[str, Block] = {}
         # Names that were used before any definition, each with its first user.
         self.early_values: dict[str, tuple[Value, Block, int]] = {}
@@ -56,78 +74,98 @@ class _Scope:
 
 
 class _Parser:
-    def __init__(self, text: str, module: Module) -> None:
-        self.text = text
+    def __init__(self, module: Module) -> None:
         self.module = module
         self.values: dict[str, Value] = {}
-        self.scope = _Scope(module.body, [])
+        self.scope = _Scope(module.body, [], 0)
         self.outer: list[_Scope] = []
         self.own_statements: dict[Statement, Statement] = {}
 
     def run(self) -> Module:
-        text, position, limit = self.text, self.module.start, self.module.end
-        while found := STATEMENT.match(text, position, limit):
-            start, position = found.span(1)
-            if start == limit:
-                break
-            try:
-                statement, names = read_statement(text, start, position)
-            except ShapeError as error:
-                statement, names, position = self.read_with_care(error, start, position)
-                if len(self.module.syntax_errors) >= MAX_SYNTAX_ERRORS:
-                    return self.give_up(start, "too many syntax errors")
+        try:
+            self.read_all()
+        except _GivingUp as reason:
+            message = f"{reason.args[1]}; the rest of this module is not checked"
+            self.module.syntax_errors.append(Problem(reason.args[0], reason.args[0] + 1, message))
+            return self.module
+        return self.finish()
+
+    def read_all(self) -> None:
+        values, module = self.values, self.module
+        block, early = self.scope.block, self.scope.early_values
+        for statement, names, labels, start, end in read_statements(
+            module.text, module.start, module.end, self.recover
+        ):
             if statement.mentions_aliases:
                 statement = self.with_aliases(statement)
-            if statement.name:
-                self.operation(statement, names, start, position)
-            elif statement.closes:
-                self.after_region(statement, names, start, position)
-            elif Role.LABEL in statement.layout:
-                self.label(statement, names, start)
-            else:
-                name, _, *meaning = statement.tokens
-                self.module.aliases[name] = " ".join(meaning).removeprefix("type ")
-            if len(self.outer) > MAX_REGION_DEPTH:
-                return self.give_up(start, f"regions nest more than {MAX_REGION_DEPTH} deep")
-        return self.finish()
+            if not statement.is_plain:
+                self.add(statement, names, labels, start, end)
+                block, early = self.scope.block, self.scope.early_values
+                continue
+            # What `add` would do, for nine in ten statements and in half the time.
+            first = 1 if statement.result_counts else 0
+            count = len(names) - first
+            try:
+                if count == 2:
+                    operands = [values[names[-2]], values[names[-1]]]
+                elif count == 1:
+                    operands = [values[names[-1]]]
+                else:
+                    operands = [values[name] for name in names[first:]] if count else []
+            except KeyError:
+                operands = self.operands_out_of_scope(statement, names[first:], start)
+            op = Operation(statement, block, start, end, operands)
+            block.operations.append(op)
+            if first:
+                name = names[0]
+                if name in values or name in early:
+                    value = self.define(name, op, start)
+                else:
+                    value = values[name] = Value(name, op)
+                op.results = (value,)
+            if labels:
+                op.successors = self.successors(labels, op)
+
+    def add(self, statement: Statement, names: Names, labels: Names, start: int, end: int) -> None:
+        if statement.is_label:
+            self.label(statement, names, labels[0], start)
+        elif statement.closes:
+            self.after_region(statement, names, labels, start, end)
+        elif statement.is_alias:
+            name, _, *meaning = statement.tokens
+            self.module.aliases[name] = joined(meaning).removeprefix("type ")
+        else:
+            self.operation(statement, names, labels, start, end)
 
     def with_aliases(self, statement: Statement) -> Statement:
         if statement not in self.own_statements:
             self.own_statements[statement] = statement.with_aliases(self.module.aliases)
         return self.own_statements[statement]
 
-    def operation(self, statement: Statement, names: list[str], start: int, end: int) -> None:
+    def operation(self, statement: Statement, names: Names, labels: Names, start: int, end: int) -> None:
         block = self.scope.block
         results = len(statement.result_counts)
         op = Operation(statement, block, start, end, [])
         block.operations.append(op)
-        if statement.successors:
-            op.successors = [self.successor(label, op) for label in statement.successors]
+        if labels:
+            op.successors = self.successors(labels, op)
         if not results and "." not in op.name and op.name not in BARE_OPS:
             self.check_bare_name(op)
         if statement.is_function:
             self.module.functions.append(op)
-            if not statement.opens and not statement.generic:
-                return
         if statement.opens:
             self.open_region(op, statement, names, names[:results], end)
-            return
-        values = self.values
-        try:
-            op.operands = [values[name] for name in names[results:]]
-        except KeyError:
-            op.operands = self.operands_out_of_scope(op, names[results:])
-        if results:
+        elif statement.generic or not statement.is_function:
+            op.operands = self.operands_out_of_scope(statement, names[results:], start)
             self.define_results(op, names)
 
-    def operands_out_of_scope(self, op: Operation, names: list[str]) -> list[Value]:
-        head = op.head
+    def operands_out_of_scope(self, head: Statement, names: Names, start: int) -> list[Value]:
         # A declaration in a form that we don't know may name the arguments of a region that it lacks.
-        if not (head.generic or op.name.startswith((*_PLAIN_DIALECTS, "call"))) and (
+        if not (head.generic or head.name.startswith((*_PLAIN_DIALECTS, "call"))) and (
             head.arguments or head.symbols
         ):
             return [value for name in names if (value := self.lookup(name))]
-        return [self.use(name, op.start) for name in names]
+        return [self.use(name, start) for name in names]
 
     def check_bare_name(self, op: Operation) -> None:
         if not op.head.generic and (op.parent is None or op.parent.name.startswith(_PLAIN_DIALECTS)):
@@ -135,41 +173,34 @@ class _Parser:
             self.module.syntax_errors.append(Problem(op.start, op.start + len(op.name), message))
 
     def open_region(
-        self, op: Operation, statement: Statement, names: list[str], results: list[str], start: int
+        self, op: Operation, statement: Statement, names: Names, results: Names, start: int
     ) -> None:
+        if len(self.outer) == MAX_REGION_DEPTH:
+            raise _GivingUp(start - 1, f"regions nest more than {MAX_REGION_DEPTH} deep")
         region = Region(op, statement, start)
         entry = region.blocks[0]
         bound = statement.arguments
         # An op that we don't know may bind names in a way of its own, and for all of its regions.
         guessing = not (op.head.generic or op.name.startswith(_PLAIN_DIALECTS))
         used: dict[int, Value] = {}
-        arguments: dict[int, str] = {}
+        slots: dict[str, int] = {}
         for slot in range(len(statement.result_counts), len(names)):
             if slot in bound or (guessing and not self.lookup(names[slot])):
-                arguments[slot] = bound.get(slot, "")
+                slots.setdefault(names[slot], slot)
             else:
                 used[slot] = self.use(names[slot], op.start)
         op.operands += used.values()
-        inherited = op.regions[0].blocks[0] if guessing and op.regions else None
+        inherited = op.regions[0].blocks[0].arguments if guessing and op.regions else ()
         op.regions = [*op.regions, region]
         self.outer.append(self.scope)
-        self.scope = scope = _Scope(region, results)
-        for slot, type_ in arguments.items():
-            if names[slot] not in scope.shadowed:
-                argument = self.define(names[slot], entry, op.start, type_)
-                argument.written = statement, slot
-                argument.initial = used.get(statement.initial_values.get(slot, -1))
-                entry.arguments.append(argument)
-        for argument in inherited.arguments if inherited else ():
-            if argument.name not in self.values:
-                self.outer_name(argument)
+        self.scope = _Scope(region, results, len(self.values))
+        for name, slot in slots.items():
+            argument = self.define_argument(name, entry, op.start, statement, slot)
+            argument.initial = used.get(statement.initial_values.get(slot, -1))
+        for value in inherited:
+            self.values.setdefault(value.name, value)
 
-    def outer_name(self, argument: Value) -> None:
-        """Make a value visible in the open region, which may still define the name anew."""
-        self.values[argument.name] = argument
-        self.scope.shadowed[argument.name] = None
-
-    def after_region(self, statement: Statement, names: list[str], start: int, end: int) -> None:
+    def after_region(self, statement: Statement, names: Names, labels: Names, start: int, end: int) -> None:
         if not self.outer:
             self.module.syntax_errors.append(Problem(start, start + 1, _STRAY_BRACE))
             return
@@ -181,18 +212,16 @@ class _Parser:
             return
         if names:
             op.operands += [self.use(name, start) for name in names]
-        if statement.successors:
-            op.successors = [*op.successors, *(self.successor(label, op) for label in statement.successors)]
+        if labels:
+            op.successors = [*op.successors, *self.successors(labels, op)]
         if results:
             self.define_results(op, results)
 
-    def close_region(self) -> tuple[Operation, list[str]]:
+    def close_region(self) -> tuple[Operation, Names]:
         inner, self.scope = self.scope, self.outer.pop()
-        for name, outside in inner.shadowed.items():
-            if outside:
-                self.values[name] = outside
-            else:
-                del self.values[name]
+        for _ in range(len(self.values) - inner.names_outside):
+            self.values.popitem()
+        self.values.update(inner.shadowed)
         op = inner.region.owner
         assert op
         for name, (value, _, start) in inner.early_values.items():
@@ -200,13 +229,16 @@ class _Parser:
             if first is not value:
                 for user in op.walk():
                     user.operands = [first if operand is value else operand for operand in user.operands]
-        for label, user in inner.early_blocks.items():
-            self.invalid(label, user.start, f"block {label} is not defined in this region")
-            user.successors = ()
+        self.check_blocks(inner)
         return op, inner.results
 
-    def label(self, statement: Statement, names: list[str], start: int) -> None:
-        scope, label = self.scope, statement.tokens[0]
+    def check_blocks(self, scope: _Scope) -> None:
+        for label, user in scope.early_blocks.items():
+            self.invalid(label, user.start, f"block {label} is not defined in this region")
+            user.successors = ()
+
+    def label(self, statement: Statement, names: Names, label: str, start: int) -> None:
+        scope = self.scope
         region = scope.region
         if scope.early_blocks.pop(label, None):
             block = scope.blocks[label]
@@ -215,28 +247,27 @@ class _Parser:
             block = Block(region)
         else:
             block = scope.blocks[label] = (
-                scope.block if region.is_empty and not scope.blocks else Block(region)
+                scope.block if not scope.blocks and region.is_empty else Block(region)
             )
         if block is not region.blocks[0]:
             region.blocks.append(block)
         block.label, block.start, scope.block = label, start, block
         if names:
-            types = statement.arguments
-            block.arguments = [self.define(name, block, start, types[at]) for at, name in enumerate(names)]
-            for slot, argument in enumerate(block.arguments):
-                argument.written = statement, slot
+            block.arguments = []
+            for slot, name in enumerate(names):
+                self.define_argument(name, block, start, statement, slot)
 
-    def successor(self, label: str, op: Operation) -> Block:
+    def successors(self, labels: Names, op: Operation) -> list[Block]:
         scope = self.scope
-        if label not in scope.blocks:
-            scope.blocks[label] = Block(scope.region, label)
-            scope.early_blocks[label] = op
-        return scope.blocks[label]
+        blocks = []
+        for label in labels:
+            if not (block := scope.blocks.get(label)):
+                block = scope.blocks[label] = Block(scope.region, label)
+                scope.early_blocks[label] = op
+            blocks.append(block)
+        return blocks
 
-    def define_results(self, op: Operation, names: list[str]) -> None:
-        if op.head.result_counts == [1]:
-            op.results = (self.define(names[0], op, op.start),)
-            return
+    def define_results(self, op: Operation, names: Names) -> None:
         op.results = results = []
         for name, count in zip(names, op.head.result_counts, strict=False):
             results.append(self.define(name, op, op.start))
@@ -244,22 +275,33 @@ class _Parser:
                 results[-1].name += "#0"
                 results += [self.define(f"{name}#{index}", op, op.start) for index in range(1, count)]
 
-    def define(self, name: str, owner: Operation | Block, start: int, type_: str = "") -> Value:
+    def define_argument(self, name: str, block: Block, start: int, statement: Statement, slot: int) -> Value:
+        argument = self.define(name, block, start)
+        argument.written = statement, slot
+        block.arguments.append(argument)
+        return argument
+
+    def define(self, name: str, owner: Operation | Block, start: int) -> Value:
         scope = self.scope
         if name in scope.early_values:
             value, first_user, used_at = scope.early_values.pop(name)
-            value.owner, value.type = owner, type_
+            value.owner = owner
             parent = scope.region.owner
             if first_user is scope.block and parent and parent.name.startswith(("func", "scf.", "affine.")):
                 self.invalid(name, used_at, f"{name} is used before it is defined")
         else:
-            value = Value(name, owner, type_)
-        if name not in scope.shadowed:
-            scope.shadowed[name] = self.values.get(name)
-        elif self.is_defined_here(self.values[name]):
-            self.invalid(name, start, f"{name} is defined twice")
+            value = Value(name, owner)
+        if previous := self.values.get(name):
+            if self.is_defined_here(previous):
+                self.invalid(name, start, f"{name} is defined twice")
+            elif not self.is_inherited(previous):
+                scope.shadowed[name] = previous
         self.values[name] = value
         return value
+
+    def is_inherited(self, value: Value) -> bool:
+        """It is an argument of an earlier region of the same op."""
+        return isinstance(value.owner, Block) and value.owner.region.owner is self.scope.region.owner
 
     def is_defined_here(self, value: Value) -> bool:
         block = value.owner.block if isinstance(value.owner, Operation) else value.owner
@@ -276,22 +318,18 @@ class _Parser:
         return self.scope.early_values.setdefault(name, (Value(name, None), self.scope.block, start))[0]
 
     def invalid(self, name: str, after: int, message: str) -> None:
-        found = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text, after, self.module.end)
+        found = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.module.text, after, self.module.end)
         self.module.invalid.append(Problem(*(found.span() if found else (after, after + 1)), message))
 
-    def read_with_care(self, error: ShapeError, start: int, end: int) -> tuple[Statement, list[str], int]:
-        def is_defined(name: str) -> bool:
-            return self.lookup(name) is not None
-
-        recovered = recover(self.text, error, start, end, self.module.end, is_defined)
-        if recovered.problem:
-            self.module.syntax_errors.append(recovered.problem)
-        return recovered.statement, recovered.names, recovered.end
-
-    def give_up(self, position: int, reason: str) -> Module:
-        message = f"{reason}; the rest of this module is not checked"
-        self.module.syntax_errors.append(Problem(position, position + 1, message))
-        return self.module
+    def recover(self, start: int) -> Read:
+        read, problem = recover(
+            self.module.text, start, self.module.end, lambda name: bool(self.lookup(name))
+        )
+        if problem:
+            self.module.syntax_errors.append(problem)
+        if len(self.module.syntax_errors) >= MAX_SYNTAX_ERRORS:
+            raise _GivingUp(start, "too many syntax errors")
+        return read
 
     def finish(self) -> Module:
         if self.outer:
@@ -302,7 +340,5 @@ class _Parser:
         # A statement that did not parse may have been the definition.
         for name, (_, _, start) in self.scope.early_values.items() if not self.module.syntax_errors else ():
             self.invalid(name, start, f"{name} is not defined")
-        for label, user in self.scope.early_blocks.items():
-            self.invalid(label, user.start, f"block {label} is not defined in this region")
-            user.successors = ()
+        self.check_blocks(self.scope)
         return self.module

@@ -2,46 +2,36 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from memlint.ir import Problem
+from memlint.syntax.boundaries import end_of_damage, scan
 from memlint.syntax.grammar import END_OF_OPERATION, ShapeError
-from memlint.syntax.scanner import MAX_DEPTH, USUAL_DEPTH, end_of_damage, statement_pattern
-from memlint.syntax.statement import Statement, read_statement
-from memlint.syntax.tokens import VALUE_NAME, token_spans
+from memlint.syntax.reader import Read
+from memlint.syntax.scanner import MAX_DEPTH, VALUE_NAME
+from memlint.syntax.statement import statement_of
+from memlint.syntax.tokens import is_unclosed, token_spans, tokenize
 
 # The op that stands in for a statement with a syntax error.
 UNREADABLE = "unreadable.statement"
 
 
-class Recovered(NamedTuple):
-    statement: Statement
-    names: list[str]
-    end: int
-    problem: Problem | None = None
-
-
 def recover(
-    text: str, error: ShapeError, start: int, end: int, limit: int, is_defined: Callable[[str], bool]
-) -> Recovered:
-    openers = sum(text.count(opener, start, end) for opener in "([{<")
-    depth = MAX_DEPTH if openers > USUAL_DEPTH else USUAL_DEPTH
-    if found := statement_pattern(depth).match(text, start, limit):
-        end = found.end()
+    text: str, start: int, limit: int, is_defined: Callable[[str], bool]
+) -> tuple[Read, Problem | None]:
+    tokens, end = scan(text, start, limit)
+    spans = token_spans(text, start, max(end, start + 1))
     while True:
         try:
-            return Recovered(*read_statement(text, start, end, depth), end)
-        except ShapeError as again:
-            error = again
-        spans = token_spans(text, start, max(end, start + 1), depth)
+            return (*statement_of(tokens), start, end), None
+        except ShapeError as found:
+            error = found
         if not _runs_into_bare_op(text, error, spans):
             break
-        end = spans[error.position - 1][1]
+        tokens, spans = tokens[: error.position], spans[: error.position]
+        end = spans[-1][1]
     end = end_of_damage(text, start, limit)
-    stand_in = _stand_in(text[start:end], is_defined)
-    return Recovered(
-        *read_statement(stand_in, 0, len(stand_in)), end, _problem(text, error, spans, start, end)
-    )
+    stand_in = statement_of(tokenize(_stand_in(text[start:end], is_defined)))
+    return (*stand_in, start, end), _problem(text, error, spans, start, end)
 
 
 def _runs_into_bare_op(text: str, error: ShapeError, spans: list[tuple[int, int]]) -> bool:
@@ -58,10 +48,8 @@ def _problem(text: str, error: ShapeError, spans: list[tuple[int, int]], start: 
     token = text[at:stop][:40]
     if token == '"':
         return Problem(at, stop, "this string is not closed")
-    if token in ("memref<", "tensor<", "vector<"):
-        return Problem(
-            at, stop, f"the brackets of this type are not closed, or nest more than {MAX_DEPTH} deep"
-        )
+    if is_unclosed(text[at:stop]):
+        return Problem(at, stop, f"these brackets are not closed, or nest more than {MAX_DEPTH} deep")
     relation = ", found" if len(within) > error.position else " after"
     return Problem(at, stop, f"expected {error.expected}{relation} '{token}'")
 

@@ -1,35 +1,15 @@
-"""Cuts text into chunks, and chunks into statements.
-
-A statement is an alias definition, a block label, an op up to the brace that opens its first region, or what
-follows a region's closing brace. MLIR has no separator, and an op in custom form may span lines or share one,
-so a statement ends where something that can only begin another one follows.
-"""
+"""Cuts text into chunks and tokens. A type, an attribute or a location is one token, however it nests."""
 
 import re
 import sys
 from collections.abc import Iterator
-from functools import cache
 
-# Patterns for deep brackets are slow to compile, so they are only made for a statement that needs them.
-USUAL_DEPTH, MAX_DEPTH = 8, 120
+MAX_DEPTH = 120
 
 
 def many(piece: str) -> str:
     """Any number of a pattern, never given back. `*+` needs no memory, but is faulty before 3.11.5."""
     return rf"(?:{piece})*+" if sys.version_info >= (3, 11, 5) else rf"(?>(?:{piece})*)"
-
-
-STRING = r'"[^"\\\n]*+' + many(r'\\.[^"\\\n]*+') + '"'
-NAME = r"[\w$.\-]++"
-COMMENT = r"//[^\r\n]*+"
-GAP = rf"[\s\0]*+(?>(?:{COMMENT}[\s\0]*+)*)"
-
-# Ops that are written without their dialect, and that may have no result to give them away.
-BARE_OPS = (
-    *("return", "call", "call_indirect", "func", "module", "yield", "br", "cond_br", "switch", "assert"),
-    *("store", "dealloc", "tensor_store", "dma_start", "dma_wait", "prefetch", "global_memref"),
-    *("assume_alignment", "await", "await_all"),
-)
 
 
 def nested(opener: str, plain: str, closer: str, depth: int) -> str:
@@ -40,54 +20,72 @@ def nested(opener: str, plain: str, closer: str, depth: int) -> str:
     return pattern
 
 
-_RESULTS = rf"%{NAME}(?>(?:\s*+(?:,\s*+%{NAME}|:\s*+\d++))*)\s*+={GAP}"
-_DOTTED = r"[A-Za-z_]\w*+\.\w"
-_RESOURCES = r"\{-#[^#]*+(?>(?:#(?!-\})[^#]*+)*)#-\}"
+STRING = r'"[^"\\\n]*+' + many(r'\\.[^"\\\n]*+') + '"'
+NAME = r"[\w$.\-]++"
+# `%0-1` is a difference, and `%a-1` is a name.
+VALUE_NAME = rf"%(?:\d++(?=-)|{NAME})(?:#\d++)?"
+COMMENT = r"//[^\r\n]*+"
+GAP = r"[\s\0]*+" + many(rf"{COMMENT}[\s\0]*+")
 
-# A brace opens a region if a statement follows it. `{ a.b }` on one line is a unit attribute,
-# unless a.b ends a block.
-_REGION = (
-    rf'(?<!<)\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}\s*+\(|\}}(?!\s*+[:>])|\Z|%{NAME}[^\n}}]*+\n'
-    rf"|[\w.]*?(?:return|yield|terminator|reduce){GAP}\}}|[A-Za-z_][\w$.]*+{GAP}[^=,:}}])"
-    rf"|(?<!attributes )\{{[ \t]*+(?:[\r\n]|//){GAP}[\w.]++{GAP}(?:\}}|:)"
+_SYMBOL = rf"@(?:{NAME}|{STRING})"
+_BUILT_IN = "memref|tensor|vector|complex|tuple|affine_map|affine_set|dense|array|strided"
+_FLAT = r'[^][<>(){}"%^/\n]*+'
+# Group 2 is the token. If group 3 matches, brackets follow that may be part of it.
+TOKEN = re.compile(
+    rf"({GAP})({VALUE_NAME}|[(),]|::?|->|[<>=!]=|=>?|{STRING}|-?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
+    # The first of these only spare time.
+    rf"|[#!]?[A-Za-z_][\w$.]*+(?:<{_FLAT}(?<![-=])>|(?<!loc)(?![\s/]*+[</-]))|\[{_FLAT}\]"
+    rf"|(?:loc\s*+(?=\()|(?:{_BUILT_IN}){GAP}(?=<)|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[]))()"
+    rf"|[#!](?:[\w$.]|-(?!>))++|[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}{many('::' + _SYMBOL)}|\S)"
 )
-_STARTS_MID_LINE = (
-    rf'{_RESULTS}(?:{_DOTTED}|"\w++\.)|{_DOTTED}|return\b|(?<=[>)\d] )"\w++\.[\w.]++"\('
-    rf"|\^{NAME}(?:\([^()]*+\))?:"
+STATEMENT = re.compile(rf"(\^{NAME}\s*+(?:" + nested(r"\(", "[^()]++", r"\)", 5) + r")?\s*:)")
+
+_OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
+_NEXT_MARK = re.compile(
+    many(rf'[^][<>(){{}}"%^/#!]++|(?<=[-=])>|<\s*+=|{STRING}|[#!](?![\w$.]++<)|/(?!/)') + r"([#!][\w$.]++<|.)"
 )
-_BARE_OP = rf"(?:{'|'.join(BARE_OPS)})(?![\w<(])"
-_STARTS_LINE = rf"{_RESULTS}[^%\d]|{_DOTTED}|{STRING}\s*+\(|\^|[#!][\w$.]++\s*+=|\{{-#|{_BARE_OP}"
-_LINE_BREAK = rf"(?=[ \t]*+(?:[\r\n]|//)){GAP}(?!\}}|\Z|{_STARTS_LINE})"
-_SPACE = rf"[ \t]++(?![\r\n}}]|//|\Z|{_STARTS_MID_LINE})"
+_REST_OF_LINE = re.compile(r"[^\r\n]*+")
 
 
-@cache
-def statement_pattern(depth: int) -> re.Pattern[str]:
-    """Group 1 is the next statement. If it is a label, which group 2 tells, it stops at its colon."""
-    brackets = nested(r"[(\[{]", rf'[^][(){{}}"/]++|{STRING}|{COMMENT}|/', r"[])}]", depth)
-    piece = (
-        rf'[^][\s(){{}}"/,]++|{_SPACE}|,{GAP}|{STRING}|(?<=attributes )\{{\}}|{_LINE_BREAK}'
-        rf"|(?!(?:\({GAP})?(?:{_REGION}))(?:{brackets}|\{{)|/(?!/)|[][()\"]"
-    )
-    return re.compile(
-        rf"{GAP}(?>(?:{_RESOURCES}{GAP})*)((?=(\^)?)(?:\}}|{_RESULTS})?"
-        rf"(?>(?:(?(2)(?!:))(?:{piece})(?(2)(?<!:)))*)(?(2)\s*+(?:\^{NAME})?:?|\{{?))"
-    )
+def end_of_brackets(text: str, start: int, limit: int, is_raw: bool) -> int | None:
+    """Where the brackets that open at `start` end. None if they do not match, or hold a value or a block.
+
+    As in MLIR, only brackets and strings count in the body of a dialect's type or attribute, which is raw.
+    If brackets nest too deeply, the end is just after the one too many.
+    """
+    open_ = [text[start]]
+    body_depth = int(is_raw)
+    position = start + 1
+    while open_ and len(open_) <= MAX_DEPTH:
+        if not (found := _NEXT_MARK.match(text, position, limit)):
+            return None
+        mark, position = found[1], found.end()
+        if mark[-1] in "<([{":
+            open_.append(mark[-1])
+            body_depth = body_depth or (len(open_) if mark[0] in "#!" else 0)
+        elif mark in _OPENERS:
+            if open_[-1] == _OPENERS[mark]:
+                body_depth = 0 if body_depth == len(open_) else body_depth
+                open_.pop()
+            elif mark != ">":
+                return None
+        elif body_depth:
+            continue
+        elif mark == "/":
+            position = _REST_OF_LINE.match(text, position, limit).end()  # type: ignore[union-attr]
+        else:
+            return None
+    return position
 
 
-STATEMENT = statement_pattern(USUAL_DEPTH)
-
-
-@cache
-def _damaged_statement() -> re.Pattern[str]:
-    piece = rf"(?!{_REGION})\{{[^{{}}\n]*+\}}?|[^\s{{}}/]++|/(?!/)|{_LINE_BREAK}|[ \t]++(?![\r\n]|//)"
-    return re.compile(rf"(?s:.)(?>(?:{piece})*)\{{?")
-
-
-def end_of_damage(text: str, start: int, end: int) -> int:
-    """Where a statement that does not parse ends, judged without trusting its brackets."""
-    found = _damaged_statement().match(text, start, end)
-    return found.end() if found else end
+def end_of_token(text: str, found: re.Match[str], limit: int) -> int:
+    """For a match of `TOKEN` with brackets after it."""
+    start, bracket = found.span(2)
+    if end := end_of_brackets(text, bracket, limit, is_raw=text[start] in "#!"):
+        return end
+    # What is left of such a type keeps its bracket, by which it is known as a mistake.
+    is_type = text.startswith(("memref", "tensor", "vector"), start) and "." not in found[2]
+    return bracket + 1 if is_type or start == bracket else start + len(found[2].rstrip())
 
 
 def chunks(text: str) -> Iterator[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""A parsed statement without its value names, shared by all statements that differ only in those."""
+"""A parsed statement without its names and locations, shared by all statements that differ only in those."""
 
 from __future__ import annotations
 
@@ -13,25 +13,23 @@ from memlint.syntax import tokens as kind
 from memlint.syntax.aliases import ALIAS_NAME, expand
 from memlint.syntax.grammar import Role, ShapeError, layout_of
 from memlint.syntax.lists import entries_of, type_at
-from memlint.syntax.scanner import USUAL_DEPTH
 from memlint.syntax.tokens import (
-    VALUE_NAME,
     closer_of,
     is_function_name,
     joined,
     shape_of,
     symbol_name,
     tokenize,
-    tokenize_nested,
     unquoted,
 )
 from memlint.syntax.types import read_type
 
 MAX_RESULTS = 100_000
-# Statements longer than this hold weights or thousands of operands, and do not recur.
-_MAX_REMEMBERED_LENGTH = 2_000
-_MAX_REMEMBERED = 10_000
-_MAY_HOLD_ALIASES = kind.WORDS + kind.ALIAS + kind.ATTRIBUTES + kind.LIST
+BLANK_VALUE, BLANK_BLOCK, BLANK_LOCATION = "%0", "^0", "loc(unknown)"
+
+_MAX_KNOWN = 30_000
+# A longer statement holds weights or thousands of operands, and does not recur.
+MAX_KNOWN_LENGTH = 20_000
 
 
 class Statement:
@@ -45,6 +43,8 @@ class Statement:
         self.layout = layout = layout_of(shape)
         self.opens = shape[-1] == "{"
         self.closes = shape[0] == "}"
+        self.is_label = shape[0] == kind.BLOCK
+        self.is_alias = shape[0] == kind.ALIAS
         self.name = ""
         self.generic = False
         if named := layout.get(Role.NAME):
@@ -52,15 +52,14 @@ class Statement:
             self.name = unquoted(tokens[named[0]]).partition("<")[0].rstrip()
         self.is_function = is_function_name(self.name)
         self.result_counts = [self._count(position) for position in layout.get(Role.RESULT, ())]
-        self.mentions_aliases = any(
-            ALIAS_NAME.search(token)
-            for token, found in zip(tokens, shape, strict=True)
-            if found in _MAY_HOLD_ALIASES and ("#" in token or "!" in token)
-        )
+        self.mentions_aliases = bool(ALIAS_NAME.search(" ".join(tokens)))
         self.aliases: Mapping[str, str] = {}
         # What has been read from it, by the function that did.
         self.readings: dict[object, Any] = {}
-        self.successors = self._all(kind.BLOCK) if shape.rfind(kind.BLOCK) > 0 else ()
+        # It neither opens a region nor declares a function, and has at most one result.
+        self.is_plain = (
+            "." in self.name and not (self.opens or self.is_function) and self.result_counts in ([], [1])
+        )
 
     def _count(self, result: int) -> int:
         if self.shape[result + 1] != ":":
@@ -69,9 +68,6 @@ class Statement:
         if not (count.isdecimal() and len(count) < 9 and 0 < int(count) <= MAX_RESULTS):
             raise ShapeError(result + 2, f"a number of results from 1 to {MAX_RESULTS}")
         return int(count)
-
-    def _all(self, token_kind: str) -> list[str]:
-        return [token for token, found in zip(self.tokens, self.shape, strict=True) if found == token_kind]
 
     def texts(self, role: Role) -> list[str]:
         return [self.tokens[position] for position in self.layout.get(role, ())]
@@ -114,7 +110,9 @@ class Statement:
 
     @cached_property
     def symbols(self) -> list[str]:
-        return [symbol_name(symbol) for symbol in self._all(kind.SYMBOL)]
+        """Of the op itself, not of its attributes."""
+        meanings = (self.aliases.get(token, token) for token in self.tokens)
+        return [symbol_name(token) for token in meanings if token[0] == "@"]
 
     @cached_property
     def mentioned_symbols(self) -> list[str]:
@@ -153,7 +151,7 @@ class Statement:
     def attribute(self, key: str) -> list[str] | None:
         """The tokens of an attribute's or property's value; none for a unit attribute."""
         value = self._entries.get(key)
-        return tokenize_nested(self.expanded(joined(value))) if value and self.aliases else value
+        return tokenize(self.expanded(joined(value))) if value and self.aliases else value
 
     @cached_property
     def _entries(self) -> dict[str, list[str]]:
@@ -178,21 +176,31 @@ class Statement:
         return positions
 
 
-_split_at_values = re.compile(f"({VALUE_NAME})").split
-_remembered: dict[tuple[str, ...], Statement] = {}
+_known: dict[tuple[str, ...], Statement] = {}
 
 
-def read_statement(text: str, start: int, end: int, depth: int = USUAL_DEPTH) -> tuple[Statement, list[str]]:
-    """The statement between two offsets, and the value names for its slots. Raises ShapeError."""
-    parts = _split_at_values(text[start:end]) if end - start < _MAX_REMEMBERED_LENGTH else []
-    key, names = tuple(parts[::2]), parts[1::2]
-    if statement := _remembered.get(key):
-        return statement, names
-    statement = Statement(tokenize(text, start, end, depth))
-    # A `%` in a string or a comment is no value.
-    if not parts or statement.shape.count(kind.VALUE) != len(names):
-        return statement, [token for token in statement.tokens if token[0] == "%"]
-    if len(_remembered) > _MAX_REMEMBERED:
-        _remembered.clear()
-    _remembered[key] = statement
-    return statement, names
+def statement_of(tokens: list[str]) -> tuple[Statement, list[str], list[str]]:
+    """The statement, and the names of its values and of its blocks. Raises ShapeError."""
+    values, blocks = [], []
+    blanked = tokens.copy()
+    for at, token in enumerate(tokens):
+        if token[0] == "%" != token:
+            values.append(token)
+            blanked[at] = BLANK_VALUE
+        elif token[0] == "^" != token:
+            blocks.append(token)
+            blanked[at] = BLANK_BLOCK
+        elif token[-1] == ")" and token[:3] == "loc" and tokens[0][0] != "#":
+            blanked[at] = BLANK_LOCATION
+    statement = _known.get(key := tuple(blanked))
+    if statement is None:
+        statement = Statement(blanked)
+        if len(_known) > _MAX_KNOWN:
+            _known.clear()
+        if sum(map(len, key)) < MAX_KNOWN_LENGTH:
+            _known[key] = statement
+    return statement, values, blocks
+
+
+def read_statement(text: str, start: int, end: int) -> tuple[Statement, list[str]]:
+    return statement_of(tokenize(text[start:end]))[:2]

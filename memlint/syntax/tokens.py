@@ -1,15 +1,14 @@
-"""Splits a statement into tokens, and reduces those to a shape: one letter for each token's kind.
+"""Reduces tokens to a shape: one letter for each token's kind.
 
 Types, attributes and locations are one token each, and most words are alike, so few shapes serve any amount
 of IR. `%0 = memref.alloc() {alignment = 64} : memref<4xf32>` has the shape `%=A()a:w`.
 """
 
 import re
-from functools import cache, lru_cache
-from itertools import accumulate
+from collections.abc import Iterable
 from string import digits
 
-from memlint.syntax.scanner import COMMENT, MAX_DEPTH, NAME, STRING, USUAL_DEPTH, nested
+from memlint.syntax.scanner import COMMENT, STRING, TOKEN, end_of_token
 
 VALUE, BLOCK, SYMBOL, QUOTED, NUMBER = "%", "^", "@", '"', "0"
 WORD, ALIAS, ATTRIBUTES, LIST, LOCATION, ARROW, OPERATOR, ILLEGAL = "w", "#", "a", "k", "l", ">", "*", "?"
@@ -23,11 +22,7 @@ _KINDS = {
     **dict.fromkeys("<>+-*/?|&~.$", OPERATOR),
     **dict.fromkeys('"%^@#!', ILLEGAL),
     "->": ARROW,
-    "=>": OPERATOR,
-    "==": OPERATOR,
-    ">=": OPERATOR,
-    "<=": OPERATOR,
-    "!=": OPERATOR,
+    **dict.fromkeys(("=>", "==", ">=", "<=", "!=", "::"), OPERATOR),
     "if": IF,
     "retain": RETAIN,
     "in": IN,
@@ -42,8 +37,6 @@ _KINDS = {
     "func.call": CALL,
     "call": CALL,
     **dict.fromkeys(("memref.global", "memref.alloca_scope", "memref.generic_atomic_rmw"), WORD),
-    # Only what is left of a type whose brackets do not close.
-    **dict.fromkeys(("memref<", "tensor<", "vector<"), ILLEGAL),
 }
 _KINDS_BY_FIRST = {
     **dict.fromkeys(digits + "-", NUMBER),
@@ -58,38 +51,29 @@ _KINDS_BY_FIRST = {
     "[": LIST,
 }
 
-VALUE_NAME = rf"%{NAME}(?:#\d++)?"
-_SYMBOL = rf"@(?:{NAME}|{STRING})"
+_MAX_KNOWN_TOKENS = 50_000
 
 
-@cache
-def _token_pattern(depth: int) -> re.Pattern[str]:
-    # Brackets that mention no value and no block. `->` and the comparisons of integer sets close nothing.
-    plain = rf'[^][<>(){{}}"%^/]++|(?<=[-=])>|(?<=\s)[<>]=|[<>]=(?=\s*+[-\d])|{STRING}|{COMMENT}|/'
-    opaque = nested(r"[<{(\[]", plain, r"[])}>]", depth)
-    return re.compile(
-        rf"\s*+(?>(?:{COMMENT}\s*+)*)({VALUE_NAME}|[(),:](?!:)|->|[<>=!]=|=>|{STRING}"
-        rf"|-?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
-        rf"|(?:loc\s*+(?=\()|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[])){opaque}"
-        rf"|(?:memref|tensor|vector)<|[#!]?[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}(?>(?:::{_SYMBOL})*)|\S)"
-    )
+def token_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    spans = []
+    while found := TOKEN.match(text, start, end):
+        start = found.end() if found[3] is None else end_of_token(text, found, end)
+        spans.append((found.start(2), start))
+    return spans
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None, depth: int = USUAL_DEPTH) -> list[str]:
-    return _token_pattern(depth).findall(text, start, len(text) if end is None else end)
+def tokenize(text: str, start: int = 0) -> list[str]:
+    return [text[first:last] for first, last in token_spans(text, start, len(text))]
 
 
-def token_spans(text: str, start: int, end: int, depth: int = USUAL_DEPTH) -> list[tuple[int, int]]:
-    return [token.span(1) for token in _token_pattern(depth).finditer(text, start, end)]
+def without_comments(token: str) -> str:
+    """The slashes of a URL in a dialect's attribute begin no comment."""
+    return re.sub(rf"({STRING})|(?<!:){COMMENT}", r"\1", token) if "\n" in token and "//" in token else token
 
 
-def tokenize_nested(text: str) -> list[str]:
-    """For a piece of a statement, however deep its brackets are."""
-    if len(text) < 40:
-        return tokenize(text)
-    brackets = re.findall(r"[][<(){}]|(?<![-=])>", text)
-    deepest = max(accumulate(1 if bracket in "<([{" else -1 for bracket in brackets), default=0)
-    return tokenize(text, depth=USUAL_DEPTH if deepest <= USUAL_DEPTH else MAX_DEPTH)
+def is_unclosed(token: str) -> bool:
+    """What is left of a type or an attribute whose brackets do not close, or nest too deeply."""
+    return len(token) > 1 and token[-1] in "<([{"
 
 
 def joined(tokens: list[str]) -> str:
@@ -131,18 +115,34 @@ def is_function_name(name: str) -> bool:
     return name == "func" or name.endswith(".func")
 
 
-@lru_cache(maxsize=1 << 12)
-def _word_kind(token: str) -> str:
+def takes_no_region(name: str) -> bool:
+    return bool(name) and _kind(name) in (ALLOC, DEALLOC, DEALLOC_LIST, CALL, TYPED)
+
+
+def _kind(token: str) -> str:
+    if found := _KINDS.get(token) or (ILLEGAL if is_unclosed(token) else _KINDS_BY_FIRST.get(token[0])):
+        return found
     if not (token[0].isalpha() or token[0] == "_"):
         return ILLEGAL
-    if token.startswith(("loc(", "loc (")):
+    if token.startswith("loc") and token[-1] == ")":
         return LOCATION
     if token.startswith(("memref.", "arith.", "math.", "bufferization.clone")):
         return TYPED
     return FUNCTION if is_function_name(token) else WORD
 
 
-def shape_of(tokens: list[str]) -> str:
-    return "".join(
-        [_KINDS.get(token) or _KINDS_BY_FIRST.get(token[0]) or _word_kind(token[:200]) for token in tokens]
-    )
+class _KnownKinds(dict[str, str]):
+    def __missing__(self, token: str) -> str:
+        if len(token) > 200:
+            return _kind(token)
+        if len(self) > _MAX_KNOWN_TOKENS:
+            self.clear()
+        found = self[token] = _kind(token)
+        return found
+
+
+_kind_of = _KnownKinds().__getitem__
+
+
+def shape_of(tokens: Iterable[str]) -> str:
+    return "".join(map(_kind_of, tokens))

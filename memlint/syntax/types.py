@@ -10,7 +10,7 @@ from memlint.ir.types import Extent, Type
 from memlint.syntax.affine import read_affine
 from memlint.syntax.grammar import ShapeError
 from memlint.syntax.lists import items_of, split_function_type
-from memlint.syntax.tokens import joined, tokenize_nested
+from memlint.syntax.tokens import joined, tokenize
 
 MAX_RANK = 1000
 
@@ -27,13 +27,13 @@ def read_type(text: str) -> Type:
     """`text` has its aliases written out. What is not understood is a plain `Type`."""
     try:
         return _read(text)
-    except (ShapeError, ValueError):
+    except (ShapeError, ValueError, RecursionError):
         return Type(text)
 
 
 def _read(text: str) -> Type:
     if text.startswith("("):
-        inputs, results = split_function_type(tokenize_nested(text))
+        inputs, results = split_function_type(tokenize(text))
         return types.FunctionType(text, tuple(map(read_type, inputs)), tuple(map(read_type, results)))
     if text == "index":
         return types.Integer(text, None)
@@ -62,7 +62,7 @@ def looks_like_type(tokens: list[str]) -> bool:
 
 
 def _items(body: str) -> list[list[str]]:
-    return items_of(tokenize_nested(body))
+    return items_of(tokenize(body))
 
 
 def _dimensions(body: str) -> tuple[tuple[Extent, ...] | None, tuple[bool, ...], str]:
@@ -163,7 +163,7 @@ def _llvm_struct(text: str, body: str) -> Type:
 
 
 def _llvm_function(text: str, body: str) -> Type:
-    result, _, *inputs, _ = tokenize_nested(body)
+    result, _, *inputs, _ = tokenize(body)
     fixed = tuple(_llvm_element(item) for item in items_of(inputs) if item[0] != ".")
     return types.FunctionType(text, fixed, () if result.endswith("void") else (_llvm_element([result]),))
 

@@ -1,0 +1,130 @@
+"""Reads the statements of a chunk, and looks up those whose line it has seen before.
+
+With its names blanked, a line that a compiler printed is nearly always one that it has printed before. So
+names are blanked in many lines at once, and most lines then cost one look-up.
+"""
+
+import re
+from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from memlint.syntax.boundaries import STARTS_LINE, is_complete, scan, skip_gap
+from memlint.syntax.grammar import ShapeError
+from memlint.syntax.scanner import GAP, NAME, VALUE_NAME
+from memlint.syntax.statement import (
+    BLANK_BLOCK,
+    BLANK_LOCATION,
+    BLANK_VALUE,
+    MAX_KNOWN_LENGTH,
+    Statement,
+    statement_of,
+)
+
+# A statement, the names of its values and of its blocks, and its start and end. A label's end is not exact.
+Read = tuple[Statement, Sequence[str], Sequence[str], int, int]
+
+_BATCH = 1 << 16
+_MAX_KNOWN_LINES = 30_000
+
+_split_at_values = re.compile(f"({VALUE_NAME})").split
+_split_at_blocks = re.compile(rf"(\^{NAME})").split
+_LOCATION = re.compile(r' loc\((?:#\w++|"[^"\n]*+":\d++:\d++)\)')
+_stands_alone = re.compile(rf"[\^}}]|{STARTS_LINE}").match
+_is_gap = re.compile(GAP).fullmatch
+
+
+class _Line(NamedTuple):
+    """One that holds exactly one statement."""
+
+    statement: Statement
+    indent: int
+    # With the line break.
+    trailing: int
+    values: int
+    blocks: int
+    # After it, the line before is complete, whatever that is.
+    is_decisive: bool
+
+
+_known: dict[str, _Line] = {}
+
+
+def read_statements(text: str, start: int, limit: int, recover: Callable[[int], Read]) -> Iterator[Read]:
+    """`recover` reads the statement at an offset that does not parse."""
+
+    position = start
+    while position < limit:
+        if (batch_end := text.rfind("\n", position, min(position + _BATCH, limit))) > position:
+            position = yield from _read_lines(text, position, batch_end, limit, recover)
+        if (position := skip_gap(text, position, limit)) < limit:
+            yield (read := _read(text, position, limit) or recover(position))
+            position = read[-1]
+
+
+def _read(text: str, start: int, limit: int) -> Read | None:
+    tokens, end = scan(text, start, limit)
+    try:
+        return *statement_of(tokens), start, end
+    except ShapeError:
+        return None
+
+
+def _blanked(lines: str) -> tuple[list[str], list[str], list[str]]:
+    """Each line without its names, then the names of the values and of the blocks."""
+    values = _split_at_values(_LOCATION.sub(" " + BLANK_LOCATION, lines) if " loc(" in lines else lines)
+    blocks = _split_at_blocks(BLANK_VALUE.join(values[::2]))
+    return BLANK_BLOCK.join(blocks[::2]).split("\n"), values[1::2], blocks[1::2]
+
+
+def _read_lines(
+    text: str, start: int, end: int, limit: int, recover: Callable[[int], Read]
+) -> Generator[Read, None, int]:
+    """The statements that begin in these lines. It returns how far it has read."""
+    batch = text[start:end]
+    keys, values, blocks = _blanked(batch)
+    following = _known.get(keys[0])
+    position = line_end = start
+    value = block = 0
+    for key, next_key, length in zip(keys, chain(keys[1:], [""]), map(len, batch.split("\n")), strict=True):
+        line, following = following, _known.get(next_key)
+        line_start, line_end = line_end, line_end + length + 1
+        if line and position <= line_start + line[1]:
+            statement, indent, trailing, value_count, block_count, _ = line
+            if (
+                (following and following[5])
+                or statement.is_label
+                or is_complete(text, line_end - trailing, limit, statement.opens)
+            ):
+                position = line_end
+                names = values[value : (value := value + value_count)]
+                labels = blocks[block : (block := block + block_count)] if block_count else ()
+                yield statement, names, labels, line_start + indent, line_end - trailing
+                continue
+        if "%" in key or "^" in key:
+            value += key.count(BLANK_VALUE)
+            block += key.count(BLANK_BLOCK)
+        while position < line_end and (position := skip_gap(text, position, limit)) < line_end:
+            if not (read := _read(text, position, limit)):
+                read = recover(position)
+            elif not line and read[-1] < line_end and length < MAX_KNOWN_LENGTH:
+                _learn(key, read, text[line_start:position], text[position : line_end - 1])
+            yield read
+            position = read[-1]
+    return position
+
+
+def _learn(key: str, read: Read, before: str, rest: str) -> None:
+    statement, names, labels, start, end = read
+    after = rest[end - start :]
+    blocks = key.count(BLANK_BLOCK)
+    is_all_of_line = not before.strip() and _is_gap(after) and _stands_alone(rest)
+    # A `%` or a `^` in a string or a comment names nothing. After a label, printers list its predecessors.
+    has_only_its_names = key.count(BLANK_VALUE) == len(names) and (
+        statement.is_label or (blocks == len(labels) and " loc(" not in after)
+    )
+    if is_all_of_line and has_only_its_names and not statement.is_alias:
+        if len(_known) > _MAX_KNOWN_LINES:
+            _known.clear()
+        is_decisive = not statement.closes and len(statement.tokens) > 1
+        _known[key] = _Line(statement, len(before), len(after) + 1, len(names), blocks, is_decisive)
