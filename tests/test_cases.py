@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from checking import check
 
-from memlint.rule import built_in_rules
+from memlint.checking.catalog import built_in_rules
 
 CASES = Path(__file__).parent / "cases"
 

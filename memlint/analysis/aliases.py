@@ -5,17 +5,16 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memlint.analysis.summary import Summary
-from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
-from memlint.flow.steps import Allocate, Call, Cell, Flow, Free, Holds, Kind, Load, Observe, Store, Term
+from memlint.flow.steps import Allocate, Call, Doubt, Flow, Free, Kind, Observe, Term
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value
+from memlint.ir.types import is_scalar
 
 # The one site of all buffers that the caller passes.
 OUTSIDE = 0
 
 _NONE: frozenset[int] = frozenset()
-_WRAPPERS = {Kind.ADDRESS, Kind.TENSOR, Kind.SHIFT, Kind.FUTURE}
 
 
 class Site(NamedTuple):
@@ -25,37 +24,44 @@ class Site(NamedTuple):
     freed_by: tuple[str, ...] = ()
     # For a call: the ops in callees that may have made the buffer.
     origins: tuple[Operation, ...] = ()
+    # That the function owns the buffer is only assumed.
+    doubt: Doubt | None = None
+    # The inlined calls that lead to `op`.
+    calls: tuple[Operation, ...] = ()
 
 
 class Aliases:
-    def __init__(self, function: Function, flow: Flow, summaries: Mapping[Function, Summary]) -> None:
+    def __init__(self, flow: Flow, summaries: Mapping[Function, Summary]) -> None:
         self.sites = [Site(None, None, Storage.BORROWED)]
         # The sites of each call, one for each kind of new buffer that its callee returns.
-        self.call_sites: dict[Operation, list[int]] = {}
-        self._sets: dict[Term | Cell, frozenset[int]] = {}
-        self._sources: dict[Term | Cell, list[Term | Cell]] = defaultdict(list)
-        for term, type_ in zip(flow.parameters, function.parameter_types, strict=True):
-            self._sets[term] = _NONE if spelling.is_scalar(type_) else frozenset((OUTSIDE,))
+        self.new_sites: dict[Call, list[int]] = {}
+        # The same by op, which may have been inlined or unrolled into several calls.
+        self.call_sites: dict[Operation, list[int]] = defaultdict(list)
+        self._sets: dict[Term, frozenset[int]] = {}
+        self._sources: dict[Term, list[Term]] = defaultdict(list)
+        for term, type_ in zip(flow.parameters, flow.interface.parameter_types, strict=True):
+            self._sets[term] = _NONE if is_scalar(type_) else frozenset((OUTSIDE,))
         freed: list[tuple[Operation, Term]] = []
-        for step in flow.steps():
-            if type(step) is Allocate:
-                site = Site(step.op, step.term.value, step.storage, step.freed_by)
-                self._sets[step.term] = frozenset((self._add(site),))
-            elif type(step) is Free:
-                freed.append((step.op, step.term))
-            elif type(step) is Observe:
-                freed += [(step.op, term) for term in step.buffers.values()]
-            elif type(step) is Store and step.cell.holds is Holds.BUFFER:
-                self._sources[step.cell].append(step.term)
-            elif type(step) is Load and step.cell.holds is Holds.BUFFER:
-                self._sources[step.term].append(step.cell)
-            elif type(step) is Call and (summary := summaries.get(step.callee)):
-                self._add_call(step, summary)
-                freed += [
-                    (step.op, step.args[index])
-                    for index in summary.freed_parameters
-                    if index < len(step.args)
-                ]
+        globals_ = _NONE
+        for node in flow.nodes:
+            for step in node.steps:
+                if type(step) is Allocate:
+                    # The allocated pointers of all globals are one marker, which does not tell them apart.
+                    is_marked = flow.has_marker and step.storage is Storage.GLOBAL
+                    site = Site(
+                        step.op, step.term.value, step.storage, step.freed_by, (), step.doubt, node.calls
+                    )
+                    self._sets[step.term] = (is_marked and globals_) or frozenset((self._add(site),))
+                    globals_ = self._sets[step.term] if is_marked else globals_
+                elif type(step) is Free:
+                    freed.append((step.op, step.term))
+                elif type(step) is Observe:
+                    freed += [(step.op, term) for term in step.buffers.values()]
+                elif type(step) is Call and (summary := summaries.get(step.callee)):
+                    self._add_call(step, summary, node.calls)
+                    freed += [
+                        (step.op, step.args[at]) for at in summary.freed_parameters if at < len(step.args)
+                    ]
         self._adopt_strangers(freed)
         self.widest = max((len(self.of(term)) for _, term in freed), default=0)
 
@@ -63,57 +69,56 @@ class Aliases:
         self.sites.append(site)
         return len(self.sites) - 1
 
-    def _add_call(self, call: Call, summary: Summary) -> None:
+    def _add_call(self, call: Call, summary: Summary, calls: tuple[Operation, ...]) -> None:
         for result, parameters in zip(call.results, summary.returned_parameters, strict=False):
             self._sources[result] += [call.args[index] for index in parameters if index < len(call.args)]
-        numbers = self.call_sites[call.op] = []
+        numbers = self.new_sites[call] = []
         for new in summary.new_buffers:
             results = [term for term, is_it in zip(call.results, new.outcome.buffers, strict=False) if is_it]
-            value = results[0].value if results else None
-            numbers.append(self._add(Site(call.op, value, new.storage, new.freed_by, new.origins)))
+            value = next((result.value for result in results if result.value), None)
+            numbers.append(
+                self._add(Site(call.op, value, new.storage, new.freed_by, new.origins, new.doubt, calls))
+            )
+            self.call_sites[call.op].append(numbers[-1])
             for result in results:
                 source = Term(Kind.DEFINED, result.home)
                 self._sets[source] = frozenset(numbers[-1:])
                 self._sources[result].append(source)
 
-    def _inputs(self, item: Term | Cell) -> Sequence[Term | Cell]:
-        if isinstance(item, Cell) or item.kind is Kind.DEFINED:
-            return self._sources.get(item, ())
-        if item.kind is Kind.PHI:
-            return item.inputs()
-        return item.args[1:] if item.kind is Kind.SELECT else item.args[:1] if item.kind in _WRAPPERS else ()
+    def _inputs(self, term: Term) -> Sequence[Term]:
+        return self._sources.get(term, ()) if term.kind is Kind.DEFINED else term.options()
 
     def _adopt_strangers(self, freed: list[tuple[Operation, Term]]) -> None:
         """A buffer of unknown origin is borrowed. It needs a site only if it may be freed."""
-        seen: set[Term | Cell] = set()
+        seen: set[Term] = set()
         for op, term in freed:
-            pending: list[Term | Cell] = [term]
+            pending: list[Term] = [term]
             while pending:
                 item = pending.pop()
                 if item in seen or item in self._sets:
                     continue
                 seen.add(item)
                 pending += self._inputs(item)
-                if isinstance(item, Term) and item.kind in (Kind.OPAQUE, Kind.PURE) and item.value:
+                if item.kind in (Kind.OPAQUE, Kind.PURE) and item.value:
                     owner = item.value.owner
                     origin = owner if isinstance(owner, Operation) else (owner and owner.region.owner) or op
                     item.kind = Kind.DEFINED
                     item.home.steps.insert(0, Allocate(origin, item, Storage.BORROWED))
                     self._sets[item] = frozenset((self._add(Site(origin, item.value, Storage.BORROWED)),))
 
-    def of(self, item: Term | Cell) -> frozenset[int]:
+    def of(self, item: Term) -> frozenset[int]:
         if (known := self._sets.get(item)) is None:
             self._propagate(item)
             return self._sets[item]
         return known
 
-    def _propagate(self, start: Term | Cell) -> None:
+    def _propagate(self, start: Term) -> None:
         """Settle `start` and all that flows into it, around loops too."""
         sets = self._sets
-        users: dict[Term | Cell, list[Term | Cell]] = defaultdict(list)
-        order: list[Term | Cell] = []
+        users: dict[Term, list[Term]] = defaultdict(list)
+        order: list[Term] = []
 
-        def visit(item: Term | Cell) -> None:
+        def visit(item: Term) -> None:
             sets[item] = _NONE
             for source in self._inputs(item):
                 users[source].append(item)

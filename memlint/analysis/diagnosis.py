@@ -6,16 +6,17 @@ from functools import cache
 from memlint.analysis.aliases import OUTSIDE, Site
 from memlint.analysis.contexts import Activation, Contexts, Wanted
 from memlint.analysis.faults import Fault, FaultKind
+from memlint.analysis.logic import Bit
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event, Happens
-from memlint.analysis.story import Storyteller
+from memlint.analysis.story import Storyteller, ops_of
 from memlint.analysis.summary import Asks
-from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
-from memlint.dialects.tables import Tables
-from memlint.flow.steps import Call, Free, LeaveScope, Return
-from memlint.graphs.functions import Function
+from memlint.flow.steps import Call, Doubt, Free, LeaveScope, Return
+from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation
+from memlint.ir.layout import is_descriptor, is_memref
+from memlint.ir.types import Type
 
 _MAX_RACING_USES = 64
 
@@ -26,6 +27,10 @@ def _is_not_freeable(site: Site) -> bool:
 
 def _is_freeable(site: Site) -> bool:
     return not _is_not_freeable(site)
+
+
+def _is_on_heap(site: Site) -> bool:
+    return site.storage is Storage.HEAP
 
 
 def _is_mortal(site: Site) -> bool:
@@ -40,7 +45,7 @@ def _not_freed_by(deallocator: str) -> Wanted:
 
 
 def _ops(events: list[Event]) -> tuple[Operation, ...]:
-    return tuple(event.step.op for event in events)
+    return tuple(op for event in events for op in ops_of(event))
 
 
 class Diagnosis:
@@ -48,15 +53,17 @@ class Diagnosis:
         self,
         runs: Mapping[Function, Run],
         roots: set[Function],
-        tables: Tables,
+        program: Program,
         line_of: Callable[[int], int],
     ) -> None:
         self.contexts = Contexts(runs.values(), roots)
-        self.story = Storyteller(runs, line_of)
-        self.is_partner = cache(tables.is_partner)
+        self.story = Storyteller(program, runs, line_of)
+        self.is_partner = cache(program.tables.is_partner)
+        self.program = program
+        self.runs = runs
 
-    def faults(self, run: Run) -> list[Fault]:
-        """One for each kind and op, but for each buffer that a call leaks."""
+    def faults(self, run: Run) -> Iterator[Fault]:
+        """An op that is inlined or unrolled may come up several times."""
         readings = (
             self._second_frees,
             self._stale_uses,
@@ -64,18 +71,36 @@ class Diagnosis:
             self._wrong_frees,
             self._argument_frees,
         )
-        unique: dict[tuple[FaultKind, Operation, str], Fault] = {}
         for reading in (*readings, self._stack_growth, self._escapes, self._leaks):
-            for fault in reading(run):
-                name = fault.name if fault.kind is FaultKind.LEAK else ""
-                unique.setdefault((fault.kind, fault.op, name), fault)
-        return list(unique.values())
+            yield from reading(run)
 
     def _ways(self, run: Run, event: Event, wanted: Wanted | None = None) -> Iterator[Activation]:
-        """A way for the event to happen to each site that it can happen to, oldest first."""
+        """A way for the event to happen to each site that it can happen to, the certain ones first."""
+        in_doubt = []
         for site, condition in sorted(run.logic.by_site(event.condition()), key=lambda pair: pair[0]):
-            if found := self.contexts.find(run, event, site, condition, wanted):
-                yield found
+            if found := self._find(run, event, site, condition, wanted):
+                if found.doubt:
+                    in_doubt.append(found)
+                else:
+                    yield found
+        yield from in_doubt
+
+    def _find(
+        self, run: Run, event: Event, site: int, condition: Bit, wanted: Wanted | None = None
+    ) -> Activation | None:
+        """A way that needs no guess, if there is one."""
+        surely, doubt = _without_guesses(Activation(run, site, condition, event))
+        if not (
+            doubt and surely.satisfiable() and (way := self.contexts.find(run, event, site, surely, wanted))
+        ):
+            way = self.contexts.find(run, event, site, condition, wanted)
+        else:
+            doubt = None
+        link = way and way.caller
+        while link and not doubt:
+            surely, guess = _without_guesses(link)
+            link, doubt = link.caller, None if surely.satisfiable() else guess
+        return way and way._replace(doubt=way.doubt or doubt)
 
     def _second_frees(self, run: Run) -> Iterator[Fault]:
         for event in run.events[Happens.SECOND_FREE]:
@@ -118,6 +143,9 @@ class Diagnosis:
                 )
                 if is_suspect and (way := next(self._ways(run, event, wanted), None)):
                     yield self.story.fault(kind, way)
+        for event in run.events[Happens.INTERIOR_FREE]:
+            if way := next(self._ways(run, event, _is_on_heap), None):
+                yield self.story.fault(FaultKind.INVALID_FREE, way)._replace(is_interior=True)
 
     def _argument_frees(self, run: Run) -> Iterator[Fault]:
         for event in run.events[Happens.FREE] if run.function.is_public and run.function.op else ():
@@ -129,13 +157,14 @@ class Diagnosis:
 
     def _to_argument(self, run: Run, event: Event) -> Activation | None:
         """The event, as it happens to a memref argument under the calling convention."""
-        logic, types = run.logic, run.function.parameter_types
-        is_memref = logic.any(
+        logic, types = run.logic, run.flow.interface.parameter_types
+        own = len(types) - len(run.flow.interface.inputs)
+        is_argument = logic.any(
             logic.variable(variable)
             for variable, fact in run.frames.inputs.items()
-            if fact.asks is Asks.BUFFER and spelling.is_memref(types[fact.position])
+            if fact.asks is Asks.BUFFER and _is_memref(types[fact.position]) and fact.position < own
         )
-        condition = logic.at_site(event.condition(), OUTSIDE) & self.contexts.convention(run) & is_memref
+        condition = logic.at_site(event.condition(), OUTSIDE) & self.contexts.convention(run) & is_argument
         return Activation(run, OUTSIDE, condition, event) if condition.satisfiable() else None
 
     def _stack_growth(self, run: Run) -> Iterator[Fault]:
@@ -151,7 +180,7 @@ class Diagnosis:
             for number, condition in run.logic.by_site(event.condition()):
                 site = run.aliases.sites[number]
                 if site.storage is Storage.STACK and not site.origins:
-                    if way := self.contexts.find(run, event, number, condition):
+                    if way := self._find(run, event, number, condition):
                         yield self.story.fault(FaultKind.STACK_ESCAPE, way)
                 elif is_exported and site.storage is Storage.GLOBAL:
                     yield self.story.fault(
@@ -167,19 +196,66 @@ class Diagnosis:
                 if site.storage is not Storage.HEAP or not site.op:
                     continue
                 certain = run.logic.at_site(event.given or run.logic.false, number).imp_strict(condition)
-                way = self.contexts.find(run, event, number, certain) if certain.satisfiable() else None
+                way = self._find(run, event, number, certain) if certain.satisfiable() else None
                 keeper = None
-                if not way and (way := self.contexts.find(run, event, number, condition)):
+                if not way and (way := self._find(run, event, number, condition)):
                     keeper = self.story.keeper(way)
                 if way:
-                    way, lost_at = self.story.loss(way, site.op)
-                    fault = self.story.fault(FaultKind.LEAK, way)
-                    yield fault._replace(op=site.op, lost_at=lost_at, keeper=keeper)
+                    fault = self._leak(way, site, site.op)
+                    doubts = (*filter(None, (site.doubt, keeper)), *fault.doubts)
+                    yield fault._replace(
+                        doubts=doubts, borrowers=tuple(sorted(run.borrowers.get(number, ())))
+                    )
+
+    def _leak(self, way: Activation, site: Site, allocation: Operation) -> Fault:
+        """It is told in the innermost function that loses the buffer: at the op by which that one got it."""
+        chain = (*site.calls, allocation)
+        depth = next((at for at in range(len(site.calls), 0, -1) if self._loses(chain[at:])), 0)
+        op, lost_at = chain[depth], None
+        if not depth:
+            way, lost_at = self.story.loss(way, op)
+        fault = self.story.fault(FaultKind.LEAK, way)._replace(op=op, lost_at=lost_at)
+        if op is not allocation:
+            names = [
+                result.name
+                for result in op.results
+                if way.site in way.run.aliases.of(way.run.flow.terms.get(result, way.run.flow.nothing))
+            ]
+            buffer = fault.buffer._replace(op=op, origins=site.origins or (allocation,))
+            name = next(iter(names), fault.name)
+            fault = fault._replace(name=name, buffer=buffer._replace(name=name))
+        return fault._replace(function=self.program.function_of(op), calls=(*fault.calls, *chain[:depth]))
+
+    def _loses(self, chain: tuple[Operation, ...]) -> bool:
+        """The function with the first op may leak, by itself, what the last one allocates."""
+        if not (run := self.runs.get(self.program.function_of(chain[0]))):
+            return True
+        leaked = (
+            run.aliases.sites[n]
+            for event in run.events[Happens.LEAK]
+            for n, _ in run.logic.by_site(event.when)
+        )
+        return any((*site.calls, site.op) == chain for site in leaked)
+
+
+def _without_guesses(way: Activation) -> tuple[Bit, Doubt | None]:
+    """The part of the way's condition that holds however the guesses go, and a guess that the rest needs."""
+    guesses, logic = way.run.values.guesses, way.run.logic
+    if not guesses.doubts:
+        return way.condition, None
+    when = way.event.when
+    when &= way.condition if not way.event.frame.loop else when
+    surely = way.condition & guesses.regardless(way.event, logic.at_site(when, way.site or OUTSIDE))
+    return surely, None if surely == way.condition else guesses.behind([way.condition])
+
+
+def _is_memref(type_: Type | None) -> bool:
+    return is_memref(type_) and not is_descriptor(type_)
 
 
 def _is_exported(run: Run, step: Return) -> bool:
     """The step hands its one term to code outside the module, as a memref that this code will free."""
-    results = zip(reversed(step.op.operands), reversed(run.function.result_types), strict=False)
+    results = zip(reversed(step.op.operands), reversed(run.function.type.results), strict=False)
     return run.function.is_public and any(
-        run.flow.terms.get(value) is step.terms[0] and spelling.is_memref(type_) for value, type_ in results
+        run.flow.terms.get(value) is step.terms[0] and _is_memref(type_) for value, type_ in results
     )

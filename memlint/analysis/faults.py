@@ -50,8 +50,6 @@ class Fault(NamedTuple):
     calls: tuple[Operation, ...] = ()
     # For a leak: the terminator after which nothing refers to the buffer, or the op whose region ends.
     lost_at: Operation | None = None
-    # For a leak that is not certain: the op that may have kept or freed the buffer.
-    keeper: Operation | None = None
     # With any, the fault is not certain.
     doubts: tuple[Doubt, ...] = ()
     # For a leak: the functions without a body that get the buffer, and by convention only borrow it.
@@ -62,9 +60,8 @@ class Fault(NamedTuple):
     decisions: tuple[tuple[Wording | str, bool], ...] = ()
 
     @property
-    def subject(self) -> str:
-        """The buffer by the op's name for it and, if that differs, by its own."""
-        return self.name if self.name == self.buffer.name else f"{self.name}, an alias of {self.buffer.name},"
+    def keeper(self) -> Operation | None:
+        return self.doubts[0].op if self.doubts else None
 
 
 class Coverage(NamedTuple):

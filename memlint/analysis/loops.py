@@ -6,13 +6,13 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memlint.analysis.frames import Decision, Frame
-from memlint.analysis.integers import possible_constants
 from memlint.analysis.logic import Bit, both, support
-from memlint.analysis.state import Happens, Heap, Slot
+from memlint.analysis.state import Happens, Heap
 from memlint.analysis.values import Sort, first_of
 from memlint.errors import BudgetError
 from memlint.flow import steps
-from memlint.flow.steps import Edge, Holds, Loop, Says, Term, Wording
+from memlint.flow.interface import possible_constants
+from memlint.flow.steps import Edge, Loop, Says, Term, Wording
 
 if TYPE_CHECKING:
     from memlint.analysis.ownership import Run
@@ -30,8 +30,8 @@ class LoopRun:
         self.frames = run.frames
         self.frame = Frame(loop, run.frames.current, run.reach)
         # The sites for which each slot can change. For all others, the loop costs nothing.
-        self.domains: dict[Slot, Bit] = {}
-        self.before: dict[Slot, Bit] = {}
+        self.domains: dict[Heap, Bit] = {}
+        self.before: dict[Heap, Bit] = {}
         self.own_sites: set[int] = set()
         # The variable that stood for each next value. Once the loop is solved, it is free for other use.
         self.spare: dict[Bit, int] = {}
@@ -60,7 +60,7 @@ class LoopRun:
             if edge in self.values.taken and not loop.contains(edge.target)
         ]
         leaving = self.logic.any(self.values.taken[edge] for edge in exits)
-        if not leaving.satisfiable():
+        if not (leaving.satisfiable() or loop.carries_memory):
             self._check_endless_leaks()
         needed = run.bits_of(list(run.liveness.after[loop]))
         # Integers that serve as flags outlast the loop as one bit for each number that they can be.
@@ -89,9 +89,9 @@ class LoopRun:
 
     def _carry_state(self) -> None:
         run, aliases = self.outer, self.outer.aliases
-        changed: dict[Slot, set[int]] = {}
+        changed: dict[Heap, set[int]] = {}
 
-        def change(sites: frozenset[int], *slots: Slot) -> None:
+        def change(sites: frozenset[int], *slots: Heap) -> None:
             for slot in slots:
                 changed.setdefault(slot, set()).update(sites)
 
@@ -108,20 +108,14 @@ class LoopRun:
                 case steps.LeaveUnknown():
                     change(frozenset(changed.get(Heap.FREED, ())), Heap.KEPT)
                 case steps.Call():
-                    change(frozenset(aliases.call_sites.get(step.op, ())), Heap.ALLOCATED)
+                    change(frozenset(aliases.new_sites.get(step, ())), Heap.ALLOCATED)
                     change(run.sites_of_call(step), *self._changed_by(step))
                 case steps.AsyncUse():
                     change(aliases.of(step.term), Heap.IN_USE)
-                case steps.Store() if (
-                    not self.loop.contains(step.cell.home) or step.cell in run.liveness.outliving
-                ):
-                    change(aliases.of(step.cell), *((step.cell, sort) for sort in run.sorts(step.cell)))
         self.own_sites = changed.get(Heap.ALLOCATED, set())
         run.maybe_freed |= changed.get(Heap.FREED, set())
         for slot, sites in changed.items():
-            if isinstance(slot, tuple) and slot[0].holds is not Holds.BUFFER:
-                self._carry(slot, self.logic.true)
-            elif sites:
+            if sites:
                 self._carry(slot, self.logic.any_site(frozenset(sites)))
 
     def _changed_by(self, call: steps.Call) -> list[Heap]:
@@ -131,7 +125,7 @@ class LoopRun:
         effects = ((Heap.FREED, "frees"), (Heap.KEPT, "keeps"), (Heap.MAYBE_KEPT, "may_keep"))
         return [slot for slot, effect in effects if any(getattr(outcome, effect) for outcome in outcomes)]
 
-    def _carry(self, slot: Slot, domain: Bit) -> None:
+    def _carry(self, slot: Heap, domain: Bit) -> None:
         state = self.outer.state
         before = self.before[slot] = state[slot]
         self.domains[slot] = domain
@@ -145,13 +139,14 @@ class LoopRun:
         edges = [edge for edge in self.loop.header.incoming if edge in taken and taken[edge].satisfiable()]
         entries = [edge for edge in edges if not self.loop.contains(edge.source)]
         back_edges = [edge for edge in edges if self.loop.contains(edge.source)]
-        starts, moves = [], []
+        starts, moves, next_values = [], [], {}
         # Asking for a bit's next value may add to the bits that are carried.
         for now, following, value_after in frame.carried:
             starts.append(logic.variable(now).equiv(first_of([(taken[e], value_after(e)) for e in entries])))
             value = first_of([(taken[e], value_after(e)) for e in back_edges]) if back_edges else logic.false
             moves.append(logic.variable(following).equiv(value))
-            self.spare[value] = following
+            self.spare[value], next_values[now] = following, value
+        self._spread_guesses(next_values)
         goes_back = logic.any(taken[edge] for edge in back_edges)
         trip = logic.all_hiding([goes_back, *moves], frame.unknowns)
         rename = logic.all(logic.variable(bit.now).equiv(logic.variable(bit.next)) for bit in frame.carried)
@@ -170,17 +165,20 @@ class LoopRun:
 
         return logic.site_by_site(fixpoint, logic.all_from_below(starts), trip) if entries else logic.false
 
+    def _spread_guesses(self, next_values: dict[int, Bit]) -> None:
+        """What a guess decides for the next trip is a guess too."""
+        guesses, count = self.values.guesses, 0
+        while count < len(guesses.doubts):
+            count = len(guesses.doubts)
+            for now in next_values.keys() - guesses.doubts.keys():
+                guesses.note(now, guesses.behind([next_values[now]]))
+
     def _check_endless_leaks(self) -> None:
         """A loop that never ends has no return to be checked at: what a trip does not pass on is lost."""
         run, logic = self.outer, self.logic
         for edge in self.loop.header.incoming:
             if self.loop.contains(edge.source) and edge in self.values.taken and (op := self.loop.header.op):
-                in_cells = (
-                    run.state[slot]
-                    for slot in self.domains
-                    if isinstance(slot, tuple) and slot[0].holds is Holds.BUFFER
-                )
-                passed_on = logic.any([*map(self.values.buffer, edge.args), *in_cells])
+                passed_on = logic.any(map(self.values.buffer, edge.args))
                 run.reach = self.values.taken[edge]
                 run.check_leaks(
                     steps.Return(op, []), passed_on.imp_strict(logic.any_site(frozenset(self.own_sites)))
@@ -210,6 +208,7 @@ class LoopRun:
                 variable = self.logic.new_variable()
             choices[index] = variable
             frames.decisions.pop(variable, None)
+            values.guesses.note(variable, values.guesses.behind([output]))
             parent.unknowns.append(variable)
             return self.logic.variable(variable)
 

@@ -7,16 +7,17 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memlint.analysis.faults import Analysis, Buffer
+from memlint.analysis import coverage
+from memlint.analysis.faults import Analysis, Buffer, Fault, FaultKind
 from memlint.analysis.guard import Stalled, deep_recursion, guarded, stop_if_left_behind
 from memlint.analysis.summary import NEVER_RETURNS, Summary
-from memlint.dialects import spelling
 from memlint.errors import TOO_ENTANGLED, BudgetError, MemlintError
-from memlint.flow.activity import survey
+from memlint.flow.activity import active_functions
 from memlint.flow.lowering import build_flow
-from memlint.flow.steps import Allocate, Call, Flow, Free
-from memlint.graphs.functions import Function, Program, callees_first, uncalled
-from memlint.ir import Operation, Value
+from memlint.flow.steps import Allocate, Call, Flow, Free, Keep
+from memlint.graphs.functions import Function, Program
+from memlint.ir import Value
+from memlint.ir.layout import is_memref
 
 if TYPE_CHECKING:
     from memlint.analysis.aliases import Aliases
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_RECURSION_ROUNDS = 50
 _VARIABLES_PER_NODE = 10
+_C_WRAPPER = "_mlir_ciface_"
 # The time that one function may take, and how much more for each character of its module.
 MAX_SECONDS, SECONDS_PER_CHARACTER = 20.0, 1 / 50_000
 
@@ -80,37 +82,32 @@ class _Driver:
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
         self.summaries: dict[Function, Summary] = {}
-        self.callers: dict[Function, list[Function]] = {function: [] for function in program.functions}
-        self.active, self.unknown_ops = survey(program)
+        self.active = active_functions(program)
+        # Only those that are analysed now, which may be fewer than the module has.
+        listed = set(self.active)
+        self.callers = {
+            it: [caller for caller in program.calls.callers[it] if caller in listed] for it in listed
+        }
 
     def progress(self) -> object:
         return self.working_on
 
     def run(self) -> None:
-        groups = self.solve_all() if self.active else []
-        for function, op in self.unknown_ops:
-            if self.touches_buffer(function, op):
-                self.analysis.unknown_ops[op.name] += 1
+        self.solve_all()
         if self.runs:
-            self.diagnose(uncalled(groups))
+            self.diagnose()
+        self.working_on = None
+        coverage.account(self.program, self.runs, self.analysis)
 
-    def solve_all(self) -> list[list[Function]]:
-        functions = list(self.active)
-        listed = set(functions)
-        for function in functions:
+    def solve_all(self) -> None:
+        for function in self.active:
             with self.within_budget(function):
                 if function in self.too_slow:
                     raise BudgetError("it takes too long")
-                self.flows[function] = build_flow(self.program, function)
-            for callee in function.callees:
-                self.callers[callee].append(function)
-                if callee not in listed:
-                    listed.add(callee)
-                    functions.append(callee)
-        groups = callees_first(sorted(functions, key=lambda function: function.body.start))
-        for group in groups:
-            self.solve(group)
-        return groups
+                self.flows[function] = build_flow(self.program, function, self.flows)
+        for group in self.program.calls.groups if self.active else ():
+            if members := [function for function in group if function in self.callers]:
+                self.solve(members)
 
     @contextmanager
     def within_budget(self, function: Function) -> Iterator[None]:
@@ -133,9 +130,9 @@ class _Driver:
     def solve(self, group: list[Function]) -> None:
         """Run each function, and within a recursion run its callers again until no summary changes."""
         members = set(group)
-        if len(group) > 1 or group[0] in group[0].callees:
-            for function in members & self.flows.keys():
-                function.is_recursive, self.summaries[function] = True, NEVER_RETURNS
+        for function in members & self.flows.keys():
+            if function.is_recursive:
+                self.summaries[function] = NEVER_RETURNS
         pending, queued, rounds = deque(group), set(group), dict.fromkeys(group, 0)
         while pending:
             function = pending.popleft()
@@ -164,9 +161,9 @@ class _Driver:
         ):
             self.analysis.freeing.add(function)
             return True
-        if self.callers[function] or function.callees or any(type(step) is Allocate for step in steps):
+        if self.callers[function] or any(type(step) in (Allocate, Call, Keep) for step in steps):
             return True
-        return function.is_public and any(map(spelling.is_memref, function.result_types))
+        return function.is_public and any(map(is_memref, function.type.results))
 
     def run_once(self, function: Function) -> None:
         from memlint.analysis.logic import MANAGER_SIZES, OutOfVariables
@@ -190,35 +187,36 @@ class _Driver:
         self.runs[function] = run
         self.analysis.referents[function] = partial(_referents, run.aliases, run.flow)
 
-    def diagnose(self, never_called: set[Function]) -> None:
+    def diagnose(self) -> None:
         from memlint.analysis.diagnosis import Diagnosis
 
-        roots = {
-            function
-            for function in self.runs
-            if function.is_public
-            or function in never_called
-            or function.name[1:] in self.program.referenced
-            or any(caller not in self.runs or caller.is_damaged for caller in self.callers[function])
-        }
-        diagnosis = Diagnosis(dict(self.runs), roots, self.program.tables, self.line_of)
+        diagnosis = Diagnosis(
+            dict(self.runs), set(filter(self.is_root, self.runs)), self.program, self.line_of
+        )
+        faults: dict[object, Fault] = {}
         if self.analysis.incomplete:
             gc.collect()  # The runs that were given up still hold their diagrams.
         for function, run in list(self.runs.items()):
             with self.within_budget(function):
                 run.logic.collect_garbage()
-                self.analysis.faults += diagnosis.faults(run)
+                for fault in diagnosis.faults(run):
+                    # One for each kind and op, but for each buffer that a call leaks.
+                    key = fault.kind, fault.op, fault.kind is FaultKind.LEAK and fault.name
+                    if faults.setdefault(key, fault).doubts and not fault.doubts:
+                        faults[key] = fault
+        self.analysis.faults = list(faults.values())
 
-    def touches_buffer(self, function: Function, op: Operation) -> bool:
-        expand, run = self.program.module.expand, self.runs.get(function)
-        if any(
-            spelling.is_memref(expand(type_))
-            for type_ in (*op.types[0], *(value.type for value in op.operands))
-        ):
+    def is_root(self, function: Function) -> bool:
+        """Code that is not analysed may call it."""
+        callers, name = self.callers[function], function.name[1:]
+        if function.is_public or name in self.program.referenced:
             return True
-        if not run:
+        # Lowering gives even a private function a wrapper, which is no more public than the function.
+        wrapped = (it for it in self.program.calls.callees[function] if name == _C_WRAPPER + it.name[1:])
+        if any(len(self.callers[callee]) > 1 for callee in wrapped):
             return False
-        return any(any(run.aliases.of(term)) for value in op.operands if (term := run.flow.terms.get(value)))
+        is_uncalled = not callers or function in self.program.calls.uncalled
+        return is_uncalled or any(caller not in self.runs or caller.is_damaged for caller in callers)
 
 
 def _essence(summary: Summary | None) -> object:
@@ -226,5 +224,5 @@ def _essence(summary: Summary | None) -> object:
     return summary and (
         summary.inputs,
         summary.outcome,
-        [new._replace(origins=()) for new in summary.new_buffers],
+        [new._replace(origins=(), doubt=None) for new in summary.new_buffers],
     )

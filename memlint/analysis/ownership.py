@@ -19,14 +19,16 @@ from memlint.analysis.liveness import Liveness, Need
 from memlint.analysis.logic import Bit, Logic
 from memlint.analysis.loops import LoopRun
 from memlint.analysis.samples import Sample, take_sample
-from memlint.analysis.state import Event, Happens, Heap, Slot
+from memlint.analysis.state import Event, Happens, Heap
 from memlint.analysis.summary import Asks, Input, Outcome, Summary
 from memlint.analysis.values import Sort, Values
 from memlint.dialects.effects import Storage
+from memlint.findings import Assumes
 from memlint.flow import steps
-from memlint.flow.steps import Cell, Flow, Holds, Loop, Node, Schedule, Step, Term
+from memlint.flow.steps import Doubt, Flow, Loop, Node, Schedule, Step, Term
 from memlint.graphs.functions import Function
 from memlint.ir import Block, Operation
+from memlint.ir.types import is_flag
 
 _FREEABLE = (Storage.HEAP, Storage.BORROWED)
 
@@ -43,20 +45,22 @@ class Run:
         self.function = function
         self.flow = flow
         self.summaries = summaries
-        self.aliases = Aliases(function, flow, summaries)
+        self.aliases = Aliases(flow, summaries)
         self.logic = logic = Logic(len(self.aliases.sites), variables, self.aliases.widest)
         self.frames = Frames(logic)
         self.values = Values(flow, self.aliases, self.frames, function.is_recursive)
-        self.state: dict[Slot, Bit] = defaultdict(lambda: logic.false)
+        self.state: dict[Heap, Bit] = defaultdict(lambda: logic.false)
         self.events: dict[Happens, list[Event]] = defaultdict(list)
-        self.calls: dict[Operation, Event] = {}
+        self.calls: dict[steps.Call, Event] = {}
         self.samples: dict[tuple[Block, int], Sample] = {}
         self.reach = logic.true
         self.time = 0
+        self.node = flow.entry
         # The sites that may have been freed by now. A use of any other needs no look.
         self.maybe_freed: set[int] = set()
         self._uses: list[Event] = []
         self._before_unknown: dict[Operation, Bit] = {}
+        self._freed_in_unknown: dict[Operation, Bit] = defaultdict(lambda: logic.false)
         self._returned = logic.false
         self._invalid_sites = frozenset(
             n for n, site in enumerate(self.aliases.sites) if site.storage not in _FREEABLE
@@ -69,13 +73,13 @@ class Run:
 
     @cached_property
     def liveness(self) -> Liveness:
-        return Liveness(self.function, self.flow)
+        return Liveness(self.flow)
 
     def run(self) -> None:
         if self.function.is_recursive:
             # Each round of the fixpoint must ask the same questions in the same order.
-            for term, type_ in zip(self.flow.parameters, self.function.parameter_types, strict=True):
-                self.values.bit(term, Sort.FLAG if type_ == "i1" else Sort.BASE)
+            for term, type_ in zip(self.flow.parameters, self.flow.interface.parameter_types, strict=True):
+                self.values.bit(term, Sort.FLAG if is_flag(type_) else Sort.BASE)
             for fact in self.summaries[self.function].inputs:
                 if fact.asks is Asks.AT_MOST:
                     self._answer(fact, self.flow.parameters)
@@ -101,6 +105,7 @@ class Run:
                 # Now rather than on demand, so that what is chosen lies beside the condition that chooses.
                 for term, sort in self.param_bits(node):
                     self.values.bit(term, sort)
+            self.node = node
             for step in node.steps:
                 self.time += 1
                 _HANDLERS[type(step)](self, step)
@@ -112,28 +117,52 @@ class Run:
 
     def record(self, happens: Happens, step: Step, when: Bit) -> None:
         if when.satisfiable():
-            self.events[happens].append(Event(step, when, self.frames.current, self.time))
+            self.events[happens].append(self._event(step, when))
 
-    def sorts(self, cell: Cell) -> tuple[Sort, ...]:
-        if not cell.is_loaded:
-            return ()
-        if cell.holds is Holds.BUFFER:
-            return self.values.buffer_sorts if self.aliases.of(cell) else ()
-        return (Sort.FLAG if cell.holds is Holds.FLAG else Sort.TOKEN,)
+    def _event(self, step: Step, when: Bit, given: Bit | None = None) -> Event:
+        return Event(step, when, self.frames.current, self.time, self.node.calls, None, given)
+
+    def doubt_of(self, event: Event, happens: Happens) -> Doubt:
+        """Why the buffer may be kept, or is swallowed."""
+        step = event.step
+        if isinstance(step, steps.Call) and (summary := self.summaries.get(step.callee)):
+            doubt = summary.keeper if happens is Happens.MAYBE_KEEP else summary.swallower
+        else:
+            doubt = step.doubt if isinstance(step, steps.Keep) else None
+        return doubt or Doubt(Assumes.UNKNOWN_OP, step.op, step.op.name)
+
+    @cached_property
+    def borrowers(self) -> dict[int, set[str]]:
+        """The functions without a body that may get the buffers of each site."""
+        lent = [({name}, terms) for name, terms in self.flow.lent.items()]
+        lent += [
+            (set(self.summaries[call.callee].borrowers), call.args)
+            for call in self.calls
+            if call.callee in self.summaries
+        ]
+        found: dict[int, set[str]] = defaultdict(set)
+        for names, terms in lent:
+            for site in {site for term in terms for site in self.aliases.of(term)} if names else ():
+                found[site] |= names
+        return found
+
+    def is_busy(self, waited: Term | None) -> Bit:
+        """The asynchronous use that is followed is not among those waited for."""
+        return self.state[Heap.IN_USE] & ~self.values.bit(waited, Sort.TOKEN) if waited else self.logic.false
 
     def param_bits(self, node: Node) -> list[tuple[Term, Sort]]:
         return self.bits_of([need for param in node.params for need in self.liveness.needs_of(param)])
 
     def bits_of(self, needs: list[Need]) -> list[tuple[Term, Sort]]:
-        buffers = [term for term, is_flag in needs if not is_flag and self.aliases.of(term)]
-        flags = [term for term, is_flag in needs if is_flag]
+        buffers = [term for term, as_flag in needs if not as_flag and self.aliases.of(term)]
+        flags = [term for term, as_flag in needs if as_flag]
         bits: list[tuple[Term, Sort]] = []
         # Buffers and their ownership flags come in the same order, and each pair is best kept together.
         for buffer, flag in zip_longest(buffers, flags):
             bits += [(buffer, sort) for sort in self.values.buffer_sorts if buffer]
             bits += [(flag, Sort.FLAG)] if flag else []
         if self.flow.has_threads:
-            bits += [(term, Sort.TOKEN) for term, is_flag in needs if not is_flag]
+            bits += [(term, Sort.TOKEN) for term, as_flag in needs if not as_flag]
         return bits
 
     def here(self, term: Term) -> Bit:
@@ -152,8 +181,9 @@ class Run:
         state = self.state
         live = (state[Heap.FREED] | state[Heap.KEPT]).imp_strict(state[Heap.ALLOCATED])
         if (lost := live & unreachable & self.reach).satisfiable():
-            leak = Event(step, lost, self.frames.current, self.time, given=state[Heap.MAYBE_KEPT])
-            self.events[Happens.LEAK].append(leak)
+            self.events[Happens.LEAK].append(
+                self._event(step, lost, state[Heap.MAYBE_KEPT])._replace(calls=())
+            )
 
     def _new_instance(self, site: int) -> Bit:
         is_new = self.logic.site(site)
@@ -165,13 +195,17 @@ class Run:
 
     def _allocate(self, step: steps.Allocate) -> None:
         [site] = self.aliases.of(step.term)
-        is_new = self.values.known[Sort.BASE][step.term] = self._new_instance(site)
+        is_new = self._new_instance(site)
+        if step.succeeds:
+            is_new &= self.values.flag(step.succeeds)
+        self.values.known[Sort.BASE][step.term] = is_new
         self.state[Heap.ALLOCATED] |= self.reach & is_new
         loop = self.frames.current.loop
         if (
             step.storage is Storage.STACK
             and loop
             and step.released_with
+            and step.term not in self.flow.restored
             and not loop.contains(step.released_with)
         ):
             self.record(Happens.STACK_GROWTH, step, self.reach & is_new)
@@ -179,16 +213,16 @@ class Run:
     def _free(self, step: steps.Free) -> None:
         if self.aliases.of(step.term) and (guard := self.values.flag(step.guard)).satisfiable():
             freed = self.here(step.term) & guard
+            if step.is_interior and (inside := self.values.flag(step.is_interior)).satisfiable():
+                self.record(Happens.INTERIOR_FREE, step, freed & inside)
             if not self.maybe_freed.isdisjoint(self.aliases.of(step.term)):
                 self.record(Happens.SECOND_FREE, step, freed & self.state[Heap.FREED])
             self._release(step, freed, self.aliases.of(step.term))
 
     def _release(self, step: steps.Free | steps.Call, freed: Bit, sites: frozenset[int]) -> None:
         self.record(Happens.FREE, step, freed)
-        if step.thread:
-            self.record(
-                Happens.RACE, step, freed & self.state[Heap.IN_USE] & ~self.state[step.thread, Sort.TOKEN]
-            )
+        if step.waited:
+            self.record(Happens.RACE, step, freed & self.is_busy(step.waited))
         if invalid := sites & self._invalid_sites:
             freed &= ~self.logic.any_site(invalid)
         self.state[Heap.FREED] |= freed
@@ -196,9 +230,7 @@ class Run:
 
     def _use(self, step: steps.Use) -> None:
         if self.maybe_freed and not self.maybe_freed.isdisjoint(self.aliases.of(step.term)):
-            self._uses.append(
-                Event(step, self.reach, self.frames.current, self.time, given=self.state[Heap.FREED])
-            )
+            self._uses.append(self._event(step, self.reach, self.state[Heap.FREED]))
 
     def _async_use(self, step: steps.AsyncUse) -> None:
         if (used := self.here(step.term)).satisfiable():
@@ -206,37 +238,37 @@ class Run:
                 self.frames.current
             )
             self.state[Heap.IN_USE] |= followed
-            self.state[step.thread, Sort.TOKEN] |= followed
+            self.values.known[Sort.TOKEN][step.token] = followed
             self.record(Happens.ASYNC_USE, step, followed)
 
     def _keep(self, step: steps.Keep) -> None:
         kept = self.here(step.term)
         self.state[Heap.KEPT if step.surely else Heap.MAYBE_KEPT] |= kept
-        if not step.surely:
-            self.record(Happens.MAYBE_KEEP, step, kept)
+        if step.doubt or not step.surely:
+            self.record(Happens.SWALLOW if step.surely else Happens.MAYBE_KEEP, step, kept)
 
-    def _store(self, step: steps.Store) -> None:
-        for sort in self.sorts(step.cell):
-            self.state[step.cell, sort] = self.reach.ite(
-                self.values.bit(step.term, sort), self.state[step.cell, sort]
-            )
-
-    def _load(self, step: steps.Load) -> None:
-        for sort in self.sorts(step.cell):
-            self.values.known[sort][step.term] = self.state[step.cell, sort]
+    def _assume(self, step: steps.Assume) -> None:
+        self.reach &= self.values.flag(step.term)
 
     def _return(self, step: steps.Return) -> None:
         self.record(Happens.RETURN, step, self.reach)
-        for term in step.terms:
-            if self.aliases.of(term) and term.kind is steps.Kind.ADDRESS:
-                self._keep(steps.Keep(step.op, term, surely=False))
-            elif self.aliases.of(term):
-                returned = self.here(term)
-                self._returned |= returned
-                self.record(Happens.ESCAPE, steps.Return(step.op, [term]), returned)
-                self.record(
-                    Happens.STALE_RETURN, steps.Return(step.op, [term]), returned & self.state[Heap.FREED]
+        interface = self.flow.interface
+        own = len(interface.result_types) - len(interface.outputs)
+        for position, term in enumerate(step.terms):
+            if not self.aliases.of(term):
+                continue
+            if term.kind is steps.Kind.ADDRESS:
+                self._keep(
+                    steps.Keep(step.op, term, False, Doubt(Assumes.RAW_POINTER, step.op, step.op.name))
                 )
+                continue
+            returned, result = self.here(term), steps.Return(step.op, [term])
+            self._returned |= returned
+            # What is left in memory is only a fault where it is used, but for a variable's address.
+            if position < own or position in self.flow.bare_pointers:
+                self.record(Happens.ESCAPE, result, returned)
+            if position < own:
+                self.record(Happens.STALE_RETURN, result, returned & self.state[Heap.FREED])
 
     def _leave_scope(self, step: steps.LeaveScope) -> None:
         sites = frozenset().union(*map(self.aliases.of, step.allocations))
@@ -262,24 +294,34 @@ class Run:
             for number in changed
             if not ((made := self.aliases.sites[number].op) and op.start <= made.start < op.end)
         )
-        state[Heap.FREED] = self.logic.any_site(older).ite(before, state[Heap.FREED])
-        state[Heap.KEPT] |= self.reach & self.logic.any_site(older)
+        is_older = self.logic.any_site(older)
+        self._freed_in_unknown[op] |= is_older & state[Heap.FREED]
+        state[Heap.FREED] = is_older.ite(before, state[Heap.FREED])
+        state[Heap.KEPT] |= self.reach & is_older
+        if step.is_last and (freed := self._freed_in_unknown.pop(op)).satisfiable():
+            state[Heap.FREED] |= freed & self.frames.unknown(self.frames.current)
+            self.values.guesses.note(self.logic.newest, doubt := Doubt(Assumes.UNKNOWN_REGION, op, op.name))
+            self.record(Happens.SWALLOW, steps.Keep(op, self.flow.nothing, True, doubt), freed)
 
     def _call(self, step: steps.Call) -> None:
         if not (summary := self.summaries.get(step.callee)):
-            for term, operand in zip(step.args, step.op.operands, strict=True):
-                self._use(steps.Use(step.op, term, operand))
-                self._keep(steps.Keep(step.op, term, surely=False))
+            for term in step.args:
+                if term.value:
+                    self._use(steps.Use(step.op, term, term.value))
+                self._keep(
+                    steps.Keep(step.op, term, False, Doubt(Assumes.UNANALYSED, step.op, step.callee.name))
+                )
             return
         logic, values, frames = self.logic, self.values, self.frames
         inputs = {fact: self._answer(fact, step.args) for fact in summary.inputs}
-        self.calls[step.op] = Event(step, self.reach, frames.current, self.time, inputs)
+        self.calls[step] = self._event(step, self.reach)._replace(inputs=inputs)
         since = logic.newest
         meanings: dict[Hashable, Bit] = dict(inputs.items())
 
         def meaning(key: Hashable) -> Bit:
             if key not in meanings:
                 meanings[key] = frames.unknown(frames.current)
+                values.guesses.note(logic.newest, summary.guess)
             return meanings[key]
 
         def instantiate(outcome: Outcome) -> list[Bit]:
@@ -291,17 +333,17 @@ class Run:
             return [logic.build(formula, meaning) for formula in formulas]
 
         bits = instantiate(summary.outcome)
-        for site, new in zip(self.aliases.call_sites[step.op], summary.new_buffers, strict=True):
+        for site, new in zip(self.aliases.new_sites[step], summary.new_buffers, strict=True):
             if_new = instantiate(new.outcome)
             is_new = self._new_instance(site) & if_new[0]
             self.state[Heap.ALLOCATED] |= self.reach & is_new
             bits = [is_new.ite(*pair) for pair in zip(if_new, bits, strict=True)]
         returns, frees, keeps, may_keep, *results = bits
         self.reach &= returns
-        flags = step.callee.returned_flags(len(step.results))
-        for term, buffer, flag, is_flag in zip(step.results, results[::2], results[1::2], flags, strict=True):
+        flags = map(is_flag, step.result_types)
+        for term, buffer, flag, as_flag in zip(step.results, results[::2], results[1::2], flags, strict=True):
             values.known[Sort.BASE][term] = buffer
-            if is_flag:
+            if as_flag:
                 values.known[Sort.FLAG][term] = flag
                 values.explain(since, term)
         if frees.satisfiable():
@@ -309,9 +351,11 @@ class Run:
         self.state[Heap.KEPT] |= self.reach & keeps
         self.state[Heap.MAYBE_KEPT] |= self.reach & may_keep
         self.record(Happens.MAYBE_KEEP, step, self.reach & may_keep)
+        if summary.swallower:
+            self.record(Happens.SWALLOW, step, self.reach & keeps)
 
     def sites_of_call(self, step: steps.Call) -> frozenset[int]:
-        return frozenset(self.aliases.call_sites.get(step.op, ())).union(*map(self.aliases.of, step.args))
+        return frozenset(self.aliases.new_sites.get(step, ())).union(*map(self.aliases.of, step.args))
 
     def _answer(self, fact: Input, args: list[Term]) -> Bit:
         values = self.values
@@ -336,8 +380,7 @@ _HANDLERS: dict[type, Callable[[Run, Any], None]] = {
     steps.Use: Run._use,
     steps.AsyncUse: Run._async_use,
     steps.Keep: Run._keep,
-    steps.Store: Run._store,
-    steps.Load: Run._load,
+    steps.Assume: Run._assume,
     steps.Call: Run._call,
     steps.Return: Run._return,
     steps.LeaveScope: Run._leave_scope,

@@ -44,10 +44,10 @@ def take_sample(run: Run, step: Observe) -> None:
         run.reach,
         state[Heap.FREED] | state[Heap.KEPT],
         state[Heap.MAYBE_KEPT],
-        state[Heap.IN_USE] & ~state[step.thread, Sort.TOKEN] if step.thread else run.logic.false,
+        run.is_busy(step.waited),
         {value: values.buffer(term) for value, term in step.buffers.items()},
         {value: values.flag(term) for value, term in step.flags.items()},
         run.flow.has_shifts
         and any(values.bit(term, Sort.INNER).satisfiable() for term in step.buffers.values()),
-        [values.flag(edge.condition) for edge in step.node.outgoing] if step.asks_ways else [],
+        [values.flag(condition) for condition in step.ways],
     )

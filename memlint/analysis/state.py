@@ -6,11 +6,13 @@ from typing import NamedTuple
 from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Input
-from memlint.analysis.values import Sort
-from memlint.flow.steps import Cell, Step
+from memlint.flow.steps import Step
+from memlint.ir import Operation
 
 
 class Heap(Enum):
+    """Paths exclude each other, so one function for each of these serves all, and nothing is ever joined."""
+
     ALLOCATED = auto()
     FREED = auto()
     KEPT = auto()
@@ -20,17 +22,15 @@ class Heap(Enum):
     __hash__ = object.__hash__
 
 
-# Paths exclude each other, so one function for each of these serves all of them and nothing is ever joined.
-Slot = Heap | tuple[Cell, Sort]
-
-
 class Happens(Enum):
     FREE = auto()
+    INTERIOR_FREE = auto()
     SECOND_FREE = auto()
     STALE_USE = auto()
     ASYNC_USE = auto()
     RACE = auto()
     MAYBE_KEEP = auto()
+    SWALLOW = auto()
     RETURN = auto()
     STALE_RETURN = auto()
     ESCAPE = auto()
@@ -47,6 +47,8 @@ class Event(NamedTuple):
     frame: Frame
     # Position in the order of evaluation.
     time: int
+    # The inlined calls that lead to the step.
+    calls: tuple[Operation, ...] = ()
     # For a call, the answers to what the callee asks.
     inputs: dict[Input, Bit] | None = None
     # The state that the event is judged by: `FREED` for a use, and `MAYBE_KEPT` for a leak.

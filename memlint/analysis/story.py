@@ -12,15 +12,21 @@ from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event, Happens
 from memlint.analysis.summary import Asks
 from memlint.analysis.witness import witness
-from memlint.flow.steps import Call, Free, Term, Use
-from memlint.graphs.functions import Function
+from memlint.findings import Assumes
+from memlint.flow.steps import Call, Doubt, Free, Term, Use
+from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation
 
 _MAX_STEPS_SHOWN = 16
 
 
+def ops_of(event: Event) -> tuple[Operation, ...]:
+    return (*event.calls, event.step.op)
+
+
 class Storyteller:
-    def __init__(self, runs: Mapping[Function, Run], line_of: Callable[[int], int]) -> None:
+    def __init__(self, program: Program, runs: Mapping[Function, Run], line_of: Callable[[int], int]) -> None:
+        self.program = program
         self.runs = runs
         self.line_of = line_of
         self._by_site: dict[tuple[Run, Happens], dict[int | None, list[tuple[Event, Bit]]]] = {}
@@ -34,14 +40,16 @@ class Storyteller:
         site = owner.run.aliases.sites[owner.site or OUTSIDE]
         name = site.value.name if site.value else _argument_name(owner)
         step = way.event.step
+        calls = [op for link in chain[:0:-1] for op in ops_of(link.event)]
         return Fault(
             kind,
-            way.run.function,
+            self.program.function_of(step.op) if way.event.calls else way.run.function,
             step.op,
             step.operand.name if isinstance(step, Use | Free) else name,
             Buffer(name, site.storage, site.op, site.origins, site.freed_by),
             witness(chain[:_MAX_STEPS_SHOWN], self.line_of),
-            calls=tuple(link.event.step.op for link in chain[:0:-1][-_MAX_STEPS_SHOWN:]),
+            calls=(*calls, *way.event.calls)[-_MAX_STEPS_SHOWN:],
+            doubts=(way.doubt,) if way.doubt else (),
         )
 
     def earlier(self, way: Activation, happens: Happens, most: int = 1) -> list[tuple[Event, Bit]]:
@@ -84,8 +92,8 @@ class Storyteller:
         run, site, condition, event, *_ = way
         events = [event]
         while isinstance(event.step, Call) and len(events) < _MAX_STEPS_SHOWN:
-            callee, call = self.runs.get(event.step.callee), run.calls[event.step.op]
-            is_new = site in run.aliases.call_sites.get(event.step.op, ())
+            callee, call = self.runs.get(event.step.callee), run.calls[event.step]
+            is_new = site in run.aliases.new_sites.get(event.step, ())
             for inner_site, inner, free in _frees(callee, is_new) if callee else ():
                 assert callee
                 demand = demands(callee, inner, of_buffers=not is_new)
@@ -98,13 +106,19 @@ class Storyteller:
                 break
         return events
 
-    def keeper(self, way: Activation) -> Operation | None:
-        """The op of unknown effects that may have taken the buffer over."""
-        for event, _ in self.earlier(
-            way._replace(event=way.event._replace(time=way.run.time)), Happens.MAYBE_KEEP
-        ):
-            summary = way.run.summaries.get(event.step.callee) if isinstance(event.step, Call) else None
-            return (summary and summary.keeper) or event.step.op
+    def keeper(self, way: Activation) -> Doubt | None:
+        """What may have taken the buffer over. No op has, if the function goes on to free what it got."""
+        run = way.run
+        at_the_end = way._replace(event=way.event._replace(time=run.time))
+        for event, _ in self.earlier(at_the_end, Happens.MAYBE_KEEP, _MAX_STEPS_SHOWN):
+            doubt, kept = (
+                run.doubt_of(event, Happens.MAYBE_KEEP),
+                run.logic.at_site(event.condition(), way.site or 0),
+            )
+            frees = self.earlier(at_the_end._replace(condition=kept), Happens.FREE, _MAX_STEPS_SHOWN)
+            is_freed_later = any(free.time > event.time and narrowed is not kept for free, narrowed in frees)
+            if not is_freed_later or doubt.kind in (Assumes.MEMORY, Assumes.UNKNOWN_REGION):
+                return doubt
         return None
 
     def loss(self, way: Activation, allocation: Operation) -> tuple[Activation, Operation]:
@@ -128,7 +142,7 @@ class Storyteller:
         run, blocks = way.run, allocation.block.region.blocks
         term = run.flow.terms.get(allocation.results[0]) if len(blocks) > 1 and allocation.results else None
         loop = term.home.loop if term else None
-        if not (loop and loop.header.op and loop.header.op.block in blocks):
+        if not (loop and loop.header.op and not loop.header.calls and loop.header.op.block in blocks):
             return None
         if any(way.site in run.aliases.of(param) for param in loop.header.params):
             return None
@@ -170,5 +184,6 @@ def _argument_name(way: Activation) -> str:
     run = way.run
     for variable, fact in run.frames.inputs.items():
         if fact.asks is Asks.BUFFER and (way.condition & run.logic.variable(variable)).satisfiable():
-            return run.function.body.blocks[0].arguments[fact.position].name
+            value = run.flow.parameters[fact.position].value
+            return value.name if value else "the caller's buffer"
     return "the argument"

@@ -9,7 +9,8 @@ from memlint.analysis.ownership import Run
 from memlint.analysis.state import Happens, Heap
 from memlint.analysis.summary import NewBuffer, Outcome, Summary
 from memlint.dialects.effects import Storage
-from memlint.flow.steps import Call, Return
+from memlint.flow.steps import Return
+from memlint.ir.types import is_flag
 
 _MAX_ORIGINS = 16
 
@@ -21,15 +22,12 @@ def summarize(run: Run) -> Summary:
         for event in run.events[Happens.RETURN]
         if isinstance(event.step, Return)
     ]
-    count = max([len(run.function.result_types), *(len(terms) for _, terms in returns)])
-    buffers, flags = [logic.false] * count, [logic.false] * count
+    types = run.flow.interface.result_types
+    buffers, flags = [logic.false] * len(types), [logic.false] * len(types)
     for when, terms in returns:
-        # An async function's first result may be a token that its `return` does not mention.
-        for index, term, is_flag in zip(
-            range(count - len(terms), count), terms, run.function.returned_flags(len(terms)), strict=True
-        ):
+        for index, (term, type_) in enumerate(zip(terms, types, strict=False)):
             buffers[index] |= when & values.buffer(term)
-            if is_flag:
+            if is_flag(type_):
                 flags[index] |= when & values.flag(term)
     ends = logic.any(when for when, _ in returns)
     heap = [run.state[slot] for slot in (Heap.FREED, Heap.KEPT, Heap.MAYBE_KEPT)]
@@ -49,23 +47,26 @@ def summarize(run: Run) -> Summary:
         return Outcome(export(possible, keys), frees, keeps, may_keep, (*results[::2],), (*results[1::2],))
 
     returned = logic.any(buffers)
-    kinds: dict[tuple[Storage, tuple[str, ...]], list[int]] = defaultdict(list)
+    kinds: dict[tuple[Storage, tuple[str, ...], bool], list[int]] = defaultdict(list)
     for number, _ in logic.by_site(returned):
         if number != OUTSIDE:
-            kinds[sites[number].storage, sites[number].freed_by].append(number)
+            kinds[sites[number].storage, sites[number].freed_by, bool(sites[number].doubt)].append(number)
     new_buffers = []
-    for (storage, freed_by), numbers in sorted(kinds.items()):
+    for (storage, freed_by, _), numbers in sorted(kinds.items()):
         origins = {op for number in numbers for op in sites[number].origins or (sites[number].op,) if op}
         first = sorted(origins, key=lambda op: op.start)[:_MAX_ORIGINS]
-        new_buffers.append(
-            NewBuffer(storage, freed_by, (*first,), outcome(returned & logic.any_site(frozenset(numbers))))
-        )
-    keepers = (
-        summary.keeper
-        if isinstance(event.step, Call) and (summary := run.summaries.get(event.step.callee))
-        else event.step.op
-        for event in run.events[Happens.MAYBE_KEEP]
+        if_new = outcome(returned & logic.any_site(frozenset(numbers)))
+        new_buffers.append(NewBuffer(storage, freed_by, (*first,), if_new, sites[numbers[0]].doubt))
+    keeper, swallower = (
+        next((run.doubt_of(event, happens) for event in run.events[happens]), None)
+        for happens in (Happens.MAYBE_KEEP, Happens.SWALLOW)
     )
     return Summary(
-        (*run.frames.inputs.values(),), outcome(logic.site(OUTSIDE)), (*new_buffers,), next(keepers, None)
+        (*run.frames.inputs.values(),),
+        outcome(logic.site(OUTSIDE)),
+        (*new_buffers,),
+        keeper,
+        swallower,
+        values.guesses.behind([ends, *outputs]),
+        frozenset(run.borrowers.get(OUTSIDE, ())),
     )

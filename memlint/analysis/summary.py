@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.dialects.effects import Storage
+from memlint.flow.steps import Doubt
 from memlint.ir import Operation
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class NewBuffer(NamedTuple):
     origins: tuple[Operation, ...]
     # Given that the followed buffer is one of these, and is returned.
     outcome: Outcome
+    doubt: Doubt | None = None
 
 
 class Summary(NamedTuple):
@@ -55,8 +57,12 @@ class Summary(NamedTuple):
     # Given that the followed buffer is older than the call.
     outcome: Outcome
     new_buffers: tuple[NewBuffer, ...] = ()
-    # An op of unknown effects that makes `may_keep` true.
-    keeper: Operation | None = None
+    # What makes `may_keep` true, what makes `keeps` true by losing track, and what its unknowns stand for.
+    keeper: Doubt | None = None
+    swallower: Doubt | None = None
+    guess: Doubt | None = None
+    # The functions without a body that may get a buffer from outside.
+    borrowers: frozenset[str] = frozenset()
 
     @property
     def freed_parameters(self) -> list[int]:

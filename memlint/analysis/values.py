@@ -10,6 +10,7 @@ from operator import or_
 
 from memlint.analysis.aliases import OUTSIDE, Aliases
 from memlint.analysis.frames import Frame, Frames
+from memlint.analysis.guesses import Guesses
 from memlint.analysis.integers import Integers, Linear
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
@@ -33,7 +34,8 @@ class Values:
         self.aliases = aliases
         self.frames = frames
         self.logic = frames.logic
-        self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts else (Sort.BASE,)
+        self.guesses = Guesses(flow, frames.logic)
+        self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts and flow.compares else (Sort.BASE,)
         self.integers = Integers(flow, frames, self.choices, is_recursive)
         self.known: list[dict[Term, Bit]] = [{} for _ in Sort]
         # When each edge is taken, relative to the frame of its target.
@@ -57,6 +59,7 @@ class Values:
             bit = known[term] = self._evaluate(term, sort)
             if sort is Sort.FLAG and (term.wording or term.kind in _ATOMS):
                 self.explain(since, term)
+                self.guesses.note_test(since, term)
             if term in self.companions:
                 self.bit(*self.companions.pop(term))
         return bit
@@ -107,11 +110,11 @@ class Values:
         match term.kind:
             case Kind.PARAMETER if sort is Sort.BASE:
                 return self.logic.site(OUTSIDE) & self.frames.input(Input(Asks.BUFFER, term.data))
-            case Kind.ADDRESS | Kind.TENSOR:
-                return self.bit(term.args[0], sort)
-            case Kind.SHIFT:
+            case Kind.SHIFT if len(self.buffer_sorts) > 1:
                 base, moves = self.bit(term.args[0], Sort.BASE), self.flag(term.args[1])
                 return base & ~moves if sort is Sort.BASE else base & moves | self.bit(term.args[0], sort)
+            case Kind.ADDRESS | Kind.TENSOR | Kind.SHIFT:
+                return self.bit(term.args[0], sort)
         return self.logic.false
 
     def _flag(self, term: Term) -> Bit:
@@ -155,7 +158,7 @@ class Values:
 
     def _same(self, left: Term, right: Term, depth: int = 0) -> Bit:
         """Whether two pointers are equal: exact if either is followed, or their origins settle it."""
-        left, right = (term.args[0] if term.kind is Kind.ADDRESS else term for term in (left, right))
+        left, right = _pointer(left), _pointer(right)
         if left is right:
             return self.logic.true
         if self.aliases.of(left).isdisjoint(self.aliases.of(right)) and not (
@@ -183,6 +186,13 @@ class Values:
 
     def _is_foreign(self, term: Term) -> bool:
         return not self.aliases.of(term) or not self.aliases.storages(term) <= {Storage.HEAP, Storage.STACK}
+
+
+def _pointer(term: Term) -> Term:
+    """Without the views that leave it where it is."""
+    while term.kind is Kind.ADDRESS or (term.kind is Kind.SHIFT and term.args[1].is_constant(False)):
+        term = term.args[0]
+    return term
 
 
 def first_of(options: list[tuple[Bit, Bit]]) -> Bit:

@@ -26,6 +26,9 @@ class View(StrEnum):
     BUFFER = "buffer"
     CAST = "cast"  # with the same elements at the same indices
     SHIFTED = "shifted"  # the same buffer at the pointer that operand 1 moves
+    ELEMENT = "element"  # the pointer that the indices after it lead to
+    WITHIN = "within"  # a pointer to anywhere in the buffer
+    MEMBER = "member"  # of a struct
     ADDRESS = "address"
     TENSOR = "tensor"
 
@@ -33,6 +36,7 @@ class View(StrEnum):
 class Control(StrEnum):
     FUNCTION = "function"
     MODULE = "module"
+    GLOBAL = "global"
     CALL = "call"
     YIELD = "yield"  # leaves the region, or the function, with its operands
     STOP = "stop"  # is never reached, or ends the program
@@ -60,15 +64,31 @@ class Stack(StrEnum):
     RELEASED = "released"
 
 
+class Team(StrEnum):
+    """Which threads of a team run the op's region."""
+
+    ALL = "all"
+    ONE = "one"
+
+
 class Effects(NamedTuple):
     allocates: Selector = ()
     storage: Storage = Storage.HEAP
     # The operands whose product is the size in bytes.
     size: Selector = ()
     freed_by: tuple[str, ...] = ()
+    may_fail: bool = False
+    zeroed: bool = False
+    # What it allocates points into these operands.
+    borrows: Selector = ()
     frees: Selector = ()
+    only_if: Selector = ()
     frees_like: str = ""
     frees_unless_retained: bool = False
+    # How many references a counted object starts with, and the operands that gain and lose some.
+    references: int = 0
+    retains: Selector = ()
+    releases: Selector = ()
     reads: Selector = ()
     writes: Selector = ()
     keeps: Selector = ()
@@ -76,24 +96,43 @@ class Effects(NamedTuple):
     pure: bool = False
     # The operands that the results alias, in the results' order.
     aliases: Selector = ()
+    # The results that do. Past the last of `aliases`, they are views of that one.
+    views: Selector = ALL
     view: View = View.BUFFER
+    inserts: bool = False
     # A load's operands are the container and the indices; a store has the value before them.
     loads: bool = False
     stores: bool = False
+    # The target, the source or the byte, and the size.
+    copies: Selector = ()
+    fills: Selector = ()
     clones: bool = False
     computes: Computes | None = None
     control: Control | None = None
+    # For a call: a callee without a body keeps no raw pointer either.
+    borrows_pointers: bool = False
+    asserts: Selector = ()
     regions: tuple[tuple[int, int], ...] = ()
     passes: Passes | None = None
     yields: bool = True
+    team: Team | None = None
     stack: Stack | None = None
+    # It saves the stack pointer in its result, or restores it from its operand.
+    stack_pointer: bool = False
+    # It is asynchronous until its tokens, the operands that it signals, or all queued ops are waited for.
     token: Selector = ()
+    signals: Selector = ()
+    queued: bool = False
+    waits: Selector = ()
+    joins: bool = False
     # It goes on using its operands after it returns, and no token says until when.
     lingers: bool = False
     # What ODS declares, for predicting MLIR's own passes. It says nothing about what the op does.
     traits: tuple[str, ...] = ()
     form: Form = Form()
     indexing: Indexing = Indexing()
+    # The keys whose selectors are `OfType`.
+    by_type: tuple[str, ...] = ()
     # No table describes the op.
     unknown: bool = False
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -12,6 +12,13 @@ Selector = tuple[slice, ...]
 ALL: Selector = (slice(None),)
 
 Readers = dict[str, Callable[[object], object]]
+
+
+class OfType(NamedTuple):
+    """A selector among the values whose type begins with a text. `Program.effects` makes it a plain one."""
+
+    prefix: str
+    among: Selector
 
 
 def select(items: Sequence[T], selector: Selector) -> Sequence[T]:
@@ -34,6 +41,21 @@ def read_selector(value: object) -> Selector:
         else:
             raise ValueError('a position such as 0 or -1, a range such as "1:", a list of those, or "all"')
     return tuple(parts)
+
+
+def read_values(value: object) -> Selector | OfType:
+    """A selector, or one by type such as `{ type = "memref", at = -1 }`."""
+    if not isinstance(value, dict):
+        return read_selector(value)
+    if not (isinstance(value.get("type"), str) and value.keys() <= {"type", "at"}):
+        raise ValueError('a table such as { type = "!acme.buffer", at = 0 }')
+    return OfType(value["type"], read_selector(value.get("at", "all")))
+
+
+def read_count(value: object) -> int:
+    if type(value) is not int or value < 0:
+        raise ValueError("a whole number")
+    return value
 
 
 def read_flag(value: object) -> bool:

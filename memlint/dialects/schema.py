@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memlint.dialects import arithmetic, forms, indexing
-from memlint.dialects.effects import PARENT, Control, Passes, Stack, Storage, View
+from memlint.dialects.effects import PARENT, Control, Passes, Stack, Storage, Team, View
 from memlint.dialects.keys import (
     Readers,
     listed,
     read_choice,
+    read_count,
     read_flag,
     read_name,
     read_names,
-    read_selector,
+    read_values,
 )
 from memlint.errors import MemlintError, file_errors, unknown
 
@@ -31,10 +32,15 @@ _REGION_GRAPHS = {
 Entry = dict[str, Any]
 
 
+class MemorySpace(NamedTuple):
+    needs_free: bool = True
+    # If any are named, it is only this space in modules that use one of these dialects.
+    beside: tuple[str, ...] = ()
+
+
 class Table(NamedTuple):
     ops: dict[str, Entry]
-    # Whether a buffer in each memory space must be freed.
-    memory_spaces: dict[str, bool]
+    memory_spaces: dict[str, MemorySpace]
 
 
 def _region_graph(value: object) -> tuple[tuple[int, int], ...]:
@@ -54,16 +60,35 @@ def _custom(value: object) -> Entry:
 
 
 _POSITIONS: Readers = dict.fromkeys(
-    ("allocates", "frees", "reads", "writes", "keeps", "may-keep", "aliases", "token", "size"), read_selector
+    (
+        *(
+            "allocates",
+            "size",
+            "borrows",
+            "frees",
+            "only-if",
+            "retains",
+            "releases",
+            "reads",
+            "writes",
+            "keeps",
+        ),
+        *("may-keep", "aliases", "views", "copies", "fills", "asserts", "token", "signals", "waits"),
+    ),
+    read_values,
+)
+_FLAGS = (
+    *("pure", "may-fail", "zeroed", "frees-unless-retained", "inserts", "loads", "stores", "clones"),
+    *("borrows-pointers", "yields", "stack-pointer", "queued", "joins", "lingers"),
 )
 _EFFECT_KEYS: Readers = {
     **_POSITIONS,
     **arithmetic.KEYS,
     **forms.KEYS,
     **indexing.KEYS,
-    **dict.fromkeys(
-        ("pure", "frees-unless-retained", "loads", "stores", "clones", "yields", "lingers"), read_flag
-    ),
+    **dict.fromkeys(_FLAGS, read_flag),
+    "references": read_count,
+    "team": read_choice(Team),
     "name": read_names,
     "freed-by": read_names,
     "frees-like": read_name,
@@ -79,7 +104,7 @@ _EFFECT_KEYS: Readers = {
 _SECTIONS: dict[str, Readers] = {
     "op": _EFFECT_KEYS,
     "function": _EFFECT_KEYS,
-    "memory-space": {"name": read_names, "needs-free": read_flag},
+    "memory-space": {"name": read_names, "needs-free": read_flag, "beside": read_names},
 }
 
 
@@ -131,7 +156,7 @@ def parse_table(data: bytes, path: object) -> Table:
 def _add(table: Table, section: str, entry: Entry) -> None:
     for name in entry.pop("name"):
         if section == "memory-space":
-            table.memory_spaces[name] = entry.get("needs_free", True)
+            table.memory_spaces["".join(name.split())] = MemorySpace(**entry)
         else:
             key = name if section == "op" else "@" + name.removeprefix("@")
             table.ops[key] = table.ops.get(key, {}) | entry

@@ -5,6 +5,7 @@ met.
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from typing import Any
 from memlint.dialects.effects import UNKNOWN, Control, Effects
 from memlint.dialects.forms import Form
 from memlint.dialects.indexing import Indexing
-from memlint.dialects.schema import Entry, Table, read_table
+from memlint.dialects.keys import OfType
+from memlint.dialects.schema import Entry, MemorySpace, Table, read_table
 from memlint.syntax.tokens import is_function_name
 
 _FOLDER = Path(__file__).with_name("tables")
@@ -59,6 +61,17 @@ def _built_in(dialect: str) -> list[Table]:
     return [read_table(path) for path in paths if re.fullmatch(r"\w{1,40}", dialect) and path.exists()]
 
 
+@cache
+def _prefixes() -> list[str]:
+    """Each runtime's table is named after the way that its functions' names begin."""
+    return sorted(path.stem for path in (_FOLDER / "runtimes").iterdir())
+
+
+@cache
+def _runtime(prefix: str) -> Table:
+    return read_table(_FOLDER / "runtimes" / f"{prefix}.toml")
+
+
 class Tables:
     def __init__(self, user_tables: list[Table]) -> None:
         self.user_tables = user_tables
@@ -72,7 +85,10 @@ class Tables:
         return effects
 
     def _tables(self, name: str) -> list[Table]:
-        return [*_built_in("functions" if name[:1] == "@" else name.partition(".")[0]), *self.user_tables]
+        if name[:1] != "@":
+            return [*_built_in(name.partition(".")[0]), *self.user_tables]
+        runtimes = (_runtime(prefix) for prefix in _prefixes() if name.startswith(prefix, 1))
+        return [*_built_in("functions"), *runtimes, *self.user_tables]
 
     def _look_up(self, name: str, generic: bool) -> Effects:
         entry = self._merged(name, name)
@@ -92,7 +108,7 @@ class Tables:
             return (_LOOKS_LIKE_TERMINATOR if is_terminator else UNKNOWN)._replace(**fields)
         if is_terminator:
             fields.setdefault("control", Control.YIELD)
-        return Effects(**fields)
+        return Effects(**fields, by_type=tuple(key for key in fields if isinstance(fields[key], OfType)))
 
     def _merged(self, name: str, key: str) -> Entry:
         entry: Entry = {}
@@ -106,17 +122,13 @@ class Tables:
             free in entry.get("freed_by", ()) for table in self._tables(free) for entry in table.ops.values()
         )
 
-    def needs_free(self, memref_type: str) -> bool:
-        if "," not in memref_type:
-            return True
-        spelled = "".join(memref_type.split())
-        verdicts = (
-            needed
-            for table in reversed([*_built_in("memref"), *self.user_tables])
-            for space, needed in table.memory_spaces.items()
-            if re.search(rf",{re.escape(''.join(space.split()))}(:i\d+)?>$", spelled)
-        )
-        return next(verdicts, True)
+    def needs_free(self, space: str, dialects: Callable[[], set[str]]) -> bool:
+        name = re.sub(r"\s|: *i\d+$", "", space)
+        for table in reversed([*_built_in("memref"), *self.user_tables]):
+            found: MemorySpace | None = table.memory_spaces.get(name)
+            if found and not (found.beside and dialects().isdisjoint(found.beside)):
+                return found.needs_free
+        return True
 
 
 @cache

@@ -1,66 +1,173 @@
 """The flow graph under construction, and the place in it where steps are being added."""
 
-from memlint.flow.steps import Cell, Edge, Flow, Holds, Kind, Load, Node, Step, Store, Term
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from memlint.flow.memory.roots import Facts, Root
+from memlint.flow.steps import Edge, Flow, Kind, Loop, Node, Step, Term
 from memlint.flow.terms import Terms
+from memlint.flow.variables import Variables, Version
 from memlint.graphs.functions import Function, Program
-from memlint.ir import Operation, Problem
+from memlint.ir import Block, Operation, Problem, Value
+
+
+class Jump(NamedTuple):
+    source: Node
+    condition: Term
+    args: list[Term]
+    memory: Version[Root] | None
+
+
+class Label:
+    """A place to jump to, which binds the values to what the jumps pass. It gets a node if it needs one."""
+
+    __slots__ = ("header", "jumps", "op", "values")
+
+    def __init__(self, op: Operation | None, values: Sequence[Value] = ()) -> None:
+        self.op = op
+        self.values = values
+        self.jumps: list[Jump] = []
+        # Set once it has been entered as the start of a loop.
+        self.header: Node | None = None
 
 
 class Builder:
-    def __init__(self, program: Program, function: Function) -> None:
+    def __init__(self, program: Program, function: Function, facts: Facts) -> None:
         self.program = program
         self.function = function
+        self.facts = facts
         self.flow = Flow(function.op)
-        self.terms = Terms(program, self.flow)
+        self.terms = Terms(program, self.flow, function.is_recursive)
         self.node = self.flow.entry
-        self._last_stores: dict[Cell, tuple[Store, Node]] = {}
+        # No path leads here.
+        self.is_dead = False
+        self.loop: Loop | None = None
+        self.calls: tuple[Operation, ...] = ()
+        # The content of each root that has been written.
+        self.memory: Variables[Root] = Variables()
         # The stack allocations of the innermost scope, and the start of the innermost one that releases them.
         self.stack: list[Term] = []
         self.stack_released_with = self.node
-        # What the running thread has waited for, in a module that has asynchronous ops.
-        self.main_thread = self.thread = Cell(Holds.TOKEN, self.node) if program.has_tokens else None
+        # In a module with asynchronous ops: holds what `waited` gives.
+        self.thread: Root | None = None
+        # Where a probe wants the conditions of the next branch.
+        self.asked_ways: list[Term] | None = None
+        self._loops_made: Counter[Block] = Counter()
 
     def emit(self, step: Step) -> None:
         self.node.steps.append(step)
 
     def invalid(self, op: Operation, message: str) -> None:
-        self.program.invalid.append(Problem(op.start, op.head_end, message))
+        if (problem := Problem(op.start, op.head_end, message)) not in self.program.invalid:
+            self.program.invalid.append(problem)
         self.function.is_damaged = True
-
-    def start(self, node: Node) -> None:
-        node.order = len(self.flow.nodes)
-        self.flow.nodes.append(node)
-        self.node = node
 
     def term(self, kind: Kind, *args: Term, data: object = None) -> Term:
         return Term(kind, self.node, args, data)
 
-    def load(self, op: Operation, cell: Cell) -> Term:
-        # A term is compared more exactly than a cell's content, and no loop need carry it.
-        if cell in self._last_stores:
-            store, node = self._last_stores[cell]
-            if node is self.node or (cell.writers == 1 and _follows(op, store.op)):
-                return store.term
-        cell.is_loaded = True
-        term = self.term(Kind.DEFINED)
-        self.emit(Load(op, term, cell))
-        return term
+    def content(self, root: Root) -> Term:
+        return self.memory.current.get(root) or root.initial
 
-    def store(self, op: Operation, term: Term, cell: Cell) -> None:
-        self.emit(store := Store(op, term, cell))
-        if cell.holds is not Holds.TOKEN:
-            self._last_stores[cell] = store, self.node
+    @property
+    def waited(self) -> Term | None:
+        """The asynchronous uses that the running thread has waited for."""
+        return self.terms.aggregates.member(self.content(self.thread), 0, None) if self.thread else None
 
-    def link(self, target: Node, condition: Term, args: list[Term]) -> None:
-        """An edge from here. `args` go to the target's last parameters, and the others get unknown values."""
-        count = len(target.params)
-        missing = [self.term(Kind.OPAQUE) for _ in range(count - len(args))]
-        Edge(self.node, target, condition, (missing + args)[len(missing) + len(args) - count :])
+    def branch(self, ways: Sequence[tuple[Label, Term, Sequence[Term]]]) -> None:
+        """Ends the node. Exactly one of the conditions holds."""
+        if self.asked_ways is not None:
+            self.asked_ways += [condition for _, condition, _ in ways]
+            self.asked_ways = None
+        for label, condition, args in ways if not self.is_dead else ():
+            if condition.is_constant(False):
+                continue
+            # The args go to the last values, and the others are unknown.
+            missing = len(label.values) - len(args)
+            passed = [*(self.term(Kind.OPAQUE) for _ in range(missing)), *args[max(-missing, 0) :]]
+            if label.header:
+                self.terms.projections.complete(Edge(self.node, label.header, condition, passed))
+            else:
+                label.jumps.append(Jump(self.node, condition, passed, self.memory.version))
+        self.is_dead = True
 
+    def jump(self, label: Label, args: Sequence[Term] = ()) -> None:
+        self.branch([(label, self.flow.true, args)])
 
-def _follows(op: Operation, earlier: Operation) -> bool:
-    """The op lies after the earlier one in that one's block, at any depth."""
-    ancestor: Operation | None = op
-    while ancestor and ancestor.block is not earlier.block:
-        ancestor = ancestor.parent
-    return ancestor is not None and ancestor.start > earlier.start
+    def enter(self, label: Label) -> bool:
+        """Goes on at the label, and says whether any jump leads there."""
+        jumps, label.jumps = label.jumps, []
+        self.is_dead = not jumps
+        if len(jumps) == 1 and self._goes_straight_on(jumps[0]):
+            args = jumps[0].args
+        elif jumps:
+            node = self._start(Node(label.op), jumps)
+            join = self.terms.projections.join
+            args = [join(node, column) for column in zip(*(jump.args for jump in jumps), strict=True)]
+        else:
+            return False
+        for value, term in zip(label.values, args, strict=True):
+            self.terms.define(value, term)
+        return True
+
+    def _goes_straight_on(self, jump: Jump) -> bool:
+        node = self.node
+        is_alike = node.loop is self.loop and node.calls is self.calls and jump.memory is self.memory.version
+        return jump.source is node and jump.condition.kind is Kind.CONSTANT and is_alike
+
+    def _start(self, node: Node, jumps: list[Jump]) -> Node:
+        flow, loop = self.flow, self.loop
+        node.order, node.loop, node.calls, self.node = len(flow.nodes), loop, self.calls, node
+        flow.nodes.append(node)
+        (loop.body if loop else flow.schedule).append(node)
+        for around in loop.and_outer() if loop else ():
+            around.nodes.append(node)
+        for jump in jumps:
+            Edge(jump.source, node, jump.condition, [])
+        is_side_entry = loop and not all(loop.contains(jump.source) for jump in jumps)
+        for root, contents in self.memory.differences([jump.memory for jump in jumps]).items():
+            self.memory.write(
+                root, self.terms.projections.join(node, [it or root.initial for it in contents])
+            )
+            if is_side_entry:
+                self.facts.note_write(root, None, loop)
+        return node
+
+    @contextmanager
+    def looping(self, label: Label, first: Block) -> Iterator[None]:
+        """Enters a label to which what is added meanwhile may jump back."""
+        if not self.enter(label):
+            yield
+            return
+        entry, projections = Label(label.op, label.values), self.terms.projections
+        self.jump(entry, [self.terms.known[value] for value in label.values])
+        header, outer = Node(label.op), self.loop
+        self._loops_made[first] += 1
+        loop = self.loop = Loop(header, outer, (first, self._loops_made[first]))
+        (outer.body if outer else self.flow.schedule).append(loop)
+        label.header, self.is_dead = self._start(header, entry.jumps), False
+        header.incoming[0].args += entry.jumps[0].args
+        for value in label.values:
+            param = self.terms.known[value] = header.add_param(value)
+            projections.names[param] = loop.key, value
+        varying = self.facts.varying.get(loop.key, {})
+        carried = {
+            root: projections.carry(header, (loop.key, root), partial(self._now, root)) for root in varying
+        }
+        projections.complete(header.incoming[0])
+        for root, content in carried.items():
+            loop.carries_memory = True
+            if None not in varying[root]:
+                content = self.terms.aggregates.overlay(
+                    self.content(root), content, frozenset(varying[root]), 0, header
+                )
+            self.memory.write(root, content)
+        try:
+            yield
+        finally:
+            self.loop = outer
+
+    def _now(self, root: Root, _: Edge) -> Term:
+        return self.content(root)

@@ -1,64 +1,12 @@
-"""`bufferization.dealloc`, and the helper function that it is lowered to, as plain guarded frees."""
-
-from collections import Counter
-from enum import Enum, auto
-from functools import lru_cache
+"""`bufferization.dealloc` as plain guarded frees."""
 
 from memlint.dialects import spelling
-from memlint.dialects.arithmetic import Computes
-from memlint.dialects.effects import Control
 from memlint.flow.builder import Builder
-from memlint.flow.steps import Cell, Free, Kind, Term
-from memlint.graphs.functions import Function, Program
-from memlint.ir import Operation, walk
+from memlint.flow.steps import Free, Kind, Term
+from memlint.ir import Operation
 
 # Comparing pointers in pairs is exact for every buffer, but its cost grows steeply.
 _MAX_RETAINED_IN_PAIRS = 3
-_MAX_COMPARED_IN_PAIRS = 16
-
-# The helper reads its first arrays, and fills in the others.
-HELPER_INPUTS = 3
-
-Array = dict[tuple[int, ...], Cell]
-
-
-class Helper(Enum):
-    TODAYS = auto()  # fills in whether to free each listed memref, and who owns each retained one
-    FIRST = auto()  # LLVM 17's: says of one listed memref whether it may be freed, and whether it is retained
-
-
-_INDICES, _FLAGS = "memref<?xindex>", "memref<?xi1>"
-_SIGNATURES = {
-    (_INDICES, _INDICES, _FLAGS, _FLAGS, _FLAGS): Helper.TODAYS,
-    (_INDICES, _INDICES, "index"): Helper.FIRST,
-}
-
-
-def helper_kind(program: Program, call: Operation) -> Helper | None:
-    callee = program.callee(call)
-    if callee and (kind := _SIGNATURES.get(tuple(callee.parameter_types))):
-        return (
-            kind
-            if len(call.operands) == len(callee.parameter_types) and _has_body_of(program, callee, kind)
-            else None
-        )
-    return None
-
-
-@lru_cache(maxsize=4)
-def _has_body_of(program: Program, function: Function, kind: Helper) -> bool:
-    """No attribute marks the helper, and its loops may have become blocks, so count what it does."""
-    counts: Counter[str | None] = Counter()
-    for op in walk([function.body]):
-        effects = program.effects(op)
-        if effects.allocates or effects.frees or effects.unknown or effects.control is Control.CALL:
-            return False
-        counts["loads"] += effects.loads
-        counts["stores"] += effects.stores
-        counts[spelling.predicate(op) if effects.computes is Computes.COMPARE else None] += 1
-    if kind is Helper.FIRST:
-        return function.result_types == ["i1", "i1"] and (counts["loads"], counts["stores"]) == (3, 0)
-    return (counts["loads"], counts["stores"], counts["eq"]) == (5, 3, 1) and counts["ne"] > 0
 
 
 def _may_free(build: Builder, listed: list[Term], retained: list[Term]) -> list[Term]:
@@ -71,17 +19,6 @@ def _may_free(build: Builder, listed: list[Term], retained: list[Term]) -> list[
         )
         spared = build.term(Kind.UNION, spared, memref) if spared else memref
     return verdicts
-
-
-def _may_free_any_buffer(build: Builder, listed: list[Term], retained: list[Term]) -> list[Term]:
-    """The same, for verdicts that the program holds as flags and so could apply to another buffer."""
-    if len(listed) + len(retained) > _MAX_COMPARED_IN_PAIRS:
-        return _may_free(build, listed, retained)
-    spared = [
-        [build.term(Kind.SAME, memref, other) for other in retained + listed[:at]]
-        for at, memref in enumerate(listed)
-    ]
-    return [build.term(Kind.NOT, build.term(Kind.OR, *tests)) for tests in spared]
 
 
 def _any_alias(build: Builder, memrefs: list[Term], others: list[Term], conditions: list[Term]) -> list[Term]:
@@ -118,9 +55,10 @@ def add_dealloc(build: Builder, op: Operation, deallocator: str) -> None:
         return
     listed, conditions, retained = ([build.terms.of(value) for value in values] for values in lists)
     verdicts = _may_free(build, listed, retained)
+    build.terms.compared += listed + retained
     for operand, memref, condition, verdict in zip(lists.memrefs, listed, conditions, verdicts, strict=True):
         guard = build.term(Kind.AND, condition, verdict)
-        build.emit(Free(op, memref, guard, deallocator, build.thread, operand))
+        build.emit(Free(op, memref, guard, deallocator, build.waited, operand))
     if not op.results:
         return
     if len(op.results) == len(retained) and not (
@@ -134,23 +72,5 @@ def add_dealloc(build: Builder, op: Operation, deallocator: str) -> None:
         build.terms.known[value], term.value = term, value
 
 
-def add_helper_call(build: Builder, op: Operation, kind: Helper, arrays: list[Array]) -> None:
-    listed, retained, *flags = (
-        [build.load(op, array[index]) for index in sorted(array)] for array in arrays[:HELPER_INPUTS]
-    )
-    verdicts = _may_free_any_buffer(build, listed, retained)
-    if kind is Helper.TODAYS:
-        frees = [build.term(Kind.AND, *pair) for pair in zip(flags[0], verdicts, strict=False)]
-        for array, terms in zip(
-            arrays[HELPER_INPUTS:], (frees, _any_alias(build, retained, listed, flags[0])), strict=True
-        ):
-            for index, term in enumerate(terms):
-                if cell := array.get((index,)):
-                    build.store(op, term, cell)
-    elif (index_term := build.terms.of(op.operands[2])).kind is Kind.CONSTANT and 0 <= index_term.data < len(
-        listed
-    ):
-        is_retained = _any_alias(
-            build, [listed[index_term.data]], retained, [build.flow.true] * len(retained)
-        )
-        build.terms.known.update(zip(op.results, [verdicts[index_term.data], *is_retained], strict=False))
+def helper_kind(*_: object) -> None:
+    """Only until fixes/families.py stops asking."""

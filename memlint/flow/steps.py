@@ -1,18 +1,21 @@
 """A function as the analysis sees it: one graph of steps, in which blocks and regions are both plain edges.
 
 Only what bears on buffers is kept. Values become terms: all views of a buffer are one term, and the flags and
-integers that decide branches are expressions over unknowns.
+integers that decide branches are expressions over unknowns. What passes through memory is a term like any
+other, so no step loads or stores.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memlint.dialects.effects import Storage
 from memlint.findings import Assumes
 from memlint.ir import Block, Operation, Value
+from memlint.ir.types import Type
 
 if TYPE_CHECKING:
     from memlint.graphs.functions import Function
@@ -25,7 +28,7 @@ class Kind(Enum):
     PURE = auto()  # unknown, but decided by data and args
     PARAMETER = auto()  # data: its position
     PHI = auto()  # a parameter of its home node; data: its position
-    DEFINED = auto()  # by a step: an allocation, a call or a load
+    DEFINED = auto()  # by a step: an allocation, a call or an asynchronous use
     NOT = auto()
     AND = auto()
     OR = auto()
@@ -35,13 +38,16 @@ class Kind(Enum):
     OFFSET = auto()  # args[0] + data
     ADDRESS = auto()  # of args[0], which is not accessed by using it
     TENSOR = auto()  # a view of args[0]
-    SHIFT = auto()  # args[0], at another pointer if args[1]
+    SHIFT = auto()  # args[0], at another pointer if args[1]; data: the `Shift`
     FUTURE = auto()  # args[0], ready when the token args[1] is
     UNION = auto()  # all the buffers or tokens in args
     SAME = auto()  # the pointers of args are equal
-    AMONG = (
-        auto()
-    )  # args[0] has the pointer of a buffer in args[1]; only meaningful where args[0] is followed
+    # args[0] has the pointer of a buffer in args[1]. It is only meaningful where args[0] is followed.
+    AMONG = auto()
+    # Structs and the contents of memory, which are taken apart before the analysis sees them.
+    AGGREGATE = auto()  # args[0], but for the members that data has by offset
+    OVERLAY = auto()  # args[0], but args[1] at the offsets in data[0], which it has data[1] further on
+    INITIAL = auto()  # data: a function that gives the member at an offset
 
     __hash__ = object.__hash__
 
@@ -97,24 +103,28 @@ class Term:
     def inputs(self) -> Sequence[Term]:
         return [edge.args[self.data] for edge in self.home.incoming] if self.kind is Kind.PHI else self.args
 
+    def options(self) -> Sequence[Term]:
+        """The terms that it chooses among, or is a view of."""
+        if self.kind is Kind.PHI:
+            return self.inputs()
+        return self.args[1:] if self.kind is Kind.SELECT else self.args[:1] if self.kind in WRAPPERS else ()
 
-class Holds(Enum):
-    FLAG = auto()
-    BUFFER = auto()
-    TOKEN = auto()
+    def is_constant(self, truth: bool) -> bool:
+        return self.kind is Kind.CONSTANT and bool(self.data) == truth
 
 
-class Cell:
-    """A place whose content changes: an element of a small array, or what a thread has waited for."""
+WRAPPERS = frozenset((Kind.ADDRESS, Kind.TENSOR, Kind.SHIFT, Kind.FUTURE))
 
-    __slots__ = ("holds", "home", "is_loaded", "writers")
 
-    def __init__(self, holds: Holds, home: Node) -> None:
-        self.holds = holds
-        self.home = home
-        # How many ops may store to it, where that is known, and whether any step reads it.
-        self.writers = 0
-        self.is_loaded = holds is Holds.TOKEN
+def origins(terms: Sequence[Term]) -> list[Term]:
+    """Where the terms may come from, through any number of choices and views."""
+    seen = dict.fromkeys(terms)
+    pending = list(seen)
+    for term in pending:
+        new = [option for option in term.options() if option not in seen]
+        seen.update(dict.fromkeys(new))
+        pending += new
+    return [term for term in seen if not term.options()]
 
 
 class Allocate(NamedTuple):
@@ -124,6 +134,10 @@ class Allocate(NamedTuple):
     freed_by: tuple[str, ...] = ()
     # For stack memory: the node that begins the scope whose end gives the memory back.
     released_with: Node | None = None
+    # For an allocator that may give null.
+    succeeds: Term | None = None
+    # That the function owns the buffer is only assumed.
+    doubt: Doubt | None = None
 
 
 class Free(NamedTuple):
@@ -131,8 +145,11 @@ class Free(NamedTuple):
     term: Term
     guard: Term
     deallocator: str
-    thread: Cell | None
+    # The asynchronous ops that have been waited for, in a module that has any.
+    waited: Term | None
     operand: Value
+    # Whether the pointer lies inside its buffer, where the deallocator needs the start.
+    is_interior: Term | None = None
 
 
 class Use(NamedTuple):
@@ -142,11 +159,11 @@ class Use(NamedTuple):
 
 
 class AsyncUse(NamedTuple):
-    """The use may still be going on until `thread` has been waited for."""
+    """The use may still be going on until `token` has been waited for."""
 
     op: Operation
     term: Term
-    thread: Cell
+    token: Term
 
 
 class Keep(NamedTuple):
@@ -155,30 +172,33 @@ class Keep(NamedTuple):
     op: Operation
     term: Term
     surely: bool
+    # Why it is not followed any further.
+    doubt: Doubt | None = None
 
 
-class Store(NamedTuple):
+class Assume(NamedTuple):
+    """The process ends unless the flag is true."""
+
     op: Operation
     term: Term
-    cell: Cell
 
 
-class Load(NamedTuple):
-    op: Operation
-    term: Term
-    cell: Cell
+@dataclass(eq=False, slots=True)
+class Call:
+    """`args` and `results` are as the callee's `Interface` lists them."""
 
-
-class Call(NamedTuple):
     op: Operation
     callee: Function
     args: list[Term]
     results: list[Term]
-    thread: Cell | None
+    arg_types: Sequence[Type | None]
+    result_types: Sequence[Type | None]
+    waited: Term | None
 
 
 class Return(NamedTuple):
     op: Operation
+    # As the function's `Interface` lists them.
     terms: list[Term]
 
 
@@ -195,9 +215,10 @@ class EnterUnknown(NamedTuple):
 
 
 class LeaveUnknown(NamedTuple):
-    """Nobody knows how often the region ran, so what it freed is neither leaked nor freed outside."""
+    """Nobody knows how often the region ran, so what it freed is neither leaked nor surely freed outside."""
 
     op: Operation
+    is_last: bool
 
 
 class Observe(NamedTuple):
@@ -206,11 +227,11 @@ class Observe(NamedTuple):
     op: Operation
     block: Block
     position: int
-    node: Node
     buffers: dict[Value, Term]
     flags: dict[Value, Term]
-    asks_ways: bool
-    thread: Cell | None
+    # If the probe asks for them, the conditions of the next op's ways.
+    ways: list[Term]
+    waited: Term | None
 
 
 Step = (
@@ -219,8 +240,7 @@ Step = (
     | Use
     | AsyncUse
     | Keep
-    | Store
-    | Load
+    | Assume
     | Call
     | Return
     | LeaveScope
@@ -243,18 +263,24 @@ class Edge:
 
 
 class Node:
-    __slots__ = ("incoming", "loop", "op", "order", "outgoing", "params", "steps")
+    __slots__ = ("calls", "incoming", "loop", "op", "order", "outgoing", "params", "steps")
 
     def __init__(self, op: Operation | None) -> None:
         # The op whose region or continuation this is, or the first op of the block.
         self.op = op
-        self.order = -1
+        self.order = 0
         self.params: list[Term] = []
         self.steps: list[Step] = []
         self.incoming: list[Edge] = []
         self.outgoing: list[Edge] = []
         # The innermost loop around the node.
         self.loop: Loop | None = None
+        # The inlined calls that lead to it, outermost first.
+        self.calls: tuple[Operation, ...] = ()
+
+    @property
+    def is_header(self) -> bool:
+        return self.loop is not None and self.loop.header is self
 
     def add_param(self, value: Value | None = None) -> Term:
         self.params.append(Term(Kind.PHI, self, data=len(self.params), value=value))
@@ -262,17 +288,20 @@ class Node:
 
 
 class Loop:
-    """A strongly connected component, entered at its header alone."""
+    """Nodes that may run again, entered at their header alone."""
 
-    __slots__ = ("body", "depth", "header", "nodes", "parent")
+    __slots__ = ("body", "carries_memory", "depth", "header", "key", "nodes", "parent")
 
-    def __init__(self, header: Node, nodes: list[Node], parent: Loop | None) -> None:
+    def __init__(self, header: Node, parent: Loop | None, key: tuple[Block, int]) -> None:
         self.header = header
         # All nodes, those of inner loops too.
-        self.nodes = nodes
+        self.nodes: list[Node] = []
         self.parent = parent
         self.depth: int = parent.depth + 1 if parent else 1
         self.body: Schedule = []
+        # Its first block, and how many loops before it were made of that block.
+        self.key = key
+        self.carries_memory = False
 
     def contains(self, node: Node) -> bool:
         loop = node.loop
@@ -280,26 +309,91 @@ class Loop:
             loop = loop.parent
         return loop is self
 
+    def and_outer(self) -> list[Loop]:
+        return [self, *self.parent.and_outer()] if self.parent else [self]
+
 
 # Nodes and loops, each after all that lead to it.
 Schedule = list[Node | Loop]
 
 
+class Facet(Enum):
+    """What else about a value crosses a call."""
+
+    CELL = auto()  # the content at an offset from it
+    NULL = auto()
+    INTERIOR = auto()  # it points into its buffer, not to the start
+    EQUALS = auto()  # it is this number
+
+
+class Port(NamedTuple):
+    facet: Facet
+    # The position of an earlier parameter or result, or an op that names a global. Cells hang on parameters.
+    source: int | Operation
+    number: int = 0
+
+
+class Exposure(Enum):
+    """What a function does to a caller's memory that its ports do not tell."""
+
+    OVERWRITES = auto()
+    LENDS = auto()
+    LOSES = auto()
+
+
+class Interface:
+    """A function's parameters and results, structs taken apart, and after those one for each port."""
+
+    def __init__(self) -> None:
+        self.parameter_types: list[Type | None] = []
+        self.result_types: list[Type | None] = []
+        self.inputs: dict[Port, Term] = {}
+        self.outputs: list[Port] = []
+        self.exposures: list[tuple[int | Operation, Exposure, Doubt]] = []
+        # What it does hangs on more of its caller than a summary can ask about.
+        self.needs_context = False
+        # A summary cannot ask whether an argument is one of these.
+        self.compared_globals: set[str] = set()
+        # In ops, those of inlined callees included.
+        self.size = 0
+
+
 class Flow:
     def __init__(self, op: Operation | None) -> None:
         self.entry = Node(op)
-        self.entry.order = 0
         self.nodes = [self.entry]
-        self.schedule: Schedule = []
+        self.schedule: Schedule = [self.entry]
+        self.interface = Interface()
         self.parameters: list[Term] = []
         self.terms: dict[Value, Term] = {}
         self.true = Term(Kind.CONSTANT, self.entry, data=1)
         self.false = Term(Kind.CONSTANT, self.entry, data=0)
         self.nothing = Term(Kind.NOTHING, self.entry)
+        self.allocations: dict[Term, Allocate] = {}
+        # Stack memory that an op gives back before its scope ends.
+        self.restored: set[Term] = set()
+        # Unknowns that stand for something that was not followed, and not for an input.
+        self.doubts: dict[Term, Doubt] = {}
+        # The buffers that are passed to each function without a body.
+        self.lent: dict[str, list[Term]] = {}
+        self.inlined: set[Function] = set()
+        # The results that leave the address of a variable in the caller's memory, if they are stack memory.
+        self.bare_pointers: set[int] = set()
         # Upper bounds of loops, taken to be at least zero unless the function asks whether they are.
         self.sizes: set[Term] = set()
         self.maybe_negative: set[Term] = set()
-        self.has_shifts = self.has_threads = False
+        self.has_shifts = self.compares = self.has_threads = self.has_marker = False
 
     def steps(self) -> list[Step]:
         return [step for node in self.nodes for step in node.steps]
+
+    def add_parameter(self, type_: Type | None, value: Value | None = None) -> Term:
+        self.parameters.append(Term(Kind.PARAMETER, self.entry, (), len(self.parameters), value))
+        self.interface.parameter_types.append(type_)
+        return self.parameters[-1]
+
+    def input(self, port: Port, type_: Type | None) -> Term:
+        inputs = self.interface.inputs
+        if port not in inputs:
+            inputs[port] = self.add_parameter(type_)
+        return inputs[port]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class BlockLoop:
-    __slots__ = ("blocks", "body", "header", "latches", "parent")
+    __slots__ = ("blocks", "body", "has_side_entries", "header", "latches", "parent")
 
     def __init__(self, header: Block, latches: list[Block]) -> None:
         self.header = header
@@ -24,6 +24,7 @@ class BlockLoop:
         # Its own blocks and inner loops, the header first and each after all that lead to it.
         self.body: list[Block | BlockLoop] = []
         self.parent: BlockLoop | None = None
+        self.has_side_entries = False
 
 
 def successors(block: Block) -> Sequence[Block]:
@@ -82,15 +83,14 @@ class BlockGraph:
             loop = innermost[header] = BlockLoop(header, latches)
             loop.parent, pending = outer, list(latches)
             for block in pending:
-                # A loop with several entries is also reached from blocks that it does not lead to.
-                if (
-                    block not in loop.blocks
-                    and position.get(block, -1) > start
-                    and innermost.get(block) is outer
-                ):
+                if block in loop.blocks or block not in position:
+                    continue
+                if position[block] > start and innermost.get(block) is outer:
                     loop.blocks.add(block)
                     innermost[block] = loop
                     pending += before[block]
+                else:
+                    loop.has_side_entries = True
         return innermost
 
     @cached_property
@@ -115,9 +115,21 @@ class BlockGraph:
         return found
 
     def dominates(self, first: Block, second: Block) -> bool:
-        while second is not first and second in self.dominators:
-            second = self.dominators[second]
-        return second is first
+        spans = self._dominated
+        return first is second or (first in spans and second in spans and spans[second].start in spans[first])
+
+    @cached_property
+    def _dominated(self) -> dict[Block, range]:
+        """The numbers of the blocks that each dominates, in a preorder of the dominator tree."""
+        import networkx as nx
+
+        tree: nx.DiGraph[Block] = nx.DiGraph((above, block) for block, above in self.dominators.items())
+        tree.add_node(self.entry)
+        order = list(nx.dfs_preorder_nodes(tree, self.entry))
+        sizes = dict.fromkeys(order, 1)
+        for block in reversed(order[1:]):
+            sizes[self.dominators[block]] += sizes[block]
+        return {block: range(at, at + sizes[block]) for at, block in enumerate(order)}
 
     def reachable_from(self, block: Block) -> set[Block]:
         import networkx as nx

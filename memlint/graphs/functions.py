@@ -3,17 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects, Storage
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.effects import Control, Effects, Storage, View
+from memlint.dialects.keys import OfType, select
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import type_of
 from memlint.graphs.blocks import BlockGraph
 from memlint.graphs.calls import CallGraph
-from memlint.ir import Block, Module, Operation, Problem, Region, Value, walk
-from memlint.ir.types import Type
+from memlint.ir import Block, Module, Operation, Problem, Region, Value
+from memlint.ir.layout import is_descriptor
+from memlint.ir.types import FunctionType, MemRef, Type
 from memlint.syntax.statement import Statement
+
+T = TypeVar("T")
+
+# The ops in their regions are no part of the code around them.
+OWN_CODE = (Control.FUNCTION, Control.MODULE, Control.GLOBAL)
+_RESULT_KEYS = ("allocates", "views", "token")
 
 
 class Function:
@@ -24,23 +33,21 @@ class Function:
         self.op = op
         self.name = "@" + spelling.symbol(op) if op else ""
         self.is_public = not (op and spelling.is_private(op))
-        self.parameter_types = [module.expand(argument.type) for argument in body.blocks[0].arguments]
-        self.result_types = [module.expand(type_) for type_ in spelling.function_results(op)] if op else []
+        self.type = spelling.function_type(op) if op else FunctionType("", (), ())
+        self.parameter_types, self.result_types = self.type.inputs, self.type.results
         # Part of it is missing or invalid, so that nothing can be said of what it fails to do.
         self.is_damaged = body.end < 0 or bool(
             module.invalid and op and any(op.start <= problem.start < op.end for problem in module.invalid)
         )
         self.callees: dict[Function, None] = {}
         self.is_recursive = False
-        # Filled in by `slots`, when first asked for.
-        self.slots: dict[int, tuple[int, ...]] | None = None
 
     def __repr__(self) -> str:
         return self.name
 
-    def returned_flags(self, count: int) -> list[bool]:
-        """Which of the last `count` results are flags."""
-        return ([False] * count + [type_ == "i1" for type_ in self.result_types])[len(self.result_types) :]
+    @property
+    def starts_process(self) -> bool:
+        return self.name == "@main" and not self.is_recursive
 
 
 class Probe(NamedTuple):
@@ -66,9 +73,12 @@ class Program:
         self._blocks: dict[Region, BlockGraph] = {}
         self.functions = [Function(module.body, None, module)]
         declared = dict.fromkeys(module.functions)
+        self._globals: dict[tuple[Region, str], Operation] = {}
         for op in self._outside_functions(module.body):
             if self.effects(op).control is Control.FUNCTION:
                 declared[op] = None
+            elif self.effects(op).control is Control.GLOBAL:
+                self._globals[op.block.region, spelling.symbol(op)] = op
             elif self.effects(op).control is Control.MODULE and op.regions:
                 self.functions.append(Function(op.regions[0], None, module))
         defined = [op for op in declared if op.regions and not op.regions[0].is_empty]
@@ -76,7 +86,8 @@ class Program:
         self._all = self.functions
         self._ops: dict[Function, dict[Statement, list[Operation]]] = {}
         # Stays whole when `functions` is narrowed to those worth analysing again.
-        self._symbols = {(f.op.block.region, f.name): f for f in self.functions if f.op}
+        self._symbols = {(f.op.block.region, f.name[1:]): f for f in self.functions if f.op}
+        self._declared = {(op.block.region, spelling.symbol(op)): op for op in declared}
 
     def _outside_functions(self, region: Region) -> Iterator[Operation]:
         pending = [region]
@@ -100,7 +111,7 @@ class Program:
             for block in blocks:
                 for op in block.operations:
                     ops[op.head].append(op)
-                    if op.regions and self.effects(op).control not in (Control.FUNCTION, Control.MODULE):
+                    if op.regions and self.effects(op).control not in OWN_CODE:
                         for region in op.regions:
                             blocks += region.blocks
         return self._ops[function]
@@ -109,13 +120,27 @@ class Program:
     def calls(self) -> CallGraph[Function]:
         callees: dict[Function, dict[Function, None]] = {}
         for function in sorted(self._all, key=lambda function: function.body.start):
+            firsts = (ops[0] for ops in self.ops_of(function).values())
             named = (
                 self.callee(op)
-                for op, *_ in self.ops_of(function).values()
+                for op in firsts
                 if (effects := self.effects(op)).control is Control.CALL or effects.storage is Storage.GLOBAL
             )
-            callees[function] = dict.fromkeys(filter(None, named))
-        return CallGraph(callees)
+            callees[function] = function.callees = dict.fromkeys(filter(None, named))
+        graph = CallGraph(callees)
+        for function in graph.recursive:
+            function.is_recursive = True
+        return graph
+
+    def globals_under(self, function: Function) -> list[Operation]:
+        """An op for each use of a global by the function, or by those that it leads to."""
+        users = sorted(self.calls.with_callees([function]), key=lambda user: user.body.start)
+        firsts = (ops[0] for user in users for ops in self.ops_of(user).values())
+        return [
+            op
+            for op in firsts
+            if op.results and self.effects(op).storage is Storage.GLOBAL and self.global_(op)
+        ]
 
     def type_of(self, value: Value) -> Type | None:
         return type_of(value, self.module, self.effects)
@@ -124,29 +149,69 @@ class Program:
         head = op.head
         effects = self.known_effects.get(head)
         if effects is None:
-            effects = self.known_effects[head] = self.tables.effects(head.name, head.generic)
-            # A call such as `llvm.call` follows no convention, but a table may describe its callee.
-            is_bare_call = effects.unknown and "call" in effects.traits
-            if is_bare_call and not self.external_effects(op).unknown:
-                effects = self.known_effects[head] = Effects(control=Control.CALL, traits=effects.traits)
+            effects = self.tables.effects(head.name, head.generic)
+            # Any op that ODS declares a call may have a callee that a table describes.
+            if effects.unknown and "call" in effects.traits and not self.external_effects(op).unknown:
+                effects = Effects(control=Control.CALL, traits=effects.traits)
+            self.known_effects[head] = effects
+            effects = self.known_effects[head] = self._by_position(op, effects)
+        return effects
+
+    def _by_position(self, op: Operation, effects: Effects) -> Effects:
+        """With the values that the table chooses by their type chosen by position."""
+        for key in effects.by_type:
+            chosen: OfType = getattr(effects, key)
+            types = map(self.type_of, op.results if key in _RESULT_KEYS else op.operands)
+            fitting = [at for at, type_ in enumerate(types) if type_ and type_.text.startswith(chosen.prefix)]
+            fields: dict[str, Any] = {key: tuple(slice(at, at + 1) for at in select(fitting, chosen.among))}
+            effects = effects._replace(**fields)
         return effects
 
     @cached_property
-    def referenced(self) -> set[str]:
-        """The symbols that something other than a call refers to, among the ops that have been looked at."""
-        heads = (
-            h for h, e in self.known_effects.items() if e.control not in (Control.CALL, Control.FUNCTION)
+    def samples(self) -> list[Operation]:
+        """One op for each statement of the module."""
+        return list(
+            {head: ops[0] for function in self._all for head, ops in self.ops_of(function).items()}.values()
         )
-        return {name for head in heads for name in head.mentioned_symbols}
+
+    @cached_property
+    def referenced(self) -> set[str]:
+        """The symbols that something other than a call refers to."""
+        ops = (*self.samples, *(op for global_ in self._globals.values() for op in global_.walk()))
+        others = (op for op in ops if self.effects(op).control not in (Control.CALL, Control.FUNCTION))
+        return {name for op in others for name in op.head.mentioned_symbols}
 
     @cached_property
     def has_tokens(self) -> bool:
-        """Some op among those that have been looked at may be asynchronous."""
-        return any(effects.token for effects in self.known_effects.values())
+        return any(it.token or it.signals or it.queued for it in map(self.behaviour, self.samples))
+
+    @cached_property
+    def has_addresses(self) -> bool:
+        """Some integer may stand for a buffer."""
+        return any(self.effects(op).view is View.ADDRESS for op in self.samples)
+
+    @cached_property
+    def is_lowered(self) -> bool:
+        """It has what only lowering leaves: descriptors of memrefs, or LLVM's constants of indices."""
+        return any(
+            any(map(is_descriptor, spelling.written_types(op)))
+            or (self.effects(op).computes is Computes.CONSTANT and "index" in op.head.tokens[:-2])
+            for op in self.samples
+        )
+
+    def needs_free(self, buffer: Value) -> bool:
+        type_ = self.type_of(buffer)
+        if not (isinstance(type_, MemRef) and type_.space):
+            return True
+        return self.tables.needs_free(type_.space, lambda: self._dialects)
+
+    @cached_property
+    def _dialects(self) -> set[str]:
+        return {op.name.partition(".")[0] for op in self.samples}
 
     def external_effects(self, call: Operation) -> Effects:
         """What a table says that the callee does. It applies if the callee has no body."""
-        return self.tables.effects("@" + spelling.symbol(call), call.head.generic)
+        return self._by_position(call, self.tables.effects("@" + spelling.symbol(call), call.head.generic))
 
     def behaviour(self, op: Operation) -> Effects:
         """The op's effects or, if it calls a declaration that a table describes, the declaration's."""
@@ -156,13 +221,23 @@ class Program:
             return effects if declared.unknown else declared
         return effects
 
-    def callee(self, call: Operation) -> Function | None:
-        """The nearest function of the name that the call gives, if it has a body."""
-        name = "@" + spelling.symbol(call)
-        op: Operation | None = call
-        while op and name != "@":
-            if function := self._symbols.get((op.block.region, name)):
-                return function
+    def callee(self, op: Operation) -> Function | None:
+        """The function that the op names, if it has a body."""
+        return self._nearest(op, self._symbols)
+
+    def is_declared(self, op: Operation) -> bool:
+        """The op names a function of the module, with or without a body."""
+        return self._nearest(op, self._declared) is not None
+
+    def global_(self, op: Operation) -> Operation | None:
+        return self._nearest(op, self._globals)
+
+    def _nearest(self, user: Operation, symbols: dict[tuple[Region, str], T]) -> T | None:
+        name = spelling.symbol(user)
+        op: Operation | None = user
+        while op and name:
+            if found := symbols.get((op.block.region, name)):
+                return found
             op = op.parent
             if op and self.effects(op).control is Control.MODULE:
                 break
@@ -175,37 +250,14 @@ class Program:
 
     @cached_property
     def _by_body(self) -> dict[Region, Function]:
-        return {function.body: function for function in self.functions}
+        return {function.body: function for function in self._all}
 
     @cached_property
     def has_first_dealloc_form(self) -> bool:
         """Some `bufferization.dealloc` has one result for each listed memref, as in LLVM 17, and only so."""
-        for op in walk([self.module.body]):
+        for op in self.samples:
             if self.effects(op).frees_unless_retained:
                 memrefs, _, retained = spelling.dealloc_lists(op)
                 if op.results and len(op.results) == len(memrefs) != len(retained):
                     return True
         return False
-
-
-def callees_first(functions: list[Function]) -> list[list[Function]]:
-    """The groups of mutually recursive functions, each after the groups that it calls."""
-    position = {function: index for index, function in enumerate(functions)}
-    if all(position[callee] < position[caller] for caller in functions for callee in caller.callees):
-        return [[function] for function in functions]
-    import networkx as nx
-
-    graph: nx.DiGraph[Function] = nx.DiGraph()
-    graph.add_nodes_from(functions)
-    graph.add_edges_from((caller, callee) for caller in functions for callee in caller.callees)
-    finished = {function: index for index, function in enumerate(nx.dfs_postorder_nodes(graph))}
-    groups = [sorted(group, key=finished.__getitem__) for group in nx.strongly_connected_components(graph)]
-    return sorted(groups, key=lambda group: finished[group[-1]])
-
-
-def uncalled(groups: list[list[Function]]) -> set[Function]:
-    """The functions of the groups that no other group calls."""
-    called: set[Function] = set()
-    for group in groups:
-        called |= {callee for caller in group for callee in caller.callees}.difference(group)
-    return {function for group in groups if called.isdisjoint(group) for function in group}

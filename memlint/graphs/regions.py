@@ -1,10 +1,10 @@
 """How control and values move among the regions of an op."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from memlint.dialects import spelling
 from memlint.dialects.effects import PARENT, Control, Effects, Passes
 from memlint.ir import Operation, Value
+from memlint.ir.types import Type, is_scalar
 
 Graph = tuple[tuple[int, int], ...]
 
@@ -19,13 +19,15 @@ def region_graph(op: Operation, effects: Effects) -> Graph:
     )
 
 
-def passed_values(op: Operation, effects: Effects) -> Sequence[Value | None]:
+def passed_values(
+    op: Operation, effects: Effects, type_of: Callable[[Value], Type | None] = lambda _: None
+) -> Sequence[Value | None]:
     """What becomes the last arguments of the first region to run."""
     if effects.passes is Passes.BUFFERS:
         arguments = op.regions[0].blocks[0].arguments
         aligned = (
             dict(zip(reversed(arguments), reversed(op.operands), strict=False)) if op.head.generic else {}
         )
-        return [a.initial or (None if spelling.is_scalar(a.type) else aligned.get(a)) for a in arguments]
+        return [a.initial or (None if is_scalar(type_of(a)) else aligned.get(a)) for a in arguments]
     count = {Passes.ALL: len(op.operands), Passes.RESULTS: len(op.results), None: 0}[effects.passes]
     return op.operands[max(len(op.operands) - count, 0) :]

@@ -37,7 +37,7 @@ func.func @frees_in_regions() {
 }
 
 func.func @branches(%k: i32) {
-  %a = memref.alloc() : !M  // expect: leak warning
+  %a = memref.alloc() : !M  // expect: leak
   acme.goto %k, ^free(%a : !M), ^done
 ^free(%m: !M):
   memref.dealloc %m : !M

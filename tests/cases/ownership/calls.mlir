@@ -27,7 +27,7 @@ func.func @hands_over_and_frees(%c: i1) {
 
 func.func private @make() -> !M
 func.func @owns_what_a_declaration_returns() {
-  %a = func.call @make() : () -> !M  // expect: leak
+  %a = func.call @make() : () -> !M  // expect: leak warning
   return
 }
 

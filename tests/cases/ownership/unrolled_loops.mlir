@@ -69,7 +69,7 @@ func.func @forgets_one(%c: i1) {
 }
 
 func.func private @compare(memref<2xindex>, memref<2xi1>)
-func.func @compares_out_of_sight() {  // expect: incomplete-analysis
+func.func @compares_out_of_sight() {
   %c0 = arith.constant 0 : index
   %a = memref.alloc() : !M
   %pointers = memref.alloca() : memref<2xindex>

@@ -1,0 +1,230 @@
+"""The steps of what a table says that an op, or a function without a body, does to buffers."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memlint.dialects import spelling
+from memlint.dialects.effects import Effects, Storage, Team, View
+from memlint.dialects.keys import ALL, select
+from memlint.findings import Assumes
+from memlint.flow.builder import Builder
+from memlint.flow.interface import may_hold_cells
+from memlint.flow.memory.contents import Memory
+from memlint.flow.memory.roots import Owner, Root
+from memlint.flow.projection import select as choose
+from memlint.flow.steps import Allocate, Assume, Doubt, Free, Keep, Kind, LeaveScope, Term, Use
+from memlint.flow.threads import Threads
+from memlint.ir import Operation, Value
+from memlint.ir.types import MemRef, Pointer, Tensor, is_scalar
+
+
+class Action(NamedTuple):
+    """An op or a call, as its table sees it."""
+
+    op: Operation
+    effects: Effects
+    # The op's name, or its callee's as "@name".
+    name: str
+    operands: Sequence[Value]
+
+
+class Lifetimes:
+    def __init__(self, build: Builder, memory: Memory) -> None:
+        self.build = build
+        self.program = build.program
+        self.terms = build.terms
+        self.memory = memory
+        self.threads = Threads(build, memory.cells) if build.program.has_tokens else None
+        self.has_tensor_views = False
+        # The buffers that each handle points into.
+        self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
+        # How much of the scope's stack was in use when each pointer to it was saved.
+        self._saved: dict[Term, tuple[list[Term], int]] = {}
+
+    def add(self, action: Action) -> None:
+        op, effects, _, operands = action
+        if effects.reads is ALL or effects.writes is ALL:
+            self.use(op, operands)
+        elif effects.reads or effects.writes:
+            self.use(op, (*select(operands, effects.reads), *select(operands, effects.writes)))
+        if effects.view is View.TENSOR:
+            self.has_tensor_views = True
+        elif self.has_tensor_views:
+            self._use_tensors(action)
+        if effects.writes or effects.keeps or effects.may_keep or effects.aliases is ALL:
+            self._write_and_keep(action)
+        for operand in select(operands, effects.frees) if effects.frees else ():
+            self._free(action, operand)
+        if effects.allocates and effects.storage is not Storage.GLOBAL:
+            for result in select(op.results, effects.allocates):
+                self._allocate(action, result)
+        if effects.retains or effects.releases or effects.asserts or effects.stack_pointer:
+            self._add_rare(action)
+
+    def use(self, op: Operation, operands: Iterable[Value]) -> None:
+        terms = self.terms
+        for operand in operands:
+            for term in terms.buffers(terms.base(operand)):
+                if term.kind is not Kind.ADDRESS:
+                    self.use_term(op, term, operand)
+
+    def use_term(self, op: Operation, term: Term, operand: Value) -> None:
+        self.build.node.steps.append(Use(op, term, operand))
+        if self.threads:
+            self.threads.note_use(op, term)
+        if self._borrowed and len(places := self.memory.cells.places(term)) == 1:
+            for borrowed in self._borrowed.get(next(iter(places)), ()):
+                self.use_term(op, *borrowed)
+
+    def _use_tensors(self, action: Action) -> None:
+        """Ops on tensors declare no effects, yet read a viewed buffer and may leave their results in it."""
+        op, effects, name, operands = action
+        views = [it for it in operands if (term := self.terms.buffer(it)) and term.kind is Kind.TENSOR]
+        if (
+            not views
+            or effects.aliases
+            or effects.passes
+            or effects.computes
+            or name.endswith((".dim", ".rank"))
+        ):
+            return
+        if effects.reads is not ALL:
+            self.use(op, views)
+        if any(isinstance(self.program.type_of(result), Tensor | None) for result in op.results):
+            for view in views:
+                self.may_keep(view, Doubt(Assumes.UNKNOWN_OP, op, name, operands.index(view)))
+
+    def _write_and_keep(self, action: Action) -> None:
+        op, effects, name, operands = action
+        memory, type_of = self.memory, self.program.type_of
+        is_plain_write = not (effects.stores or effects.copies or effects.fills or effects.unknown)
+        for operand in select(operands, effects.writes) if is_plain_write else ():
+            if may_hold_cells(type_ := type_of(operand)):
+                holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)
+                memory.overwrite(op, self.terms.of(operand), holds_buffers)
+        for operand in select(operands, effects.keeps):
+            for term in self.terms.buffers(operand):
+                self.build.emit(Keep(op, term, surely=True))
+                memory.lose([term] * may_hold_cells(type_of(operand)), Doubt(Assumes.MEMORY, op, name))
+        is_lossy_cast = effects.aliases is ALL and len(operands) != len(op.results)
+        is_lossy_cast &= not (len(op.results) == 1 and isinstance(type_of(op.results[0]), MemRef))
+        for position in select(range(len(operands)), ALL if is_lossy_cast else effects.may_keep):
+            self.may_keep(operands[position], Doubt(Assumes.UNKNOWN_OP, op, name, position))
+
+    def may_keep(self, operand: Value, doubt: Doubt) -> None:
+        """Code that is not seen gets the operand."""
+        type_ = self.program.type_of(operand)
+        for term in self.terms.buffers(operand):
+            self.build.emit(Keep(doubt.op, term, False, doubt))
+            if may_hold_cells(type_) or not isinstance(type_, MemRef | Tensor):
+                self.memory.lend(operand, term, doubt)
+
+    def _free(self, action: Action, operand: Value) -> None:
+        op, effects, name, operands = action
+        guards = [self.terms.of(flag) for flag in select(operands, effects.only_if)]
+        if effects.may_fail and op.results:
+            # What cannot be moved stays where it is.
+            guards.append(self._outcome(op))
+        guard = self.build.term(Kind.AND, *guards) if guards else self.build.flow.true
+        self.free(op, self.terms.of(operand), guard, effects.frees_like or name, operand)
+
+    def free(self, op: Operation, term: Term, guard: Term, deallocator: str, operand: Value) -> None:
+        build = self.build
+        is_raw = isinstance(self.program.type_of(operand), Pointer)
+        is_interior = self.terms.pointers.is_interior(term) if is_raw else None
+        step = Free(op, term, guard, deallocator, build.waited, operand, is_interior)
+        build.emit(step)
+        if self._is_freed_by_a_team(op, operand):
+            build.emit(step)
+
+    def _is_freed_by_a_team(self, op: Operation, operand: Value) -> bool:
+        """Each of several threads comes by the op, and all have the same buffer."""
+        parent = op.parent
+        while parent and op.block is op.block.region.blocks[0]:
+            effects = self.program.effects(parent)
+            if effects.team is Team.ALL:
+                home = operand.owner.block if isinstance(operand.owner, Operation) else operand.owner
+                sizes = [self.terms.of(it) for it in parent.operands if is_scalar(self.program.type_of(it))]
+                is_alone = sizes and all(size.kind is Kind.CONSTANT and size.data <= 1 for size in sizes)
+                return bool(home and home.region.start <= parent.start and not is_alone)
+            if effects.team or len(effects.regions) != 2:
+                break
+            op, parent = parent, parent.parent
+        return False
+
+    def _outcome(self, op: Operation) -> Term:
+        """That an allocation succeeds. It becomes an unknown if the program tests for it."""
+        last = self.build.node.steps[-1:]
+        if last and isinstance(last[0], Free) and last[0].op is op:
+            return last[0].guard.args[-1]
+        return self.build.term(Kind.CONSTANT, data=1)
+
+    def _allocate(self, action: Action, result: Value) -> None:
+        op, effects, _, operands = action
+        storage, cells = effects.storage, self.memory.cells
+        if storage is Storage.HEAP and not self.program.needs_free(result):
+            storage = Storage.BORROWED
+        succeeds = self._outcome(op) if effects.may_fail else None
+        term = self.allocate(
+            Allocate(op, self.build.term(Kind.DEFINED), storage, effects.freed_by, None, succeeds)
+        )
+        self.terms.define(result, term)
+        type_ = self.program.type_of(result)
+        if effects.zeroed:
+            self.memory.fill(op, term, self.build.flow.false, None)
+        elif (effects.clones or effects.frees) and operands and may_hold_cells(type_):
+            self.memory.copy(op, term, self.terms.of(operands[0]), None)
+        if (effects.borrows or effects.references) and (root := cells.root_of(term)):
+            borrowed = select(operands, effects.borrows)
+            if borrowed:
+                self._borrowed[root] = [(it, value) for value in borrowed for it in self.terms.buffers(value)]
+            if effects.references:
+                cells.write(self._count_of(root), 0, self.terms.constant(effects.references))
+
+    def allocate(self, step: Allocate) -> Term:
+        build = self.build
+        if step.storage is Storage.STACK:
+            step = step._replace(released_with=build.stack_released_with)
+            build.stack.append(step.term)
+        build.flow.allocations[step.term] = step
+        build.emit(step)
+        return step.term
+
+    def _add_rare(self, action: Action) -> None:
+        op, effects, _, operands = action
+        build = self.build
+        for flag in select(operands, effects.asserts):
+            build.emit(Assume(op, self.terms.of(flag)))
+        for sign, selector in ((1, effects.retains), (-1, effects.releases)):
+            for operand in select(operands, selector):
+                self._count(action, operand, sign * (spelling.integer_attribute(op, "count") or 1))
+        if effects.stack_pointer and op.results:
+            self._saved[self.terms.of(op.results[0])] = build.stack, len(build.stack)
+        elif effects.stack_pointer and operands:
+            stack, depth = self._saved.get(self.terms.of(operands[0]), (None, 0))
+            # Where it is not known which pointer is restored, none of the memory is said to pile up.
+            build.flow.restored.update(build.stack[depth:])
+            if stack is build.stack and build.stack[depth:]:
+                build.emit(LeaveScope(op, build.stack[depth:], []))
+
+    def _count_of(self, root: Root) -> Root:
+        return self.memory.cells.shadow((root, "references"), root.home, self.build.flow.nothing)
+
+    def _count(self, action: Action, operand: Value, change: int) -> None:
+        """The object is freed with its last reference. Only the count of one made here is known."""
+        build, cells, term = self.build, self.memory.cells, self.terms.of(operand)
+        if change > 0:
+            self.use(action.op, [operand])
+        for root in cells.places(term):
+            build.flow.interface.needs_context |= root.owner is Owner.CALLER
+            counter, here = self._count_of(root), cells.points_into(term, root)
+            before = cells.read(counter, 0, None)
+            if before.kind is Kind.NOTHING or self.memory.is_shared(root):
+                continue
+            after = build.term(Kind.OFFSET, before, data=change)
+            cells.write(counter, 0, choose(here, after, before, build.node))
+            if change < 0:
+                is_last = build.term(
+                    Kind.AND, here, build.term(Kind.COMPARE, after, build.flow.false, data="sle")
+                )
+                self.free(action.op, term, is_last, action.name, operand)

@@ -1,0 +1,1 @@
+"""Follows pointers, and what passes through the memory that they point to."""

@@ -1,0 +1,72 @@
+"""Structs and the contents of memory, as terms whose members are terms. They cost no step."""
+
+from collections.abc import Container
+
+from memlint.findings import Assumes
+from memlint.flow.projection import Projections
+from memlint.flow.steps import Doubt, Kind, Node, Term
+from memlint.ir import Operation
+from memlint.ir.layout import is_aggregate, leaves
+from memlint.ir.types import Type, is_flag
+
+
+class Aggregates:
+    def __init__(self, projections: Projections) -> None:
+        self.projections = projections
+        self.flow = projections.flow
+
+    def member(self, aggregate: Term, offset: int, type_: Type | None) -> Term:
+        """The one at an offset, which may be an aggregate itself."""
+        if is_aggregate(type_):
+            parts = {at: self.member(aggregate, offset + at, leaf) for at, leaf in leaves(type_)}
+            return self.with_members(self.flow.nothing, parts, aggregate.home)
+        while True:
+            if aggregate.kind is Kind.AGGREGATE:
+                found: Term | None = aggregate.data.get(offset)
+                if found:
+                    return found
+                aggregate = aggregate.args[0]
+            elif aggregate.kind is Kind.OVERLAY:
+                offsets, distance = aggregate.data
+                is_over = offset in offsets
+                aggregate, offset = aggregate.args[is_over], offset + distance * is_over
+            else:
+                break
+        return self.projections.ask(aggregate, offset, lambda whole: self._of(whole, offset, type_))
+
+    def _of(self, whole: Term, offset: int, type_: Type | None) -> Term:
+        if whole.kind in (Kind.AGGREGATE, Kind.OVERLAY):
+            return self.member(whole, offset, type_)
+        if whole.kind is Kind.NOTHING or whole.is_constant(False):
+            return whole
+        if whole.kind is Kind.INITIAL:
+            part: Term = whole.data(offset, type_)
+            return part
+        return self.unknown_part(whole, type_, whole.home)
+
+    def unknown_part(self, whole: Term, type_: Type | None, home: Node) -> Term:
+        part = Term(Kind.OPAQUE, home)
+        if doubt := self.flow.doubts.get(whole):
+            self.flow.doubts[part] = doubt
+        elif is_flag(type_) and isinstance(whole.data, Operation):
+            # Numbers that an op overwrites are the program's data, but a flag says what it did before.
+            self.flow.doubts[part] = Doubt(Assumes.MEMORY, whole.data, whole.data.name)
+        return part
+
+    def parts(self, term: Term, type_: Type | None) -> list[Term]:
+        """One term for each of the type's `leaves`."""
+        return [self.member(term, at, leaf) for at, leaf in leaves(type_)] if is_aggregate(type_) else [term]
+
+    def whole(self, parts: list[Term], type_: Type | None, home: Node) -> Term:
+        if not is_aggregate(type_):
+            return parts[0]
+        members = {at: part for (at, _), part in zip(leaves(type_), parts, strict=True)}
+        return self.with_members(self.flow.nothing, members, home)
+
+    def with_members(self, aggregate: Term, members: dict[int, Term], home: Node) -> Term:
+        if aggregate.kind is Kind.AGGREGATE:
+            return Term(Kind.AGGREGATE, home, aggregate.args, aggregate.data | members)
+        return Term(Kind.AGGREGATE, home, (aggregate,), members)
+
+    def overlay(self, under: Term, over: Term, offsets: Container[int], distance: int, home: Node) -> Term:
+        return Term(Kind.OVERLAY, home, (under, over), (offsets, distance))

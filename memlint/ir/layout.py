@@ -1,0 +1,124 @@
+"""Where the members of a type lie, in bytes, on a 64-bit target.
+
+A memref or a box counts as the one pointer in it. No program steps over those in bytes.
+"""
+
+from functools import lru_cache
+from math import prod
+from typing import NamedTuple
+
+from memlint.ir.types import (
+    Array,
+    Complex,
+    Float,
+    Integer,
+    MemRef,
+    Named,
+    Pointer,
+    Strided,
+    Struct,
+    Type,
+    Vector,
+)
+
+POINTER_SIZE = 8
+# Of one buffer or one struct.
+MAX_CELLS = 256
+
+
+class Layout(NamedTuple):
+    # None if it is only known at run time.
+    size: int | None
+    alignment: int
+    # Of a struct's fields.
+    offsets: tuple[int, ...] = ()
+
+
+@lru_cache(maxsize=4096)
+def layout(type_: Type | None) -> Layout:
+    match type_:
+        case Integer(width=width) | Float(width=width):
+            size = 1 << ((width or 64) - 1).bit_length() >> 3 or 1
+            return Layout(size, min(size, 16))
+        case Complex(element=element):
+            return Layout(2 * (layout(element).size or 0), layout(element).alignment)
+        case Array(shape=shape, element=element) | Vector(shape=shape, element=element):
+            each, alignment, _ = layout(element)
+            extents = [extent for extent in shape or () if extent is not None]
+            total = (
+                each * prod(extents) if each is not None and shape and len(extents) == len(shape) else None
+            )
+            return Layout(total, max(total or 1, 1) if isinstance(type_, Vector) else alignment)
+        case Struct(fields=fields):
+            end, widest, offsets = 0, 1, []
+            for field in map(layout, fields):
+                alignment = 1 if type_.is_packed else field.alignment
+                offsets.append(end + -end % alignment)
+                end, widest = offsets[-1] + (field.size or 0), max(widest, alignment)
+            return Layout(end + -end % widest, widest, tuple(offsets))
+    return Layout(POINTER_SIZE, POINTER_SIZE)
+
+
+def step_into(type_: Type | None, position: int) -> tuple[int | None, Type | None]:
+    """The offset and the type of a field or an element."""
+    if isinstance(type_, Struct) and 0 <= position < len(type_.fields):
+        return layout(type_).offsets[position], type_.fields[position]
+    if isinstance(type_, Array | Vector) and (size := layout(type_.element).size) is not None:
+        return position * size, type_.element
+    return None, None
+
+
+def is_aggregate(type_: Type | None) -> bool:
+    return type(type_) in (Struct, Array)
+
+
+def is_data(type_: Type | None) -> bool:
+    """No decision and no free that is followed can hang on it."""
+    return type(type_) in (Float, Complex, Vector)
+
+
+@lru_cache(maxsize=4096)
+def leaves(type_: Type | None) -> tuple[tuple[int, Type | None], ...]:
+    """The offset and type of each member that is no aggregate itself, up to `MAX_CELLS` of them."""
+    if isinstance(type_, Struct):
+        members = list(zip(layout(type_).offsets, type_.fields, strict=True))
+    elif isinstance(type_, Array):
+        each = layout(type_.element).size or 1
+        count = min((layout(type_).size or 0) // each, MAX_CELLS)
+        members = [(index * each, type_.element) for index in range(count)]
+    else:
+        return ((0, type_),)
+    found = [(start + at, leaf) for start, member in members for at, leaf in leaves(member)]
+    return tuple((at, leaf) for at, leaf in found if not is_data(leaf))[:MAX_CELLS]
+
+
+def is_descriptor(type_: Type | None) -> bool:
+    """It is what a ranked memref is lowered to: the allocated pointer, the aligned one, and numbers."""
+    if not isinstance(type_, Struct):
+        return False
+    kinds = [type(field) for field in type_.fields]
+    return kinds in ([Pointer, Pointer, Integer], [Pointer, Pointer, Integer, Array, Array])
+
+
+def is_memref(type_: Type | None) -> bool:
+    """By MLIR's convention, a callee borrows it and a caller owns it."""
+    if isinstance(type_, Named) and len(type_.parameters) == 1 and type_.name.endswith(".value"):
+        type_ = type_.parameters[0]
+    return isinstance(type_, MemRef) or is_descriptor(type_)
+
+
+def is_unranked_descriptor(type_: Type | None) -> bool:
+    """The rank, and a pointer to a descriptor."""
+    return isinstance(type_, Struct) and [type(field) for field in type_.fields] == [Integer, Pointer]
+
+
+def strides(memref: MemRef) -> Strided | None:
+    """In elements, from the aligned pointer."""
+    if memref.layout is not None or memref.shape is None:
+        return memref.layout if isinstance(memref.layout, Strided) else None
+    found: list[int | None] = []
+    stride: int | None = 1
+    for extent in reversed(memref.shape):
+        found.append(stride)
+        stride = None if stride is None or extent is None else stride * extent
+    return Strided(tuple(reversed(found)), 0)
