@@ -3,6 +3,7 @@
 import gc
 import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from memlint.cli.comparing import add_shared_arguments, conclude
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from memlint.compare.blame import Blame
     from memlint.compare.diff import without_predictions
+    from memlint.compare.passes import Effect
     from memlint.compare.stages import Stager
     from memlint.report.passes import table
     from memlint.run.logs import open_log
@@ -39,14 +41,16 @@ def run(arguments: Namespace) -> int:
     checker = without_predictions(session.checker(log.name))
     blame, stager = Blame(checker, arguments.every_dump), Stager()
     stages = stager.stages(log.dumps())
-    for stage in stages if arguments.quiet else with_progress(stages, None, "Following passes"):
-        blame.advance(stage)
-    if not blame.rows:
-        raise MemlintError(log.failure(blame.running) or log.lacks_dumps())
-    failure = log.failure(blame.running)
-    outcome = blame.finish(last_pass_is_known=log.omits_only_unchanged and not failure)
-    outcome.files = log.files
-    outcome.failures += [failure] if failure else []
+    blame.follow(stages if arguments.quiet else with_progress(stages, None, "Following passes"))
+    passes = blame.passes
+    failure = log.failure(passes.running)
+    if not passes.rows:
+        raise MemlintError(failure or log.lacks_dumps())
+    outcome = replace(blame.verdict(), files=log.files, failures=[failure] if failure else [])
+    if passes.running and log.omits_only_unchanged and not failure:
+        passes.add(passes.running, Effect.UNCHANGED)
+    elif passes.running:
+        outcome.notices.append(f"there is no dump after {passes.running}, so what it did is not checked")
     if not outcome.functions:
         outcome.notices.append(f"{log.name}: no dump holds a function with a body")
     if stager.has_loose_ops:
@@ -55,5 +59,5 @@ def run(arguments: Namespace) -> int:
     if not arguments.quiet:
         # Other formats are parsed, so they have standard output to themselves.
         is_full = arguments.format in (None, "full") and not arguments.output
-        (sys.stdout if is_full else sys.stderr).write(table(blame.rows))
+        (sys.stdout if is_full else sys.stderr).write(table(passes.rows))
     return conclude(outcome, session, arguments)

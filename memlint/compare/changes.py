@@ -1,9 +1,9 @@
 """The few lines that a pass changed around a fault."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from heapq import nsmallest
 
 from memlint.findings import ChangedLine, Finding
@@ -29,15 +29,19 @@ class Changes:
     """What one pass did. A function's two texts are compared when a finding first lies in it."""
 
     def __init__(self, old: Symbols, new: Symbols) -> None:
-        self.old, self.new = old, new
+        self.new = new
         self._edit = cache(lambda key: _Edit(old.get(key), new[key]))
+
+    @cached_property
+    def _starts(self) -> list[tuple[str, int, Key]]:
+        return sorted((symbol.path, symbol.line, key) for key, symbol in self.new.items())
 
     def around(self, finding: Finding) -> tuple[ChangedLine, ...]:
         marked: dict[Key, set[int]] = defaultdict(set)
         for place in (finding.place, *(step.place for step in finding.trace)):
-            above = [key for key, it in self.new.items() if it.path == place.path and it.line <= place.line]
-            if key := max(above, key=lambda key: self.new[key].line, default=None):
-                marked[key].add(place.line - self.new[key].line)
+            if index := bisect_right(self._starts, (place.path, place.line), key=lambda start: start[:2]):
+                _, line, key = self._starts[index - 1]
+                marked[key].add(place.line - line)
         found = [
             (distance, (number, order), line)
             for number, (key, lines) in enumerate(marked.items())

@@ -6,6 +6,7 @@ does not excuse breaking the next.
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
+from itertools import product
 from typing import TypeVar
 
 from memlint.compare.snapshots import CALL, Buffer, Outline, Snapshot, Symptom
@@ -14,6 +15,7 @@ Item = TypeVar("Item")
 Likeness = Callable[[Buffer], Hashable]
 # Pairs old and new buffers that are alike.
 Choice = Callable[[list[Buffer], list[Buffer]], dict[Buffer, Buffer]]
+_ANY_HOST, _NEW_HOST = "any", "new"
 
 
 def paired(
@@ -46,6 +48,8 @@ class Matching:
         self.became: dict[Buffer, Buffer] = {}
         # For a later finding, the earlier one that it continues.
         self.continues: dict[Symptom, Symptom] = {}
+        if not any(buffer.symptoms for buffer in (*self.olds, *self.news)):
+            return
         self._pair_buffers()
         for new, old in self.was.items():
             if new.symptoms and old.symptoms:
@@ -134,26 +138,27 @@ class Matching:
         """A host takes over the faults of the code that it is given, and of the calls that this replaces."""
         called = {callee for outline in self.before.values() for callee in outline.callees}
         lasting = set(self.continues.values())
-        olds = [(old, symptom) for old in self.olds for symptom in old.symptoms]
-        for host in self._hosts:
-            news = [
-                (new, it)
-                for new in self.after[host].buffers
-                for it in new.symptoms
-                if it not in self.continues
-            ]
-            originals: dict[Hashable, Symptom] = {}
-            for old, symptom in olds if news else ():
+        # By the host or the kind of host that may take them, then by what they are, then by where they were.
+        offers: dict[Hashable, dict[str, Symptom]] = defaultdict(dict)
+        for old in self.olds:
+            for symptom in old.symptoms:
                 home = symptom.finding.function
-                is_outlined = host not in self.before and symptom not in lasting
-                has_moved = is_outlined or home in called or home not in self.after
-                if has_moved if home != host else old.kind == CALL:
-                    originals[_rule(symptom)] = originals[_rule(symptom), symptom.op, old.type] = symptom
-            for new, symptom in news:
-                if original := originals.get((_rule(symptom), symptom.op, new.type)) or originals.get(
-                    _rule(symptom)
-                ):
-                    self.continues[symptom] = original
+                takers = [_ANY_HOST] if home in called or home not in self.after else []
+                takers += [_NEW_HOST] if symptom not in lasting else []
+                for taker, key in product(takers + [home] * (old.kind == CALL), _keys(old, symptom)):
+                    offers[taker, key]["" if taker == home else home] = symptom
+        for host in self._hosts:
+            takers = [host, _ANY_HOST] + [_NEW_HOST] * (host not in self.before)
+            for new in self.after[host].buffers:
+                for symptom in new.symptoms:
+                    fitting = (offers[taker, key] for key, taker in product(_keys(new, symptom), takers))
+                    originals = (it for offer in fitting for home, it in offer.items() if home != host)
+                    if original := next(originals, None):
+                        self.continues.setdefault(symptom, original)
+
+
+def _keys(buffer: Buffer, symptom: Symptom) -> tuple[Hashable, ...]:
+    return (_rule(symptom), symptom.op, buffer.type), _rule(symptom)
 
 
 def _identity(buffer: Buffer) -> Hashable:

@@ -1,34 +1,12 @@
-"""The life of one fault in a pipeline, and the table of what each pass did."""
+"""The life of each fault in a pipeline, from the pass that introduces it to the end."""
 
-from collections import Counter
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from dataclasses import dataclass, replace
 
 from memlint.compare.changes import Changes
+from memlint.compare.matching import Matching
+from memlint.compare.passes import NOT_DUMPED, Row
+from memlint.compare.snapshots import Buffer, Outline, Snapshot, Symptom, symptoms_in
 from memlint.findings import Finding, Level
-
-INPUT, NOT_DUMPED = "(input)", "(not dumped)"
-
-
-class Effect(StrEnum):
-    CHANGED = ""
-    UNCHANGED = "no change"
-    SKIPPED = "not analysed"
-    FAILED = "failed"
-
-
-@dataclass(eq=False)
-class Row:
-    name: str
-    effect: Effect
-    number: int
-    # How many there are after the pass, those that a later pass mends included.
-    findings: int = 0
-    # Faults by rule.
-    inherits: Counter[str] = field(default_factory=Counter)
-    introduces: Counter[str] = field(default_factory=Counter)
-    mends: Counter[str] = field(default_factory=Counter)
-    hides: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass(eq=False)
@@ -37,7 +15,7 @@ class Track:
     first: Finding
     born: Row
     # None if the fault was there when its function was first dumped.
-    changes: Changes | None
+    changes: Changes | None = None
     # The pass may only have brought it into sight.
     was_unseen: bool = False
     # Nothing calls its function, as while the inliner is at work.
@@ -81,3 +59,72 @@ class Track:
         if self.born.name == NOT_DUMPED:
             return replace(finding, message=f"after a pass that was not dumped, {message}")
         return replace(finding, message=message, blamed_pass=self.born.name)
+
+
+class Tracker:
+    def __init__(self) -> None:
+        # All that there have been.
+        self.functions: set[str] = set()
+        self._snapshot: Snapshot = {}
+        self._tracks: list[Track] = []
+        # The tracks of the snapshot's symptoms. One that is out of sight keeps its last symptom.
+        self._open: dict[Symptom, Track] = {}
+
+    def match(self, names: set[str], after: Snapshot) -> Matching:
+        """`after` has what is left of the functions of these names."""
+        functions = {"", *(f"@{name}" for name in names)}
+        before = {name: outline for name, outline in self._snapshot.items() if name in functions}
+        return Matching(before, after, is_one_pass=True)
+
+    def is_uneventful(self, matching: Matching) -> bool:
+        in_sight = {old for old in symptoms_in(matching.before) if not self._open[old].ended}
+        same = [old for new, old in matching.continues.items() if new.finding.level is old.finding.level]
+        return len(same) == len(symptoms_in(matching.after)) == len(in_sight) and set(same) == in_sight
+
+    def advance(self, matching: Matching, row: Row, changes: Changes, knows_input: bool) -> None:
+        self._snapshot = {name: it for name, it in self._snapshot.items() if name not in matching.before}
+        self._snapshot.update(matching.after)
+        earlier = {symptom: self._open.pop(symptom) for symptom in symptoms_in(matching.before)}
+        found = [(symptom, buffer) for buffer in matching.news for symptom in buffer.symptoms]
+        lasting = set()
+        # Of the symptoms of one fault, the most certain speaks for it.
+        for symptom, buffer in sorted(found, key=lambda it: -it[0].finding.level.rank):
+            finding = symptom.finding
+            if symptom not in matching.continues:
+                self._tracks.append(track := Track(finding, row))
+                if knows_input or finding.function in self.functions:
+                    track.changes, track.was_unseen = changes, matching.reveals(buffer, symptom)
+                    track.is_in_dead_code = matching.after[finding.function].is_dead
+            elif (track := earlier[matching.continues[symptom]]) not in lasting:
+                track.revise(finding, row)
+                track.ended, track.is_hidden = None, False
+            self._open[symptom] = track
+            lasting.add(track)
+        for buffer in matching.olds:
+            vanished, buffer.symptoms = [it for it in buffer.symptoms if earlier[it] not in lasting], []
+            for symptom in vanished:
+                self._end(earlier[symptom], symptom, buffer, matching, row)
+        self.functions.update(filter(None, matching.after))
+        row.findings = sum(not track.ended for track in self._open.values())
+
+    def _end(self, track: Track, symptom: Symptom, old: Buffer, matching: Matching, row: Row) -> None:
+        """A fault that is out of sight stays with its buffer, since it may come back into it."""
+        new = matching.became.get(old)
+        if not track.ended:
+            track.ended, track.is_hidden = row, matching.hides(old, symptom)
+        elif new and new.is_followed and symptom.is_lifetime:
+            track.ended, track.is_hidden = row, False
+        if track.is_hidden:
+            if not (new or old.symptoms):
+                self._snapshot.setdefault(old.function, Outline()).buffers.append(old)
+            (new or old).symptoms.append(symptom)
+            self._open[symptom] = track
+
+    def findings(self) -> list[Finding]:
+        """Also tells each row what its pass did."""
+        for track in self._tracks:
+            if track.ended:
+                (track.ended.hides if track.is_hidden else track.ended.mends)[track.first.rule] += 1
+            if track.is_reported:
+                (track.born.introduces if track.changes else track.born.inherits)[track.first.rule] += 1
+        return [track.verdict() for track in self._tracks if track.is_reported]

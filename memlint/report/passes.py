@@ -1,14 +1,16 @@
 """The table of a pipeline's passes, with what each did to the faults."""
 
-from memlint.compare.tracks import Row
+from memlint.compare.passes import Row
 from memlint.report.wording import inert
 
 
 def table(rows: list[Row]) -> str:
     width = max([len("pass"), *(len(row.name) for row in rows)])
     lines = [f"{'pass':<{width}}  findings"]
+    findings = 0
     for row in rows:
-        lines.append(f"{row.name:<{width}}  {row.findings:>8,}  {_remarks(row)}".rstrip())
+        findings = findings if row.findings is None else row.findings
+        lines.append(f"{row.name:<{width}}  {findings:>8,}  {_remarks(row)}".rstrip())
     return "".join(inert(line) + "\n" for line in lines) + "\n"
 
 
