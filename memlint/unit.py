@@ -14,7 +14,6 @@ from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.tables import Tables
 from memlint.findings import (
     EXHAUSTION_CWES,
-    Assumes,
     Assumption,
     Coverage,
     Finding,
@@ -150,9 +149,8 @@ class Unit:
 
     def finding(self, rule: Rule, fault: Fault, message: str, trace: Iterable[Label], advice: str) -> Finding:
         """Faults that follow from one free share a cause."""
-        keeper = (Doubt(Assumes.UNKNOWN_OP, fault.keeper, fault.keeper.name),) if fault.keeper else ()
         return replace(
-            self.finding_at(rule, fault.op, message, trace, advice, fault.witness, fault.doubts or keeper),
+            self.finding_at(rule, fault.op, message, trace, advice, fault.witness, fault.doubts),
             cause=f"free at {fault.freed_at[-1].start}" if fault.freed_at else "",
             subject=self._identity(fault),
         )

@@ -79,3 +79,23 @@ func.func @driver() {
   func.call @main() : () -> ()
   return
 }
+
+// -----
+
+llvm.func @malloc(i64) -> !llvm.ptr
+llvm.func @calloc(i64, i64) -> !llvm.ptr
+
+llvm.func @lowered(%n: i64) {
+  %count = llvm.mlir.constant(1024 : index) : i64
+  %alignment = llvm.mlir.constant(64 : index) : i64
+  %null = llvm.mlir.zero : !llvm.ptr
+  %end = llvm.getelementptr %null[%count] : (!llvm.ptr, i64) -> !llvm.ptr, f32
+  %bytes = llvm.ptrtoint %end : !llvm.ptr to i64
+  %padded = llvm.add %bytes, %alignment : i64
+  %a = llvm.call @malloc(%padded) : (i64) -> !llvm.ptr  // costs: 4.1 KiB a call
+  %second = llvm.getelementptr %null[1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, ptr)>
+  %one = llvm.ptrtoint %second : !llvm.ptr to i64
+  %b = llvm.call @calloc(%alignment, %one) : (i64, i64) -> !llvm.ptr  // costs: 1 KiB a call
+  %c = llvm.call @malloc(%n) : (i64) -> !llvm.ptr  // costs: on each call
+  llvm.return
+}

@@ -16,11 +16,11 @@ from memlint.flow.arithmetic import calculation, constant
 from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Value
-from memlint.ir.types import Complex, Float, Integer, Pointer, Shaped, Type
+from memlint.ir.layout import layout
+from memlint.ir.types import Complex, Float, Integer, Pointer, Shaped, Struct, Type
 
 # Where a C program and a Fortran program begin.
 MAIN_FUNCTIONS = frozenset(("@main", "@_QQmain"))
-_POINTER_SIZE = 8
 _DEEPEST_SUM = 32
 # No allocator can give more.
 _LARGEST = 1 << 63
@@ -153,17 +153,12 @@ class Scales:
 
 
 def size_of(type_: Type | None) -> int | None:
-    """In bytes, on a 64-bit target."""
-    match type_:
-        case Integer(width=None) | Pointer():
-            return _POINTER_SIZE
-        case Integer(width=int(width)) | Float(width=width):
-            return 1 << ((width - 1) // 8).bit_length()
-        case Complex(element=element):
-            return _product(2, size_of(element))
-        case Shaped(shape=tuple(shape), element=element):
-            return _product(size_of(element), *shape)
-    return None
+    """In bytes. A layout has one even for a type that it cannot see into, which is no use here."""
+    if isinstance(type_, Shaped):
+        return None if type_.shape is None else _product(size_of(type_.element), *type_.shape)
+    if isinstance(type_, Struct) and not (type_.fields and all(map(size_of, type_.fields))):
+        return None
+    return layout(type_).size if isinstance(type_, Integer | Float | Complex | Pointer | Struct) else None
 
 
 def _product(*factors: int | None) -> int | None:

@@ -10,7 +10,7 @@ from graphviz import Digraph
 
 from memlint.findings import Finding, Place
 from memlint.flow import steps
-from memlint.flow.lowering import build_flow
+from memlint.flow.lowering import build_flows
 from memlint.flow.steps import Flow, Node
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
@@ -50,7 +50,7 @@ class _Picture:
         self.unit = unit
         self.function = function
         self.findings = findings
-        self.flow: Flow = build_flow(unit.program, function)
+        self.flow: Flow = build_flows(unit.program, function)
         self.names = {node: f"n{number}" for number, node in enumerate(self.flow.nodes)}
         self.trace = findings[0].trace if findings else ()
         self.notes = {finding.place: finding.rule for finding in findings}
