@@ -40,7 +40,7 @@ from memlint.unit import Unit
 def check(unit: Unit) -> Iterator[Finding]:
     for fault in unit.analysis.of_kind(FaultKind.DOUBLE_FREE):
         trace = [*unit.history(fault, "first freed here"), unit.label(fault.op, "freed again here")]
-        if fault.freed_at[-1:] == (fault.op,):
+        if fault.freed_at == (*fault.calls, fault.op):
             advice = "Free it once, after the last time that it is needed, or allocate it anew each time."
         else:
             advice = "Remove one of the frees, or guard them with conditions that exclude each other."

@@ -12,7 +12,7 @@ func.func @loops(%n: index, %c: i1) {
   }
   cf.br ^again
 ^again:
-  %block = memref.alloc() : memref<complex<f64>>  // costs: 16 bytes on each trip of the loop at line 14
+  %block = memref.alloc() : memref<complex<f64>>  // costs: 16 bytes on each trip of the loop at line 15
   %more = func.call @more() : () -> i1
   cf.cond_br %more, ^again, ^done
 ^done:

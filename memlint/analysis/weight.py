@@ -39,7 +39,7 @@ class Scales:
     def cost(self, leak: Fault) -> Cost:
         size = self._size(leak.buffer)
         if loop := self._losing_loop(leak):
-            start = loop.header.start if isinstance(loop, BlockLoop) else loop.start
+            start = (loop.header.operations[0] if isinstance(loop, BlockLoop) else loop).start
             return Cost(Recurrence.TRIP, size, self._line_of(start))
         function = self._program.function_of(leak.calls[0]) if leak.calls else leak.function
         return Cost(Recurrence.ONCE if self._runs_once(function) else Recurrence.CALL, size)

@@ -42,7 +42,14 @@ def _findings(outcome: Outcome, is_preview: bool) -> Iterator[str]:
     if outcome.fixed:
         yield f"{'Would fix' if is_preview else 'Fixed'} {counted(outcome.fixed, 'finding')}."
         found += " left"
-    if not outcome.findings and (outcome.buffers.gaps or outcome.accesses.gaps or outcome.unknown_ops):
+    left_open = (
+        outcome.buffers.gaps,
+        outcome.accesses.gaps,
+        outcome.unknown_ops,
+        outcome.look_alikes,
+        outcome.failures,
+    )
+    if not outcome.findings and any(left_open):
         found += " in what could be decided"
     yield f"Checked {checked}: {found}{f' ({aside})' if aside else ''}."
     if fixes := [finding.fix for finding in outcome.findings if finding.fix]:
