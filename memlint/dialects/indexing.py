@@ -1,12 +1,152 @@
-"""The keys that say which elements of its operands an op touches."""
+"""The keys that say which elements of its operands an op touches. `docs/accesses.md` explains each."""
 
+import re
+from enum import StrEnum
 from typing import NamedTuple
 
-from memlint.dialects.keys import Readers
+from memlint.dialects.keys import Readers, Selector, listed, read_choice, read_flag, read_selector
+
+
+class Access(StrEnum):
+    LOAD = "load"
+    STORE = "store"
+    UPDATE = "update"
+    # Only needs the element to exist, as a DMA does its tag.
+    TOUCH = "touch"
+    DMA = "dma"
+    # Runs a loop nest over whole operands.
+    STRUCTURED = "structured"
+
+
+class Role(StrEnum):
+    """What an operand is to an op that accesses a memref at some indices."""
+
+    VALUE = "value"
+    # With the indices after it.
+    MEMREF = "memref"
+    MASK = "mask"
+    OFFSETS = "offsets"
+    OTHER = "other"
+
+
+class Lanes(StrEnum):
+    """Which elements the lanes of a vector stand for."""
+
+    CONTIGUOUS = "contiguous"
+    TRANSFER = "transfer"
+    GATHERED = "gathered"
+    COMPRESSED = "compressed"
+
+
+class Maps(StrEnum):
+    """Where the indexing maps of a structured op come from, if it has no attribute `indexing_maps`."""
+
+    IDENTITY = "identity"
+    PERMUTATION = "permutation"
+    # The inputs or the outputs lack the op's `dimensions`.
+    REDUCTION = "reduction"
+    BROADCAST = "broadcast"
+
+
+class Reshapes(StrEnum):
+    SAME = "same"
+    SLICE = "slice"
+    EXPAND = "expand"
+    COLLAPSE = "collapse"
+    PERMUTE = "permute"
+    FLAT = "flat"
+    STRIDED = "strided"
+    BYTES = "bytes"
+    METADATA = "metadata"
+
+
+class Gives(StrEnum):
+    """Results that depend on the loops around the op, or on the lane of a vector."""
+
+    LOOP_INDEX = "loop-index"
+    BLOCK_ID = "block-id"
+    THREAD_ID = "thread-id"
+    GRID_SIZE = "grid-size"
+    BLOCK_SIZE = "block-size"
+    VSCALE = "vscale"
+    LINEARIZED = "linearized"
+    DELINEARIZED = "delinearized"
+    PREFIX_MASK = "prefix-mask"
+    LANE_NUMBERS = "lane-numbers"
+    BROADCAST = "broadcast"
+    INSERTION = "insertion"
+
+
+class Narrows(StrEnum):
+    """How an op restricts what runs in its region."""
+
+    MASK = "mask"
+    GRID = "grid"
+
+
+class Addend(NamedTuple):
+    """A loop of a structured op, times an element of the op's `strides` or `dilations` if one is named."""
+
+    loop: str
+    attribute: str
+    position: int
+
+
+Subscripts = tuple[tuple[Addend, ...], ...]
 
 
 class Indexing(NamedTuple):
-    pass
+    access: Access | None = None
+    roles: tuple[Role, ...] = ()
+    lanes: Lanes | None = None
+    maps: Maps | None = None
+    # Those of each operand that is a memref.
+    subscripts: tuple[Subscripts, ...] = ()
+    # For an op without `ins` and `outs`.
+    inputs: Selector = ()
+    outputs: Selector = ()
+    # What an op without a body does: it reads its outputs too, only moves its input, or ignores an operand.
+    accumulates: bool = False
+    moves: bool = False
+    shape_only: Selector = ()
+    # What it allocates starts out unwritten.
+    blank: bool = False
+    reshapes: Reshapes | None = None
+    gives: Gives | None = None
+    narrows: Narrows | None = None
 
 
-KEYS: Readers = {}
+def _read_roles(value: object) -> tuple[StrEnum, ...]:
+    roles = tuple(map(read_choice(Role), listed(value)))
+    if Role.MEMREF not in roles:
+        raise ValueError('a list of roles with "memref" among them')
+    return roles
+
+
+def _read_addend(text: str) -> Addend:
+    if not (found := re.fullmatch(r" *([a-z]\w*) *(?:\* *(strides|dilations)\[(\d)\] *)?", text)):
+        raise ValueError('a text for each memref, such as "n, ow * strides[0] + kw, c"')
+    return Addend(found[1], found[2] or "", int(found[3] or 0))
+
+
+def _read_subscripts(value: object) -> tuple[Subscripts, ...]:
+    return tuple(
+        tuple(
+            tuple(map(_read_addend, index.split("+"))) for index in str(operand).split(",") if operand != ""
+        )
+        for operand in listed(value)
+    )
+
+
+KEYS: Readers = {
+    **dict.fromkeys(("inputs", "outputs", "shape-only"), read_selector),
+    **dict.fromkeys(("accumulates", "moves", "blank"), read_flag),
+    "access": read_choice(Access),
+    "roles": _read_roles,
+    "lanes": read_choice(Lanes),
+    "maps": read_choice(Maps),
+    "subscripts": _read_subscripts,
+    "reshapes": read_choice(Reshapes),
+    "gives": read_choice(Gives),
+    "narrows": read_choice(Narrows),
+}

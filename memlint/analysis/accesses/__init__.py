@@ -1,1 +1,1 @@
-"""Decides whether accesses stay in bounds and read what was written."""
+"""Proves accesses in bounds and memory written. `module` is the way in."""

@@ -1,0 +1,191 @@
+"""What has been written to a buffer so far, as far as whole buffers and constant boxes tell.
+
+That settles nearly every read as it is met. `blanks` looks into the others once all writes are known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from math import inf
+from typing import NamedTuple
+
+from memlint.analysis.accesses.boxes import Box, Boxes
+from memlint.analysis.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Counter, Scope
+from memlint.analysis.accesses.terms import Index, Origin, high, linear, low
+from memlint.analysis.accesses.views import Buffer, Indices, Place, View, locate
+from memlint.ir import Block, Operation, Value
+
+_MAX_GAPS = 8
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    # Events are numbered in the order of the text, with the bodies of functions in place of calls.
+    number: int
+    op: Operation
+    calls: tuple[Operation, ...]
+    scope: Scope
+    view: View
+    # None for all of the buffer.
+    indices: Indices | None
+    # Those of the vector that it loads or stores.
+    lanes: Indices = field(default=(), init=False)
+
+
+@dataclass(slots=True, eq=False)
+class Write(Event):
+    # The read whose value it stores, if that may be unwritten.
+    source: Read | None = None
+    # From the event of this number on, `Contents.boxes` has it.
+    boxed_at: float = inf
+
+
+class Suspect(NamedTuple):
+    place: Place
+    # What the boxes leave of the elements read; None for all of them.
+    gaps: list[Box] | None
+
+
+@dataclass(slots=True, eq=False)
+class Read(Event):
+    name: str
+    suspects: list[Suspect]
+    is_in_bounds: bool
+    # What holds the elements, and the scope of each block that may use it. Without a value, the op uses them.
+    value: Value | None
+    scopes: Mapping[Block, Scope]
+    # By the op that takes the value to store it.
+    copies: dict[Operation, list[Write]] = field(default_factory=dict)
+
+
+class Contents:
+    __slots__ = (
+        *("_boxes", "_full_in", "_seen", "_waiting", "born", "buffer"),
+        *("is_full", "lost_at", "stained_at", "writes"),
+    )
+
+    def __init__(self, buffer: Buffer, born: int, is_full: bool) -> None:
+        self.buffer = buffer
+        self.born = born
+        self.is_full = is_full
+        self.writes: list[Write] = []
+        # The last write that may have copied unwritten elements, if any of those are left.
+        self.stained_at = 0
+        # From then on, anyone may write to it.
+        self.lost_at = inf
+        self._seen = 0
+        self._boxes: Boxes | None = None
+        # Scopes in which it is full.
+        self._full_in: tuple[Scope, ...] = ()
+        # Writes that are complete once a loop ends.
+        self._waiting: dict[Counter | None, list[tuple[Write, Scope | None, Box | None]]] = {}
+
+    def is_written(self, scope: Scope, now: int) -> bool:
+        """All of it is, and with nothing that was unwritten itself."""
+        if self.is_full and not self.stained_at:
+            return True
+        self._catch_up(now)
+        return not self.stained_at and self._is_full_in(scope)
+
+    def gaps(self, scope: Scope, coordinates: Indices | None) -> list[Box] | None:
+        """Some boxes of elements that these may be, and that no box of written ones has. Ask `is_written` first."""
+        if self._is_full_in(scope) or (self._boxes and coordinates is None):
+            return []
+        if not self._boxes or coordinates is None:
+            return None
+        extents = zip(coordinates, self.buffer.sizes or (), strict=True)
+        box = tuple((max(low(index), 0), min(high(index) + 1, high(size))) for index, size in extents)
+        return list(islice(self._boxes.gaps(box), _MAX_GAPS))
+
+    def _is_full_in(self, scope: Scope) -> bool:
+        if self.is_full or not self._full_in:
+            return self.is_full
+        return any(outer in self._full_in for outer in islice(scope.outwards(), MAX_HEIGHT))
+
+    def _catch_up(self, now: int) -> None:
+        for write in self.writes[self._seen :]:
+            if len(write.view.buffers) == 1 and write.scope.height <= MAX_HEIGHT:
+                self._classify(write)
+        self._seen = len(self.writes)
+        for loop in [loop for loop in self._waiting if not loop or loop.is_finished]:
+            for write, home, box in self._waiting.pop(loop):
+                if box:
+                    self._add(box)
+                    write.boxed_at = now
+                elif home:
+                    self._full_in = (home, *self._full_in[:_MAX_GAPS])
+                else:
+                    self.is_full = True
+                    if write.number > self.stained_at:
+                        self.stained_at = 0
+
+    def _add(self, box: Box) -> None:
+        self._boxes = self._boxes or Boxes()
+        self._boxes.add(box)
+        if not any(self._boxes.gaps(tuple((0, high(size)) for size in self.buffer.sizes or ()))):
+            self.is_full = True
+
+    def _classify(self, write: Write) -> None:
+        counters, box = _spanning(write), None
+        if counters is None:
+            [place] = locate(write.view, write.indices)
+            if place.coordinates is None or not (found := _box(place.coordinates)):
+                return
+            counters, box = found
+        scope, outermost = write.scope, None
+        while scope.parent and scope is not self.buffer.scope:
+            if scope.counter and scope.counter in counters:
+                counters.remove(outermost := scope.counter)
+            elif not (scope.is_fact or (scope.counter and scope.counter.is_constant)):
+                break
+            scope = scope.parent
+        home = scope if scope.parent and scope is not self.buffer.scope else None
+        if not counters and not (box and home):
+            self._waiting.setdefault(outermost, []).append((write, home, box))
+
+
+def _spanning(write: Write) -> set[Counter] | None:
+    """The loops with which it writes all of its buffer, one element a trip."""
+    counters: set[Counter] = set()
+    if write.indices is None:
+        return counters
+    if not write.view.is_whole:
+        return None
+    for index, size in zip(write.indices, write.view.sizes or (), strict=True):
+        if isinstance(index, Counter) and index.origin is Origin.COUNTER and index not in counters:
+            if (index.lower, index.upper, index.step) != (0, size, 1):
+                return None
+            counters.add(index)
+        elif (index, size) != (0, 1):
+            return None
+    return counters
+
+
+def _box(coordinates: Indices) -> tuple[set[Counter], Box] | None:
+    """If they fill a box, that and the loops in which they do."""
+    counters: list[Counter] = []
+    for index in coordinates:
+        if (own := _filling(index)) is None:
+            return None
+        counters += own
+    if len(set(counters)) < len(counters):
+        return None
+    box = tuple((low(index), high(index) + 1) for index in coordinates)
+    return {counter for counter in counters if counter.depth < EVERY_LOOP}, box
+
+
+def _filling(index: Index) -> list[Counter] | None:
+    """Its counters, if it takes every value in its interval as they run."""
+    strides = []
+    for part, factor in linear(index)[0].items():
+        if not (isinstance(part, Counter) and part.is_constant):
+            return None
+        strides.append((abs(factor) * part.step, part))
+    extent = 1.0
+    for stride, counter in sorted(strides, key=lambda pair: pair[0]):
+        if stride > extent:
+            return None
+        extent += stride * (counter.high - counter.low) / counter.step
+    return [counter for _, counter in strides]

@@ -1,0 +1,417 @@
+"""The ops that make memrefs: allocations, globals and views."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from memlint.analysis.accesses.bounds import Site, require, require_inside
+from memlint.analysis.accesses.faults import Act
+from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter, Scope
+from memlint.analysis.accesses.terms import Index, minimum, times
+from memlint.analysis.accesses.views import (
+    Buffer,
+    Indices,
+    Step,
+    View,
+    dot,
+    flattened,
+    layout,
+    unflattened,
+    volume,
+)
+from memlint.analysis.accesses.walk import Handler, Verdict, Walk
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.effects import Effects, Storage
+from memlint.dialects.indexing import Reshapes
+from memlint.graphs.functions import Program
+from memlint.ir import Operation
+from memlint.ir.affine import Input
+from memlint.ir.types import Float, Integer, MemRef, Strided, Type, Vector, is_same
+
+_LISTS = ("static_offsets", "static_sizes", "static_strides")
+
+
+# Buffers
+
+
+def plan_allocation(program: Program, op: Operation, effects: Effects) -> Handler | None:
+    type_ = program.type_of(op.results[0]) if op.results else None
+    if not isinstance(type_, MemRef):
+        return None
+    if effects.storage is Storage.GLOBAL:
+        return partial(_global, type_)
+    # Threads share the memory of some spaces, which another one may have written.
+    is_blank = effects.indexing.blank and program.needs_free(op.results[0])
+    return partial(_allocate, type_, is_blank, effects)
+
+
+def _allocate(type_: MemRef, is_blank: bool, effects: Effects, walk: Walk, op: Operation) -> None:
+    frame, result = walk.frame, op.results[0]
+    source = (
+        frame.view(op.operands[0]) if op.operands and (effects.clones or effects.indexing.moves) else None
+    )
+    dynamic: Indices = ()
+    if source and effects.clones:
+        dynamic = [
+            size for size, fixed in zip(source.sizes or (), type_.shape or (), strict=False) if fixed is None
+        ]
+    elif op.operands and effects.indexing.blank:
+        numbers = (it for it in op.operands if isinstance(walk.program.type_of(it), Integer | None))
+        dynamic = list(map(frame.integer, numbers))
+    buffer = frame.known[result] = Buffer(
+        result.name, op, type_, frame.sizes(result, type_, dynamic), walk.scope
+    )
+    if not (is_blank and buffer.sizes is not None):
+        walk.lose_all(() if effects.clones else op.operands)
+        return
+    walk.track(buffer, is_full=False)
+    outer = walk.scope
+    if source and len(source.sizes or ()) == len(buffer.sizes):
+        sizes = buffer.sizes if effects.clones else map(minimum, buffer.sizes, source.sizes or ())
+        if (indices := walk.spread(sizes)) is not None:
+            walk.write(
+                op,
+                buffer,
+                indices,
+                walk.read(op, op.operands[0].name, source, indices, source.is_sound, None),
+            )
+        walk.leave(outer)
+    elif effects.clones or effects.indexing.moves:
+        walk.lose(buffer)
+
+
+def _global(type_: MemRef, walk: Walk, op: Operation) -> None:
+    definition, result = walk.program.global_(op), op.results[0]
+    if not definition:
+        return
+    if definition not in walk.globals:
+        buffer = walk.globals[definition] = Buffer(
+            result.name, op, type_, walk.frame.sizes(result, type_), Scope(None)
+        )
+        if spelling.is_constant(definition):
+            buffer.constant = definition
+        else:
+            buffer.outlives = True
+            walk.track(buffer, is_full=True)
+    walk.frame.known[result] = walk.globals[definition]
+
+
+# Views
+
+
+class _Reshaping:
+    """Makes the view that one op gives."""
+
+    def __init__(self, walk: Walk, op: Operation, source: View, type_: MemRef) -> None:
+        self.walk = walk
+        self.op = op
+        self.source = source
+        self.type = type_
+        self.shape = type_.shape or ()
+        self.site = Site(op, op.operands[0].name, source, Act.VIEWS)
+
+    def view(
+        self, sizes: Indices, step: Step | None, is_whole: bool, verdict: Verdict = Verdict.PROVED
+    ) -> View:
+        """A size that the type states goes before the one that is worked out."""
+        stated = self.shape
+        if None in stated:
+            stated = [size if fixed is None else fixed for fixed, size in zip(self.shape, sizes, strict=True)]  # type: ignore[assignment]
+        return View(self.op, stated, [(1, self.source)], step, is_whole, verdict is Verdict.PROVED)  # type: ignore[arg-type]
+
+    def unknown_sizes(self, dynamic: Indices = ()) -> Indices:
+        return self.walk.frame.sizes(self.op.results[0], self.type, dynamic) or ()
+
+    def lists(self, *keys: str) -> list[list[Index]] | None:
+        found = subscripts.mixed_lists(self.op, *keys)
+        return None if found is None else [list(map(self.walk.frame.number, numbers)) for numbers in found]
+
+    def agree(
+        self, act: Act, wanted: Index | None, actual: Index | None, dimension: int | None = None
+    ) -> Verdict:
+        if wanted is None or actual is None:
+            return Verdict.PROVED if wanted is None else Verdict.UNDECIDED
+        return require(self.walk, self.site._replace(act=act), wanted, actual, dimension)
+
+    def within(self, sizes: Indices, step: Step, limits: Indices | None) -> Verdict:
+        """Each element of a view with these sizes must be one of the source. An empty view may lie anywhere."""
+        outer, verdict = self.walk.scope, Verdict.PROVED
+        if (element := self.walk.spread(sizes)) is not None:
+            indices = step(element)
+            is_affine = indices is not None and limits is not None
+            verdict = (
+                require_inside(self.walk, self.site, indices or (), limits or ())
+                if is_affine
+                else Verdict.UNDECIDED
+            )
+        self.walk.leave(outer)
+        return verdict
+
+    def same(self) -> View | None:
+        sizes = self.source.sizes
+        if self.type.shape is None or sizes is None:
+            is_sound = self.type.shape is None
+            return View(
+                self.op, sizes if is_sound else self.unknown_sizes(), [(1, self.source)], is_sound=is_sound
+            )
+        if self.agree(Act.NEEDS_RANK, len(self.shape), len(sizes)) is not Verdict.PROVED:
+            return None
+        verdicts = [
+            self.agree(Act.NEEDS_SIZE, *pair, axis)
+            for axis, pair in enumerate(zip(self.shape, sizes, strict=True))
+        ]
+        return self.view(sizes, None, True, max([self._has_layout(sizes), *verdicts]))
+
+    def _has_layout(self, sizes: Indices) -> Verdict:
+        """Of what the type promises beyond its source's."""
+        before = self.walk.program.type_of(self.op.operands[0])
+        promised, stated = _stated_layout(self.type), _stated_layout(before) or [None] * (len(sizes) + 1)
+        new = [wanted if known is None else None for wanted, known in zip(promised, stated, strict=False)]
+        if all(wanted is None for wanted in new):
+            return Verdict.PROVED
+        offset, strides = layout(self.source)
+        verdicts = [
+            self.agree(Act.NEEDS_STRIDE, wanted, stride, axis)
+            for axis, (wanted, stride, size) in enumerate(zip(new[1:], strides, sizes, strict=False))
+            if size != 1
+        ]
+        return max([self.agree(Act.NEEDS_OFFSET, new[0], offset), *verdicts])
+
+    def slice(self) -> View | None:
+        lists, limits = self.lists(*_LISTS), self.source.sizes
+        if not lists or limits is None or any(len(numbers) != len(limits) for numbers in lists):
+            return None
+        offsets, sizes, strides = lists
+        if (kept := self._kept(sizes)) is None:
+            return None
+
+        def step(indices: Indices) -> Indices | None:
+            along = dict(zip(kept, indices, strict=False))
+            moves = [times(along.get(axis, 0), stride) for axis, stride in enumerate(strides)]
+            moved = [offset + move for offset, move in zip(offsets, moves, strict=True) if move is not None]
+            return moved if len(moved) == len(moves) else None
+
+        own = [sizes[axis] for axis in kept]
+        is_whole = (
+            sizes == list(limits) and not any(offset != 0 for offset in offsets) and set(strides) <= {1}
+        )
+        return self.view(own, step, is_whole, Verdict.PROVED if is_whole else self.within(own, step, limits))
+
+    def _kept(self, sizes: Indices) -> list[int] | None:
+        """The dimensions that remain. Those that are dropped have size 1, so it does not matter which they are."""
+        [_, stated, _] = subscripts.mixed_lists(self.op, *_LISTS) or [[], [], []]
+        kept: list[int] = []
+        for axis, size in enumerate(stated):
+            is_next = len(kept) < len(self.shape) and (size != 1 or self.shape[len(kept)] == 1)
+            if is_next or len(sizes) == len(self.shape):
+                kept.append(axis)
+            elif size != 1:
+                return None
+        return kept if len(kept) == len(self.shape) else None
+
+    def _groups(self, many: int, few: int) -> Sequence[Sequence[int]] | None:
+        groups = subscripts.reassociation(self.op)
+        axes = [axis for group in groups or () for axis in group]
+        return (
+            groups
+            if groups is not None and len(groups) == few and (axes == list(range(many)) or not few)
+            else None
+        )
+
+    def collapse(self) -> View | None:
+        limits = self.source.sizes
+        if limits is None or (groups := self._groups(len(limits), len(self.shape))) is None:
+            return None
+        parts = [[limits[axis] for axis in group] for group in groups]
+
+        def step(indices: Indices) -> Indices | None:
+            split = [unflattened(index, part) for index, part in zip(indices, parts, strict=False)]
+            flat = [index for some in split for index in some or ()]
+            return None if None in split else flat or [0] * len(limits)
+
+        return self.view(list(map(self._product, parts)) if None in self.shape else (), step, True)
+
+    def _product(self, sizes: Indices) -> Index:
+        product: Index = 1
+        for size in sizes:
+            product = self.walk.frame.integers.product(product, size)
+        return product
+
+    def expand(self) -> View | None:
+        limits = self.source.sizes
+        if limits is None or (groups := self._groups(len(self.shape), len(limits))) is None:
+            return None
+        sizes = self._expanded(groups, limits)
+        parts = [[sizes[axis] for axis in group] for group in groups]
+
+        def step(indices: Indices) -> Indices | None:
+            merged = [
+                flattened([indices[axis] for axis in group], part)
+                for group, part in zip(groups, parts, strict=True)
+            ]
+            return None if None in merged else [index for index in merged if index is not None]
+
+        totals = list(map(self._product, parts))
+        if totals == list(limits):
+            return self.view(sizes, step, True)
+        return self.view(sizes, step, False, self.within(sizes, step, limits))
+
+    def _expanded(self, groups: Sequence[Sequence[int]], limits: Indices) -> Indices:
+        if None not in self.shape or len(self.op.operands) > 1:
+            return self.unknown_sizes(list(map(self.walk.frame.integer, self.op.operands[1:])))
+        # Up to LLVM 18, each group has at most one unknown size, which is what the others leave.
+        dynamic = []
+        for group, limit in zip(groups, limits, strict=True):
+            fixed = volume([self.shape[axis] or 1 for axis in group])
+            dynamic += [
+                limit // fixed for axis in group if self.shape[axis] is None and isinstance(fixed, int)
+            ]
+        return self.unknown_sizes(dynamic)
+
+    def permute(self) -> View | None:
+        map_, limits = subscripts.permutation(self.op), self.source.sizes
+        order = [result.position for result in map_.results if isinstance(result, Input)] if map_ else []
+        if limits is None or sorted(order) != list(range(len(limits))) or len(order) != len(self.shape):
+            return None
+        return self.view(
+            [limits[axis] for axis in order],
+            lambda it: [it[order.index(axis)] for axis in sorted(order)],
+            True,
+        )
+
+    def flat(self) -> View | None:
+        """The same elements in a row, with the sizes that the type states."""
+        sizes, limits = self.unknown_sizes(), self.source.sizes
+        if limits is None or self.type.shape is None:
+            return None
+
+        def step(indices: Indices) -> Indices | None:
+            return unflattened(flattened(indices, sizes), limits)
+
+        if (total := volume(limits)) is not None and total == volume(sizes):
+            return self.view(sizes, step, True)
+        is_told = total is not None and None not in self.shape
+        verdict = self._in_a_row(sizes, partial(flattened, sizes=sizes), total if is_told else None)
+        return self.view(sizes, step, False, verdict)
+
+    def _in_a_row(
+        self, sizes: Indices, number: Callable[[Indices], Index | None], total: Index | None
+    ) -> Verdict:
+        def step(indices: Indices) -> Indices | None:
+            return None if (found := number(indices)) is None else [found]
+
+        return self.within(sizes, step, None if total is None else [total])
+
+    def strided(self) -> View | None:
+        """Its offset and strides count from the pointer of the buffer, whatever the source's are."""
+        lists = self.lists(*_LISTS)
+        if not lists or list(map(len, lists)) != [1, len(self.shape), len(self.shape)]:
+            return None
+        [offset], sizes, strides = lists
+        buffer, *others = self.source.buffers
+        limits = buffer.sizes
+        is_same_element = buffer.type and is_same(buffer.type.element, self.type.element)
+        # A memref of rank 0 that comes from elsewhere is as good as a pointer.
+        is_pointer = (not limits and buffer not in self.walk.contents) or (not limits and buffer.outlives)
+        if (
+            others
+            or limits is None
+            or not (buffer.is_dense and is_same_element)
+            or is_pointer
+            or self.source.is_moved
+        ):
+            return self.view(sizes, lambda _: None, False, Verdict.UNDECIDED)
+
+        def number(indices: Indices) -> Index | None:
+            return dot(indices, strides, offset)
+
+        total = volume(limits)
+        is_whole = (
+            offset == 0
+            and total is not None
+            and total == volume(sizes)
+            and all(
+                size == 1 or stride == volume(sizes[axis + 1 :])
+                for axis, (size, stride) in enumerate(zip(sizes, strides, strict=True))
+            )
+        )
+        self.source = buffer
+        verdict = Verdict.PROVED if is_whole else self._in_a_row(sizes, number, total)
+        return self.view(sizes, lambda indices: unflattened(number(indices), limits), is_whole, verdict)
+
+    def bytes(self) -> View | None:
+        """Elements of any type, from an offset into a memref of bytes."""
+        numbers, width = (
+            list(map(self.walk.frame.integer, self.op.operands[1:])),
+            _bytes_of(self.type.element),
+        )
+        if not numbers or len(self.source.sizes or ()) != 1:
+            return None
+        sizes = self.unknown_sizes(numbers[1:])
+
+        def step(indices: Indices) -> Indices | None:
+            number = flattened(indices, sizes)
+            if number is None or not width:
+                return None
+            return [
+                numbers[0] + number * width + (Counter(0, width, 1, EVERY_LOOP, None) if width > 1 else 0)
+            ]
+
+        view = self.view(sizes, step, False, self.within(sizes, step, self.source.sizes))
+        view.is_moved = True
+        return view
+
+    def metadata(self) -> View | None:
+        """The buffer as a pointer, and then the offset, the sizes and the strides."""
+        offset, strides = layout(self.source)
+        numbers = [offset, *(self.source.sizes or ()), *strides]
+        if len(numbers) == len(self.op.results) - 1:
+            for result, number in zip(self.op.results[1:], numbers, strict=True):
+                if number is not None:
+                    self.walk.frame.known[result] = number
+        return self.view((), lambda _: None, False)
+
+
+def _stated_layout(type_: Type | None) -> list[int | None]:
+    """Its offset, and then its strides."""
+    match type_:
+        case MemRef(layout=Strided(strides, offset)):
+            return [offset, *strides]
+        case MemRef(layout=None, shape=[*shape]):
+            strides_ = (
+                None if None in shape[axis + 1 :] else volume(shape[axis + 1 :]) for axis in range(len(shape))
+            )  # type: ignore[arg-type]
+            return [0, *strides_]  # type: ignore[list-item]
+    return []
+
+
+def _bytes_of(type_: Type) -> int | None:
+    if isinstance(type_, Vector) and not any(type_.scalable):
+        count, width = volume([size or 0 for size in type_.shape or ()]), _bytes_of(type_.element)
+        return count * width if isinstance(count, int) and count.bit_count() == 1 and width else None
+    return type_.width // 8 if isinstance(type_, Integer | Float) and type_.width in (8, 16, 32, 64) else None
+
+
+def plan_view(program: Program, op: Operation, reshapes: Reshapes) -> Handler | None:
+    type_ = program.type_of(op.results[0]) if op.results and op.operands else None
+    if not isinstance(type_, MemRef):
+        return None
+    make: Callable[[_Reshaping], View | None] = getattr(_Reshaping, reshapes)
+    written = next((it for it in spelling.written_types(op) if isinstance(it, MemRef)), None)
+
+    def reshape(walk: Walk, op: Operation) -> None:
+        source = walk.frame.view(op.operands[0], written)
+        if source and (view := make(_Reshaping(walk, op, source, type_))):
+            walk.frame.known[op.results[0]] = view
+        else:
+            walk.lose_all(op.operands)
+
+    return reshape
+
+
+def ask_size(walk: Walk, op: Operation) -> None:
+    view = walk.frame.view(op.operands[0]) if len(op.operands) == 2 else None
+    if view and view.sizes is not None:
+        site = Site(op, op.operands[0].name, view, Act.ASKS_SIZE)
+        require(walk, site, walk.frame.integer(op.operands[1]), len(view.sizes))

@@ -1,0 +1,108 @@
+"""Picks, from an op's table, what walking it does."""
+
+from functools import partial
+
+from memlint.analysis.accesses import control, elements, loops, memrefs
+from memlint.analysis.accesses.structured import Structured
+from memlint.analysis.accesses.terms import holds, negation
+from memlint.analysis.accesses.walk import Ended, Handler, Walk
+from memlint.dialects import spelling
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.effects import PARENT, Control, Effects
+from memlint.dialects.indexing import Access, Narrows
+from memlint.dialects.keys import select
+from memlint.graphs.functions import OWN_CODE, Program
+from memlint.graphs.regions import region_graph
+from memlint.ir import Operation
+from memlint.ir.types import MemRef
+
+_ONCE = {(PARENT, 0), (0, PARENT)}
+_WHILE = {(PARENT, 0), (0, 1), (0, PARENT), (1, 0)}
+
+
+def plan(program: Program, op: Operation) -> Handler | None:
+    """None if the op does not concern memory."""
+    effects = program.effects(op)
+    indexing = effects.indexing
+    if indexing.access is Access.STRUCTURED:
+        return Structured(op, indexing)
+    if indexing.access:
+        access = elements.plan_access(op, indexing, indexing.access)
+        return partial(_both, access, control.run_somehow) if op.regions else access
+    if indexing.reshapes:
+        return memrefs.plan_view(program, op, indexing.reshapes) or _hand_over
+    if op.regions:
+        return None if effects.control in OWN_CODE else _with_regions(effects)
+    if effects.control is Control.CALL:
+        return control.call
+    if effects.control is Control.STOP:
+        return _stop
+    if select(op.operands, effects.asserts):
+        return _assert
+    if effects.allocates and (allocate := memrefs.plan_allocation(program, op, effects)):
+        return allocate
+    if effects.computes is Computes.DIMENSION:
+        return memrefs.ask_size
+    if effects.control or not op.operands or not _may_hand_over(op, effects):
+        return None
+    return _select if effects.computes is Computes.SELECT and len(op.operands) == 3 else _hand_over
+
+
+def _may_hand_over(op: Operation, effects: Effects) -> bool:
+    if effects.computes:
+        return any(isinstance(type_, MemRef) for type_ in spelling.written_types(op))
+    return bool(effects.writes or effects.keeps or effects.may_keep or effects.aliases or effects.allocates)
+
+
+def _with_regions(effects: Effects) -> Handler:
+    match effects.indexing.narrows or effects.control:
+        case Narrows.MASK:
+            return elements.masking
+        case Narrows.GRID:
+            return loops.grid
+        case Control.FOR | Control.AFFINE_FOR | Control.PARALLEL:
+            return loops.counted
+        case Control.IF | Control.AFFINE_IF | Control.SWITCH:
+            return control.choose
+    return partial(_by_graph, effects)
+
+
+def _by_graph(effects: Effects, walk: Walk, op: Operation) -> None:
+    graph = set(region_graph(op, effects))
+    if graph == _WHILE and len(op.regions) == 2:
+        loops.conditional(walk, op)
+        return
+    walk.lose_all(op.operands)
+    if graph == _ONCE and not effects.lingers:
+        control.run_once(walk, op)
+    else:
+        control.run_somehow(walk, op)
+
+
+def _both(first: Handler, second: Handler, walk: Walk, op: Operation) -> None:
+    first(walk, op)
+    second(walk, op)
+
+
+def _stop(walk: Walk, op: Operation) -> None:
+    raise Ended
+
+
+def _assert(walk: Walk, op: Operation) -> None:
+    for flag in select(op.operands, walk.program.effects(op).asserts):
+        if not walk.narrow(holds(walk.frame.integer(flag)), is_fact=True):
+            raise Ended
+
+
+def _select(walk: Walk, op: Operation) -> None:
+    flag, *values = op.operands
+    condition = holds(walk.frame.integer(flag))
+    walk.pass_on(op.results, [condition, negation(condition)], [[value] for value in values], walk.frame)
+
+
+def _hand_over(walk: Walk, op: Operation) -> None:
+    """The op may write to these operands, or let someone else do so."""
+    effects = walk.program.effects(op)
+    is_selective = not (effects.computes or effects.allocates or effects.indexing.reshapes)
+    selector = effects.writes + effects.keeps + effects.may_keep + effects.aliases
+    walk.lose_all(select(op.operands, selector) if is_selective else op.operands)

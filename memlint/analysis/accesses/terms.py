@@ -1,0 +1,349 @@
+"""Integer expressions over loop counters and unknowns, each with the interval that it lies in.
+
+They are mathematical integers. A condition is an expression that is 0 or 1. Whatever the intervals decide is
+folded as it is built, so most questions are answered by building them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum, auto
+from itertools import count
+from math import inf
+
+# A greater term is replaced by an unknown, which bounds the work on any one of them.
+MAX_WEIGHT = 400
+# A comparison up to this weight is split at its minima and maxima.
+_MAX_SPLIT_WEIGHT = 30
+
+_serials = count()
+
+
+class Term:
+    __slots__ = ("high", "low", "weight")
+    low: float
+    high: float
+    # The number of its nodes, written out as a tree.
+    weight: int
+
+    def __add__(self, other: Index) -> Index:
+        return _combined(self, other, 1)
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Index) -> Index:
+        return _combined(self, other, -1)
+
+    def __rsub__(self, other: int) -> Index:
+        return _combined(other, self, -1)
+
+    def __neg__(self) -> Index:
+        return _combined(0, self, -1)
+
+    def __mul__(self, factor: int) -> Index:
+        return _combined(0, self, factor)
+
+    __rmul__ = __mul__
+
+    def __floordiv__(self, divisor: int) -> Index:
+        multiple, rest, quotient = _divided(self, divisor)
+        if quotient is not None:
+            return multiple + quotient
+        ends = (_floor(low(rest), divisor), _floor(high(rest), divisor))
+        return multiple + Compound(Kind.QUOTIENT, (rest, divisor), *ends)
+
+    def __mod__(self, divisor: int) -> Index:
+        _, rest, quotient = _divided(self, divisor)
+        if quotient is not None:
+            return rest - quotient * divisor
+        return Compound(Kind.REMAINDER, (rest, divisor), 0, divisor - 1)
+
+
+Index = int | Term
+
+
+class Origin(Enum):
+    COUNTER = auto()
+    # These three are up to whoever calls the outermost function.
+    NUMBER = auto()
+    FLAG = auto()
+    SIZE = auto()
+    # Loaded, returned or not affine. Nothing says that it can take every value in its interval.
+    OPAQUE = auto()
+
+
+class Symbol(Term):
+    __slots__ = ("depth", "name", "origin", "serial")
+
+    def __init__(
+        self, origin: Origin, depth: int, low: float = -inf, high: float = inf, name: str = ""
+    ) -> None:
+        self.origin = origin
+        # It may change with each trip of this many of the outermost loops.
+        self.depth = depth
+        self.low = low
+        self.high = high
+        self.name = name
+        self.weight = 1
+        self.serial = next(_serials)
+
+
+class Datum(Symbol):
+    """The result of comparing a float that was just loaded."""
+
+    __slots__ = ()
+
+
+class Sum(Term):
+    __slots__ = ("constant", "parts")
+
+    def __init__(self, parts: dict[Term, int], constant: int) -> None:
+        # The factor of each symbol or compound.
+        self.parts = parts
+        self.constant = constant
+        self.low = self.high = constant
+        self.weight = 1
+        for part, factor in parts.items():
+            self.low += factor * (part.low if factor > 0 else part.high)
+            self.high += factor * (part.high if factor > 0 else part.low)
+            self.weight += part.weight
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Sum and self.constant == other.constant and self.parts == other.parts
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.parts.items())) + self.constant
+
+
+class Kind(Enum):
+    QUOTIENT = auto()
+    REMAINDER = auto()
+    MINIMUM = auto()
+    MAXIMUM = auto()
+    SELECT = auto()
+    # Its operand is at least zero.
+    TEST = auto()
+    ALL = auto()
+    ANY = auto()
+
+
+CONDITIONS = (Kind.TEST, Kind.ALL, Kind.ANY)
+
+
+class Compound(Term):
+    __slots__ = ("_hash", "kind", "operands")
+
+    def __init__(self, kind: Kind, operands: tuple[Index, ...], low: float = 0, high: float = 1) -> None:
+        self.kind = kind
+        self.operands = operands
+        self.low = low
+        self.high = high
+        self.weight = 1 + sum(map(weight, operands))
+        self._hash = hash(operands)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Compound and self.kind is other.kind and self.operands == other.operands
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+def low(index: Index) -> float:
+    return index if isinstance(index, int) else index.low
+
+
+def high(index: Index) -> float:
+    return index if isinstance(index, int) else index.high
+
+
+def weight(index: Index) -> int:
+    return 0 if isinstance(index, int) else index.weight
+
+
+# Arithmetic
+
+
+def linear(index: Index) -> tuple[dict[Term, int], int]:
+    """The factor of each part, and the constant."""
+    if isinstance(index, int):
+        return {}, index
+    return (index.parts, index.constant) if isinstance(index, Sum) else ({index: 1}, 0)
+
+
+def _sum(parts: dict[Term, int], constant: int) -> Index:
+    if len(parts) == 1 and not constant and 1 in parts.values():
+        return next(iter(parts))
+    return Sum(parts, constant) if parts else constant
+
+
+def _combined(left: Index, right: Index, factor: int) -> Index:
+    parts, constant = linear(left)
+    added, shift = linear(right)
+    if added and factor:
+        parts = dict(parts)
+        for part, its in added.items():
+            parts[part] = parts.get(part, 0) + its * factor
+            if not parts[part]:
+                del parts[part]
+    return _sum(parts, constant + shift * factor)
+
+
+def _floor(end: float, divisor: int) -> float:
+    return end if abs(end) == inf else end // divisor
+
+
+def _divided(index: Index, divisor: int) -> tuple[Index, Index, int | None]:
+    """As `multiple * divisor + rest`, with the quotient of the rest if that is always the same."""
+    parts, constant = linear(index)
+    multiple = _sum({part: factor // divisor for part, factor in parts.items() if not factor % divisor}, 0)
+    rest = _sum({part: factor for part, factor in parts.items() if factor % divisor}, constant)
+    least = _floor(low(rest), divisor)
+    return multiple, rest, int(least) if least == _floor(high(rest), divisor) else None
+
+
+def times(left: Index | None, right: Index | None) -> Index | None:
+    """None unless the product is affine."""
+    if left == 0 or right == 0:
+        return 0
+    if isinstance(left, int) and right is not None:
+        return right * left
+    return left * right if isinstance(right, int) and left is not None else None
+
+
+def minimum(*indices: Index) -> Index:
+    return _extreme(Kind.MINIMUM, indices)
+
+
+def maximum(*indices: Index) -> Index:
+    return _extreme(Kind.MAXIMUM, indices)
+
+
+def _extreme(kind: Kind, indices: Iterable[Index]) -> Index:
+    sign, best = (1, max) if kind is Kind.MAXIMUM else (-1, min)
+    kept: list[Index] = []
+    for index in _flattened(kind, indices):
+        if not any(low((other - index) * sign) >= 0 for other in kept):
+            kept = [other for other in kept if low((index - other) * sign) < 0] + [index]
+    if len(kept) == 1:
+        return kept[0]
+    return Compound(kind, tuple(kept), best(map(low, kept)), best(map(high, kept)))
+
+
+def _flattened(kind: Kind, indices: Iterable[Index]) -> list[Index]:
+    return [part for index in indices for part in operands_of(kind, index)]
+
+
+def operands_of(kind: Kind, index: Index) -> tuple[Index, ...]:
+    """Its operands if it is of that kind, or else itself alone."""
+    return index.operands if isinstance(index, Compound) and index.kind is kind else (index,)
+
+
+def select(condition: Index, if_true: Index, if_false: Index) -> Index:
+    if isinstance(condition, int) or if_true == if_false:
+        return if_true if condition else if_false
+    ends = min(low(if_true), low(if_false)), max(high(if_true), high(if_false))
+    if ends == (0, 1):
+        return any_of(all_of(condition, holds(if_true)), all_of(negation(condition), holds(if_false)))
+    return Compound(Kind.SELECT, (condition, if_true, if_false), *ends)
+
+
+# Conditions
+
+
+def at_least(left: Index, right: Index) -> Index:
+    margin = left - right
+    if isinstance(margin, int) or margin.low >= 0 or margin.high < 0:
+        return int(low(margin) >= 0)
+    if margin.weight <= _MAX_SPLIT_WEIGHT:
+        for part, factor in linear(margin)[0].items():
+            if isinstance(part, Compound) and part.kind in (Kind.MINIMUM, Kind.MAXIMUM):
+                rest = margin - part * factor
+                connect = all_of if (part.kind is Kind.MINIMUM) == (factor > 0) else any_of
+                return connect(*(at_least(rest + operand * factor, 0) for operand in part.operands))
+    return Compound(Kind.TEST, (margin,))
+
+
+def below(left: Index, right: Index) -> Index:
+    return at_least(right, left + 1)
+
+
+def equal(left: Index, right: Index) -> Index:
+    return all_of(at_least(left, right), at_least(right, left))
+
+
+def holds(flag: Index) -> Index:
+    return flag if isinstance(flag, Compound) and flag.kind in CONDITIONS else at_least(flag, 1)
+
+
+def negation(condition: Index) -> Index:
+    if not isinstance(condition, Compound):
+        return int(not condition)
+    if condition.kind is Kind.TEST:
+        return Compound(Kind.TEST, (-1 - condition.operands[0],))
+    return Compound(
+        Kind.ANY if condition.kind is Kind.ALL else Kind.ALL, (*map(negation, condition.operands),)
+    )
+
+
+def all_of(*conditions: Index) -> Index:
+    return _connected(Kind.ALL, conditions, 1)
+
+
+def any_of(*conditions: Index) -> Index:
+    return _connected(Kind.ANY, conditions, 0)
+
+
+def _connected(kind: Kind, conditions: Iterable[Index], neutral: int) -> Index:
+    parts = dict.fromkeys(_flattened(kind, conditions))
+    parts.pop(neutral, None)
+    if len(parts) < 2:
+        return next(iter(parts), neutral)
+    if 1 - neutral in parts or any(negation(part) in parts for part in parts):
+        return 1 - neutral
+    return Compound(kind, tuple(parts))
+
+
+# Symbols
+
+
+def symbols_of(*indices: Index) -> dict[Symbol, None]:
+    found: dict[Symbol, None] = {}
+    pending = list(indices)
+    for index in pending:
+        if isinstance(index, Symbol):
+            found[index] = None
+        elif isinstance(index, Sum):
+            pending += index.parts
+        elif isinstance(index, Compound):
+            pending += index.operands
+    return found
+
+
+def _by_constant(divide: Callable[[Index, int], Index]) -> Callable[[Index, Index], Index]:
+    return lambda dividend, divisor: divide(dividend, linear(divisor)[1])
+
+
+_BUILD: dict[Kind, Callable[..., Index]] = {
+    Kind.QUOTIENT: _by_constant(lambda dividend, divisor: dividend // divisor),
+    Kind.REMAINDER: _by_constant(lambda dividend, divisor: dividend % divisor),
+    Kind.MINIMUM: minimum,
+    Kind.MAXIMUM: maximum,
+    Kind.SELECT: select,
+    Kind.TEST: lambda margin: at_least(margin, 0),
+    Kind.ALL: all_of,
+    Kind.ANY: any_of,
+}
+
+
+def substituted(index: Index, values: Mapping[Symbol, Index]) -> Index:
+    if isinstance(index, Symbol):
+        return values.get(index, index)
+    if isinstance(index, Sum):
+        total: Index = index.constant
+        for part, factor in index.parts.items():
+            total = _combined(total, substituted(part, values), factor)
+        return total
+    if isinstance(index, Compound):
+        operands = tuple(substituted(operand, values) for operand in index.operands)
+        return index if operands == index.operands else _BUILD[index.kind](*operands)
+    return index

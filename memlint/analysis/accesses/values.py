@@ -1,0 +1,305 @@
+"""What the values of one activation of a function are. Integers are worked out when they are first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from math import inf
+from typing import NamedTuple
+
+from memlint.analysis.accesses.contents import Read
+from memlint.analysis.accesses.integers import ROOMY_WIDTH, Integers
+from memlint.analysis.accesses.scopes import EVERY_LOOP, Scope
+from memlint.analysis.accesses.terms import (
+    MAX_WEIGHT,
+    Datum,
+    Index,
+    Origin,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    at_least,
+    below,
+    equal,
+    maximum,
+    minimum,
+    select,
+    weight,
+)
+from memlint.analysis.accesses.views import Buffer, Indices, View, flattened, unflattened
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.arithmetic import AFFINE, Calculation, Computes
+from memlint.dialects.indexing import Gives
+from memlint.dialects.subscripts import Applied, Bound
+from memlint.flow.arithmetic import calculation, constant
+from memlint.graphs.functions import Program
+from memlint.ir import Block, Operation, Value
+from memlint.ir.types import Integer, MemRef, Type, Vector
+
+_OF_A_MEMREF = (Computes.DIMENSION, Computes.RANK)
+_LEAST = {Gives.BLOCK_ID: 0, Gives.THREAD_ID: 0, Gives.GRID_SIZE: 1, Gives.BLOCK_SIZE: 1, Gives.VSCALE: 1}
+# Of the ops that are read to know one lane of a vector, and of the elements of a constant one.
+_MAX_LANE_OPS = 40
+_MAX_LANES = 64
+
+
+class Elsewhere(NamedTuple):
+    """A vector that was passed on from another value."""
+
+    frame: Frame
+    value: Value
+
+
+class Frame:
+    def __init__(self, program: Program, integers: Integers, calls: tuple[Operation, ...]) -> None:
+        self.program = program
+        self.integers = integers
+        self.calls = calls
+        self.known: dict[Value, Index | View | Elsewhere] = {}
+        # Of each block that has been entered.
+        self.scopes: dict[Block, Scope] = {}
+        # The values that may hold unwritten elements.
+        self.reads: dict[Value, Read] = {}
+        # What the ops around give to those that ask, for each dimension.
+        self.given: dict[Gives, Indices] = {}
+
+    def scope_of(self, value: Value) -> Scope | None:
+        owner = value.owner
+        return self.scopes.get(owner.block if isinstance(owner, Operation) else owner) if owner else None
+
+    def depth_of(self, value: Value) -> int:
+        scope = self.scope_of(value)
+        return scope.loops if scope else EVERY_LOOP
+
+    @contextmanager
+    def looking_ahead(self) -> Iterator[None]:
+        """Forgets afterwards what was worked out for blocks that have not been entered."""
+        count = len(self.known)
+        yield
+        added = [self.known.popitem() for _ in range(len(self.known) - count)]
+        self.known.update(item for item in added if self.scope_of(item[0]))
+
+    # Memrefs
+
+    def view(self, value: Value, written: Type | None = None) -> View | None:
+        """None if it is no memref."""
+        found = self.known.get(value)
+        if isinstance(found, View):
+            return found
+        type_ = self.program.type_of(value) or written
+        if not isinstance(type_, MemRef):
+            return None
+        owner = value.owner if isinstance(value.owner, Operation) else None
+        scope = self.scope_of(value) or Scope(None)
+        view = self.known[value] = Buffer(value.name, owner, type_, self.sizes(value, type_), scope)
+        return view
+
+    def sizes(self, value: Value, type_: MemRef, dynamic: Indices = ()) -> Indices | None:
+        """With these in place of each `?`, or else unknowns."""
+        if type_.shape is None or None not in type_.shape:
+            return type_.shape  # type: ignore[return-value]
+        given = iter(dynamic)
+        return [
+            next(given, Symbol(Origin.OPAQUE, self.depth_of(value), 0)) if size is None else size
+            for size in type_.shape
+        ]
+
+    # Integers
+
+    def integer(self, value: Value) -> Index:
+        found = self.known.get(value)
+        if isinstance(found, (int, Term)):
+            return found
+        # Operands first and without recursion, since a chain of them may be long.
+        pending, met = [value], {value}
+        while pending:
+            waiting = (it for it in self._operands(pending[-1]) if it not in self.known and it not in met)
+            if operand := next(waiting, None):
+                pending.append(operand)
+                met.add(operand)
+                continue
+            last = pending.pop()
+            result = self._computed(last)
+            if result is None or weight(result) > MAX_WEIGHT:
+                result = self._unknown(last)
+            self.known.setdefault(last, result)
+        assert result is not None
+        return result
+
+    def results(self, applied: Applied) -> list[Index]:
+        inputs = list(map(self.integer, applied.operands))
+        return [self.integers.affine(result, inputs) for result in applied.map.results]
+
+    def number(self, bound: Bound, is_lower: bool = False) -> Index:
+        if isinstance(bound, Applied):
+            return (maximum if is_lower else minimum)(*self.results(bound) or [0])
+        return bound if isinstance(bound, int) else self.integer(bound)
+
+    def _operands(self, value: Value) -> Sequence[Value]:
+        op = value.owner
+        if not isinstance(op, Operation):
+            return ()
+        computes = self.program.effects(op).computes
+        return op.operands if computes and computes not in _OF_A_MEMREF else ()
+
+    def _unknown(self, value: Value) -> Symbol:
+        type_ = self.program.type_of(value)
+        return Symbol(Origin.OPAQUE, self.depth_of(value), *interval_of(type_))
+
+    def _computed(self, value: Value) -> Index | None:
+        op = value.owner
+        if not isinstance(op, Operation):
+            return None
+        effects = self.program.effects(op)
+        if effects.indexing.gives:
+            return self._given(op, effects.indexing.gives, op.results.index(value))
+        match effects.computes:
+            case None | Computes.POISON:
+                return None
+            case Computes.COMPARE_FLOATS:
+                makers = (it.owner for it in op.operands if isinstance(it.owner, Operation))
+                is_loaded = any(self.program.effects(it).indexing.access for it in makers)
+                return (Datum if is_loaded else Symbol)(Origin.OPAQUE, self.depth_of(value), 0, 1)
+            case Computes.CONSTANT | Computes.ZERO:
+                return constant(self.program, op)
+            case Computes.DIMENSION | Computes.RANK:
+                return self._size(op)
+            case computes if computes in AFFINE:
+                applied = subscripts.applied_map(op)
+                return applied and self.number(applied, is_lower=computes is Computes.AFFINE_MAXIMUM)
+        how = calculation(self.program, op)
+        return how and self.integers.calculate(how, list(map(self.integer, op.operands)))
+
+    def _size(self, op: Operation) -> Index | None:
+        view = self.view(op.operands[0]) if op.operands else None
+        if not view or view.sizes is None:
+            return None
+        if len(op.operands) == 1:
+            return len(view.sizes)
+        axis = self.integer(op.operands[1])
+        return view.sizes[axis] if isinstance(axis, int) and 0 <= axis < len(view.sizes) else None
+
+    def _given(self, op: Operation, gives: Gives, result: int) -> Index | None:
+        if gives in (Gives.LINEARIZED, Gives.DELINEARIZED):
+            return self._in_basis(op, gives, result)
+        axis, given = axis_of(op), self.given.get(gives, ())
+        if axis is not None and axis < len(given):
+            return given[axis]
+        return self.integers.unknown((gives, axis), least=_LEAST[gives]) if gives in _LEAST else None
+
+    def _in_basis(self, op: Operation, gives: Gives, result: int) -> Index | None:
+        if (listed := subscripts.basis(op)) is None:
+            return None
+        indices = list(
+            map(self.integer, op.operands[: sum(isinstance(it, Value) for it in listed) * -1 or None])
+        )
+        rank = len(indices if gives is Gives.LINEARIZED else op.results)
+        # The outermost size may be left out, and counts for nothing.
+        sizes = [1, *map(self.number, listed)][-rank:]
+        if len(sizes) < rank or not indices:
+            return None
+        if gives is Gives.LINEARIZED:
+            return flattened(indices, sizes)
+        parts = unflattened(indices[0], sizes)
+        return parts[result] if parts else None
+
+    # Vectors
+
+    def lane(self, value: Value, lanes: Indices, budget: Iterator[int] | None = None) -> Index | None:
+        """One element of a vector of integers or flags."""
+        budget = budget or iter(range(_MAX_LANE_OPS))
+        found, op = self.known.get(value), value.owner
+        if isinstance(found, Elsewhere):
+            return found.frame.lane(found.value, lanes, budget)
+        if not isinstance(op, Operation) or next(budget, None) is None:
+            return None
+        effects = self.program.effects(op)
+        vector = next((it for it in reversed(spelling.written_types(op)) if isinstance(it, Vector)), None)
+        if not (vector and vector.shape is not None and len(vector.shape) == len(lanes)):
+            return None
+        match effects.indexing.gives or effects.computes:
+            case Gives.PREFIX_MASK:
+                return self._prefix(op, vector, lanes)
+            case Gives.LANE_NUMBERS:
+                return lanes[0] if lanes else None
+            case Gives.BROADCAST if op.operands and isinstance(self.program.type_of(op.operands[0]), Integer):
+                return self.integer(op.operands[0])
+            case Gives.INSERTION if len(op.operands) >= 2:
+                [position] = subscripts.mixed_lists(op, "static_position") or [[]]
+                rest = self.lane(op.operands[1], lanes, budget)
+                if rest is not None and len(position) == len(lanes):
+                    is_there = all_of(*map(equal, lanes, map(self.number, position)))
+                    return select(is_there, self.integer(op.operands[0]), rest)
+            case Computes.CONSTANT:
+                return _listed_lane(op, vector, lanes)
+            case Computes() as computes if len(op.operands) == 2 and isinstance(vector.element, Integer):
+                left, right = (self.lane(operand, lanes, budget) for operand in op.operands)
+                predicate = spelling.predicate(op) if computes is Computes.COMPARE else ""
+                if left is not None and right is not None and predicate is not None:
+                    width = vector.element.width or 64
+                    return self.integers.calculate(
+                        Calculation(computes, width, width, predicate), [left, right]
+                    )
+        return None
+
+    def _prefix(self, op: Operation, vector: Vector, lanes: Indices) -> Index | None:
+        if op.operands:
+            return all_of(*map(below, lanes, map(self.integer, op.operands)))
+        [sizes] = subscripts.mixed_lists(op, "mask_dim_sizes") or [[]]
+        if len(sizes) != len(lanes):
+            return None
+        # A scalable dimension is set in full or not at all.
+        return all_of(
+            *(
+                at_least(size, 1) if is_scalable else below(lane, size)
+                for lane, size, is_scalable in zip(
+                    lanes, map(self.number, sizes), vector.scalable, strict=True
+                )
+            )
+        )
+
+
+def _listed_lane(op: Operation, vector: Vector, lanes: Indices) -> Index | None:
+    numbers = spelling.array_of(spelling.literal(op), int)
+    if not numbers or len(set(numbers)) == 1:
+        return numbers[0] if numbers else None
+    lane = flattened(lanes, [size or 0 for size in vector.shape or ()])
+    if lane is None or len(numbers) > _MAX_LANES:
+        return None
+    if set(numbers) == {0, 1}:
+        return any_of(*(equal(lane, position) for position, number in enumerate(numbers) if number))
+    stride = numbers[1] - numbers[0]
+    result: Index = numbers[0] + lane * stride
+    for position, number in enumerate(numbers):
+        if number != numbers[0] + position * stride:
+            result = select(equal(lane, position), number, result)
+    return result
+
+
+def interval_of(type_: Type | None) -> tuple[float, float]:
+    if not (isinstance(type_, Integer) and type_.width and type_.width < ROOMY_WIDTH):
+        return -inf, inf
+    return (0, 1) if type_.width == 1 else (-(2 ** (type_.width - 1)), 2 ** (type_.width - 1) - 1)
+
+
+def axis_of(op: Operation) -> int | None:
+    """The dimension that an op such as `linalg.index` or `gpu.thread_id` asks about."""
+    words = spelling.attribute_words(op, "dimension") or spelling.keywords(op)
+    if letters := [word for word in words if word in ("x", "y", "z")]:
+        return "xyz".index(letters[0])
+    number = spelling.integer_attribute(op, "dim")
+    return spelling.constant(op) if number is None else number
+
+
+def condition_of(frame: Frame, op: Operation) -> Index | None:
+    """Whether the operands of an op such as `affine.if` lie in its set."""
+    if not (found := subscripts.condition(op)):
+        return None
+    inputs = list(map(frame.integer, found.operands))
+    return all_of(
+        *(
+            (equal if is_equality else at_least)(frame.integers.affine(expression, inputs), 0)
+            for expression, is_equality in found.set.constraints
+        )
+    )
