@@ -4,8 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from enum import Enum
 from functools import cached_property
 
+from memlint.analysis.accesses.faults import Accesses, AccessFault
+from memlint.analysis.accesses.module import analyse_accesses
+from memlint.analysis.accesses.story import circumstances, steps
 from memlint.analysis.assumptions import assumption, gap_text
 from memlint.analysis.faults import Analysis, Buffer, Fault
 from memlint.analysis.module import analyse
@@ -61,6 +65,10 @@ class Unit:
     @cached_property
     def analysis(self) -> Analysis:
         return analyse(self.program, self.source.line_of)
+
+    @cached_property
+    def accesses(self) -> Accesses:
+        return analyse_accesses(self.program)
 
     @cached_property
     def effects_in_use(self) -> list[Effects]:
@@ -152,7 +160,20 @@ class Unit:
         return replace(
             self.finding_at(rule, fault.op, message, trace, advice, fault.witness, fault.doubts),
             cause=f"free at {fault.freed_at[-1].start}" if fault.freed_at else "",
-            subject=self._identity(fault),
+            subject=self._identify(fault.kind, fault.buffer.name, fault.buffer.op),
+        )
+
+    def access_finding(
+        self, rule: Rule, fault: AccessFault, message: str, label: str, advice: str
+    ) -> Finding:
+        """A warning if only some sizes cause it."""
+        trace = [self.label(op, text) for op, text in (*steps(fault), (fault.op, label))]
+        finding = self.finding_at(rule, fault.op, message, trace, advice)
+        return replace(
+            finding,
+            level=rule.level if fault.witness.is_certain else Level.WARNING,
+            condition=circumstances(fault.witness, self.source.line_of),
+            subject=self._identify(fault.kind, fault.buffer, fault.allocation),
         )
 
     def excused(self, finding: Finding, what: str, by_deallocation: bool = True) -> Finding:
@@ -199,11 +220,13 @@ class Unit:
 
     @cached_property
     def _faults(self) -> dict[tuple[int, Subject | None], Fault]:
-        return {(fault.op.start, self._identity(fault)): fault for fault in reversed(self.analysis.faults)}
+        return {
+            (fault.op.start, self._identify(fault.kind, fault.buffer.name, fault.buffer.op)): fault
+            for fault in reversed(self.analysis.faults)
+        }
 
-    def _identity(self, fault: Fault) -> Subject:
-        name, op = fault.buffer.name, fault.buffer.op
-        return Subject(fault.kind.name, name, op.start if op else -1, origin(op, self.module) if op else "")
+    def _identify(self, kind: Enum, name: str, made: Operation | None) -> Subject:
+        return Subject(kind.name, name, made.start if made else -1, origin(made, self.module) if made else "")
 
     def outcome(self, findings: list[Finding]) -> Outcome:
         """The findings, with what was checked to get them."""
@@ -218,9 +241,21 @@ class Unit:
             functions=len(analysis.functions),
             unknown_ops=dict(analysis.unknown_ops),
             buffers=Coverage(len(proved), len(faulty), gaps),
+            accesses=self._access_coverage(),
             timed_out=analysis.timed_out,
             look_alikes=Counter(self.callee(op) or op.name for op in analysis.look_alikes),
         )
+
+    def _access_coverage(self) -> Coverage:
+        """Empty unless a rule has asked about accesses, so that nobody else pays for their analysis."""
+        if "accesses" not in vars(self):
+            return Coverage()
+        accesses = self.accesses
+        gaps = [
+            Gap(self.place(op), "unknown-index", "an index or a size is not known")
+            for op in accesses.undecided
+        ]
+        return Coverage(accesses.proved, accesses.faulty, gaps)
 
     def problem(self, rule: Rule, problem: Problem) -> Finding:
         place = self.source.place(problem.start, problem.end)
