@@ -2,6 +2,7 @@
 
 A function that code outside the module can call is taken with any flags and distinct, live buffers. A private
 one is taken with the arguments that its callers can pass, and those callers likewise.
+A way that is found is then confirmed: some integers must meet its conditions, in each function on it.
 """
 
 from collections import defaultdict
@@ -9,10 +10,12 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from memlint.analysis.aliases import OUTSIDE, Site
+from memlint.analysis.confirmation.confirm import Confirmer, Demand
 from memlint.analysis.logic import Bit, Formula, export
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event
 from memlint.analysis.summary import Asks
+from memlint.findings import Assumes
 from memlint.flow.steps import Call, Doubt
 from memlint.graphs.functions import Function
 
@@ -33,9 +36,17 @@ class Activation(NamedTuple):
     doubt: Doubt | None = None
 
 
+class _Goal(NamedTuple):
+    wanted: Wanted | None
+    demand: Demand
+    visited: set[Hashable]
+
+
 class Contexts:
     def __init__(self, runs: Iterable[Run], roots: set[Function]) -> None:
         self.roots = roots
+        runs = list(runs)
+        self.confirmer = Confirmer(runs)
         self.calls: dict[Function, list[tuple[Run, Event]]] = defaultdict(list)
         for run in runs:
             for event in run.calls.values():
@@ -59,40 +70,59 @@ class Contexts:
         self, run: Run, event: Event, site: int, condition: Bit, wanted: Wanted | None = None
     ) -> Activation | None:
         """A way for the event to happen, to a buffer of a `wanted` kind."""
-        visited: set[Hashable] = set()
-        found = self._find(Activation(run, site, condition, event), wanted, visited)
+        here = Activation(run, site, condition, event)
+        return self._surest(lambda demand: self._search(here, _Goal(wanted, demand, set())))
+
+    def confirmed(self, way: Activation) -> Activation | None:
+        """The way, as code outside the module takes it."""
+        return self._surest(lambda demand: self._narrowed(way, demand, is_called=False))
+
+    def _surest(self, search: Callable[[Demand], Activation | None]) -> Activation | None:
+        if not search(Demand.UNCHECKED):
+            return None
+        if found := search(Demand.CONFIRMED):
+            return found
+        link = found = search(Demand.NOT_REFUTED)
+        while link:
+            self.confirmer.refine(link.run, link.site, link.condition, is_called=bool(link.caller))
+            link = link.caller
+        op = found and found.event.step.op
+        return found._replace(doubt=Doubt(Assumes.CONDITIONS, op, op.name)) if found and op else None
+
+    def _narrowed(self, way: Activation, demand: Demand, is_called: bool) -> Activation | None:
+        run, site, condition, event, *_ = way
+        condition = self.confirmer.narrowed(run, site, condition, event.frame, demand, is_called)
+        return way._replace(condition=condition) if condition.satisfiable() else None
+
+    def _search(self, here: Activation, goal: _Goal) -> Activation | None:
+        found = self._find(here, goal)
         if not found:
-            self._callers.update(dict.fromkeys(visited))
+            self._callers.update(dict.fromkeys(goal.visited))
         return found
 
-    def _find(self, here: Activation, wanted: Wanted | None, visited: set[Hashable]) -> Activation | None:
-        run, is_outside = here.run, here.site == OUTSIDE
+    def _find(self, here: Activation, goal: _Goal) -> Activation | None:
+        run, is_outside, wanted = here.run, here.site == OUTSIDE, goal.wanted
         if here.site and wanted:
             if not wanted(run.aliases.sites[here.site]):
                 return None
             wanted = None
         if run.function in self.roots and (not wanted or wanted(run.aliases.sites[OUTSIDE])):
             condition = here.condition & self.convention(run) if is_outside else here.condition
-            if condition.satisfiable():
-                return here._replace(condition=condition)
-        if run.function not in self.calls:
+            if found := self._narrowed(here._replace(condition=condition), goal.demand, is_called=False):
+                return found
+        if not (run.function in self.calls and (inner := self._narrowed(here, goal.demand, is_called=True))):
             return None
-        formula = demands(run, here.condition, is_outside)
-        key = (run, is_outside, formula, wanted)
-        if key not in self._callers and key not in visited:
-            visited.add(key)
-            if caller := self._find_caller(run.function, formula, is_outside, wanted, visited):
+        formula = demands(run, inner.condition, is_outside)
+        key = (run, is_outside, formula, wanted, goal.demand)
+        if key not in self._callers and key not in goal.visited:
+            goal.visited.add(key)
+            if caller := self._find_caller(run.function, formula, is_outside, goal._replace(wanted=wanted)):
                 self._callers[key] = caller
         caller = self._callers.get(key)
-        return here._replace(caller=caller) if caller else None
+        return inner._replace(caller=caller) if caller else None
 
     def _find_caller(
-        self,
-        callee: Function,
-        formula: Formula,
-        passes_buffer: bool,
-        wanted: Wanted | None,
-        visited: set[Hashable],
+        self, callee: Function, formula: Formula, passes_buffer: bool, goal: _Goal
     ) -> Activation | None:
         for run, call in self.calls[callee]:
             logic, condition = run.logic, call.frame.absolute(supplies(run, call, formula) & call.when)
@@ -105,7 +135,7 @@ class Contexts:
             elif condition.satisfiable():
                 options.append((None, condition.exists(logic.cube(range(logic.site_bits)))))
             for site, remainder in options:
-                if found := self._find(Activation(run, site, remainder, call), wanted, visited):
+                if found := self._find(Activation(run, site, remainder, call), goal):
                     return found
         return None
 

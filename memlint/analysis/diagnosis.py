@@ -165,7 +165,7 @@ class Diagnosis:
             if fact.asks is Asks.BUFFER and _is_memref(types[fact.position]) and fact.position < own
         )
         condition = logic.at_site(event.condition(), OUTSIDE) & self.contexts.convention(run) & is_argument
-        return Activation(run, OUTSIDE, condition, event) if condition.satisfiable() else None
+        return self.contexts.confirmed(Activation(run, OUTSIDE, condition, event))
 
     def _stack_growth(self, run: Run) -> Iterator[Fault]:
         for event in run.events[Happens.STACK_GROWTH]:
@@ -183,9 +183,8 @@ class Diagnosis:
                     if way := self._find(run, event, number, condition):
                         yield self.story.fault(FaultKind.STACK_ESCAPE, way)
                 elif is_exported and site.storage is Storage.GLOBAL:
-                    yield self.story.fault(
-                        FaultKind.RETURNS_BORROWED, Activation(run, number, condition, event)
-                    )
+                    if way := self.contexts.confirmed(Activation(run, number, condition, event)):
+                        yield self.story.fault(FaultKind.RETURNS_BORROWED, way)
                 elif is_exported and number == OUTSIDE and (way := self._to_argument(run, event)):
                     yield self.story.fault(FaultKind.RETURNS_BORROWED, way)
 

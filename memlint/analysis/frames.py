@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
-from memlint.analysis.logic import Bit, Logic
+from memlint.analysis.logic import Bit, Logic, both
 from memlint.analysis.summary import Input
 from memlint.flow.steps import Edge, Loop, Node, Term, Wording
+from memlint.graphs.functions import Function
 
 _LOOPS_TOLD = 2
 
@@ -28,6 +29,30 @@ class Decision(NamedTuple):
     wording: Wording | str
 
 
+class Origin(NamedTuple):
+    """Of a variable that a loop carries or leaves: the conditions in a trip that decide it."""
+
+    frame: Frame
+    functions: tuple[Bit, ...]
+
+
+class Transitions(NamedTuple):
+    """A loop as a relation between the bits that it carries, `now` and `next`."""
+
+    start: Bit
+    trip: Bit
+    are_equal: Bit
+    now: Bit
+    next: Bit
+
+    def by_trip(self) -> Iterator[Bit]:
+        """The states that the first trip can begin in, then the second, and so on."""
+        states = self.start
+        while True:
+            yield states
+            states = both(both(states, self.trip, self.now), self.are_equal, self.next)
+
+
 class Frame:
     """The whole function, or an arbitrary trip of a loop. Conditions in it are relative to its start."""
 
@@ -43,6 +68,17 @@ class Frame:
         self.carried: list[Carried] = []
         self.integers: list[Term] = []
         self.equal_pointers: dict[tuple[Term, Term], Bit] = {}
+        # Once the loop has been solved.
+        self.goes_back = self.invariant
+        self.transitions: Transitions | None = None
+        # Of the function: what its summary is made of.
+        self.outputs: list[Bit] = []
+        # The closer look that a fault has asked for, the comparisons that it has added or held against each
+        # other, and those among them that it had to leave open.
+        self.refinement: Any = None
+        self.added: set[int] = set()
+        self.settled: set[int] = set()
+        self.unsettled: set[int] = set()
 
     def absolute(self, condition: Bit) -> Bit:
         """A condition in this frame as one on the whole run. Only the nearest loops' unknowns stay in it."""
@@ -71,7 +107,11 @@ class Frames:
         self.logic = logic
         self.root = self.current = Frame(None, None, logic.true)
         self.open: dict[Loop, Frame] = {}
+        self.solved: dict[Loop, Frame] = {}
         self.inputs: dict[int, Input] = {}
+        # Of the variables that stand for what a loop or a callee has hidden.
+        self.origins: dict[int, Origin] = {}
+        self.callees: dict[int, Function] = {}
         self.decisions: dict[int, Decision] = {}
         # For comparisons that the program implies, but does not make itself.
         self.implied_decisions: dict[int, Decision] = {}
@@ -85,6 +125,13 @@ class Frames:
 
     def is_over(self, node: Node) -> bool:
         return node.loop is not None and node.loop not in self.open
+
+    def ended_around(self, node: Node) -> Loop | None:
+        """The outermost loop around the node that is over."""
+        ended, loop = None, node.loop
+        while loop and loop not in self.open:
+            ended, loop = loop, loop.parent
+        return ended
 
     def unknown(self, frame: Frame) -> Bit:
         frame.unknowns.append(self.logic.new_variable())

@@ -12,12 +12,13 @@ from typing import TypeAlias
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import BooleanOperator
 
-from memlint.analysis.guard import stop_if_left_behind
+from memlint.analysis.guard import require_room, stop_if_left_behind
 from memlint.errors import TOO_ENTANGLED, BudgetError
 
 Bit: TypeAlias = BDDFunction
 
 MAX_NODES = 1 << 23
+_BYTES_PER_NODE = 32
 MAX_COLLECTIONS = 25
 _NODES_BETWEEN_COLLECTIONS = 1 << 21
 MAX_SITE_BITS = 20
@@ -37,11 +38,17 @@ class OutOfVariables(BudgetError):
 
 class _Manager:
     def __init__(self, variables: int, cache: int) -> None:
+        require_room(MAX_NODES * _BYTES_PER_NODE)
         self.diagrams = BDDManager(MAX_NODES, cache, 1)
         self.diagrams.add_vars(variables)
         self.thread = current_thread()
         self.collect_above = _NODES_BETWEEN_COLLECTIONS
         self.codes: dict[tuple[int, int, int], Bit] = {}
+
+    def is_usable(self) -> bool:
+        # A thread that was left behind may still be at work in its manager.
+        is_ours = self.thread is current_thread()
+        return is_ours and self.diagrams.approx_num_inner_nodes() <= _NODES_BETWEEN_COLLECTIONS
 
 
 _managers: dict[tuple[int, int], _Manager] = {}
@@ -49,12 +56,12 @@ _managers: dict[tuple[int, int], _Manager] = {}
 
 def _manager(variables: int, cache: int) -> _Manager:
     """One that has room, however much the functions before this one took."""
-    manager = _managers.get((variables, cache))
-    # A thread that was left behind may still be at work in its manager.
-    is_ours = manager and manager.thread is current_thread()
-    if not (manager and is_ours) or manager.diagrams.approx_num_inner_nodes() > _NODES_BETWEEN_COLLECTIONS:
-        manager = _managers[variables, cache] = _Manager(variables, cache)
-    return manager
+    key = variables, cache
+    if key in _managers and not _managers[key].is_usable():
+        del _managers[key]
+    if key not in _managers:
+        _managers[key] = _Manager(variables, cache)
+    return _managers[key]
 
 
 class Logic:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
-from memlint.analysis.frames import Decision, Frame
-from memlint.analysis.logic import Bit, both, support
+from memlint.analysis.confirmation import hiding
+from memlint.analysis.frames import Decision, Frame, Origin, Transitions
+from memlint.analysis.logic import Bit, support
 from memlint.analysis.state import Happens, Heap
 from memlint.analysis.values import Sort, first_of
 from memlint.errors import BudgetError
@@ -29,6 +30,8 @@ class LoopRun:
         self.values = run.values
         self.frames = run.frames
         self.frame = Frame(loop, run.frames.current, run.reach)
+        self.frame.refinement = run.flow.refinements.get(loop)
+        self.questions = self.frame.refinement.questions if self.frame.refinement else ()
         # The sites for which each slot can change. For all others, the loop costs nothing.
         self.domains: dict[Heap, Bit] = {}
         self.before: dict[Heap, Bit] = {}
@@ -69,14 +72,16 @@ class LoopRun:
             for term, is_flag in run.liveness.after[loop]
             if not (is_flag or run.aliases.of(term))
         ]
+        integers = self.values.integers
         outputs = [
             repeats,
             *(self.values.taken[edge] for edge in exits),
             *(run.state[slot] & domain for slot, domain in self.domains.items()),
-            *(self.values.integers.equals(term, number) for term, numbers in tags for number in numbers),
+            *(integers.equals(term, number) for term, numbers in tags for number in numbers),
+            *(integers.holds(question, integers.of) for question in self.questions),
             *(self.values.bit(term, sort) for term, sort in needed),
         ]
-        self.frame.invariant = self._reachable_states()
+        self.frame.invariant = self._reachable_states([leaving, *outputs])
         # Most suspicions in a loop are cleared by its invariant, which is cheapest while that is fresh.
         for happens, count in recorded.items():
             events = run.events[happens]
@@ -134,36 +139,45 @@ class LoopRun:
         )
         state[slot] = domain.ite(now, before)
 
-    def _reachable_states(self) -> Bit:
+    def _reachable_states(self, outputs: list[Bit]) -> Bit:
         logic, frame, taken = self.logic, self.frame, self.values.taken
         edges = [edge for edge in self.loop.header.incoming if edge in taken and taken[edge].satisfiable()]
         entries = [edge for edge in edges if not self.loop.contains(edge.source)]
         back_edges = [edge for edge in edges if self.loop.contains(edge.source)]
+        goes_back = frame.goes_back = logic.any(taken[edge] for edge in back_edges)
+        integers = self.values.integers
+        added = hiding.add_comparisons(integers, frame, edges) if frame.refinement else []
         starts, moves, next_values = [], [], {}
         # Asking for a bit's next value may add to the bits that are carried.
         for now, following, value_after in frame.carried:
-            starts.append(logic.variable(now).equiv(first_of([(taken[e], value_after(e)) for e in entries])))
+            first = first_of([(taken[e], value_after(e)) for e in entries])
+            starts.append(logic.variable(now).equiv(first))
             value = first_of([(taken[e], value_after(e)) for e in back_edges]) if back_edges else logic.false
             moves.append(logic.variable(following).equiv(value))
             self.spare[value], next_values[now] = following, value
+            self.frames.origins[now] = Origin(frame, (first, value, goes_back))
         self._spread_guesses(next_values)
-        goes_back = logic.any(taken[edge] for edge in back_edges)
-        trip = logic.all_hiding([goes_back, *moves], frame.unknowns)
-        rename = logic.all(logic.variable(bit.now).equiv(logic.variable(bit.next)) for bit in frame.carried)
-        old = logic.cube(bit.now for bit in frame.carried)
-        new = logic.cube(bit.next for bit in frame.carried)
+        certain = logic.true
+        if frame.refinement:
+            certain = hiding.settle(integers, frame, [goes_back, *starts, *moves, *outputs, *added])
+        transitions = frame.transitions = Transitions(
+            logic.all_from_below(starts),
+            logic.all_hiding([goes_back & certain, *moves], frame.unknowns),
+            logic.all(logic.variable(bit.now).equiv(logic.variable(bit.next)) for bit in frame.carried),
+            logic.cube(bit.now for bit in frame.carried),
+            logic.cube(bit.next for bit in frame.carried),
+        )
 
         def fixpoint(start: Bit, trip: Bit) -> Bit:
-            reached = frontier = start
-            for _ in range(MAX_ROUNDS):
-                frontier = both(both(frontier, trip, old), rename, new)
-                reached, before = reached | frontier, reached
+            reached = logic.false
+            for states in islice(transitions._replace(start=start, trip=trip).by_trip(), MAX_ROUNDS + 1):
+                reached, before = reached | states, reached
                 if reached == before:
                     return reached
                 logic.collect_garbage()
             raise BudgetError(f"a loop has not settled after {MAX_ROUNDS:,} trips")
 
-        return logic.site_by_site(fixpoint, logic.all_from_below(starts), trip) if entries else logic.false
+        return logic.site_by_site(fixpoint, transitions.start, transitions.trip) & certain
 
     def _spread_guesses(self, next_values: dict[int, Bit]) -> None:
         """What a guess decides for the next trip is a guess too."""
@@ -195,7 +209,7 @@ class LoopRun:
         run, frames, frame, values = self.outer, self.frames, self.frame, self.values
         assert frame.parent
         parent = frames.current = frame.parent
-        del frames.open[self.loop]
+        frames.solved[self.loop] = frames.open.pop(self.loop)
         values.integers.leave(frame)
         choices: dict[int, int] = {}
         beside = {bit.now: bit.next for bit in frame.carried}
@@ -209,6 +223,7 @@ class LoopRun:
             choices[index] = variable
             frames.decisions.pop(variable, None)
             values.guesses.note(variable, values.guesses.behind([output]))
+            frames.origins[variable] = Origin(frame, (output, leaving, frame.goes_back))
             parent.unknowns.append(variable)
             return self.logic.variable(variable)
 
@@ -223,6 +238,8 @@ class LoopRun:
             run.state[slot] = (domain & frame.entered).ite(next(results), self.before[slot])
         for term, numbers in tags:
             values.integers.assume(term, {number: next(results) for number in numbers})
+        for question in self.questions:
+            values.integers.holds(question, values.integers.of, known=next(results))
         for index, (term, sort) in enumerate(needed, len(outputs) - len(needed)):
             bit = values.known[sort][term] = next(results)
             if sort is Sort.FLAG and term.value and index in choices:

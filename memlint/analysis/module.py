@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from memlint.analysis.ownership import Run
 
 MAX_RECURSION_ROUNDS = 50
+MAX_REFINEMENTS = 4
 _VARIABLES_PER_NODE = 10
 _C_WRAPPER = "_mlir_ciface_"
 # The time that one function may take, and how much more for each character of its module.
@@ -188,6 +189,17 @@ class _Driver:
         self.analysis.referents[function] = partial(_referents, run.aliases, run.flow)
 
     def diagnose(self) -> None:
+        """A fault may ask for a closer look at some arithmetic, after which it may be gone."""
+        for refinements_left in reversed(range(MAX_REFINEMENTS + 1)):
+            if not ((stale := self.find_faults()) and refinements_left):
+                break
+            again = set(self.program.calls.with_callers(stale))
+            for group in self.program.calls.groups:
+                if members := [function for function in group if function in again and function in self.runs]:
+                    self.solve(members)
+
+    def find_faults(self) -> set[Function]:
+        """Gives the functions that should be run again."""
         from memlint.analysis.diagnosis import Diagnosis
 
         diagnosis = Diagnosis(
@@ -205,6 +217,7 @@ class _Driver:
                     if faults.setdefault(key, fault).doubts and not fault.doubts:
                         faults[key] = fault
         self.analysis.faults = list(faults.values())
+        return diagnosis.contexts.confirmer.origins.stale
 
     def is_root(self, function: Function) -> bool:
         """Code that is not analysed may call it."""

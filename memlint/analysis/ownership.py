@@ -82,7 +82,7 @@ class Run:
                 self.values.bit(term, Sort.FLAG if is_flag(type_) else Sort.BASE)
             for fact in self.summaries[self.function].inputs:
                 if fact.asks is Asks.AT_MOST:
-                    self._answer(fact, self.flow.parameters)
+                    self.values.integers.answer(fact, None)
         self.run_schedule(self.flow.schedule, self.flow.entry)
         self.check_uses()
         if returns := self.events[Happens.RETURN]:
@@ -145,6 +145,10 @@ class Run:
             for site in {site for term in terms for site in self.aliases.of(term)} if names else ():
                 found[site] |= names
         return found
+
+    @cached_property
+    def returned_by_calls(self) -> set[Term]:
+        return {term for step in self.flow.steps() if type(step) is steps.Call for term in step.results}
 
     def is_busy(self, waited: Term | None) -> Bit:
         """The asynchronous use that is followed is not among those waited for."""
@@ -313,7 +317,7 @@ class Run:
                 )
             return
         logic, values, frames = self.logic, self.values, self.frames
-        inputs = {fact: self._answer(fact, step.args) for fact in summary.inputs}
+        inputs = {fact: self._answer(fact, step) for fact in summary.inputs}
         self.calls[step] = self._event(step, self.reach)._replace(inputs=inputs)
         since = logic.newest
         meanings: dict[Hashable, Bit] = dict(inputs.items())
@@ -321,6 +325,7 @@ class Run:
         def meaning(key: Hashable) -> Bit:
             if key not in meanings:
                 meanings[key] = frames.unknown(frames.current)
+                frames.callees[logic.newest] = step.callee
                 values.guesses.note(logic.newest, summary.guess)
             return meanings[key]
 
@@ -357,18 +362,15 @@ class Run:
     def sites_of_call(self, step: steps.Call) -> frozenset[int]:
         return frozenset(self.aliases.new_sites.get(step, ())).union(*map(self.aliases.of, step.args))
 
-    def _answer(self, fact: Input, args: list[Term]) -> Bit:
-        values = self.values
+    def _answer(self, fact: Input, call: steps.Call) -> Bit:
+        values, args = self.values, call.args
+        if fact.asks is Asks.AT_MOST:
+            return values.integers.answer(fact, call)
         if fact.asks is Asks.FREED:
             stale = [arg for arg in args if not self.maybe_freed.isdisjoint(self.aliases.of(arg))]
             return self.logic.any(map(values.buffer, stale)) & self.state[Heap.FREED]
-        if max(fact.position, fact.other or 0) >= len(args):
+        if fact.position >= len(args):
             return self.logic.false
-        if fact.asks is Asks.AT_MOST:
-            other = self.flow.false if fact.other is None else args[fact.other]
-            return values.integers.at_most(
-                values.integers.of(args[fact.position]), values.integers.of(other), fact.limit
-            )
         return (
             values.flag(args[fact.position]) if fact.asks is Asks.FLAG else values.buffer(args[fact.position])
         )

@@ -11,7 +11,7 @@ from memlint.analysis.logic import Bit, support
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event, Happens
 from memlint.analysis.summary import Asks
-from memlint.analysis.witness import witness
+from memlint.analysis.witness import decisions, witness
 from memlint.findings import Assumes
 from memlint.flow.steps import Call, Doubt, Free, Term, Use
 from memlint.graphs.functions import Function, Program
@@ -50,6 +50,7 @@ class Storyteller:
             witness(chain[:_MAX_STEPS_SHOWN], self.line_of),
             calls=(*calls, *way.event.calls)[-_MAX_STEPS_SHOWN:],
             doubts=(way.doubt,) if way.doubt else (),
+            decisions=decisions(chain),
         )
 
     def earlier(self, way: Activation, happens: Happens, most: int = 1) -> list[tuple[Event, Bit]]:

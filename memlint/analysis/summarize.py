@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from memlint.analysis.aliases import OUTSIDE
+from memlint.analysis.confirmation import hiding
 from memlint.analysis.logic import Bit, export
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Happens, Heap
@@ -32,6 +33,7 @@ def summarize(run: Run) -> Summary:
     ends = logic.any(when for when, _ in returns)
     heap = [run.state[slot] for slot in (Heap.FREED, Heap.KEPT, Heap.MAYBE_KEPT)]
     outputs = [*heap, *(bit for pair in zip(buffers, flags, strict=True) for bit in pair)]
+    ends &= hiding.before_summary(values.integers, [ends, *outputs])
     freed_on_entry = run.freed_on_entry.node_var()
     hidden = {*range(logic.site_bits), *run.frames.root.unknowns, freed_on_entry or 0}
     choices = {logic.new_variable(): index for index in range(len(outputs))}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +18,7 @@ class Asks(Enum):
     FLAG = auto()  # the argument is true
     BUFFER = auto()  # the argument is the followed buffer
     FREED = auto()  # that buffer is already freed
-    AT_MOST = auto()  # the argument, less another if there is one, is at most a number
+    AT_MOST = auto()  # the `test`, a comparison of expressions over the arguments, holds
 
     __hash__ = object.__hash__
 
@@ -27,8 +28,7 @@ class Input(NamedTuple):
 
     asks: Asks
     position: int = 0
-    other: int | None = None
-    limit: int = 0
+    test: Hashable = None
 
 
 class Outcome(NamedTuple):

@@ -11,9 +11,10 @@ from operator import or_
 from memlint.analysis.aliases import OUTSIDE, Aliases
 from memlint.analysis.frames import Frame, Frames
 from memlint.analysis.guesses import Guesses
-from memlint.analysis.integers import Integers, Linear
+from memlint.analysis.integers import Integers
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
+from memlint.analysis.symbols import ZERO
 from memlint.dialects.effects import Storage
 from memlint.flow.steps import Edge, Flow, Kind, Term
 
@@ -146,7 +147,7 @@ class Values:
             case Kind.COMPARE:
                 return self.integers.compare(term.data, *map(self.integers.of, args))
             case Kind.PURE:
-                return ~self.integers.at_most(self.integers.of(term), Linear(None, 0), 0)
+                return ~self.integers.at_most(self.integers.of(term), ZERO, 0)
             case Kind.PARAMETER:
                 return self.frames.input(Input(Asks.FLAG, term.data))
             case Kind.FUTURE:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from memlint.analysis.contexts import Activation
 from memlint.analysis.frames import Decision
 from memlint.analysis.logic import Bit, support
-from memlint.flow.steps import Says
+from memlint.flow.steps import Says, Wording
 
 MAX_CLAUSES = 8
 _MAX_DECISIONS = 200
@@ -18,11 +18,18 @@ def witness(chain: list[Activation], line_of: Callable[[int], int]) -> tuple[str
     for link, caller in reversed(list(zip(chain, [*chain[1:], None], strict=True))):
         if not link.condition.valid():
             where = f" in {link.run.function.name}" if len(chain) > 1 else ""
-            decisions = _decisions(link, _arguments(link, caller))
-            clauses |= dict.fromkeys(_clauses(decisions, where, line_of))
+            clauses |= dict.fromkeys(_clauses(_decisions(link, _arguments(link, caller)), where, line_of))
     if len(clauses) > MAX_CLAUSES:
         return (*list(clauses)[: MAX_CLAUSES - 1], "further conditions hold")
     return tuple(clauses)
+
+
+def decisions(chain: list[Activation]) -> tuple[tuple[Wording | str, bool], ...]:
+    """The conditions in the innermost function, and whether each holds."""
+    if chain[0].condition.valid():
+        return ()
+    made = _decisions(chain[0], _arguments(chain[0], chain[1] if len(chain) > 1 else None))
+    return tuple((decision.wording, truth) for decision, truth in made.items())
 
 
 def _arguments(link: Activation, caller: Activation | None) -> Bit:

@@ -3,9 +3,7 @@
 A number is the signed reading of its bits, but for a flag, which is 0 or 1. An `index` has 64 bits.
 """
 
-import math
 import operator
-import struct
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -14,6 +12,8 @@ from memlint.dialects.keys import Readers, read_choice
 from memlint.ir.affine import Constraint, Expression, Input, Operator
 
 INDEX_WIDTH = 64
+# Sums, products and casts of integers this wide are taken not to overflow.
+ROOMY = 32
 
 
 class Computes(StrEnum):
@@ -33,6 +33,8 @@ class Computes(StrEnum):
     OR = "or"
     XOR = "xor"
     ADD = "add"
+    # Adds the step of a loop, which is undefined unless that is positive.
+    ADVANCE = "advance"
     SUBTRACT = "subtract"
     MULTIPLY = "multiply"
     DIVIDE = "divide"
@@ -65,15 +67,10 @@ KEYS: Readers = {"computes": read_choice(Computes)}
 CASTS = frozenset((Computes.CAST, Computes.ZERO_EXTEND, Computes.TRUNCATE, Computes.CONVERT))
 # The result may be one of the operands, and so a buffer or its address.
 FORWARDING = CASTS - {Computes.TRUNCATE} | {Computes.SELECT}
+COMMUTATIVE = frozenset((Computes.AND, Computes.OR, Computes.XOR, Computes.ADD, Computes.MULTIPLY))
 UNSIGNED = frozenset(computes for computes in Computes if computes.endswith("-unsigned"))
 AFFINE = frozenset(computes for computes in Computes if computes.startswith("affine-"))
 SHIFTS = frozenset(computes for computes in Computes if computes.startswith("shift-"))
-
-# In the order of their numbers in the generic form.
-FLOAT_PREDICATES = (
-    *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
-    *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
-)
 
 
 class Calculation(NamedTuple):
@@ -87,6 +84,17 @@ class Calculation(NamedTuple):
     # The results of an affine map, or the constraints of a set.
     expressions: tuple[Expression, ...] = ()
     constraints: tuple[Constraint, ...] = ()
+
+    @property
+    def is_unsigned(self) -> bool:
+        """How it reads its operands."""
+        if self.computes is Computes.CONVERT:
+            return self.width == 1
+        return self.computes in UNSIGNED or self.computes is Computes.ZERO_EXTEND or self.predicate[:1] == "u"
+
+    @property
+    def tests_for_zero(self) -> bool:
+        return self.computes is Computes.CONVERT and self.result_width == 1
 
 
 def wrapped(number: int, width: int) -> int:
@@ -102,14 +110,6 @@ def signed(number: int, width: int) -> int:
 def unsigned(number: int, width: int) -> int:
     return number % (1 << width)
 
-
-def float_rank(number: float) -> int:
-    """An integer that stands for a float in comparisons, since it has the same place in their order."""
-    magnitude: int = struct.unpack("q", struct.pack("d", abs(number)))[0]
-    return NAN if math.isnan(number) else -magnitude if number < 0 else magnitude
-
-
-NAN = 0x7FF0_0000_0000_0001  # just above infinity
 
 RELATIONS: dict[str, Callable[[int, int], bool]] = {
     name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
@@ -161,22 +161,20 @@ def evaluate(calculation: Calculation, operands: Sequence[int]) -> int | None:
 
 def _unwrapped(calculation: Calculation, operands: Sequence[int]) -> int | None:
     computes, width, _, predicate, expressions, constraints = calculation
-    if computes is Computes.COMPARE_FLOATS:
-        return _compare_floats(predicate, *operands)
-    is_unsigned = computes in UNSIGNED or computes is Computes.ZERO_EXTEND or predicate[:1] == "u"
-    is_unsigned |= computes is Computes.CONVERT and width == 1
-    numbers = [(unsigned if is_unsigned else signed)(operand, width) for operand in operands]
+    numbers = [(unsigned if calculation.is_unsigned else signed)(operand, width) for operand in operands]
     match computes, numbers:
         case Computes.SELECT, [flag, if_true, if_false]:
             return if_true if flag else if_false
         case Computes.COMPARE, [left, right]:
             return RELATIONS[predicate[-2:]](left, right)
-        case Computes.CONVERT, [source] if calculation.result_width == 1:
+        case _, [source] if calculation.tests_for_zero:
             return source != 0
         case _, [source, *_] if computes in CASTS:
             return source
         case Computes.ABSOLUTE, [source, *_]:
             return abs(source)
+        case Computes.ADVANCE, [counter, step]:
+            return counter + step if step > 0 else None
         case _, [left, right] if computes in BINARY:
             is_defined = computes not in SHIFTS or 0 <= right < width
             return _BINARY[computes](left, right) if is_defined else None
@@ -187,13 +185,6 @@ def _unwrapped(calculation: Calculation, operands: Sequence[int]) -> int | None:
             extreme = max if computes is Computes.AFFINE_MAXIMUM else min
             return extreme(affine_value(expression, numbers) for expression in expressions)
     return None
-
-
-def _compare_floats(predicate: str, left: int, right: int) -> bool:
-    if NAN in (left, right):
-        return predicate[0] in "ut"
-    relation = RELATIONS.get(predicate[1:])
-    return relation(left, right) if relation else predicate in ("ord", "true")
 
 
 def affine_value(expression: Expression, operands: Sequence[int]) -> int:

@@ -3,76 +3,137 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from memlint.dialects import spelling
-from memlint.dialects.arithmetic import BINARY, CASTS, INDEX_WIDTH, Calculation, Computes, evaluate, wrapped
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.arithmetic import (
+    AFFINE,
+    BINARY,
+    CASTS,
+    INDEX_WIDTH,
+    ROOMY,
+    Calculation,
+    Computes,
+    evaluate,
+    wrapped,
+)
+from memlint.flow import floats
+from memlint.flow.extents import extent, rank
 from memlint.flow.steps import Kind, Node, Term
 from memlint.graphs.functions import Program
 from memlint.ir import Operation
+from memlint.ir.affine import Binary, Input, Operator
+from memlint.ir.types import Float, Integer, Pointer, Type
 
 if TYPE_CHECKING:
     from memlint.flow.terms import Terms
 
 _CONNECTIVES = {Computes.AND: Kind.AND, Computes.OR: Kind.OR, Computes.XOR: Kind.XOR}
-# Sums and casts of integers this wide are taken not to overflow.
-_ROOMY = 32
+_WIDEST = 1 << 10
 
 
-def _width(type_: str) -> int | None:
-    if type_.startswith("!fir.logical"):
-        return 1
-    if type_ in ("index", "") or type_.startswith("!llvm.ptr"):
-        return INDEX_WIDTH
-    return int(type_[1:]) or None if type_[0] == "i" and type_[1:].isdecimal() and len(type_) < 6 else None
+class Uninterpreted(NamedTuple):
+    """The data of a PURE term whose op no table can evaluate. Equal ones have equal results."""
+
+    name: str
+    text: str
+    result: int
+    # Its operands are numbers. Otherwise it picks from a tensor or the like, and may give anything.
+    is_arithmetic: bool
+
+
+def width_of(type_: Type | None) -> int | None:
+    if isinstance(type_, Integer):
+        return INDEX_WIDTH if type_.width is None else type_.width if 0 < type_.width <= _WIDEST else None
+    return INDEX_WIDTH if isinstance(type_, Pointer) else None
+
+
+@spelling.per_statement
+def _widths(op: Operation) -> tuple[int | None, int | None]:
+    """Of the first operand and of the result. An op that writes no type works on `index`."""
+    if not (written := spelling.written_types(op)):
+        return INDEX_WIDTH, INDEX_WIDTH
+    signature = spelling.signature(op)
+    return width_of((signature.inputs or written)[0]), width_of((signature.results or written)[-1])
 
 
 def calculation(program: Program, op: Operation) -> Calculation | None:
     """What `evaluate` needs to know of the op; None unless it computes one number from numbers."""
     computes = program.effects(op).computes
-    width, result_width = _width("".join(op.types[0][:1])), _width(op.result_type(0))
+    if computes is Computes.AFFINE_TEST:
+        return affine_test(op)
+    if computes in AFFINE:
+        applied = subscripts.applied_map(op)
+        return Calculation(computes, expressions=applied.map.results) if applied else None
+    width, result_width = _widths(op)
     if not (computes and width and result_width):
         return None
     if computes is Computes.COMPARE and (predicate := spelling.predicate(op)):
         return Calculation(computes, width, 1, predicate)
     if computes is Computes.SELECT:
         return Calculation(computes, result_width, result_width)
-    if computes in BINARY or computes in CASTS or computes is Computes.ABSOLUTE:
+    is_unary = computes in CASTS or computes is Computes.ABSOLUTE
+    if (is_unary and op.operands) or (computes in BINARY and len(op.operands) == 2):
         return Calculation(computes, width, result_width)
     return None
 
 
+def affine_test(op: Operation) -> Calculation | None:
+    condition = subscripts.condition(op)
+    return condition and Calculation(
+        Computes.AFFINE_TEST, result_width=1, constraints=condition.set.constraints
+    )
+
+
 def constant(program: Program, op: Operation) -> int | None:
-    """The number that an op without operands gives."""
+    """The integer that an op without operands gives."""
     computes = program.effects(op).computes
     if computes is not Computes.CONSTANT:
         # A correct program does not depend on poison, so any value will do.
         return 0 if computes in (Computes.ZERO, Computes.POISON) else None
-    number, width = spelling.constant(op), _width(op.result_type(0))
+    number, width = spelling.constant(op), _widths(op)[1]
     return wrapped(number, width) if number is not None and width else None
 
 
-def bound(terms: Terms, bound: spelling.Bound, home: Node) -> Term:
-    if isinstance(bound, spelling.Formula):
-        return Term(Kind.PURE, home, [terms.of(operand) for operand in bound.operands], bound.text)
+def bound(terms: Terms, bound: subscripts.Bound, home: Node, extreme: Computes) -> Term:
+    """A loop's bound, which is the `extreme` of a map's results."""
+    if isinstance(bound, subscripts.Applied):
+        results = bound.map.results
+        how = Calculation(extreme if len(results) > 1 else Computes.AFFINE_APPLY, expressions=results)
+        return calculated(terms, how, [terms.of(operand) for operand in bound.operands], home)
     return terms.constant(bound) if isinstance(bound, int) else terms.of(bound)
 
 
 def pure(terms: Terms, op: Operation, home: Node, result: int = 0) -> Term:
     """An unknown that the op's text and operands decide."""
-    words = [word for word in op.head.words if word[0] != "%" and not word.startswith("loc(")]
-    text = terms.program.module.expand(" ".join(words))
-    return Term(Kind.PURE, home, [terms.of(operand) for operand in op.operands], (op.name, text, result))
+    is_arithmetic = all(isinstance(terms.program.type_of(value), Integer | Float) for value in op.operands)
+    data = Uninterpreted(op.name, _text(op), result, is_arithmetic)
+    return Term(Kind.PURE, home, [terms.of(operand) for operand in op.operands], data)
+
+
+@spelling.per_statement
+def _text(op: Operation) -> str:
+    words = (word for word in op.head.tokens if word[0] != "%" and not word.startswith("loc("))
+    return op.head.expanded(" ".join(words))
 
 
 def computed(terms: Terms, op: Operation, computes: Computes, home: Node) -> Term | None:
     if (number := constant(terms.program, op)) is not None:
         return terms.constant(number)
-    if computes is Computes.SELECT and len(op.operands) == 3:
-        flag = terms.of(op.operands[0])
-        if flag.kind is Kind.CONSTANT:
-            return terms.of(op.operands[1 if flag.data else 2])
-        return Term(Kind.SELECT, home, [terms.of(operand) for operand in op.operands])
+    match computes, op.operands:
+        case Computes.CONSTANT, _:
+            return floats.constant(terms, op)
+        case Computes.COMPARE_FLOATS, [_, _]:
+            return floats.comparison(terms, op, home)
+        case Computes.SELECT, [condition, if_true, if_false]:
+            flag = terms.of(condition)
+            if flag.kind is Kind.CONSTANT:
+                return terms.of(if_true if flag.data else if_false)
+            return Term(Kind.SELECT, home, (flag, terms.of(if_true), terms.of(if_false)))
+        case Computes.DIMENSION, [shaped, index] if (position := terms.of(index)).kind is Kind.CONSTANT:
+            return extent(terms, shaped, position.data, home)
+        case Computes.RANK, [shaped]:
+            return rank(terms, shaped)
     how = calculation(terms.program, op)
     return how and calculated(terms, how, [terms.of(operand) for operand in op.operands], home)
 
@@ -83,7 +144,15 @@ def calculated(terms: Terms, how: Calculation, args: Sequence[Term], home: Node)
         number = evaluate(how, [arg.data for arg in args])
         if number is not None:
             return terms.constant(number)
-    return _simplified(terms, how, args, home) or Term(Kind.PURE, home, args, how)
+    if simplified := _simplified(terms, how, args, home):
+        return simplified
+    return Term(
+        Kind.PURE, home, [as_number(terms, arg, home) for arg in args] if how.width == 1 else args, how
+    )
+
+
+def as_number(terms: Terms, flag: Term, home: Node, if_true: int = 1) -> Term:
+    return Term(Kind.SELECT, home, (flag, terms.constant(if_true), terms.flow.false))
 
 
 def _simplified(terms: Terms, how: Calculation, args: Sequence[Term], home: Node) -> Term | None:
@@ -95,12 +164,18 @@ def _simplified(terms: Terms, how: Calculation, args: Sequence[Term], home: Node
             return _comparison(terms, how, left, right, home)
         case _, [left, right] if computes in _CONNECTIVES and how.width == 1:
             return _connected(terms, _CONNECTIVES[computes], left, right, home)
-        case Computes.ADD, [amount, base] if amount.kind is Kind.CONSTANT and how.width >= _ROOMY:
+        case Computes.ADD, [amount, base] if amount.kind is Kind.CONSTANT and how.width >= ROOMY:
             return _offset(base, amount.data, home)
         case Computes.ADD | Computes.SUBTRACT, [base, amount] if (
-            amount.kind is Kind.CONSTANT and how.width >= _ROOMY
+            amount.kind is Kind.CONSTANT and how.width >= ROOMY
         ):
             return _offset(base, amount.data if computes is Computes.ADD else -amount.data, home)
+        case _ if computes in AFFINE and len(how.expressions) == 1:
+            match how.expressions[0]:
+                case Input(position):
+                    return args[position]
+                case Binary(Operator.ADD, Input(position), int(shift)):
+                    return _offset(args[position], shift, home)
     return None
 
 
@@ -121,16 +196,11 @@ def _cast(terms: Terms, how: Calculation, source: Term, home: Node) -> Term | No
     if how.width == how.result_width:
         return source
     if how.width == 1:
-        if_true = terms.constant(-1 if how.computes is Computes.CAST else 1)
-        return Term(Kind.SELECT, home, (source, if_true, terms.flow.false))
-    if how.result_width == 1:
-        is_0, is_1 = (Term(Kind.COMPARE, home, (source, terms.constant(n)), "eq") for n in (0, 1))
-        if how.computes is Computes.CONVERT:
-            return terms.negation(is_0)
-        otherwise = Term(Kind.AND, home, (terms.negation(is_0), Term(Kind.PURE, home, (source,), how)))
-        return Term(Kind.OR, home, (is_1, otherwise))
+        return as_number(terms, source, home, -1 if how.computes is Computes.CAST else 1)
+    if how.tests_for_zero:
+        return Term(Kind.COMPARE, home, (source, terms.flow.false), "ne")
     keeps_sign = how.computes in (Computes.CAST, Computes.CONVERT)
-    return source if keeps_sign and how.result_width >= min(how.width, _ROOMY) else None
+    return source if keeps_sign and min(how.width, how.result_width) >= ROOMY else None
 
 
 def _comparison(terms: Terms, how: Calculation, left: Term, right: Term, home: Node) -> Term | None:

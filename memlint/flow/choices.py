@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from memlint.dialects import spelling
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.arithmetic import INDEX_WIDTH, Calculation, Computes, wrapped
 from memlint.dialects.effects import Control
 from memlint.flow import arithmetic
 from memlint.flow.builder import Builder
@@ -19,18 +20,30 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
         flag = terms.of(op.operands[0])
         return [flag, terms.negation(flag)]
     if control is Control.AFFINE_IF and ways == 2:
-        flag = arithmetic.pure(terms, op, build.node)
+        args = [terms.of(operand) for operand in op.operands]
+        how = arithmetic.affine_test(op)
+        flag = arithmetic.calculated(terms, how, args, build.node) if how else build.term(Kind.OPAQUE)
         flag.wording = Wording(op, "the condition at line {} holds", "the condition at line {} does not hold")
         return [flag, terms.negation(flag)]
     cases = spelling.switch_cases(op) if control is Control.SWITCH and op.operands else []
+    width = INDEX_WIDTH
     if len(set(cases)) == ways and None in cases:
         subject, name = terms.of(op.operands[0]), op.operands[0].name
+        width = arithmetic.width_of(build.program.type_of(op.operands[0])) or width
+        subject = arithmetic.as_number(terms, subject, build.node) if width == 1 else subject
     else:
         subject, name, cases = build.term(Kind.OPAQUE), "", [*range(1, ways), None]
+    if subject.kind is Kind.CONSTANT:
+        taken = next(
+            (case for case in cases if case is not None and wrapped(case, width) == subject.data), None
+        )
+        return [terms.constant(int(case == taken)) for case in cases]
     tests = {}
     for case in cases:
         if case is not None:
-            test = tests[case] = build.term(Kind.COMPARE, subject, terms.constant(case), data="eq")
+            test = tests[case] = build.term(
+                Kind.COMPARE, subject, terms.constant(wrapped(case, width)), data="eq"
+            )
             test.wording = (
                 Wording(op, f"{name} is {case}", f"{name} is not {case}")
                 if name
@@ -47,6 +60,8 @@ class Dimension(NamedTuple):
     upper: Term
     # None unless it is a positive constant.
     step: int | None
+    # The step, whatever it is.
+    stride: Term
 
     @property
     def trips(self) -> int | None:
@@ -57,26 +72,22 @@ class Dimension(NamedTuple):
 
 def dimensions(build: Builder, op: Operation, control: Control | None) -> list[Dimension]:
     """The ranges of a counted loop; none if they cannot be read."""
-    module = build.program.module
-    if control is Control.FOR:
-        ranges = spelling.for_range(op)
-    elif control is Control.AFFINE_FOR:
-        ranges = spelling.affine_for_range(op, module)
-    else:
-        ranges = spelling.parallel_ranges(op, module) if control is Control.PARALLEL else []
+    is_counted = control in (Control.FOR, Control.AFFINE_FOR, Control.PARALLEL)
     found = []
-    for bounds in ranges:
-        lower, upper, step = (arithmetic.bound(build.terms, bound, build.node) for bound in bounds)
-        found.append(
-            Dimension(lower, upper, step.data if step.kind is Kind.CONSTANT and step.data > 0 else None)
+    for bounds in (is_counted and subscripts.loop_ranges(op)) or ():
+        lower = arithmetic.bound(build.terms, bounds.lower, build.node, Computes.AFFINE_MAXIMUM)
+        upper, stride = (
+            arithmetic.bound(build.terms, bound, build.node, Computes.AFFINE_MINIMUM) for bound in bounds[1:]
         )
+        step = stride.data if stride.kind is Kind.CONSTANT and stride.data > 0 else None
+        found.append(Dimension(lower, upper, step, stride))
     return found
 
 
 def runs(build: Builder, op: Operation, ranges: list[Dimension]) -> Term:
     """Whether the loop has a first trip."""
     tests = []
-    for lower, upper, _ in ranges:
+    for lower, upper, *_ in ranges:
         if lower.kind is upper.kind is Kind.CONSTANT:
             if lower.data >= upper.data:
                 return build.flow.false
@@ -101,8 +112,9 @@ def next_trip(build: Builder, ranges: list[Dimension], counter: Term | None) -> 
     """Whether another trip follows this one, and the counter's value on it."""
     if len(ranges) != 1 or not counter:
         return build.term(Kind.OPAQUE), build.term(Kind.OPAQUE)
-    _, upper, step = ranges[0]
-    # An unknown step moves the counter forward all the same, which is what tests for the first trip rely on.
-    following = build.term(Kind.OFFSET, counter, data=step or 1)
-    more = build.term(Kind.COMPARE, following, upper, data="slt")
-    return (more if step else build.term(Kind.AND, more, build.term(Kind.OPAQUE))), following
+    _, upper, step, stride = ranges[0]
+    if step:
+        following = build.term(Kind.OFFSET, counter, data=step)
+    else:
+        following = build.term(Kind.PURE, counter, stride, data=Calculation(Computes.ADVANCE))
+    return build.term(Kind.COMPARE, following, upper, data="slt"), following

@@ -13,6 +13,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
 from memlint.findings import Assumes
 from memlint.flow.builder import Builder
+from memlint.flow.extents import extents
 from memlint.flow.memory.contents import Memory
 from memlint.flow.memory.pointers import FLAG
 from memlint.flow.memory.roots import Owner, Root
@@ -259,8 +260,13 @@ def add_call(
         else:
             args.append((pointers.is_null if facet is Facet.NULL else pointers.is_interior)(pointer(source)))
     results = [build.term(Kind.DEFINED) for _ in interface.result_types]
-    call = Call(op, callee, args, results, interface.parameter_types, interface.result_types, build.waited)
-    build.emit(call)
+    sizes = {
+        (len(flattened(types[:at])), dimension): size
+        for at, operand in enumerate(operands)
+        for dimension, size in extents(terms, operand, build.node).items()
+    }
+    signature = interface.parameter_types, interface.result_types
+    build.emit(Call(op, callee, args, results, *signature, build.waited, sizes))
     first, values = len(results) - len(interface.outputs), list(results)
     for (facet, source, number), flag in zip(interface.outputs, results[first:], strict=True):
         if facet is Facet.EQUALS and isinstance(source, int):

@@ -194,6 +194,8 @@ class Call:
     arg_types: Sequence[Type | None]
     result_types: Sequence[Type | None]
     waited: Term | None
+    # The dynamic sizes of the memrefs among `args`, by position and dimension.
+    extents: dict[tuple[int, int], Term]
 
 
 class Return(NamedTuple):
@@ -382,6 +384,8 @@ class Flow:
         # Upper bounds of loops, taken to be at least zero unless the function asks whether they are.
         self.sizes: set[Term] = set()
         self.maybe_negative: set[Term] = set()
+        # How closely faults want the arithmetic of each loop, and of the summary, to be looked at.
+        self.refinements: dict[Loop | None, Any] = {}
         self.has_shifts = self.compares = self.has_threads = self.has_marker = False
 
     def steps(self) -> list[Step]:

@@ -1,1 +1,7 @@
-"""Decides whether some input really meets the condition of a fault."""
+"""Checks whether some input really meets the condition of a fault.
+
+The diagrams hold most comparisons independent, which they may not be. `search` picks a path through a
+condition and has `solver` look for integers that take it. A path that none takes yields a lemma, and the next
+is tried. Loops and summaries hide their comparisons, so `provenance` finds those that a fault rests on, and
+when the function is run again `hiding` applies the same search to them before they go.
+"""
