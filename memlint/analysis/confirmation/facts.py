@@ -59,7 +59,8 @@ class _Partition:
 def groups(atoms: Mapping[int, Atom], variables: Iterable[int]) -> list[Group]:
     """Of these variables, and of those that choose the operands of what they compare."""
     found = {variable: atoms[variable] for variable in sorted(variables, reverse=True) if variable in atoms}
-    partition, seen = _Partition(), {}
+    partition = _Partition()
+    seen: dict[Symbol, None] = {}
     pending = [side for atom in found.values() for side in atom.sides]
     for symbol in pending:
         if symbol in seen:
