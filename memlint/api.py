@@ -68,12 +68,13 @@ def fix_text(
     op_tables: Iterable[StrPath] = (),
 ) -> str:
     """The text as `memlint check --fix` would leave it. `check_text` then tells what remains."""
-    from memlint.fixes.fixing import fix
+    from memlint.config.checkers import checker_for
+    from memlint.fixes.fixer import fix
 
     settings = Project(_flags(select, ignore, op_tables, None), isolated=True).settings_for("<text>")
     text = text_of(text, with_weights=True)
     mark = "\ufeff" if text.startswith("\ufeff") else ""
-    return mark + fix(Source("<text>", text.removeprefix(mark)), settings, unsafe).revision.text
+    return mark + fix(Source("<text>", text.removeprefix(mark)), checker_for(settings).lint, unsafe).revision.text
 
 
 def check_paths(

@@ -1,7 +1,5 @@
-"""Repairs findings with small text edits.
+"""Repairs findings with small text edits. `fixer` is the way in.
 
-`fixing` is the way in. `repairs` makes a module's fixes and checks them; `suggestions` only shows them.
-
-A leak goes through `families` (which values may hold the buffer), `lifetimes` (where each is last needed),
-`owners` (when it owns the buffer there, as a `survey` by the analysis says) and `writing` (the new text).
+`planning` decides what to change, as `rewrites` of the IR, and `editing` turns those into changes of text.
+`verification` checks each new version of the text again; `suggestions` only shows the changes.
 """

@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from memlint.findings import Edit, Fix, Outcome
-from memlint.fixes.drafts import LEAK, REDUNDANT_CLONE, UNSAFE_RULES, Draft, Mark, mark_of, mark_of_fault
-from memlint.fixes.leaks import Budget, Plan, plan_frees
-from memlint.fixes.names import Names
-from memlint.fixes.previews import preview
-from memlint.fixes.text import Change, in_order
-from memlint.fixes.writing import write_frees
-from memlint.graphs.functions import Function, Program
+from memlint.analysis.faults import FaultKind
+from memlint.findings import Edit, Fix
+from memlint.fixes.editing.editor import Editor
+from memlint.fixes.editing.previews import preview
+from memlint.fixes.editing.text import Change, in_order
+from memlint.fixes.planning.clones import remove_clones
+from memlint.fixes.planning.leaks import Budget, free_leaks
+from memlint.fixes.rewrites import Defect, defect_of
+from memlint.fixes.verification import Repairer
+from memlint.fixes.versions import WRONG_FREES, Version
 from memlint.syntax.source import Source
 
 # Findings that share a fix each carry it, unless that would be more edits than this in all.
@@ -21,84 +23,68 @@ _MOST_REPEATED_EDITS = 2_000
 _MOST_HOLDERS = 300
 
 
-def attach_fixes(outcome: Outcome, source: Source, drafts: Iterable[Draft]) -> None:
-    budget = Budget(_MOST_HOLDERS)
-    fixes: dict[Mark, Fix] = {}
-    for draft in drafts:
-        rules = {rule for rule, _ in draft.wanted}
-        if LEAK in rules:
-            fixes.update(_for_leaks(draft, budget))
-        if REDUNDANT_CLONE in rules:
-            fixes.update(_for_clones(draft))
-        if not rules.isdisjoint(UNSAFE_RULES.values()):
-            fixes.update(_for_wrong_frees(draft))
-    outcome.findings = [
-        replace(it, fix=fix) if (fix := fixes.get(mark_of(it, source))) else it for it in outcome.findings
-    ]
+def attach_fixes(version: Version) -> None:
+    outcome, budget = version.outcome, Budget(_MOST_HOLDERS)
+    fixes = dict((*_planned(version, budget), *_tried(version)))
+    for index, finding in enumerate(outcome.findings):
+        fix = finding.subject and fixes.get((finding.subject.kind, finding.offset))
+        if fix and version.scope.covers(finding):
+            outcome.findings[index] = replace(finding, fix=fix)
     if budget.is_overrun:
-        outcome.notices.append(f"{source.path}: to save time, not all fixes are shown; --diff has them all")
+        outcome.notices.append(
+            f"{version.source.path}: to save time, not all fixes are shown; --diff has them all"
+        )
 
 
-def _for_leaks(draft: Draft, budget: Budget) -> Iterator[tuple[Mark, Fix]]:
-    names = Names(draft.unit.program)
-    for plan in plan_frees(draft, draft.wanted_leaks(), names, budget):
-        if plan.releases:
-            fix = _fix(draft, _title(plan), write_frees(plan.releases, draft.phrases, names))
-            carriers = plan.faults[: max(_MOST_REPEATED_EDITS // len(fix.edits), 1)]
-            yield from ((mark_of_fault(leak), fix) for leak in carriers)
+def _planned(version: Version, budget: Budget) -> Iterator[tuple[Defect, Fix]]:
+    for _, unit in version.readable():
+        leaks = list(filter(version.is_wanted, unit.analysis.of_kind(FaultKind.LEAK)))
+        editor = Editor(unit)
+        for repair in (
+            *free_leaks(unit, leaks, version.scope.unsafe, budget),
+            *remove_clones(unit, version.wanted),
+        ):
+            if repair.rewrites:
+                is_unsafe = repair.is_unsafe or any(version.wanted[it].assumptions for it in repair.defects)
+                fix = _fix(unit.source, repair.title, editor.changes(repair.rewrites), not is_unsafe)
+                yield from (
+                    (it, fix) for it in repair.defects[: max(_MOST_REPEATED_EDITS // len(fix.edits), 1)]
+                )
 
 
-def _title(plan: Plan) -> str:
-    *others, last = dict.fromkeys(release.value.name for release in plan.releases)
-    names, its = (f"{', '.join(others)} and {last}", "their") if others else (last, "its")
-    if all(release.guard is True and not release.retained for release in plan.releases):
-        return f"free {names} after {its} last use"
-    return f"free {names} after {its} last use, if owned"
-
-
-def _for_clones(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
-    from memlint.fixes.clones import CloneRemover
-
-    remover = CloneRemover(draft.unit, draft.phrases)
-    for removal in remover.removable():
-        fix = _fix(draft, "remove the clone and its free", remover.changes([removal]))
-        yield (REDUNDANT_CLONE, removal.clone.start), fix
-
-
-def _for_wrong_frees(draft: Draft) -> Iterator[tuple[Mark, Fix]]:
-    """These are found by trying them, all at once. Functions that call each other share their changes."""
-    from memlint.fixes.repairs import Repairs
-
-    repairs = Repairs(draft)
-    repairs.make_unsafe()
-    revision, remaining = repairs.draft.revision, set(map(mark_of_fault, repairs.draft.unit.analysis.faults))
-    circle_at = _circles(draft.unit.program)
+def _tried(version: Version) -> Iterator[tuple[Defect, Fix]]:
+    """Wrong frees are moved all at once. Functions that call each other share their changes."""
+    repairer = Repairer(version)
+    if not (version.scope.unsafe and repairer.verified(repairer.move_frees, {})):
+        return
+    revision, component_at = repairer.version.revision, _components(version)
+    remaining = {defect_of(fault) for unit in repairer.version.units for fault in unit.analysis.faults}
     changes = defaultdict(list)
     for change in revision.changes:
-        changes[circle_at(change.start)].append(change)
+        changes[component_at(change.start)].append(change)
     title = "free each buffer once, after its last use"
-    fixes = {circle: _fix(draft, title, own)._replace(safe=False) for circle, own in changes.items()}
-    for rule, start in draft.wanted:
-        is_cured = not (revision.keeps(start) and (rule, revision.moved(start)) in remaining)
-        if rule in UNSAFE_RULES.values() and is_cured and (fix := fixes.get(circle_at(start))):
-            yield (rule, start), fix
+    fixes = {component: _fix(version.source, title, own, False) for component, own in changes.items()}
+    for kind, start in (
+        defect_of(it) for unit in version.units for it in unit.analysis.of_kind(*WRONG_FREES)
+    ):
+        is_cured = not (revision.keeps(start) and (kind, revision.moved(start)) in remaining)
+        if is_cured and (fix := fixes.get(component_at(start))):
+            yield (kind, start), fix
 
 
-def _circles(program: Program) -> Callable[[int], int]:
+def _components(version: Version) -> Callable[[int], int]:
     """Gives one number to all offsets in functions that calls connect."""
     import networkx as nx
 
-    graph: nx.Graph[Function] = nx.Graph({function: list(function.callees) for function in program.functions})
-    # An op that stands in no function counts as part of the one before it.
-    starts = sorted(
-        ((function.op or function.body).start, number)
-        for number, circle in enumerate(nx.connected_components(graph))
-        for function in circle
+    components = (
+        it for unit in version.units for it in nx.weakly_connected_components(unit.program.calls.graph)
     )
+    # An op that stands in no function counts as part of the one before it.
+    starts = sorted(((f.op or f.body).start, number) for number, it in enumerate(components) for f in it)
     return lambda offset: starts[bisect_right(starts, (offset, len(starts))) - 1][1]
 
 
-def _fix(draft: Draft, title: str, changes: Iterable[Change]) -> Fix:
-    source, ordered = draft.unit.source, in_order(changes)
-    edits = (Edit(*source.position(start), *source.position(end), text) for start, end, text in ordered)
-    return Fix(title, tuple(edits), lines=tuple(preview(source, ordered)))
+def _fix(source: Source, title: str, changes: Iterable[Change], is_safe: bool) -> Fix:
+    ordered = in_order(changes)
+    edits = [Edit(*source.position(start), *source.position(end), text) for start, end, text in ordered]
+    return Fix(title, tuple(edits), is_safe, tuple(preview(source, ordered)))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from memlint.analysis.faults import Fault
 from memlint.ir import Operation, Value
-from memlint.predict.reach import reachable
 from memlint.unit import Unit
 
 # Chains of clones are followed back this far, which keeps thousands of faults on one chain cheap.
@@ -71,15 +70,14 @@ class Attribution:
         return merged
 
     def _lineage(self, user: Operation, operand: Value) -> Lineage:
-        followed: list[Operation] = []
-
-        def sources(op: Operation | None) -> list[Operation | None]:
-            if not op or op not in self.removed or len(followed) == _LONGEST_CHAIN:
-                return []
-            followed.append(op)
-            return self._makers(op, op.operands[0])
-
-        return reachable(self._makers(user, operand), sources)
+        makers = self._makers(user, operand)
+        lineage, clones = dict.fromkeys(makers), 0
+        for op in makers:
+            if op and op in self.removed and (clones := clones + 1) <= _LONGEST_CHAIN:
+                sources = [it for it in self._makers(op, op.operands[0]) if it not in lineage]
+                lineage |= dict.fromkeys(sources)
+                makers += sources
+        return lineage
 
     def _makers(self, user: Operation, operand: Value) -> list[Operation | None]:
         referents = self.unit.analysis.referents.get(self.unit.program.function_of(user))

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from memlint.analysis.faults import Fault, FaultKind
 from memlint.dialects.effects import View
 from memlint.ir import Block, Operation, Value
+from memlint.ir.types import Type, is_same
 from memlint.predict.casts import can_cast, is_ranked
-from memlint.predict.inventory import Inventory, clone_types, inventories
+from memlint.predict.inventory import Inventory, cast_types, inventories
 from memlint.predict.removal import Removal, try_out
 from memlint.unit import Unit
 
@@ -36,7 +37,11 @@ def unsafe_removals(unit: Unit) -> list[UnsafeRemoval]:
     unsafe: dict[Operation, list[Fault]] = {removal.clone: [] for removal in verdict.undecided}
     for clone, faults in verdict.faults.items():
         # A fault that the clone has today merely passes to its source.
-        if certain := [fault for fault in faults if not fault.keeper and (fault.kind, clone) not in present]:
+        if certain := [
+            fault
+            for fault in faults
+            if not (fault.doubts or fault.keeper) and (fault.kind, clone) not in present
+        ]:
             unsafe[clone] = sorted(certain, key=lambda fault: (fault.kind is FaultKind.LEAK, fault.op.start))
     by_result = {clone.results[0]: removal for clone, removal in removals.items()}
     return [UnsafeRemoval(removals[c], faults, by_result.get(c.operands[0])) for c, faults in unsafe.items()]
@@ -44,7 +49,7 @@ def unsafe_removals(unit: Unit) -> list[UnsafeRemoval]:
 
 class _Typed(NamedTuple):
     value: Value
-    type: str
+    type: Type | None
 
 
 class Canonicalizer:
@@ -58,7 +63,7 @@ class Canonicalizer:
         self.casts: dict[Value, _Typed] = {}
         # The block that each joined block is now part of.
         self.joined: dict[Block, Block] = {}
-        self.types = {clone: clone_types(self.program, clone) for clone in inventory.clones}
+        self.types = {clone: cast_types(self.program, clone) for clone in inventory.clones}
         # The frees that are left: what each frees, and all those of a value and of a block.
         self.freed = {free: inventory.freed(free)[0] for free in inventory.frees}
         self.frees_of: dict[Value, dict[Operation, None]] = defaultdict(dict)
@@ -119,10 +124,10 @@ class Canonicalizer:
             return self.casts[value]
         op = value.owner
         if isinstance(op, Operation) and op.operands and self.program.effects(op).view is View.CAST:
-            return _Typed(op.operands[0], clone_types(self.program, op)[0])
+            return _Typed(op.operands[0], cast_types(self.program, op)[0])
         return None
 
-    def folded(self, value: Value, type_: str) -> _Typed:
+    def folded(self, value: Value, type_: Type | None) -> _Typed:
         """Without the casts from ranked memrefs that lead to it."""
         seen = {value := self.current(value)}
         while (source := self.cast_source(value)) and is_ranked(source.type):
@@ -144,7 +149,7 @@ class Canonicalizer:
 
     def fold_into_free(self, free: Operation) -> None:
         if not free.results:
-            self.retarget(free, self.folded(self.freed[free], "").value)
+            self.retarget(free, self.folded(self.freed[free], None).value)
 
     def retarget(self, free: Operation, value: Value) -> None:
         del self.frees_of[self.freed[free]][free]
@@ -170,7 +175,7 @@ class Canonicalizer:
             return None
         victim = in_block.pop(at)
         del self.frees_of[self.freed.pop(victim)][victim]
-        if "".join(source.type.split()) == "".join(result_type.split()):
+        if is_same(source.type, result_type):
             self.replace(result, source.value)
         else:
             self.casts[result] = source

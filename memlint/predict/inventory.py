@@ -1,15 +1,16 @@
 """Finds a module's clones, and the ops around them that bear on removing one."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from memlint.dialects import spelling
 from memlint.dialects.effects import Control, View
 from memlint.dialects.keys import select
 from memlint.dialects.tables import current_name
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Value
+from memlint.ir.types import Type
 from memlint.unit import Unit
 
 
@@ -25,18 +26,9 @@ def operations(program: Program, function: Function) -> Iterator[Operation]:
         yield op
 
 
-def callers_in(functions: list[Function]) -> defaultdict[Function, list[Function]]:
-    callers = defaultdict(list)
-    for function in functions:
-        for callee in function.callees:
-            callers[callee].append(function)
-    return callers
-
-
-def clone_types(program: Program, clone: Operation) -> tuple[str, str]:
-    """The types of the source and of the result."""
-    expand = program.module.expand
-    return expand("".join(clone.types[0][:1])), expand(clone.result_type(0))
+def cast_types(program: Program, op: Operation) -> tuple[Type | None, Type | None]:
+    """Of the source and of the result of a clone or a cast."""
+    return next(iter(spelling.signature(op).inputs), None), program.type_of(op.results[0])
 
 
 def viewed(program: Program, value: Value) -> Value:
@@ -85,11 +77,6 @@ class Inventory:
             ):
                 self.may_free.append(op.start)
 
-    @cached_property
-    def only_branches_forward(self) -> bool:
-        """Whatever runs between two ops of one region then stands between them in the text."""
-        return all(op.start < block.start for op in self.branches for block in op.successors)
-
     def freed(self, free: Operation) -> Sequence[Value]:
         return select(free.operands, self.program.effects(free).frees)
 
@@ -101,8 +88,11 @@ class Inventory:
 
 @lru_cache(maxsize=1)
 def inventories(unit: Unit) -> list[Inventory]:
-    """Of the functions that have a clone and were analysed."""
-    given_up = {function for function, _ in unit.analysis.incomplete}
-    analysed = (f for f in unit.analysis.referents if not f.is_damaged and f not in given_up)
-    every = (Inventory(unit, function) for function in analysed)
-    return sorted((one for one in every if one.clones), key=lambda one: one.function.body.start)
+    """Of the functions that have a clone and could be analysed, in the order of the text."""
+    program, given_up = unit.program, dict(unit.analysis.incomplete)
+    return [
+        Inventory(unit, function)
+        for function in sorted(program.functions, key=lambda function: function.body.start)
+        if not (function.is_damaged or function in given_up)
+        and any(program.effects(op).clones for op, *_ in program.ops_of(function).values())
+    ]

@@ -5,11 +5,11 @@ from enum import Enum
 
 from memlint.analysis.faults import Fault
 from memlint.dialects import spelling
-from memlint.dialects.effects import Effects, View
 from memlint.dialects.keys import select
 from memlint.dialects.tables import current_name
 from memlint.graphs.functions import Function, Program
-from memlint.ir import Block, Operation, Region, Value
+from memlint.ir import Operation
+from memlint.ir.types import MemRef
 from memlint.predict.inventory import operations
 
 _DECLARES_EFFECTS = {"effects", "recursive-effects", "call"}
@@ -52,11 +52,8 @@ def refusals(program: Program, function: Function) -> Iterator[tuple[Operation, 
     """One for each op that would stop the pass."""
     if not _is_processed(function):
         return
-    loops = set(_loop_branches(function.body))
     for op in operations(program, function):
-        for region in op.regions:
-            loops.update(_loop_branches(region))
-        if refusal := Refusal.BLOCK_LOOP if op in loops else _refusal(program, op):
+        if refusal := Refusal.BLOCK_LOOP if _closes_loop(program, op) else _refusal(program, op):
             yield op, refusal
 
 
@@ -71,24 +68,14 @@ def _is_processed(function: Function) -> bool:
 
 
 def _is_manual(op: Operation) -> bool:
-    return op.attribute("bufferization.manual_deallocation") is not None
+    return spelling.attribute(op, "bufferization.manual_deallocation") is not None
 
 
-def _loop_branches(region: Region) -> Iterator[Operation]:
-    """The branches that close a cycle of reachable blocks."""
-    if len(region.blocks) == 1:
-        return
-    branches = [op for block in region.blocks for op in block.operations[-1:]]
-    if all(op.start < block.start for op in branches for block in op.successors):
-        return
-    import networkx as nx
-
-    graph: nx.DiGraph[Block] = nx.DiGraph((op.block, block) for op in branches for block in op.successors)
-    graph.add_node(region.blocks[0])
-    finished = {block: index for index, block in enumerate(nx.dfs_postorder_nodes(graph, region.blocks[0]))}
-    for op in branches:
-        if op.block in finished and any(finished[block] >= finished[op.block] for block in op.successors):
-            yield op
+def _closes_loop(program: Program, op: Operation) -> bool:
+    loops = program.blocks(op.block.region).loops if op.successors else {}
+    return any(
+        it in loops and loops[it].header is it and op.block in loops[it].latches for it in op.successors
+    )
 
 
 def _refusal(program: Program, op: Operation) -> Refusal | None:
@@ -99,13 +86,13 @@ def _refusal(program: Program, op: Operation) -> Refusal | None:
     if _DECLARES_EFFECTS.isdisjoint(traits):
         return Refusal.UNKNOWN_EFFECTS
     if effects.frees and not _is_manual(op):
-        return Refusal.FREE if _frees_memref(program, op, effects) else None
+        return Refusal.FREE if select(op.operands, effects.frees) and _has_memref(program, op) else None
     if "own-deallocation" in traits:
         return None
     if len(op.successors) > 1:
         return Refusal.MANY_SUCCESSORS
     refusal = _structural_refusal(op, traits)
-    return refusal if refusal and _handles_buffers(program, op, effects) else None
+    return refusal if refusal and (effects.allocates or effects.frees or _has_memref(program, op)) else None
 
 
 def _structural_refusal(op: Operation, traits: tuple[str, ...]) -> Refusal | None:
@@ -118,28 +105,7 @@ def _structural_refusal(op: Operation, traits: tuple[str, ...]) -> Refusal | Non
     return None
 
 
-def _frees_memref(program: Program, op: Operation, effects: Effects) -> bool:
-    return bool(select(op.operands, effects.frees)) and _mentions_memref(program, op)
-
-
-def _handles_buffers(program: Program, op: Operation, effects: Effects) -> bool:
+def _has_memref(program: Program, op: Operation) -> bool:
     arguments = (argument for region in op.regions for argument in region.blocks[0].arguments)
-    return (
-        bool(effects.allocates or effects.frees)
-        or _mentions_memref(program, op)
-        or any(_is_memref(program, value) for value in (*op.operands, *arguments))
-    )
-
-
-def _mentions_memref(program: Program, op: Operation) -> bool:
-    written = (*op.types[0], *op.types[1], *op.head.types[0], *op.head.types[1])
-    return any(spelling.is_memref(program.module.expand(type_)) for type_ in written)
-
-
-def _is_memref(program: Program, value: Value) -> bool:
-    owner = value.owner
-    if isinstance(owner, Operation):
-        effects = program.effects(owner)
-        is_buffer = effects.allocates or (effects.aliases and effects.view not in (View.TENSOR, View.ADDRESS))
-        return bool(is_buffer) and _mentions_memref(program, owner)
-    return spelling.is_memref(program.module.expand(value.type))
+    types = (*map(program.type_of, (*op.operands, *op.results, *arguments)), *spelling.written_types(op))
+    return any(isinstance(type_, MemRef) for type_ in types)

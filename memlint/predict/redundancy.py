@@ -2,13 +2,16 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from memlint.flow.steps import Doubt
+from memlint.graphs.functions import Function
 from memlint.ir import Operation, Region, Value
 from memlint.predict.casts import can_stand_in
 from memlint.predict.interference import Interference
-from memlint.predict.inventory import Inventory, clone_types, inventories, viewed
+from memlint.predict.inventory import Inventory, cast_types, inventories, viewed
 from memlint.predict.removal import CONVENTIONS, Removal, doubtful, try_out
 from memlint.unit import Unit
 
@@ -22,21 +25,25 @@ class RedundantClone(NamedTuple):
     clone: Operation
     # It frees either buffer, has no results, and stands after the clone in the same region.
     free: Operation
-    function: str
+    function: Function
+    # The unknown ops and functions that are taken to write neither buffer.
+    doubts: Sequence[Doubt]
 
 
+@lru_cache(maxsize=1)
 def redundant_clones(unit: Unit) -> list[RedundantClone]:
     """In the order of the text. The removals are safe together, and no two share a free."""
     interference = Interference(unit)
     faulty = {fault.buffer.op for fault in unit.analysis.faults if fault.kind not in CONVENTIONS}
-    removals = []
+    doubts: dict[Removal, Sequence[Doubt]] = {}
     for inventory in inventories(unit):
         candidates = [r for r in _candidates(inventory) if not (faulty and _touches(unit, r, faulty))]
-        if not all(map(_is_back_to_back, candidates)):
-            candidates = interference.undisturbed(inventory.function, candidates)
-        removals += candidates
-    safe = _confirmed(unit, removals)
-    return [RedundantClone(clone, free, inventory.function.name) for clone, free, inventory in safe]
+        if all(map(_is_back_to_back, candidates)):
+            doubts |= dict.fromkeys(candidates, ())
+        else:
+            doubts.update(interference.undisturbed(inventory.function, candidates))
+    safe = _confirmed(unit, list(doubts))
+    return [RedundantClone(it.clone, it.free, it.inventory.function, doubts[it]) for it in safe]
 
 
 def _candidates(inventory: Inventory) -> Iterator[Removal]:
@@ -59,21 +66,24 @@ def _candidates(inventory: Inventory) -> Iterator[Removal]:
             and len(first.operands) == 1
             and not first.results
             and inventory.is_partner(clone, first)
-            and (first.block is clone.block or inventory.only_branches_forward)
-            and can_stand_in(*clone_types(program, clone))
+            # Whatever runs between the two then stands between them in the text.
+            and (first.block is clone.block or program.blocks(clone.block.region).goes_forward)
+            and can_stand_in(*cast_types(program, clone))
         ):
             taken.add(first)
             yield Removal(clone, first, inventory)
 
 
 def _touches(unit: Unit, removal: Removal, buffers: set[Operation | None]) -> bool:
-    sources = unit.analysis.referents[removal.inventory.function](removal.clone.operands[0])
+    referents = unit.analysis.referents.get(removal.inventory.function)
+    sources = referents(removal.clone.operands[0]) if referents else ()
     return removal.clone in buffers or any(source.op in buffers for source in sources)
 
 
 def _is_back_to_back(removal: Removal) -> bool:
-    clone, free, inventory = removal
-    return inventory.program.text[clone.end : free.start].isspace()
+    clone, free, _ = removal
+    at = bisect_right(clone.block.operations, clone.start, key=lambda op: op.start)
+    return clone.block.operations[at : at + 1] == [free]
 
 
 def _confirmed(unit: Unit, removals: list[Removal]) -> list[Removal]:

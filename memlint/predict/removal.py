@@ -2,21 +2,22 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from copy import copy
 from typing import NamedTuple
 
 from memlint.analysis.faults import Fault, FaultKind
 from memlint.analysis.module import analyse
-from memlint.dialects.effects import View
-from memlint.graphs.functions import Function
+from memlint.dialects.effects import Effects, View
+from memlint.graphs.functions import Program
 from memlint.ir import Operation
 from memlint.predict.attribution import Attribution
-from memlint.predict.inventory import Inventory, any_between, callers_in
-from memlint.predict.reach import reachable
+from memlint.predict.inventory import Inventory, any_between
 from memlint.syntax.statement import read_statement
 from memlint.unit import Unit
 
-_CAST = "%result = memref.cast %source : none to none"
+# What a clone and its free become. The clone keeps its types.
+_CAST, _NOTHING = (
+    read_statement(text, 0, len(text))[0] for text in ("%0 = memref.cast %1 : none to none", "erased %0")
+)
 # A function that frees its argument and returns a clone has broken the convention already.
 CONVENTIONS = (FaultKind.FREES_ARGUMENT, FaultKind.RETURNS_BORROWED, FaultKind.STACK_GROWTH)
 
@@ -56,10 +57,13 @@ def try_out(unit: Unit, removals: Collection[Removal]) -> Verdict:
     """What is new once all the removals are made. One analysis decides them all, if any is needed."""
     if not (in_doubt := doubtful(unit, removals)):
         return Verdict({}, [])
-    program = copy(unit.program)
-    program.invalid = []
-    program.functions = _affected(program.functions, {removal.inventory.function for removal in in_doubt})
+    calls = unit.program.calls
+    affected = calls.with_callees(calls.with_callers(removal.inventory.function for removal in in_doubt))
+    by_body = {function.body: function for function in affected}
     with _rewritten(removals):
+        program = Program(unit.module, unit.source.text, unit.tables)
+        program.known_effects[_NOTHING] = Effects(pure=True)
+        program.functions = [function for function in program.functions if function.body in by_body]
         analysis = analyse(program, unit.source.line_of)
     known = {_identity(fault) for fault in unit.analysis.faults}
     attribution = Attribution(unit, dict.fromkeys(removal.clone for removal in removals))
@@ -68,33 +72,28 @@ def try_out(unit: Unit, removals: Collection[Removal]) -> Verdict:
     for fault in analysis.faults:
         if fault.kind not in CONVENTIONS and _identity(fault) not in known:
             faults.setdefault(attribution.culprit(fault, *suspects), []).append(fault)
-    given_up = dict(analysis.incomplete).keys() - dict(unit.analysis.incomplete).keys()
+    given_up = {by_body.get(it.body, it) for it, _ in analysis.incomplete} - dict(
+        unit.analysis.incomplete
+    ).keys()
     # A function that is given up on hides what its callees' removals do to it as well.
-    unsettled = reachable(given_up, lambda function: function.callees)
+    unsettled = calls.with_callees(given_up & affected)
     return Verdict(faults, [removal for removal in in_doubt if removal.inventory.function in unsettled])
 
 
 def _identity(fault: Fault) -> object:
-    return fault.kind, fault.op, fault.kind is FaultKind.LEAK and (fault.name, fault.keeper is None)
-
-
-def _affected(functions: list[Function], changed: set[Function]) -> list[Function]:
-    """The changed functions, their callers, and all that those call."""
-    callers = callers_in(functions)
-    needed = reachable(reachable(changed, callers.__getitem__), lambda function: function.callees)
-    return [function for function in functions if function in needed]
+    return (
+        fault.kind,
+        fault.op,
+        fault.kind is FaultKind.LEAK and (fault.name, not fault.doubts and not fault.keeper),
+    )
 
 
 @contextmanager
 def _rewritten(removals: Collection[Removal]) -> Iterator[None]:
     """Rewrites the IR in place and back, so that faults name the ops of the original."""
-    cast, _ = read_statement(_CAST, 0, len(_CAST))
-    erased = {removal.free for removal in removals}
     with ExitStack() as undo:
-        for block in {free.block for free in erased}:
-            undo.callback(setattr, block, "operations", block.operations)
-            block.operations = [op for op in block.operations if op not in erased]
-        for removal in removals:
-            undo.callback(setattr, removal.clone, "head", removal.clone.head)
-            removal.clone.head = cast
+        for clone, free, _ in removals:
+            for op, head in ((clone, _CAST), (free, _NOTHING)):
+                undo.callback(setattr, op, "head", op.head)
+                op.head = head
         yield

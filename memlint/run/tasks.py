@@ -91,18 +91,19 @@ class Task(NamedTuple):
         from memlint.config.checkers import checker_for
 
         if self.fixes:
-            from memlint.fixes.fixing import lint_and_suggest
+            from memlint.fixes.fixer import suggest
 
-            return lint_and_suggest(source, self.settings, self.fixes.unsafe)
+            return suggest(source, checker_for(self.settings).lint, self.fixes.unsafe)
         return checker_for(self.settings).check(source)
 
     def _fix(self, source: Source, content: bytes | bytearray, request: Request) -> Outcome:
-        from memlint.fixes.fixing import fix
-        from memlint.fixes.patches import patch
+        from memlint.config.checkers import checker_for
+        from memlint.fixes.editing.patches import patch
+        from memlint.fixes.fixer import fix
         from memlint.run.writing import replace_content
 
         hide = request.baseline.hide if request.baseline else None
-        revision, outcome = fix(source, self.settings, request.unsafe, hide)
+        revision, outcome = fix(source, checker_for(self.settings).lint, request.unsafe, hide)
         mark = "\ufeff" if content.startswith(codecs.BOM_UTF8) else ""
         if request.action is Action.PRINT:
             outcome.printed.append(_encode(mark + revision.text))

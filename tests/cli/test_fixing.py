@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from memlint.fixes import fixing, repairs, suggestions
-from memlint.fixes.text import insertion
+from memlint.fixes import fixer, suggestions
+from memlint.fixes.editing.editor import Editor
+from memlint.fixes.editing.text import insertion
 
 FREE = "  memref.dealloc %0 : memref<4xf32>\n"
 
@@ -107,35 +108,35 @@ def test_a_failed_write_loses_nothing(memlint, monkeypatch, leak, function, stan
 
 
 def test_a_file_that_changes_meanwhile_is_left_alone(memlint, monkeypatch, write):
-    def fix(*arguments, real=fixing.fix):
+    def fix(*arguments, real=fixer.fix):
         write("leak.mlir", "// the user's edit")
         return real(*arguments)
 
-    monkeypatch.setattr(fixing, "fix", fix)
+    monkeypatch.setattr(fixer, "fix", fix)
     done = memlint("check", "--fix", "leak.mlir")
     assert (done.status, Path("leak.mlir").read_text()) == (2, "// the user's edit")
     assert "changed while" in done.err
 
 
 @pytest.mark.parametrize(
-    ("extra", "cause"), [(FREE, "a double-free finding on %0"), ("  memref.dealloc\n", "not be valid MLIR")]
+    ("extra", "cause"), [(FREE, "a double free of %0"), ("  memref.dealloc\n", "not be valid MLIR")]
 )
 def test_a_harmful_fix_is_withdrawn(memlint, monkeypatch, leak, extra, cause):
-    def write_frees(*arguments, real=repairs.write_frees):
-        changes = real(*arguments)
-        return [*changes, insertion(changes[0].start, extra)]
+    def changes(*arguments, real=Editor.changes):
+        made = real(*arguments)
+        return [*made, insertion(made[0].start, extra)]
 
-    monkeypatch.setattr(repairs, "write_frees", write_frees)
+    monkeypatch.setattr(Editor, "changes", changes)
     done = memlint("check", "--fix", "leak.mlir")
     assert (done.status, Path("leak.mlir").read_text()) == (1, leak)
     assert "the fix in @leak was withdrawn" in done.err and cause in done.err
 
 
 def test_only_the_function_that_is_harmed_loses_its_fix(memlint, monkeypatch, write, leak, fixed):
-    def write_frees(*arguments, real=repairs.write_frees):
+    def changes(*arguments, real=Editor.changes):
         return [it._replace(text=it.text * (1 + ("%bad" in it.text))) for it in real(*arguments)]
 
-    monkeypatch.setattr(repairs, "write_frees", write_frees)
+    monkeypatch.setattr(Editor, "changes", changes)
     other = leak.replace("@leak", "@other").replace("%0", "%bad")
     memlint("check", "--fix", write("two.mlir", leak + other))
     assert Path("two.mlir").read_text() == fixed + other
@@ -164,7 +165,7 @@ def test_it_is_said_if_not_all_fixes_are_shown(memlint, monkeypatch, write):
 @pytest.mark.parametrize("arguments", [("clean.mlir",), ("leak.mlir", "--format=concise")])
 def test_a_run_that_shows_no_fix_loads_no_planner(process, arguments):
     done = process("check", "--no-cache", *arguments, python=("-X", "importtime"))
-    assert "memlint.run.tasks" in done.err and "memlint.fixes.leaks" not in done.err
+    assert "memlint.run.tasks" in done.err and "memlint.fixes.planning" not in done.err
 
 
 def test_the_hook(memlint, fixed):

@@ -4,11 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from checking import checker
 
 from memlint import check_text, fix_text
-from memlint.config.settings import Settings
-from memlint.fixes.fixing import fix, lint_and_suggest
-from memlint.fixes.text import Change, Revision
+from memlint.fixes.editing.text import Change, Revision
+from memlint.fixes.fixer import fix, suggest
 from memlint.syntax.source import Source
 
 HERE = Path(__file__).parent
@@ -36,17 +36,18 @@ def test_what_the_author_wrote_stays_unless_asked(path):
 
 
 @examples("safe", "unsafe")
-def test_line_ends_and_tabs_are_followed(path):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_line_ends_and_tabs_are_followed(path, line_end):
     def restyled(text):
-        return "\ufeff" + text.replace("\n", "\r\n").replace("  ", "\t")
+        return "\ufeff" + text.replace("\n", line_end).replace("  ", "\t")
 
-    assert fix_text(restyled(path.read_text()), unsafe=True) == restyled(fixed(path))
+    assert fix_text(restyled(path.read_text()), unsafe=path.parent.name == "unsafe") == restyled(fixed(path))
 
 
 @examples("safe", "unsafe")
 def test_each_suggestion_works_alone(path):
     source = Source("case.mlir", path.read_text())
-    findings = lint_and_suggest(source, Settings(), unsafe=True).findings
+    findings = suggest(source, checker().lint, unsafe=True).findings
     suggested = [finding for finding in findings if finding.fix]
     assert suggested
 
@@ -91,8 +92,8 @@ func.func @f() {
 @examples("declined")
 def test_what_cannot_be_fixed_is_said(path):
     source = Source("case.mlir", path.read_text())
-    revision, outcome = fix(source, Settings(), unsafe=True)
+    revision, outcome = fix(source, checker().lint, unsafe=True)
     assert revision.text == source.text
     [notice] = outcome.notices
     assert notice.endswith(source.text.splitlines()[0].replace("// because:", "because"))
-    assert not any(finding.fix for finding in lint_and_suggest(source, Settings(), unsafe=True).findings)
+    assert not any(finding.fix for finding in suggest(source, checker().lint, unsafe=True).findings)

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from memlint.fixes.patches import patch
-from memlint.fixes.text import Change, Revision
+from memlint.fixes.editing.patches import patch
+from memlint.fixes.editing.text import Change, Revision
 
 
 def random_revision(chance, text):

@@ -3,23 +3,22 @@
 import re
 
 import pytest
-from checking import check
+from checking import check, checker
 from cloning import cloning_program
 from interpreter import execute
 
-from memlint.dialects.tables import load_tables
 from memlint.predict.canonicalizer import Canonicalizer
 from memlint.predict.casts import can_cast, can_stand_in
 from memlint.predict.inventory import inventories
 from memlint.predict.redundancy import redundant_clones
-from memlint.run.checker import Options, units
 from memlint.syntax.source import Source
+from memlint.syntax.types import read_type
 
 SEEDS = range(60)
 
 
 def unit_of(text):
-    [unit] = units(Source("case.mlir", text), Options((), load_tables()))
+    [unit] = checker().units(Source("case.mlir", text))
     return unit
 
 
@@ -63,4 +62,5 @@ def test_a_warning_means_that_the_canonicalized_program_fails(seed):
     ],
 )
 def test_casts(source, target, casts, stands_in):
+    source, target = read_type(source), read_type(target)
     assert (can_cast(source, target), can_stand_in(source, target)) == (casts, stands_in)

@@ -1,1 +1,5 @@
-"""What to change."""
+"""What to change: `leaks`, `clones` and `wrong_frees` each turn findings into repairs. No text is touched.
+
+A leak goes through `webs` (which values may hold the buffer), `liveness` (where each is last needed) and
+`ownership` (whether it owns the buffer there, as `sampling` the analysis says).
+"""

@@ -8,8 +8,8 @@ func.func @pointer() -> f32 {
   %bits = arith.index_cast %address : index to i64
   %pointer = llvm.inttoptr %bits : i64 to !llvm.ptr
   %x = llvm.load %pointer : !llvm.ptr -> f32
-  call @work() : () -> ()
   memref.dealloc %a : memref<4xf32>
+  call @work() : () -> ()
   return %x : f32
 }
 

@@ -1,4 +1,4 @@
-// The module already uses bufferization.dealloc, so its release has it.
+// Only their pointers tell the argument from the result.
 func.func private @coin() -> i1
 
 func.func private @reuse_or_copy(%old: memref<4xf32>) -> memref<4xf32> {
@@ -12,5 +12,11 @@ func.func private @reuse_or_copy(%old: memref<4xf32>) -> memref<4xf32> {
 func.func @f() -> memref<4xf32> {
   %a = memref.alloc() : memref<4xf32>
   %r = call @reuse_or_copy(%a) : (memref<4xf32>) -> memref<4xf32>
+  %address_a = memref.extract_aligned_pointer_as_index %a : memref<4xf32> -> index
+  %address_r = memref.extract_aligned_pointer_as_index %r : memref<4xf32> -> index
+  %unshared_a = arith.cmpi ne, %address_a, %address_r : index
+  scf.if %unshared_a {
+    memref.dealloc %a : memref<4xf32>
+  }
   return %r : memref<4xf32>
 }

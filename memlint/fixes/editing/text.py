@@ -8,10 +8,11 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from memlint.ir import Operation
+from memlint.syntax.source import Source
 
-_REST_OF_LINE = re.compile(r"[ \t]*+(?://[^\r\n]*+)?(\r?\n)")
+LINE_END = re.compile(r"\r\n?|\n")
+_REST_OF_LINE = re.compile(rf"[ \t]*+(//[^\r\n]*+)?({LINE_END.pattern})")
 _BLANKS = re.compile(r"[ \t]*+")
-_LINE_END = re.compile(r"\r?\n")
 
 
 class Change(NamedTuple):
@@ -79,31 +80,37 @@ class Revision:
         return Revision(self.old, changes, *self._part)
 
 
-def indentation(text: str, offset: int) -> str:
-    """Of the line that holds the offset."""
-    blanks = _BLANKS.match(text, text.rfind("\n", 0, offset) + 1)
+def line_start(source: Source, offset: int) -> int:
+    return source.line_starts[source.line_of(offset) - 1]
+
+
+def _blanks(source: Source, offset: int) -> str:
+    blanks = _BLANKS.match(source.text, offset)
     return blanks[0] if blanks else ""
 
 
-def line_end(text: str, offset: int) -> str:
+def indentation(source: Source, offset: int) -> str:
+    """Of the line that holds the offset."""
+    return _blanks(source, line_start(source, offset))
+
+
+def line_end(source: Source, offset: int) -> str:
     """The kind that is used around an offset."""
-    found = _LINE_END.search(text, offset) or _LINE_END.search(text)
+    found = LINE_END.search(source.text, offset) or LINE_END.search(source.text)
     return found[0] if found else "\n"
 
 
-def lines_after(text: str, offset: int, indent: str, lines: Sequence[str]) -> Change:
+def lines_after(source: Source, offset: int, indent: str, lines: Sequence[str]) -> Change:
     """Below the offset's line, so that a comment stays beside its op, unless more code follows."""
-    if rest := _REST_OF_LINE.match(text, offset):
-        return insertion(rest.end(), "".join(f"{indent}{line}{rest[1]}" for line in lines))
-    newline = line_end(text, offset)
+    if rest := _REST_OF_LINE.match(source.text, offset):
+        return insertion(rest.end(), "".join([f"{indent}{line}{rest[2]}" for line in lines]))
+    newline = line_end(source, offset)
     return insertion(offset, "".join(f"{newline}{indent}{line}" for line in lines))
 
 
-def removal(text: str, op: Operation) -> Change:
+def removal(source: Source, op: Operation) -> Change:
     """Takes out an op, with its line if nothing else is on it."""
-    line = text.rfind("\n", 0, op.start) + 1
-    blanks = _BLANKS.match(text, op.end)
-    end = blanks.end() if blanks else op.end
-    if not text[line : op.start].strip() and (newline := _LINE_END.match(text, end)):
-        return Change(line, newline.end())
-    return Change(op.start, end)
+    line, rest = line_start(source, op.start), _REST_OF_LINE.match(source.text, op.end)
+    if rest and not rest[1] and not source.text[line : op.start].strip():
+        return Change(line, rest.end())
+    return Change(op.start, op.end + len(_blanks(source, op.end)))

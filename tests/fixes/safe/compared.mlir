@@ -1,4 +1,4 @@
-// The module already uses bufferization.dealloc, so its release has it.
+// Only their pointers tell the argument from the result.
 func.func private @coin() -> i1
 
 func.func private @reuse_or_copy(%old: memref<4xf32>) -> memref<4xf32> {
@@ -10,9 +10,7 @@ func.func private @reuse_or_copy(%old: memref<4xf32>) -> memref<4xf32> {
 }
 
 func.func @f() -> memref<4xf32> {
-  %true = arith.constant true
   %a = memref.alloc() : memref<4xf32>
   %r = call @reuse_or_copy(%a) : (memref<4xf32>) -> memref<4xf32>
-  bufferization.dealloc (%a : memref<4xf32>) if (%true) retain (%r : memref<4xf32>)
   return %r : memref<4xf32>
 }

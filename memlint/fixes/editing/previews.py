@@ -3,40 +3,41 @@
 from collections.abc import Iterator
 
 from memlint.findings import ChangedLine
-from memlint.fixes.text import Change, Revision
+from memlint.fixes.editing.text import LINE_END, Change, Revision, line_start
 from memlint.syntax.source import EXCERPT_REACH, Source
 
 
 def preview(source: Source, changes: list[Change]) -> Iterator[ChangedLine]:
     """The changes are in order. Lines that are added have the numbers that they will have."""
     grown = 0
-    for start, end, group in _by_lines(source.text, changes):
+    for start, end, group in _by_lines(source, changes):
         number = source.line_of(start)
         is_insertion = start == end and len(group) == 1
         old = _lines(source.text[start:end])
         new = _lines(group[0].text if is_insertion else Revision(source.text, group, start, end).text)
         while old and new and old[-1] == new[-1]:
             del old[-1], new[-1]
-        yield from (ChangedLine(at, "-", line) for at, line in enumerate(old, number))
-        yield from (ChangedLine(at, "+", line) for at, line in enumerate(new, number + grown))
+        for sign, first, lines in (("-", number, old), ("+", number + grown, new)):
+            for at, line in enumerate(lines, first):
+                yield ChangedLine(at, sign, line[:EXCERPT_REACH])
         grown += len(new) - len(old)
 
 
-def _by_lines(text: str, changes: list[Change]) -> list[tuple[int, int, list[Change]]]:
+def _by_lines(source: Source, changes: list[Change]) -> list[tuple[int, int, list[Change]]]:
     """Stretches of whole lines, each with the changes in it."""
     groups: list[tuple[int, int, list[Change]]] = []
     for change in changes:
-        start = text.rfind("\n", 0, change.start) + 1
+        start, end = line_start(source, change.start), change.end
         group: list[Change] = []
         if groups and start <= groups[-1][1]:
             start, _, group = groups.pop()
-        is_whole = text[change.end - 1 : change.end] == "\n" and change.text[-1:] in "\n"
+        if not (line_start(source, end) == end and change.text[-1:] in "\r\n"):
+            end = rest.end() if (rest := LINE_END.search(source.text, end)) else len(source.text)
         group.append(change)
-        groups.append(
-            (start, change.end if is_whole else text.find("\n", change.end) + 1 or len(text), group)
-        )
+        groups.append((start, end, group))
     return groups
 
 
 def _lines(text: str) -> list[str]:
-    return [line[:EXCERPT_REACH].rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+    lines = LINE_END.split(text)
+    return lines if lines[-1] else lines[:-1]

@@ -3,12 +3,9 @@
 import re
 
 from memlint.dialects.effects import Control
-from memlint.fixes.value_types import result_types
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Region, Value
 from memlint.syntax.scanner import NAME
-
-_NAMES = re.compile(f"[%^]{NAME}")
 
 
 class Names:
@@ -16,14 +13,15 @@ class Names:
         self.program = program
         self._taken: dict[Region, set[str]] = {}
         self._counts: dict[tuple[Region, str], int] = {}
+        self._given: dict[Value, str] = {}
 
     def fresh(self, stem: str, block: Block) -> str:
         region = block.region
         while (op := region.owner) and self.program.effects(op).control is not Control.FUNCTION:
             region = op.block.region
         if region not in self._taken:
-            start = region.owner.start if region.owner else region.start
-            self._taken[region] = set(_NAMES.findall(self.program.text, start, region.end))
+            text = self.program.text[(region.owner or region).start : region.end]
+            self._taken[region] = set(re.findall(f"[%^]{NAME}", text))
         name, taken = stem, self._taken[region]
         while name in taken:
             count = self._counts[region, stem] = self._counts.get((region, stem), 1) + 1
@@ -31,12 +29,13 @@ class Names:
         taken.add(name)
         return name
 
-    def name_results(self, op: Operation) -> None:
-        """MLIR lets results go unnamed. These are in the IR from now on, and in the text if needed."""
-        op.results = [Value(self.fresh("%result", op.block), op) for _ in result_types(op)]
+    def of(self, value: Value) -> str:
+        """Its own or, for a result that has none, the one that it is to get."""
+        if not value.name and value not in self._given and isinstance(value.owner, Operation):
+            self._given[value] = self.fresh("%result", value.owner.block)
+        return value.name or self._given[value]
 
 
-def about(word: str, value: Value | str) -> str:
+def about(word: str, name: str) -> str:
     """`%owns_buffer` for "owns" and `%buffer`."""
-    name = value if isinstance(value, str) else value.name
     return f"%{word}_{name[1:].replace('#', '_')}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
 from itertools import accumulate
 
-from memlint.fixes.text import Revision
+from memlint.fixes.editing.text import Revision
 
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 

@@ -1,0 +1,34 @@
+"""Checks a text and goes on to its fixes: to suggest them, or to make them until none is left."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from memlint.findings import Outcome
+from memlint.fixes.editing.text import Revision
+from memlint.fixes.versions import Lint, Scope, Version
+from memlint.syntax.source import Source
+
+
+class Fixed(NamedTuple):
+    revision: Revision
+    # What remains.
+    outcome: Outcome
+
+
+def suggest(source: Source, lint: Lint, unsafe: bool) -> Outcome:
+    version = Version(source, Scope(lint, unsafe))
+    if version.wanted:
+        from memlint.fixes.suggestions import attach_fixes
+
+        attach_fixes(version)
+    return version.outcome
+
+
+def fix(source: Source, lint: Lint, unsafe: bool, hide: Callable[[Outcome], None] | None = None) -> Fixed:
+    """The findings that `hide` takes out are left alone."""
+    version = Version(source, Scope(lint, unsafe, hide))
+    if version.wanted:
+        from memlint.fixes.verification import Repairer
+
+        version = Repairer(version).repair_all()
+    return Fixed(version.revision, version.outcome)

@@ -1,0 +1,126 @@
+"""Gives private functions a flag to return: that a result is new, or that an argument is not freed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+
+from memlint.analysis.aliases import OUTSIDE
+from memlint.analysis.summary import Asks
+from memlint.dialects import spelling
+from memlint.dialects.effects import Storage
+from memlint.fixes.conventions import Conventions
+from memlint.fixes.planning.control_flow import results_of
+from memlint.fixes.planning.liveness import Liveness
+from memlint.fixes.planning.ownership import Ownership, Question, Sites
+from memlint.fixes.planning.sampling import Sampler
+from memlint.fixes.planning.webs import Web, Webs
+from memlint.fixes.rewrites import Flag, Phi, Point, Received
+from memlint.graphs.functions import Function
+from memlint.ir import Operation, Value, walk
+
+# A function, and the position of one of its arguments or, with None, its results.
+_Subject = tuple[Function, int | None]
+
+
+class Callees:
+    def __init__(self, webs: Webs, conventions: Conventions, freeing: set[Function]) -> None:
+        self.webs = webs
+        self.flow = webs.flow
+        self.conventions = conventions
+        self.freeing = freeing
+        self.sampler = Sampler(webs.flow)
+        self._webs: dict[_Subject, Web] = {}
+        self._phis: dict[tuple[_Subject, int], Phi] = {}
+
+    # Before sampling
+
+    def add(self, web: Web) -> None:
+        """Those that the web's buffers come from or may be freed by, and theirs in turn."""
+        pending = list(self._subjects(web))
+        while pending:
+            if (subject := pending.pop()) not in self._webs:
+                inner = self._webs[subject] = self._web(*subject)
+                self.sampler.add(Liveness(self.flow, inner))
+                pending += self._subjects(inner)
+
+    def _subjects(self, web: Web) -> Iterator[_Subject]:
+        for op in dict.fromkeys(web.events):
+            if callee := self.flow.callee(op):
+                if any(result in web.holders for result in op.results):
+                    yield callee, None
+                passed = op.operands[: len(callee.body.blocks[0].arguments)] if callee in self.freeing else ()
+                yield from ((callee, at) for at, value in enumerate(passed) if value in web.holder_of)
+
+    def _web(self, function: Function, argument: int | None) -> Web:
+        if argument is not None:
+            [web] = self.webs.around([[value := function.body.blocks[0].arguments[argument]]])
+            web.holders[value].is_pinned = True
+            return web
+        returned = set()
+        for end in self.flow.exits(function.body):
+            if end.op:
+                returned.update(end.op.operands)
+                self.sampler.add_operands(end, end.op)
+        made = self.webs.around(map(self.webs.made_by, walk([function.body])))
+        return Web(h for web in made if not returned.isdisjoint(web.holder_of) for h in web.holders.values())
+
+    # After it
+
+    def is_fresh(self, call: Operation, result: Value) -> Callable[[], Flag] | None:
+        return self._flag(call, None, call.results.index(result), result)
+
+    def survives(self, call: Operation, argument: int) -> Callable[[], Flag] | None:
+        return self._flag(call, argument, argument, call.operands[argument])
+
+    def _flag(self, call: Operation, argument: int | None, at: int, name: Value) -> Callable[[], Flag] | None:
+        if not ((callee := self.flow.callee(call)) and self._may_change(subject := (callee, argument))):
+            return None
+        phi = Phi(name, [*self._calls[callee]], partial(self._inputs, subject, at), callee)
+        return partial(Received, self._phis.setdefault((subject, at), phi), call)
+
+    @cached_property
+    def _calls(self) -> dict[Function, list[Operation]]:
+        calls = defaultdict(list)
+        for op in walk([self.flow.program.module.body]):
+            if callee := self.flow.callee(op):
+                calls[callee].append(op)
+        return calls
+
+    def _may_change(self, subject: _Subject) -> bool:
+        """All its callers are here, their results are plain, and all that becomes of the buffers is seen."""
+        function, web = subject[0], self._webs.get(subject)
+        if not (web and function.op and function in self.sampler.runs):
+            return False
+        if function.is_public or function.name[1:] in self.flow.program.referenced:
+            return False
+        count = len(spelling.function_type(function.op).results)
+        return all(holder.outlived_by is None for holder in web.holders.values()) and all(
+            len(results_of(call)) == len(spelling.signature(call).results) == count
+            and call.name != "llvm.call"
+            for call in self._calls[function]
+        )
+
+    def _inputs(self, subject: _Subject, at: int) -> dict[Point, Flag]:
+        function, argument = subject
+        web = self._webs[subject]
+        ownership = Ownership(web, self.sampler.runs[function], self._sites(subject), self)
+        flags: dict[Point, Flag] = {}
+        for end in self.flow.exits(function.body):
+            values = end.op.operands if end.op and argument is None else function.body.blocks[0].arguments
+            holder = web.holder_of.get(values[at])
+            flags[end] = ownership.owns(Question(end, holder) if holder else None)
+        return flags
+
+    def _sites(self, subject: _Subject) -> Sites:
+        function, argument = subject
+        run = self.sampler.runs[function]
+        logic = run.logic
+        if argument is None:
+            heap = frozenset(n for n, site in enumerate(run.aliases.sites) if site.storage is Storage.HEAP)
+            return Sites(logic.any_site(heap), logic.false, logic.false)
+        is_another = logic.any(
+            logic.variable(variable)
+            for variable, fact in run.frames.inputs.items()
+            if fact.asks is Asks.BUFFER and fact.position != argument
+        )
+        return Sites(logic.site(OUTSIDE), logic.false, run.freed_on_entry | is_another)

@@ -1,0 +1,18 @@
+"""Removes a redundant clone and its free."""
+
+from collections.abc import Container, Iterator
+
+from memlint.fixes.rewrites import Bypass, Defect, Erase, Repair
+from memlint.fixes.versions import REDUNDANT_CLONE
+from memlint.unit import Unit
+
+
+def remove_clones(unit: Unit, wanted: Container[Defect]) -> Iterator[Repair]:
+    if not any(effects.clones for effects in unit.effects_in_use):
+        return
+    from memlint.predict.redundancy import redundant_clones
+
+    for clone, free, function, _ in redundant_clones(unit):
+        # A clone that is only freed stays: that is what the fix of its leak leaves behind.
+        if (defect := (REDUNDANT_CLONE, clone.start)) in wanted and list(clone.results[0].users) != [free]:
+            yield Repair(function, [defect], "remove the clone and its free", [Bypass(clone), Erase(free)])

@@ -1,0 +1,277 @@
+"""Follows def-use chains to all that may refer to a buffer.
+
+A holder is a value that is no view of another: an allocation, a select, an argument of a block, or a result
+of a region or a call. A web is the holders that may pass buffers to each other. This is only what the text
+connects: which buffer a holder has, the analysis says.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.effects import Control, Effects, Storage, View
+from memlint.dialects.keys import select
+from memlint.fixes.planning.control_flow import ControlFlow, results_of
+from memlint.graphs.regions import region_graph
+from memlint.ir import Operation, Value
+from memlint.ir.types import Integer, MemRef, Named, Pointer, Type, is_scalar
+from memlint.predict.partition import Partition
+
+_MAX_DEPTH = 3
+
+
+class Derived(NamedTuple):
+    """How a value that is no view refers to the buffer: by its address, or as a token or a handle does."""
+
+    is_address: bool = False
+    # How many loads away it is.
+    depth: int = 0
+
+    def fits(self, type_: Type | None) -> bool:
+        return not is_scalar(type_) or (
+            self.is_address and type(type_) is Integer and type_.width in (None, 64)
+        )
+
+
+Reference = tuple[Value, Derived | None]
+
+
+@dataclass(eq=False)
+class Holder:
+    value: Value
+    views: set[Value] = field(default_factory=set)
+    # The ops that use it, one of its views, or something that derives from it.
+    users: dict[Operation, None] = field(default_factory=dict)
+    # Those of them that may free it or take it over.
+    takers: list[Operation] = field(default_factory=list)
+    flows_to: list[Value] = field(default_factory=list)
+    # The parameters of callees that get it.
+    lent_to: list[Reference] = field(default_factory=list)
+    # Its last use cannot be seen, so it must last as long as its name does.
+    is_pinned: bool = False
+    # The name of a value or an op that may need it for longer than that.
+    outlived_by: str | None = None
+    # An op of unknown effects whose region uses it.
+    unknown_region: Operation | None = None
+
+
+class Web:
+    def __init__(self, holders: Iterable[Holder]) -> None:
+        self.holders = {holder.value: holder for holder in holders}
+        self.holder_of = {view: value for value, holder in self.holders.items() for view in holder.views}
+        self.takers = {op: None for holder in self.holders.values() for op in holder.takers}
+
+    @property
+    def events(self) -> list[Operation]:
+        """The ops after which there may be more to own, or less."""
+        return [*self.takers, *(value.owner for value in self.holders if isinstance(value.owner, Operation))]
+
+
+def _is_buffer(type_: Type | None) -> bool:
+    is_future = isinstance(type_, Named) and type_.name == "async.value"
+    return (
+        any(map(_is_buffer, type_.parameters))
+        if isinstance(type_, Named) and is_future
+        else type(type_) is MemRef
+    )
+
+
+class Webs:
+    def __init__(self, flow: ControlFlow) -> None:
+        self.flow = flow
+        self._lent: dict[Reference, Holder] = {}
+
+    def made_by(self, op: Operation, name: str = "") -> list[Value]:
+        """The results that may be a new buffer, or be the one of that name."""
+        program, effects = self.flow.program, self.flow.effects(op)
+        results = results_of(op) if program.effects(op).control is Control.CALL else op.results
+        if name and not self.flow.callee(op) and (named := [it for it in results if it.name == name]):
+            return named
+        if effects.control is Control.CALL:
+            return [
+                it for it in results if _is_buffer(type_ := program.type_of(it)) or type(type_) is Pointer
+            ]
+        return list(select(results, effects.allocates)) if effects.storage is Storage.HEAP else []
+
+    def around(self, sources: Iterable[list[Value]]) -> Iterator[Web]:
+        """The values of each list in `sources` may be one buffer."""
+        holders: dict[Value, Holder] = {}
+        related: Partition[Value] = Partition()
+        for values in filter(None, sources):
+            related.join(values[0], values[1:])
+            pending = list(values)
+            while pending:
+                if (value := pending.pop()) not in holders:
+                    holder = holders[value] = _Tracer(self.flow, value).trace()
+                    self._ask_callees(holder)
+                    pending += holder.flows_to
+                    related.join(value, holder.flows_to)
+        members = defaultdict(list)
+        for value, holder in holders.items():
+            members[related.find(value)].append(holder)
+        return map(Web, members.values())
+
+    def _ask_callees(self, holder: Holder) -> None:
+        """They may leave it in memory, or in use, when they return."""
+        pending, seen = list(holder.lent_to), set(holder.lent_to)
+        while pending and holder.outlived_by is None:
+            if (reference := pending.pop()) not in self._lent:
+                self._lent[reference] = _Tracer(self.flow, *reference, is_lent=True).trace()
+            inner = self._lent[reference]
+            holder.outlived_by = inner.outlived_by
+            holder.unknown_region = holder.unknown_region or inner.unknown_region
+            holder.is_pinned |= inner.is_pinned
+            further = [
+                it for it in (*inner.lent_to, *((it, None) for it in inner.flows_to)) if it not in seen
+            ]
+            seen.update(further)
+            pending += further
+
+
+class _Tracer:
+    def __init__(
+        self, flow: ControlFlow, value: Value, derived: Derived | None = None, is_lent: bool = False
+    ) -> None:
+        self.flow = flow
+        self.type_of = flow.program.type_of
+        self.holder = Holder(value)
+        self.region = flow.definition(value).block.region
+        # The caller sees to what is returned.
+        self.is_lent = is_lent
+        # Only a pointer that is known to be the allocated one can be freed, so it has no views or successors.
+        self.is_pointer = type(self.type_of(value)) is Pointer
+        self.references: list[Reference] = [(value, derived)]
+        self.seen = set(self.references)
+
+    def trace(self) -> Holder:
+        holder = self.holder
+        for value, derived in self.references:
+            if not derived:
+                holder.views.add(value)
+            for user in value.users:
+                holder.users[user] = None
+                self.follow(value, derived, user, self.flow.effects(user))
+        return holder
+
+    def add(self, value: Value, derived: Derived | None) -> None:
+        if (value, derived) not in self.seen and (not derived or derived.fits(self.type_of(value))):
+            self.seen.add((value, derived))
+            self.references.append((value, derived))
+            self.holder.is_pinned |= bool(derived and not derived.is_address and not self.is_lent)
+
+    def follow(self, value: Value, derived: Derived | None, user: Operation, effects: Effects) -> None:
+        holder, flow = self.holder, self.flow
+        is_call = effects.control is Control.CALL
+        is_stored = effects.stores and user.operands[0] is value
+        frees = effects.frees or effects.frees_unless_retained
+        if (
+            is_call
+            or is_stored
+            or frees
+            or effects.keeps
+            or effects.may_keep
+            or (derived and holder.is_pinned)
+        ):
+            holder.takers.append(user)
+        if effects.token or effects.lingers or user.block.region is not self.region:
+            self.follow_deferred(user)
+        callee = is_call and flow.callee(user)
+        if callee:
+            passed = zip(user.operands, callee.body.blocks[0].arguments, strict=False)
+            holder.lent_to += [(parameter, derived) for operand, parameter in passed if operand is value]
+        elif derived and (is_call or effects.unknown):
+            holder.is_pinned = True
+        how = derived or Derived(self.is_pointer)
+        if is_stored:
+            self.store(value, user.operands[1], how._replace(depth=how.depth + 1))
+        elif effects.loads:
+            for result in user.results if how.depth else ():
+                self.add(result, how._replace(depth=how.depth - 1))
+        elif effects.passes or user.successors or effects.control in (Control.YIELD, Control.IF):
+            self.follow_edges(value, derived, user, effects)
+        elif derived or self.is_pointer:
+            self.follow_derived(value, how, user, effects)
+        elif not frees:
+            self.follow_view(value, user, effects, bool(callee))
+
+    def follow_edges(self, value: Value, derived: Derived | None, user: Operation, effects: Effects) -> None:
+        receivers = [new for edge in self.flow.outgoing(user) for old, new in edge.pairs() if old is value]
+        if not (derived or self.is_pointer):
+            self.holder.flows_to += receivers
+            return
+        how = derived or Derived(True)
+        for receiver in receivers:
+            self.hand_on(receiver, how)
+        if effects.control is Control.YIELD and not receivers:
+            owner = self.flow.owner(user.block)
+            if owner and user.block.region is not self.region:
+                self.follow_derived(value, how, owner, self.flow.effects(owner))
+            elif owner or (derived and not self.is_lent):
+                self.holder.outlived_by = value.name
+
+    def follow_view(self, value: Value, user: Operation, effects: Effects, has_body: bool) -> None:
+        results = results_of(user) if has_body else user.results
+        sources, new = select(user.operands, effects.aliases), select(results, effects.allocates)
+        for index, result in enumerate(results):
+            is_buffer = _is_buffer(self.type_of(result))
+            if index < len(sources):
+                if sources[index] is value:
+                    is_view = is_buffer and effects.view not in (View.TENSOR, View.ADDRESS)
+                    self.add(result, None if is_view else Derived(effects.view is View.ADDRESS))
+            elif effects.computes is Computes.SELECT or (is_buffer and has_body):
+                self.holder.flows_to.append(result)
+            # By convention, a function without a body returns none of its arguments.
+            elif not (effects.aliases or result in new or (is_buffer and effects.control is Control.CALL)):
+                self.add(result, Derived(is_address=has_body))
+
+    def follow_derived(self, value: Value, derived: Derived, user: Operation, effects: Effects) -> None:
+        if derived.depth and not (effects.stores or effects.unknown):
+            for copy in select(user.operands, effects.writes):
+                if copy is not value:
+                    self.store(value, copy, derived)
+        if effects.computes is not Computes.COMPARE:
+            # What is read through an address is data.
+            is_data = effects.reads and not (derived.depth or effects.unknown or effects.aliases)
+            for result in user.results:
+                if result not in select(user.results, effects.allocates) or derived.depth:
+                    self.add(result, Derived() if is_data else derived)
+
+    def store(self, value: Value, container: Value, derived: Derived) -> None:
+        """Memory is followed only from the op that allocates it, through which all its names come."""
+        if isinstance(type_ := self.type_of(container), MemRef) and not derived.fits(type_.element):
+            return
+        effects = self.flow.effects(op) if isinstance(op := container.owner, Operation) else Effects()
+        if (
+            effects.allocates
+            and effects.storage in (Storage.HEAP, Storage.STACK)
+            and derived.depth <= _MAX_DEPTH
+        ):
+            self.hand_on(container, derived)
+        else:
+            self.holder.outlived_by = container.name
+
+    def hand_on(self, receiver: Value, derived: Derived) -> None:
+        flow, value = self.flow, self.holder.value
+        born = flow.definition(receiver)
+        is_beside = isinstance(receiver.owner, Operation) and born.block is flow.definition(value).block
+        if is_beside or (receiver.owner is not value.owner and flow.is_in_scope(value, born)):
+            self.add(receiver, derived)
+        elif derived.fits(self.type_of(receiver)):
+            self.holder.outlived_by = receiver.name
+
+    def follow_deferred(self, user: Operation) -> None:
+        """An asynchronous op goes on using its operands and what its regions use. An unknown one may."""
+        holder = self.holder
+        op: Operation | None = user
+        while op:
+            effects = self.flow.effects(op)
+            for result in select(op.results, effects.token):
+                self.add(result, Derived())
+            if effects.lingers and op.regions:
+                holder.outlived_by = op.name
+            holder.is_pinned |= effects.lingers or (op is not user and not region_graph(op, effects))
+            if op is not user and effects.unknown:
+                holder.unknown_region = op
+            op = None if op.block.region is self.region else op.parent
