@@ -18,7 +18,7 @@ from memlint.dialects.spelling import (
 )
 from memlint.ir import Operation, Value
 from memlint.ir.affine import AffineMap, AffineSet, Input
-from memlint.ir.types import Shaped
+from memlint.ir.types import MemRef, Shaped
 from memlint.syntax import tokens as kind
 from memlint.syntax.affine import read_affine
 from memlint.syntax.attributes import read_integer
@@ -121,9 +121,12 @@ def _subscript_map(op: Operation, memref: int) -> object:
         before = head.operands_before
         after = before.index(memref + 1) if memref + 1 in before else len(head.shape)
         return _inline_map(_inside(head, after)) if head.shape.startswith(("[", kind.LIST), after) else None
-    if map_ := attribute(op, "map"):
-        return map_
-    type_ = next(iter(signature(op).inputs[memref:]), None)
+    types = signature(op).inputs
+    # An op with several subscripts has a map for each memref.
+    maps = [map_ for key in ("map", "src_map", "dst_map", "tag_map") if (map_ := attribute(op, key))]
+    if maps:
+        return next(iter(maps[sum(isinstance(type_, MemRef) for type_ in types[:memref]) :]), None)
+    type_ = next(iter(types[memref:]), None)
     if isinstance(type_, Shaped) and type_.shape is not None:
         return AffineMap(len(type_.shape), 0, tuple(map(Input, range(len(type_.shape)))))
     return None
@@ -165,6 +168,23 @@ def element_indices(op: Operation) -> list[int | Value]:
     """Of an op such as `llvm.getelementptr`."""
     lists = mixed_lists(op, "rawConstantIndices") or mixed_lists(op, "structIndices")
     return lists[0] if lists else list(op.operands[1:])
+
+
+def basis(op: Operation) -> list[int | Value] | None:
+    """Of `affine.delinearize_index` or `affine.linearize_index`."""
+    head = op.head
+    if head.generic:
+        lists = mixed_lists(op, "static_basis")
+        return lists[0] if lists else list(op.operands[1:])
+    at = next((at for at in reversed(after_name(head)) if head.shape[at] == "("), None)
+    if at is None:
+        return None
+    operands = iter(operands_between(op, at, len(head.tokens)))
+    items = [
+        next(operands, None) if it[0] == "%" else read_integer(it) for it in _inside(head, at) if it != ","
+    ]
+    known = [item for item in items if item is not None]
+    return known if len(known) == len(items) else None
 
 
 def reassociation(op: Operation) -> list[tuple[int, ...]] | None:

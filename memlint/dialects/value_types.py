@@ -7,6 +7,7 @@ from memlint.dialects.effects import Effects
 from memlint.dialects.forms import TypeRule
 from memlint.ir import Block, Module, Operation, Value
 from memlint.ir.types import Box, Complex, Named, Pointer, Shaped, Tensor, Type, Vector, member
+from memlint.syntax.tokens import AS
 from memlint.syntax.types import read_type
 
 # Of values whose types are each told by the next one's.
@@ -46,8 +47,8 @@ def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -
         return None
     statement, slot = value.written
     at = statement.value_positions[slot]
-    written = statement.type_at(at + 2) if statement.shape.startswith(":", at + 1) else None
-    if statement.shape[at - 1] == "s":
+    written = statement.type_beside(at)
+    if statement.shape[at - 1] == AS:
         # In `%x as %a: type`, the type is that of %x.
         return _step("content", written, op)
     if written:

@@ -7,9 +7,7 @@ import pyparsing as pp
 
 from memlint.ir.affine import AffineMap, AffineSet, Binary, Constraint, Expression, Input, Operator
 from memlint.syntax.grammar import Role, ShapeError, Token, Tokens, listed, marks_of
-
-# Of one expression. Whoever reads its tree recurses on these.
-MAX_OPERATORS = 200
+from memlint.syntax.limits import MAX_OPERATORS
 
 _TOKEN = re.compile(r"\w[\w$.]*+|[<>=]\s*+=|->|\S")
 _NUMBER, _NAME, _SYMBOL, _ARROW, _TIMES, _COMPARES = "0", "d", "s", ">", "*", "="
@@ -54,6 +52,9 @@ def read_affine(text: str) -> AffineMap | AffineSet | None:
     """What stands between the angle brackets. Each `%`, as in an inline subscript, is one more dimension."""
     tokens = [token.replace(" ", "") for token in _TOKEN.findall(text)]
     shape = "".join([_KINDS.get(token) or (_NUMBER if token[0].isdigit() else _NAME) for token in tokens])
+    # An inline subscript may have more than its statement showed, such as `mod`.
+    if any(sum(map(expression.count, "+-*")) > MAX_OPERATORS for expression in shape.split(",")):
+        return None
     try:
         return _build(tokens, marks_of(shape, _grammar()))
     except (ShapeError, KeyError, ValueError, RecursionError):
@@ -62,13 +63,12 @@ def read_affine(text: str) -> AffineMap | AffineSet | None:
 
 def _build(tokens: list[str], marks: list[tuple[Role, int]]) -> AffineMap | AffineSet:
     inputs: dict[str | int, Input] = {}
-    symbols = operators = 0
+    symbols = 0
     is_set = False
     stack: list[Expression] = []
     constraints = []
     for role, at in marks:
         token = tokens[at]
-        operators = operators + 1 if role in (Role.SIGN, Role.OPERATOR) else operators
         if role is Role.SIGNATURE:
             is_set = True
         elif role in (Role.DIMENSION, Role.SYMBOL):
@@ -90,17 +90,9 @@ def _build(tokens: list[str], marks: list[tuple[Role, int]]) -> AffineMap | Affi
                 stack.append(
                     _difference(left, right) if token == "-" else Binary(Operator(token), left, right)
                 )
-    if operators > MAX_OPERATORS and any(
-        _size(expression) > MAX_OPERATORS for expression in (*stack, *(it.expression for it in constraints))
-    ):
-        raise ValueError
     if is_set:
         return AffineSet(len(inputs) - symbols, symbols, tuple(constraints))
     return AffineMap(len(inputs) - symbols, symbols, tuple(stack))
-
-
-def _size(expression: Expression) -> int:
-    return 1 + _size(expression.left) + _size(expression.right) if isinstance(expression, Binary) else 0
 
 
 def _negated(expression: Expression) -> Expression:

@@ -21,20 +21,22 @@ _RESULTS = rf"%{NAME}{many(rf'{GAP}(?:,{GAP}%{NAME}|:{GAP}[0-9]++)')}{GAP}={GAP}
 _DOTTED = r"[A-Za-z_]\w*+\.\w"
 _BARE_OP = rf"(?:{'|'.join(sorted(BARE_OPS))})(?![\w<(])"
 _ALIAS = rf"[#!]{NAME}{GAP}=(?!=)"
+_GENERIC = rf'"[^"\s%]*+"{GAP}\('
+_NO_BOUND = r"(?!max\b|affine_map)"
 _RESOURCES = r"\{-#[^#]*+" + many(r"#(?!-\})[^#]*+") + r"#-\}"
 # What can only begin a statement if it begins a line.
-STARTS_LINE = rf"{_RESULTS}(?!max\b|affine_map)[^%\d#-]|{_DOTTED}|{STRING}{GAP}\(|{_ALIAS}|{_BARE_OP}"
+STARTS_LINE = rf"{_RESULTS}{_NO_BOUND}[^%\d#-]|{_DOTTED}|{_GENERIC}|{_ALIAS}|{_BARE_OP}"
 
 _gap = re.compile(GAP + many(_RESOURCES + GAP)).match
 _starts_line = re.compile(STARTS_LINE).match
 # Those in group 1 may also be part of an op that is not complete.
 _starts_mid_line = re.compile(
-    rf'{_RESULTS}(?:{_DOTTED}|"\w++\.|{_BARE_OP})|{_DOTTED}|return\b'
-    rf'|("\w++\.[^"]++"{GAP}\(|(?:call|call_indirect|func|module){GAP}(?:[@%{{]|private\b)|{_ALIAS})'
+    rf'{_RESULTS}(?:{_DOTTED}|"|{_BARE_OP})|{_DOTTED}|return\b'
+    rf"|({_GENERIC}|{_BARE_OP}{GAP}(?:[@%^{{]|private\b|attributes\b)|{_RESULTS}{_NO_BOUND}[a-z]|{_ALIAS})"
 ).match
 # A statement follows the brace.
 _opens_region = re.compile(
-    rf'\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}{GAP}\(|\Z|%{NAME}[^\n}}]*+\n|[A-Za-z_][\w$.]*+{GAP}[^=,:}}])'
+    rf'\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}{GAP}\(|\Z|%{NAME}(?!{GAP}[,:}}])[^\n}}]*+\n|[A-Za-z_][\w$.]*+{GAP}[^=,:}}])'
     rf"|\{{[ \t]*+(?:[\r\n]|//){GAP}[\w.]++{GAP}:|\{{{GAP}{_DOTTED}[\w.]*+{GAP}:"
 ).match
 # `{}` and `{ a.b }` are both regions and dictionaries.
@@ -129,7 +131,7 @@ def _starts_statement(text: str, gap: str, at: int, limit: int, tokens: list[str
         return bool(found)
     if tokens[-1] == "}" or tokens[0][0] in "#!":
         return True
-    if ":" in _after_results(tokens):
+    if ":" in _after_results(tokens) or is_function_name(tokens[0]):
         return text[at] not in "#!"
     # Not after a keyword, as in `emitc.call_opaque "a.b"(`.
     return text[at] == '"' and (not tokens[-1][0].isalpha() or tokens[-1] in ("true", "false"))
@@ -141,7 +143,7 @@ def _is_label(text: str, at: int, limit: int, starts_line: bool, tokens: list[st
     end = name.end() if name else at
     after = skip_gap(text, end, limit)
     if text.startswith("(", after):
-        end = end_of_brackets(text, after, limit, is_raw=True) or after
+        end = end_of_brackets(text, after, limit, has_values=True) or after
         after = skip_gap(text, end, limit)
     if not text.startswith(":", after):
         return starts_line and ":" in _after_results(tokens)

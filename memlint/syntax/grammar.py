@@ -191,18 +191,12 @@ dealloc_list = (
     Token(kind.DEALLOC_LIST, role=Role.NAME) - pp.Opt(freed - guards) + pp.Opt(retained)
     + attributes + location + end
 )  # fmt: skip
-op_type = (
-    attributes
-    + signature_colon
-    + (function_type | Token(kind.ALIAS, role=Role.TYPE)).set_name("'('")
-    + location
-    + end
-)
-call = (
-    Token(kind.CALL, role=Role.NAME) + symbol - in_parens(values()) + op_type
-)  # fmt: skip
+whole_type = (function_type | Token(kind.ALIAS, role=Role.TYPE)).set_name("'('")
+op_type = attributes + signature_colon + whole_type + location + end
+call = Token(kind.CALL, role=Role.NAME) + symbol - in_parens(values()) + op_type
 typed = (
-    Token(kind.TYPED, role=Role.NAME) + pp.ZeroOrMore(atoms | brackets) + signature - attributes + location + end
+    Token(kind.TYPED, role=Role.NAME) + pp.ZeroOrMore(atoms | brackets)
+    + signature - attributes + location + end
 )  # fmt: skip
 generic = (
     Token(kind.QUOTED, role=Role.NAME) - in_parens(values())
@@ -229,12 +223,18 @@ item = pp.OneOrMore(pp.Regex(r"[^][(){},]+") | group)
 items = item + pp.ZeroOrMore(Token(",", role=Role.SEPARATOR) + item) + end
 
 
+def too_deep(shape: str) -> int | None:
+    """The position of the first bracket that is past the limit."""
+    if sum(map(shape.count, "([{")) <= MAX_NESTING:
+        return None
+    depths = accumulate((token in "([{") - (token in ")]}") for token in shape)
+    return next((at for at, depth in enumerate(depths) if depth > MAX_NESTING), None)
+
+
 @lru_cache(maxsize=1 << 12)
 def marks_of(shape: str, grammar: pp.ParserElement) -> list[tuple[Role, int]]:
-    if sum(map(shape.count, "([{")) > MAX_NESTING:
-        for at, depth in enumerate(accumulate((token in "([{") - (token in ")]}") for token in shape)):
-            if depth > MAX_NESTING:
-                raise ShapeError(at, "brackets that are nested less deeply")
+    if (at := too_deep(shape)) is not None:
+        raise ShapeError(at, f"brackets that nest at most {MAX_NESTING} deep")
     try:
         marks = grammar.parse_string(shape)
     except pp.ParseBaseException as error:

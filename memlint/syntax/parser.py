@@ -1,17 +1,15 @@
 """Assembles statements into operations, regions and blocks, and binds names to their definitions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
 from memlint.syntax.boundaries import BARE_OPS
-from memlint.syntax.reader import Read, read_statements
+from memlint.syntax.reader import Names, Read, read_statements
 from memlint.syntax.recovery import recover
 from memlint.syntax.scanner import chunks
 from memlint.syntax.statement import Statement
 from memlint.syntax.tokens import joined
-
-Names = Sequence[str]
 
 MAX_REGION_DEPTH = 500
 MAX_SYNTAX_ERRORS = 50

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memlint.syntax.boundaries import STARTS_LINE, is_complete, scan, skip_gap
 from memlint.syntax.grammar import ShapeError
-from memlint.syntax.scanner import GAP, NAME, VALUE_NAME
+from memlint.syntax.scanner import GAP
 from memlint.syntax.statement import (
     BLANK_BLOCK,
     BLANK_LOCATION,
@@ -21,14 +21,17 @@ from memlint.syntax.statement import (
     statement_of,
 )
 
+Names = Sequence[str]
 # A statement, the names of its values and of its blocks, and its start and end. A label's end is not exact.
-Read = tuple[Statement, Sequence[str], Sequence[str], int, int]
+Read = tuple[Statement, Names, Names, int, int]
 
 _BATCH = 1 << 16
 _MAX_KNOWN_LINES = 30_000
 
-_split_at_values = re.compile(f"({VALUE_NAME})").split
-_split_at_blocks = re.compile(rf"(\^{NAME})").split
+# Simpler than the patterns for tokens, and twice as quick. A line where they differ is not learned.
+_split_at_values = re.compile(r"(%[0-9A-Za-z_$.#]+)").split
+_split_at_blocks = re.compile(r"(\^[0-9A-Za-z_$.]+)").split
+_CUT_NAME = re.compile(r"[%^]0-")
 _LOCATION = re.compile(r' loc\((?:#\w++|"[^"\n]*+":\d++:\d++)\)')
 _stands_alone = re.compile(rf"[\^}}]|{STARTS_LINE}").match
 _is_gap = re.compile(GAP).fullmatch
@@ -97,34 +100,38 @@ def _read_lines(
                 or is_complete(text, line_end - trailing, limit, statement.opens)
             ):
                 position = line_end
-                names = values[value : (value := value + value_count)]
+                names: Names = values[value : (value := value + value_count)]
                 labels = blocks[block : (block := block + block_count)] if block_count else ()
                 yield statement, names, labels, line_start + indent, line_end - trailing
                 continue
-        if "%" in key or "^" in key:
-            value += key.count(BLANK_VALUE)
-            block += key.count(BLANK_BLOCK)
+        value_count, block_count = key.count(BLANK_VALUE), key.count(BLANK_BLOCK)
+        value += value_count
+        block += block_count
         while position < line_end and (position := skip_gap(text, position, limit)) < line_end:
             if not (read := _read(text, position, limit)):
                 read = recover(position)
             elif not line and read[-1] < line_end and length < MAX_KNOWN_LENGTH:
-                _learn(key, read, text[line_start:position], text[position : line_end - 1])
+                names, labels = values[value - value_count : value], blocks[block - block_count : block]
+                _learn(key, read, names, labels, text[line_start:position], text[position : line_end - 1])
             yield read
             position = read[-1]
     return position
 
 
-def _learn(key: str, read: Read, before: str, rest: str) -> None:
+def _learn(key: str, read: Read, values: Names, blocks: Names, before: str, rest: str) -> None:
+    """`values` and `blocks` were blanked in the key. The line is `before` and then the `rest`."""
     statement, names, labels, start, end = read
     after = rest[end - start :]
-    blocks = key.count(BLANK_BLOCK)
-    is_all_of_line = not before.strip() and _is_gap(after) and _stands_alone(rest)
+    is_whole_line = not before.strip() and _is_gap(after) and _stands_alone(rest)
     # A `%` or a `^` in a string or a comment names nothing. After a label, printers list its predecessors.
-    has_only_its_names = key.count(BLANK_VALUE) == len(names) and (
-        statement.is_label or (blocks == len(labels) and " loc(" not in after)
+    is_blanked_right = (
+        values == names
+        and (blocks[:1] if statement.is_label else blocks) == labels
+        and not _CUT_NAME.search(key)
+        and " loc(" not in after
     )
-    if is_all_of_line and has_only_its_names and not statement.is_alias:
+    if is_whole_line and is_blanked_right and not statement.is_alias:
         if len(_known) > _MAX_KNOWN_LINES:
             _known.clear()
         is_decisive = not statement.closes and len(statement.tokens) > 1
-        _known[key] = _Line(statement, len(before), len(after) + 1, len(names), blocks, is_decisive)
+        _known[key] = _Line(statement, len(before), len(after) + 1, len(values), len(blocks), is_decisive)

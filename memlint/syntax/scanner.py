@@ -34,7 +34,7 @@ _FLAT = r'[^][<>(){}"%^/\n]*+'
 TOKEN = re.compile(
     rf"({GAP})({VALUE_NAME}|[(),]|::?|->|[<>=!]=|=>?|{STRING}|-?\d[\w.]*+(?:(?<=[eE])[-+]\d++)?"
     # The first of these only spare time.
-    rf"|[#!]?[A-Za-z_][\w$.]*+(?:<{_FLAT}(?<![-=])>|(?<!loc)(?![\s/]*+[</-]))|\[{_FLAT}\]"
+    rf"|[#!]?[A-Za-z_][\w$.]*+(?:<{_FLAT}(?<![-=])>|(?<!loc)(?!\s*+[</-]))|\[{_FLAT}\]"
     rf"|(?:loc\s*+(?=\()|(?:{_BUILT_IN}){GAP}(?=<)|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[]))()"
     rf"|[#!](?:[\w$.]|-(?!>))++|[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}{many('::' + _SYMBOL)}|\S)"
 )
@@ -47,8 +47,10 @@ _NEXT_MARK = re.compile(
 _REST_OF_LINE = re.compile(r"[^\r\n]*+")
 
 
-def end_of_brackets(text: str, start: int, limit: int, is_raw: bool) -> int | None:
-    """Where the brackets that open at `start` end. None if they do not match, or hold a value or a block.
+def end_of_brackets(
+    text: str, start: int, limit: int, is_raw: bool = False, has_values: bool = False
+) -> int | None:
+    """Where the brackets that open at `start` end. None if they do not match, or hold a value unexpectedly.
 
     As in MLIR, only brackets and strings count in the body of a dialect's type or attribute, which is raw.
     If brackets nest too deeply, the end is just after the one too many.
@@ -73,7 +75,7 @@ def end_of_brackets(text: str, start: int, limit: int, is_raw: bool) -> int | No
             continue
         elif mark == "/":
             position = _REST_OF_LINE.match(text, position, limit).end()  # type: ignore[union-attr]
-        else:
+        elif not has_values:
             return None
     return position
 

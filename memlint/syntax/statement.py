@@ -12,6 +12,7 @@ from memlint.ir.types import Type
 from memlint.syntax import tokens as kind
 from memlint.syntax.aliases import ALIAS_NAME, expand
 from memlint.syntax.grammar import Role, ShapeError, layout_of
+from memlint.syntax.limits import check_limits
 from memlint.syntax.lists import entries_of, type_at
 from memlint.syntax.tokens import (
     closer_of,
@@ -40,6 +41,7 @@ class Statement:
             raise ShapeError(0, "an operation")
         self.tokens = tokens
         self.shape = shape = shape_of(tokens)
+        check_limits(tokens, shape)
         self.layout = layout = layout_of(shape)
         self.opens = shape[-1] == "{"
         self.closes = shape[0] == "}"
@@ -147,6 +149,13 @@ class Statement:
 
     def type_at(self, position: int) -> Type:
         return read_type(self.expanded(type_at(self.tokens, position)))
+
+    def type_beside(self, position: int) -> Type | None:
+        """Of the value at a position. In `%a, %b : i32, i64` that is not the first type."""
+        is_own = self.shape.startswith(":", position + 1) and not self.shape.startswith(
+            (",w", ",#"), position + 3
+        )
+        return self.type_at(position + 2) if is_own and position + 2 < len(self.tokens) else None
 
     def attribute(self, key: str) -> list[str] | None:
         """The tokens of an attribute's or property's value; none for a unit attribute."""

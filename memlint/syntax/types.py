@@ -12,10 +12,8 @@ from memlint.syntax.grammar import ShapeError
 from memlint.syntax.lists import items_of, split_function_type
 from memlint.syntax.tokens import joined, tokenize
 
-MAX_RANK = 1000
-
 _NAME_AND_BODY = re.compile(r"(!?[\w$.]+)\s*(?:<(.*)>)?", re.DOTALL)
-_DIMENSION = re.compile(r"\s*(\[?)\s*(\d{1,19}|[?*])\s*\]?\s*x")
+_DIMENSION = re.compile(r"\s*(\[?)\s*(\d+|[?*])\s*\]?\s*x")
 _NUMBER_TYPE = re.compile(r"(?:!llvm\.)?(?:[su]?i(\d{1,8})|[bt]?f(\d{1,3})(?:E\w+)?)")
 _LLVM_FLOATS = {"!llvm.half": 16, "!llvm.bfloat": 16, "!llvm.float": 32, "!llvm.double": 64}
 # Inside a type of the LLVM dialect, these go without their prefix.
@@ -74,8 +72,6 @@ def _dimensions(body: str) -> tuple[tuple[Extent, ...] | None, tuple[bool, ...],
         position = found.end()
         if found[2] == "*":
             return None, (), body[position:]
-        if len(sizes) == MAX_RANK:
-            raise ValueError
         sizes.append(_extent(found[2]))
         scalable.append(bool(found[1]))
     return tuple(sizes), tuple(scalable), body[position:]

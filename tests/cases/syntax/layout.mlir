@@ -29,7 +29,7 @@ module @outer {
     }
   }
   func.func @nearest_symbol() {
-    %m = call @make() : () -> memref<f32>  // expect: leak
+    %m = call @make() : () -> memref<f32>  // expect: leak warning
     return
   }
 }

@@ -1,0 +1,48 @@
+"""The limits on types and affine expressions, which are checked when their statement is read.
+
+They are parsed only later, if an analysis asks, and by then nobody could say why one is not understood.
+"""
+
+import re
+
+from memlint.syntax.grammar import MAX_NESTING, ShapeError, too_deep
+from memlint.syntax.scanner import STRING
+from memlint.syntax.tokens import OPERATOR
+
+MAX_RANK = 100
+MAX_SIZE = 2**63 - 1
+# Of one affine expression. Whoever reads its tree recurses on these.
+MAX_OPERATORS = 200
+
+_DIMENSIONS = re.compile(r"<(?:[\s\[]*+(?:\d++|\?)[\s\]]*+x)++")
+_AFFINE = re.compile(r"affine_(?:map|set)\s*<((?:->|[^<>]|[<>]=)*+)")
+_OPERATOR = re.compile(r"[-+*]|floordiv|ceildiv|mod")
+_MANY_DIGITS = re.compile(r"[0-9]{19}")
+_TOO_LONG = f"an affine expression with at most {MAX_OPERATORS} operators"
+
+
+def check_limits(tokens: list[str], shape: str) -> None:
+    """Raises ShapeError."""
+    if (
+        shape.count(OPERATOR) > MAX_OPERATORS
+        and max(it.count(OPERATOR) for it in shape.split(",")) > MAX_OPERATORS
+    ):
+        raise ShapeError(shape.index(OPERATOR), _TOO_LONG)
+    for at, token in enumerate(tokens):
+        is_suspect = len(token) > 20 and (len(token) > 2 * MAX_NESTING or _MANY_DIGITS.search(token))
+        if is_suspect and (expected := _expected(re.sub(STRING, "", token))):
+            raise ShapeError(at, expected)
+
+
+def _expected(token: str) -> str | None:
+    for dimensions in _DIMENSIONS.findall(token):
+        if dimensions.count("x") > MAX_RANK:
+            return f"a type with at most {MAX_RANK} dimensions"
+        if any(len(size) > 19 or int(size) > MAX_SIZE for size in re.findall(r"\d+", dimensions)):
+            return "a type whose sizes are less than 2^63"
+    for affine in _AFFINE.findall(token):
+        if any(len(_OPERATOR.findall(expression)) > MAX_OPERATORS for expression in affine.split(",")):
+            return _TOO_LONG
+        if too_deep(affine) is not None:
+            return f"an affine expression whose brackets nest at most {MAX_NESTING} deep"
+    return None
