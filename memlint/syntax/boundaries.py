@@ -32,7 +32,8 @@ _starts_line = re.compile(STARTS_LINE).match
 # Those in group 1 may also be part of an op that is not complete.
 _starts_mid_line = re.compile(
     rf'{_RESULTS}(?:{_DOTTED}|"|{_BARE_OP})|{_DOTTED}|return\b'
-    rf"|({_GENERIC}|{_BARE_OP}{GAP}(?:[@%^{{]|private\b|attributes\b)|{_RESULTS}{_NO_BOUND}[a-z]|{_ALIAS})"
+    rf"|({_GENERIC}|{_BARE_OP}{GAP}(?:[@%^]|private\b)|module{GAP}(?:\{{|attributes\b)"
+    rf"|{_RESULTS}{_NO_BOUND}[a-z]|{_ALIAS})"
 ).match
 # A statement follows the brace.
 _opens_region = re.compile(

@@ -16,7 +16,7 @@ MAX_OPERATORS = 200
 
 _DIMENSIONS = re.compile(r"<(?:[\s\[]*+(?:\d++|\?)[\s\]]*+x)++")
 _AFFINE = re.compile(r"affine_(?:map|set)\s*<((?:->|[^<>]|[<>]=)*+)")
-_OPERATOR = re.compile(r"[-+*]|floordiv|ceildiv|mod")
+_OPERATOR = re.compile(r"[+*]|-(?!>)|floordiv|ceildiv|mod")
 _MANY_DIGITS = re.compile(r"[0-9]{19}")
 _TOO_LONG = f"an affine expression with at most {MAX_OPERATORS} operators"
 
