@@ -233,7 +233,7 @@ class Integers:
             return lower | higher & known
         variable = self._new_variable(x, y, limit)
         holds = lower | higher & variable
-        self.atoms[variable.node_var() or 0] = Atom(x, y, limit, holds)
+        self.atoms[variable.node_var() or 0] = Atom(x, y, limit, holds, self._lookahead is not None)
         if not y and x.term.value and x.term.kind is not Kind.PHI:
             name = x.term.value.name
             wording = Wording(None, f"{name} is at most {limit}", f"{name} is greater than {limit}")
@@ -291,4 +291,8 @@ class Integers:
             if first.symbol is last.symbol and (step := abs(left.offset - right.offset)):
                 trips = abs(limit - first.offset + last.offset) // step + 1
                 lookahead = trips + 1 if trips <= MAX_COUNTED_TRIPS else lookahead
+        computed = [it for it, _ in (left, right) if it and it.how and it.frame is frame]
+        if computed:
+            # Each further trip would add to the expression.
+            lookahead = min(lookahead, 1 if any(it.is_advance for it in computed) else 2)
         return self.looking_ahead(lookahead - 1, left, right, limit)

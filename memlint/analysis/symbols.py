@@ -76,6 +76,14 @@ class Symbol:
         return isinstance(self.how, Calculation) and self.how.computes is Computes.ADVANCE
 
     @property
+    def is_steady(self) -> bool:
+        """It is a counter that moves by the same amount on each trip."""
+        match self.nexts:
+            case [Linear(symbol, _)] if symbol:
+                return symbol is self or (symbol.is_advance and symbol.args[0].symbol is self)
+        return False
+
+    @property
     def operands(self) -> list[Symbol]:
         """Those that decide it by arithmetic. What is read from memory or a tensor may be anything."""
         how = self.how
@@ -111,6 +119,8 @@ class Atom(NamedTuple):
     y: Symbol | None
     limit: int
     holds: Bit
+    # The program does not make it: it tells of another trip, or tells the states of a loop apart.
+    is_derived: bool
 
     @property
     def sides(self) -> tuple[Symbol, ...]:

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from functools import lru_cache, reduce
+from itertools import count
+from operator import and_
 
 from memlint.analysis import isl
 from memlint.analysis.confirmation.facts import Claim
+from memlint.analysis.frames import Frame
 from memlint.analysis.symbols import Linear, Symbol
 from memlint.dialects.arithmetic import (
     AFFINE,
@@ -22,6 +26,8 @@ from memlint.ir.affine import Binary, Expression, Input, Operator
 
 # isl's count of steps does not bound its time on large sets.
 _MAX_SYMBOLS, _MAX_DIVISIONS = 40, 24
+_DIVISION = re.compile(r"[^(]*\)(?: mod |/)\d+")
+_SMALL = 1 << 8
 
 # A number, or an expression in isl's notation.
 Text = int | str
@@ -57,6 +63,13 @@ def symbols_in(claims: Sequence[Claim]) -> list[Symbol]:
     return pending
 
 
+@lru_cache(maxsize=4096)
+def _set(constraint: str) -> isl.IslSet:
+    """Reading takes isl longer than solving, and most constraints come up many times."""
+    names = dict.fromkeys(re.findall(r"v\d\w*", constraint))
+    return isl.read_set(f"[{', '.join(names)}] -> {{ : {constraint} }}")
+
+
 class Encoding:
     def __init__(
         self, claims: Sequence[Claim], pinned: dict[Symbol, int], avoided: list[tuple[Symbol, int]]
@@ -78,24 +91,34 @@ class Encoding:
             self.constraints += [f"{difference} <= {high}"] * (high is not None)
         self.constraints += [f"{self._name(symbol)} = {number}" for symbol, number in pinned.items()]
         self.constraints += [f"{self._name(symbol)} != {number}" for symbol, number in avoided]
-        for value, width in self.widths.items():
-            low, high = (0, 1) if width == 1 else (-(1 << width - 1), (1 << width - 1) - 1)
-            self.constraints.append(f"{low} <= {self._text(value)} <= {high}")
-
-    def sample(self, bound: int | None = None) -> dict[Hashable, int] | None:
-        """A point of the set, with the operands that are to be pinned no larger than the `bound`."""
-        small = [f"-{bound} <= {self._name(symbol)} <= {bound}" for symbol in self.to_pin if bound]
-        formula = " and ".join(f"({constraint})" for constraint in (*self.constraints, *small))
-        if len(set(re.findall(r"[^(]*\) mod \d+|[^(]*\)/\d+", formula))) > _MAX_DIVISIONS:
+        if (
+            len({it for constraint in self.constraints for it in _DIVISION.findall(constraint)})
+            > _MAX_DIVISIONS
+        ):
             raise isl.GaveUp
-        text = f"{{ [{', '.join(self.names.values())}] : {formula} }}"
-        point = isl.ask(lambda: isl.read_set(text).sample_point())
+
+    def ranges(self) -> list[str]:
+        """That each integer fits its type."""
+        limits = {value: 1 << width - 1 for value, width in self.widths.items()}
+        return [
+            f"{-limit} <= {self._text(value)} < {limit}" if limit > 1 else f"0 <= {self._text(value)} <= 1"
+            for value, limit in limits.items()
+        ]
+
+    def small_pins(self) -> list[str]:
+        return [f"-{_SMALL} <= {self._name(symbol)} <= {_SMALL}" for symbol in self.to_pin]
+
+    def sample(self, *more: str) -> dict[Hashable, int] | None:
+        sets = map(_set, (*self.constraints, *more))
+        point = isl.ask(lambda: reduce(and_, sets).sample_point())
         if point.is_void():
             return None
-        return dict(zip(self.names, map(int, re.findall(r"-?\d+", str(point))), strict=True))
+        values = dict(re.findall(r"(\w+) = (-?\d+)", str(point)))
+        return {unknown: int(values.get(name, 0)) for unknown, name in self.names.items()}
 
-    def _name(self, unknown: Hashable) -> str:
-        return self.names.setdefault(unknown, f"v{len(self.names)}")
+    def _name(self, unknown: Symbol | Frame) -> str:
+        """A loop's frame stands for the number of the trip."""
+        return self.names.setdefault(unknown, f"v{id(unknown)}")
 
     def _text(self, value: Linear) -> Text:
         symbol, offset = value
@@ -116,6 +139,7 @@ class Encoding:
             self.constraints += [f"{trips} >= 0", f"{name} = {self._text(start)} + {symbol.step} * {trips}"]
         if not isinstance(how, Calculation):
             return
+        self._defining, self._serials = name, count()
         self._fits(Linear(symbol, 0), how.result_width)
         for arg in symbol.args:
             self._fits(arg, how.width)
@@ -139,7 +163,7 @@ class Encoding:
 
     def _such_that(self, formula: str) -> str:
         """A new unknown, which the formula calls R."""
-        name = self._name(object())
+        name = f"{self._defining}_{next(self._serials)}"
         self.constraints.append(formula.replace("R", name))
         return name
 
@@ -169,7 +193,8 @@ class Encoding:
             case Computes.ADD:
                 return f"{a} + {b}"
             case Computes.ADVANCE:
-                return self._cases((f"{b} > 0", f"{a} + {b}"))
+                self.constraints.append(f"{b} > 0")
+                return f"{a} + {b}"
             case Computes.SUBTRACT:
                 return f"{a} - ({b})"
             case Computes.MULTIPLY:

@@ -31,7 +31,7 @@ class Group(NamedTuple):
 
     def facts(self) -> list[Fact]:
         facts = []
-        for x, y, limit, holds in self.atoms.values():
+        for x, y, limit, holds, _ in self.atoms.values():
             facts += [Fact(holds, Claim(x, y, None, limit)), Fact(~holds, Claim(x, y, limit + 1, None))]
         for symbol in self.chosen:
             facts += [Fact(when, Claim(symbol, it, more, more)) for when, (it, more) in symbol.choices]

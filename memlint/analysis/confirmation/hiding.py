@@ -16,6 +16,8 @@ from memlint.flow.steps import Edge
 from memlint.ir.affine import Binary, Input, Operator
 
 _MAX_THRESHOLDS = 8
+# Lemmas relate variables that lie far apart, so that many of them make all diagrams of a loop large.
+MAX_SETTLED, _MAX_LEMMA_NODES = 48, 2_000
 
 
 class Refinement(NamedTuple):
@@ -44,9 +46,11 @@ def settle(integers: Integers, frame: Frame, functions: list[Bit]) -> Bit:
         is_own = any(atom.frame is frame for atom in group.atoms.values())
         is_counted = any(unknown.is_counter for atom in group.atoms.values() for unknown in atom.unknowns())
         if is_own and (is_counted or are_entangled(group.atoms.values())):
-            confirmed, possible = search.every(logic.true, group)
-            certain &= possible
-            if confirmed != possible:
+            is_small = len(group.atoms) <= MAX_SETTLED
+            confirmed, possible = search.every(logic.true, group) if is_small else (logic.false, logic.true)
+            is_usable = (certain & possible).node_count() <= _MAX_LEMMA_NODES
+            certain &= possible if is_usable else logic.true
+            if confirmed != possible or not is_usable:
                 frame.unsettled |= group.atoms.keys()
     return certain
 
@@ -60,7 +64,7 @@ class Threshold(NamedTuple):
 
 def threshold(atom: Atom) -> Threshold | None:
     """What a comparison of a counter with something from outside its loop comes to, if true or if false."""
-    x, y, limit, _ = atom
+    x, y, limit, *_ = atom
     for counter, other, amount in ((x, y, limit), (y, x, -limit - 1)):
         if counter and counter.step and (not other or other.frame.depth < counter.frame.depth):
             return Threshold(counter, Linear(other, amount))
@@ -93,6 +97,6 @@ def add_comparisons(integers: Integers, frame: Frame, edges: list[Edge]) -> list
     # Which of two thresholds a counter passes first can be asked outside the loop, and of callers.
     for first, second in combinations(passed[-_MAX_THRESHOLDS:], 2):
         if first.counter is second.counter:
-            added += [integers.at_most(first.value, second.value, limit) for limit in (-1, 0)]
+            added += [integers.looking_ahead(0, first.value, second.value, limit) for limit in (-1, 0)]
     frame.added = set(range(integers.logic.newest, since))
     return added

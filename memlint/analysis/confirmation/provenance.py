@@ -240,7 +240,7 @@ class Provenance:
         shared = {it for atom in own.values() for it in atom.unknowns()}
         shared |= {it for own in shared for start, _ in own.starts if start for it in start.unknowns()}
         for variable, atom in self.atoms.items():
-            is_related = variable in results or not shared.isdisjoint(atom.unknowns())
+            is_related = variable in results or not (atom.is_derived or shared.isdisjoint(atom.unknowns()))
             if not is_related or variable in frame.settled or atom.frame.depth >= frame.depth:
                 continue
             if all(side.size <= MAX_EXPRESSION for side in atom.sides):
@@ -274,9 +274,8 @@ def _below(atom: Atom) -> list[Symbol]:
 
 def _is_regular(counter: Symbol) -> bool:
     """It moves by one amount on each trip, or is only set to values that no counter goes into."""
-    match counter.nexts:
-        case [(symbol, _)] if symbol and (symbol is counter or symbol.is_advance):
-            return True
+    if counter.is_steady:
+        return True
     values = list(counter.nexts)
     for symbol, offset in values:
         if symbol and symbol.frame is counter.frame:
@@ -288,7 +287,7 @@ def _is_regular(counter: Symbol) -> bool:
 
 def _may_contradict(frame: Frame, atoms: dict[int, Atom], tests: set[int], counters: set[Symbol]) -> bool:
     sides = {side for atom in atoms.values() for side in atom.sides if side.frame is frame}
-    is_plain = all(side.is_advance or (side.step is not None and side.is_counter) for side in sides)
+    is_plain = all(side.is_advance or side.is_steady for side in sides)
     if is_plain and len(counters) == 1 and len(tests) == len(atoms):
         return False
     if any(counter.nexts and counter.step not in (None, 0, 1, -1) for counter in counters):

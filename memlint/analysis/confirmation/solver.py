@@ -13,7 +13,6 @@ from memlint.dialects.arithmetic import INDEX_WIDTH, Calculation, Computes, eval
 _TRIALS = 40
 # Of the operands of products and the like, which make them affine.
 _MAX_PINS = 12
-_SMALL = 1 << 8
 
 
 class Verdict(Enum):
@@ -94,8 +93,11 @@ def by_isl(claims: Sequence[Claim]) -> Verdict:
     def search(pinned: dict[Symbol, int], avoided: list[tuple[Symbol, int]]) -> Verdict:
         nonlocal pins_left
         encoding = Encoding(claims, pinned, avoided)
-        point = (encoding.sample(_SMALL) if encoding.to_pin else None) or encoding.sample()
-        if point is None:
+        # Limits of 64 bits slow isl down, and seldom matter.
+        if (point := encoding.sample()) and not meets(claims, point.__getitem__):
+            ranges, small = encoding.ranges(), encoding.small_pins()
+            point = (small and encoding.sample(*ranges, *small)) or encoding.sample(*ranges)
+        if not point:
             return Verdict.REFUTED
         if meets(claims, point.__getitem__):
             return Verdict.MET
