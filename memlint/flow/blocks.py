@@ -69,7 +69,7 @@ class Blocks:
 
     def _label(self, block: Block) -> Label:
         if block not in self.labels:
-            self.labels[block] = Label(block.operations[0] if block.operations else None, block.arguments)
+            self.labels[block] = Label(block.operations[0] if block.operations else None, block.arguments, block)
         return self.labels[block]
 
     def _sequence(self, schedule: Sequence[Block | BlockLoop]) -> None:
@@ -181,7 +181,7 @@ class Blocks:
             self.effects(test).control is Control.IF
             and len(loop.blocks.intersection(test.successors)) == 1
             and not loop.has_side_entries
-            and all(self.effects(op).computes for op in ops)
+            and all(self.effects(op).pure and not op.regions for op in ops)
             and all(loop.blocks.issuperset(successors(block)) for block in own[1:])
             and not self.repetition.has_stateful_op(own)
             and all(

@@ -24,10 +24,11 @@ class Jump(NamedTuple):
 class Label:
     """A place to jump to, which binds the values to what the jumps pass. It gets a node if it needs one."""
 
-    __slots__ = ("header", "jumps", "op", "values")
+    __slots__ = ("block", "header", "jumps", "op", "values")
 
-    def __init__(self, op: Operation | None, values: Sequence[Value] = ()) -> None:
+    def __init__(self, op: Operation | None, values: Sequence[Value] = (), block: Block | None = None) -> None:
         self.op = op
+        self.block = block
         self.values = values
         self.jumps: list[Jump] = []
         # Set once it has been entered as the start of a loop.
@@ -103,7 +104,7 @@ class Builder:
         if len(jumps) == 1 and self._goes_straight_on(jumps[0]):
             args = jumps[0].args
         elif jumps:
-            node = self._start(Node(label.op), jumps)
+            node = self._start(Node(label.op, label.block), jumps)
             join = self.terms.projections.join
             args = [join(node, column) for column in zip(*(jump.args for jump in jumps), strict=True)]
         else:
@@ -143,7 +144,7 @@ class Builder:
             return
         entry, projections = Label(label.op, label.values), self.terms.projections
         self.jump(entry, [self.terms.known[value] for value in label.values])
-        header, outer = Node(label.op), self.loop
+        header, outer = Node(label.op, label.block), self.loop
         self._loops_made[first] += 1
         loop = self.loop = Loop(header, outer, (first, self._loops_made[first]))
         (outer.body if outer else self.flow.schedule).append(loop)
@@ -167,7 +168,7 @@ class Builder:
         try:
             yield
         finally:
-            self.loop = outer
+            self.loop, label.header = outer, None
 
     def _now(self, root: Root, _: Edge) -> Term:
         return self.content(root)

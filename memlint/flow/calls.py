@@ -127,7 +127,7 @@ class Calls:
             for dimension in range(len(type_.shape or ()))
             if (size := terms.size(operand, dimension))
         }
-        inside, after = Label(callee.op, arguments), Label(op, op.results)
+        inside, after = Label(callee.op, arguments, callee.body.blocks[0]), Label(op, op.results)
         build.jump(inside, [terms.of(operand) for operand in operands])
         build.flow.inlined.add(callee)
 

@@ -104,7 +104,7 @@ class ControlFlow:
         labels = dict.fromkeys((end for edge in graph for end in edge), after)
         for index, region in enumerate(op.regions):
             if index in labels and not region.is_empty:
-                labels[index] = Label(op, region.blocks[0].arguments if carries else ())
+                labels[index] = Label(op, region.blocks[0].arguments if carries else (), region.blocks[0])
         body = labels.get(0, after)
         counter = body.values[0] if len(ranges) == 1 and body is not after and body.values else None
         is_loop = (0, 0) in effects.regions
@@ -180,7 +180,7 @@ class ControlFlow:
         for region in op.regions:
             if is_stateful:
                 build.emit(EnterUnknown(op))
-            before, inside, after = build.memory.version, Label(op), Label(op)
+            before, inside, after = build.memory.version, Label(op, (), region.blocks[0]), Label(op)
             # The region may never end, and what follows the op must be checked even so.
             may_stop = len(region.blocks) > 1 or any(map(self._stops, region.blocks[0].operations))
             enters = build.term(Kind.OPAQUE) if may_stop else build.flow.true

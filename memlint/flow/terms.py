@@ -72,7 +72,8 @@ class Terms:
     def buffers(self, value: Value) -> list[Term]:
         """The buffer that it may be, or those that its members may be."""
         if not layout.is_aggregate(type_ := self.type_of(value)):
-            return [term] if (term := self.buffer(value)) else []
+            term = self.buffer(value)
+            return [term] if term and not (is_scalar(type_) and term.kind in (Kind.PHI, Kind.SELECT)) else []
         pointers = ((at, leaf) for at, leaf in layout.leaves(type_) if not is_scalar(leaf))
         members = (self.aggregates.member(self.of(value), *pointer) for pointer in pointers)
         return [term for term in members if term.kind in _MAY_BE_BUFFER]

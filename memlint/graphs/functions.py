@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import Control, Effects, Storage, View
-from memlint.dialects.keys import OfType, select
+from memlint.dialects.keys import ALL, OfType, select
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import type_of
 from memlint.graphs.blocks import BlockGraph
@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 # The ops in their regions are no part of the code around them.
 OWN_CODE = (Control.FUNCTION, Control.MODULE, Control.GLOBAL)
+C_INTERFACE = "_mlir_ciface_"
 _RESULT_KEYS = ("allocates", "views", "token")
 
 
@@ -81,7 +82,10 @@ class Program:
                 self._globals[op.block.region, spelling.symbol(op)] = op
             elif self.effects(op).control is Control.MODULE and op.regions:
                 self.functions.append(Function(op.regions[0], None, module))
-        defined = [op for op in declared if op.regions and not op.regions[0].is_empty]
+        bodies = [op for op in declared if op.regions and not op.regions[0].is_empty]
+        # Lowering gives a declaration a body that only passes the call on to its C interface.
+        external = set(map(spelling.symbol, declared.keys() - bodies))
+        defined = [op for op in bodies if C_INTERFACE + spelling.symbol(op) not in external]
         self.functions += [Function(op.regions[0], op, module) for op in defined]
         self._all = self.functions
         self._ops: dict[Function, dict[Statement, list[Operation]]] = {}
@@ -153,6 +157,9 @@ class Program:
             # Any op that ODS declares a call may have a callee that a table describes.
             if effects.unknown and "call" in effects.traits and not self.external_effects(op).unknown:
                 effects = Effects(control=Control.CALL, traits=effects.traits)
+            if effects.computes is Computes.CONSTANT and head.mentioned_symbols:
+                # Without its dialect, `constant @f` has the name of another op.
+                effects = Effects(allocates=ALL, storage=Storage.GLOBAL, pure=True, traits=effects.traits)
             self.known_effects[head] = effects
             effects = self.known_effects[head] = self._by_position(op, effects)
         return effects
