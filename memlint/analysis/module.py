@@ -13,9 +13,9 @@ from memlint.analysis.guard import Stalled, deep_recursion, guarded, stop_if_lef
 from memlint.analysis.summary import NEVER_RETURNS, Summary
 from memlint.errors import TOO_ENTANGLED, BudgetError, MemlintError
 from memlint.flow.activity import active_functions
-from memlint.flow.lowering import build_flow
+from memlint.flow.groups import build_flows
 from memlint.flow.steps import Allocate, Call, Flow, Free, Keep
-from memlint.graphs.functions import Function, Program
+from memlint.graphs.functions import C_INTERFACE, Function, Program
 from memlint.ir import Value
 from memlint.ir.layout import is_memref
 
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 MAX_RECURSION_ROUNDS = 50
 MAX_REFINEMENTS = 4
 _VARIABLES_PER_NODE = 10
-_C_WRAPPER = "_mlir_ciface_"
 # The time that one function may take, and how much more for each character of its module.
 MAX_SECONDS, SECONDS_PER_CHARACTER = 20.0, 1 / 50_000
 
@@ -101,11 +100,10 @@ class _Driver:
         coverage.account(self.program, self.runs, self.analysis)
 
     def solve_all(self) -> None:
-        for function in self.active:
-            with self.within_budget(function):
-                if function in self.too_slow:
-                    raise BudgetError("it takes too long")
-                self.flows[function] = build_flow(self.program, function, self.flows)
+        for function in self.too_slow:
+            self.give_up(function, "it takes too long")
+        in_time = [function for function in self.active if function not in self.too_slow]
+        self.flows = build_flows(self.program, in_time, self.within_budget)
         for group in self.program.calls.groups if self.active else ():
             if members := [function for function in group if function in self.callers]:
                 self.solve(members)
@@ -225,7 +223,7 @@ class _Driver:
         if function.is_public or name in self.program.referenced:
             return True
         # Lowering gives even a private function a wrapper, which is no more public than the function.
-        wrapped = (it for it in self.program.calls.callees[function] if name == _C_WRAPPER + it.name[1:])
+        wrapped = (it for it in self.program.calls.callees[function] if name == C_INTERFACE + it.name[1:])
         if any(len(self.callers[callee]) > 1 for callee in wrapped):
             return False
         is_uncalled = not callers or function in self.program.calls.uncalled

@@ -69,7 +69,8 @@ class Blocks:
 
     def _label(self, block: Block) -> Label:
         if block not in self.labels:
-            self.labels[block] = Label(block.operations[0] if block.operations else None, block.arguments, block)
+            first = block.operations[0] if block.operations else None
+            self.labels[block] = Label(first, block.arguments, block)
         return self.labels[block]
 
     def _sequence(self, schedule: Sequence[Block | BlockLoop]) -> None:

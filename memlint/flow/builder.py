@@ -1,7 +1,7 @@
 """The flow graph under construction, and the place in it where steps are being added."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -26,7 +26,9 @@ class Label:
 
     __slots__ = ("block", "header", "jumps", "op", "values")
 
-    def __init__(self, op: Operation | None, values: Sequence[Value] = (), block: Block | None = None) -> None:
+    def __init__(
+        self, op: Operation | None, values: Sequence[Value] = (), block: Block | None = None
+    ) -> None:
         self.op = op
         self.block = block
         self.values = values
@@ -41,7 +43,7 @@ class Builder:
         self.function = function
         self.facts = facts
         self.flow = Flow(function.op)
-        self.terms = Terms(program, self.flow, function.is_recursive)
+        self.terms = Terms(program, self.flow)
         self.node = self.flow.entry
         # No path leads here.
         self.is_dead = False
@@ -56,6 +58,8 @@ class Builder:
         self.thread: Root | None = None
         # Where a probe wants the conditions of the next branch.
         self.asked_ways: list[Term] | None = None
+        # What to do where each of these loops has been left.
+        self.after_loops: dict[Loop, Callable[[], None]] = {}
         self._loops_made: Counter[Block] = Counter()
 
     def emit(self, step: Step) -> None:
@@ -127,29 +131,34 @@ class Builder:
             around.nodes.append(node)
         for jump in jumps:
             Edge(jump.source, node, jump.condition, [])
-        is_side_entry = loop and not all(loop.contains(jump.source) for jump in jumps)
+        is_side_entry = loop and not node.is_header and not all(loop.contains(jump.source) for jump in jumps)
         for root, contents in self.memory.differences([jump.memory for jump in jumps]).items():
             self.memory.write(
                 root, self.terms.projections.join(node, [it or root.initial for it in contents])
             )
             if is_side_entry:
                 self.facts.note_write(root, None, loop)
+        for left in dict.fromkeys(jump.source.loop for jump in jumps) if self.after_loops else ():
+            if left in self.after_loops and left and not left.contains(node):
+                self.after_loops[left]()
         return node
 
     @contextmanager
     def looping(self, label: Label, first: Block) -> Iterator[None]:
         """Enters a label to which what is added meanwhile may jump back."""
-        if not self.enter(label):
+        if len(label.jumps) > 1 and self.enter(label):
+            self.jump(label, [self.terms.known[value] for value in label.values])
+        jumps, label.jumps, projections = label.jumps, [], self.terms.projections
+        if not jumps:
+            self.is_dead = True
             yield
             return
-        entry, projections = Label(label.op, label.values), self.terms.projections
-        self.jump(entry, [self.terms.known[value] for value in label.values])
         header, outer = Node(label.op, label.block), self.loop
         self._loops_made[first] += 1
         loop = self.loop = Loop(header, outer, (first, self._loops_made[first]))
         (outer.body if outer else self.flow.schedule).append(loop)
-        label.header, self.is_dead = self._start(header, entry.jumps), False
-        header.incoming[0].args += entry.jumps[0].args
+        label.header, self.is_dead = self._start(header, jumps), False
+        header.incoming[0].args += jumps[0].args
         for value in label.values:
             param = self.terms.known[value] = header.add_param(value)
             projections.names[param] = loop.key, value

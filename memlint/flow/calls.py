@@ -84,18 +84,14 @@ class Calls:
         elif self._is_worth_inlining(callee, operands):
             self._inline(op, callee, operands)
         else:
-            ports = self.flows[callee].interface if not callee.is_recursive else _plain_interface(callee)
+            ports = self.flows[callee].interface if callee in self.flows else _plain_interface(callee)
             args = interface.add_call(self.build, self.memory, op, callee, ports, operands)
             doubt = Doubt(Assumes.MEMORY, op, callee.name)
             for term, type_ in zip(args, ports.parameter_types, strict=False):
                 if term.kind is Kind.ADDRESS and isinstance(type_, Integer):
                     self.build.emit(Keep(op, term, False, doubt._replace(kind=Assumes.RAW_POINTER)))
-                elif callee.is_recursive and may_hold_cells(type_):
-                    self.memory.lose([term], doubt)
                 if self.lifetimes.threads:
                     self.lifetimes.threads.note_use(op, term)
-            if callee.is_recursive:
-                self.memory.lose(map(self.terms.global_, self.program.globals_under(callee)), doubt)
 
     def _is_in_recursion(self, callee: Function) -> bool:
         return callee.is_recursive and self.build.function.is_recursive
@@ -222,7 +218,7 @@ class Calls:
 
 
 def _plain_interface(function: Function) -> Interface:
-    """That of a recursive function, which has no ports."""
+    """Where the rounds of a recursion start."""
     plain = Interface()
     plain.parameter_types = interface.flattened(function.type.inputs)
     plain.result_types = interface.flattened(function.type.results)

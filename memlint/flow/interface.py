@@ -159,7 +159,7 @@ class Boundary:
             self._hand_over(
                 op, [it for it, type_ in zip(results, types, strict=True) if may_hold_cells(type_)]
             )
-        if build.program.calls.callers[build.function] and not build.function.is_recursive:
+        if build.program.calls.callers[build.function]:
             self._add_facets()
             self._add_exposures()
         for op, node, _, results in self.exits:

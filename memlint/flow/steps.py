@@ -265,9 +265,11 @@ class Edge:
 
 
 class Node:
-    __slots__ = ("calls", "incoming", "loop", "op", "order", "outgoing", "params", "steps")
+    __slots__ = ("block", "calls", "incoming", "loop", "op", "order", "outgoing", "params", "steps")
 
-    def __init__(self, op: Operation | None) -> None:
+    def __init__(self, op: Operation | None, block: Block | None = None) -> None:
+        # The block that it begins, if any.
+        self.block = block
         # The op whose region or continuation this is, or the first op of the block.
         self.op = op
         self.order = 0
@@ -292,7 +294,7 @@ class Node:
 class Loop:
     """Nodes that may run again, entered at their header alone."""
 
-    __slots__ = ("body", "carries_memory", "depth", "header", "key", "nodes", "parent")
+    __slots__ = ("body", "carries_memory", "counter", "depth", "header", "key", "nodes", "parent")
 
     def __init__(self, header: Node, parent: Loop | None, key: tuple[Block, int]) -> None:
         self.header = header
@@ -304,6 +306,8 @@ class Loop:
         # Its first block, and how many loops before it were made of that block.
         self.key = key
         self.carries_memory = False
+        # If it sweeps an array: the parameter that is the index.
+        self.counter: Term | None = None
 
     def contains(self, node: Node) -> bool:
         loop = node.loop

@@ -20,13 +20,13 @@ _SIZES = 3 * layout.POINTER_SIZE
 
 
 class Terms:
-    def __init__(self, program: Program, flow: Flow, is_recursive: bool) -> None:
+    def __init__(self, program: Program, flow: Flow) -> None:
         self.program = program
         self.type_of = program.type_of
         self.flow = flow
         self.projections = Projections(flow)
         self.aggregates = Aggregates(self.projections)
-        self.pointers = Pointers(self.projections, is_recursive)
+        self.pointers = Pointers(self.projections)
         # Of the function whose ops are being lowered, which may be an inlined one.
         self.known = flow.terms
         self.homes: dict[Block, Node] = {}

@@ -19,9 +19,9 @@ class Threads:
         self.build = build
         self.cells = cells
         flow = build.flow
-        self.thread = build.thread = cells.shadow("thread", flow.entry, flow.nothing)
+        self.thread = build.thread = cells.shadow("thread", flow.entry)
         # All that was started without a token.
-        self.queue = cells.shadow("queue", flow.entry, flow.nothing)
+        self.queue = cells.shadow("queue", flow.entry)
         self.is_asynchronous = False
 
     @contextmanager
@@ -76,7 +76,7 @@ class Threads:
         return list(self.cells.places(self.build.terms.of(value)))
 
     def _signal(self, root: Root) -> Root:
-        return self.cells.shadow((root, "signal"), root.home, self.build.flow.nothing)
+        return self.cells.shadow((root, "signal"), root.home)
 
     def _add(self, root: Root, tokens: list[Term]) -> None:
         self.cells.write(root, 0, self.build.term(Kind.UNION, self.cells.read(root, 0, None), *tokens))

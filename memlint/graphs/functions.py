@@ -136,16 +136,6 @@ class Program:
             function.is_recursive = True
         return graph
 
-    def globals_under(self, function: Function) -> list[Operation]:
-        """An op for each use of a global by the function, or by those that it leads to."""
-        users = sorted(self.calls.with_callees([function]), key=lambda user: user.body.start)
-        firsts = (ops[0] for user in users for ops in self.ops_of(user).values())
-        return [
-            op
-            for op in firsts
-            if op.results and self.effects(op).storage is Storage.GLOBAL and self.global_(op)
-        ]
-
     def type_of(self, value: Value) -> Type | None:
         return type_of(value, self.module, self.effects)
 

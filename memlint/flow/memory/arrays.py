@@ -1,7 +1,7 @@
 """What can be done for an array of buffers or flags whose indices are not constants."""
 
 from memlint.flow.memory.contents import Memory
-from memlint.flow.memory.roots import Owner
+from memlint.flow.memory.roots import Again, Owner
 from memlint.flow.steps import Call, Free, Keep, Kind, Return, Term, origins
 from memlint.ir import Block
 
@@ -32,26 +32,42 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
     return bool(new)
 
 
-def keep_what_is_never_taken_out(memory: Memory) -> None:
-    """A buffer in a local array stays the function's if nothing that is loaded from there is given away."""
-    closed = {
-        root
-        for root, steps in memory.swallowed.items()
-        if steps
-        and root.owner is Owner.FUNCTION
-        and not (memory.is_shared(root) or root.copies or root.is_returned)
-    }
-    if not closed:
-        return
-    given_away: list[Term] = []
-    for step in memory.flow.steps():
-        if isinstance(step, Call):
-            given_away += step.args
-        elif isinstance(step, Return):
-            given_away += step.terms
-        elif isinstance(step, Free | Keep):
-            given_away.append(step.term)
-    closed -= {memory.fetched.get(origin) for origin in origins(given_away)}
-    undone = {id(step): node for root in closed for node, step in memory.swallowed[root]}
+def settle(memory: Memory) -> bool:
+    """Decides what becomes of the buffers in local arrays, and says whether that takes another round."""
+    arrays = [root for root, steps in memory.swallowed.items() if steps]
+    arrays += [root for root in memory.sweeps.visits if root not in arrays]
+    given_away = set(origins(_given_away(memory))) if arrays else set()
+    taken_from = {memory.fetched.get(term) for term in given_away}
+    changed, undone = False, {}
+    for root in arrays:
+        is_closed = root.owner is Owner.FUNCTION and not (
+            memory.is_shared(root) or root.copies or root.is_returned
+        )
+        if root.is_swept:
+            root.is_swept = is_closed and memory.sweeps.are_sound(root, given_away)
+            changed |= not root.is_swept
+        elif is_closed and root not in taken_from:
+            # Nothing that is loaded from there could be a free, so the buffers are still the function's.
+            undone |= {id(step): node for node, step in memory.swallowed[root]}
+        elif is_closed and root.is_swept is None and not root.pointers:
+            root.is_swept = changed = True
     for node in set(undone.values()):
         node.steps = [step for step in node.steps if id(step) not in undone]
+    return changed
+
+
+def _given_away(memory: Memory) -> list[Term]:
+    terms: list[Term] = []
+    for step in memory.flow.steps():
+        if isinstance(step, Call):
+            terms += step.args
+        elif isinstance(step, Return):
+            terms += step.terms
+        elif isinstance(step, Free | Keep):
+            terms.append(step.term)
+    return terms
+
+
+def keep_what_is_never_taken_out(memory: Memory) -> None:
+    if settle(memory):
+        raise Again

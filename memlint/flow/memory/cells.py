@@ -51,10 +51,10 @@ class Cells:
         root.home, root.is_searched = home, False
         root.initial = Term(Kind.INITIAL, self.flow.entry, data=partial(self._initial, root))
 
-    def shadow(self, key: Hashable, home: Node, initial: Term) -> Root:
-        """A variable that the program does not have, such as a count of references. Its one cell is 0."""
+    def shadow(self, key: Hashable, home: Node, initial: Term | None = None) -> Root:
+        """A variable that the program does not have, such as a count of references. It starts as nothing."""
         root = self.root(key, Owner.FUNCTION, home)
-        root.initial = self.aggregates.with_members(self.flow.nothing, {0: initial}, home)
+        root.is_shadow = True
         return root
 
     def is_followed(self, root: Root) -> bool:
@@ -119,9 +119,6 @@ class Cells:
     def _outside(self, key: Hashable, source: int | Operation) -> Root:
         root = self.root(key, Owner.CALLER, self.flow.entry)
         root.source = source
-        if self.build.function.is_recursive and (op := self.build.function.op) and not self.is_constant(root):
-            # Its interface must be known before its body is.
-            root.lost = Doubt(Assumes.MEMORY, op, self.build.function.name)
         return root
 
     def points_into(self, pointer: Term, root: Root) -> Term:
@@ -215,6 +212,8 @@ class Cells:
         return position
 
     def _initial(self, root: Root, offset: int, type_: Type | None) -> Term:
+        if root.is_shadow:
+            return self.flow.nothing
         if start := self._start_of(root):
             return self.aggregates.member(start, offset, type_)
         if root.owner is not Owner.CALLER:
@@ -223,7 +222,10 @@ class Cells:
         term = self.flow.input(Port(Facet.CELL, source, offset), type_)
         if term not in self._roots:
             inner = self.root((root, offset), Owner.CALLER, self.flow.entry, (root, offset))
-            self._roots[term] = inner if root.depth < MAX_DEPTH else self.unknown
+            self._roots[term], function = inner, self.build.function
+            # A recursion would reach one load further with each round.
+            if function.op and (inner.depth > MAX_DEPTH or function.is_recursive):
+                inner.lost = inner.lost or Doubt(Assumes.MEMORY, function.op, function.name)
             # What a global holds is no input: only the module's own code knows what it can be.
             doubt = (
                 Doubt(Assumes.MEMORY, source, source.name)

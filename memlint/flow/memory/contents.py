@@ -11,6 +11,7 @@ from memlint.flow.builder import Builder
 from memlint.flow.memory.cells import Cells
 from memlint.flow.memory.pointers import split, stripped
 from memlint.flow.memory.roots import Owner, Root
+from memlint.flow.memory.sweeps import Sweeps
 from memlint.flow.projection import select
 from memlint.flow.steps import Doubt, Exposure, Keep, Kind, Node, Term, Use
 from memlint.ir import Operation, Value, layout
@@ -29,6 +30,7 @@ class Memory:
         self.flow = build.flow
         self.aggregates = build.terms.aggregates
         self.cells = Cells(build)
+        self.sweeps = Sweeps(build, self.cells)
         # The addresses that are not constant, of each object that is accessed through one.
         self.indexed: dict[Root, list[Term]] = defaultdict(list)
         # Of each such object: the steps that swallow its buffers, and the unknowns that are loaded from it.
@@ -61,7 +63,9 @@ class Memory:
     def _load(self, op: Operation, address: Term, distance: int, type_: Type | None) -> Term:
         cells, home, loaded = self.cells, self.build.node, None
         for root, offset in list(cells.places(address).items()):
-            if (
+            if root.is_swept and not is_scalar(type_):
+                term = self.sweeps.load(op, root, address, distance)
+            elif (
                 offset is not None
                 and cells.is_followed(root)
                 and cells.claim(op, root, offset + distance, type_)
@@ -108,7 +112,10 @@ class Memory:
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
             here = self.cells.points_into(address, root)
             for (distance, leaf), part in zip(layout.leaves(type_), parts, strict=True):
-                if offset is not None and self.cells.claim(op, root, offset + distance, leaf):
+                if root.is_swept and not is_scalar(leaf):
+                    self.sweeps.store(op, root, address, distance, part)
+                    self.lose([part], _unfollowed(op))
+                elif offset is not None and self.cells.claim(op, root, offset + distance, leaf):
                     self._put(op, root, offset + distance, part, here)
                     if leaf is type_:
                         self.bare_pointers.add((root, offset))

@@ -53,11 +53,9 @@ def _add(sums: dict[Term | None, int], term: Term, factor: int, depth: int = 0) 
 
 
 class Pointers:
-    def __init__(self, projections: Projections, is_recursive: bool) -> None:
+    def __init__(self, projections: Projections) -> None:
         self.ask = projections.ask
         self.flow = projections.flow
-        # A recursion's interface must be known before its body is.
-        self._has_ports = not is_recursive
         # What calls have said of their results.
         self.told: dict[tuple[Term, Facet], Term] = {}
 
@@ -155,7 +153,7 @@ class Pointers:
         return Term(Kind.AND, pointer.home, (Term(Kind.NOT, pointer.home, (before,)), pointer.args[1]))
 
     def _facet(self, pointer: Term, facet: Facet) -> Term | None:
-        if pointer.kind is Kind.PARAMETER and self._has_ports:
+        if pointer.kind is Kind.PARAMETER:
             return self.flow.input(Port(facet, pointer.data), FLAG)
         return self.told.get((pointer, facet))
 

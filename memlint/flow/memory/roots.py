@@ -42,7 +42,9 @@ class Root:
         self.lost: Doubt | None = None
         # The objects that its content is copied to.
         self.copies: set[Root] = set()
-        self.is_read = self.is_searched = self.is_descriptor = self.is_returned = False
+        # One arbitrary element is followed; None until that has been tried.
+        self.is_swept: bool | None = None
+        self.is_read = self.is_searched = self.is_descriptor = self.is_returned = self.is_shadow = False
 
     @property
     def matters(self) -> bool:
