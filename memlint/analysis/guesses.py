@@ -5,6 +5,7 @@ A fault that happens whatever such a guess is, is certain. One that needs it to 
 
 from collections.abc import Iterable
 
+from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit, Logic, support
 from memlint.analysis.state import Event
 from memlint.flow.steps import Doubt, Flow, Kind, Term
@@ -41,10 +42,17 @@ class Guesses:
 
     def regardless(self, event: Event, when: Bit) -> Bit:
         """When the event happens, however the guesses go."""
-        frame, surely = event.frame, self._for_all(when)
+        frame, surely = event.frame, self._for_all(when, event.frame)
         while frame.parent:
-            surely, frame = surely & self._for_all(frame.entered), frame.parent
+            surely, frame = surely & self._for_all(frame.entered, frame.parent), frame.parent
         return surely
 
-    def _for_all(self, function: Bit) -> Bit:
-        return function.forall(self.logic.cube(support(function) & self.doubts.keys()))
+    def _for_all(self, function: Bit, frame: Frame) -> Bit:
+        guesses = support(function) & self.doubts.keys()
+        surely = function.forall(self.logic.cube(guesses))
+        if not frame.carried:
+            return surely
+        # Nothing has been guessed yet of what the first trip starts with.
+        repeats, *carried = (bit.now for bit in frame.carried)
+        on_first_trip = function.forall(self.logic.cube(guesses.difference(carried)))
+        return surely | self.logic.variable(repeats).imp_strict(on_first_trip)

@@ -19,7 +19,7 @@ from memlint.analysis.liveness import Liveness, Need
 from memlint.analysis.logic import Bit, Logic
 from memlint.analysis.loops import LoopRun
 from memlint.analysis.samples import Sample, take_sample
-from memlint.analysis.state import Event, Happens, Heap
+from memlint.analysis.state import Event, Happens, Heap, Trip
 from memlint.analysis.summary import Asks, Input, Outcome, Summary
 from memlint.analysis.values import Sort, Values
 from memlint.dialects.effects import Storage
@@ -61,6 +61,7 @@ class Run:
         self._uses: list[Event] = []
         self._before_unknown: dict[Operation, Bit] = {}
         self._freed_in_unknown: dict[Operation, Bit] = defaultdict(lambda: logic.false)
+        self._trips: dict[Loop, Trip] = {}
         self._returned = logic.false
         self._invalid_sites = frozenset(
             n for n, site in enumerate(self.aliases.sites) if site.storage not in _FREEABLE
@@ -90,7 +91,11 @@ class Run:
             self.check_leaks(returns[0].step, ~self._returned)
 
     def run_schedule(self, schedule: Schedule, start: Node) -> None:
-        logic, taken = self.logic, self.values.taken
+        logic, taken, state = self.logic, self.values.taken, self.state
+        if start.loop:
+            self._trips[start.loop] = Trip(
+                self.frames.current, state[Heap.ALLOCATED], state[Heap.FREED], state[Heap.KEPT], {}
+            )
         for item in schedule:
             node = item.header if isinstance(item, Loop) else item
             self.reach = (
@@ -114,6 +119,18 @@ class Run:
             ):
                 taken[edge] = self.reach & self.values.flag(edge.condition)
             logic.collect_garbage()
+        if start.loop and self._trips[start.loop].allocated != state[Heap.ALLOCATED]:
+            holders = (term for term, sort in self.param_bits(start) if sort is Sort.BASE)
+            self._trips[start.loop].holders.update({term: self.values.buffer(term) for term in holders})
+
+    def is_dropped_by(self, loop: Loop, site: int) -> bool:
+        """A trip can begin with a buffer of the site that is not freed, and that nothing refers to."""
+        if not (trip := self._trips.get(loop)):
+            return False
+        is_accounted_for = self.logic.any([trip.freed, trip.kept, *trip.holders.values()])
+        dropped = is_accounted_for.imp_strict(trip.allocated) & trip.frame.invariant
+        repeats = self.logic.variable(trip.frame.carried[0].now)
+        return self.logic.at_site(dropped & repeats, site).satisfiable()
 
     def record(self, happens: Happens, step: Step, when: Bit) -> None:
         if when.satisfiable():

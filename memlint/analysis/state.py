@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Input
-from memlint.flow.steps import Step
+from memlint.flow.steps import Step, Term
 from memlint.ir import Operation
 
 
@@ -56,3 +56,14 @@ class Event(NamedTuple):
 
     def condition(self) -> Bit:
         return self.frame.absolute(self.when)
+
+
+class Trip(NamedTuple):
+    """The followed buffer at the start of an arbitrary trip of a loop."""
+
+    frame: Frame
+    allocated: Bit
+    freed: Bit
+    kept: Bit
+    # When each parameter of the header is the buffer.
+    holders: dict[Term, Bit]

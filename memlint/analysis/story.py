@@ -1,7 +1,7 @@
 """Tells one way in which a fault happens: where the buffer came from, what freed it, and where it is lost."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 
 from memlint.analysis.aliases import OUTSIDE
@@ -13,7 +13,7 @@ from memlint.analysis.state import Event, Happens
 from memlint.analysis.summary import Asks
 from memlint.analysis.witness import decisions, witness
 from memlint.findings import Assumes
-from memlint.flow.steps import Call, Doubt, Free, Term, Use
+from memlint.flow.steps import Call, Doubt, Free, Loop, Term, Use
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation
 
@@ -124,35 +124,45 @@ class Storyteller:
 
     def loss(self, way: Activation, allocation: Operation) -> tuple[Activation, Operation]:
         """The end of the innermost trip or region that the buffer does not leave, or else a return."""
-        run, op = way.run, allocation
-        if (branch := self._back_edge(way, allocation)) is not None:
-            return branch
-        while (parent := op.parent) and op.block.region is not run.function.body:
+        run, op, site = way.run, allocation, way.site or OUTSIDE
+        term = run.flow.terms.get(allocation.results[0]) if allocation.results else None
+        innermost = term.home.loop if term else None
+        loops = {loop.header.op: loop for loop in reversed(innermost.and_outer() if innermost else [])}
+        while True:
+            if branch := _back_edge(way, op, loops.values()):
+                return way, branch
+            if not (parent := op.parent) or op.block.region is run.function.body:
+                break
+            last = (op.block.region.blocks[-1].operations or [parent])[-1]
+            end = last if parent.results and not last.results else parent
             results = [term for result in parent.results if (term := run.flow.terms.get(result))]
-            if dropped := _unless_held(way, results):
-                last = (op.block.region.blocks[-1].operations or [parent])[-1]
-                return dropped, last if parent.results and not last.results else parent
+            if parent in loops:
+                if run.is_dropped_by(loops[parent], site):
+                    return _unless_held(way, results) or way, end
+            elif dropped := _unless_held(way, results):
+                return dropped, end
             op = parent
         for event in run.events[Happens.RETURN] if not way.event.frame.loop else ():
             if (here := way.condition & run.logic.at_site(event.when, way.site or OUTSIDE)).satisfiable():
                 return way._replace(condition=here), event.step.op
         return way, way.event.step.op
 
-    def _back_edge(self, way: Activation, allocation: Operation) -> tuple[Activation, Operation] | None:
-        """In a loop of blocks, the branch that begins the next trip without passing the buffer on."""
-        run, blocks = way.run, allocation.block.region.blocks
-        term = run.flow.terms.get(allocation.results[0]) if len(blocks) > 1 and allocation.results else None
-        loop = term.home.loop if term else None
-        if not (loop and loop.header.op and not loop.header.calls and loop.header.op.block in blocks):
-            return None
-        if any(way.site in run.aliases.of(param) for param in loop.header.params):
-            return None
-        live = [term for term, is_flag in run.liveness.after[loop] if not is_flag]
-        branches = [
-            op for block in blocks for op in block.operations[-1:] if loop.header.op.block in op.successors
-        ]
-        dropped = _unless_held(way, live, loop.depth)
-        return (dropped, max(branches, key=lambda op: op.start)) if dropped and branches else None
+
+def _back_edge(way: Activation, op: Operation, loops: Iterable[Loop]) -> Operation | None:
+    """In a loop of the blocks around the op, the branch that begins a trip without passing the buffer on."""
+    region = op.block.region
+    for loop in reversed(list(loops)) if len(region.blocks) > 1 else ():
+        header = loop.key[0]
+        if (
+            header.region is region
+            and header is not region.blocks[0]
+            and way.run.is_dropped_by(loop, way.site or OUTSIDE)
+        ):
+            branches = [
+                last for block in region.blocks for last in block.operations[-1:] if header in last.successors
+            ]
+            return max(branches, key=lambda branch: branch.start)
+    return None
 
 
 def _frees(run: Run, of_results: bool) -> Iterator[tuple[int, Bit, Event]]:
@@ -166,11 +176,11 @@ def _frees(run: Run, of_results: bool) -> Iterator[tuple[int, Bit, Event]]:
                 yield site, condition, free
 
 
-def _unless_held(way: Activation, terms: list[Term], depth: int = 0) -> Activation | None:
+def _unless_held(way: Activation, terms: list[Term]) -> Activation | None:
     """The way, narrowed to where none of the terms is the buffer. Inner loops cannot be asked."""
     run = way.run
     holders = [term for term in terms if way.site in run.aliases.of(term)]
-    if any(term.home.loop and (term.home.loop.depth, depth) != (1, 1) for term in holders):
+    if any(term.home.loop for term in holders):
         return None
     held = run.logic.at_site(run.logic.any(map(run.values.buffer, holders)), way.site or OUTSIDE)
     dropped = held.imp_strict(way.condition)

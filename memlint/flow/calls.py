@@ -10,6 +10,7 @@ from memlint.findings import Assumes
 from memlint.flow import interface
 from memlint.flow.builder import Builder, Label
 from memlint.flow.control import ControlFlow
+from memlint.flow.extents import extents
 from memlint.flow.interface import is_expanded_memref, may_hold_cells
 from memlint.flow.lifetimes import Action, Lifetimes
 from memlint.flow.memory.roots import Owner
@@ -119,9 +120,7 @@ class Calls:
         sizes = {
             (argument, dimension): size
             for argument, operand in zip(arguments, operands, strict=True)
-            if isinstance(type_ := self.program.type_of(operand), MemRef) and may_hold_cells(type_)
-            for dimension in range(len(type_.shape or ()))
-            if (size := terms.size(operand, dimension))
+            for dimension, size in extents(terms, operand, build.node).items()
         }
         inside, after = Label(callee.op, arguments, callee.body.blocks[0]), Label(op, op.results)
         build.jump(inside, [terms.of(operand) for operand in operands])

@@ -5,6 +5,7 @@ from memlint.dialects.arithmetic import CASTS, FORWARDING, Computes
 from memlint.dialects.effects import Effects, Storage, View
 from memlint.dialects.keys import ALL, select
 from memlint.flow import arithmetic
+from memlint.flow.extents import extent
 from memlint.flow.memory.aggregates import Aggregates
 from memlint.flow.memory.pointers import MARKER, Pointers
 from memlint.flow.projection import Projections
@@ -111,12 +112,10 @@ class Terms:
             return self.constant(extent)
         if not isinstance(owner, Operation) or not owner.operands:
             return self.sizes.get((memref, dimension))
-        effects, source = self.program.effects(owner), owner.operands[0]
-        if effects.allocates and not effects.reads and len(owner.operands) == shape.count(None):
-            return self.of(owner.operands[shape[:dimension].count(None)])
-        if effects.aliases is ALL and layout.is_descriptor(self.type_of(source)):
+        source = owner.operands[0]
+        if self.program.effects(owner).aliases is ALL and layout.is_descriptor(self.type_of(source)):
             return self.aggregates.member(self.of(source), _SIZES + dimension * layout.POINTER_SIZE, None)
-        return self.size(source, dimension) if effects.view is View.CAST else None
+        return None
 
     def _computed(self, op: Operation, value: Value, home: Node) -> Term | None:
         effects = self.program.effects(op)
@@ -170,6 +169,9 @@ class Terms:
                 return Term(Kind.TENSOR, home, (source,))
             case View.ADDRESS:
                 return self.address(source, home)
+        if source.kind is Kind.PARAMETER and isinstance(type_, Pointer):
+            # Only the caller knows which buffer an integer is the address of.
+            self.flow.interface.needs_context |= is_scalar(self.flow.interface.parameter_types[source.data])
         if source.kind is Kind.CONSTANT and source.data == MARKER and isinstance(type_, Pointer):
             self.flow.has_marker, marker = True, self.global_(op, hex(MARKER))
             marker.data = MARKER
@@ -191,8 +193,7 @@ class Terms:
         memref = self.of(value)
         members = {0: self.pointers.rebased(memref, self.flow.false, home), _ALIGNED: memref}
         for dimension in range(len(source.shape or ())):
-            if size := self.size(value, dimension):
-                members[_SIZES + dimension * layout.POINTER_SIZE] = size
+            members[_SIZES + dimension * layout.POINTER_SIZE] = extent(self, value, dimension, home)
         return self.aggregates.with_members(Term(Kind.OPAQUE, home), members, home)
 
     def _position(self, op: Operation, type_: Type | None) -> tuple[int | None, Type | None]:
@@ -234,11 +235,7 @@ class Terms:
     # Arithmetic on pointers
 
     def _arithmetic(self, op: Operation, computes: Computes, home: Node) -> Term | None:
-        if computes is Computes.DIMENSION and len(op.operands) == 2:
-            dimension = self.of(op.operands[1])
-            if dimension.kind is Kind.CONSTANT and (size := self.size(op.operands[0], dimension.data)):
-                return size
-        elif computes is not Computes.SELECT and op.operands:
+        if computes not in (Computes.SELECT, Computes.DIMENSION, Computes.RANK) and op.operands:
             is_pointer = not is_scalar(self.type_of(op.operands[0]) or Integer("index", None))
             args = [self.of(operand) for operand in op.operands]
             has_pointer = is_pointer or any(arg.kind is Kind.ADDRESS for arg in args)

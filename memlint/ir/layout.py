@@ -69,12 +69,12 @@ def step_into(type_: Type | None, position: int) -> tuple[int | None, Type | Non
 
 
 def is_aggregate(type_: Type | None) -> bool:
-    return type(type_) in (Struct, Array)
+    return type(type_) in (Struct, Array) or (type(type_) is Vector and type(type_.element) is Pointer)
 
 
 def is_data(type_: Type | None) -> bool:
     """No decision and no free that is followed can hang on it."""
-    return type(type_) in (Float, Complex, Vector)
+    return type(type_) in (Float, Complex, Vector) and not is_aggregate(type_)
 
 
 @lru_cache(maxsize=4096)
@@ -82,7 +82,7 @@ def leaves(type_: Type | None) -> tuple[tuple[int, Type | None], ...]:
     """The offset and type of each member that is no aggregate itself, up to `MAX_CELLS` of them."""
     if isinstance(type_, Struct):
         members = list(zip(layout(type_).offsets, type_.fields, strict=True))
-    elif isinstance(type_, Array):
+    elif isinstance(type_, Array | Vector) and is_aggregate(type_):
         each = layout(type_.element).size or 1
         count = min((layout(type_).size or 0) // each, MAX_CELLS)
         members = [(index * each, type_.element) for index in range(count)]

@@ -2,7 +2,7 @@
 
 from memlint.flow.memory.contents import Memory
 from memlint.flow.memory.roots import Again, Owner
-from memlint.flow.steps import Call, Free, Keep, Kind, Return, Term, origins
+from memlint.flow.steps import Call, Free, Keep, Kind, Node, Return, Term, origins
 from memlint.ir import Block
 
 
@@ -38,7 +38,8 @@ def settle(memory: Memory) -> bool:
     arrays += [root for root in memory.sweeps.visits if root not in arrays]
     given_away = set(origins(_given_away(memory))) if arrays else set()
     taken_from = {memory.fetched.get(term) for term in given_away}
-    changed, undone = False, {}
+    undone: dict[int, Node] = {}
+    changed = False
     for root in arrays:
         is_closed = root.owner is Owner.FUNCTION and not (
             memory.is_shared(root) or root.copies or root.is_returned
@@ -49,8 +50,9 @@ def settle(memory: Memory) -> bool:
         elif is_closed and root not in taken_from:
             # Nothing that is loaded from there could be a free, so the buffers are still the function's.
             undone |= {id(step): node for node, step in memory.swallowed[root]}
-        elif is_closed and root.is_swept is None and not root.pointers:
+        elif is_closed and root.is_swept is None:
             root.is_swept = changed = True
+            root.pointers.clear()
     for node in set(undone.values()):
         node.steps = [step for step in node.steps if id(step) not in undone]
     return changed

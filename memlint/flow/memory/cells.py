@@ -11,7 +11,7 @@ from memlint.flow.builder import Builder
 from memlint.flow.memory.roots import Owner, Places, Root
 from memlint.flow.steps import Doubt, Facet, Kind, Node, Port, Term
 from memlint.ir import Operation, layout
-from memlint.ir.types import Type, is_scalar
+from memlint.ir.types import Type, is_flag, is_scalar
 
 # Loads from a parameter or a global to the last object that is followed.
 MAX_DEPTH = 4
@@ -179,19 +179,23 @@ class Cells:
         self.build.memory.write(root, content)
         self.facts.note_write(root, None, self.build.loop)
 
-    def claim(self, op: Operation, root: Root, offset: int, type_: Type | None) -> bool:
+    def claim(
+        self, op: Operation, root: Root, offset: int, type_: Type | None, is_store: bool = True
+    ) -> bool:
         """Whether the cell can be followed, which it cannot if it overlaps another or is one too many."""
         cells, size = root.cells, layout.layout(type_).size or 0
-        if offset in cells:
-            fits = layout.layout(cells[offset]).size == size
-        else:
-            sizes = ((at, layout.layout(other).size or 0) for at, other in cells.items())
-            fits = len(cells) < layout.MAX_CELLS and not any(-size < offset - at < it for at, it in sizes)
-        if not fits:
-            self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
-        elif offset not in cells or not is_scalar(type_):
+        if offset in cells and layout.layout(cells[offset]).size == size:
+            cells[offset] = cells[offset] if is_scalar(type_) else type_
+            return self.is_followed(root)
+        overlapped = [at for at, it in cells.items() if -size < offset - at < (layout.layout(it).size or 0)]
+        # Anything may be read byte by byte, which should not stand in the way of what it holds.
+        is_peek = size == 1 and not is_store and not is_flag(type_)
+        if not (overlapped or (is_peek and root.owner is Owner.FUNCTION)) and len(cells) < layout.MAX_CELLS:
             cells[offset] = type_
-        return self.is_followed(root)
+            return self.is_followed(root)
+        if not (is_peek or (is_scalar(type_) and root.pointers.keys().isdisjoint(overlapped))):
+            self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
+        return False
 
     def note_pointer(self, root: Root, offset: int) -> None:
         if offset not in root.pointers:

@@ -68,7 +68,7 @@ class Memory:
             elif (
                 offset is not None
                 and cells.is_followed(root)
-                and cells.claim(op, root, offset + distance, type_)
+                and cells.claim(op, root, offset + distance, type_, is_store=False)
             ):
                 term = cells.read(root, offset + distance, type_)
                 if is_flag(type_):
@@ -89,7 +89,8 @@ class Memory:
         if not self.cells.is_followed(root):
             self.flow.doubts[term] = root.lost or _unfollowed(op)
             return term
-        if not is_scalar(type_) or any(is_scalar(root.cells[offset]) for offset in root.pointers):
+        holds_addresses = any(is_scalar(root.cells[offset]) for offset in root.pointers)
+        if not is_scalar(type_) or (holds_addresses and layout.layout(type_).size == layout.POINTER_SIZE):
             self._swallow_all(op, root)
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
             self.flow.doubts[term], self.fetched[term] = _unfollowed(op), root
@@ -127,6 +128,7 @@ class Memory:
         root.stored[offset] = None
         if self.holds_buffer(term, type_):
             cells.note_pointer(root, offset)
+            self.flow.interface.needs_context |= root.owner is Owner.CALLER
             if root.owner is Owner.STRANGER:
                 self.swallow(op, term, _unfollowed(op))
         if not here.is_constant(True):
