@@ -40,6 +40,13 @@ class Row(NamedTuple):
     color: str
 
 
+class Frame(NamedTuple):
+    """An op with regions, or a function, and the inlined calls that lead to it."""
+
+    calls: tuple[Operation, ...]
+    op: Operation | None
+
+
 def draw(unit: Unit, function: Function, findings: list[Finding]) -> Digraph:
     """All the findings are marked, and the path of the first is coloured."""
     return _Picture(unit, function, findings).draw()
@@ -80,9 +87,14 @@ class _Picture:
         )
         self._add_boxes(graph)
         line_of = self.unit.source.line_of
-        rows = {row.place: (node, number) for node in self.rows for number, row in enumerate(self.rows[node])}
-        stops = [rows[step.place] for step in self.trace if step.place in rows]
-        taken = edges_taken(self.flow, stops, self.findings[0].condition, line_of) if stops else set()
+        rows: dict[Place, list[tuple[Node, int]]] = {}
+        for node in self.rows:
+            for number, row in enumerate(self.rows[node]):
+                rows.setdefault(row.place, []).append((node, number))
+        # An op that is drawn twice, inlined or unrolled, does not tell where the path goes.
+        stops = [found[0] for step in self.trace if len(found := rows.get(step.place, [])) == 1]
+        fault = self.unit.fault_of(self.findings[0]) if stops else None
+        taken = edges_taken(self.flow, stops, dict(fault.decisions if fault else ())) if stops else set()
         for node in self.flow.nodes:
             for edge in node.outgoing:
                 words = condition_words(edge.condition, line_of)
@@ -109,45 +121,41 @@ class _Picture:
         return f"<{'<br/>'.join([title, *(_colored(line, FAULT) for line in lines)])}<br/> >"
 
     def _add_boxes(self, graph: Digraph) -> None:
-        frames: dict[Operation | None, Digraph] = {self.function.body.owner: graph}
-        for node, title, holder in self._titled_nodes():
-            self._frame(holder, frames).node(self.names[node], self._box(title, self.rows[node]))
+        frames = {Frame((), self.function.op): graph}
+        for node in self.flow.nodes:
+            self._subgraph(self._frame_of(node), frames).node(self.names[node], self._box(_title(node), self.rows[node]))
         # A subgraph is copied when it is added, so the inner ones go first.
-        for op in reversed(frames):
-            if op and frames[op] is not graph:
-                frames[op.parent].subgraph(frames[op])
+        for frame in reversed(frames):
+            if frames[frame] is not graph:
+                frames[self._around(frame)].subgraph(frames[frame])
 
-    def _frame(self, op: Operation | None, frames: dict[Operation | None, Digraph]) -> Digraph:
-        if op and op not in frames:
-            self._frame(op.parent, frames)
-            label = _colored(f"{op.name}, line {self.unit.source.line_of(op.start)}", GREY)
-            look = {
-                "labeljust": "l",
-                "fontsize": "11",
-                "style": "rounded,dashed",
-                "color": GREY,
-            }
-            frames[op] = Digraph(f"cluster{len(frames)}", graph_attr={"label": f"<{label}>", **look})
-        return frames[op]
+    def _frame_of(self, node: Node) -> Frame:
+        """The innermost that holds the node's start and all its steps."""
+        if node is self.flow.entry or not node.op:
+            return Frame((), self.function.op)
+        holder = node.block.region.owner if node.block else node.op.parent
+        while holder and not (self._is_function(holder) or all(holder.start <= s.op.start < holder.end for s in node.steps)):
+            holder = holder.parent
+        return Frame(node.calls, holder)
 
-    def _titled_nodes(self) -> Iterator[tuple[Node, str, Operation | None]]:
-        """Each node with its title, and the op in whose regions it lies."""
-        yield self.flow.entry, "entry", self.function.body.owner
-        by_op: dict[Operation | None, list[Node]] = {}
-        for node in self.flow.nodes[1:]:
-            if node.order < 0 or not node.op:
-                yield node, "loop entry" if node.op else "empty block", self.function.body.owner
-            else:
-                by_op.setdefault(node.op, []).append(node)
-        # The nodes of one op are: the block that it begins, if any, then its regions, then what follows it.
-        for op, nodes in by_op.items():
+    def _around(self, frame: Frame) -> Frame:
+        calls, op = frame
+        assert op
+        return Frame(calls[:-1], calls[-1].parent) if self._is_function(op) else Frame(calls, op.parent)
+
+    def _is_function(self, op: Operation) -> bool:
+        return any(function.op is op for function in (self.function, *self.flow.inlined))
+
+    def _subgraph(self, frame: Frame, frames: dict[Frame, Digraph]) -> Digraph:
+        if frame not in frames:
+            outer = self._around(frame)
+            self._subgraph(outer, frames)
+            op = frame.op if outer.calls == frame.calls else frame.calls[-1]
             assert op
-            if op is op.block.operations[0] and op.block is not op.block.region.blocks[0]:
-                yield nodes.pop(0), op.block.label, op.parent
-            for number, node in enumerate(nodes[:-1]):
-                yield node, f"region {number}" if len(nodes) > 2 else "body", op
-            for node in nodes[-1:]:
-                yield node, f"after {op.name}", op.parent
+            label = _colored(f"{self.unit.op_name(op)}, line {self.unit.source.line_of(op.start)}", GREY)
+            look = {"labeljust": "l", "fontsize": "11", "style": "rounded,dashed", "color": GREY}
+            frames[frame] = Digraph(f"cluster{len(frames)}", graph_attr={"label": f"<{label}>", **look})
+        return frames[frame]
 
     def _rows(self, node: Node) -> Iterator[Row]:
         for op, group in groupby(node.steps, key=lambda step: step.op):
@@ -181,6 +189,20 @@ class _Picture:
         )
         fill = f' bgcolor="{FAULT_FILL}"' if note else ""
         return "<tr>" + "".join(f'<td align="left"{fill}>{cell}</td>' for cell in cells) + "</tr>"
+
+
+def _title(node: Node) -> str:
+    if not node.incoming:
+        return "entry"
+    following = (edge.target for edge in node.outgoing)
+    if node.block and any(it.is_header and it.block is node.block and it is not node for it in following):
+        return "loop entry"
+    if not (block := node.block):
+        return f"after {node.op.name}" if node.op else "empty block"
+    regions = block.region.owner.regions if block.region.owner else ()
+    if block is not block.region.blocks[0]:
+        return block.label
+    return f"region {regions.index(block.region)}" if sum(not it.is_empty for it in regions) > 1 else "body"
 
 
 def _code(place: Place) -> str:
