@@ -123,7 +123,9 @@ class _Picture:
     def _add_boxes(self, graph: Digraph) -> None:
         frames = {Frame((), self.function.op): graph}
         for node in self.flow.nodes:
-            self._subgraph(self._frame_of(node), frames).node(self.names[node], self._box(_title(node), self.rows[node]))
+            self._subgraph(self._frame_of(node), frames).node(
+                self.names[node], self._box(_title(node), self.rows[node])
+            )
         # A subgraph is copied when it is added, so the inner ones go first.
         for frame in reversed(frames):
             if frames[frame] is not graph:
@@ -134,7 +136,9 @@ class _Picture:
         if node is self.flow.entry or not node.op:
             return Frame((), self.function.op)
         holder = node.block.region.owner if node.block else node.op.parent
-        while holder and not (self._is_function(holder) or all(holder.start <= s.op.start < holder.end for s in node.steps)):
+        while holder and not (
+            self._is_function(holder) or all(holder.start <= s.op.start < holder.end for s in node.steps)
+        ):
             holder = holder.parent
         return Frame(node.calls, holder)
 

@@ -22,7 +22,9 @@ def condition_words(term: Term, line_of: Callable[[int], int]) -> str:
     """A branch's condition as a witness words it, or nothing if it has no name."""
     name, truth = decision(term)
     if isinstance(name, Wording):
-        return (name.if_true if truth else name.if_false).replace("{}", str(name.op and line_of(name.op.start)))
+        return (name.if_true if truth else name.if_false).replace(
+            "{}", str(name.op and line_of(name.op.start))
+        )
     return f"{name} is {str(truth).lower()}" if name and term.kind is not Kind.CONSTANT else ""
 
 
