@@ -28,9 +28,9 @@ func.func @only_the_last(%n: index) {
     memref.dealloc %old : memref<8xf16>
     affine.yield %new : memref<8xf16>
   }
-  %x = affine.load %r[0] : memref<8xf16>
   return
 }
+
 func.func @all_but_the_last(%n: index, %a: memref<8xf16>) -> memref<8xf16> {
   %r = affine.for %i = 0 to %n iter_args(%old = %a) -> memref<8xf16> {
     %new = memref.alloc() : memref<8xf16>  // costs: 16 bytes on each trip of the loop at line 35

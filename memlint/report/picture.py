@@ -10,12 +10,12 @@ from graphviz import Digraph
 
 from memlint.findings import Finding, Place
 from memlint.flow import steps
-from memlint.flow.lowering import build_flows
-from memlint.flow.steps import Flow, Node
+from memlint.flow.groups import build_flows
+from memlint.flow.steps import Node
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
 from memlint.report.route import condition_words, edges_taken
-from memlint.report.wording import printable, sentence
+from memlint.report.wording import one_line, printable
 from memlint.unit import Unit
 
 FONT = "Helvetica"
@@ -57,7 +57,7 @@ class _Picture:
         self.unit = unit
         self.function = function
         self.findings = findings
-        self.flow: Flow = build_flows(unit.program, function)
+        self.flow = build_flows(unit.program, unit.program.calls.with_callees([function]))[function]
         self.names = {node: f"n{number}" for number, node in enumerate(self.flow.nodes)}
         self.trace = findings[0].trace if findings else ()
         self.notes = {finding.place: finding.rule for finding in findings}
@@ -111,7 +111,7 @@ class _Picture:
         lines = []
         for finding in self.findings[:1]:
             lines += textwrap.wrap(
-                printable(f"{finding.level}[{finding.rule}]: {sentence(finding)}"), CAPTION_WIDTH
+                printable(f"{finding.level}[{finding.rule}]: {one_line(finding)}"), CAPTION_WIDTH
             )
         # Such as the steps inside a callee.
         drawn = {row.place for rows in self.rows.values() for row in rows}
@@ -210,9 +210,9 @@ def _title(node: Node) -> str:
 
 
 def _code(place: Place) -> str:
-    """The op without its types."""
+    """The op without its types and attributes."""
     code = place.excerpt[place.column - place.excerpt_column : place.end_column - place.excerpt_column]
-    code = code.partition(" : ")[0]
+    code = code.partition(" : ")[0].partition(" {")[0]
     return code if len(code) <= CODE_WIDTH else code[: CODE_WIDTH - 3] + "..."
 
 

@@ -89,3 +89,19 @@ def test_a_function_that_cannot_be_read(memlint, leak):
 def test_a_function_that_nests_too_deeply(memlint):
     text = "func.func @f(%c: i1) {\n" + "scf.if %c {\n" * 400 + "}\n" * 400 + "return\n}"
     assert "@f nests too deeply to draw" in memlint("graph", "-", stdin=text).err
+
+
+def test_an_inlined_call_is_a_frame(memlint):
+    text = """
+    llvm.func internal @apply(%f: !llvm.ptr, %p: !llvm.ptr) {
+      llvm.call %f(%p) : !llvm.ptr, (!llvm.ptr) -> ()
+      llvm.return
+    }
+    llvm.func @f(%n: i64) {
+      %free = llvm.mlir.addressof @free : !llvm.ptr
+      %a = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
+      llvm.call @apply(%free, %a) : (!llvm.ptr, !llvm.ptr) -> ()
+      llvm.return
+    }"""
+    dot = memlint("graph", "-", "--function=f", stdin=text).out
+    assert re.search(r"subgraph cluster.*llvm.call @apply, line 9.*llvm.call %f", dot, re.DOTALL)
