@@ -29,7 +29,7 @@ def check_text(
     No settings file is read. `path` names the text in the findings. An unknown rule or a bad op table
     raises `MemlintError`.
     """
-    session = Session(Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True))
+    session = _isolated(select, ignore, op_tables, before_deallocation)
     return session.check_source(_source(path, text)).findings
 
 
@@ -46,7 +46,7 @@ def assert_clean(
     """As `check_text`, but a finding at `fail_on` or worse raises `FindingsError`, with the full report."""
     __tracebackhide__ = True  # For pytest, which then shows the caller's line.
     threshold = Level(fail_on).rank
-    session = Session(Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True))
+    session = _isolated(select, ignore, op_tables, before_deallocation)
     outcome = session.check_source(_source(path, module))
     if any(finding.level.rank >= threshold for finding in outcome.findings):
         from memlint.report import Report, render
@@ -68,13 +68,12 @@ def fix_text(
     op_tables: Iterable[StrPath] = (),
 ) -> str:
     """The text as `memlint check --fix` would leave it. `check_text` then tells what remains."""
-    from memlint.config.checkers import checker_for
     from memlint.fixes.fixer import fix
 
-    settings = Project(_flags(select, ignore, op_tables, None), isolated=True).settings_for("<text>")
+    checker = _isolated(select, ignore, op_tables, False).checker("<text>")
     text = text_of(text, with_weights=True)
     mark = "\ufeff" if text.startswith("\ufeff") else ""
-    return mark + fix(Source("<text>", text.removeprefix(mark)), checker_for(settings).lint, unsafe).revision.text
+    return mark + fix(Source("<text>", text.removeprefix(mark)), checker.lint, unsafe).revision.text
 
 
 def check_paths(
@@ -101,6 +100,15 @@ def check_paths(
 
 def _source(path: str, module: object) -> Source:
     return Source(path, text_of(module).removeprefix("\ufeff"))
+
+
+def _isolated(
+    select: Iterable[str] | None,
+    ignore: Iterable[str],
+    op_tables: Iterable[StrPath],
+    before_deallocation: bool,
+) -> Session:
+    return Session(Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True))
 
 
 def _flags(

@@ -1,10 +1,7 @@
-"""What a rule is, and how the built-in ones are found."""
+"""What a rule is."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING
 
 from memlint.findings import Finding, Level
@@ -32,11 +29,3 @@ class Rule:
     @property
     def summary(self) -> str:
         return self.doc.strip().partition("\n")[0]
-
-
-@cache
-def built_in_rules() -> dict[str, Rule]:
-    package = importlib.import_module("memlint.rules")
-    names = (f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__))
-    rules: list[Rule] = [importlib.import_module(name).RULE for name in names]
-    return {rule.id: rule for rule in rules}

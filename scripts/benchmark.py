@@ -59,13 +59,12 @@ class Inputs(NamedTuple):
     tree: Path | None
 
 
-def measure(*command: object, runs: int = 5, errors_to: str = os.devnull) -> Usage:
+def measure(*command: object, runs: int = 5) -> Usage:
     """The run with the least CPU time."""
     usages: list[Usage] = []
     while len(usages) < runs and sum(usage.seconds for usage in usages) < PATIENCE:
         start = time.perf_counter()
-        with Path(errors_to).open("wb") as errors:
-            child = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=errors)
+        child = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, used = os.wait4(child.pid, 0)
         if os.waitstatus_to_exitcode(status) not in (0, 1) and command[0] == "memlint":
             sys.exit(f"failed: {' '.join(map(str, command))}")
@@ -134,10 +133,12 @@ def commands(inputs: Inputs) -> Iterator[Row]:
 def blame(inputs: Inputs) -> Iterator[Row]:
     yield "Log", "mlir-opt, printing it", "`memlint blame`", "Ratio", "memlint's memory"
     for model in inputs.models[:1]:
-        flags = [*DEALLOCATE, *["-canonicalize", "-cse"] * 45, "-mlir-print-ir-after-all", "-o", os.devnull]
-        theirs = measure(*inputs.opt, model, *flags, errors_to="passes.log")
-        ours = measure("memlint", "blame", "--isolated", "--format=concise", "passes.log")
-        name = f"{Path('passes.log').read_bytes().count(b' IR Dump ')} dumps of {model.name}"
+        # Each of these undoes the other, so that no dump is the same as the one before.
+        flags = [*DEALLOCATE, *["-linalg-generalize-named-ops", "-linalg-specialize-generic-ops"] * 46]
+        printing = ("-mlir-print-ir-after-all", "-mlir-print-ir-tree-dir=dumps", "-o", os.devnull)
+        theirs = measure(*inputs.opt, model, *flags, *printing)
+        ours = measure("memlint", "blame", "--isolated", "--format=concise", "dumps")
+        name = f"{len([*Path('dumps').rglob('*.mlir')])} dumps of {model.name}"
         yield *ratio(name, theirs.seconds, ours.seconds), f"{ours.megabytes} MB"
 
 

@@ -25,7 +25,6 @@ def note_borrowers_and_takers(unit: Unit, outcome: Outcome) -> None:
 
 
 def doubting(tables: Tables, takers: Takers) -> Tables:
-    """The user's own tables have the last word."""
     entries = {name: {"may_keep": read_selector("all")} for name in takers}
     return Tables([Table(entries, {}), *tables.user_tables])
 

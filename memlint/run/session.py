@@ -42,9 +42,7 @@ class Session:
 
     def checker(self, path: str) -> "Checker":
         """For a text of that name, which need not exist."""
-        from memlint.config.checkers import checker_for
-
-        return checker_for(self.project.settings_for(path))
+        return self._task(path, None).checker()
 
     def rules(self) -> Iterator[Rule]:
         return self.project.rules()

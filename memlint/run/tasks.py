@@ -14,6 +14,7 @@ from memlint.run.reading import decode, read_bytes
 from memlint.syntax.source import Source
 
 if TYPE_CHECKING:
+    from memlint.checking.checker import Checker
     from memlint.checking.takers import Takers
     from memlint.config.baseline import Baseline
     from memlint.run.cache import Entry
@@ -87,23 +88,29 @@ class Task(NamedTuple):
             entry.store(key, outcome)
         return outcome
 
-    def check(self, source: Source) -> Outcome:
+    def checker(self) -> "Checker":
         from memlint.config.checkers import checker_for
 
+        return checker_for(self.settings).knowing(self.takers or {})
+
+    def check(self, source: Source) -> Outcome:
         if self.fixes:
             from memlint.fixes.fixer import suggest
 
-            return suggest(source, checker_for(self.settings).lint, self.fixes.unsafe)
-        return checker_for(self.settings).check(source)
+            return suggest(source, self.checker().lint, self.fixes.unsafe)
+        return self.checker().check(source)
 
     def _fix(self, source: Source, content: bytes | bytearray, request: Request) -> Outcome:
-        from memlint.config.checkers import checker_for
         from memlint.fixes.editing.patches import patch
         from memlint.fixes.fixer import fix
         from memlint.run.writing import replace_content
 
+        lint = self.checker().lint
+        _, unfixed = first = lint(source)
+        if self.waits_for_others(unfixed):
+            return unfixed
         hide = request.baseline.hide if request.baseline else None
-        revision, outcome = fix(source, checker_for(self.settings).lint, request.unsafe, hide)
+        revision, outcome = fix(source, lambda it: first if it is source else lint(it), request.unsafe, hide)
         mark = "\ufeff" if content.startswith(codecs.BOM_UTF8) else ""
         if request.action is Action.PRINT:
             outcome.printed.append(_encode(mark + revision.text))

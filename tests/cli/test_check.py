@@ -17,7 +17,11 @@ def test_version_and_help(memlint):
 
 
 def test_a_clean_file(memlint):
-    assert memlint("check", "clean.mlir") == (0, "Checked 1 function in 1 file: no findings.\n", "")
+    assert memlint("check", "clean.mlir") == (
+        0,
+        "Checked 1 function in 1 file: no findings.\n1 buffer: 1 proved.\n",
+        "",
+    )
     assert memlint("check", "-q", "clean.mlir") == (0, "", "")
 
 

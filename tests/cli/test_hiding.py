@@ -19,7 +19,7 @@ ALLOC = "  %0 = memref.alloc() : memref<4xf32>"
 )
 def test_a_comment_hides_a_finding(memlint, write, leak, line):
     write("a.mlir", leak.replace(ALLOC, line))
-    assert memlint("check", "a.mlir").out == "Checked 1 function in 1 file: no findings (1 suppressed).\n"
+    assert "1 file: no findings (1 suppressed).\n" in memlint("check", "a.mlir").out
     assert json.loads(memlint("check", "a.mlir", "--format", "sarif").out)["runs"][0]["results"] == []
 
 

@@ -6,8 +6,11 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from memlint.analysis import module
+import pytest
+
+import memlint as api
 from memlint.analysis.guard import Stalled
+from memlint.analysis.ownership import Run
 from memlint.findings import Level
 from memlint.run import records
 
@@ -40,14 +43,77 @@ def test_a_record_comes_back_with_its_types():
 def test_a_time_out_is_not_remembered(found, monkeypatch):
     stalls = [Stalled]
 
-    def guarded(work, *limits, real=module.guarded):
-        real(work, *limits)
+    def run(self, real=Run.run):
         if stalls:
             raise stalls.pop()
+        real(self)
 
-    monkeypatch.setattr(module, "guarded", guarded)
+    monkeypatch.setattr(Run, "run", run)
     assert found("leak.mlir", shape="{rule}") == ["incomplete-analysis"]
     assert found("leak.mlir", shape="{rule}") == ["leak"]
+
+
+CALLER = """\
+func.func private @finish(memref<4xf32>)
+func.func @caller() {
+  %a = memref.alloc() : memref<4xf32>
+  func.call @finish(%a) : (memref<4xf32>) -> ()
+  return
+}
+"""
+FREES = "memref.dealloc %m : memref<4xf32>"
+KEEPS = "%g = memref.get_global @kept : memref<memref<4xf32>>\nmemref.store %m, %g[] : memref<memref<4xf32>>"
+COPIES = """%t = memref.alloc() : memref<4xf32>
+memref.copy %m, %t : memref<4xf32> to memref<4xf32>
+memref.dealloc %t : memref<4xf32>"""
+
+
+def library(body):
+    head = "func.func private @finish(%m: memref<4xf32>)"
+    return f"{head} {{\n{body}\nreturn\n}}\nmemref.global @kept : memref<memref<4xf32>>\n"
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+@pytest.mark.parametrize(("body", "takes"), [(FREES, True), (KEEPS, True), (COPIES, False)])
+def test_a_leak_is_fixed_only_if_no_file_defines_its_callee_to_take_it(process, write, body, takes, jobs):
+    write("two/a.mlir", CALLER)
+    write("two/lib.mlir", library(body))
+    status, out, _ = process("check", "two", "--fix", "--jobs", jobs)
+    assert status == 0
+    assert (Path("two/a.mlir").read_text() == CALLER) == takes
+    assert ("warning[leak]" in out and "two/lib.mlir:1" in out) == takes
+
+
+def test_the_cache_follows_what_other_files_say_of_a_callee(found, write):
+    def verdict(*paths):
+        return found(write("a.mlir", CALLER), *paths, "--unsafe-fixes", shape="{level} {fix[safe]}")
+
+    assert verdict(write("lib.mlir", library(COPIES))) == ["error True"]
+    assert verdict(write("lib.mlir", library(FREES))) == verdict("lib.mlir") == ["warning False"]
+    assert verdict() == ["error True"]
+    table = write("ops.toml", '[[function]]\nname = "finish"\nreads = "all"')
+    assert verdict("lib.mlir", "--op-table", table) == ["error True"]
+
+
+def test_another_chunk_has_a_say_too():
+    text = f"{CALLER}// -----\n{library(FREES)}"
+    (finding,) = api.check_text(text)
+    assert (finding.level, [each.subject for each in finding.assumptions]) == ("warning", ["@finish"])
+    assert api.fix_text(text) == text
+
+
+def test_one_setting_lowers_the_leaks_at_exit(found, write, leak):
+    names = write("main.mlir", leak.replace("@leak", "@main")), "leak.mlir"
+    assert found(*names, shape="{level}") == ["error", "error"]
+    write("memlint.toml", 'leaks-at-exit = "note"')
+    assert found(*names, shape="{level}") == ["note", "error"]
+    assert found(*names, "--leaks-at-exit", "warning", shape="{level}") == ["warning", "error"]
+
+
+def test_what_was_not_followed_is_listed_on_request(memlint, write, leak):
+    write("a.mlir", leak.replace("  return", '  "my.op"(%0) : (memref<4xf32>) -> ()\n  return'))
+    assert "a.mlir:2:3: not followed" not in memlint("check", "a.mlir").out
+    assert "a.mlir:2:3: not followed" in memlint("check", "a.mlir", "--show-unfollowed").out
 
 
 def test_the_skeleton_of_a_table_loads_as_it_is_and_works_once_filled_in(memlint, found, write, leak):
