@@ -37,7 +37,8 @@ def check(unit: Unit) -> Iterator[Finding]:
         inside = [unit.label(op, "freed here") for op in fault.freed_at[-1:]]
         own = unit.label(fault.op, "passed to this call" if inside else "freed here")
         trace = [*unit.history(fault._replace(freed_at=())), own, *inside]
-        message = f"public function {fault.function.name} frees its argument {fault.buffer.name}"
+        public = unit.program.function_of(fault.calls[0]) if fault.calls else fault.function
+        message = f"public function {public.name} frees its argument {fault.buffer.name}"
         advice = "Leave the free to the caller, or make the function private."
         finding = unit.finding(RULE, fault._replace(freed_at=()), message, trace, advice)
         yield unit.excused(finding, "frees arguments", by_deallocation=False)

@@ -99,3 +99,23 @@ llvm.func @lowered(%n: i64) {
   %c = llvm.call @malloc(%n) : (i64) -> !llvm.ptr  // costs: on each call
   llvm.return
 }
+
+// -----
+
+func.func private @with_scratch(%use: (memref<4xf32>) -> ()) {
+  %a = memref.alloc() : memref<4xf32>  // costs: 16 bytes on each trip of the loop at line 117
+  func.call_indirect %use(%a) : (memref<4xf32>) -> ()
+  return
+}
+
+func.func private @ignore(%a: memref<4xf32>) {
+  return
+}
+
+func.func @main(%n: index) {
+  %use = func.constant @ignore : (memref<4xf32>) -> ()
+  affine.for %trip = 0 to %n {
+    func.call @with_scratch(%use) : ((memref<4xf32>) -> ()) -> ()
+  }
+  return
+}

@@ -20,14 +20,14 @@ _ONLY_READS = 'reads = "all"  # if it takes the buffer over, add frees = {positi
 _WORDS = {
     Assumes.RESULT: _Words(
         "{subject} returns a new buffer",
-        "returned by a function without a body",
+        "returned by an unseen function",
         'reads = "all"\nallocates = {position}  # if the caller need not free it, add storage = "borrowed"',
     ),
     Assumes.BORROWS: _Words(
         "{subject} neither frees nor keeps the buffer", "given to a function without a body", _ONLY_READS
     ),
     Assumes.INDIRECT_CALL: _Words(
-        "the function that {subject} calls follows the calling convention", "in a call through a value"
+        "the callee of {subject} neither frees nor keeps the buffer", "in a call through a value"
     ),
     Assumes.RAW_POINTER: _Words(
         "{subject} neither frees nor keeps the pointer", "given away as a raw pointer", _ONLY_READS

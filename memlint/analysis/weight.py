@@ -41,14 +41,14 @@ class Scales:
         if loop := self._losing_loop(leak):
             start = (loop.header.operations[0] if isinstance(loop, BlockLoop) else loop).start
             return Cost(Recurrence.TRIP, size, self._line_of(start))
-        function = self._program.function_of(leak.calls[0]) if leak.calls else leak.function
-        return Cost(Recurrence.ONCE if self._runs_once(function) else Recurrence.CALL, size)
+        return Cost(Recurrence.ONCE if self._runs_once(leak.function) else Recurrence.CALL, size)
 
     def _losing_loop(self, leak: Fault) -> Loop | None:
         """The innermost loop that both makes the buffer and loses it."""
         made = [loop for op in (leak.op, *reversed(leak.calls)) for loop in self._loops_around(op)]
         if not (made and leak.lost_at):
-            return None
+            # An inlined callee loses it before it returns.
+            return next(iter(made), None)
         lost = {leak.lost_at, *self._loops_around(leak.lost_at)}
         holder = self._program.function_of(leak.lost_at)
         for call in leak.calls:
