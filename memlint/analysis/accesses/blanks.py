@@ -127,7 +127,10 @@ class _Search:
             place = Place(1, buffer, element)
             for write, blank in self._copied(end, place, end.scope.condition({})):
                 end.op, end.calls = write.op, write.calls
-                if self._report(Act.HANDS_OUT, end, buffer.name, place, blank, end.scope):
+                # To return the clone of a blank buffer is no worse than to return that buffer.
+                if write.op is not buffer.op and self._report(
+                    Act.HANDS_OUT, end, buffer.name, place, blank, end.scope
+                ):
                     return
 
     def _blanks(self, read: Read, suspect: Suspect) -> Iterator[_Blank]:

@@ -7,7 +7,7 @@ from memlint.analysis.accesses.repetition import Repetition, yielded
 from memlint.analysis.accesses.scopes import Counter
 from memlint.analysis.accesses.terms import Index, holds, maximum
 from memlint.analysis.accesses.walk import Walk
-from memlint.dialects import subscripts
+from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Control
 from memlint.dialects.indexing import Gives
 from memlint.graphs.regions import passed_values
@@ -97,7 +97,7 @@ def conditional(walk: Walk, op: Operation) -> None:
 def grid(walk: Walk, op: Operation) -> None:
     """Runs its region for each thread of each block."""
     frame, outer = walk.frame, walk.scope
-    if not (axes := subscripts.grid(op)):
+    if len(axes := spelling.launch_dimensions(op)) != 6:
         _unknown(walk, op)
         return
     sizes = [frame.integer(size) for _, _, size in axes]

@@ -51,7 +51,14 @@ def plan(program: Program, op: Operation) -> Handler | None:
 def _may_hand_over(op: Operation, effects: Effects) -> bool:
     if effects.computes:
         return any(isinstance(type_, MemRef) for type_ in spelling.written_types(op))
-    return bool(effects.writes or effects.keeps or effects.may_keep or effects.aliases or effects.allocates)
+    return bool(
+        effects.writes
+        or effects.keeps
+        or effects.may_keep
+        or effects.aliases
+        or effects.allocates
+        or effects.frees
+    )
 
 
 def _with_regions(effects: Effects) -> Handler:
@@ -101,8 +108,8 @@ def _select(walk: Walk, op: Operation) -> None:
 
 
 def _hand_over(walk: Walk, op: Operation) -> None:
-    """The op may write to these operands, or let someone else do so."""
+    """The op may write to these operands or let someone else do so, or it frees them."""
     effects = walk.program.effects(op)
     is_selective = not (effects.computes or effects.allocates or effects.indexing.reshapes)
-    selector = effects.writes + effects.keeps + effects.may_keep + effects.aliases
+    selector = effects.writes + effects.keeps + effects.may_keep + effects.aliases + effects.frees
     walk.lose_all(select(op.operands, selector) if is_selective else op.operands)

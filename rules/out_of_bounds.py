@@ -1,0 +1,78 @@
+"""
+An op touches an element that its memref does not have.
+
+That covers loads, stores, atomics, vector accesses and DMA, views that reach past their source, operands of
+copies and linalg ops whose sizes disagree, and casts that promise a wrong size or layout. Tiling, peeling,
+fusion and vectorization are the usual causes.
+
+It is an error if it happens whenever the op is reached, or for sizes that the file fixes. It is a warning if
+it takes certain sizes, as with a tile that has no remainder, and a note if nothing uses the op's result. An
+index that has nothing to do with the size, or is loaded from memory, raises nothing and is counted as not
+decided. See [accesses](accesses.md).
+
+## Bad
+
+```mlir
+func.func @clear(%a: memref<40xf32>, %zero: f32) {
+  affine.for %i = 0 to 41 {
+    affine.store %zero, %a[%i] : memref<40xf32>
+  }
+  return
+}
+```
+
+## Good
+
+```mlir
+func.func @clear(%a: memref<40xf32>, %zero: f32) {
+  affine.for %i = 0 to 40 {
+    affine.store %zero, %a[%i] : memref<40xf32>
+  }
+  return
+}
+```
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memlint.analysis.accesses.faults import AccessFault, AccessKind, Act
+from memlint.findings import Finding, Level
+from memlint.rule import Rule
+from memlint.unit import Unit
+
+_VERBS = {Act.READS: "reads", Act.WRITES: "writes", Act.VIEWS: "takes in"}
+_PROPERTIES = {
+    Act.NEEDS_SIZE: "size",
+    Act.NEEDS_RANK: "rank",
+    Act.NEEDS_STRIDE: "stride",
+    Act.NEEDS_OFFSET: "offset",
+}
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    for fault in unit.accesses.of_kind(AccessKind.OUT_OF_BOUNDS):
+        label, advice = _describe(fault)
+        if not fault.witness.is_certain:
+            advice = "Other sizes are safe. Handle this one too, or rule it out with cf.assert."
+        finding = unit.access_finding(RULE, fault, f"{unit.op_name(fault.op)} {label}", label, advice)
+        if fault.is_dead:
+            finding = replace(finding, level=Level.NOTE, advice=f"Nothing uses its result so far. {advice}")
+        yield finding
+
+
+def _describe(fault: AccessFault) -> tuple[str, str]:
+    [number], limit = fault.element, fault.limit
+    where = fault.name if fault.dimension is None else f"dimension {fault.dimension} of {fault.name}"
+    if fault.act in _VERBS:
+        return (
+            f"{_VERBS[fault.act]} element {number} of {limit} in {where}",
+            "Correct the index, its loop's bounds or the size.",
+        )
+    if fault.act is Act.ASKS_SIZE:
+        return f"asks for dimension {number} of {where}, whose rank is {limit}", "Dimensions count from 0."
+    what = _PROPERTIES[fault.act]
+    return f"needs {where} to have {what} {number}, but it has {limit}", f"Make the {what}s agree."
+
+
+RULE = Rule("out-of-bounds", Level.ERROR, __doc__, check, cwe=119)
