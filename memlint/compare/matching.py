@@ -89,6 +89,8 @@ class Matching:
             name for name in after if name not in before or before[name].callees - after[name].callees
         }
         rewritten = {name for name in after if self.is_one_pass or self._was_lowered(name)}
+        self._pair(lambda b: (b.function, b.kind or b.maker), rewritten, _uneventful)
+        self._pair(lambda b: (b.function, b.kind, b.origin) if b.origin else b, after, _unchanged)
         self._pair(_identity, after, _unchanged)
         self._pair(lambda b: (b.maker, b.type, *b.uses), self._hosts, _unchanged)
         self._pair(lambda b: (b.function, b.maker, b.type), after, _similar)
@@ -163,6 +165,11 @@ def _keys(buffer: Buffer, symptom: Symptom) -> tuple[Hashable, ...]:
 
 def _identity(buffer: Buffer) -> Hashable:
     return buffer.function, buffer.maker, buffer.type, *buffer.uses
+
+
+def _uneventful(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+    """However else they have changed, buffers with the same faults in the same order are the same."""
+    return _rewritten(olds, news) if [*map(_rules, olds)] == [*map(_rules, news)] else {}
 
 
 def _unchanged(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:

@@ -14,6 +14,7 @@ from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Value
 from memlint.ir.types import Named, Pointer, Struct, is_scalar
 from memlint.predict.inventory import operations
+from memlint.syntax.locations import origin
 from memlint.unit import Unit
 
 CALL, ARGUMENT = "call", "argument"
@@ -37,6 +38,8 @@ class Buffer:
     kind: str
     maker: str
     type: str
+    # Where its maker came from by its `loc(...)`.
+    origin: str = ""
     # The shapes of the ops that use it. Its frees are only counted, since they are what goes wrong.
     uses: list[str] = field(default_factory=list)
     frees: int = 0
@@ -112,8 +115,8 @@ class _Outliner:
         for op in ops:
             effects = program.behaviour(op)
             if used := [held[operand] for operand in op.operands if operand in held]:
-                if effects.aliases:
-                    held.update(dict.fromkeys(op.results[:1], used[0]))
+                if effects.aliases or effects.inserts:
+                    held.update((it, used[0]) for it in op.results[:1] if not is_scalar(program.type_of(it)))
                 else:
                     self.note_use(op, used, bool(effects.frees or effects.frees_unless_retained))
             if effects.control is Control.CALL:
@@ -122,6 +125,7 @@ class _Outliner:
                 kind = effects.storage if effects.allocates else CALL
                 if made := [result for result in op.results if not is_scalar(program.type_of(result))]:
                     buffer = self.new_buffer(op.start, function, kind, shape(program, op), made[0])
+                    buffer.origin = origin(op, program.module)
                     held.update(dict.fromkeys(made, buffer))
         self.ops.update((op.start, op) for op in ops)
         # Ops that are spelled alike give the same types.
@@ -160,7 +164,7 @@ class _Outliner:
         )
         if not buffer:
             code = unnamed(unnumbered(finding.place.excerpt))
-            buffer = Buffer(finding.function, "", f"{finding.rule} {symptom.op}", code, [code])
+            buffer = Buffer(finding.function, "", f"{finding.rule} {symptom.op}", code, uses=[code])
             outline.buffers.append(buffer)
         elif is_lifetime and finding.assumptions:
             buffer.is_followed = False

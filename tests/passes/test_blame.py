@@ -188,8 +188,8 @@ def test_a_pass_that_lowers_other_ops_is_still_blamed(blame):
 
 
 def test_a_leak_is_as_certain_as_it_last_was(report):
-    doubtful = function("alloc a; use a; odd a")
-    for texts, level in (((LEAKY, doubtful), "warning"), ((doubtful, LEAKY), "error")):
+    certain, doubtful = function("alloc a"), function("alloc a; odd a")
+    for texts, level in (((certain, doubtful), "warning"), ((doubtful, certain), "error")):
         log = after_all(cse=function(""), bufferize=texts[0], rewrite=texts[1])
         [finding] = report("blame", "log", log=log)["findings"]
         assert (finding["pass"], finding["level"]) == ("bufferize", level)

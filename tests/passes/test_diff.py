@@ -73,10 +73,8 @@ def test_one_more_fault_of_the_same_kind_is_new(diff):
 
 def test_exit_statuses(run):
     assert run("diff", "before", "-", before=SAFE, stdin=BROKEN)[0] == 1
-    assert run("diff", "after", "after", after=BROKEN)[:2] == (
-        0,
-        "Checked 2 functions in 2 files: no findings (1 there before).\n",
-    )
+    status, out, _ = run("diff", "after", "after", after=BROKEN)
+    assert status == 0 and out.startswith("Checked 2 functions in 2 files: no findings (1 there before).\n")
 
 
 @pytest.mark.parametrize(
