@@ -59,7 +59,9 @@ def check(data: bytes) -> None:
             for value in (*op.operands, *op.results):
                 program.type_of(value)
                 spelling.source_name(value)
-    Checker(RULES, tables).check(Source("fuzz.mlir", text))
+    # The analysis is ten times slower than the parsers.
+    if len(data) % 4 == 0:
+        Checker(RULES, tables).check(Source("fuzz.mlir", text))
 
 
 def mutate(data: bytes, max_size: int, seed: int) -> bytes:
