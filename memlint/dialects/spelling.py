@@ -1,29 +1,28 @@
 """Reads the details of ops that their custom and generic forms, and different releases, spell differently."""
 
-import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache, wraps
+from functools import wraps
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from memlint.dialects.forms import Form
-from memlint.ir import Module, Operation, Value
+from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import AffineMap
 from memlint.ir.attributes import Attribute, Opaque, Symbol
-from memlint.ir.types import FunctionType, Pointer, Type
+from memlint.ir.statement import Role, Statement, closer_of
+from memlint.ir.types import FunctionType, Pointer, Type, is_flag
 from memlint.syntax import tokens as kind
+from memlint.syntax.aliases import expand
 from memlint.syntax.attributes import read_attribute, read_integer
-from memlint.syntax.grammar import Role
 from memlint.syntax.lists import entries_of
-from memlint.syntax.statement import Statement
-from memlint.syntax.tokens import closer_of, joined, tokenize, unquoted
-from memlint.syntax.types import looks_like_type
+from memlint.syntax.statement import attribute_at, attribute_named, type_at
+from memlint.syntax.tokens import joined, unquoted
+from memlint.syntax.types import looks_like_type, read_type
 
 T = TypeVar("T")
 
 _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 _PRIVATE = frozenset(("private", "internal"))
-_SCALAR_TYPE = re.compile(r"index$|[su]?i\d+$|(b|t)?f\d\w*$|(vector|complex)\s*<")
 
 
 def per_statement(read: Callable[[Operation], T]) -> Callable[[Operation], T]:
@@ -47,11 +46,7 @@ def attribute(op: Operation, *keys: str) -> Attribute | None:
     """The first of these attributes or properties that the op has."""
     for key in keys:
         for statement in (op.head, op.tail):
-            if key not in statement.readings:
-                tokens = statement.attribute(key)
-                statement.readings[key] = None if tokens is None else read_attribute(tokens)
-            value: Attribute | None = statement.readings[key]
-            if value is not None:
+            if (value := attribute_named(statement, key)) is not None:
                 return value
     return None
 
@@ -89,22 +84,11 @@ def attribute_words(op: Operation, *keys: str) -> tuple[str, ...]:
     return value.words if isinstance(value, Opaque) else (value,) if isinstance(value, str) else ()
 
 
-def attribute_at(statement: Statement, start: int, end: int = 0) -> Attribute:
-    """In these tokens, or in just the first."""
-    return read_attribute(tokenize(statement.expanded(joined(statement.tokens[start : end or start + 1]))))
-
-
-def after_name(statement: Statement) -> list[int]:
-    """The positions of the outermost tokens after the op's name."""
-    name = statement.layout[Role.NAME][0]
-    return [at for at in statement.outermost if at > name]
-
-
 @per_statement
 def keywords(op: Operation) -> tuple[str, ...]:
     """The bare words and strings of a custom form that are in no brackets, such as `realloc`."""
     head = op.head
-    words = (at for at in after_name(head) if head.shape[at] in kind.WORDS + kind.QUOTED)
+    words = (at for at in head.layout.outermost if head.shape[at] in kind.WORDS + kind.QUOTED)
     return tuple(unquoted(head.tokens[at]) for at in words)
 
 
@@ -120,13 +104,13 @@ def literal(op: Operation) -> Attribute | None:
         # A unit attribute stands for `uninitialized`.
         return None if value is True else value
     head = op.head
-    for at in after_name(head):
+    for at in head.layout.outermost:
         if head.shape.startswith("(", at):
             end = closer_of(head.tokens, at)
             return attribute_at(head, at + 1, end) if end > at + 1 else None
         if head.symbols and head.shape.startswith(("w=", "#="), at):
-            elements = head.expanded(head.tokens[at + 2])
-            return read_attribute([elements, ":", head.type_at(at).text]) if "<" in elements else None
+            elements = expand(joined(head.tokens[at + 2 : at + 3]), head.aliases)
+            return read_attribute([elements, ":", type_at(head, at).text]) if "<" in elements else None
         if not head.symbols and head.shape[at] != kind.ATTRIBUTES:
             return attribute_at(head, at, at + 3 if head.shape.startswith(":", at + 1) else at + 1)
     return None
@@ -145,6 +129,29 @@ def predicate(op: Operation) -> str | None:
         return dict(enumerate(_PREDICATES)).get(number)
     words = attribute_words(op, "predicate", "pred") or keywords(op)[:1]
     return next((word for word in words if word in _PREDICATES), None)
+
+
+@per_statement
+def literal_type(op: Operation) -> Type | None:
+    """The `index` of `llvm.mlir.constant(0 : index) : i64`."""
+    head = op.head
+    tokens = (
+        head.tokens
+        if not head.generic
+        else entries_of(head.tokens[head.shape.find(kind.ATTRIBUTES)]).get("value", [])
+    )
+    return read_type(expand(tokens[tokens.index(":") + 1], head.aliases)) if ":" in tokens[:-1] else None
+
+
+@per_statement
+def text_of(op: Operation) -> str:
+    """Ops without regions that have the same text and the same operands do the same."""
+    tokens = (
+        token
+        for token, found in zip(op.head.tokens, op.head.shape, strict=True)
+        if found not in kind.VALUE + kind.LOCATION
+    )
+    return expand(" ".join(tokens), op.head.aliases)
 
 
 # Symbols
@@ -195,7 +202,7 @@ def source_name(value: Value) -> str | None:
         own = each[slot] if type(each) is tuple and slot < len(each) else None
         dictionary = own.text if isinstance(own, Opaque) else ""
     else:
-        dictionary = "".join(statement.tokens[statement.value_positions[slot] + 3 :][:1])
+        dictionary = "".join(statement.tokens[statement.layout.value_positions[slot] + 3 :][:1])
     name = entries_of(dictionary).get("fir.bindc_name")
     return unquoted(name[0]) if name else None
 
@@ -204,7 +211,7 @@ def source_name(value: Value) -> str | None:
 
 
 def _types(statement: Statement, role: Role, after: int = -1) -> tuple[Type, ...]:
-    return tuple(statement.type_at(at) for at in statement.layout.get(role, ()) if at > after)
+    return tuple(type_at(statement, at) for at in statement.layout.get(role, ()) if at > after)
 
 
 @per_statement
@@ -239,7 +246,7 @@ def signature(op: Operation) -> FunctionType:
 def written_types(op: Operation) -> tuple[Type, ...]:
     """Every type after the op's last colon outside brackets or, without one, every type outside brackets."""
     for statement in (op.tail, op.head):
-        tokens, outermost = statement.tokens, statement.outermost
+        tokens, outermost = statement.tokens, statement.layout.outermost
         colons = [at for at in outermost if tokens[at] == ":"]
         positions = range(colons[-1] + 1, len(tokens)) if colons else outermost
         # A dialect's type may be written without its name, as in `<i32>`.
@@ -247,7 +254,7 @@ def written_types(op: Operation) -> tuple[Type, ...]:
             at for at in positions if looks_like_type([tokens[at]]) or (colons and tokens[at][0] == "<")
         ]
         if starts:
-            return tuple(map(statement.type_at, starts))
+            return tuple(type_at(statement, at) for at in starts)
     return ()
 
 
@@ -255,9 +262,9 @@ def written_types(op: Operation) -> tuple[Type, ...]:
 def written_function_type(op: Operation) -> Type | None:
     """For an op whose form has no signature, so that `(i32) -> i32` in it is one type."""
     head = op.head
-    for at in after_name(head):
+    for at in head.layout.outermost:
         if head.shape[at] == "(" and head.shape.startswith(kind.ARROW, closer_of(head.tokens, at) + 1):
-            return head.type_at(at) if head.shape[at - 1] in ":" + kind.WORD else None
+            return type_at(head, at) if head.shape[at - 1] in ":" + kind.WORD else None
     return None
 
 
@@ -268,15 +275,25 @@ def element_type(op: Operation) -> Type | None:
         return value
     head, written, types = op.head, written_types(op), signature(op)
     if not head.generic:
-        for at in after_name(head):
+        for at in head.layout.outermost:
             if head.tokens[at] == ":":
                 break
             if looks_like_type([head.tokens[at]]):
-                return head.type_at(at)
+                return type_at(head, at)
         if len(written) > len(types.inputs) + 1:
             return written[-1]
     pointer = next((type_ for type_ in written if isinstance(type_, Pointer)), None)
     return pointer and pointer.pointee
+
+
+def as_spelled(type_: Type, value: Value) -> str:
+    """The type of a value, with the aliases that its definition spells it with."""
+    op = value.owner.region.owner if isinstance(value.owner, Block) else value.owner
+    for statement in (value.written[0] if value.written else op.head, op.head, op.tail) if op else ():
+        for token in statement.tokens if statement.aliases else ():
+            if expand(token, statement.aliases) == type_.text:
+                return token
+    return type_.text
 
 
 # Operands
@@ -288,7 +305,7 @@ def segments(op: Operation) -> list[int]:
 
 def operands_between(op: Operation, start: int, end: int) -> Sequence[Value]:
     """Those among these tokens of the op's head."""
-    before = op.head.operands_before
+    before = op.head.layout.operands_before
     return op.operands[before[start] : before[min(end, len(before) - 1)]]
 
 
@@ -301,7 +318,7 @@ def clause(op: Operation, name: str, form: Form) -> Sequence[Value]:
             return ()
         index = form.segments.index(name)
         return op.operands[sum(sizes[:index]) : sum(sizes[: index + 1])]
-    for at in after_name(head):
+    for at in head.layout.outermost:
         if head.tokens[at] == name:
             end = closer_of(head.tokens, at + 1) + 1
             while head.shape.startswith(",%", end):
@@ -365,31 +382,6 @@ def inserted(op: Operation, form: Form) -> tuple[Value, Value]:
     return (second, first) if form.value_first and not op.head.generic else (first, second)
 
 
-# What reads types as text. It goes once nothing uses it.
-
-
-@lru_cache(maxsize=1024)
-def is_scalar(type_: str) -> bool:
-    return bool(_SCALAR_TYPE.match(type_))
-
-
-def is_memref(type_: str) -> bool:
-    return type_.removeprefix("!async.value<").startswith("memref")
-
-
-integer = read_integer
-
-
-def integers(tokens: list[str] | None) -> list[int]:
-    return list(array_of(read_attribute(tokens or []), int) or ())
-
-
-def function_results(function: Operation) -> list[str]:
-    if function.head.generic:
-        return [type_.text for type_ in function_type(function).results]
-    return function.head.types[1]
-
-
 class DeallocLists(NamedTuple):
     memrefs: list[Value]
     conditions: list[Value]
@@ -403,8 +395,9 @@ def dealloc_lists(op: Operation) -> DeallocLists:
     elif len(sizes := segments(op)) == 3:
         memrefs, conditions, _ = sizes
     else:
-        conditions = op.types[0].count("i1")
-        memrefs = op.types[0].index("i1") if conditions else 0
+        flags = list(map(is_flag, signature(op).inputs))
+        conditions = sum(flags)
+        memrefs = flags.index(True) if conditions else 0
     split = memrefs + conditions
     return DeallocLists(op.operands[:memrefs], op.operands[memrefs:split], op.operands[split:])
 
@@ -412,146 +405,9 @@ def dealloc_lists(op: Operation) -> DeallocLists:
 def switch_cases(op: Operation) -> list[int | None]:
     """The case of each successor or region, in their order, with None for the default."""
     if op.head.generic:
-        return [None, *integers(op.attribute("case_values") or op.attribute("cases"))]
+        return [None, *(integers_attribute(op, "case_values", "cases") or ())]
     if op.regions:
         openers = [region.opener.tokens for region in op.regions if region.opener]
-        return [integer(tokens[-2]) for tokens in openers]
+        return [read_integer(tokens[-2]) for tokens in openers]
     tokens = op.head.tokens
-    return [integer(tokens[at - 2]) for at, token in enumerate(tokens) if token[0] == "^"]
-
-
-class Formula(NamedTuple):
-    """A bound that is neither a number nor a value. Equal formulas have equal results."""
-
-    text: str
-    operands: tuple[Value, ...]
-
-
-Bound = int | Value | Formula
-
-
-class Range(NamedTuple):
-    lower: Bound
-    upper: Bound
-    step: Bound
-
-
-def for_range(op: Operation) -> list[Range]:
-    return [Range(*op.operands[:3])] if len(op.operands) >= 3 else []
-
-
-def affine_for_range(op: Operation, module: Module) -> list[Range]:
-    if op.head.generic:
-        operands = list(op.operands)
-        lower = _map_results(op.attribute("lowerBoundMap") or op.attribute("lower_bound"), operands, module)
-        upper = _map_results(op.attribute("upperBoundMap") or op.attribute("upper_bound"), operands, module)
-        step = integer((op.attribute("step") or ["1"])[0]) or 1
-        return [Range(_one(lower), _one(upper), step)] if lower and upper else []
-    clauses: dict[str, list[str | Value]] = {}
-    clause: list[str | Value] = []
-    for item in _with_operands(op):
-        if (
-            isinstance(item, str)
-            and item not in clauses
-            and item in ("=", "to", "step", "iter_args", "{", "->")
-        ):
-            clause = clauses[item] = []
-        else:
-            clause.append(item)
-    if not (clauses.get("=") and clauses.get("to")):
-        return []
-    return [Range(*(_bound(clauses.get(key) or ["1"], module) for key in ("=", "to", "step")))]
-
-
-def parallel_ranges(op: Operation, module: Module) -> list[Range]:
-    lower, upper, steps = _generic_parallel(op, module) if op.head.generic else _custom_parallel(op, module)
-    ones: list[Bound] = [1] * len(upper)
-    zeros: list[Bound] = [0] * len(upper)
-    return [Range(*bounds) for bounds in zip(lower or zeros, upper, steps or ones, strict=False)]
-
-
-def _custom_parallel(op: Operation, module: Module) -> tuple[list[Bound], list[Bound], list[Bound]]:
-    """The tuples after `=`, `to` or `in`, and `step`."""
-    tuples: dict[str | Value, list[list[str | Value]]] = {}
-    keyword: str | Value = ""
-    depth = 0
-    for item in _with_operands(op):
-        depth += (item == "(") - (item == ")")
-        if depth == 0:
-            keyword = "to" if item == "in" else item
-        elif depth == 1 and item in ("(", ","):
-            tuples.setdefault(keyword, []).append([])
-        elif keyword in tuples:
-            tuples[keyword][-1].append(item)
-    lower, upper, steps = (
-        [_bound(items, module) for items in tuples.get(key, ())] for key in ("=", "to", "step")
-    )
-    return lower, upper, steps
-
-
-def _generic_parallel(op: Operation, module: Module) -> tuple[list[Bound], list[Bound], list[Bound]]:
-    operands = list(op.operands)
-    dimensions = len(op.regions[0].blocks[0].arguments)
-    if op.attribute("upperBoundsMap"):
-        lower = _map_results(op.attribute("lowerBoundsMap"), operands, module)
-        upper = _map_results(op.attribute("upperBoundsMap"), operands, module)
-        steps: list[Bound] = [*integers(op.attribute("steps"))]
-        return (lower, upper, steps) if len(lower) == len(upper) == dimensions else ([], [], [])
-
-    def bounds(key: str) -> list[Bound]:
-        dynamic = -(2**63)
-        static = integers(op.attribute(key)) or [dynamic] * dimensions
-        return [operands.pop(0) if number == dynamic and operands else number for number in static]
-
-    return bounds("staticLowerBound"), bounds("staticUpperBound"), bounds("staticStep")
-
-
-def _with_operands(op: Operation) -> list[str | Value]:
-    """The tokens of the op's head, with operands in place of their names and without the names it binds."""
-    head, operands = op.head, iter(op.operands)
-    return [
-        next(operands, token) if token[0] == "%" else token
-        for at, token in enumerate(head.tokens)
-        if at > head.layout[Role.NAME][0] and head.slot_at.get(at) not in head.arguments
-    ]
-
-
-def _bound(items: list[str | Value], module: Module) -> Bound:
-    operands = [item for item in items if isinstance(item, Value)]
-    words = [
-        item for item in items if isinstance(item, str) and item not in ("(", ")", "[", "]", ",", "symbol")
-    ]
-    if len(operands) == 1 and not words:
-        return operands[0]
-    if len(words) == 1 and (number := integer(words[0])) is not None:
-        return number
-    maps = [word for word in words if word.startswith(("#", "affine_map"))]
-    return _one(_map_results(maps, list(operands), module) or [Formula(" ".join(words), tuple(operands))])
-
-
-def _map_results(tokens: list[str] | None, operands: list[Value], module: Module) -> list[Bound]:
-    """The results of an affine map, whose inputs are taken off the front of `operands`."""
-    inputs, arrow, results = module.expand(tokens[0] if tokens else "").partition("->")
-    names = re.findall(r"\w+", inputs)[1:]
-    bound = dict(zip(names, operands, strict=False))
-    del operands[: len(names)]
-    expressions = (
-        ["".join(result.split()) for result in results.strip(" >")[1:-1].split(",")] if arrow else []
-    )
-    return [
-        number
-        if (number := integer(text)) is not None
-        else bound.get(text) or Formula(text, (*bound.values(),))
-        for text in expressions
-    ]
-
-
-def _one(results: list[Bound]) -> Bound:
-    """The least or greatest of several results is just another formula."""
-    if len(results) == 1:
-        return results[0]
-    parts = [Formula("%", (result,)) if isinstance(result, Value) else result for result in results]
-    operands = (operand for part in parts if isinstance(part, Formula) for operand in part.operands)
-    return Formula(
-        ",".join(part.text if isinstance(part, Formula) else str(part) for part in parts), (*operands,)
-    )
+    return [read_integer(tokens[at - 2]) for at, token in enumerate(tokens) if token[0] == "^"]

@@ -5,10 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from memlint.dialects.spelling import (
-    after_name,
     array_of,
     attribute,
-    attribute_at,
     integer_attribute,
     integers_attribute,
     operands_between,
@@ -18,14 +16,15 @@ from memlint.dialects.spelling import (
 )
 from memlint.ir import Operation, Value
 from memlint.ir.affine import AffineMap, AffineSet, Input
+from memlint.ir.statement import Statement, closer_of
 from memlint.ir.types import MemRef, Shaped
 from memlint.syntax import tokens as kind
 from memlint.syntax.affine import read_affine
 from memlint.syntax.attributes import read_integer
 from memlint.syntax.grammar import ShapeError
 from memlint.syntax.lists import items_of
-from memlint.syntax.statement import Statement
-from memlint.syntax.tokens import closer_of, tokenize
+from memlint.syntax.statement import attribute_at
+from memlint.syntax.tokens import tokenize
 
 # In a list of static sizes and the like, these stand for an operand.
 _DYNAMIC = (-(2**63), -(2**31))
@@ -59,7 +58,7 @@ def _leading(op: Operation) -> object:
     """The map or the set that the op applies to its first operands."""
     if op.head.generic:
         return attribute(op, "map", "condition")
-    return next((attribute_at(op.head, at) for at in after_name(op.head)), None)
+    return next((attribute_at(op.head, at) for at in op.head.layout.outermost), None)
 
 
 def applied_map(op: Operation) -> Applied | None:
@@ -118,7 +117,7 @@ def subscripts(op: Operation, memref: int) -> Applied | None:
 def _subscript_map(op: Operation, memref: int) -> object:
     head = op.head
     if not head.generic:
-        before = head.operands_before
+        before = head.layout.operands_before
         after = before.index(memref + 1) if memref + 1 in before else len(head.shape)
         return _inline_map(_inside(head, after)) if head.shape.startswith(("[", kind.LIST), after) else None
     types = signature(op).inputs
@@ -155,7 +154,7 @@ def _static_lists(op: Operation, keys: tuple[str, ...]) -> list[list[int | None]
             [None if it in _DYNAMIC or (it == -1 and "size" in key) else it for it in numbers or ()]
             for key, numbers in found
         ]
-    brackets = [at for at in head.outermost if head.shape[at] in ("[", kind.LIST)][-len(keys) :]
+    brackets = [at for at in head.layout.outermost if head.shape[at] in ("[", kind.LIST)][-len(keys) :]
     lists = [[token for token in _inside(head, at) if token != ","] for at in brackets]
     if len(lists) < len(keys) or any(
         it[0] != "%" and read_integer(it) is None for its in lists for it in its
@@ -176,7 +175,7 @@ def basis(op: Operation) -> list[int | Value] | None:
     if head.generic:
         lists = mixed_lists(op, "static_basis")
         return lists[0] if lists else list(op.operands[1:])
-    at = next((at for at in reversed(after_name(head)) if head.shape[at] == "("), None)
+    at = next((at for at in reversed(head.layout.outermost) if head.shape[at] == "("), None)
     if at is None:
         return None
     operands = iter(operands_between(op, at, len(head.tokens)))
@@ -251,7 +250,7 @@ def _grouped(bounds: Applied, op: Operation, key: str) -> _Bounds:
 
 def _custom_ranges(op: Operation) -> tuple[_Bounds, _Bounds, _Bounds]:
     head = op.head
-    starts = {head.tokens[at]: at + 1 for at in reversed(after_name(head))}
+    starts = {head.tokens[at]: at + 1 for at in reversed(head.layout.outermost)}
     if "in" in starts:
         return [], _bounds_at(op, starts["in"]), []
     if not {"=", "to"} <= starts.keys():

@@ -6,8 +6,9 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Effects
 from memlint.dialects.forms import TypeRule
 from memlint.ir import Block, Module, Operation, Value
+from memlint.ir.statement import Role
 from memlint.ir.types import Box, Complex, Named, Pointer, Shaped, Tensor, Type, Vector, member
-from memlint.syntax.tokens import AS
+from memlint.syntax.statement import type_beside
 from memlint.syntax.types import read_type
 
 # Of values whose types are each told by the next one's.
@@ -46,9 +47,9 @@ def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -
     if not (value.written and op):
         return None
     statement, slot = value.written
-    at = statement.value_positions[slot]
-    written = statement.type_beside(at)
-    if statement.shape[at - 1] == AS:
+    at = statement.layout.value_positions[slot]
+    written = type_beside(statement, at)
+    if at - 1 in statement.layout.get(Role.AS, ()):
         # In `%x as %a: type`, the type is that of %x.
         return _step("content", written, op)
     if written:

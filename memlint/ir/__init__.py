@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from memlint.syntax.statement import Statement
+from memlint.ir.statement import Statement
 
 
 class Value:
@@ -32,7 +30,7 @@ class Value:
         if not self.written:
             return ""
         statement, slot = self.written
-        return statement.type_after(statement.value_positions[slot]) if slot in statement.arguments else ""
+        return statement.tokens[statement.value_positions[slot] + 2]
 
     @property
     def users(self) -> Sequence[Operation]:
@@ -71,23 +69,6 @@ class Operation:
     @property
     def parent(self) -> Operation | None:
         return self.block.region.owner
-
-    def attribute(self, key: str) -> list[str] | None:
-        found = self.head.attribute(key)
-        return self.tail.attribute(key) if found is None and self.tail is not self.head else found
-
-    @property
-    def types(self) -> tuple[list[str], list[str]]:
-        """The types written before and after the op's `->` or `to`."""
-        return self.tail.types if any(self.tail.types) else self.head.types
-
-    def result_type(self, index: int) -> str:
-        """Exact in generic form. In custom form it is the likeliest of the types written, or empty."""
-        before, after = self.types
-        types = after or before
-        return (
-            types[index] if index < len(types) and (after or len(self.results) > 1) else "".join(types[-1:])
-        )
 
     def walk(self) -> Iterator[Operation]:
         """The ops nested in this one, in the order of the text."""
@@ -169,13 +150,3 @@ class Module:
         self.aliases: dict[str, str] = {}
         self.syntax_errors: list[Problem] = []
         self.invalid: list[Problem] = []
-
-    def expand(self, text: str) -> str:
-        """A type or attribute with its aliases written out, as far as aliases usually nest."""
-        if not self.aliases:
-            return text
-        for _ in range(4):
-            if len(text) > 10_000 or not ("!" in text or "#" in text):
-                break
-            text = re.sub(r"[#!][\w$.]+", lambda name: self.aliases.get(name[0], name[0]), text)
-        return text

@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 import pyparsing as pp
 
 from memlint.ir.affine import AffineMap, AffineSet, Binary, Constraint, Expression, Input, Operator
-from memlint.syntax.grammar import Role, ShapeError, Token, Tokens, listed, marks_of
+from memlint.ir.statement import Role
+from memlint.syntax.grammar import ShapeError, Token, Tokens, listed, marks_of
 from memlint.syntax.limits import MAX_OPERATORS
 
 _TOKEN = re.compile(r"\w[\w$.]*+|[<>=]\s*+=|->|\S")

@@ -13,7 +13,9 @@ ALIAS_NAME = re.compile(r"[#!](?:[\w$]|-(?!>))++(?![.<])")
 _ALIAS_OR_STRING = re.compile(f"{ALIAS_NAME.pattern}|{STRING}")
 
 
-def expand(text: str, aliases: Mapping[str, str]) -> str:
+def expand(text: str, aliases: Mapping[str, str] | None) -> str:
+    if not aliases:
+        return text
     room = MAX_GROWTH
 
     def meaning(name: re.Match[str]) -> str:

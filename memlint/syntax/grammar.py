@@ -6,44 +6,18 @@ a sequence of the idioms that all dialects share, which finds its values, blocks
 """
 
 import re
-from collections import defaultdict
-from enum import Enum, auto
 from functools import lru_cache
 from itertools import accumulate
 
 import pyparsing as pp
 
+from memlint.ir.statement import Layout
+from memlint.ir.statement import Role as Role
 from memlint.syntax import tokens as kind
-
-
-class Role(Enum):
-    ALIAS = auto()
-    LABEL = auto()
-    NAME = auto()
-    RESULT = auto()
-    ARGUMENT = auto()  # of a block, a function, or the region that the statement opens
-    ARGUMENT_TYPE = auto()
-    CONDITION = auto()
-    RETAINED = auto()
-    SIGNATURE = auto()  # the colon before the op's types
-    TYPE = auto()  # before `->` or `to`
-    RESULT_TYPE = auto()
-    SEPARATOR = auto()  # of a list's items
-    # In affine maps and sets.
-    DIMENSION = auto()
-    SYMBOL = auto()
-    OPERAND = auto()
-    OPERATOR = auto()
-    SIGN = auto()
-
-    __hash__ = object.__hash__
-
 
 # Of brackets around values. The parser recurses on those.
 MAX_NESTING = 32
 END_OF_OPERATION = "the end of the operation"
-
-Layout = dict[Role, list[int]]
 
 
 class ShapeError(Exception):
@@ -147,7 +121,9 @@ _ATOM = re.escape(
 _BINDS = f"%{kind.LOCATION}?=|%{kind.AS}%"
 atoms = pp.Regex(rf"(?:(?!{_BINDS})[{_ATOM}]|[,=](?![,=]|$)|:(?=[{kind.LIST}\[{kind.NUMBER}]))+")
 separator = pp.Regex(r"[:>](?![:,]|$)")
-bound = value(Role.ARGUMENT) + location + equals | value() + Token(kind.AS) + value(Role.ARGUMENT)
+bound = value(Role.ARGUMENT) + location + equals | value() + Token(kind.AS, role=Role.AS) + value(
+    Role.ARGUMENT
+)
 bound_tuple = in_parens(values(Role.ARGUMENT)) + Token("=" + kind.IN)
 inside = pp.Forward()
 brackets = before(
@@ -244,7 +220,4 @@ def marks_of(shape: str, grammar: pp.ParserElement) -> list[tuple[Role, int]]:
 
 @lru_cache(maxsize=1 << 16)
 def layout_of(shape: str, grammar: pp.ParserElement = statement) -> Layout:
-    layout: Layout = defaultdict(list)
-    for role, position in marks_of(shape, grammar):
-        layout[role].append(position)
-    return layout
+    return Layout(shape, marks_of(shape, grammar))

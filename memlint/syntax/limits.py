@@ -21,16 +21,16 @@ _MANY_DIGITS = re.compile(r"[0-9]{19}")
 _TOO_LONG = f"an affine expression with at most {MAX_OPERATORS} operators"
 
 
-def check_limits(tokens: list[str], shape: str) -> None:
-    """Raises ShapeError."""
+def check_limits(tokens: list[str], shape: str, text: str) -> None:
+    """`text` is all of the tokens. Raises ShapeError."""
     if (
         shape.count(OPERATOR) > MAX_OPERATORS
         and max(it.count(OPERATOR) for it in shape.split(",")) > MAX_OPERATORS
     ):
         raise ShapeError(shape.index(OPERATOR), _TOO_LONG)
-    for at, token in enumerate(tokens):
-        is_suspect = len(token) > 20 and (len(token) > 2 * MAX_NESTING or _MANY_DIGITS.search(token))
-        if is_suspect and (expected := _expected(re.sub(STRING, "", token))):
+    is_suspect = len(text) > MAX_OPERATORS or text.count("(") > MAX_NESTING or _MANY_DIGITS.search(text)
+    for at, token in enumerate(tokens) if is_suspect else ():
+        if len(token) > 20 and (expected := _expected(re.sub(STRING, "", token))):
             raise ShapeError(at, expected)
 
 

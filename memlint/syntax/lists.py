@@ -1,7 +1,8 @@
 """Splits tokens into the items of a list, the entries of a dictionary, or the halves of a function type."""
 
-from memlint.syntax.grammar import Role, ShapeError, function_type, items, layout_of
-from memlint.syntax.tokens import closer_of, is_unclosed, joined, shape_of, tokenize, unquoted
+from memlint.ir.statement import Role, closer_of
+from memlint.syntax.grammar import ShapeError, function_type, items, layout_of
+from memlint.syntax.tokens import is_unclosed, joined, shape_of, tokenize, unquoted
 
 
 def items_of(tokens: list[str]) -> list[list[str]]:
@@ -24,7 +25,7 @@ def entries_of(token: str) -> dict[str, list[str]]:
     return {unquoted(key): rest[1:] for key, *rest in entries}
 
 
-def type_at(tokens: list[str], position: int) -> str:
+def type_text(tokens: list[str], position: int) -> str:
     """A function type is the only one of several tokens."""
     if tokens[position] != "(":
         return tokens[position]
@@ -36,6 +37,6 @@ def split_function_type(tokens: list[str]) -> tuple[list[str], list[str]]:
     """Raises ShapeError."""
     layout = layout_of(shape_of(tokens), function_type)
     inputs, results = (
-        [type_at(tokens, at) for at in layout.get(it, ())] for it in (Role.TYPE, Role.RESULT_TYPE)
+        [type_text(tokens, at) for at in layout.get(it, ())] for it in (Role.TYPE, Role.RESULT_TYPE)
     )
     return inputs, results

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
+from memlint.ir.statement import Statement
 from memlint.syntax.boundaries import BARE_OPS
 from memlint.syntax.reader import Names, Read, read_statements
 from memlint.syntax.recovery import recover
 from memlint.syntax.scanner import chunks
-from memlint.syntax.statement import Statement
-from memlint.syntax.tokens import joined
+from memlint.syntax.statement import with_aliases
+from memlint.syntax.tokens import ALIAS, BLOCK, joined
 
 MAX_REGION_DEPTH = 500
 MAX_SYNTAX_ERRORS = 50
@@ -94,8 +95,8 @@ class _Parser:
         for statement, names, labels, start, end in read_statements(
             module.text, module.start, module.end, self.recover
         ):
-            if statement.mentions_aliases:
-                statement = self.with_aliases(statement)
+            if statement.aliases is not None:
+                statement = self.own_statement(statement)
             if not statement.is_plain:
                 self.add(statement, names, labels, start, end)
                 block, early = self.scope.block, self.scope.early_values
@@ -125,19 +126,19 @@ class _Parser:
                 op.successors = self.successors(labels, op)
 
     def add(self, statement: Statement, names: Names, labels: Names, start: int, end: int) -> None:
-        if statement.is_label:
+        if statement.shape[0] == BLOCK:
             self.label(statement, names, labels[0], start)
-        elif statement.closes:
+        elif statement.shape[0] == "}":
             self.after_region(statement, names, labels, start, end)
-        elif statement.is_alias:
+        elif statement.shape[0] == ALIAS:
             name, _, *meaning = statement.tokens
             self.module.aliases[name] = joined(meaning).removeprefix("type ")
         else:
             self.operation(statement, names, labels, start, end)
 
-    def with_aliases(self, statement: Statement) -> Statement:
+    def own_statement(self, statement: Statement) -> Statement:
         if statement not in self.own_statements:
-            self.own_statements[statement] = statement.with_aliases(self.module.aliases)
+            self.own_statements[statement] = with_aliases(statement, self.module.aliases)
         return self.own_statements[statement]
 
     def operation(self, statement: Statement, names: Names, labels: Names, start: int, end: int) -> None:
@@ -160,7 +161,7 @@ class _Parser:
     def operands_out_of_scope(self, head: Statement, names: Names, start: int) -> list[Value]:
         # A declaration in a form that we don't know may name the arguments of a region that it lacks.
         if not (head.generic or head.name.startswith((*_PLAIN_DIALECTS, "call"))) and (
-            head.arguments or head.symbols
+            head.layout.arguments or head.symbols
         ):
             return [value for name in names if (value := self.lookup(name))]
         return [self.use(name, start) for name in names]
@@ -177,10 +178,10 @@ class _Parser:
             raise _GivingUp(start - 1, f"regions nest more than {MAX_REGION_DEPTH} deep")
         region = Region(op, statement, start)
         entry = region.blocks[0]
-        bound = statement.arguments
+        bound = statement.layout.arguments
         # An op that we don't know may bind names in a way of its own, and for all of its regions.
         guessing = not (op.head.generic or op.name.startswith(_PLAIN_DIALECTS))
-        used: dict[int, Value] = {}
+        used: dict[int | None, Value] = {}
         slots: dict[str, int] = {}
         for slot in range(len(statement.result_counts), len(names)):
             if slot in bound or (guessing and not self.lookup(names[slot])):
@@ -194,7 +195,7 @@ class _Parser:
         self.scope = _Scope(region, results, len(self.values))
         for name, slot in slots.items():
             argument = self.define_argument(name, entry, op.start, statement, slot)
-            argument.initial = used.get(statement.initial_values.get(slot, -1))
+            argument.initial = used.get(bound.get(slot))
         for value in inherited:
             self.values.setdefault(value.name, value)
 

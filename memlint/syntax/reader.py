@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from memlint.ir.statement import Statement
 from memlint.syntax.boundaries import STARTS_LINE, is_complete, scan, skip_gap
 from memlint.syntax.grammar import ShapeError
 from memlint.syntax.scanner import GAP
@@ -17,9 +18,9 @@ from memlint.syntax.statement import (
     BLANK_LOCATION,
     BLANK_VALUE,
     MAX_KNOWN_LENGTH,
-    Statement,
     statement_of,
 )
+from memlint.syntax.tokens import ALIAS, BLOCK
 
 Names = Sequence[str]
 # A statement, the names of its values and of its blocks, and its start and end. A label's end is not exact.
@@ -96,7 +97,7 @@ def _read_lines(
             statement, indent, trailing, value_count, block_count, _ = line
             if (
                 (following and following[5])
-                or statement.is_label
+                or statement.shape[0] == BLOCK
                 or is_complete(text, line_end - trailing, limit, statement.opens)
             ):
                 position = line_end
@@ -126,12 +127,12 @@ def _learn(key: str, read: Read, values: Names, blocks: Names, before: str, rest
     # A `%` or a `^` in a string or a comment names nothing. After a label, printers list its predecessors.
     is_blanked_right = (
         values == names
-        and (blocks[:1] if statement.is_label else blocks) == labels
+        and (blocks[:1] if statement.shape[0] == BLOCK else blocks) == labels
         and not _CUT_NAME.search(key)
         and " loc(" not in after
     )
-    if is_whole_line and is_blanked_right and not statement.is_alias:
+    if is_whole_line and is_blanked_right and statement.shape[0] != ALIAS:
         if len(_known) > _MAX_KNOWN_LINES:
             _known.clear()
-        is_decisive = not statement.closes and len(statement.tokens) > 1
+        is_decisive = statement.shape[0] != "}" and len(statement.tokens) > 1
         _known[key] = _Line(statement, len(before), len(after) + 1, len(values), len(blocks), is_decisive)

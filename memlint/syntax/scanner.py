@@ -27,7 +27,7 @@ VALUE_NAME = rf"%(?:\d++(?=-)|{NAME})(?:#\d++)?"
 COMMENT = r"//[^\r\n]*+"
 GAP = r"[\s\0]*+" + many(rf"{COMMENT}[\s\0]*+")
 
-_SYMBOL = rf"@(?:{NAME}|{STRING})"
+SYMBOL = rf"@(?:{NAME}|{STRING})"
 _BUILT_IN = "memref|tensor|vector|complex|tuple|affine_map|affine_set|dense|array|strided"
 _FLAT = r'[^][<>(){}"%^/\n]*+'
 # Group 2 is the token. If group 3 matches, brackets follow that may be part of it.
@@ -36,7 +36,7 @@ TOKEN = re.compile(
     # The first of these only spare time.
     rf"|[#!]?[A-Za-z_][\w$.]*+(?:<{_FLAT}(?<![-=])>|(?<!loc)(?!\s*+[</-]))|\[{_FLAT}\]"
     rf"|(?:loc\s*+(?=\()|(?:{_BUILT_IN}){GAP}(?=<)|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[]))()"
-    rf"|[#!](?:[\w$.]|-(?!>))++|[\w$][\w$.]*+|\^{NAME}|{_SYMBOL}{many('::' + _SYMBOL)}|\S)"
+    rf"|[#!](?:[\w$.]|-(?!>))++|[\w$][\w$.]*+|\^{NAME}|{SYMBOL}{many('::' + SYMBOL)}|\S)"
 )
 STATEMENT = re.compile(rf"(\^{NAME}\s*+(?:" + nested(r"\(", "[^()]++", r"\)", 5) + r")?\s*:)")
 

@@ -1,191 +1,30 @@
-"""A parsed statement without its names and locations, shared by all statements that differ only in those."""
-
-from __future__ import annotations
+"""Makes a statement of tokens, and reads the types and attributes in one."""
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
-from itertools import accumulate
-from typing import Any
 
+from memlint.ir.attributes import Attribute
+from memlint.ir.statement import Role
+from memlint.ir.statement import Statement as Statement
 from memlint.ir.types import Type
 from memlint.syntax import tokens as kind
 from memlint.syntax.aliases import ALIAS_NAME, expand
-from memlint.syntax.grammar import Role, ShapeError, layout_of
+from memlint.syntax.attributes import read_attribute
+from memlint.syntax.grammar import ShapeError, layout_of
 from memlint.syntax.limits import check_limits
-from memlint.syntax.lists import entries_of, type_at
-from memlint.syntax.tokens import (
-    closer_of,
-    is_function_name,
-    joined,
-    shape_of,
-    symbol_name,
-    tokenize,
-    unquoted,
-)
+from memlint.syntax.lists import entries_of, type_text
+from memlint.syntax.scanner import SYMBOL
+from memlint.syntax.tokens import is_function_name, joined, shape_of, symbol_name, tokenize, unquoted
 from memlint.syntax.types import read_type
 
 MAX_RESULTS = 100_000
 BLANK_VALUE, BLANK_BLOCK, BLANK_LOCATION = "%0", "^0", "loc(unknown)"
 
-_MAX_KNOWN = 30_000
 # A longer statement holds weights or thousands of operands, and does not recur.
 MAX_KNOWN_LENGTH = 20_000
+_MAX_KNOWN = 30_000
 
-
-class Statement:
-    """Values are referred to by slot: their index among the statement's `%` names."""
-
-    def __init__(self, tokens: list[str]) -> None:
-        if not tokens:
-            raise ShapeError(0, "an operation")
-        self.tokens = tokens
-        self.shape = shape = shape_of(tokens)
-        check_limits(tokens, shape)
-        self.layout = layout = layout_of(shape)
-        self.opens = shape[-1] == "{"
-        self.closes = shape[0] == "}"
-        self.is_label = shape[0] == kind.BLOCK
-        self.is_alias = shape[0] == kind.ALIAS
-        self.name = ""
-        self.generic = False
-        if named := layout.get(Role.NAME):
-            self.generic = shape[named[0]] == kind.QUOTED
-            self.name = unquoted(tokens[named[0]]).partition("<")[0].rstrip()
-        self.is_function = is_function_name(self.name)
-        self.result_counts = [self._count(position) for position in layout.get(Role.RESULT, ())]
-        self.mentions_aliases = bool(ALIAS_NAME.search(" ".join(tokens)))
-        self.aliases: Mapping[str, str] = {}
-        # What has been read from it, by the function that did.
-        self.readings: dict[object, Any] = {}
-        # It neither opens a region nor declares a function, and has at most one result.
-        self.is_plain = (
-            "." in self.name and not (self.opens or self.is_function) and self.result_counts in ([], [1])
-        )
-
-    def _count(self, result: int) -> int:
-        if self.shape[result + 1] != ":":
-            return 1
-        count = self.tokens[result + 2]
-        if not (count.isdecimal() and len(count) < 9 and 0 < int(count) <= MAX_RESULTS):
-            raise ShapeError(result + 2, f"a number of results from 1 to {MAX_RESULTS}")
-        return int(count)
-
-    def texts(self, role: Role) -> list[str]:
-        return [self.tokens[position] for position in self.layout.get(role, ())]
-
-    @cached_property
-    def value_positions(self) -> list[int]:
-        return [position for position, found in enumerate(self.shape) if found == kind.VALUE]
-
-    @cached_property
-    def slot_at(self) -> dict[int, int]:
-        return {position: slot for slot, position in enumerate(self.value_positions)}
-
-    @cached_property
-    def operands_before(self) -> list[int]:
-        """How many there are before each position, and before the end."""
-        bound = {*self.layout.get(Role.RESULT, ()), *self.layout.get(Role.ARGUMENT, ())}
-        return [
-            0,
-            *accumulate(found == kind.VALUE and at not in bound for at, found in enumerate(self.shape)),
-        ]
-
-    @cached_property
-    def arguments(self) -> dict[int, str]:
-        """The slots that the statement binds, each with its type if that is written beside it."""
-        return {self.slot_at[at]: self.type_after(at) for at in self.layout.get(Role.ARGUMENT, ())}
-
-    def type_after(self, position: int) -> str:
-        return self.tokens[position + 2] if self.shape.startswith(":", position + 1) else ""
-
-    @cached_property
-    def initial_values(self) -> dict[int, int]:
-        """For `%a = %x` and `%x as %a`, the slot of %x by the slot of %a."""
-        initial = {}
-        for at in self.layout.get(Role.ARGUMENT, ()):
-            if self.shape.startswith("=%", at + 1):
-                initial[self.slot_at[at]] = self.slot_at[at + 2]
-            elif self.shape[at - 1] == kind.AS:
-                initial[self.slot_at[at]] = self.slot_at[at - 2]
-        return initial
-
-    @cached_property
-    def symbols(self) -> list[str]:
-        """Of the op itself, not of its attributes."""
-        meanings = (self.aliases.get(token, token) for token in self.tokens)
-        return [symbol_name(token) for token in meanings if token[0] == "@"]
-
-    @cached_property
-    def mentioned_symbols(self) -> list[str]:
-        """Those in attributes too."""
-        holders = (token for token in self.tokens if "@" in token)
-        return [name for token in holders for name in re.findall(r'@"?([\w$.\-]+)', token)]
-
-    @cached_property
-    def words(self) -> list[str]:
-        """The tokens after the op's name."""
-        return self.tokens[self.layout[Role.NAME][0] + 1 :] if self.name else self.tokens
-
-    @cached_property
-    def types(self) -> tuple[list[str], list[str]]:
-        """The types that end the statement: those before `->` or `to`, and those after."""
-        start = max(self.layout.get(Role.SIGNATURE, ()), default=0)
-        before, after = (
-            [self.tokens[position] for position in self.layout.get(role, ()) if position > start]
-            for role in (Role.TYPE, Role.RESULT_TYPE)
-        )
-        return before, after
-
-    def with_aliases(self, aliases: Mapping[str, str]) -> Statement:
-        """The same statement in a module that gives its aliases these meanings."""
-        statement = Statement(self.tokens)
-        statement.aliases = aliases
-        return statement
-
-    def expanded(self, text: str) -> str:
-        """A type or an attribute of this statement, with its aliases written out."""
-        return expand(text, self.aliases) if self.aliases else text
-
-    def type_at(self, position: int) -> Type:
-        return read_type(self.expanded(type_at(self.tokens, position)))
-
-    def type_beside(self, position: int) -> Type | None:
-        """Of the value at a position. In `%a, %b : i32, i64` that is not the first type."""
-        is_own = self.shape.startswith(":", position + 1) and not self.shape.startswith(
-            (",w", ",#"), position + 3
-        )
-        return self.type_at(position + 2) if is_own and position + 2 < len(self.tokens) else None
-
-    def attribute(self, key: str) -> list[str] | None:
-        """The tokens of an attribute's or property's value; none for a unit attribute."""
-        value = self._entries.get(key)
-        return tokenize(self.expanded(joined(value))) if value and self.aliases else value
-
-    @cached_property
-    def _entries(self) -> dict[str, list[str]]:
-        """Of the op's own dictionaries, and what it writes as `key = value` outside them."""
-        entries: dict[str, list[str]] = {}
-        for at in self.outermost:
-            token = self.aliases.get(self.tokens[at], self.tokens[at])
-            if self.shape.startswith(kind.WORD + "=", at) and at + 2 < len(self.tokens):
-                entries[token] = [self.tokens[at + 2]]
-            elif self.shape[at] in (kind.ATTRIBUTES, kind.ALIAS):
-                entries |= entries_of(token)
-        return entries
-
-    @cached_property
-    def outermost(self) -> list[int]:
-        """The positions of the tokens that are in no brackets, with the brackets that open."""
-        positions = []
-        at = 2 if self.shape.startswith("})") else int(self.closes)
-        while at < len(self.shape):
-            positions.append(at)
-            at = closer_of(self.tokens, at) + 1
-        return positions
-
-
-_known: dict[tuple[str, ...], Statement] = {}
+_known: dict[str, Statement] = {}
 
 
 def statement_of(tokens: list[str]) -> tuple[Statement, list[str], list[str]]:
@@ -201,15 +40,107 @@ def statement_of(tokens: list[str]) -> tuple[Statement, list[str], list[str]]:
             blanked[at] = BLANK_BLOCK
         elif token[-1] == ")" and token[:3] == "loc" and tokens[0][0] != "#":
             blanked[at] = BLANK_LOCATION
-    statement = _known.get(key := tuple(blanked))
+    statement = _known.get(text := "\0".join(blanked))
     if statement is None:
-        statement = Statement(blanked)
+        statement = _parse(blanked, text, {} if ALIAS_NAME.search(text) else None)
         if len(_known) > _MAX_KNOWN:
             _known.clear()
-        if sum(map(len, key)) < MAX_KNOWN_LENGTH:
-            _known[key] = statement
+        if len(text) < MAX_KNOWN_LENGTH:
+            _known[text] = statement
     return statement, values, blocks
 
 
 def read_statement(text: str, start: int, end: int) -> tuple[Statement, list[str]]:
     return statement_of(tokenize(text[start:end]))[:2]
+
+
+def with_aliases(statement: Statement, aliases: Mapping[str, str]) -> Statement:
+    """The same statement in a module that gives its aliases these meanings."""
+    text = " ".join(statement.tokens)
+    meanings = (aliases.get(name, "") for name in ALIAS_NAME.findall(text))
+    return _parse(statement.tokens, " ".join([text, *(it for it in meanings if "@" in it)]), aliases)
+
+
+def _parse(tokens: list[str], text: str, aliases: Mapping[str, str] | None) -> Statement:
+    if not tokens:
+        raise ShapeError(0, "an operation")
+    shape = shape_of(tokens)
+    check_limits(tokens, shape, text)
+    layout = layout_of(shape)
+    named = tokens[layout[Role.NAME][0]] if Role.NAME in layout else ""
+    name = unquoted(named).partition("<")[0].rstrip()
+    is_function = is_function_name(name)
+    counts = [_count(tokens, at) if shape[at + 1] == ":" else 1 for at in layout.get(Role.RESULT, ())]
+    is_plain = "." in name and shape[-1] != "{" and not is_function and counts in ([], [1])
+    symbols = mentioned = []
+    if "@" in text:
+        meanings = (aliases.get(token, token) for token in tokens) if aliases else tokens
+        symbols = [symbol_name(token) for token in meanings if token[0] == "@"]
+        mentioned = [symbol_name(symbol) for symbol in re.findall(SYMBOL, text)]
+    is_generic = named.startswith('"')
+    return Statement(
+        tokens,
+        shape,
+        layout,
+        name,
+        is_generic,
+        is_function,
+        counts,
+        is_plain,
+        symbols,
+        mentioned,
+        aliases,
+        {},
+    )
+
+
+def _count(tokens: list[str], result: int) -> int:
+    count = tokens[result + 2]
+    if not (count.isdecimal() and len(count) < 9 and 0 < int(count) <= MAX_RESULTS):
+        raise ShapeError(result + 2, f"a number of results from 1 to {MAX_RESULTS}")
+    return int(count)
+
+
+def type_at(statement: Statement, position: int) -> Type:
+    return read_type(expand(type_text(statement.tokens, position), statement.aliases))
+
+
+def type_beside(statement: Statement, position: int) -> Type | None:
+    """Of the value at a position. In `%a, %b : i32, i64` that is not the first type."""
+    after = statement.shape[position + 1 : position + 5]
+    is_own = len(after) > 1 and after[0] == ":" and after[2:] not in (",w", ",#")
+    return type_at(statement, position + 2) if is_own else None
+
+
+def attribute_at(statement: Statement, start: int, end: int = 0) -> Attribute:
+    """In these tokens, or in just the first."""
+    return _attribute(statement.tokens[start : end or start + 1], statement)
+
+
+def attribute_named(statement: Statement, key: str) -> Attribute | None:
+    readings = statement.readings
+    if key not in readings:
+        if _entries not in readings:
+            readings[_entries] = _entries(statement)
+        tokens = readings[_entries].get(key)
+        readings[key] = None if tokens is None else _attribute(tokens, statement)
+    value: Attribute | None = readings[key]
+    return value
+
+
+def _attribute(tokens: list[str], statement: Statement) -> Attribute:
+    return read_attribute(
+        tokenize(expand(joined(tokens), statement.aliases)) if statement.aliases else tokens
+    )
+
+
+def _entries(statement: Statement) -> dict[str, list[str]]:
+    """Of the op's own dictionaries, and what it writes as `key = value` outside them."""
+    tokens, shape = statement.tokens, statement.shape
+    entries: dict[str, list[str]] = {}
+    for at in statement.layout.outermost:
+        if shape.startswith(kind.WORD + "=", at) and at + 2 < len(tokens):
+            entries[tokens[at]] = [tokens[at + 2]]
+        elif shape[at] in (kind.ATTRIBUTES, kind.ALIAS):
+            entries |= entries_of((statement.aliases or {}).get(tokens[at], tokens[at]))
+    return entries

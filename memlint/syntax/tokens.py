@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from string import digits
 
+from memlint.ir.statement import closer_of as closer_of
 from memlint.syntax.scanner import COMMENT, STRING, TOKEN, end_of_token
 
 VALUE, BLOCK, SYMBOL, QUOTED, NUMBER = "%", "^", "@", '"', "0"
@@ -83,16 +84,6 @@ def joined(tokens: list[str]) -> str:
         token if previous in ("(", "[") or token in (")", "]", ",") else " " + token
         for previous, token in zip(["(", *tokens], tokens, strict=False)
     )
-
-
-def closer_of(tokens: list[str], opener: int) -> int:
-    """The position of the bracket that closes the one at `opener`, or the end."""
-    depth = 0
-    for position in range(opener, len(tokens)):
-        depth += (tokens[position] in ("(", "[", "{")) - (tokens[position] in (")", "]", "}"))
-        if not depth:
-            return position
-    return len(tokens)
 
 
 def unquoted(token: str) -> str:
