@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from memlint.cli.options import add_settings_arguments, session_of
 from memlint.cli.output import show, write_file
 from memlint.errors import BudgetError, MemlintError, unknown
-from memlint.findings import Finding
+from memlint.findings import Finding, Place
+from memlint.report.priority import urgency
 from memlint.run.reading import read_source
 from memlint.syntax.source import Source
 
@@ -76,24 +77,33 @@ def _choose(
         if (name := "@" + name.removeprefix("@")) not in names:
             raise MemlintError(f"{source.path}: {unknown('function', name, names)}")
         functions = [(unit, function) for unit, function in functions if function.name == name]
-    outcome.findings.sort(key=lambda f: (f.place.line != line, -f.level.rank, f.place))
-    # Chunks and nested modules may repeat a name, so findings go to functions by their lines.
-    spans = {
-        pair: range(source.line_of(pair[1].body.start), source.line_of(pair[1].body.end) + 1)
+    findings = sorted(outcome.findings, key=lambda f: (f.place.line == line, urgency(f)), reverse=True)
+
+    def lies_in(function: "Function", *places: Place) -> bool:
+        # Chunks and nested modules may repeat a name, so findings go to functions by their lines.
+        first, last = source.line_of(function.body.start), source.line_of(function.body.end)
+        return any(first <= place.line <= last for place in places)
+
+    def concerns(function: "Function", finding: Finding) -> bool:
+        """The fault itself may lie in a callee that is drawn inside its caller."""
+        return lies_in(function, finding.place, *(step.place for step in finding.trace))
+
+    candidates = (
+        pair
+        for finding in findings
+        if line in (None, finding.place.line)
         for pair in functions
-    }
-    followed = (finding for finding in outcome.findings if line in (None, finding.place.line))
-    chosen = next(
-        (pair for finding in followed for pair in functions if finding.place.line in spans[pair]), None
+        if (concerns(pair[1], finding) if name else lies_in(pair[1], finding.place))
     )
+    chosen = next(candidates, None)
     if line is not None and not chosen:
         raise MemlintError(
             f"{source.path}:{line}: there is no finding on this line{f' of {name}' if name else ''}"
         )
-    unit, function = chosen = chosen or functions[0]
+    unit, function = chosen or functions[0]
     if function.is_damaged:
         raise MemlintError(f"{source.path}: {function.name} is not valid MLIR; `memlint check` says why")
-    return unit, function, [finding for finding in outcome.findings if finding.place.line in spans[chosen]]
+    return unit, function, [finding for finding in findings if concerns(function, finding)]
 
 
 def _lay_out(graph: "Digraph", kind: str, output: Path) -> bytes:
