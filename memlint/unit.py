@@ -18,7 +18,6 @@ from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.tables import Tables
 from memlint.findings import (
     EXHAUSTION_CWES,
-    Assumption,
     Coverage,
     Finding,
     Gap,
@@ -138,7 +137,10 @@ class Unit:
         doubts: Iterable[Doubt] = (),
     ) -> Finding:
         """With any doubt it is a warning at most, which names what it assumes."""
-        assumptions = {(doubt.kind, doubt.subject): self.assumption(doubt) for doubt in doubts}
+        assumptions = {
+            (doubt.kind, doubt.subject): assumption(self.program, doubt, self.place(doubt.op))
+            for doubt in doubts
+        }
         return Finding(
             rule.id,
             Level.WARNING if assumptions and rule.level is Level.ERROR else rule.level,
@@ -210,10 +212,6 @@ class Unit:
         results = buffer.op.results if buffer.op else ()
         return not results or any(isinstance(self.program.type_of(result), MemRef) for result in results)
 
-    def assumption(self, doubt: Doubt) -> Assumption:
-        is_described = doubt.subject == doubt.op.name and not self.program.effects(doubt.op).unknown
-        return assumption(doubt, self.place(doubt.op), is_described)
-
     def fault_of(self, finding: Finding) -> Fault | None:
         """The fault of this chunk's analysis that the finding words, if there is one."""
         return self._faults.get((finding.offset, finding.subject))
@@ -233,7 +231,12 @@ class Unit:
         analysis = self.analysis
         proved, faulty, unfollowed = analysis.coverage
         gaps = [
-            Gap(self.place(op), doubt.kind, gap_text(doubt.kind), Label(self.place(doubt.op), doubt.subject))
+            Gap(
+                self.place(op),
+                doubt.kind,
+                gap_text(self.program, doubt),
+                Label(self.place(doubt.op), doubt.subject),
+            )
             for op, doubt in unfollowed.items()
         ]
         return Outcome(

@@ -15,8 +15,9 @@ func.func private @release(%m: memref<8xf32>) {
   return
 }
 
-func.func @f(%out: memref<8xf32>) {
+func.func @f(%x: f32, %out: memref<8xf32>) {
   %a = memref.alloc() : memref<8xf32>
+  linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
   %b = bufferization.clone %a : memref<8xf32> to memref<8xf32>
   func.call @release(%a) : (memref<8xf32>) -> ()
   memref.copy %b, %out : memref<8xf32> to memref<8xf32>
@@ -33,8 +34,9 @@ func.func private @release(%m: memref<8xf32>) {
   return
 }
 
-func.func @f(%out: memref<8xf32>) {
+func.func @f(%x: f32, %out: memref<8xf32>) {
   %a = memref.alloc() : memref<8xf32>
+  linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
   %b = memref.alloc() : memref<8xf32>
   memref.copy %a, %b : memref<8xf32> to memref<8xf32>
   func.call @release(%a) : (memref<8xf32>) -> ()

@@ -8,8 +8,9 @@ too.
 ## Bad
 
 ```mlir
-func.func @f(%out: memref<8xf32>) {
+func.func @f(%x: f32, %out: memref<8xf32>) {
   %a = memref.alloc() : memref<8xf32>
+  linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
   memref.dealloc %a : memref<8xf32>
   memref.copy %a, %out : memref<8xf32> to memref<8xf32>
   return
@@ -19,8 +20,9 @@ func.func @f(%out: memref<8xf32>) {
 ## Good
 
 ```mlir
-func.func @f(%out: memref<8xf32>) {
+func.func @f(%x: f32, %out: memref<8xf32>) {
   %a = memref.alloc() : memref<8xf32>
+  linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
   memref.copy %a, %out : memref<8xf32> to memref<8xf32>
   memref.dealloc %a : memref<8xf32>
   return

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memlint.findings import Assumes, Assumption, Place
 from memlint.flow.steps import Doubt
+from memlint.graphs.functions import Program
 
 
 class _Words(NamedTuple):
@@ -53,23 +54,24 @@ _WORDS = {
     ),
     Assumes.CONDITIONS: _Words("its conditions can hold together", "under conditions that were not settled"),
 }
+_PASSED_ON = _Words("{subject} does not pass the buffer on", "given to an op that may pass it on")
 
 
-def assumption(doubt: Doubt, place: Place, is_described: bool) -> Assumption:
-    """An op that `is_described` by a table already gets no entry, which would change it everywhere."""
-    words = _WORDS[doubt.kind]
-    keys = "" if is_described else words.keys.format(position=doubt.position)
-    return Assumption(
-        doubt.kind,
-        doubt.subject,
-        place,
-        words.clause.format(subject=doubt.subject),
-        keys and _table_entry(doubt.subject, keys),
-    )
+def assumption(program: Program, doubt: Doubt, place: Place) -> Assumption:
+    words = _words(program, doubt)
+    setting = words.keys and _table_entry(doubt.subject, words.keys.format(position=doubt.position))
+    return Assumption(doubt.kind, doubt.subject, place, words.clause.format(subject=doubt.subject), setting)
 
 
-def gap_text(kind: Assumes) -> str:
-    return _WORDS[kind].gap
+def gap_text(program: Program, doubt: Doubt) -> str:
+    return _words(program, doubt).gap
+
+
+def _words(program: Program, doubt: Doubt) -> _Words:
+    if doubt.subject != doubt.op.name or program.effects(doubt.op).unknown:
+        return _WORDS[doubt.kind]
+    # A table describes the op already, and another entry would change it everywhere.
+    return _PASSED_ON if doubt.kind is Assumes.UNKNOWN_OP else _WORDS[doubt.kind]._replace(keys="")
 
 
 def _table_entry(subject: str, keys: str) -> str:

@@ -18,7 +18,6 @@ def urgency(finding: Finding) -> tuple[int, ...]:
         rank,
         _RECURRENCES.index(recurrence),
         size or 0,
-        not finding.is_never_executed,
     )
 
 
@@ -31,15 +30,22 @@ def diagnostics(findings: Iterable[Finding]) -> list[list[Finding]]:
     return [sorted(group, key=urgency, reverse=True) for group in groups.values()]
 
 
-def by_urgency(groups: list[list[Finding]]) -> list[Finding]:
-    """One finding for each group, less copies in other files. Among equals, the files take turns."""
-    heads = sorted((group[0] for group in groups), key=urgency, reverse=True)
-    turns: Counter[tuple[str, str]] = Counter()
-    ranked: dict[tuple[str, ...], tuple[int, Finding]] = {}
+def by_urgency(groups: list[list[Finding]]) -> list[list[Finding]]:
+    """The first finding of each group, with its copies elsewhere. Among equals, files and rules take turns."""
+    heads = sorted(
+        (group[0] for group in groups), key=lambda f: (urgency(f), not f.is_never_executed), reverse=True
+    )
+    copies: dict[tuple[str, ...], list[Finding]] = {}
     for head in heads:
-        turns[head.rule, head.place.path] += 1
-        ranked.setdefault(
-            (head.rule, head.function, head.message), (-turns[head.rule, head.place.path], head)
-        )
-    order = sorted(ranked.values(), key=lambda pair: (urgency(pair[1]), pair[0]), reverse=True)
-    return [head for _, head in order]
+        copies.setdefault((head.rule, head.function, head.message), []).append(head)
+    in_file: Counter[tuple[str, str]] = Counter()
+    of_rule: Counter[tuple[str, int]] = Counter()
+
+    def rank(alike: list[Finding]) -> tuple[int, ...]:
+        first = alike[0]
+        in_file[first.rule, first.place.path] += 1
+        turn = in_file[first.rule, first.place.path]
+        of_rule[first.rule, turn] += 1
+        return (*urgency(first), -turn, not first.is_never_executed, -of_rule[first.rule, turn])
+
+    return sorted(copies.values(), key=rank, reverse=True)

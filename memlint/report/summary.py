@@ -8,7 +8,7 @@ from memlint.report.priority import by_urgency, diagnostics
 from memlint.report.wording import concise_line, counted, inert, position
 
 OPS_NAMED = 3
-# More errors and warnings than this are many, and at most this many are named again.
+# More findings than this are many, and at most this many are named again.
 READ_FIRST = 6
 
 
@@ -84,7 +84,9 @@ def _tally(coverage: Coverage, proved: str, left_open: str) -> str:
 
 
 def _read_first(findings: list[Finding]) -> Iterator[str]:
-    loud = [finding for finding in findings if finding.level is not Level.NOTE]
-    if len(loud) > READ_FIRST and len(groups := diagnostics(loud)) > 1:
+    groups = diagnostics(findings) if len(findings) > READ_FIRST else []
+    loud = [group for group in groups if group[0].level is not Level.NOTE]
+    if loud and len(groups) > 1:
         yield from ("", "Read first:")
-        yield from (f"  {concise_line(finding)}" for finding in by_urgency(groups)[:READ_FIRST])
+        for first, *copies in by_urgency(loud)[:READ_FIRST]:
+            yield f"  {concise_line(first)}" + (f" (and {len(copies):,} like it)" if copies else "")

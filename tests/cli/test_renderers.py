@@ -242,6 +242,7 @@ def test_many_findings_end_with_those_to_read_first():
     copies = [replace(findings[-1], place=USE._replace(path=path)) for path in ("b.mlir", "c.mlir")]
     lines = summary(Outcome(findings + copies)).partition("Read first:\n")[2].splitlines()
     assert [line.split(".")[0].strip() for line in lines] == ["a", "4", "3", "2", "1"]
+    assert lines[0].endswith("(and 2 like it)")
 
 
 def test_coverage():
