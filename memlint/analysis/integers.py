@@ -13,6 +13,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from memlint.analysis.confirmation.solver import Solver
 from memlint.analysis.frames import Decision, Frame, Frames
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
@@ -53,6 +54,7 @@ class Integers:
         self.values: dict[Term, Linear] = {}
         # By variable.
         self.atoms: dict[int, Atom] = {}
+        self.solver = Solver(len(flow.nodes))
         self._pure: dict[Hashable, Symbol] = {}
         self._limits: dict[tuple[Symbol, Symbol | None], list[int]] = {}
         self._at_most: dict[tuple[Symbol, Symbol | None, int], Bit] = {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -72,6 +72,11 @@ class Symbol:
         return None
 
     @property
+    def start(self) -> Linear | None:
+        """Where a counter with a constant step begins."""
+        return self.starts[0] if self.step is not None and len(self.starts) == 1 else None
+
+    @property
     def is_advance(self) -> bool:
         return isinstance(self.how, Calculation) and self.how.computes is Computes.ADVANCE
 
@@ -132,6 +137,16 @@ class Atom(NamedTuple):
 
     def unknowns(self) -> list[Symbol]:
         return [unknown for side in self.sides for unknown in side.unknowns()]
+
+
+def reachable(roots: Iterable[Symbol | None], sources: Callable[[Symbol], Iterable[Linear]]) -> list[Symbol]:
+    found = dict.fromkeys(filter(None, roots))
+    for symbol in (pending := list(found)):
+        for source, _ in sources(symbol):
+            if source and source not in found:
+                found[source] = None
+                pending.append(source)
+    return pending
 
 
 def innermost(symbols: Sequence[Symbol]) -> Frame:

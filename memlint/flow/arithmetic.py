@@ -107,14 +107,8 @@ def bound(terms: Terms, bound: subscripts.Bound, home: Node, extreme: Computes) 
 def pure(terms: Terms, op: Operation, home: Node, result: int = 0) -> Term:
     """An unknown that the op's text and operands decide."""
     is_arithmetic = all(isinstance(terms.program.type_of(value), Integer | Float) for value in op.operands)
-    data = Uninterpreted(op.name, _text(op), result, is_arithmetic)
+    data = Uninterpreted(op.name, spelling.text_of(op), result, is_arithmetic)
     return Term(Kind.PURE, home, [terms.of(operand) for operand in op.operands], data)
-
-
-@spelling.per_statement
-def _text(op: Operation) -> str:
-    words = (word for word in op.head.tokens if word[0] != "%" and not word.startswith("loc("))
-    return op.head.expanded(" ".join(words))
 
 
 def computed(terms: Terms, op: Operation, computes: Computes, home: Node) -> Term | None:
@@ -170,6 +164,11 @@ def _simplified(terms: Terms, how: Calculation, args: Sequence[Term], home: Node
             amount.kind is Kind.CONSTANT and how.width >= ROOMY
         ):
             return _offset(base, amount.data if computes is Computes.ADD else -amount.data, home)
+        case Computes.REMAINDER_UNSIGNED, [number, divisor] if (
+            divisor.kind is Kind.CONSTANT and divisor.data > 0 and divisor.data.bit_count() == 1
+        ):
+            masked = how._replace(computes=Computes.AND)
+            return calculated(terms, masked, (number, terms.constant(divisor.data - 1)), home)
         case _ if computes in AFFINE and len(how.expressions) == 1:
             match how.expressions[0]:
                 case Input(position):

@@ -20,7 +20,6 @@ class Demand(Enum):
 class Confirmer:
     def __init__(self, runs: Iterable[Run]) -> None:
         self.origins = Origins({run.function: run for run in runs})
-        self._searches: dict[Run, Search] = {}
         self._narrowed: dict[Hashable, Bit] = {}
 
     def narrowed(
@@ -49,7 +48,7 @@ class Confirmer:
         return condition & ~both(certainties, ~condition, logic.cube(suspects))
 
     def _searched(self, run: Run, site: int, condition: Bit, demand: Demand, is_called: bool) -> Bit:
-        search, inputs = self._searches.setdefault(run, Search(run.logic)), run.frames.inputs
+        search, inputs = Search(run.logic, run.values.integers.solver), run.frames.inputs
         own = []
         for group in groups(run.values.integers.atoms, support(condition)):
             if not are_entangled(group.atoms.values()):

@@ -4,18 +4,18 @@ import re
 from collections.abc import Hashable, Sequence
 from functools import lru_cache, reduce
 from itertools import count
+from math import prod
 from operator import and_
 
 from memlint.analysis import isl
+from memlint.analysis.confirmation.evaluation import may_wrap, symbols_in
 from memlint.analysis.confirmation.facts import Claim
 from memlint.analysis.frames import Frame
 from memlint.analysis.symbols import Linear, Symbol
 from memlint.dialects.arithmetic import (
     AFFINE,
     CASTS,
-    ROOMY,
     SHIFTS,
-    UNSIGNED,
     Calculation,
     Computes,
     affine_value,
@@ -25,7 +25,7 @@ from memlint.dialects.arithmetic import (
 from memlint.ir.affine import Binary, Expression, Input, Operator
 
 # isl's count of steps does not bound its time on large sets.
-_MAX_SYMBOLS, _MAX_DIVISIONS = 40, 24
+_MAX_SYMBOLS, _MAX_DIVISIONS, _MAX_PIECES = 40, 24, 1_000
 _DIVISION = re.compile(r"[^(]*\)(?: mod |/)\d+")
 _SMALL = 1 << 8
 
@@ -33,34 +33,6 @@ _SMALL = 1 << 8
 Text = int | str
 
 _RELATIONS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-
-
-def may_wrap(how: Calculation, args: Sequence[Linear]) -> bool:
-    """Wide arithmetic is taken not to overflow, unless a factor fills half the bits, as in a hash."""
-    if how.computes in UNSIGNED or how.computes in CASTS or how.result_width < ROOMY:
-        return True
-    fixed = [arg.offset for arg in args[-1:] if not arg.symbol]
-    if how.computes is Computes.SHIFT_LEFT:
-        return any(amount >= how.width // 2 for amount in fixed)
-    return how.computes is Computes.MULTIPLY and any(abs(factor) >> how.width // 2 for factor in fixed)
-
-
-def induction(symbol: Symbol) -> Linear | None:
-    """Where a counter with a constant step starts."""
-    return symbol.starts[0] if symbol.step is not None and len(symbol.starts) == 1 else None
-
-
-def symbols_in(claims: Sequence[Claim]) -> list[Symbol]:
-    """Those that are compared, and those that they can be evaluated from."""
-    found = dict.fromkeys(side for claim in claims for side in (claim.x, claim.y) if side)
-    for symbol in (pending := list(found)):
-        start = induction(symbol)
-        sources = symbol.args if isinstance(symbol.how, Calculation) else [start] if start else []
-        for source, _ in sources:
-            if source and source not in found:
-                found[source] = None
-                pending.append(source)
-    return pending
 
 
 @lru_cache(maxsize=4096)
@@ -78,17 +50,18 @@ class Encoding:
         self.names: dict[Hashable, str] = {}
         self.widths: dict[Linear, int] = {}
         self.constraints: list[str] = []
+        self.work = 0
         # With a constant in place of one of these, more would be affine.
         self.to_pin: list[Symbol] = []
         symbols = symbols_in(claims)
         if len(symbols) > _MAX_SYMBOLS:
             raise isl.GaveUp
-        for symbol in symbols:
-            self._define(symbol)
         for x, y, low, high in claims:
             difference = f"{self._name(x)} - {self._name(y) if y else 0}"
             self.constraints += [f"{difference} >= {low}"] * (low is not None)
             self.constraints += [f"{difference} <= {high}"] * (high is not None)
+        for symbol in symbols:
+            self._define(symbol)
         self.constraints += [f"{self._name(symbol)} = {number}" for symbol, number in pinned.items()]
         self.constraints += [f"{self._name(symbol)} != {number}" for symbol, number in avoided]
         if (
@@ -109,7 +82,10 @@ class Encoding:
         return [f"-{_SMALL} <= {self._name(symbol)} <= {_SMALL}" for symbol in self.to_pin]
 
     def sample(self, *more: str) -> dict[Hashable, int] | None:
-        sets = map(_set, (*self.constraints, *more))
+        sets = isl.ask(lambda: [*map(_set, (*self.constraints, *more))])
+        if (pieces := prod(it.n_basic_set() for it in sets)) > _MAX_PIECES:
+            raise isl.GaveUp
+        self.work += 1 + pieces // 4
         point = isl.ask(lambda: reduce(and_, sets).sample_point())
         if point.is_void():
             return None
@@ -134,7 +110,7 @@ class Encoding:
         name, how = self._name(symbol), symbol.how
         if symbol.is_size and not symbol.operands:
             self.constraints.append(f"{name} >= 0")
-        if start := induction(symbol):
+        if start := symbol.start:
             trips = self._name(symbol.frame)
             self.constraints += [f"{trips} >= 0", f"{name} = {self._text(start)} + {symbol.step} * {trips}"]
         if not isinstance(how, Calculation):

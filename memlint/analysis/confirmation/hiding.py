@@ -39,7 +39,7 @@ def before_summary(integers: Integers, outputs: list[Bit]) -> Bit:
 
 def settle(integers: Integers, frame: Frame, functions: list[Bit]) -> Bit:
     """Rules out the answers to comparisons that no integers give."""
-    logic, search = integers.logic, Search(integers.logic)
+    logic, search = integers.logic, Search(integers.logic, integers.solver)
     certain = logic.true
     for group in groups(integers.atoms, set().union(*map(support, functions))):
         frame.settled |= group.atoms.keys()

@@ -15,7 +15,7 @@ from memlint.analysis.confirmation.facts import are_entangled
 from memlint.analysis.confirmation.hiding import Refinement, threshold
 from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit, both, support
-from memlint.analysis.symbols import MAX_EXPRESSION, Atom, Comparison, Symbol, comparison
+from memlint.analysis.symbols import MAX_EXPRESSION, Atom, Comparison, Symbol, comparison, reachable
 from memlint.flow.extents import Extent
 from memlint.flow.steps import Loop, Term
 from memlint.graphs.functions import Function
@@ -259,17 +259,10 @@ def _shape(atom: Atom) -> Hashable:
 
 def _below(atom: Atom) -> list[Symbol]:
     """The symbols that a comparison depends on, through choices too."""
-    found = dict.fromkeys(atom.sides)
-    for symbol in (pending := list(found)):
-        for source in (
-            *symbol.operands,
-            *(it.symbol for _, it in symbol.choices),
-            *(it.symbol for it in symbol.starts),
-        ):
-            if source and source not in found:
-                found[source] = None
-                pending.append(source)
-    return pending
+    return reachable(
+        atom.sides,
+        lambda it: (*(it.args if it.operands else ()), *(value for _, value in it.choices), *it.starts),
+    )
 
 
 def _is_regular(counter: Symbol) -> bool:

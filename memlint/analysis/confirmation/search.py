@@ -1,22 +1,17 @@
 """Sorts the paths through a condition into those that some integers take, and those that none do."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from memlint.analysis.confirmation import solver
-from memlint.analysis.confirmation.facts import Claim, Fact, Group
-from memlint.analysis.confirmation.solver import Verdict
+from memlint.analysis.confirmation.facts import Fact, Group
+from memlint.analysis.confirmation.solver import Answer, Claims, Solver, Verdict
 from memlint.analysis.logic import Bit, Logic, support
 
-# For one function.
-MAX_QUESTIONS = 4_000
 # For one condition.
 MAX_PATHS = 400
 MAX_FACTS = 400
 # A witness is put into words best if it can choose among a few paths.
 _FEW_PATHS = 8
-
-Claims = tuple[Claim, ...]
 
 
 class Sorted(NamedTuple):
@@ -26,23 +21,21 @@ class Sorted(NamedTuple):
 
 
 class Search:
-    def __init__(self, logic: Logic) -> None:
+    def __init__(self, logic: Logic, solver: Solver) -> None:
         self.logic = logic
-        self.questions_left = MAX_QUESTIONS
-        self._verdicts: dict[Claims, Verdict] = {}
-        self._trials: dict[Claims, bool] = {}
+        self.solver = solver
 
     def some(self, condition: Bit, groups: Sequence[Group], site: int, given: Collection[int]) -> Sorted:
         """Confirms a path for each value of the `given` variables if it can, and without isl if it can."""
         facts = [self._facts(group, site) for group in groups]
         others = self.logic.cube(support(condition).difference(given))
-        found = self._sort(condition, facts, self._tried, _FEW_PATHS)
+        found = self._sort(condition, facts, self.solver.tried, _FEW_PATHS)
         if found.confirmed.exists(others) == condition.exists(others):
             return found
-        return self._sort(condition, facts, self._decided, MAX_PATHS, others)
+        return self._sort(condition, facts, self.solver.decided, MAX_PATHS, others)
 
     def every(self, condition: Bit, group: Group, site: int | None = None) -> Sorted:
-        return self._sort(condition, [self._facts(group, site)], self._decided, MAX_PATHS)
+        return self._sort(condition, [self._facts(group, site)], self.solver.decided, MAX_PATHS)
 
     def _facts(self, group: Group, site: int | None) -> list[Fact]:
         facts = group.facts()
@@ -54,7 +47,7 @@ class Search:
         self,
         condition: Bit,
         groups: list[list[Fact]],
-        decide: Callable[[Claims], Verdict],
+        decide: Callable[[Claims], Answer],
         paths: int,
         free: Bit | None = None,
     ) -> Sorted:
@@ -62,18 +55,18 @@ class Search:
         logic = self.logic
         confirmed, possible, remaining = logic.false, condition, condition
         for _ in range(paths if all(len(facts) <= MAX_FACTS for facts in groups) else 0):
-            if not remaining.satisfiable() or self.questions_left <= 0:
+            if not remaining.satisfiable():
                 break
             path, alike, is_met = remaining.pick_cube_dd(), logic.true, True
             for facts in groups:
                 path, made, absent = _follow(path, facts)
-                verdict = decide(_claims(made))
+                verdict, core = decide(tuple(fact.claim for fact in made))
                 # Every path that makes no other claims fares as well.
                 weaker = ~logic.any(fact.when for fact in absent)
                 alike &= weaker
                 is_met &= verdict is Verdict.MET
                 if verdict is Verdict.REFUTED:
-                    lemma = ~logic.all(fact.when for fact in self._core(made))
+                    lemma = ~logic.all(fact.when for fact in made if fact.claim in core)
                     possible, remaining = possible & lemma, remaining & lemma
                 elif verdict is Verdict.OPEN:
                     remaining &= ~(weaker & logic.all(fact.when for fact in made))
@@ -81,35 +74,6 @@ class Search:
                 confirmed |= alike & possible
                 remaining &= ~(alike if free is None else confirmed.exists(free))
         return Sorted(confirmed & possible, possible)
-
-    def _tried(self, claims: Claims) -> Verdict:
-        if claims not in self._trials:
-            self._trials[claims] = solver.by_trial(claims) and not solver.rests_on_unknown_op(claims)
-        return Verdict.MET if self._trials[claims] else Verdict.OPEN
-
-    def _decided(self, claims: Claims) -> Verdict:
-        if self._trials.get(claims) or not claims:
-            return Verdict.MET
-        if claims not in self._verdicts and self.questions_left > 0:
-            self.questions_left -= 1
-            verdict = solver.by_isl(claims)
-            if verdict is Verdict.OPEN and solver.by_trial(claims):
-                verdict = Verdict.MET
-            is_guessed = verdict is Verdict.MET and solver.rests_on_unknown_op(claims)
-            self._verdicts[claims] = Verdict.OPEN if is_guessed else verdict
-        return self._verdicts.get(claims, Verdict.OPEN)
-
-    def _core(self, facts: list[Fact]) -> list[Fact]:
-        """A few of the facts that contradict each other too. The fewer, the more paths they rule out."""
-        for fact in list(facts):
-            others = [other for other in facts if other is not fact]
-            if self._decided(_claims(others)) is Verdict.REFUTED:
-                facts = others
-        return facts
-
-
-def _claims(facts: Iterable[Fact]) -> Claims:
-    return tuple(fact.claim for fact in facts)
 
 
 def _follow(path: Bit, facts: list[Fact]) -> tuple[Bit, list[Fact], list[Fact]]:

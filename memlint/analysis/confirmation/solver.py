@@ -1,18 +1,23 @@
-"""Decides whether some integers meet a list of claims: by trying a few, and then by asking isl."""
+"""Decides whether some integers meet a list of claims: by trying a few, or by asking isl."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from enum import Enum, auto
-from random import Random
+from typing import NamedTuple
 
 from memlint.analysis import isl
-from memlint.analysis.confirmation.encoding import Encoding, induction, may_wrap, symbols_in
+from memlint.analysis.confirmation.encoding import Encoding
+from memlint.analysis.confirmation.evaluation import by_trial, rests_on_unknown_op, violated
 from memlint.analysis.confirmation.facts import Claim
-from memlint.analysis.symbols import Linear, Symbol
-from memlint.dialects.arithmetic import INDEX_WIDTH, Calculation, Computes, evaluate, wrapped
+from memlint.analysis.symbols import Symbol
 
-_TRIALS = 40
+# For a function, and for each node of its flow graph. A question on a convex set counts as one.
+MAX_WORK, _WORK_PER_NODE = 4_000, 20
+_GIVING_UP = 200
 # Of the operands of products and the like, which make them affine.
 _MAX_PINS = 12
+
+Claims = tuple[Claim, ...]
+Point = dict[Hashable, int]
 
 
 class Verdict(Enum):
@@ -21,113 +26,72 @@ class Verdict(Enum):
     OPEN = auto()
 
 
-class _Overflow(Exception):
-    pass
+class Answer(NamedTuple):
+    verdict: Verdict
+    # A few of the claims that contradict each other. The fewer, the more paths they rule out.
+    core: Claims = ()
 
 
-def meets(claims: Sequence[Claim], pick: Callable[[Hashable], int]) -> bool:
-    """Whether the claims hold when each unknown has the value that is picked for it."""
-    values: dict[Hashable, int] = {}
-    equal = {x: Linear(y, low) for x, y, low, high in claims if x.choices and low is not None and low == high}
+class Solver:
+    def __init__(self, nodes: int) -> None:
+        self.work_left = MAX_WORK + _WORK_PER_NODE * nodes
+        self._trials: dict[Claims, bool] = {}
+        self._points: dict[frozenset[Claim], Point | Verdict] = {frozenset(): {}}
 
-    def picked(unknown: Hashable) -> int:
-        return values[unknown] if unknown in values else values.setdefault(unknown, pick(unknown))
+    def tried(self, claims: Claims) -> Answer:
+        """Never refutes, and does without isl."""
+        if claims not in self._trials:
+            self._trials[claims] = by_trial(claims) and not rests_on_unknown_op(claims)
+        return Answer(Verdict.MET if self._trials[claims] else Verdict.OPEN)
 
-    def number(value: Linear) -> int:
-        symbol, offset = value
-        if symbol and symbol not in values:
-            result = computed(symbol)
-            values[symbol] = pick(symbol) if result is None else result
-            if symbol.is_size and not symbol.operands and values[symbol] < 0:
-                raise _Overflow
-        return offset + (values[symbol] if symbol else 0)
+    def decided(self, claims: Claims) -> Answer:
+        """Takes on one claim at a time, as long as the integers found so far violate any."""
+        taken: list[Claim] = []
+        while isinstance(point := self._point(taken), dict):
+            if not (claim := violated(claims, lambda unknown: point.get(unknown, 0))):
+                return Answer(Verdict.OPEN if rests_on_unknown_op(claims) else Verdict.MET)
+            taken.append(claim)
+        if point is Verdict.OPEN and self._point(claims) is not Verdict.REFUTED:
+            return self.tried(claims)
+        core = taken if point is Verdict.REFUTED else list(claims)
+        for claim in core[:-1]:
+            others = [other for other in core if other is not claim]
+            core = others if self._point(others) is Verdict.REFUTED else core
+        return Answer(Verdict.REFUTED, tuple(core))
 
-    def computed(symbol: Symbol) -> int | None:
-        if isinstance(symbol.how, Calculation):
-            return _exactly(symbol.how, symbol.args, [number(arg) for arg in symbol.args])
-        if start := induction(symbol):
-            return number(start) + (symbol.step or 0) * abs(picked(symbol.frame))
-        if symbol in equal and (other := equal[symbol].symbol) not in equal.keys() - values.keys():
-            return number(equal[symbol]) if other is not symbol else None
-        return None
+    def _point(self, claims: Sequence[Claim]) -> Point | Verdict:
+        if (key := frozenset(claims)) not in self._points:
+            if self.work_left <= 0:
+                return Verdict.OPEN
+            try:
+                self._points[key] = self._search(claims, {}, [], iter(range(_MAX_PINS)))
+            except isl.GaveUp:
+                self._points[key] = Verdict.OPEN
+                self.work_left -= _GIVING_UP
+        return self._points[key]
 
-    try:
-        for x, y, low, high in claims:
-            difference = number(Linear(x, 0)) - number(Linear(y, 0))
-            if (low is not None and difference < low) or (high is not None and difference > high):
-                return False
-    except _Overflow:
-        return False
-    return True
-
-
-def _exactly(how: Calculation, args: Sequence[Linear], operands: list[int]) -> int | None:
-    result = evaluate(how, operands)
-    fits = all(wrapped(operand, how.width) == operand for operand in operands)
-    unbounded = how._replace(result_width=4 * max(how.width, INDEX_WIDTH))
-    if not fits or not (may_wrap(how, args) or evaluate(unbounded, operands) == result):
-        raise _Overflow
-    if result is None and how.computes is Computes.ADVANCE:
-        raise _Overflow
-    return result
-
-
-def by_trial(claims: Sequence[Claim]) -> bool:
-    """Small numbers, and those at the claims' limits, meet most claims that can be met."""
-    symbols = symbols_in(claims)
-    edges = {limit for claim in claims for limit in (claim.low, claim.high) if limit is not None}
-    edges |= {arg.offset for symbol in symbols for arg in symbol.args if not arg.symbol}
-    numbers = sorted({*range(-1, 5), *(edge + shift for edge in edges for shift in (-1, 0, 1))}, key=abs)
-    choose = Random(0).choice
-    picks = [
-        *(lambda _, n=n: n for n in numbers[: _TRIALS // 2]),
-        *[lambda _: choose(numbers)] * (_TRIALS // 2),
-    ]
-    return any(meets(claims, pick) for pick in picks)
-
-
-def by_isl(claims: Sequence[Claim]) -> Verdict:
-    """Exact on what is affine. Of the rest, one operand at a time is pinned to a value, or kept from it."""
-    pins_left = _MAX_PINS
-
-    def search(pinned: dict[Symbol, int], avoided: list[tuple[Symbol, int]]) -> Verdict:
-        nonlocal pins_left
+    def _search(
+        self,
+        claims: Sequence[Claim],
+        pinned: dict[Symbol, int],
+        avoided: list[tuple[Symbol, int]],
+        pins: Iterator[int],
+    ) -> Point | Verdict:
+        """Exact on what is affine. Of the rest, each operand in turn is pinned to a value, or kept from it."""
         encoding = Encoding(claims, pinned, avoided)
         # Limits of 64 bits slow isl down, and seldom matter.
-        if (point := encoding.sample()) and not meets(claims, point.__getitem__):
+        if (point := encoding.sample()) and violated(claims, point.__getitem__):
             ranges, small = encoding.ranges(), encoding.small_pins()
             point = (small and encoding.sample(*ranges, *small)) or encoding.sample(*ranges)
+        self.work_left -= encoding.work
         if not point:
             return Verdict.REFUTED
-        if meets(claims, point.__getitem__):
-            return Verdict.MET
-        if not (encoding.to_pin and pins_left):
+        if not violated(claims, point.__getitem__):
+            return point
+        if not encoding.to_pin or next(pins, None) is None:
             return Verdict.OPEN
-        pins_left -= 1
         symbol = encoding.to_pin[0]
-        if (first := search(pinned | {symbol: point[symbol]}, avoided)) is Verdict.MET:
+        if isinstance(first := self._search(claims, pinned | {symbol: point[symbol]}, avoided, pins), dict):
             return first
-        second = search(pinned, [*avoided, (symbol, point[symbol])])
+        second = self._search(claims, pinned, [*avoided, (symbol, point[symbol])], pins)
         return first if second is Verdict.REFUTED else second
-
-    try:
-        return search({}, [])
-    except isl.GaveUp:
-        return Verdict.OPEN
-
-
-def rests_on_unknown_op(claims: Sequence[Claim]) -> bool:
-    """An op that cannot be evaluated has an operand that the claims also reach in another way."""
-    visible = symbols_in(claims)
-    below: set[Symbol] = set(visible)
-    for symbol in visible:
-        if not isinstance(symbol.how, Calculation):
-            operands: dict[Symbol, None] = dict.fromkeys(symbol.operands)
-            for operand in (pending := list(operands)):
-                new = [it for it in operand.operands if it not in operands]
-                operands |= dict.fromkeys(new)
-                pending += new
-            if not below.isdisjoint(operands):
-                return True
-            below.update(operands)
-    return False
