@@ -37,11 +37,7 @@ def unsafe_removals(unit: Unit) -> list[UnsafeRemoval]:
     unsafe: dict[Operation, list[Fault]] = {removal.clone: [] for removal in verdict.undecided}
     for clone, faults in verdict.faults.items():
         # A fault that the clone has today merely passes to its source.
-        if certain := [
-            fault
-            for fault in faults
-            if not (fault.doubts or fault.keeper) and (fault.kind, clone) not in present
-        ]:
+        if certain := [fault for fault in faults if not fault.doubts and (fault.kind, clone) not in present]:
             unsafe[clone] = sorted(certain, key=lambda fault: (fault.kind is FaultKind.LEAK, fault.op.start))
     by_result = {clone.results[0]: removal for clone, removal in removals.items()}
     return [UnsafeRemoval(removals[c], faults, by_result.get(c.operands[0])) for c, faults in unsafe.items()]

@@ -84,7 +84,7 @@ def _identity(fault: Fault) -> object:
     return (
         fault.kind,
         fault.op,
-        fault.kind is FaultKind.LEAK and (fault.name, not fault.doubts and not fault.keeper),
+        fault.kind is FaultKind.LEAK and (fault.name, not fault.doubts),
     )
 
 

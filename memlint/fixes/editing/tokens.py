@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from memlint.fixes.editing.text import Change, insertion
 from memlint.ir import Block, Operation
-from memlint.syntax.scanner import STATEMENT
+from memlint.syntax.boundaries import scan
 from memlint.syntax.tokens import closer_of, token_spans
 
 
@@ -64,5 +64,4 @@ def statements_of(text: str, op: Operation) -> list[Tokens]:
 
 def label_end(text: str, block: Block) -> int:
     """Where the block's ops may begin."""
-    label = STATEMENT.match(text, block.start) if block.label else None
-    return label.end(1) if label else block.region.start
+    return scan(text, block.start, block.region.end)[1] if block.label else block.region.start

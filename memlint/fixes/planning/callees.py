@@ -89,12 +89,12 @@ class Callees:
     def _may_change(self, subject: _Subject) -> bool:
         """All its callers are here, their results are plain, and all that becomes of the buffers is seen."""
         function, web = subject[0], self._webs.get(subject)
-        if not (web and function.op and function in self.sampler.runs):
+        if not (web and function in self.sampler.runs):
             return False
         if function.is_public or function.name[1:] in self.flow.program.referenced:
             return False
-        count = len(spelling.function_type(function.op).results)
-        return all(holder.outlived_by is None for holder in web.holders.values()) and all(
+        count = len(function.type.results)
+        return not any(holder.outlived_by for holder in web.holders.values()) and all(
             len(results_of(call)) == len(spelling.signature(call).results) == count
             and call.name != "llvm.call"
             for call in self._calls[function]

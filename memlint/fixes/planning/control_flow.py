@@ -178,6 +178,10 @@ class ControlFlow:
             if start == PARENT:
                 skips = goal != PARENT and goal not in present
                 way = goal if skips and effects.control in CHOOSERS else None
-                self._connect(self.before(op)._replace(way=way), passed_values(op, effects), target)
+                self._connect(
+                    self.before(op)._replace(way=way),
+                    passed_values(op, effects, self.program.type_of),
+                    target,
+                )
             for end in self.exits(present[start]) if start in present else ():
                 self._connect(end, end.op.operands if end.op and effects.yields else (), target)

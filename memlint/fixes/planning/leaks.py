@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from math import inf
 
+from memlint.analysis.aliases import Site
 from memlint.analysis.faults import Fault
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Storage
@@ -52,8 +53,8 @@ class _Plan:
     obstacle: str = _TOO_LARGE
 
     @property
-    def unknown_region(self) -> Operation | None:
-        return next((it.unknown_region for it in self.web.holders.values() if it.unknown_region), None)
+    def deferrer(self) -> Operation | None:
+        return next((it.deferrer for it in self.web.holders.values() if it.deferrer), None)
 
     def repair(self) -> Repair:
         if not self.frees:
@@ -65,7 +66,7 @@ class _Plan:
         title = f"free {listed(names)} after {'their' if names[1:] else 'its'} last use"
         title += "" if all(free.guard is True for free in self.frees) else ", if owned"
         return Repair(
-            self.function, [*map(defect_of, self.leaks)], title, self.frees, (), bool(self.unknown_region)
+            self.function, [*map(defect_of, self.leaks)], title, self.frees, (), bool(self.deferrer)
         )
 
 
@@ -101,10 +102,10 @@ class _Planner:
         holders = plan.web.holders.values()
         if not holders:
             plan.obstacle = "no memref or pointer holds it where it is made"
-        elif later := [it.outlived_by for it in holders if it.outlived_by is not None]:
-            plan.obstacle = f"{later[0] or 'a result'} may refer to it for longer than it can be named"
-        elif not self.unsafe and (op := plan.unknown_region):
-            plan.obstacle = f"{op.name} may run its region later; --unsafe-fixes takes it not to"
+        elif later := [it.outlived_by for it in holders if it.outlived_by]:
+            plan.obstacle = f"{later[0]} may refer to it for longer than it can be named"
+        elif not self.unsafe and (op := plan.deferrer):
+            plan.obstacle = f"{op.name} may go on using it; --unsafe-fixes assumes that it does not"
         elif self.is_plain(plan):
             deaths = Liveness(self.flow, plan.web).deaths
             self.choose(
@@ -130,27 +131,31 @@ class _Planner:
         )
 
     def decide(self, undecided: dict[_Plan, list[Liveness]]) -> None:
-        numbers: dict[tuple[Function, Operation | None], list[int]] = defaultdict(list)
-        for function, run in self.sampler.runs.items():
+        sites: dict[Operation | None, dict[int, Site]] = defaultdict(dict)
+        for run in self.sampler.runs.values():
             for number, site in enumerate(run.aliases.sites):
-                numbers[function, site.op].append(number)
+                sites[site.calls[0] if site.calls else site.op][number] = site
         for plan, options in undecided.items():
+            chosen = {
+                n: leak for leak in plan.leaks for n, it in sites[leak.op].items() if self.is_for(plan, it)
+            }
             if plan.function in self.sampler.runs:
                 run = self.sampler.runs[plan.function]
-                chosen = {
-                    number: leak
-                    for leak in plan.leaks
-                    for number in numbers[plan.function, leak.op]
-                    if (site := run.aliases.sites[number]).storage is Storage.HEAP
-                    and _deallocator(site.freed_by) == plan.deallocator
-                    and site.value in plan.web.holders
-                }
-                lent = frozenset(number for number, leak in chosen.items() if leak.doubts or leak.keeper)
-                sites = Sites(
-                    run.logic.any_site(frozenset(chosen)), run.logic.any_site(lent), run.logic.false
-                )
-                ownership = Ownership(plan.web, run, sites, self.callees)
+                lent = frozenset(number for number, leak in chosen.items() if leak.doubts)
+                bits = Sites(run.logic.any_site(frozenset(chosen)), run.logic.any_site(lent), run.logic.false)
+                ownership = Ownership(plan.web, run, bits, self.callees)
                 self.choose(plan, [partial(_frees, ownership, it, plan.deallocator) for it in options])
+
+    def is_for(self, plan: _Plan, site: Site) -> bool:
+        if site.storage is not Storage.HEAP or _deallocator(site.freed_by) != plan.deallocator:
+            return False
+        if site.doubt and not any(leak.doubts for leak in plan.leaks):
+            return False
+        if not (site.calls and site.op):
+            return site.value in plan.web.holders
+        # The callees must return it, and leave it nowhere else.
+        made = [(value, None) for op in (*site.calls[1:], site.op) for value in self.webs.made_by(op)]
+        return not any(holder.outlived_by for holder in self.webs.in_callees(made))
 
     def choose(self, plan: _Plan, candidates: list[Callable[[], Iterable[InsertFree]]]) -> None:
         """Takes the shortest that works."""
@@ -169,7 +174,7 @@ class _Planner:
                 break
         if working:
             plan.frees = min(working, key=lambda option: option[0])[1]
-            plan.obstacle = "it is never out of reach of the function's values"
+            plan.obstacle = "no value is known to own it when it is last used"
 
     def check(self, free: InsertFree, allocation: Operation) -> None:
         point, value, deallocator, guard = free

@@ -8,6 +8,7 @@ connects: which buffer a holder has, the analysis says.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, cycle
 from typing import NamedTuple
 
 from memlint.dialects.arithmetic import Computes
@@ -16,7 +17,8 @@ from memlint.dialects.keys import select
 from memlint.fixes.planning.control_flow import ControlFlow, results_of
 from memlint.graphs.regions import region_graph
 from memlint.ir import Operation, Value
-from memlint.ir.types import Integer, MemRef, Named, Pointer, Type, is_scalar
+from memlint.ir.layout import is_memref
+from memlint.ir.types import Integer, MemRef, Pointer, Type, is_scalar
 from memlint.predict.partition import Partition
 
 _MAX_DEPTH = 3
@@ -28,11 +30,6 @@ class Derived(NamedTuple):
     is_address: bool = False
     # How many loads away it is.
     depth: int = 0
-
-    def fits(self, type_: Type | None) -> bool:
-        return not is_scalar(type_) or (
-            self.is_address and type(type_) is Integer and type_.width in (None, 64)
-        )
 
 
 Reference = tuple[Value, Derived | None]
@@ -52,9 +49,9 @@ class Holder:
     # Its last use cannot be seen, so it must last as long as its name does.
     is_pinned: bool = False
     # The name of a value or an op that may need it for longer than that.
-    outlived_by: str | None = None
-    # An op of unknown effects whose region uses it.
-    unknown_region: Operation | None = None
+    outlived_by: str = ""
+    # An op that may go on using it, and of which nothing says until when.
+    deferrer: Operation | None = None
 
 
 class Web:
@@ -69,15 +66,6 @@ class Web:
         return [*self.takers, *(value.owner for value in self.holders if isinstance(value.owner, Operation))]
 
 
-def _is_buffer(type_: Type | None) -> bool:
-    is_future = isinstance(type_, Named) and type_.name == "async.value"
-    return (
-        any(map(_is_buffer, type_.parameters))
-        if isinstance(type_, Named) and is_future
-        else type(type_) is MemRef
-    )
-
-
 class Webs:
     def __init__(self, flow: ControlFlow) -> None:
         self.flow = flow
@@ -87,12 +75,12 @@ class Webs:
         """The results that may be a new buffer, or be the one of that name."""
         program, effects = self.flow.program, self.flow.effects(op)
         results = results_of(op) if program.effects(op).control is Control.CALL else op.results
+        if op.successors:
+            return []
         if name and not self.flow.callee(op) and (named := [it for it in results if it.name == name]):
             return named
         if effects.control is Control.CALL:
-            return [
-                it for it in results if _is_buffer(type_ := program.type_of(it)) or type(type_) is Pointer
-            ]
+            return [it for it in results if is_memref(type_ := program.type_of(it)) or type(type_) is Pointer]
         return list(select(results, effects.allocates)) if effects.storage is Storage.HEAP else []
 
     def around(self, sources: Iterable[list[Value]]) -> Iterator[Web]:
@@ -105,7 +93,10 @@ class Webs:
             while pending:
                 if (value := pending.pop()) not in holders:
                     holder = holders[value] = _Tracer(self.flow, value).trace()
-                    self._ask_callees(holder)
+                    for inner in self.in_callees(holder.lent_to):
+                        holder.outlived_by = holder.outlived_by or inner.outlived_by
+                        holder.deferrer = holder.deferrer or inner.deferrer
+                        holder.is_pinned |= inner.is_pinned
                     pending += holder.flows_to
                     related.join(value, holder.flows_to)
         members = defaultdict(list)
@@ -113,21 +104,16 @@ class Webs:
             members[related.find(value)].append(holder)
         return map(Web, members.values())
 
-    def _ask_callees(self, holder: Holder) -> None:
-        """They may leave it in memory, or in use, when they return."""
-        pending, seen = list(holder.lent_to), set(holder.lent_to)
-        while pending and holder.outlived_by is None:
-            if (reference := pending.pop()) not in self._lent:
+    def in_callees(self, references: Iterable[Reference]) -> Iterator[Holder]:
+        """All that they flow to there and further down. Callees may leave them in memory, or in use."""
+        seen = set(pending := list(references))
+        for reference in pending:
+            if reference not in self._lent:
                 self._lent[reference] = _Tracer(self.flow, *reference, is_lent=True).trace()
-            inner = self._lent[reference]
-            holder.outlived_by = inner.outlived_by
-            holder.unknown_region = holder.unknown_region or inner.unknown_region
-            holder.is_pinned |= inner.is_pinned
-            further = [
-                it for it in (*inner.lent_to, *((it, None) for it in inner.flows_to)) if it not in seen
-            ]
-            seen.update(further)
-            pending += further
+            yield (holder := self._lent[reference])
+            further = {*holder.lent_to, *((it, None) for it in holder.flows_to)} - seen
+            seen |= further
+            pending += sorted(further, key=lambda it: it[0].name)
 
 
 class _Tracer:
@@ -155,8 +141,12 @@ class _Tracer:
                 self.follow(value, derived, user, self.flow.effects(user))
         return holder
 
+    def fits(self, derived: Derived, type_: Type | None) -> bool:
+        is_wide = type(type_) is Integer and type_.width in (None, 64)
+        return not is_scalar(type_) or (is_wide and derived.is_address and self.flow.program.has_addresses)
+
     def add(self, value: Value, derived: Derived | None) -> None:
-        if (value, derived) not in self.seen and (not derived or derived.fits(self.type_of(value))):
+        if (value, derived) not in self.seen and (not derived or self.fits(derived, self.type_of(value))):
             self.seen.add((value, derived))
             self.references.append((value, derived))
             self.holder.is_pinned |= bool(derived and not derived.is_address and not self.is_lent)
@@ -165,7 +155,7 @@ class _Tracer:
         holder, flow = self.holder, self.flow
         is_call = effects.control is Control.CALL
         is_stored = effects.stores and user.operands[0] is value
-        frees = effects.frees or effects.frees_unless_retained
+        frees = effects.frees or effects.frees_unless_retained or effects.releases
         if (
             is_call
             or is_stored
@@ -175,16 +165,24 @@ class _Tracer:
             or (derived and holder.is_pinned)
         ):
             holder.takers.append(user)
-        if effects.token or effects.lingers or user.block.region is not self.region:
+        if (
+            effects.token
+            or effects.signals
+            or effects.queued
+            or effects.lingers
+            or user.block.region is not self.region
+        ):
             self.follow_deferred(user)
         callee = is_call and flow.callee(user)
         if callee:
             passed = zip(user.operands, callee.body.blocks[0].arguments, strict=False)
             holder.lent_to += [(parameter, derived) for operand, parameter in passed if operand is value]
-        elif derived and (is_call or effects.unknown):
+        elif (derived or self.is_pointer) and (is_call or effects.unknown):
             holder.is_pinned = True
         how = derived or Derived(self.is_pointer)
-        if is_stored:
+        if user.successors and user.results:
+            holder.outlived_by = user.name
+        elif is_stored:
             self.store(value, user.operands[1], how._replace(depth=how.depth + 1))
         elif effects.loads:
             for result in user.results if how.depth else ():
@@ -213,18 +211,20 @@ class _Tracer:
 
     def follow_view(self, value: Value, user: Operation, effects: Effects, has_body: bool) -> None:
         results = results_of(user) if has_body else user.results
-        sources, new = select(user.operands, effects.aliases), select(results, effects.allocates)
-        for index, result in enumerate(results):
-            is_buffer = _is_buffer(self.type_of(result))
-            if index < len(sources):
-                if sources[index] is value:
+        sources = select(user.operands, effects.aliases)
+        views = dict(zip(select(results, effects.views), chain(sources, cycle(sources[-1:])), strict=False))
+        new = () if effects.borrows else select(results, effects.allocates)
+        for result in results:
+            is_buffer = is_memref(type_ := self.type_of(result))
+            if result in views:
+                if views[result] is value:
                     is_view = is_buffer and effects.view not in (View.TENSOR, View.ADDRESS)
                     self.add(result, None if is_view else Derived(effects.view is View.ADDRESS))
             elif effects.computes is Computes.SELECT or (is_buffer and has_body):
                 self.holder.flows_to.append(result)
             # By convention, a function without a body returns none of its arguments.
-            elif not (effects.aliases or result in new or (is_buffer and effects.control is Control.CALL)):
-                self.add(result, Derived(is_address=has_body))
+            elif not (result in new or (is_buffer and effects.control is Control.CALL)):
+                self.add(result, Derived(has_body and type(type_) is Integer))
 
     def follow_derived(self, value: Value, derived: Derived, user: Operation, effects: Effects) -> None:
         if derived.depth and not (effects.stores or effects.unknown):
@@ -235,12 +235,12 @@ class _Tracer:
             # What is read through an address is data.
             is_data = effects.reads and not (derived.depth or effects.unknown or effects.aliases)
             for result in user.results:
-                if result not in select(user.results, effects.allocates) or derived.depth:
+                if result not in select(user.results, effects.allocates) or derived.depth or effects.borrows:
                     self.add(result, Derived() if is_data else derived)
 
     def store(self, value: Value, container: Value, derived: Derived) -> None:
         """Memory is followed only from the op that allocates it, through which all its names come."""
-        if isinstance(type_ := self.type_of(container), MemRef) and not derived.fits(type_.element):
+        if isinstance(type_ := self.type_of(container), MemRef) and not self.fits(derived, type_.element):
             return
         effects = self.flow.effects(op) if isinstance(op := container.owner, Operation) else Effects()
         if (
@@ -250,7 +250,7 @@ class _Tracer:
         ):
             self.hand_on(container, derived)
         else:
-            self.holder.outlived_by = container.name
+            self.holder.outlived_by = container.name or "a result"
 
     def hand_on(self, receiver: Value, derived: Derived) -> None:
         flow, value = self.flow, self.holder.value
@@ -258,8 +258,8 @@ class _Tracer:
         is_beside = isinstance(receiver.owner, Operation) and born.block is flow.definition(value).block
         if is_beside or (receiver.owner is not value.owner and flow.is_in_scope(value, born)):
             self.add(receiver, derived)
-        elif derived.fits(self.type_of(receiver)):
-            self.holder.outlived_by = receiver.name
+        elif self.fits(derived, self.type_of(receiver)):
+            self.holder.outlived_by = receiver.name or "a result"
 
     def follow_deferred(self, user: Operation) -> None:
         """An asynchronous op goes on using its operands and what its regions use. An unknown one may."""
@@ -267,11 +267,15 @@ class _Tracer:
         op: Operation | None = user
         while op:
             effects = self.flow.effects(op)
-            for result in select(op.results, effects.token):
-                self.add(result, Derived())
-            if effects.lingers and op.regions:
+            tokens = select(op.results, effects.token)
+            for token in tokens:
+                self.add(token, Derived())
+            # The analysis says whether these are waited for, but only where it is asked.
+            is_awaitable = bool(effects.signals or effects.queued)
+            is_unknown = op is not user and not region_graph(op, effects)
+            holder.is_pinned |= is_awaitable or is_unknown or effects.lingers or bool(tokens)
+            if self.is_lent and (is_awaitable or (tokens and not any(it.users for it in tokens))):
                 holder.outlived_by = op.name
-            holder.is_pinned |= effects.lingers or (op is not user and not region_graph(op, effects))
-            if op is not user and effects.unknown:
-                holder.unknown_region = op
+            elif not is_awaitable and (effects.lingers or (is_unknown and effects.unknown)):
+                holder.deferrer = op
             op = None if op.block.region is self.region else op.parent
