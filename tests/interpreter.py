@@ -1,9 +1,10 @@
 """Runs @entry on concrete inputs. It shares the parser with memlint, and nothing of the analysis."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
+from memlint.dialects import spelling
 from memlint.syntax.parser import parse
 from memlint.syntax.source import Source
 
@@ -25,8 +26,20 @@ PREDICATES = {"eq": operator.eq, "ne": operator.ne, "slt": operator.lt, "sgt": o
 class Buffer:
     # The line that a leak is reported at: the allocation, or the call that returned it.
     line: int = 0
-    is_global: bool = False
+    # It is a global, or on the stack.
+    is_static: bool = False
     is_freed: bool = False
+    # What has been stored, by its indices.
+    cells: dict = field(default_factory=dict)
+
+
+def reachable(values):
+    """The buffers among the values, and those that they hold at any depth."""
+    found = [value for value in values if isinstance(value, Buffer)]
+    for buffer in found:
+        held = () if buffer.is_freed else buffer.cells.values()
+        found += [value for value in held if isinstance(value, Buffer) and value not in found]
+    return found
 
 
 def execute(text):
@@ -35,9 +48,8 @@ def execute(text):
     functions = {op.head.symbols[0]: op for op in module.functions}
     choices = {"i1": (False, True), "index": range(MAX_COUNT + 1)}
     faults = set()
-    for inputs in product(
-        *(choices.get(a.type, [None]) for a in functions["entry"].regions[0].blocks[0].arguments)
-    ):
+    parameters = spelling.function_type(functions["entry"]).inputs
+    for inputs in product(*(choices.get(type_.text, [None]) for type_ in parameters)):
         machine = Machine(Source("", text), functions, faults)
         machine.run_entry([Buffer() if value is None else value for value in inputs])
     return faults
@@ -54,7 +66,12 @@ class Machine:
     def run_entry(self, inputs):
         terminator, results = self.region(self.functions["entry"].regions[0], inputs, {})
         self.use(terminator, results)
-        self.faults |= {("leak", b.line) for b in self.heap if not b.is_freed and b not in results}
+        kept = self.outliving(inputs, results)
+        self.faults |= {("leak", b.line) for b in self.heap if not b.is_freed and b not in kept}
+
+    def outliving(self, arguments, results):
+        """The buffers that a caller can still get at."""
+        return reachable([*results, *arguments, *self.globals.values()])
 
     def line(self, op):
         return self.source.line_of(op.start)
@@ -64,9 +81,9 @@ class Machine:
             self.faults.add(("use-after-free", self.line(op)))
 
     def free(self, op, buffer):
-        if buffer.is_global or buffer.is_freed:
-            self.faults.add(("invalid-free" if buffer.is_global else "double-free", self.line(op)))
-        buffer.is_freed = not buffer.is_global
+        if buffer.is_static or buffer.is_freed:
+            self.faults.add(("invalid-free" if buffer.is_static else "double-free", self.line(op)))
+        buffer.is_freed = not buffer.is_static
 
     def region(self, region, arguments, env):
         """The terminator that leaves the region, and its operands."""
@@ -93,15 +110,32 @@ class Machine:
             case name if name in ARITHMETIC:
                 return [ARITHMETIC[name](*operands)]
             case "arith.constant":
-                literal = op.head.words[0]
-                return [literal == "true" if literal in ("true", "false") else int(literal)]
+                number = spelling.constant(op)
+                return [bool(number) if {"true", "false"} & {*op.head.tokens} else number]
             case "arith.cmpi":
-                return [PREDICATES[op.head.words[0]](*operands)]
+                return [PREDICATES[spelling.predicate(op)](*operands)]
+            case "func.constant":
+                return [self.functions[spelling.symbol(op)]]
+            case "memref.alloca":
+                return [Buffer(is_static=True)]
+            case "memref.load":
+                self.use(op, operands[:1])
+                return [operands[0].cells[tuple(operands[1:])]]
+            case "memref.store":
+                self.use(op, operands[1:2])
+                operands[1].cells[tuple(operands[2:])] = operands[0]
+                return []
+            case "memref.copy":
+                self.use(op, operands)
+                operands[1].cells = dict(operands[0].cells)
+                return []
             case "memref.get_global":
-                return [self.globals.setdefault(op.head.symbols[0], Buffer(is_global=True))]
+                return [self.globals.setdefault(op.head.symbols[0], Buffer(is_static=True))]
             case "memref.alloc" | "bufferization.clone":
                 self.use(op, operands)
-                self.heap.append(Buffer(self.line(op)))
+                self.heap.append(
+                    Buffer(self.line(op), cells=dict(operands[0].cells) if "clone" in op.name else {})
+                )
                 return self.heap[-1:]
             case "memref.dealloc":
                 self.free(op, operands[0])
@@ -109,7 +143,9 @@ class Machine:
             case "bufferization.dealloc":
                 return self.dealloc(op, operands)
             case "call" | "func.call":
-                return self.call(op, operands)
+                return self.call(op, self.functions[spelling.symbol(op)], operands)
+            case "call_indirect" | "func.call_indirect":
+                return self.call(op, operands[0], operands[1:])
             case "scf.if":
                 taken = op.regions[:1] if operands[0] else op.regions[1:]
                 return self.region(taken[0], [], env)[1] if taken else []
@@ -134,14 +170,14 @@ class Machine:
             any(c and m is buffer for m, c in zip(listed, conditions, strict=True)) for buffer in retained
         ]
 
-    def call(self, op, operands):
-        callee = self.functions[op.head.symbols[0]]
+    def call(self, op, callee, operands):
         if not callee.regions:
             self.use(op, operands)
             return []
         older = len(self.heap)
         _, results = self.region(callee.regions[0], operands, {})
+        kept = self.outliving(operands, results)
         for buffer in self.heap[older:]:
-            if buffer in results:
+            if buffer in kept:
                 buffer.line = self.line(op)
         return results

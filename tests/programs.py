@@ -1,11 +1,25 @@
 """Seeded random programs. They are valid MLIR, and most of them are faulty."""
 
 import random
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple
 
 M = "memref<8xf32>"
 PARAMETERS = f"%p: i1, %q: i1, %n: index, %in: {M}"
+# The places that a buffer and a flag pass through: in a function's own arrays, its caller's, and globals.
+SLOTS, BITS = f"memref<2x{M}>", "memref<2xi1>"
+MEMORY_PRELUDE = f"""\
+memref.global "private" @slots : {SLOTS}
+memref.global "private" @bits : {BITS}
+func.func private @read(%m: {M}) {{
+  func.call @use(%m) : ({M}) -> ()
+  return
+}}
+func.func private @drop(%m: {M}) {{
+  memref.dealloc %m : {M}
+  return
+}}
+"""
 CONSTANTS = [
     *(f"%c{number} = arith.constant {number} : index" for number in range(4)),
     *(f"%{truth} = arith.constant {truth}" for truth in ("true", "false")),
@@ -24,18 +38,25 @@ class Scope(NamedTuple):
         )
 
 
-def random_program(seed, frees=True):
-    """@entry and up to two private functions that it calls. Without `frees`, its only faults are leaks."""
-    return Writer(random.Random(seed), frees).program()
+def random_program(seed, frees=True, memory=False):
+    """@entry and up to two private functions that it calls. Without `frees`, its only faults are leaks.
+
+    With `memory`, buffers, flags and functions also pass through local arrays, out-parameters and globals.
+    """
+    return Writer(random.Random(seed), frees, memory).program()
 
 
 class Writer:
-    def __init__(self, chance, frees):
+    def __init__(self, chance, frees, memory):
         self.chance = chance
         self.frees = frees
+        self.memory = memory
+        # The pairs of arrays that the current function can name.
+        self.arrays = []
         self.numbers = count()
         self.callees = []
         self.lines = [f"func.func private @use({M})"]
+        self.lines += MEMORY_PRELUDE.splitlines() * memory
 
     def program(self):
         for number in range(self.chance.randrange(3)):
@@ -49,14 +70,25 @@ class Writer:
         self.table = self.fresh("@table")
         self.lines.append(f'memref.global "private" {self.table} : {M} = dense<0.0>')
         scope = Scope(["%in"], ["%p", "%q"], ["%n"], 0)
-        self.lines.append(f"func.func {name}({PARAMETERS}) -> ({M}, i1) {{")
+        outputs = f", %out_slots: {SLOTS}, %out_bits: {BITS}" if self.memory and name != "@entry" else ""
+        self.lines.append(f"func.func {name}({PARAMETERS}{outputs}) -> ({M}, i1) {{")
         self.lines += [f"  {line}" for line in CONSTANTS]
+        if self.memory:
+            self.name_arrays(scope, is_entry=not outputs)
         self.statements(scope)
         for callee in self.callees if name == "@entry" else ():
             self.call(scope, callee)
         self.statements(scope)
         self.leave(scope, "return")
         self.lines.append("}")
+
+    def name_arrays(self, scope, is_entry):
+        self.arrays = ["own", "global"] + ["out"] * (not is_entry)
+        for stem, type_, first in (("slots", SLOTS, "%in"), ("bits", BITS, "%false")):
+            self.write(scope, f"%own_{stem} = memref.alloca() : {type_}")
+            self.write(scope, f"%global_{stem} = memref.get_global @{stem} : {type_}")
+            for array, index in product(self.arrays[: 1 + is_entry], range(2)):
+                self.write(scope, f"memref.store {first}, %{array}_{stem}[%c{index}] : {type_}")
 
     def write(self, scope, line):
         self.lines.append("  " * (scope.depth + 1) + line)
@@ -86,6 +118,7 @@ class Writer:
     def statements(self, scope):
         kinds = [self.allocate, self.allocate, self.use, self.alias, self.condition]
         kinds += [self.free, self.free] * self.frees
+        kinds += [self.store, self.store, self.load, self.load, self.indirect_call] * self.memory
         kinds += [self.branch, self.counted_loop, self.while_loop] * (scope.depth < 2)
         kinds += [self.diamond, self.loop_of_blocks] * (scope.depth == 0)
         for _ in range(self.chance.randint(1, 5 - scope.depth)):
@@ -111,6 +144,18 @@ class Writer:
         ]
         self.define(scope, scope.buffers, self.chance.choice(ways))
 
+    def places(self):
+        array, index = self.chance.choice(self.arrays), self.chance.choice([0, 0, 1])
+        return f"%{array}_slots[%c{index}] : {SLOTS}", f"%{array}_bits[%c{index}] : {BITS}"
+
+    def store(self, scope):
+        for value, place in zip(self.pair(scope).split(", "), self.places(), strict=True):
+            self.write(scope, f"memref.store {value}, {place}")
+
+    def load(self, scope):
+        for names, place in zip((scope.buffers, scope.flags), self.places(), strict=True):
+            self.define(scope, names, f"memref.load {place}")
+
     def condition(self, scope):
         first, second = self.recent(scope.flags), self.chance.choice([*scope.flags, "%true"])
         predicate = self.chance.choice(["eq", "ne", "slt", "sgt"])
@@ -134,8 +179,22 @@ class Writer:
 
     def call(self, scope, callee):
         arguments = [self.recent(scope.flags), self.recent(scope.flags), "%n", self.recent(scope.buffers)]
-        text = f"func.call {callee}({', '.join(arguments)}) : (i1, i1, index, {M}) -> ({M}, i1)"
+        types = f"i1, i1, index, {M}" + f", {SLOTS}, {BITS}" * self.memory
+        arguments += ["%own_slots", "%own_bits"] * self.memory
+        text = f"func.call {callee}({', '.join(arguments)}) : ({types}) -> ({M}, i1)"
         self.adopt(scope, self.define_pair(scope, text))
+        if self.memory:
+            self.load(scope)
+
+    def indirect_call(self, scope):
+        functions, type_ = [], f"({M}) -> ()"
+        for name in ("@read", "@drop" if self.frees else "@read"):
+            self.define(scope, functions, f"func.constant {name} : {type_}")
+        self.define(
+            scope, functions, f"arith.select {self.recent(scope.flags)}, {', '.join(functions)} : {type_}"
+        )
+        callee, buffer = self.chance.choice(functions), self.recent(scope.buffers)
+        self.write(scope, f"func.call_indirect {callee}({buffer}) : {type_}")
 
     def adopt(self, scope, pair):
         scope.buffers.append(pair[0])
