@@ -29,6 +29,7 @@ class View(StrEnum):
     ELEMENT = "element"  # the pointer that the indices after it lead to
     WITHIN = "within"  # a pointer to anywhere in the buffer
     MEMBER = "member"  # of a struct
+    COMPONENT = "component"  # the pointer that the names and subscripts after it lead to
     ADDRESS = "address"
     TENSOR = "tensor"
 
@@ -71,6 +72,18 @@ class Team(StrEnum):
     ONE = "one"
 
 
+class Condition(NamedTuple):
+    """It holds of an op of which each part that is given is true."""
+
+    # One of these is a keyword of the op, or an attribute that is not false.
+    has: tuple[str, ...] = ()
+    # The type of some operand, or of some result, begins with one of these.
+    takes: tuple[str, ...] = ()
+    gives: tuple[str, ...] = ()
+    # An attribute that is `named_by` begins with one of these.
+    named: tuple[str, ...] = ()
+
+
 class Effects(NamedTuple):
     allocates: Selector = ()
     storage: Storage = Storage.HEAP
@@ -79,10 +92,16 @@ class Effects(NamedTuple):
     freed_by: tuple[str, ...] = ()
     may_fail: bool = False
     zeroed: bool = False
+    # The result that says whether it allocated or freed: a flag that is true, or a number that is zero.
+    status: Selector = ()
+    # Its stack memory is set aside once, even in a loop.
+    hoisted: bool = False
     # What it allocates points into these operands.
     borrows: Selector = ()
     frees: Selector = ()
     only_if: Selector = ()
+    # Whoever frees or keeps the result only does so if this operand is true.
+    owned_if: Selector = ()
     frees_like: str = ""
     frees_unless_retained: bool = False
     # How many references a counted object starts with, and the operands that gain and lose some.
@@ -107,12 +126,39 @@ class Effects(NamedTuple):
     copies: Selector = ()
     fills: Selector = ()
     clones: bool = False
+    # These operands are slots, that is, pointers to a pointer. Of two, the first is the target.
+    allocates_in: Selector = ()
+    allocates_if_null: Selector = ()
+    reads_in: Selector = ()
+    frees_in: Selector = ()
+    clears: Selector = ()
+    transfers: Selector = ()
+    points: Selector = ()
+    # These lead to objects, whose types tell their components. Of two, the first is the target.
+    initializes: Selector = ()
+    assigns: Selector = ()
+    mirrors: Selector = ()
+    destroys: Selector = ()
+    shares: Selector = ()
+    scrambles: Selector = ()
+    # The result says that these pointers are not null, and are equal.
+    associated: Selector = ()
+    # Some key from `allocates_in` to here is set.
+    is_indirect: bool = False
     computes: Computes | None = None
     control: Control | None = None
     # For a call: a callee without a body keeps no raw pointer either.
     borrows_pointers: bool = False
     asserts: Selector = ()
     regions: tuple[tuple[int, int], ...] = ()
+    # The regions take nothing from each other, and running each once shows all that they can do.
+    runs_each: bool = False
+    # It reads what its first region yields after that terminator's own region has run.
+    reads_late: bool = False
+    # The upper bound of its loop is the counter's last value.
+    inclusive: bool = False
+    # Each tag that a successor may have, with how operand 0 then compares to the operands after the tag.
+    guards: tuple[tuple[str, tuple[str, ...]], ...] = ()
     passes: Passes | None = None
     yields: bool = True
     team: Team | None = None
@@ -129,12 +175,22 @@ class Effects(NamedTuple):
     lingers: bool = False
     # What ODS declares, for predicting MLIR's own passes. It says nothing about what the op does.
     traits: tuple[str, ...] = ()
+    # The attributes that have the name in the source program, and the pattern whose group 1 is that name.
+    named_by: tuple[str, ...] = ()
+    name_pattern: str = "(.+)"
     form: Form = Form()
     indexing: Indexing = Indexing()
     # The keys whose selectors are `OfType`.
     by_type: tuple[str, ...] = ()
+    # The first whose condition holds stands for these. `Program.effects` picks it.
+    variants: tuple[tuple[Condition, "Effects"], ...] = ()
     # No table describes the op.
     unknown: bool = False
 
 
 UNKNOWN = Effects(reads=ALL, writes=ALL, may_keep=ALL, unknown=True)
+
+INDIRECT_KEYS = (
+    *("allocates_in", "allocates_if_null", "reads_in", "frees_in", "clears", "transfers", "points"),
+    *("initializes", "assigns", "mirrors", "destroys", "shares", "scrambles", "associated"),
+)

@@ -2,11 +2,22 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memlint.dialects import arithmetic, forms, indexing
-from memlint.dialects.effects import PARENT, Control, Passes, Stack, Storage, Team, View
+from memlint.dialects.effects import (
+    INDIRECT_KEYS,
+    PARENT,
+    Condition,
+    Control,
+    Passes,
+    Stack,
+    Storage,
+    Team,
+    View,
+)
 from memlint.dialects.keys import (
     Readers,
     listed,
@@ -38,9 +49,20 @@ class MemorySpace(NamedTuple):
     beside: tuple[str, ...] = ()
 
 
+class TypeFacts(NamedTuple):
+    # A component of this type owns what it points to.
+    owns: bool = False
+    # What it points to may have more components than its type says.
+    extensible: bool = False
+    # Unseen code runs when such a record dies, unless the global with its name has this keyword.
+    finalized_unless: str = ""
+
+
 class Table(NamedTuple):
     ops: dict[str, Entry]
     memory_spaces: dict[str, MemorySpace]
+    # By the way that their spelling begins.
+    types: dict[str, Entry] = {}  # noqa: RUF012
 
 
 def _region_graph(value: object) -> tuple[tuple[int, int], ...]:
@@ -59,27 +81,40 @@ def _custom(value: object) -> Entry:
     return _entry(value, _POSITIONS, "custom")
 
 
+def _variants(value: object) -> list[Entry]:
+    if not (isinstance(value, list) and all(isinstance(raw, dict) for raw in value)):
+        raise ValueError('a list of tables such as { has = "realloc", frees = 0 }')
+    return [_entry(raw, _VARIANT_KEYS, "when") for raw in value]
+
+
+def _guards(value: object) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    if not isinstance(value, dict) or not all(
+        it in _PREDICATES for each in value.values() for it in listed(each)
+    ):
+        raise ValueError('a table such as { "#acme.range" = ["sge", "sle"] }')
+    return tuple((tag, read_names(predicates)) for tag, predicates in value.items())
+
+
+def _pattern(value: object) -> str:
+    with suppress(re.error, RecursionError, OverflowError):
+        if re.compile(read_name(value)).groups:
+            return read_name(value)
+    raise ValueError("a regular expression with a group")
+
+
+_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge")
 _POSITIONS: Readers = dict.fromkeys(
     (
-        *(
-            "allocates",
-            "size",
-            "borrows",
-            "frees",
-            "only-if",
-            "retains",
-            "releases",
-            "reads",
-            "writes",
-            "keeps",
-        ),
-        *("may-keep", "aliases", "views", "copies", "fills", "asserts", "token", "signals", "waits"),
+        *("allocates", "size", "status", "borrows", "frees", "only-if", "owned-if", "retains", "releases"),
+        *("reads", "writes", "keeps", "may-keep", "aliases", "views", "copies", "fills", "asserts"),
+        *("token", "signals", "waits", *(key.replace("_", "-") for key in INDIRECT_KEYS)),
     ),
     read_values,
 )
 _FLAGS = (
-    *("pure", "may-fail", "zeroed", "frees-unless-retained", "inserts", "loads", "stores", "clones"),
-    *("borrows-pointers", "yields", "stack-pointer", "queued", "joins", "lingers"),
+    *("pure", "may-fail", "zeroed", "hoisted", "frees-unless-retained", "inserts", "loads", "stores"),
+    *("clones", "borrows-pointers", "runs-each", "reads-late", "inclusive", "yields", "stack-pointer"),
+    *("queued", "joins", "lingers"),
 )
 _EFFECT_KEYS: Readers = {
     **_POSITIONS,
@@ -89,7 +124,6 @@ _EFFECT_KEYS: Readers = {
     **dict.fromkeys(_FLAGS, read_flag),
     "references": read_count,
     "team": read_choice(Team),
-    "name": read_names,
     "freed-by": read_names,
     "frees-like": read_name,
     "traits": read_names,
@@ -99,11 +133,16 @@ _EFFECT_KEYS: Readers = {
     "passes": read_choice(Passes),
     "stack": read_choice(Stack),
     "regions": _region_graph,
-    "custom": _custom,
+    "guards": _guards,
+    "named-by": read_names,
+    "name-pattern": _pattern,
 }
+_VARIANT_KEYS: Readers = _EFFECT_KEYS | dict.fromkeys(Condition._fields, read_names)
+_OP_KEYS: Readers = {**_EFFECT_KEYS, "name": read_names, "custom": _custom, "when": _variants}
 _SECTIONS: dict[str, Readers] = {
-    "op": _EFFECT_KEYS,
-    "function": _EFFECT_KEYS,
+    "op": _OP_KEYS,
+    "function": _OP_KEYS,
+    "type": {"name": read_names, "owns": read_flag, "extensible": read_flag, "finalized-unless": read_name},
     "memory-space": {"name": read_names, "needs-free": read_flag, "beside": read_names},
 }
 
@@ -136,7 +175,7 @@ def parse_table(data: bytes, path: object) -> Table:
         raise MemlintError(
             f"{path}: 'version' is {version!r}, but this memlint reads version {FORMAT_VERSION}"
         )
-    table = Table({}, {})
+    table = Table({}, {}, {})
     for section, entries in document.items():
         if section not in _SECTIONS:
             raise MemlintError(f"{path}: {unknown('key', section, _SECTIONS)}")
@@ -157,6 +196,8 @@ def _add(table: Table, section: str, entry: Entry) -> None:
     for name in entry.pop("name"):
         if section == "memory-space":
             table.memory_spaces["".join(name.split())] = MemorySpace(**entry)
+        elif section == "type":
+            table.types[name] = table.types.get(name, {}) | entry
         else:
             key = name if section == "op" else "@" + name.removeprefix("@")
             table.ops[key] = table.ops.get(key, {}) | entry

@@ -6,15 +6,17 @@ met.
 
 import re
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from memlint.dialects.effects import UNKNOWN, Control, Effects
+from memlint.dialects.effects import INDIRECT_KEYS, UNKNOWN, Condition, Control, Effects
 from memlint.dialects.forms import Form
 from memlint.dialects.indexing import Indexing
 from memlint.dialects.keys import OfType
-from memlint.dialects.schema import Entry, MemorySpace, Table, read_table
+from memlint.dialects.schema import Entry, MemorySpace, Table, TypeFacts, read_table
+from memlint.ir.types import Type
 from memlint.syntax.tokens import is_function_name
 
 _FOLDER = Path(__file__).with_name("tables")
@@ -72,6 +74,22 @@ def _runtime(prefix: str) -> Table:
     return read_table(_FOLDER / "runtimes" / f"{prefix}.toml")
 
 
+def _effects(name: str, fields: Entry) -> Effects:
+    if is_function_name(name):
+        fields.setdefault("control", Control.FUNCTION)
+    traits = fields.get("traits", ())
+    is_terminator = ("terminator" in traits and "branch" not in traits) or _TERMINATOR_NAME.search(name)
+    is_unknown = fields.keys() <= _NO_EFFECTS
+    for group, kind in _GROUPS.items():
+        fields[group] = kind(**{key: fields.pop(key) for key in kind._fields if key in fields})
+    if is_unknown:
+        return (_LOOKS_LIKE_TERMINATOR if is_terminator else UNKNOWN)._replace(**fields)
+    if is_terminator:
+        fields.setdefault("control", Control.YIELD)
+    by_type = tuple(key for key in fields if isinstance(fields[key], OfType))
+    return Effects(**fields, by_type=by_type, is_indirect=any(map(fields.get, INDIRECT_KEYS)))
+
+
 class Tables:
     def __init__(self, user_tables: list[Table]) -> None:
         self.user_tables = user_tables
@@ -93,28 +111,37 @@ class Tables:
     def _look_up(self, name: str, generic: bool) -> Effects:
         entry = self._merged(name, name)
         if entry.keys() <= _NO_EFFECTS:
-            entry = self._merged(name, name.partition(".")[0] + ".*") | entry
-        fields = {key: value for key, value in entry.items() if key != "custom"}
+            entry = self._by_pattern(name) | entry
+        fields = {key: value for key, value in entry.items() if key not in ("custom", "when")}
         if not generic:
             fields |= entry.get("custom", {})
-        if is_function_name(name):
-            fields.setdefault("control", Control.FUNCTION)
-        traits = fields.get("traits", ())
-        is_terminator = ("terminator" in traits and "branch" not in traits) or _TERMINATOR_NAME.search(name)
-        is_unknown = fields.keys() <= _NO_EFFECTS
-        for group, kind in _GROUPS.items():
-            fields[group] = kind(**{key: fields.pop(key) for key in kind._fields if key in fields})
-        if is_unknown:
-            return (_LOOKS_LIKE_TERMINATOR if is_terminator else UNKNOWN)._replace(**fields)
-        if is_terminator:
-            fields.setdefault("control", Control.YIELD)
-        return Effects(**fields, by_type=tuple(key for key in fields if isinstance(fields[key], OfType)))
+        variants = []
+        for variant in entry.get("when", ()):
+            keys = fields | variant
+            condition = Condition(*(keys.pop(key, ()) for key in Condition._fields))
+            variants.append((condition, _effects(name, keys)))
+        return _effects(name, fields)._replace(variants=tuple(variants))
 
     def _merged(self, name: str, key: str) -> Entry:
         entry: Entry = {}
         for table in self._tables(name):
             entry |= table.ops.get(key, {})
         return entry
+
+    def _by_pattern(self, name: str) -> Entry:
+        """That of the longest name with a `*` that fits."""
+        if name[:1] != "@":
+            return self._merged(name, name.partition(".")[0] + ".*")
+        patterns = (key for table in self._tables(name) for key in table.ops if "*" in key)
+        return self._merged(name, max((it for it in patterns if fnmatchcase(name, it)), key=len, default=""))
+
+    def type_facts(self, type_: Type | None) -> TypeFacts:
+        text = type_.text if type_ else ""
+        entry: Entry = {}
+        for table in self._tables(text.removeprefix("!")):
+            for prefix, keys in table.types.items():
+                entry |= keys if text.startswith(prefix) else {}
+        return TypeFacts(**entry)
 
     def is_partner(self, free: str) -> bool:
         """Some allocator names this op or function as its own deallocator."""
