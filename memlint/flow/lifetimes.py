@@ -14,8 +14,8 @@ from memlint.flow.memory.roots import Owner, Root
 from memlint.flow.projection import select as choose
 from memlint.flow.steps import Allocate, Assume, Doubt, Free, Keep, Kind, LeaveScope, Term, Use
 from memlint.flow.threads import Threads
-from memlint.ir import Operation, Value
-from memlint.ir.types import MemRef, Pointer, Tensor, is_scalar
+from memlint.ir import Operation, Value, layout
+from memlint.ir.types import MemRef, Pointer, Tensor, is_flag, is_scalar
 
 
 class Action(NamedTuple):
@@ -104,6 +104,7 @@ class Lifetimes:
                 memory.overwrite(op, self.terms.of(operand), holds_buffers)
         for operand in select(operands, effects.keeps):
             for term in self.terms.buffers(operand):
+                term = choose(self.is_owned(operand), term, self.build.flow.nothing, self.build.node)
                 self.build.emit(Keep(op, term, surely=True))
                 memory.lose([term] * may_hold_cells(type_of(operand)), Doubt(Assumes.MEMORY, op, name))
         is_lossy_cast = effects.aliases is ALL and len(operands) != len(op.results)
@@ -120,13 +121,34 @@ class Lifetimes:
                 self.memory.lend(operand, term, doubt)
 
     def _free(self, action: Action, operand: Value) -> None:
-        op, effects, name, operands = action
-        guards = [self.terms.of(flag) for flag in select(operands, effects.only_if)]
+        op, effects, name, _ = action
+        guards = self.guards(action, [operand])
         if effects.may_fail and op.results:
             # What cannot be moved stays where it is.
             guards.append(self._outcome(op))
         guard = self.build.term(Kind.AND, *guards) if guards else self.build.flow.true
         self.free(op, self.terms.of(operand), guard, effects.frees_like or name, operand)
+
+    def guards(self, action: Action, freed: Sequence[Value]) -> list[Term]:
+        """The flags that must be true for the action to free these operands."""
+        flags = [
+            *map(self.terms.of, select(action.operands, action.effects.only_if)),
+            *map(self.is_owned, freed),
+        ]
+        return [flag for flag in flags if not flag.is_constant(True)]
+
+    def is_owned(self, value: Value) -> Term:
+        """Unless a flag of the op that made the value says no."""
+        if isinstance(owner := value.owner, Operation) and (owned_if := self.program.effects(owner).owned_if):
+            for flag in select(owner.operands, owned_if):
+                return self.terms.of(flag)
+        return self.build.flow.true
+
+    def report(self, action: Action, is_done: Term) -> None:
+        build, terms = self.build, self.terms
+        for result in select(action.op.results, action.effects.status):
+            number = choose(is_done, build.flow.false, terms.constant(1), build.node)
+            terms.define(result, is_done if is_flag(self.program.type_of(result)) else number)
 
     def free(self, op: Operation, term: Term, guard: Term, deallocator: str, operand: Value) -> None:
         build = self.build
@@ -165,13 +187,25 @@ class Lifetimes:
         if storage is Storage.HEAP and not self.program.needs_free(result):
             storage = Storage.BORROWED
         succeeds = self._outcome(op) if effects.may_fail else None
-        term = self.allocate(
-            Allocate(op, self.build.term(Kind.DEFINED), storage, effects.freed_by, None, succeeds)
-        )
-        self.terms.define(result, term)
-        type_ = self.program.type_of(result)
+        step = Allocate(op, self.build.term(Kind.DEFINED), storage, effects.freed_by, None, succeeds)
+        term = self.terms.define(result, self.allocate(step, effects.hoisted))
+        for view in (
+            select(op.results, effects.views) if effects.views is not ALL and not effects.aliases else ()
+        ):
+            self.terms.define(view, term)
+        if effects.status:
+            self.report(action, self.terms.constant(storage is not Storage.STACK))
+        if layout.is_aggregate(type_ := self.program.type_of(result)):
+            # A record that wraps the address.
+            members = {0: self.terms.address(term, self.build.node)}
+            self.terms.define(
+                result, self.terms.aggregates.with_members(self.build.flow.nothing, members, term.home)
+            )
         if effects.zeroed:
             self.memory.fill(op, term, self.build.flow.false, None)
+        elif effects.clones and operands and is_scalar(held := self.program.type_of(operands[0])):
+            if not layout.is_data(held):
+                self.memory.store(op, term, self.terms.of(operands[0]), held)
         elif (effects.clones or effects.frees) and operands and may_hold_cells(type_):
             self.memory.copy(op, term, self.terms.of(operands[0]), None)
         if (effects.borrows or effects.references) and (root := cells.root_of(term)):
@@ -181,10 +215,10 @@ class Lifetimes:
             if effects.references:
                 cells.write(self._count_of(root), 0, self.terms.constant(effects.references))
 
-    def allocate(self, step: Allocate) -> Term:
+    def allocate(self, step: Allocate, is_hoisted: bool = False) -> Term:
         build = self.build
         if step.storage is Storage.STACK:
-            step = step._replace(released_with=build.stack_released_with)
+            step = step._replace(released_with=None if is_hoisted else build.stack_released_with)
             build.stack.append(step.term)
         build.flow.allocations[step.term] = step
         build.emit(step)
@@ -194,7 +228,9 @@ class Lifetimes:
         op, effects, _, operands = action
         build = self.build
         for flag in select(operands, effects.asserts):
-            build.emit(Assume(op, self.terms.of(flag)))
+            # In an asynchronous op, a failure only marks the token.
+            if not self._is_asynchronous(op.parent):
+                build.emit(Assume(op, self.terms.of(flag)))
         for sign, selector in ((1, effects.retains), (-1, effects.releases)):
             for operand in select(operands, selector):
                 self._count(action, operand, sign * (spelling.integer_attribute(op, "count") or 1))
@@ -207,8 +243,11 @@ class Lifetimes:
             if stack is build.stack and build.stack[depth:]:
                 build.emit(LeaveScope(op, build.stack[depth:], []))
 
+    def _is_asynchronous(self, op: Operation | None) -> bool:
+        return bool(op and (self.program.effects(op).token or self._is_asynchronous(op.parent)))
+
     def _count_of(self, root: Root) -> Root:
-        return self.memory.cells.shadow((root, "references"), root.home, self.build.flow.nothing)
+        return self.memory.cells.shadow((root, "references"), root.home)
 
     def _count(self, action: Action, operand: Value, change: int) -> None:
         """The object is freed with its last reference. Only the count of one made here is known."""

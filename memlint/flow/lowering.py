@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from memlint.dialects.effects import Control, Effects, Storage, View
 from memlint.dialects.keys import ALL
@@ -9,7 +10,7 @@ from memlint.dialects.tables import current_name
 from memlint.errors import BudgetError
 from memlint.flow import deallocation
 from memlint.flow.addressing import Addressing, is_unranked_cast
-from memlint.flow.builder import Builder
+from memlint.flow.builder import Builder, Label
 from memlint.flow.calls import Calls
 from memlint.flow.control import ControlFlow
 from memlint.flow.interface import Boundary
@@ -17,23 +18,16 @@ from memlint.flow.lifetimes import Action, Lifetimes
 from memlint.flow.memory import arrays
 from memlint.flow.memory.contents import Memory
 from memlint.flow.memory.roots import Again, Facts
+from memlint.flow.projection import select
 from memlint.flow.side_entries import remove_side_entries
+from memlint.flow.slots import Slots
 from memlint.flow.steps import Flow
 from memlint.graphs.functions import OWN_CODE, Function, Program
 from memlint.ir import Operation
+from memlint.ir.statement import Statement
 from memlint.ir.types import is_scalar
-from memlint.syntax.statement import Statement
 
 MAX_ROUNDS = 40
-
-
-def build_flows(program: Program, function: Function) -> Flow:
-    """The function's flow graph, for which those of its callees are built too."""
-    flows: dict[Function, Flow] = {}
-    needed = program.calls.with_callees([function])
-    for callee in (callee for group in program.calls.groups for callee in group if callee in needed):
-        flows[callee] = build_flow(program, callee, flows)
-    return flows[function]
 
 
 def build_flow(program: Program, function: Function, flows: Mapping[Function, Flow]) -> Flow:
@@ -49,7 +43,9 @@ def _needs_no_step(effects: Effects) -> bool:
     allocates = effects.allocates and effects.storage is not Storage.GLOBAL
     acts = effects.reads or effects.writes or allocates or effects.frees or effects.keeps or effects.may_keep
     counts = effects.retains or effects.releases or effects.asserts or effects.stack_pointer
-    is_plain = not (effects.control or effects.token or effects.frees_unless_retained or counts)
+    is_plain = not (
+        effects.control or effects.token or effects.frees_unless_retained or counts or effects.is_indirect
+    )
     return is_plain and not (acts or effects.loads or effects.stores or effects.view is View.TENSOR)
 
 
@@ -74,9 +70,8 @@ class _Lowering:
         if not self.memory.cells.check_loops() or any(root.matters for root in facts.news):
             arrays.choose_loops_to_unroll(self.memory)
             raise Again
-        if arrays.choose_loops_to_unroll(self.memory):
+        if arrays.choose_loops_to_unroll(self.memory) or arrays.settle(self.memory):
             raise Again
-        arrays.keep_what_is_never_taken_out(self.memory)
         build.flow.compares = bool(build.terms.compared or self.program.probes)
         remove_side_entries(build.flow, build.flow.schedule)
         return build.flow
@@ -111,16 +106,40 @@ class _Lowering:
         self.add_action(Action(op, effects, current_name(op.name), op.operands))
         if effects.frees_unless_retained:
             deallocation.add_dealloc(self.build, op, effects.frees_like or op.name)
+        elif effects.runs_each:
+            self.add_each_region(op, effects)
         elif op.regions and (effects.yields or not self.only_computes(op)):
             self.control.regions(op, effects)
         elif effects.aliases and is_unranked_cast(self.program, op):
             self.addressing.add_unranked_cast(op)
 
     def add_action(self, action: Action) -> None:
-        self.lifetimes.add(action)
         effects = action.effects
+        if effects.is_indirect:
+            Slots(self.lifetimes, action).add()
+        self.lifetimes.add(action)
         if effects.loads or effects.stores or effects.copies or effects.fills:
             self.addressing.add(action)
+
+    def add_each_region(self, op: Operation, effects: Effects) -> None:
+        build, parent = self.build, op.parent
+        # One that is part of another such op is given a copy.
+        reads_late = effects.reads_late and not (parent and self.program.effects(parent).runs_each)
+
+        def leave(after: Label, is_first: bool, terminator: Operation | None) -> None:
+            if terminator and not terminator.regions:
+                self.add_steps([terminator])
+            for value in terminator.operands if terminator and reads_late and is_first else ():
+                for term in build.terms.buffers(value):
+                    borrowed = select(self.lifetimes.is_owned(value), build.flow.nothing, term, build.node)
+                    self.lifetimes.use_term(op, borrowed, value)
+            build.jump(after)
+
+        for region in op.regions:
+            if not (region.is_empty or build.is_dead):
+                after = Label(op)
+                self.control.region(region, partial(leave, after, region is op.regions[0]))
+                build.enter(after)
 
     def only_computes(self, op: Operation) -> bool:
         """Its one region is arithmetic on scalars, as most bodies of linalg ops are."""
