@@ -31,7 +31,7 @@ def diagnostics(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 
 def by_urgency(groups: list[list[Finding]]) -> list[list[Finding]]:
-    """The first finding of each group, with its copies elsewhere. Among equals, files and rules take turns."""
+    """The first finding of each group, with its copies. Among equals, files and rules take turns."""
     heads = sorted(
         (group[0] for group in groups), key=lambda f: (urgency(f), not f.is_never_executed), reverse=True
     )

@@ -24,7 +24,7 @@ _NEVER_EXECUTES = re.compile(
     r"|awk|basename|cat|cd|cmp|cp|cut|diff|dirname|echo|export|false|grep|head|ln|ls|mkdir|mv|printf|rm|sed"
     r"|sort|tail|tee|test|touch|tr|true|uniq|wc"
 )
-_DECORATION = re.compile(r"^.*/|^[%$({]+|[)}]+$|(?:-\d+)?(?:\.exe|\.py)?$")
+_DECORATION = re.compile(r"^.*/|^[%$({]+|[)}]$|(?:-\d+)?(?:\.exe|\.py)?$")
 _BUILT_BY_THE_TEST = re.compile(r"%[tT]\b|%t_|\./")
 _COMPILES_AND_RUNS = re.compile(r"-.*\bjit|--?run")
 _DEALLOCATES = re.compile(
@@ -33,8 +33,8 @@ _DEALLOCATES = re.compile(
     r"(?![\w.-]|=[\"']?(?:false|0|off)\b)"
 )
 _ENTRY_OPTION = re.compile(r"--?(?:e|entry|entry-?point|entry-function|function)")
-# Substitutions may double a line again and again. One that grows past this is left as it is.
-_LONGEST_LINE = 100_000
+# Substitutions may double a line again and again. RUN lines that come to more characters are not trusted.
+_MOST_TEXT = 200_000
 _DEEPEST_SUBSTITUTION = 10
 
 
@@ -64,7 +64,13 @@ class LitFile:
 
     @cached_property
     def commands(self) -> list[Command]:
-        return [c for line in _run_lines(self.text) for c in _commands(line)] if "RUN:" in self.text else []
+        commands: list[Command] = []
+        room = _MOST_TEXT
+        for line in _run_lines(self.text) if "RUN:" in self.text else ():
+            if line is None or (room := room - len(line)) < 0:
+                return []
+            commands += _commands(line)
+        return commands
 
     @cached_property
     def is_never_executed(self) -> bool:
@@ -96,7 +102,7 @@ class LitFile:
         return {"@" + name for option, name in pairs if _ENTRY_OPTION.fullmatch(option)}
 
 
-def _run_lines(text: str) -> Iterator[str]:
+def _run_lines(text: str) -> Iterator[str | None]:
     """With continuations joined, and the substitutions that the file defines written out."""
     definitions: dict[str, str] = {}
     parts: list[str] = []
@@ -113,11 +119,11 @@ def _run_lines(text: str) -> Iterator[str]:
     yield _substituted(" ".join(parts), definitions)
 
 
-def _substituted(line: str, definitions: dict[str, str]) -> str:
+def _substituted(line: str, definitions: dict[str, str]) -> str | None:
     for _ in range(_DEEPEST_SUBSTITUTION):
         growth = sum(len(definitions.get(name, "")) for name in _SUBSTITUTION.findall(line))
-        if len(line) + growth > _LONGEST_LINE:
-            break
+        if len(line) + growth > _MOST_TEXT:
+            return None
         line = _SUBSTITUTION.sub(lambda name: definitions.get(name[0], name[0]), line)
     return line
 
