@@ -33,8 +33,10 @@ func.func @f(%x: f32, %out: memref<8xf32>) {
 from collections.abc import Iterator
 
 from memlint.analysis.faults import FaultKind
+from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import Control
 from memlint.findings import Finding, Level
+from memlint.ir import Operation
 from memlint.rule import Rule
 from memlint.unit import Unit
 
@@ -45,6 +47,10 @@ def check(unit: Unit) -> Iterator[Finding]:
         is_return = unit.program.effects(fault.op).control is Control.YIELD
         verb = "returned" if is_return else "used"
         trace = [*unit.history(fault), unit.label(fault.op, f"{verb} here")]
+        if conversion := _conversion(unit, fault.op):
+            trace.append(
+                unit.label(conversion, "what it read is converted here, where a run may show the fault")
+            )
         advice = "Leave the free to the caller." if is_return else "Move the free after the last use."
         yield unit.finding(RULE, fault, f"{unit.subject(fault)} is {verb} after it is freed", trace, advice)
     reported = {fault.op for fault in stale}
@@ -56,6 +62,14 @@ def check(unit: Unit) -> Iterator[Finding]:
             ]
             message = f"{unit.subject(fault)} may be freed while this asynchronous op uses it"
             yield unit.finding(RULE, fault, message, trace, "Wait for the op's token before the free.")
+
+
+def _conversion(unit: Unit, load: Operation) -> Operation | None:
+    """Code generation folds a load into the one op that converts its result, and keeps that op's line."""
+    users = load.results[0].users if load.results and unit.program.effects(load).loads else ()
+    return (
+        users[0] if len(users) == 1 and unit.program.effects(users[0]).computes is Computes.CONVERT else None
+    )
 
 
 RULE = Rule("use-after-free", Level.ERROR, __doc__, check, cwe=416)

@@ -108,15 +108,18 @@ class Scales:
 
     def _allocated(self, op: Operation, name: str) -> int | None:
         program = self._program
-        if factors := program.behaviour(op).size:
-            return _product(*map(self._number, select(op.operands, factors)))
+        effects = program.behaviour(op)
+        if effects.size:
+            return _product(*map(self._number, select(op.operands, effects.size)))
+        if effects.is_indirect:
+            return None  # Its result is a status, not the buffer.
         results = [result for result in op.results if result.name == name] or op.results
         type_ = program.type_of(results[0]) if results else None
         type_ = type_.pointee if isinstance(type_, Pointer) else type_
         if not (isinstance(type_, Shaped) and type_.shape and None in type_.shape):
             return size_of(type_)
         extents = [value for value in op.operands if isinstance(program.type_of(value), Integer)]
-        if program.effects(op).control is Control.CALL or len(extents) < type_.shape.count(None):
+        if effects.control is Control.CALL or len(extents) < type_.shape.count(None):
             return None
         given = map(self._number, extents)
         return _product(size_of(type_.element), *(next(given) if n is None else n for n in type_.shape))

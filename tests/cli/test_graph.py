@@ -53,8 +53,8 @@ def test_the_way_back_is_red_if_the_fault_needs_a_second_trip(memlint):
 def test_the_choice_of_function(memlint, write):
     text = "// -----\n".join(Path(name).read_text() for name in ("clean.mlir", "leak.mlir", "twice.mlir"))
     write("all.mlir", text)
-    assert "<b>@leak</b>" in memlint("graph", "all.mlir").out
-    assert "<b>@twice</b>" in memlint("graph", "all.mlir", "--line", "17").out
+    assert "<b>@twice</b>" in memlint("graph", "all.mlir").out
+    assert "<b>@leak</b>" in memlint("graph", "all.mlir", "--line", "8").out
     clean = memlint("graph", "all.mlir", "--function", "clean").out
     assert "<b>@clean</b>" in clean
     assert "error[" not in clean
