@@ -5,9 +5,11 @@ from typing import NamedTuple
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.arithmetic import INDEX_WIDTH, Calculation, Computes, wrapped
 from memlint.dialects.effects import Control
+from memlint.findings import Assumes
 from memlint.flow import arithmetic
 from memlint.flow.builder import Builder
-from memlint.flow.steps import Kind, Says, Term, Wording
+from memlint.flow.guards import guarded_ways
+from memlint.flow.steps import Doubt, Kind, Says, Term, Wording
 from memlint.ir import Operation
 
 
@@ -16,6 +18,8 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
     terms = build.terms
     if ways == 1:
         return [build.flow.true]
+    if build.program.effects(op).guards:
+        return guarded_ways(build, op, ways)
     if control is Control.IF and ways == 2 and op.operands:
         flag = terms.of(op.operands[0])
         return [flag, terms.negation(flag)]
@@ -64,6 +68,10 @@ class Dimension(NamedTuple):
     stride: Term
 
     @property
+    def descends(self) -> bool:
+        return self.stride.kind is Kind.CONSTANT and self.stride.data < 0
+
+    @property
     def trips(self) -> int | None:
         if self.step and self.lower.kind is self.upper.kind is Kind.CONSTANT:
             return len(range(self.lower.data, self.upper.data, self.step)[: 2**62])
@@ -80,6 +88,11 @@ def dimensions(build: Builder, op: Operation, control: Control | None) -> list[D
             arithmetic.bound(build.terms, bound, build.node, Computes.AFFINE_MINIMUM) for bound in bounds[1:]
         )
         step = stride.data if stride.kind is Kind.CONSTANT and stride.data > 0 else None
+        if build.program.effects(op).inclusive:
+            if stride.kind is not Kind.CONSTANT:
+                return []
+            beyond = [upper, build.terms.constant(1 if step else -1)]
+            upper = arithmetic.calculated(build.terms, Calculation(Computes.ADD), beyond, build.node)
         found.append(Dimension(lower, upper, step, stride))
     return found
 
@@ -87,12 +100,15 @@ def dimensions(build: Builder, op: Operation, control: Control | None) -> list[D
 def runs(build: Builder, op: Operation, ranges: list[Dimension]) -> Term:
     """Whether the loop has a first trip."""
     tests = []
-    for lower, upper, *_ in ranges:
+    for dimension in ranges:
+        lower, upper, *_ = dimension
+        if dimension.descends:
+            lower, upper = upper, lower
         if lower.kind is upper.kind is Kind.CONSTANT:
             if lower.data >= upper.data:
                 return build.flow.false
             continue
-        if lower.kind is Kind.CONSTANT and lower.data >= 0:
+        if lower.kind is Kind.CONSTANT and lower.data >= 0 and not build.program.effects(op).inclusive:
             build.flow.sizes.add(upper)
         tests.append(build.term(Kind.COMPARE, lower, upper, data="slt"))
     if ranges and not tests:
@@ -104,6 +120,8 @@ def runs(build: Builder, op: Operation, ranges: list[Dimension]) -> Term:
         if len(tests) == 1
         else build.term(Kind.AND, *tests)
     )
+    if not ranges and build.program.effects(op).inclusive:
+        build.flow.doubts[flag] = Doubt(Assumes.CONDITIONS, op, op.name)
     flag.wording = Wording(op, Says.RUNS, Says.DOES_NOT_RUN)
     return flag
 
@@ -113,6 +131,9 @@ def next_trip(build: Builder, ranges: list[Dimension], counter: Term | None) -> 
     if len(ranges) != 1 or not counter:
         return build.term(Kind.OPAQUE), build.term(Kind.OPAQUE)
     _, upper, step, stride = ranges[0]
+    if ranges[0].descends:
+        following = build.term(Kind.OFFSET, counter, data=stride.data)
+        return build.term(Kind.COMPARE, following, upper, data="sgt"), following
     if step:
         following = build.term(Kind.OFFSET, counter, data=step)
     else:

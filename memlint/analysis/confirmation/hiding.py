@@ -17,7 +17,7 @@ from memlint.ir.affine import Binary, Input, Operator
 
 _MAX_THRESHOLDS = 8
 # Lemmas relate variables that lie far apart, so that many of them make all diagrams of a loop large.
-MAX_SETTLED, _MAX_LEMMA_NODES = 48, 2_000
+MAX_SETTLED, _MAX_LEMMA_NODES = 96, 2_000
 
 
 class Refinement(NamedTuple):

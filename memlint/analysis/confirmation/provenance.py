@@ -196,7 +196,7 @@ class Provenance:
         wish = Refinement(max(known.period, period), (*questions,)[:_MAX_QUESTIONS])
         if wish != frame.refinement:
             self.wishes[frame.loop] = wish
-            return variables
+            return variables | atoms.keys()
         if len(questions) > _MAX_QUESTIONS or not period or wish.period % period:
             return variables
         if period > 1 and not any(threshold(atoms[it]) for it in tests):

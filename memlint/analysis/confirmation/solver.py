@@ -77,7 +77,7 @@ class Solver:
         avoided: list[tuple[Symbol, int]],
         pins: Iterator[int],
     ) -> Point | Verdict:
-        """Exact on what is affine. Of the rest, each operand in turn is pinned to a value, or kept from it."""
+        """Exact on what is affine. Otherwise an operand is pinned to a value, and then kept from it."""
         encoding = Encoding(claims, pinned, avoided)
         # Limits of 64 bits slow isl down, and seldom matter.
         if (point := encoding.sample()) and violated(claims, point.__getitem__):
