@@ -1,7 +1,7 @@
 """Reads the affine maps, loop bounds and lists of numbers and values that ops apply, in either form."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 from memlint.dialects.spelling import (
@@ -89,8 +89,8 @@ def permutation(op: Operation) -> AffineMap | None:
 
 def _taking(map_: object, operands: Sequence[Value]) -> Applied | None:
     """The map, applied to as many of the first operands as it needs."""
-    if isinstance(map_, AffineMap) and (count := map_.dimensions + map_.symbols) <= len(operands):
-        return Applied(map_, tuple(operands[:count]))
+    if isinstance(map_, AffineMap) and (inputs := map_.dimensions + map_.symbols) <= len(operands):
+        return Applied(map_, tuple(operands[:inputs]))
     return None
 
 
@@ -136,10 +136,10 @@ def mixed_lists(op: Operation, *keys: str) -> list[list[int | Value]] | None:
     if keys not in op.head.readings:
         op.head.readings[keys] = _static_lists(op, keys)
     lists: list[list[int | None]] | None = op.head.readings[keys]
-    count = sum(numbers.count(None) for numbers in lists or ())
-    if lists is None or count > len(op.operands):
+    first = len(op.operands) - sum(numbers.count(None) for numbers in lists or ())
+    if lists is None or first < 0:
         return None
-    dynamic = iter(op.operands[len(op.operands) - count :])
+    dynamic = iter(op.operands[first:])
     return [[next(dynamic) if number is None else number for number in numbers] for numbers in lists]
 
 
@@ -186,6 +186,7 @@ def basis(op: Operation) -> list[int | Value] | None:
     return known if len(known) == len(items) else None
 
 
+@per_statement
 def reassociation(op: Operation) -> list[tuple[int, ...]] | None:
     """Of an op such as `memref.collapse_shape`."""
     head = op.head
@@ -197,82 +198,116 @@ def reassociation(op: Operation) -> list[tuple[int, ...]] | None:
     return lists if len(lists) == len(groups) else None
 
 
+class _Placed(NamedTuple):
+    """A map whose inputs are the operands from this position on."""
+
+    map: AffineMap
+    first: int
+
+    @property
+    def end(self) -> int:
+        return self.first + self.map.dimensions + self.map.symbols
+
+
+# What a bound is in any op of one spelling. An input is an operand.
+_Bounds = Sequence[int | Input | _Placed | None]
+
+
 def loop_ranges(op: Operation) -> list[Range] | None:
     """One for each counter of an op such as `scf.for`, `scf.forall` or `affine.parallel`."""
-    try:
-        lower, upper, steps = _generic_ranges(op) if op.head.generic else _custom_ranges(op)
-    except (ShapeError, IndexError):
+    ranges = _ranges(op)
+    if ranges is None:
         return None
-    ranges = [
-        Range(low, high, step)
-        for low, high, step in zip(lower or [0] * len(upper), upper, steps or [1] * len(upper), strict=False)
-        if low is not None and high is not None and step is not None
-    ]
-    return ranges if len(ranges) == len(upper) else None
+    operands = op.operands
+    try:
+        return [
+            Range(_bound(low, operands), _bound(high, operands), _bound(step, operands))
+            for low, high, step in ranges
+        ]
+    except IndexError:
+        return None
 
 
-def _simplest(bound: Applied | None) -> Bound | None:
-    match bound and bound.map.results:
-        case [int(number)]:
+def _bound(bound: int | Input | _Placed | None, operands: list[Value]) -> Bound:
+    """Raises IndexError if it cannot be read."""
+    if isinstance(bound, Input):
+        return operands[bound.position]
+    if isinstance(bound, int):
+        return bound
+    if bound is None or bound.end > len(operands):
+        raise IndexError
+    return Applied(bound.map, tuple(operands[bound.first : bound.end]))
+
+
+@per_statement
+def _ranges(op: Operation) -> list[_Bounds] | None:
+    try:
+        lower, upper, steps = _generic_ranges(op) if op.head.generic else _custom_ranges(op.head)
+        lists = lower or [0] * len(upper), upper, steps or [1] * len(upper)
+        return [[*map(_simplest, bounds)] for bounds in zip(*lists, strict=True)]
+    except (ShapeError, IndexError, ValueError):
+        return None
+
+
+def _simplest(bound: int | Input | _Placed | None) -> int | Input | _Placed | None:
+    match bound:
+        case _Placed(AffineMap(results=[int(number)])):
             return number
-        case [Input(position)] if bound:
-            return bound.operands[position]
+        case _Placed(AffineMap(results=[Input(position)]), first):
+            return Input(first + position)
     return bound
 
 
-_Bounds = Sequence[Bound | None]
+def _placed(map_: object, first: int) -> _Placed:
+    if not isinstance(map_, AffineMap):
+        raise ValueError
+    return _Placed(map_, first)
 
 
 def _generic_ranges(op: Operation) -> tuple[_Bounds, _Bounds, _Bounds]:
-    if lower := _taking(attribute(op, "lowerBoundMap", "lower_bound", "lowerBoundsMap"), op.operands):
-        rest = op.operands[len(lower.operands) :]
-        upper = _taking(attribute(op, "upperBoundMap", "upper_bound", "upperBoundsMap"), rest)
-        steps = integers_attribute(op, "steps")
-        if steps is None or not upper:
-            return [_simplest(lower)], [_simplest(upper)], [integer_attribute(op, "step")]
+    if lower_map := attribute(op, "lowerBoundMap", "lower_bound", "lowerBoundsMap"):
+        lower = _placed(lower_map, 0)
+        upper = _placed(attribute(op, "upperBoundMap", "upper_bound", "upperBoundsMap"), lower.end)
+        if (steps := integers_attribute(op, "steps")) is None:
+            return [lower], [upper], [integer_attribute(op, "step")]
         return _grouped(lower, op, "lowerBoundsGroups"), _grouped(upper, op, "upperBoundsGroups"), steps
-    # A loop that carries values has them as the arguments after its counters.
-    sizes = segments(op)
-    dynamic: list[int | None] = [None] * (sizes[0] if sizes else 1)
+    dynamic: list[int | None] = [None] * min([*segments(op), 1][0], len(op.operands))
     lists = _static_lists(op, ("staticLowerBound", "staticUpperBound", "staticStep")) or [dynamic] * 3
-    operands = iter(op.operands)
-    lows, highs, strides = ([next(operands, None) if it is None else it for it in its] for its in lists)
+    operands = map(Input, count())
+    lows, highs, strides = ([next(operands) if it is None else it for it in its] for its in lists)
     return lows, highs, strides
 
 
-def _grouped(bounds: Applied, op: Operation, key: str) -> _Bounds:
+def _grouped(bounds: _Placed, op: Operation, key: str) -> _Bounds:
     results = iter(bounds.map.results)
     return [
-        _simplest(bounds._replace(map=bounds.map._replace(results=tuple(islice(results, max(size, 0))))))
+        bounds._replace(map=bounds.map._replace(results=tuple(islice(results, size))))
         for size in integers_attribute(op, key) or [1] * len(bounds.map.results)
     ]
 
 
-def _custom_ranges(op: Operation) -> tuple[_Bounds, _Bounds, _Bounds]:
-    head = op.head
+def _custom_ranges(head: Statement) -> tuple[_Bounds, _Bounds, _Bounds]:
     starts = {head.tokens[at]: at + 1 for at in reversed(head.layout.outermost)}
     if "in" in starts:
-        return [], _bounds_at(op, starts["in"]), []
+        return [], _bounds_at(head, starts["in"]), []
     if not {"=", "to"} <= starts.keys():
-        return [None], [None], []
-    steps = _bounds_at(op, starts["step"]) if "step" in starts else []
-    return _bounds_at(op, starts["="]), _bounds_at(op, starts["to"]), steps
+        raise ValueError
+    steps = _bounds_at(head, starts["step"]) if "step" in starts else []
+    return _bounds_at(head, starts["="]), _bounds_at(head, starts["to"]), steps
 
 
-def _bounds_at(op: Operation, at: int) -> _Bounds:
+def _bounds_at(head: Statement, at: int) -> _Bounds:
     """`4`, `%n`, `min #map(%i)[%n]`, or in parentheses one bound for each counter: `(4, min(%i + 4, %n))`."""
-    head = op.head
     at += head.tokens[at] in ("min", "max")
-    operands = operands_between(op, at, len(head.tokens))
+    first = head.layout.operands_before[at]
     if head.shape[at] == kind.NUMBER:
         return [read_integer(head.tokens[at])]
     if head.shape[at] == kind.VALUE:
-        return [operands[0]]
+        return [Input(first)]
     if head.shape[at] != "(":
-        return [_simplest(_taking(attribute_at(head, at), operands))]
+        return [_placed(attribute_at(head, at), first)]
     bounds = []
     for item in items_of(_inside(head, at)):
-        bound = _taking(_inline_map(item[2:-1] if item[0] in ("min", "max") else item), operands)
-        bounds.append(_simplest(bound))
-        operands = operands[len(bound.operands) :] if bound else ()
+        bounds.append(_placed(_inline_map(item[2:-1] if item[0] in ("min", "max") else item), first))
+        first = bounds[-1].end
     return bounds

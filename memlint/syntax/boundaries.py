@@ -9,6 +9,7 @@ import re
 
 from memlint.syntax.scanner import GAP, NAME, STRING, TOKEN, end_of_brackets, end_of_token, many
 from memlint.syntax.tokens import is_function_name, takes_no_region, without_comments
+from memlint.syntax.types import looks_like_type
 
 # Ops that are written without their dialect, and that may have no result to give them away.
 BARE_OPS = {
@@ -132,10 +133,10 @@ def _starts_statement(text: str, gap: str, at: int, limit: int, tokens: list[str
         return bool(found)
     if tokens[-1] == "}" or tokens[0][0] in "#!":
         return True
-    if ":" in _after_results(tokens) or is_function_name(tokens[0]):
-        return text[at] not in "#!"
-    # Not after a keyword, as in `emitc.call_opaque "a.b"(`.
-    return text[at] == '"' and (not tokens[-1][0].isalpha() or tokens[-1] in ("true", "false"))
+    if text[at] == '"':
+        # Not after a keyword, as in `emitc.call_opaque "a.b"(` and `with "name"(`.
+        return not tokens[-1][0].isalpha() or tokens[-1] in ("true", "false") or looks_like_type(tokens[-1:])
+    return text[at] not in "#!" and (":" in _after_results(tokens) or is_function_name(tokens[0]))
 
 
 def _is_label(text: str, at: int, limit: int, starts_line: bool, tokens: list[str]) -> bool:

@@ -26,6 +26,7 @@ func.func @forms_that_leave_things_out(%1: index) {
   %none = acme.tuple :
   %a, // the first
   %b = acme.query key("x" :: "y") : i1, i1
+  acme.rewrite %a : i1 with "rule"(%b : i1)
   %x = affine.load %m[%1-1] : !scratch-pad
   affine.if #ordered(%1, %1) { acme.trap } else { acme.wait }
   memref.dealloc %m : !scratch-pad
