@@ -38,7 +38,8 @@ READERS = (
     *(spelling.function_type, spelling.element_type, spelling.positions, spelling.successor_operands),
     *(spelling.inputs_and_outputs, spelling.launch_dimensions, spelling.dealloc_lists, spelling.switch_cases),
     *(subscripts.applied_map, subscripts.condition, subscripts.permutation, subscripts.element_indices),
-    *(subscripts.basis, subscripts.reassociation, subscripts.loop_ranges),
+    *(subscripts.basis, subscripts.reassociation, subscripts.loop_ranges, subscripts.component_path),
+    *(spelling.successor_tags, spelling.literal_type, spelling.text_of),
     lambda op: subscripts.subscripts(op, 0),
     lambda op: subscripts.mixed_lists(op, "static_offsets", "static_sizes", "static_strides"),
 )

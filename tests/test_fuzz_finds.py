@@ -12,3 +12,8 @@ func.call]{func.call
 ^bb0(%c:i1,%in:memref<>):scf.for{memref.dealloc%a:M
 """
     assert "syntax-error" in {finding.rule for finding in check(text)}
+
+
+def test_a_label_that_replaces_the_arguments_of_a_loop():
+    text = "scf.parallel (%i) = (%n) to (%n) step (%n) {\n^bb0(%j: index):\n%0 = memref.load %i[] : memref<i1>\n}"
+    assert "invalid-ir" in {finding.rule for finding in check(text)}

@@ -6,7 +6,7 @@
 import re
 from typing import NamedTuple
 
-from memlint.dialects.keys import Readers, read_flag, read_names
+from memlint.dialects.keys import Readers, read_flag, read_name, read_names
 
 _RULE = re.compile(
     r"((?:(?:element|flags|member|content) of )*)(?:(type|operand) (-?\d{1,3})|(results|stated|literal))"
@@ -27,9 +27,9 @@ class TypeRule(NamedTuple):
 
 
 class Form(NamedTuple):
-    # The last rule of each list also serves the values after it.
+    # The last rule also serves the results after it.
     results: tuple[TypeRule, ...] = ()
-    arguments: tuple[TypeRule, ...] = ()
+    arguments: TypeRule | None = None
     # The custom form's keyword for each of the generic form's operand segments.
     segments: tuple[str, ...] = ()
     # The custom form has the new member before the aggregate.
@@ -48,7 +48,7 @@ def _read_rule(text: str) -> TypeRule:
         )
     if re.fullmatch(r"!?[\w.]+(<.*>)?|\?", text):
         return TypeRule(text)
-    raise ValueError('a type such as "index", a rule such as "element of type 0", or a list of those')
+    raise ValueError('a type such as "index", or a rule such as "element of type 0"')
 
 
 def _read_rules(value: object) -> tuple[TypeRule, ...]:
@@ -57,7 +57,7 @@ def _read_rules(value: object) -> tuple[TypeRule, ...]:
 
 KEYS: Readers = {
     "results": _read_rules,
-    "arguments": _read_rules,
+    "arguments": lambda value: _read_rule(read_name(value)),
     "segments": read_names,
     "value-first": read_flag,
 }

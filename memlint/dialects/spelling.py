@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple, TypeVar
 
 from memlint.dialects.forms import Form
@@ -10,7 +10,7 @@ from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import AffineMap
 from memlint.ir.attributes import Attribute, Opaque, Symbol
 from memlint.ir.statement import Role, Statement, closer_of
-from memlint.ir.types import FunctionType, Pointer, Type, is_flag
+from memlint.ir.types import FunctionType, Pointer, Struct, Type, is_flag
 from memlint.syntax import tokens as kind
 from memlint.syntax.aliases import expand
 from memlint.syntax.attributes import read_attribute, read_integer
@@ -371,9 +371,26 @@ def successor_operands(op: Operation) -> list[Sequence[Value]]:
 def positions(op: Operation) -> tuple[int, ...] | None:
     """Which member an op such as `llvm.insertvalue` or `llvm.extractvalue` concerns."""
     head = op.head
-    if (at := head.shape.find(kind.LIST)) > 0 and not head.generic:
-        return array_of(attribute_at(head, at), int)
-    return integers_attribute(op, "position", "coor")
+    is_listed = (at := head.shape.find(kind.LIST)) > 0 and not head.generic
+    path = attribute_at(head, at) if is_listed else attribute(op, "position", "coor")
+    if type(path) is not tuple:
+        return None
+    # A field may be written as its name, and then its record's type.
+    numbered = (
+        after.names.index(item) if isinstance(after, Struct) and item in after.names else item
+        for item, after in zip_longest(path, path[1:])
+        if not isinstance(item, Struct)
+    )
+    return array_of(tuple(numbered), int)
+
+
+@per_statement
+def successor_tags(op: Operation) -> tuple[str, ...]:
+    """Of an op such as `fir.select_case`: the attribute that stands before each successor."""
+    if not op.head.generic:
+        return tuple(token for token in op.head.tokens if token[0] == "#" or token == "unit")
+    tags = attribute(op, "case_tags")
+    return tuple(it.text if isinstance(it, Opaque) else "unit" for it in tags) if type(tags) is tuple else ()
 
 
 def inserted(op: Operation, form: Form) -> tuple[Value, Value]:

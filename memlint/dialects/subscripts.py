@@ -1,5 +1,6 @@
 """Reads the affine maps, loop bounds and lists of numbers and values that ops apply, in either form."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import count, islice
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from memlint.dialects.spelling import (
     per_statement,
     segments,
     signature,
+    string_attribute,
 )
 from memlint.ir import Operation, Value
 from memlint.ir.affine import AffineMap, AffineSet, Input
@@ -184,6 +186,27 @@ def basis(op: Operation) -> list[int | Value] | None:
     ]
     known = [item for item in items if item is not None]
     return known if len(known) == len(items) else None
+
+
+def component_path(op: Operation) -> list[int | str | Value]:
+    """The fields and subscripts of an op such as `fir.coordinate_of` or `hlfir.designate`, in their order."""
+    head, operands = op.head, iter(op.operands[1:])
+    if head.generic:
+        name, fields = string_attribute(op, "component"), integers_attribute(op, "field_indices")
+        numbered = [next(operands, it) if it < 0 else it for it in fields or ()]
+        return [*([name] if name else []), *numbered, *operands]
+    path: list[int | str | Value] = []
+    for at in range(bisect_left(head.layout.operands_before, 1), len(head.tokens)):
+        token = head.tokens[at]
+        if token == ":" and at in head.layout.outermost:
+            break
+        if token[0] == "%":
+            path.append(next(operands, token))
+        elif token.startswith('{"'):
+            path.append(token[2:-2])
+        elif head.tokens[at - 1] == "," and head.shape[at] in kind.WORDS:
+            path.append(token)
+    return path
 
 
 @per_statement

@@ -56,12 +56,8 @@ def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -
         return written
     if value.initial:
         return _type_of(value.initial, effects, reach)
-    rules = effects(op).form.arguments
-    return (
-        _apply(rules[min(block.arguments.index(value), len(rules) - 1)], 0, op, effects, reach)
-        if rules
-        else None
-    )
+    rule = effects(op).form.arguments
+    return _apply(rule, 0, op, effects, reach) if rule else None
 
 
 def _at(types: Sequence[Type], position: int) -> Type | None:

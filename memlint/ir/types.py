@@ -95,6 +95,8 @@ class Struct(Type):
     # Of the fields, if they have any.
     names: tuple[str, ...]
     is_packed: bool
+    # Of the record itself, if it has one.
+    name: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -135,7 +135,11 @@ def _starts_statement(text: str, gap: str, at: int, limit: int, tokens: list[str
         return True
     if text[at] == '"':
         # Not after a keyword, as in `emitc.call_opaque "a.b"(` and `with "name"(`.
-        return not tokens[-1][0].isalpha() or tokens[-1] in ("true", "false") or looks_like_type(tokens[-1:])
+        return (
+            not tokens[-1].replace(".", "").isidentifier()
+            or tokens[-1] in ("true", "false")
+            or looks_like_type(tokens[-1:])
+        )
     return text[at] not in "#!" and (":" in _after_results(tokens) or is_function_name(tokens[0]))
 
 

@@ -170,7 +170,14 @@ def _record(text: str, body: str) -> Type:
     fields = _items(inside.rpartition("}")[0])
     names = tuple("".join(field[: field.index(":")]) for field in fields)
     members = tuple(_element(field[field.index(":") + 1 :]) for field in fields)
-    return types.Struct(text, members, names, bool(brace) and body.endswith(">"))
+    name = re.split(r"[({<,]", body, maxsplit=1)[0].strip()
+    return types.Struct(text, members, names, bool(brace) and body.endswith(">"), name)
+
+
+def _characters(text: str, body: str) -> Type:
+    """`kind, length`. Like a vector, a string is data on which no free hangs."""
+    kind, _, length = body.partition(",")
+    return types.Vector(text, (_extent(length.strip() or "1"),), read_type(f"i{8 * int(kind)}"), (False,))
 
 
 _READERS: dict[str, Callable[[str, str], Type]] = {
@@ -182,7 +189,9 @@ _READERS: dict[str, Callable[[str, str], Type]] = {
     **dict.fromkeys(("!llvm.array", "!fir.array", "!emitc.array"), _array),
     **dict.fromkeys(("!llvm.ptr", "!ptr.ptr", "!emitc.ptr"), _pointer),
     **dict.fromkeys(("!fir.ref", "!fir.ptr", "!fir.heap", "!fir.llvm_ptr"), _pointer),
-    **dict.fromkeys(("!fir.box", "!fir.class"), _box),
+    **dict.fromkeys(("!fir.box", "!fir.class", "!fir.boxproc"), _box),
+    "!fir.char": _characters,
+    "!fir.boxchar": lambda text, body: types.Box(text, read_type(f"!fir.char<{body},?>")),
     "!llvm.struct": _llvm_struct,
     "!llvm.func": _llvm_function,
     "!fir.type": _record,
