@@ -39,6 +39,8 @@ def account(program: Program, runs: Mapping[Function, Run], analysis: Analysis) 
                     doubts |= dict.fromkeys(ops, Doubt(Assumes.UNANALYSED, function.op or op, function.name))
             elif effects.unknown or (effects.control is Control.CALL and not program.callee(op)):
                 _count_unknown(program, runs.get(function), ops, analysis)
+    steps = (step for run in runs.values() for step in run.flow.allocations.values())
+    allocations += (step.op for step in steps if program.behaviour(step.op).is_indirect)
     made = dict.fromkeys([*allocations, *doubts])
     certain = (fault for fault in analysis.faults if not fault.doubts and fault.kind not in _HARMLESS)
     faulty = {op for fault in certain for op in fault.buffer.origins or (fault.buffer.op,)}

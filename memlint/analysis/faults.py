@@ -59,10 +59,6 @@ class Fault(NamedTuple):
     # The witness as data: each condition in `function`, and whether it holds.
     decisions: tuple[tuple[Wording | str, bool], ...] = ()
 
-    @property
-    def keeper(self) -> Operation | None:
-        return self.doubts[0].op if self.doubts else None
-
 
 class Coverage(NamedTuple):
     """Each allocation is counted once."""

@@ -15,6 +15,7 @@ from memlint.analysis.witness import decisions, witness
 from memlint.findings import Assumes
 from memlint.flow.steps import Call, Doubt, Free, Loop, Term, Use
 from memlint.graphs.functions import Function, Program
+from memlint.graphs.names import buffer_name, display_name
 from memlint.ir import Operation
 
 _MAX_STEPS_SHOWN = 16
@@ -38,14 +39,14 @@ class Storyteller:
             chain.append(caller)
         owner = next(link for link in reversed(chain) if link.site is not None)
         site = owner.run.aliases.sites[owner.site or OUTSIDE]
-        name = site.value.name if site.value else _argument_name(owner)
+        name = buffer_name(self.program, site.value) if site.value else _argument_name(owner)
         step = way.event.step
         calls = [op for link in chain[:0:-1] for op in ops_of(link.event)]
         return Fault(
             kind,
             self.program.function_of(step.op) if way.event.calls else way.run.function,
             step.op,
-            step.operand.name if isinstance(step, Use | Free) else name,
+            display_name(self.program, step.operand) if isinstance(step, Use | Free) else name,
             Buffer(name, site.storage, site.op, site.origins, site.freed_by),
             witness(chain[:_MAX_STEPS_SHOWN], self.line_of),
             calls=(*calls, *way.event.calls)[-_MAX_STEPS_SHOWN:],

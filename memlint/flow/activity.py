@@ -38,4 +38,4 @@ def _may_move_buffers(program: Program, op: Operation) -> bool:
         return not all(is_scalar(program.type_of(value)) for value in op.operands[:1])
     allocates = effects.allocates and effects.storage in _MORTAL
     frees = effects.frees or effects.frees_unless_retained or effects.releases
-    return bool(allocates or frees or effects.keeps or op.successors)
+    return bool(allocates or frees or effects.keeps or effects.is_indirect or op.successors)

@@ -70,7 +70,3 @@ def add_dealloc(build: Builder, op: Operation, deallocator: str) -> None:
         results = [build.term(Kind.AND, *pair) for pair in zip(conditions, is_retained, strict=True)]
     for value, term in zip(op.results, results, strict=False):
         build.terms.known[value], term.value = term, value
-
-
-def helper_kind(*_: object) -> None:
-    """Only until fixes/families.py stops asking."""

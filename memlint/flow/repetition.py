@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from memlint.dialects.effects import Control, Storage
 from memlint.dialects.keys import select
 from memlint.flow.addressing import moved_type, stores_data
+from memlint.flow.slots import changes_cells
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, layout
+from memlint.ir.statement import Statement
 from memlint.ir.types import MemRef, Tensor
-from memlint.syntax.statement import Statement
 
 
 class Repetition:
@@ -46,7 +47,7 @@ class Repetition:
             or is_asynchronous
         ):
             return True
-        if effects.control is Control.CALL:
+        if effects.control is Control.CALL or (effects.is_indirect and changes_cells(program, op, effects)):
             return True
         if effects.stores and not layout.is_data(moved_type(program, op)):
             return not stores_data(program, op)

@@ -4,7 +4,7 @@ from memlint.dialects import spelling, subscripts
 from memlint.dialects.arithmetic import CASTS, FORWARDING, Computes
 from memlint.dialects.effects import Effects, Storage, View
 from memlint.dialects.keys import ALL, select
-from memlint.flow import arithmetic
+from memlint.flow import arithmetic, records
 from memlint.flow.extents import extent
 from memlint.flow.memory.aggregates import Aggregates
 from memlint.flow.memory.pointers import MARKER, Pointers
@@ -163,6 +163,8 @@ class Terms:
                 return moved
             case View.ELEMENT:
                 return self._element(op, source, home)
+            case View.COMPONENT:
+                return records.component(self, op, source, home)
             case View.WITHIN:
                 return self.pointers.somewhere_in(source, home)
             case View.TENSOR:

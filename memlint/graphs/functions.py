@@ -3,27 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import Control, Effects, Storage, View
-from memlint.dialects.keys import ALL, OfType, select
+from memlint.dialects.keys import ALL
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import type_of
+from memlint.dialects.variants import fitted
 from memlint.graphs.blocks import BlockGraph
 from memlint.graphs.calls import CallGraph
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
 from memlint.ir.layout import is_descriptor
+from memlint.ir.statement import Statement
 from memlint.ir.types import FunctionType, MemRef, Type
-from memlint.syntax.statement import Statement
 
 T = TypeVar("T")
 
 # The ops in their regions are no part of the code around them.
 OWN_CODE = (Control.FUNCTION, Control.MODULE, Control.GLOBAL)
 C_INTERFACE = "_mlir_ciface_"
-_RESULT_KEYS = ("allocates", "views", "token")
 
 
 class Function:
@@ -151,17 +151,7 @@ class Program:
                 # Without its dialect, `constant @f` has the name of another op.
                 effects = Effects(allocates=ALL, storage=Storage.GLOBAL, pure=True, traits=effects.traits)
             self.known_effects[head] = effects
-            effects = self.known_effects[head] = self._by_position(op, effects)
-        return effects
-
-    def _by_position(self, op: Operation, effects: Effects) -> Effects:
-        """With the values that the table chooses by their type chosen by position."""
-        for key in effects.by_type:
-            chosen: OfType = getattr(effects, key)
-            types = map(self.type_of, op.results if key in _RESULT_KEYS else op.operands)
-            fitting = [at for at, type_ in enumerate(types) if type_ and type_.text.startswith(chosen.prefix)]
-            fields: dict[str, Any] = {key: tuple(slice(at, at + 1) for at in select(fitting, chosen.among))}
-            effects = effects._replace(**fields)
+            effects = self.known_effects[head] = fitted(op, effects, self.type_of)
         return effects
 
     @cached_property
@@ -191,10 +181,15 @@ class Program:
     def is_lowered(self) -> bool:
         """It has what only lowering leaves: descriptors of memrefs, or LLVM's constants of indices."""
         return any(
-            any(map(is_descriptor, spelling.written_types(op)))
-            or (self.effects(op).computes is Computes.CONSTANT and "index" in op.head.tokens[:-2])
+            any(map(is_descriptor, spelling.written_types(op))) or self._is_lowered_index(op)
             for op in self.samples
         )
+
+    def _is_lowered_index(self, op: Operation) -> bool:
+        if self.effects(op).computes is not Computes.CONSTANT or not op.results:
+            return False
+        widths = [getattr(it, "width", 0) for it in (spelling.literal_type(op), self.type_of(op.results[0]))]
+        return widths[0] is None and widths[1] is not None
 
     def needs_free(self, buffer: Value) -> bool:
         type_ = self.type_of(buffer)
@@ -208,7 +203,7 @@ class Program:
 
     def external_effects(self, call: Operation) -> Effects:
         """What a table says that the callee does. It applies if the callee has no body."""
-        return self._by_position(call, self.tables.effects("@" + spelling.symbol(call), call.head.generic))
+        return fitted(call, self.tables.effects("@" + spelling.symbol(call), call.head.generic), self.type_of)
 
     def behaviour(self, op: Operation) -> Effects:
         """The op's effects or, if it calls a declaration that a table describes, the declaration's."""
@@ -226,11 +221,12 @@ class Program:
         """The op names a function of the module, with or without a body."""
         return self._nearest(op, self._declared) is not None
 
-    def global_(self, op: Operation) -> Operation | None:
-        return self._nearest(op, self._globals)
+    def global_(self, op: Operation, name: str = "") -> Operation | None:
+        """The one that the op names or, as seen from the op, the one with this name."""
+        return self._nearest(op, self._globals, name)
 
-    def _nearest(self, user: Operation, symbols: dict[tuple[Region, str], T]) -> T | None:
-        name = spelling.symbol(user)
+    def _nearest(self, user: Operation, symbols: dict[tuple[Region, str], T], name: str = "") -> T | None:
+        name = name or spelling.symbol(user)
         op: Operation | None = user
         while op and name:
             if found := symbols.get((op.block.region, name)):

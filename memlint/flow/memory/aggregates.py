@@ -68,5 +68,7 @@ class Aggregates:
             return Term(Kind.AGGREGATE, home, aggregate.args, aggregate.data | members)
         return Term(Kind.AGGREGATE, home, (aggregate,), members)
 
-    def overlay(self, under: Term, over: Term, offsets: Container[int | None], distance: int, home: Node) -> Term:
+    def overlay(
+        self, under: Term, over: Term, offsets: Container[int | None], distance: int, home: Node
+    ) -> Term:
         return Term(Kind.OVERLAY, home, (under, over), (offsets, distance))

@@ -1,7 +1,7 @@
 """What can be done for an array of buffers or flags whose indices are not constants."""
 
 from memlint.flow.memory.contents import Memory
-from memlint.flow.memory.roots import Again, Owner
+from memlint.flow.memory.roots import Owner
 from memlint.flow.steps import Call, Free, Keep, Kind, Node, Return, Term, origins
 from memlint.ir import Block
 
@@ -68,8 +68,3 @@ def _given_away(memory: Memory) -> list[Term]:
         elif isinstance(step, Free | Keep):
             terms.append(step.term)
     return terms
-
-
-def keep_what_is_never_taken_out(memory: Memory) -> None:
-    if settle(memory):
-        raise Again
