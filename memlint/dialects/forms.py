@@ -25,6 +25,10 @@ class TypeRule(NamedTuple):
     # For when this gives nothing.
     otherwise: "TypeRule | None" = None
 
+    @property
+    def needs_operands(self) -> bool:
+        return self.source == "operand" or bool(self.otherwise and self.otherwise.needs_operands)
+
 
 class Form(NamedTuple):
     # The last rule also serves the results after it.

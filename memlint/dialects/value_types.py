@@ -27,19 +27,29 @@ def _type_of(value: Value, effects: EffectsOf, reach: int) -> Type | None:
         return None
     if isinstance(owner, Block):
         return _argument_type(value, owner, effects, reach - 1)
-    index = owner.results.index(value)
-    signature = spelling.signature(owner)
-    written = signature.results
-    if not owner.head.generic:
-        its = effects(owner)
+    its, index = effects(owner), owner.results.index(value)
+    # A statement outlives the tables by which it was read.
+    types: Sequence[Type | None]
+    read_by, types = owner.head.readings.get(type_of) or (None, ())
+    if read_by is not its or len(types) != len(owner.results):
+        types = _result_types(owner, effects, reach - 1)
+        if not (owner.regions or any(rule.needs_operands for rule in its.form.results)):
+            owner.head.readings[type_of] = its, types
+    return types[index]
+
+
+def _result_types(op: Operation, effects: EffectsOf, reach: int) -> Sequence[Type | None]:
+    its, count, signature = effects(op), len(op.results), spelling.signature(op)
+    written: Sequence[Type | None] = signature.results
+    if not op.head.generic:
         if rules := its.form.results:
-            position = min(index, len(rules) - 1)
-            return _apply(rules[position], index - position, owner, effects, reach - 1)
-        if not written and (its.allocates or not owner.operands):
-            written = signature.inputs[-len(owner.results) :]
+            last = len(rules) - 1
+            return [_apply(rules[min(at, last)], max(at - last, 0), op, effects, reach) for at in range(count)]
+        if not written and (its.allocates or not op.operands):
+            written = signature.inputs[-count:]
         elif not written and its.loads:
-            return _step("element", _at(spelling.written_types(owner), 0), owner)
-    return _at(written, index) if len(written) == len(owner.results) else None
+            written = [_step("element", _at(spelling.written_types(op), 0), op)]
+    return [_at(written, at) if len(written) == count else None for at in range(count)]
 
 
 def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -> Type | None:
@@ -60,10 +70,10 @@ def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -
     return _apply(rule, 0, op, effects, reach) if rule else None
 
 
-def _at(types: Sequence[Type], position: int) -> Type | None:
+def _at(types: Sequence[Type | None], position: int) -> Type | None:
     """None also for a type that is written without its name."""
-    is_known = -len(types) <= position < len(types) and not types[position].text.startswith("<")
-    return types[position] if is_known else None
+    type_ = types[position] if -len(types) <= position < len(types) else None
+    return None if type_ is None or type_.text.startswith("<") else type_
 
 
 def _apply(rule: TypeRule, repeat: int, op: Operation, effects: EffectsOf, reach: int) -> Type | None:

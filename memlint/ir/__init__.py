@@ -17,7 +17,6 @@ class Value:
         self.owner = owner
         # The %x of a region argument written `%a = %x`.
         self.initial: Value | None = None
-
         # Of an argument: the statement that binds it, and its slot there.
         self.written: tuple[Statement, int] | None = None
 
@@ -47,7 +46,7 @@ class Operation:
     """Operands are in the order of the text, and include those passed to successors."""
 
     __slots__ = (
-        *("block", "end", "head", "head_end", "name", "operands"),
+        *("block", "head", "length", "name", "operands"),
         *("regions", "results", "start", "successors", "tail"),
     )
 
@@ -57,7 +56,8 @@ class Operation:
         self.head = self.tail = head
         self.block = block
         self.start = start
-        self.head_end = self.end = end
+        # Unlike an offset, a small number takes no memory of its own.
+        self.length = end - start
         self.operands = operands
         self.results: Sequence[Value] = ()
         self.regions: Sequence[Region] = ()
@@ -65,6 +65,14 @@ class Operation:
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.start}>"
+
+    @property
+    def end(self) -> int:
+        return self.start + self.length
+
+    @property
+    def head_end(self) -> int:
+        return self.regions[0].start if self.regions else self.end
 
     @property
     def parent(self) -> Operation | None:
@@ -120,8 +128,11 @@ def _users_in(region: Region) -> dict[Value, list[Operation]]:
     """One table serves the regions inside it too."""
     users: dict[Value, list[Operation]] = {}
     for op in walk([region]):
-        for operand in dict.fromkeys(op.operands):
-            users.setdefault(operand, []).append(op)
+        for operand in op.operands:
+            if operand not in users:
+                users[operand] = [op]
+            elif users[operand][-1] is not op:
+                users[operand].append(op)
         for inner in op.regions:
             inner.users = users
     return users

@@ -205,7 +205,7 @@ class _Parser:
             return
         self.scope.region.end = start
         op, results = self.close_region()
-        op.tail, op.end = statement, end
+        op.tail, op.length = statement, end - op.start
         if statement.opens:
             self.open_region(op, statement, names, results, end)
             return
