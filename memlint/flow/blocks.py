@@ -83,8 +83,19 @@ class Blocks:
             elif self._is_plain(item):
                 self._one_trip(item)
             else:
+                self._open_header(item)
                 with self.build.looping(self._label(item.header), item.header):
                     self._trip(item)
+
+    def _open_header(self, loop: BlockLoop) -> None:
+        """A loop that is only entered from the side still needs an edge to its header."""
+        label, flow = self._label(loop.header), self.build.flow
+        if loop.has_side_entries and not label.jumps:
+            blocks = sorted(loop.blocks, key=lambda block: block.start)
+            for jump in [jump for block in blocks for jump in self._label(block).jumps][:1]:
+                label.jumps.append(
+                    jump._replace(condition=flow.false, args=[flow.nothing] * len(label.values))
+                )
 
     def _trip(self, loop: BlockLoop) -> None:
         if not self.build.is_dead:

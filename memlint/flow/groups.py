@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 
 from memlint.errors import BudgetError
+from memlint.flow.constants import fold_choices
 from memlint.flow.lowering import build_flow
 from memlint.flow.steps import Flow
 from memlint.graphs.functions import Function, Program
@@ -32,6 +33,7 @@ def build_flows(
                             f"the memory that its recursion reaches grows for {MAX_ROUNDS} rounds"
                         )
                     flows[function] = flow = build_flow(program, function, flows)
+                    fold_choices(flow)
                 if not flow:
                     flows.pop(function, None)
                     pending.remove(function)

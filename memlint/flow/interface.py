@@ -13,6 +13,8 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
 from memlint.findings import Assumes
 from memlint.flow.builder import Builder
+from memlint.flow.constants import MAX_CONSTANTS as MAX_CONSTANTS
+from memlint.flow.constants import possible_constants as possible_constants
 from memlint.flow.extents import extents
 from memlint.flow.memory.contents import Memory
 from memlint.flow.memory.pointers import FLAG
@@ -37,23 +39,6 @@ from memlint.flow.variables import Version
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, is_flag, is_scalar
-
-MAX_CONSTANTS = 16
-
-
-def possible_constants(term: Term) -> list[int]:
-    """The numbers that a term can be, if it only ever chooses among a few constants."""
-    numbers: set[int] = set()
-    seen, pending = {term}, [term]
-    for current in pending:
-        if current.kind is Kind.CONSTANT:
-            numbers.add(current.data)
-        elif current.kind not in (Kind.PHI, Kind.SELECT, Kind.NOTHING) or len(numbers) > MAX_CONSTANTS:
-            return []
-        new = [option for option in current.options() if option not in seen]
-        seen.update(new)
-        pending += new
-    return sorted(numbers)
 
 
 def flattened(types: Sequence[Type | None]) -> list[Type | None]:

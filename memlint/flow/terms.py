@@ -26,8 +26,8 @@ class Terms:
         self.type_of = program.type_of
         self.flow = flow
         self.projections = Projections(flow)
-        self.aggregates = Aggregates(self.projections)
         self.pointers = Pointers(self.projections)
+        self.aggregates = Aggregates(self.projections, self.pointers)
         # Of the function whose ops are being lowered, which may be an inlined one.
         self.known = flow.terms
         self.homes: dict[Block, Node] = {}
@@ -149,6 +149,8 @@ class Terms:
         source = self.of(sources[result])
         if effects.view is View.MEMBER:
             offset, member = self._position(op, self.type_of(sources[result]))
+            if offset == 0 and layout.is_descriptor(self.type_of(sources[result])):
+                return self.aggregates.allocated_pointer(source)
             return None if offset is None else self.aggregates.member(source, offset, member)
         if effects.aliases is ALL and (cast := self._lowered(sources[result], type_, home)):
             return cast

@@ -35,12 +35,10 @@ class Function:
         self.name = "@" + spelling.symbol(op) if op else ""
         self.is_public = not (op and spelling.is_private(op))
         self.type = spelling.function_type(op) if op else FunctionType("", (), ())
-        self.parameter_types, self.result_types = self.type.inputs, self.type.results
         # Part of it is missing or invalid, so that nothing can be said of what it fails to do.
         self.is_damaged = body.end < 0 or bool(
             module.invalid and op and any(op.start <= problem.start < op.end for problem in module.invalid)
         )
-        self.callees: dict[Function, None] = {}
         self.is_recursive = False
 
     def __repr__(self) -> str:
@@ -130,7 +128,7 @@ class Program:
                 for op in firsts
                 if (effects := self.effects(op)).control is Control.CALL or effects.storage is Storage.GLOBAL
             )
-            callees[function] = function.callees = dict.fromkeys(filter(None, named))
+            callees[function] = dict.fromkeys(filter(None, named))
         graph = CallGraph(callees)
         for function in graph.recursive:
             function.is_recursive = True

@@ -94,7 +94,8 @@ def leaves(type_: Type | None) -> tuple[tuple[int, Type | None], ...]:
 
 def is_descriptor(type_: Type | None) -> bool:
     """It is what a ranked memref is lowered to: the allocated pointer, the aligned one, and numbers."""
-    if not isinstance(type_, Struct):
+    # A struct with a name is the program's own.
+    if not isinstance(type_, Struct) or '"' in type_.text:
         return False
     kinds = [type(field) for field in type_.fields]
     return kinds in ([Pointer, Pointer, Integer], [Pointer, Pointer, Integer, Array, Array])

@@ -3,15 +3,19 @@
 from collections.abc import Container
 
 from memlint.findings import Assumes
+from memlint.flow.memory.pointers import Pointers
 from memlint.flow.projection import Projections
 from memlint.flow.steps import Doubt, Kind, Node, Term
 from memlint.ir import Operation
-from memlint.ir.layout import is_aggregate, leaves
+from memlint.ir.layout import POINTER_SIZE, is_aggregate, is_descriptor, leaves
 from memlint.ir.types import Type, is_flag
+
+_UNSETTLED = (Kind.PHI, Kind.SELECT, Kind.PARAMETER, Kind.OPAQUE, Kind.DEFINED)
 
 
 class Aggregates:
-    def __init__(self, projections: Projections) -> None:
+    def __init__(self, projections: Projections, pointers: Pointers) -> None:
+        self.pointers = pointers
         self.projections = projections
         self.flow = projections.flow
 
@@ -55,7 +59,20 @@ class Aggregates:
 
     def parts(self, term: Term, type_: Type | None) -> list[Term]:
         """One term for each of the type's `leaves`."""
-        return [self.member(term, at, leaf) for at, leaf in leaves(type_)] if is_aggregate(type_) else [term]
+        if not is_aggregate(type_):
+            return [term]
+        parts = [self.member(term, at, leaf) for at, leaf in leaves(type_)]
+        return [self.allocated_pointer(term), *parts[1:]] if is_descriptor(type_) else parts
+
+    def allocated_pointer(self, descriptor: Term) -> Term:
+        """Whatever else is unknown of a descriptor, its two pointers are one buffer, to be followed once."""
+        allocated = self.member(descriptor, 0, None)
+        if allocated.kind not in _UNSETTLED or allocated in self.flow.allocations:
+            return allocated
+        aligned = self.member(descriptor, POINTER_SIZE, None)
+        if aligned is allocated or aligned.kind is Kind.CONSTANT:
+            return allocated
+        return self.pointers.rebased(aligned, self.pointers.is_interior(allocated), aligned.home)
 
     def whole(self, parts: list[Term], type_: Type | None, home: Node) -> Term:
         if not is_aggregate(type_):

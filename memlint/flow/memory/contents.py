@@ -18,6 +18,7 @@ from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Integer, Type, is_flag, is_scalar
 
 _FAR = 1 << 62
+_MAX_CASES = 8
 
 
 def _unfollowed(op: Operation) -> Doubt:
@@ -53,12 +54,28 @@ class Memory:
     # Loads
 
     def load(self, op: Operation, address: Term, type_: Type | None) -> Term:
-        build, pointers = self.build, self.build.terms.pointers
-        parts = [self._load(op, address, offset, leaf) for offset, leaf in layout.leaves(type_)]
-        if layout.is_descriptor(type_) and all(it.kind in (Kind.PARAMETER, Kind.OPAQUE) for it in parts[:2]):
-            # Whatever else is unknown of a descriptor, its two pointers are one buffer.
-            parts[0] = pointers.rebased(parts[1], pointers.is_interior(parts[0]), build.node)
-        return self.aggregates.whole(parts, type_, build.node)
+        home, loaded = self.build.node, list[Term]()
+        for is_it, case in self._cases(address):
+            parts = [self._load(op, case, offset, leaf) for offset, leaf in layout.leaves(type_)]
+            loaded = [select(is_it, *pair, home) for pair in zip(parts, loaded or parts, strict=True)]
+        return self.aggregates.whole(loaded, type_, home)
+
+    def _cases(self, address: Term) -> list[tuple[Term, Term]]:
+        """Each of the few addresses with constant offsets that it may be, after when it is that one."""
+        build, true = self.build, self.flow.true
+        base, (constant, multiples, _) = split(address)
+        choice = multiples[0][0] if multiples else base
+        if len(multiples) > 1 or choice.kind not in (Kind.PHI, Kind.SELECT):
+            return [(true, address)]
+        if None not in self.cells.places(address).values():
+            return [(true, address)]
+        cases = []
+        for is_it, option in build.terms.projections.alternatives(choice, _MAX_CASES):
+            start, indices = (base, [(option, multiples[0][1])]) if multiples else (option, [])
+            case = build.terms.pointers.moved(start, constant, indices, build.node)
+            cases += [(build.term(Kind.AND, is_it, within), it) for within, it in self._cases(case)]
+        are_constant = all(None not in self.cells.places(case).values() for _, case in cases)
+        return cases if cases and are_constant else [(true, address)]
 
     def _load(self, op: Operation, address: Term, distance: int, type_: Type | None) -> Term:
         cells, home, loaded = self.cells, self.build.node, None
@@ -109,9 +126,13 @@ class Memory:
 
     def store(self, op: Operation, address: Term, term: Term, type_: Type | None) -> None:
         parts = self.aggregates.parts(term, type_)
+        for is_it, case in self._cases(address):
+            self._store(op, case, parts, type_, is_it)
+
+    def _store(self, op: Operation, address: Term, parts: list[Term], type_: Type | None, when: Term) -> None:
         for root, offset in list(self.cells.places(address).items()):
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
-            here = self.cells.points_into(address, root)
+            here = select(when, self.cells.points_into(address, root), self.flow.false, self.build.node)
             for (distance, leaf), part in zip(layout.leaves(type_), parts, strict=True):
                 if root.is_swept and not is_scalar(leaf):
                     self.sweeps.store(op, root, address, distance, part)

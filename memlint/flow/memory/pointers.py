@@ -141,12 +141,12 @@ class Pointers:
             return self._facet(pointer, Facet.INTERIOR) or flow.false
         if pointer.kind is not Kind.SHIFT:
             return self.is_interior(pointer.args[0])
-        constant, multiples, before = pointer.data
+        constant, multiples, _ = pointer.data
         if constant > 0 and not multiples:
             return flow.true
-        before = before or self.is_interior(pointer.args[0])
+        before: Term = pointer.data.is_interior or self.is_interior(pointer.args[0])
         if not (constant or multiples):
-            return Term(Kind.OR, pointer.home, (before,))
+            return before
         if len(multiples) + bool(constant) > 1:
             return flow.false
         # From the inside, it may be the way back to the start.
