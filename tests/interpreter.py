@@ -24,8 +24,8 @@ PREDICATES = {"eq": operator.eq, "ne": operator.ne, "slt": operator.lt, "sgt": o
 
 @dataclass(eq=False)
 class Buffer:
-    # The line that a leak is reported at: the allocation, or the call that returned it.
-    line: int = 0
+    # Of the allocation, and of each call that handed it up. A leak is reported at the last.
+    lines: tuple = ()
     # It is a global, or on the stack.
     is_static: bool = False
     is_freed: bool = False
@@ -44,6 +44,11 @@ def reachable(values):
 
 def execute(text):
     """The (rule, line) of each fault, over all flags and all counts from 0 to MAX_COUNT."""
+    return {(rule, lines[-1]) for rule, lines in histories(text)}
+
+
+def histories(text):
+    """The same with a tuple of lines, which for a leak are the buffer's."""
     [module] = parse(text)
     functions = {op.head.symbols[0]: op for op in module.functions}
     choices = {"i1": (False, True), "index": range(MAX_COUNT + 1)}
@@ -67,7 +72,7 @@ class Machine:
         terminator, results = self.region(self.functions["entry"].regions[0], inputs, {})
         self.use(terminator, results)
         kept = self.outliving(inputs, results)
-        self.faults |= {("leak", b.line) for b in self.heap if not b.is_freed and b not in kept}
+        self.faults |= {("leak", b.lines) for b in self.heap if not b.is_freed and b not in kept}
 
     def outliving(self, arguments, results):
         """The buffers that a caller can still get at."""
@@ -78,11 +83,11 @@ class Machine:
 
     def use(self, op, values):
         if any(isinstance(value, Buffer) and value.is_freed for value in values):
-            self.faults.add(("use-after-free", self.line(op)))
+            self.faults.add(("use-after-free", (self.line(op),)))
 
     def free(self, op, buffer):
         if buffer.is_static or buffer.is_freed:
-            self.faults.add(("invalid-free" if buffer.is_static else "double-free", self.line(op)))
+            self.faults.add(("invalid-free" if buffer.is_static else "double-free", (self.line(op),)))
         buffer.is_freed = not buffer.is_static
 
     def region(self, region, arguments, env):
@@ -134,7 +139,7 @@ class Machine:
             case "memref.alloc" | "bufferization.clone":
                 self.use(op, operands)
                 self.heap.append(
-                    Buffer(self.line(op), cells=dict(operands[0].cells) if "clone" in op.name else {})
+                    Buffer((self.line(op),), cells=dict(operands[0].cells) if "clone" in op.name else {})
                 )
                 return self.heap[-1:]
             case "memref.dealloc":
@@ -179,5 +184,5 @@ class Machine:
         kept = self.outliving(operands, results)
         for buffer in self.heap[older:]:
             if buffer in kept:
-                buffer.line = self.line(op)
+                buffer.lines += (self.line(op),)
         return results

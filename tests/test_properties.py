@@ -4,8 +4,8 @@ import random
 import re
 
 import pytest
-from checking import check, faults
-from interpreter import execute
+from checking import FAULTS, check, faults
+from interpreter import execute, histories
 from programs import random_program
 
 
@@ -13,6 +13,17 @@ from programs import random_program
 def test_the_faults_are_those_that_some_input_runs_into(seed):
     program = random_program(seed)
     assert faults(program) == execute(program)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_buffers_and_flags_are_followed_through_memory(seed):
+    """A buffer that a callee may lose or leave behind can be reported there, or at the call."""
+    program = random_program(seed, memory=True)
+    found = faults(program)
+    real = [{(rule, line) for line in lines} for rule, lines in histories(program)]
+    assert found <= set().union(*real)
+    assert all(found & places for places in real)
+    assert not any(finding.assumptions for finding in check(program) if finding.rule in FAULTS)
 
 
 @pytest.mark.parametrize("seed", range(20))

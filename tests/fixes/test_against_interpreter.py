@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 from interpreter import execute
+from applying import suggestions
 from programs import random_program
 
 from memlint import fix_text
@@ -16,7 +17,7 @@ def ops(text):
 
 
 def rules(text):
-    return {rule for rule, _ in execute(text)}
+    return Counter(rule for rule, _ in execute(text))
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -29,10 +30,28 @@ def test_a_program_that_frees_nothing_is_repaired(seed):
     assert fix_text(fixed, select="leak") == fixed
 
 
-@pytest.mark.parametrize("seed", range(25, 45))
-def test_safe_fixes_add_no_fault_to_a_faulty_program(seed):
-    text = random_program(seed)
-    assert rules(fix_text(text)) <= rules(text)
+@pytest.mark.parametrize("memory", [False, True])
+def test_safe_fixes_end_leaks_and_add_no_fault(memory):
+    leaks = ended = 0
+    for seed in range(25, 45):
+        text = random_program(seed, memory=memory)
+        before, after = rules(text), rules(fix_text(text))
+        assert after <= before, seed
+        leaks, ended = leaks + before["leak"], ended + (before - after)["leak"]
+    assert ended >= (leaks / 2 if memory else leaks) > 20
+
+
+@pytest.mark.parametrize("memory", [False, True])
+def test_each_suggestion_ends_a_leak_and_adds_no_fault(memory):
+    """No second analysis stands behind these."""
+    count = 0
+    for seed in range(65, 75):
+        text = random_program(seed, memory=memory)
+        before = rules(text)
+        for finding, fixed in suggestions(text, unsafe=False):
+            assert rules(fixed) < before if finding.rule == "leak" else rules(fixed) <= before, seed
+            count += 1
+    assert count > 10
 
 
 @pytest.mark.parametrize("seed", range(45, 65))

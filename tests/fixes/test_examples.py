@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from applying import suggestions
 from checking import checker
 
 from memlint import check_text, fix_text
@@ -46,22 +47,15 @@ def test_line_ends_and_tabs_are_followed(path, line_end):
 
 @examples("safe", "unsafe")
 def test_each_suggestion_works_alone(path):
-    source = Source("case.mlir", path.read_text())
-    findings = suggest(source, checker().lint, unsafe=True).findings
-    suggested = [finding for finding in findings if finding.fix]
+    text = path.read_text()
+    suggested = list(suggestions(text, unsafe=True))
     assert suggested
-
-    def offset(line, column):
-        return source.line_starts[line - 1] + column - 1
-
-    for finding in suggested:
-        changes = (Change(offset(*edit[:2]), offset(*edit[2:4]), edit.text) for edit in finding.fix.edits)
-        text = Revision(source.text, changes).text
-        before, after = (Counter(other.rule for other in found) for found in (findings, check_text(text)))
+    for finding, result in suggested:
+        before, after = (Counter(other.rule for other in check_text(it)) for it in (text, result))
         assert after[finding.rule] < before[finding.rule]
         assert (after - before).keys() <= {"redundant-clone"}
         for number, sign, line in finding.fix.lines:
-            assert (text if sign == "+" else source.text).splitlines()[number - 1] == line
+            assert (result if sign == "+" else text).splitlines()[number - 1] == line
 
 
 def test_an_allocator_of_an_op_table_gets_its_own_partner(tmp_path):

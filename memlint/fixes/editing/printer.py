@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memlint.dialects import spelling
 from memlint.fixes.conventions import Conventions
 from memlint.fixes.rewrites import Operator
 from memlint.ir import Block, Value
@@ -52,12 +53,7 @@ class Printer:
         """With the aliases that its definition spells it with."""
         type_ = self.conventions.program.type_of(value)
         assert type_
-        if op := value.owner.region.owner if isinstance(value.owner, Block) else value.owner:
-            for statement in (value.written[0] if value.written else op.head, op.head, op.tail):
-                for token in statement.tokens if statement.aliases else ():
-                    if statement.expanded(token) == type_.text:
-                        return token
-        return type_.text
+        return spelling.as_spelled(type_, value)
 
     def _op(
         self,
