@@ -121,5 +121,5 @@ class Interference:
 
 
 def _destinations(op: Operation, effects: Effects) -> Sequence[Value]:
-    outputs = spelling.clause(op, "outs", effects.form) if effects.writes else ()
+    outputs = spelling.inputs_and_outputs(op)[1] if effects.writes and not op.head.generic else ()
     return outputs or select(op.operands, effects.writes)

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 from applying import suggestions
-from checking import checker
+from checking import check, checker
 
-from memlint import check_text, fix_text
-from memlint.fixes.editing.text import Change, Revision
+from memlint import fix_text
 from memlint.fixes.fixer import fix, suggest
 from memlint.syntax.source import Source
 
@@ -51,7 +50,7 @@ def test_each_suggestion_works_alone(path):
     suggested = list(suggestions(text, unsafe=True))
     assert suggested
     for finding, result in suggested:
-        before, after = (Counter(other.rule for other in check_text(it)) for it in (text, result))
+        before, after = (Counter(other.rule for other in check(it)) for it in (text, result))
         assert after[finding.rule] < before[finding.rule]
         assert (after - before).keys() <= {"redundant-clone"}
         for number, sign, line in finding.fix.lines:

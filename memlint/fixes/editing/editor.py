@@ -31,8 +31,8 @@ from memlint.fixes.rewrites import (
     values_of,
 )
 from memlint.ir import Block, Operation, Value
+from memlint.ir.statement import Role
 from memlint.ir.types import is_flag, is_same
-from memlint.syntax.grammar import Role
 from memlint.unit import Unit
 
 _STEMS = {Operator.ADDRESS: "address", Operator.SAME: "is", Operator.DIFFERENT: "unshared"}

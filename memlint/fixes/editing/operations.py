@@ -8,8 +8,8 @@ from memlint.fixes.editing.printer import Typed, columns, successor
 from memlint.fixes.editing.text import Change, insertion
 from memlint.fixes.editing.tokens import Tokens, head_of, label_end, statements_of, tail_of
 from memlint.ir import Block, Operation
-from memlint.syntax.grammar import Role
-from memlint.syntax.tokens import closer_of, token_spans
+from memlint.ir.statement import Role, closer_of
+from memlint.syntax.tokens import token_spans
 
 # A label, and the values that a branch passes to it.
 Successor = tuple[str, list[Typed]]
@@ -70,7 +70,7 @@ def add_operands(text: str, op: Operation, flags: Sequence[str], bound: Sequence
         end = head.last(":") if ":" in head else len(head) - 1
         yield head.after(end - 1, f" iter_args({', '.join(assignments)}) -> ({', '.join(types)})")
     elif ":" in head:
-        yield head.after(op.head.value_positions[-1], f", {', '.join(flags)}")
+        yield head.after(op.head.layout.value_positions[-1], f", {', '.join(flags)}")
         yield head.after(head.last_before_location, f", {', '.join(types)}")
     else:
         yield head.after(head.last_before_location, f" {', '.join(flags)} : {', '.join(types)}")

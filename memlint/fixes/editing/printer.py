@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memlint.dialects import spelling
 from memlint.fixes.conventions import Conventions
 from memlint.fixes.rewrites import Operator
-from memlint.ir import Block, Value
+from memlint.ir import Value
 
 # A value's name and its type.
 Typed = tuple[str, str]

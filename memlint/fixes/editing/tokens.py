@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from memlint.fixes.editing.text import Change, insertion
 from memlint.ir import Block, Operation
+from memlint.ir.statement import closer_of
 from memlint.syntax.boundaries import scan
-from memlint.syntax.tokens import closer_of, token_spans
+from memlint.syntax.tokens import token_spans
 
 
 class Tokens(list[str]):

@@ -180,6 +180,8 @@ class _Planner:
         point, value, deallocator, guard = free
         type_ = self.flow.program.type_of(value)
         check_can_split(point)
+        if type(type_) not in (MemRef, Pointer):
+            raise NoFixError(f"{value.name or 'the result'} is no memref and no pointer")
         if type(type_) is Pointer and guard is not True:
             raise NoFixError("its pointer is not owned on every path to its last use")
         if not deallocator.startswith("@"):

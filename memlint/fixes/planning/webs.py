@@ -18,7 +18,7 @@ from memlint.fixes.planning.control_flow import ControlFlow, results_of
 from memlint.graphs.regions import region_graph
 from memlint.ir import Operation, Value
 from memlint.ir.layout import is_memref
-from memlint.ir.types import Integer, MemRef, Pointer, Type, is_scalar
+from memlint.ir.types import Integer, MemRef, Pointer, Struct, Type, is_scalar
 from memlint.predict.partition import Partition
 
 _MAX_DEPTH = 3
@@ -127,7 +127,7 @@ class _Tracer:
         # The caller sees to what is returned.
         self.is_lent = is_lent
         # Only a pointer that is known to be the allocated one can be freed, so it has no views or successors.
-        self.is_pointer = type(self.type_of(value)) is Pointer
+        self.is_pointer = type(self.type_of(value)) in (Pointer, Struct)
         self.references: list[Reference] = [(value, derived)]
         self.seen = set(self.references)
 
