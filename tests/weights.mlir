@@ -85,6 +85,8 @@ func.func @driver() {
 llvm.func @malloc(i64) -> !llvm.ptr
 llvm.func @calloc(i64, i64) -> !llvm.ptr
 
+llvm.func @descriptor() -> !llvm.struct<(ptr, ptr, i64)>
+
 llvm.func @lowered(%n: i64) {
   %count = llvm.mlir.constant(1024 : index) : i64
   %alignment = llvm.mlir.constant(64 : index) : i64
@@ -97,13 +99,14 @@ llvm.func @lowered(%n: i64) {
   %one = llvm.ptrtoint %second : !llvm.ptr to i64
   %b = llvm.call @calloc(%alignment, %one) : (i64, i64) -> !llvm.ptr  // costs: 1 KiB a call
   %c = llvm.call @malloc(%n) : (i64) -> !llvm.ptr  // costs: on each call
+  %d = llvm.call @descriptor() : () -> !llvm.struct<(ptr, ptr, i64)>  // costs: on each call
   llvm.return
 }
 
 // -----
 
 func.func private @with_scratch(%use: (memref<4xf32>) -> ()) {
-  %a = memref.alloc() : memref<4xf32>  // costs: 16 bytes on each trip of the loop at line 117
+  %a = memref.alloc() : memref<4xf32>  // costs: 16 bytes on each trip of the loop at line 120
   func.call_indirect %use(%a) : (memref<4xf32>) -> ()
   return
 }

@@ -17,7 +17,7 @@ from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Operation, Value
 from memlint.ir.layout import layout
-from memlint.ir.types import Complex, Float, Integer, Pointer, Shaped, Struct, Type
+from memlint.ir.types import Complex, Float, Integer, MemRef, Pointer, Shaped, Struct, Type
 
 # Where a C program and a Fortran program begin.
 MAIN_FUNCTIONS = frozenset(("@main", "@_QQmain"))
@@ -111,18 +111,22 @@ class Scales:
         effects = program.behaviour(op)
         if effects.size:
             return _product(*map(self._number, select(op.operands, effects.size)))
-        if effects.is_indirect:
-            return None  # Its result is a status, not the buffer.
         results = [result for result in op.results if result.name == name] or op.results
         type_ = program.type_of(results[0]) if results else None
-        type_ = type_.pointee if isinstance(type_, Pointer) else type_
-        if not (isinstance(type_, Shaped) and type_.shape and None in type_.shape):
-            return size_of(type_)
+        is_call = program.effects(op).control is Control.CALL
         extents = [value for value in op.operands if isinstance(program.type_of(value), Integer)]
-        if effects.control is Control.CALL or len(extents) < type_.shape.count(None):
+        # What a call returns a pointer to may be the first of many, and other results are only handles.
+        if isinstance(type_, Pointer) and not is_call:
+            type_ = type_.pointee
+        elif not isinstance(type_, MemRef):
+            return None
+        shape = (type_.shape or ()) if isinstance(type_, Shaped) else ()
+        if None not in shape:
+            return size_of(type_) if isinstance(type_, MemRef) or not extents else None
+        if is_call or len(extents) < shape.count(None) or not isinstance(type_, Shaped):
             return None
         given = map(self._number, extents)
-        return _product(size_of(type_.element), *(next(given) if n is None else n for n in type_.shape))
+        return _product(size_of(type_.element), *(next(given) if n is None else n for n in shape))
 
     def _number(self, value: Value, depth: int = 0) -> int | None:
         """What a value always is, if ops compute it from constants."""
