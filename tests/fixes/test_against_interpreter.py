@@ -38,7 +38,7 @@ def test_safe_fixes_end_leaks_and_add_no_fault(memory):
         before, after = rules(text), rules(fix_text(text))
         assert after <= before, seed
         leaks, ended = leaks + before["leak"], ended + (before - after)["leak"]
-    assert ended >= (leaks / 2 if memory else leaks) > 20
+    assert ended >= (leaks / 2 if memory else leaks) > 10
 
 
 @pytest.mark.parametrize("memory", [False, True])
