@@ -125,7 +125,7 @@ class _Search:
         if walk.contents[buffer].stained_at and (element := walk.spread(buffer.sizes or ())) is not None:
             end = Event(walk.now + 1, self.stains[buffer][0][0].op, (), walk.scope, buffer, element)
             place = Place(1, buffer, element)
-            for write, blank in self._copied(end, place, end.scope.condition({})):
+            for write, blank in self._copied(end, place, end.scope.condition):
                 end.op, end.calls = write.op, write.calls
                 # To return the clone of a blank buffer is no worse than to return that buffer.
                 if write.op is not buffer.op and self._report(
@@ -136,7 +136,7 @@ class _Search:
     def _blanks(self, read: Read, suspect: Suspect) -> Iterator[_Blank]:
         place, gaps = suspect
         buffer, element = place.buffer, place.coordinates
-        reached = all_of(read.scope.condition({}), place.condition)
+        reached = all_of(read.scope.condition, place.condition)
         if element is not None and not read.is_in_bounds:
             reached = all_of(reached, *map(_is_inside, element, buffer.sizes or ()))
         if gaps != []:
@@ -144,7 +144,7 @@ class _Search:
                 reached = all_of(reached, any_of(*(_is_in_box(element, gap) for gap in gaps)))
             holes = self._holes(read, place, reached, None)
             yield _Blank(Points(reached, holes), buffer, element or ())
-            reached = all_of(read.scope.condition({}), place.condition)
+            reached = all_of(read.scope.condition, place.condition)
         if element is not None:
             yield from (blank for _, blank in self._copied(read, place, reached))
 
@@ -208,9 +208,9 @@ class _Search:
 
     def _report(self, act: Act, read: Event, name: str, place: Place, blank: _Blank, use: Scope) -> bool:
         """Whether it is certain."""
-        is_used = use.condition({})
+        is_used = use.condition
         points = blank.points.where(is_used)
-        reached = all_of(read.scope.condition({}), is_used)
+        reached = all_of(read.scope.condition, is_used)
         if not (found := judge(points, reached, read.scope, partial(self._is_meant, place, blank))):
             return False
         point, witness = found
@@ -298,7 +298,7 @@ def _own_symbols(
 ) -> list[Symbol]:
     """Those that may differ between the write and a read of the same buffer."""
     symbols = symbols_of(
-        *write.scope.counters(), write.scope.condition({}), place.condition, *place.coordinates or ()
+        *write.scope.counters(), write.scope.condition, place.condition, *place.coordinates or ()
     )
     for more in others:
         symbols |= dict.fromkeys(more)
@@ -328,7 +328,7 @@ def _aligned(write: Write, place: Place, own: list[Symbol], element: Indices | N
     intervals = [at_least(values[it], int(it.low)) for it in own if it.low > -inf]
     intervals += [at_least(int(it.high), values[it]) for it in own if it.high < inf]
     return values, all_of(
-        write.scope.condition(values, with_facts=False),
+        write.scope.is_taken(values),
         substituted(place.condition, values),
         *intervals,
         *(equal(substituted(index, values), wanted) for index, wanted in equations),

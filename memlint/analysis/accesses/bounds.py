@@ -111,7 +111,7 @@ def require(
             driving | sizing
         ):
             return Verdict.UNDECIDED
-        if sizing and low(index) >= 0 and sizing.isdisjoint(symbols_of(scope.condition({}))):
+        if sizing and low(index) >= 0 and sizing.isdisjoint(symbols_of(scope.condition)):
             walk.postponed.append(partial(_decide_if_looped_over, walk.record, demand, wanted))
             return Verdict.UNDECIDED
     return _decide(walk.record, demand, wanted)
@@ -155,7 +155,7 @@ def _decide(record: Record, demand: _Demand, wanted: Index) -> Verdict:
     )
     # A test of loaded floats can go either way, and says nothing about an index.
     indexing = symbols_of(wanted)
-    conditions = operands_of(Kind.ALL, demand.scope.condition({}))
+    conditions = operands_of(Kind.ALL, demand.scope.condition)
     guards = (
         it for it in conditions if any(type(on) is not Datum or on in indexing for on in symbols_of(it))
     )
@@ -203,7 +203,7 @@ def forbid_constant(walk: Walk, site: Site) -> None:
         return
     for condition, buffer, _ in locate(site.view, None):
         if buffer.constant:
-            reached = walk.scope.condition({})
+            reached = walk.scope.condition
             with suppress(GaveUp):
                 if found := judge(Points(all_of(reached, condition)), reached, walk.scope, lambda _: True):
                     walk.record.report(

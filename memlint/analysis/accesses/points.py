@@ -17,7 +17,6 @@ from memlint.analysis.accesses.terms import (
     Sum,
     Symbol,
     all_of,
-    at_least,
     negation,
     substituted,
     symbols_of,
@@ -76,15 +75,7 @@ class Points:
 
     def covers(self, condition: Index, kept: Collection[Symbol]) -> bool:
         """Whichever values of the kept symbols can meet the condition can also make a point."""
-        if not self.holes and condition == self.condition:
-            return True
-        whole = Points(all_of(condition))
-
-        def question() -> bool:
-            own = _read(1, kept) & _shadow(whole._set, kept)
-            return bool(own.is_subset(_shadow(self._set, kept)))
-
-        return ask(question)
+        return bool(ask(lambda: _read(condition, kept).is_subset(_shadow(self._set, kept))))
 
     # Without isl
 
@@ -113,14 +104,18 @@ class Points:
         return next((point for point in self._corners() if substituted(self._formula, point) == 1), None)
 
     def _corners(self) -> Iterator[Point]:
-        """The first and the last trip of all loops, for each setting of the flags and all unknowns 0."""
-        for flags in product((0, 1), repeat=len(self._flags)):
-            for at_end in (False, True):
-                point = dict(zip(self._flags, flags, strict=True))
-                for symbol in self.symbols:
-                    point.setdefault(symbol, _corner(symbol, point, at_end))
-                if all(symbol.low <= value <= symbol.high for symbol, value in point.items()):
-                    yield point
+        """The first and the last trip of all loops, for each setting of the flags and all unknowns 0 or 1."""
+        counters = sum(symbol.origin is Origin.COUNTER for symbol in self.symbols)
+        smallest = (0, 1)[: 1 + (len(self.symbols) > counters + len(self._flags))]
+        for unknown, at_end, *flags in product(
+            smallest, (0, 1)[: 1 + counters], *[(0, 1)] * len(self._flags)
+        ):
+            point = dict(zip(self._flags, flags, strict=True))
+            for symbol in self.symbols:
+                if symbol not in point:
+                    point[symbol] = _corner(symbol, point, bool(at_end), unknown)
+            if all(symbol.low <= value <= symbol.high for symbol, value in point.items()):
+                yield point
 
     # With isl
 
@@ -129,40 +124,40 @@ class Points:
         if weight(self.condition) + sum(weight(hole.condition) for hole in self.holes) > MAX_TOTAL_WEIGHT:
             raise GaveUp
         points = _read(self.condition, self.symbols)
+        space = points.get_space()
         for own, condition in self.holes:
             shared = [symbol for symbol in symbols_of(condition) if symbol not in own]
             points = (points - _read(condition, shared)).coalesce()
             if points.is_empty():
                 break
-        return points
+        return points.align_params(space)
 
     def _least(self) -> Point | None:
-        import islpy
+        from islpy import Val, dim_type
 
-        unknowns = [symbol for symbol in self.symbols if symbol.origin is not Origin.COUNTER]
-        points = self._set & _read(all_of(*(at_least(symbol, 0) for symbol in unknowns)), unknowns)
-        points = points.align_params(_read(1, self.symbols).get_space()).from_params()
-        points = points.move_dims(islpy.dim_type.set, 0, islpy.dim_type.param, 0, len(self.symbols))
+        points = self._set.from_params().move_dims(dim_type.set, 0, dim_type.param, 0, len(self.symbols))
+        for position, symbol in enumerate(self.symbols):
+            if symbol.origin is not Origin.COUNTER:
+                points = points.lower_bound_val(dim_type.set, position, Val.zero(points.get_ctx()))
         if points.is_empty():
             return None
         point = points.lexmin().sample_point()
         return {
-            symbol: point.get_coordinate_val(islpy.dim_type.set, position).to_python()
+            symbol: point.get_coordinate_val(dim_type.set, position).to_python()
             for position, symbol in enumerate(self.symbols)
         }
 
 
-def _corner(symbol: Symbol, point: Point, at_end: bool) -> int:
+def _corner(symbol: Symbol, point: Point, at_end: bool = False, unknown: int = 0) -> int:
     if isinstance(symbol, Counter) and symbol.origin is Origin.COUNTER:
         return value_at(symbol.last if at_end else symbol.lower, point)
-    return int(min(max(symbol.low, 0), symbol.high))
+    return int(min(max(symbol.low, unknown), symbol.high))
 
 
 def value_at(index: Index, point: Point) -> int:
     """A symbol that the point leaves free takes its first value."""
     values = {
-        symbol: point[symbol] if symbol in point else _corner(symbol, point, False)
-        for symbol in symbols_of(index)
+        symbol: point[symbol] if symbol in point else _corner(symbol, point) for symbol in symbols_of(index)
     }
     value = substituted(index, values)
     assert isinstance(value, int)
@@ -170,12 +165,12 @@ def value_at(index: Index, point: Point) -> int:
 
 
 def _shadow(points: IslSet, kept: Collection[Symbol]) -> IslSet:
-    import islpy
+    from islpy import dim_type
 
     names = set(map(_name, kept))
-    for position, name in reversed(list(enumerate(points.get_var_names(islpy.dim_type.param)))):
+    for position, name in reversed(list(enumerate(points.get_var_names(dim_type.param)))):
         if name not in names:
-            points = points.project_out(islpy.dim_type.param, position, 1)
+            points = points.project_out(dim_type.param, position, 1)
     return points
 
 

@@ -63,7 +63,8 @@ class Counter(Symbol):
     def takes(self, values: Mapping[Symbol, Index]) -> Index:
         """That it has a trip with its value among these."""
         own, lower, upper = (substituted(index, values) for index in (self, self.lower, self.upper))
-        return all_of(at_least(own, lower), below(own, upper), at_least(0, (own - lower) % self.step))
+        is_on_step = at_least(0, (own - lower) % self.step) if self.step > 1 else 1
+        return all_of(at_least(own, lower), below(own, upper), is_on_step)
 
 
 def unknowns_of(*indices: Index) -> set[Symbol]:
@@ -78,7 +79,7 @@ def unknowns_of(*indices: Index) -> set[Symbol]:
 class Scope:
     """Its parent, narrowed by one loop or one condition."""
 
-    __slots__ = ("counter", "guard", "height", "is_fact", "loops", "parent")
+    __slots__ = ("_condition", "counter", "guard", "height", "is_fact", "loops", "parent")
 
     def __init__(
         self, parent: Scope | None, counter: Counter | None = None, guard: Index = 1, is_fact: bool = False
@@ -88,6 +89,7 @@ class Scope:
         self.guard = guard
         # The guard skips nothing: where it does not hold, the program has ended.
         self.is_fact = is_fact
+        self._condition: Index | None = None if parent else 1
         self.height: int = parent.height + 1 if parent else 0
         self.loops: int = counter.depth if counter else parent.loops if parent else 0
 
@@ -121,14 +123,19 @@ class Scope:
         """From the outermost."""
         return [scope.counter for scope in self.outwards() if scope.counter][::-1]
 
-    def condition(self, values: Mapping[Symbol, Index], with_facts: bool = True) -> Index:
-        """That it is reached with these values in place of some symbols."""
+    @property
+    def condition(self) -> Index:
+        """That it is reached."""
+        if self._condition is None:
+            own = self.counter.takes({}) if self.counter else self.guard
+            self._condition = all_of(self.parent.condition if self.parent else 1, own)
+        return self._condition
+
+    def is_taken(self, values: Mapping[Symbol, Index]) -> Index:
+        """That it is not skipped, with these values in place of some symbols."""
+        scopes = (scope for scope in self.outwards() if not scope.is_fact)
         return all_of(
-            *(
-                scope.counter.takes(values) if scope.counter else substituted(scope.guard, values)
-                for scope in self.outwards()
-                if with_facts or not scope.is_fact
-            )
+            *(it.counter.takes(values) if it.counter else substituted(it.guard, values) for it in scopes)
         )
 
 

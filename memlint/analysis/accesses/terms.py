@@ -131,7 +131,7 @@ CONDITIONS = (Kind.TEST, Kind.ALL, Kind.ANY)
 
 
 class Compound(Term):
-    __slots__ = ("_hash", "kind", "operands")
+    __slots__ = ("_hash", "kind", "operands", "opposite")
 
     def __init__(self, kind: Kind, operands: tuple[Index, ...], low: float = 0, high: float = 1) -> None:
         self.kind = kind
@@ -140,6 +140,8 @@ class Compound(Term):
         self.high = high
         self.weight = 1 + sum(map(weight, operands))
         self._hash = hash(operands)
+        # The negation of a condition, once it has been needed.
+        self.opposite: Compound | None = None
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Compound and self.kind is other.kind and self.operands == other.operands
@@ -251,7 +253,7 @@ def select(condition: Index, if_true: Index, if_false: Index) -> Index:
 
 
 def at_least(left: Index, right: Index) -> Index:
-    margin = left - right
+    margin = left if right == 0 else left - right
     if isinstance(margin, int) or margin.low >= 0 or margin.high < 0:
         return int(low(margin) >= 0)
     if margin.weight <= _MAX_SPLIT_WEIGHT:
@@ -264,11 +266,13 @@ def at_least(left: Index, right: Index) -> Index:
 
 
 def below(left: Index, right: Index) -> Index:
+    if high(left) < low(right):
+        return 1
     return at_least(right, left + 1)
 
 
 def equal(left: Index, right: Index) -> Index:
-    return all_of(at_least(left, right), at_least(right, left))
+    return int(left == right) or all_of(at_least(left, right), at_least(right, left))
 
 
 def holds(flag: Index) -> Index:
@@ -278,11 +282,14 @@ def holds(flag: Index) -> Index:
 def negation(condition: Index) -> Index:
     if not isinstance(condition, Compound):
         return int(not condition)
-    if condition.kind is Kind.TEST:
-        return Compound(Kind.TEST, (-1 - condition.operands[0],))
-    return Compound(
-        Kind.ANY if condition.kind is Kind.ALL else Kind.ALL, (*map(negation, condition.operands),)
-    )
+    if not condition.opposite:
+        if condition.kind is Kind.TEST:
+            opposite = Compound(Kind.TEST, (-1 - condition.operands[0],))
+        else:
+            dual = Kind.ANY if condition.kind is Kind.ALL else Kind.ALL
+            opposite = Compound(dual, tuple(map(negation, condition.operands)))
+        condition.opposite, opposite.opposite = opposite, condition
+    return condition.opposite
 
 
 def all_of(*conditions: Index) -> Index:
@@ -294,13 +301,13 @@ def any_of(*conditions: Index) -> Index:
 
 
 def _connected(kind: Kind, conditions: Iterable[Index], neutral: int) -> Index:
-    parts = dict.fromkeys(_flattened(kind, conditions))
-    parts.pop(neutral, None)
-    if len(parts) < 2:
-        return next(iter(parts), neutral)
-    if 1 - neutral in parts or any(negation(part) in parts for part in parts):
+    open_ = [condition for condition in conditions if condition != neutral]
+    if len(open_) < 2:
+        return open_[0] if open_ else neutral
+    parts = dict.fromkeys(_flattened(kind, open_))
+    if 1 - neutral in parts or not parts.keys().isdisjoint(map(negation, parts)):
         return 1 - neutral
-    return Compound(kind, tuple(parts))
+    return Compound(kind, tuple(parts)) if len(parts) > 1 else open_[0]
 
 
 # Symbols
@@ -336,12 +343,15 @@ _BUILD: dict[Kind, Callable[..., Index]] = {
 
 
 def substituted(index: Index, values: Mapping[Symbol, Index]) -> Index:
+    if not values:
+        return index
     if isinstance(index, Symbol):
         return values.get(index, index)
     if isinstance(index, Sum):
         total: Index = index.constant
         for part, factor in index.parts.items():
-            total = _combined(total, substituted(part, values), factor)
+            value = substituted(part, values)
+            total = total + value * factor if isinstance(value, int) else _combined(total, value, factor)
         return total
     if isinstance(index, Compound):
         operands = tuple(substituted(operand, values) for operand in index.operands)
