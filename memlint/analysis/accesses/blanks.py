@@ -6,17 +6,24 @@ that is not understood counts as one of all that it might write.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from math import inf
 from typing import NamedTuple
 
 from memlint.analysis.accesses.boxes import Box
 from memlint.analysis.accesses.contents import Contents, Event, Read, Suspect, Write
-from memlint.analysis.accesses.faults import AccessFault, AccessKind, Act
-from memlint.analysis.accesses.points import Hole, Point, Points, value_at
-from memlint.analysis.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Counter, Scope, unknowns_of
+from memlint.analysis.accesses.faults import AccessKind, Act
+from memlint.analysis.accesses.overlaps import (
+    Instance,
+    hitting,
+    may_overlap,
+    may_precede,
+    own_symbols,
+    precedes,
+)
+from memlint.analysis.accesses.points import Hole, Points, value_at
+from memlint.analysis.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Scope, unknowns_of
 from memlint.analysis.accesses.terms import (
     Index,
     Kind,
@@ -26,26 +33,22 @@ from memlint.analysis.accesses.terms import (
     any_of,
     at_least,
     below,
-    equal,
-    high,
-    linear,
-    low,
+    inside,
     operands_of,
     substituted,
     symbols_of,
 )
 from memlint.analysis.accesses.verdicts import judge
-from memlint.analysis.accesses.views import Buffer, Indices, Place, locate, route
-from memlint.analysis.accesses.walk import Record, Walk
+from memlint.analysis.accesses.views import Buffer, Indices, Place, locate
+from memlint.analysis.accesses.walk import Walk
 from memlint.analysis.isl import GaveUp
 from memlint.ir import Operation
 
-# Looking at a write costs 1 and subtracting it more, so that the work on a buffer is linear in its accesses.
-_FIRST_BUDGET, _BUDGET_PER_ACCESS, _COST_OF_HOLE = 20_000, 100, 25
+# To look at a write costs 1 and to subtract it more, so that the work on a buffer is linear in its accesses.
+_FIRST_BUDGET, _BUDGET_PER_ACCESS, _COST_OF_HOLE = 20_000, 30, 25
 _MAX_COPYING_OPS = 24
+# A read is compared with so many of the latest copies of blank elements.
 _MAX_STAINS = 4
-
-Values = Mapping[Symbol, Index]
 
 
 class _Blank(NamedTuple):
@@ -57,27 +60,20 @@ class _Blank(NamedTuple):
     coordinates: Indices
     copies: tuple[Operation, ...] = ()
 
-    def substituted(self, values: Values) -> _Blank:
+    def substituted(self, values: Mapping[Symbol, Index]) -> _Blank:
         coordinates = [substituted(index, values) for index in self.coordinates]
         return self._replace(points=self.points.substituted(values), coordinates=coordinates)
-
-
-class _Instance(NamedTuple):
-    """One trip of an event, with these values for its symbols."""
-
-    event: Event
-    values: Values
 
 
 def find_blank_reads(walk: Walk) -> None:
     search = _Search(walk)
     for read in walk.reads:
-        if read.scope.height <= MAX_HEIGHT:
-            with suppress(GaveUp):
+        with suppress(GaveUp):
+            if read.scope.height <= MAX_HEIGHT:
                 search.follow(read)
-    for buffer in list(search.stains):
-        if buffer.outlives and buffer not in search.reported:
-            with suppress(GaveUp):
+    for buffer in search.stains:
+        with suppress(GaveUp):
+            if walk.is_outermost and buffer.outlives and buffer not in search.reported:
                 search.hand_out(buffer)
 
 
@@ -90,115 +86,120 @@ class _Search:
         self.budgets: dict[Contents, int] = {}
 
     def follow(self, read: Read) -> None:
-        uses = _uses(read, self.walk.record)
-        if uses and not self.walk.record.is_settled(read.op, AccessKind.UNINITIALIZED_READ):
-            use = min(uses, key=lambda scope: scope.height)
-            for suspect in read.suspects:
-                for blank in self._blanks(read, suspect):
-                    if self._report(Act.READS, read, read.name, suspect.place, blank, use):
-                        self.reported.add(suspect.place.buffer)
-                        return
-        elif not uses:
-            for suspect in read.suspects if read.copies else ():
-                for blank in self._blanks(read, suspect):
-                    if len(blank.copies) < _MAX_COPYING_OPS and not blank.points.is_empty():
-                        self._stain(read, blank)
+        """Reports it if it uses a blank element, or else notes where it copies one."""
+        use = min(self._uses(read), key=lambda scope: scope.height, default=None)
+        if (
+            self.walk.record.has_error(read.site.op, AccessKind.UNINITIALIZED_READ)
+            if use
+            else not read.copies
+        ):
+            return
+        for suspect in read.suspects:
+            for blank in self._blanks(read, suspect):
+                if use and self._report(read, suspect.place.buffer, blank, use):
+                    return
+                if not use and len(blank.copies) < _MAX_COPYING_OPS and not blank.points.is_empty():
+                    self._stain(read, blank)
+
+    def _uses(self, read: Read) -> Iterator[Scope]:
+        """Where something is computed from what it reads."""
+        if not (read.value or read.copies):
+            yield read.scope
+        storing = {write.site.op for write in read.copies}
+        for user in read.value.users if read.value else ():
+            is_copy = user in storing or (user.parent in storing and user is user.block.operations[-1])
+            scope = read.scopes.get(user.block)
+            if scope and scope.height <= MAX_HEIGHT and not (is_copy or self.walk.record.is_dead(user)):
+                yield scope
 
     def _stain(self, read: Read, blank: _Blank) -> None:
-        for write in (write for writes in read.copies.values() for write in writes):
-            for buffer in dict.fromkeys(write.view.buffers):
-                if buffer in self.walk.contents and self.walk.contents[buffer].lost_at > write.number:
-                    lanes = {
-                        old: new
-                        for old, new in zip(read.lanes, write.lanes, strict=False)
-                        if isinstance(old, Symbol)
-                    }
-                    copied = blank.substituted(lanes)._replace(
-                        copies=(*blank.copies, *dict.fromkeys((read.op, write.op)))
-                    )
+        for write in read.copies:
+            lanes = zip(read.lanes, write.lanes, strict=False)
+            copied = blank.substituted({old: new for old, new in lanes if isinstance(old, Symbol)})
+            copied = copied._replace(copies=(*blank.copies, *dict.fromkeys((read.site.op, write.site.op))))
+            for buffer in dict.fromkeys(write.site.view.buffers):
+                contents = self.walk.contents.get(buffer)
+                if contents and contents.lost_at > write.number and write.scope.height <= MAX_HEIGHT:
                     self.stains.setdefault(buffer, []).append((write, copied))
 
     def hand_out(self, buffer: Buffer) -> None:
         """As if all of it were read at the end."""
         walk = self.walk
         walk.scope = Scope(None)
-        if walk.contents[buffer].stained_at and (element := walk.spread(buffer.sizes or ())) is not None:
-            end = Event(walk.now + 1, self.stains[buffer][0][0].op, (), walk.scope, buffer, element)
-            place = Place(1, buffer, element)
-            for write, blank in self._copied(end, place, end.scope.condition):
-                end.op, end.calls = write.op, write.calls
-                # To return the clone of a blank buffer is no worse than to return that buffer.
-                if write.op is not buffer.op and self._report(
-                    Act.HANDS_OUT, end, buffer.name, place, blank, end.scope
-                ):
-                    return
+        if not walk.contents[buffer].stained_at or (element := walk.spread(buffer.sizes or ())) is None:
+            return
+        end = Event(walk.now + 1, self.stains[buffer][0][0].site, walk.scope)
+        for write, blank in self._copied(end, Place(1, buffer, element), end.scope.condition):
+            end.site = write.site._replace(act=Act.HANDS_OUT, name=buffer.name)
+            # To return the clone of a blank buffer is no worse than to return that buffer.
+            if write.site.op is not buffer.op and self._report(end, buffer, blank, end.scope):
+                return
 
     def _blanks(self, read: Read, suspect: Suspect) -> Iterator[_Blank]:
         place, gaps = suspect
         buffer, element = place.buffer, place.coordinates
         reached = all_of(read.scope.condition, place.condition)
         if element is not None and not read.is_in_bounds:
-            reached = all_of(reached, *map(_is_inside, element, buffer.sizes or ()))
+            reached = all_of(reached, *map(inside, element, buffer.sizes or ()))
         if gaps != []:
-            if gaps and element is not None:
-                reached = all_of(reached, any_of(*(_is_in_box(element, gap) for gap in gaps)))
-            holes = self._holes(read, place, reached, None)
-            yield _Blank(Points(reached, holes), buffer, element or ())
-            reached = all_of(read.scope.condition, place.condition)
+            is_left = any_of(*(_is_in_box(element or (), gap) for gap in gaps)) if gaps else 1
+            points = Points(all_of(reached, is_left), self._holes(read, place, reached, None))
+            yield _Blank(points, buffer, element or ())
         if element is not None:
             yield from (blank for _, blank in self._copied(read, place, reached))
 
     def _copied(self, read: Event, place: Place, reached: Index) -> Iterator[tuple[Write, _Blank]]:
         buffer = place.buffer
         for write, blank in reversed(self.stains.get(buffer, [])[-_MAX_STAINS:]):
-            for there in locate(write.view, write.indices):
-                if there.buffer is not buffer or there.coordinates is None:
+            for there in locate(write.site.view, write.indices):
+                own = own_symbols(write, there, [*blank.points.symbols, *symbols_of(*blank.coordinates)])
+                is_exact = there.coordinates is not None and all(it.origin is not Origin.OPAQUE for it in own)
+                if there.buffer is not buffer or not is_exact:
                     continue
-                own = _own_symbols(write, there, blank.points.symbols, symbols_of(*blank.coordinates))
-                if any(symbol.origin is Origin.OPAQUE for symbol in own):
-                    continue
-                values, hits = _aligned(write, there, own, place.coordinates)
-                copy = _Instance(write, values)
-                is_copied = all_of(reached, hits, all_of(*_orders(copy, _Instance(read, {}), buffer)))
+                copy, hits = hitting(write, there, own, place.coordinates)
+                is_copied = all_of(reached, hits, *precedes(copy, Instance(read, {}), buffer))
                 if is_copied != 0:
-                    source = blank.substituted(values)
+                    source = blank.substituted(copy.values)
                     holes = source.points.holes + self._holes(read, place, is_copied, copy)
-                    yield (
-                        write,
-                        source._replace(points=Points(all_of(is_copied, source.points.condition), holes)),
-                    )
+                    points = Points(all_of(is_copied, source.points.condition), holes)
+                    yield write, source._replace(points=points)
 
-    def _holes(self, read: Event, place: Place, reached: Index, since: _Instance | None) -> list[Hole]:
+    def _holes(self, read: Event, place: Place, reached: Index, since: Instance | None) -> list[Hole]:
         """Where a write to the element comes before the read, and after the copy if there is one."""
         buffer, holes = place.buffer, []
-        contents, given = self.walk.contents[buffer], set(operands_of(Kind.ALL, reached))
+        given, shared = set(operands_of(Kind.ALL, reached)), symbols_of(*place.coordinates or ())
+        for write, there in self._writes(read, place, since):
+            instance, hits = hitting(write, there, own_symbols(write, there), place.coordinates)
+            is_before = any_of(*precedes(instance, Instance(read, {}), buffer))
+            is_after = any_of(*precedes(since, instance, buffer)) if since else 1
+            parts = operands_of(Kind.ALL, all_of(hits, is_before, is_after))
+            if (condition := all_of(*(part for part in parts if part not in given))) == 1:
+                return [Hole((), 1)]
+            new = symbols_of(*instance.values.values())
+            own = [
+                it
+                for it in symbols_of(condition)
+                if it in new and it.depth == EVERY_LOOP and it not in shared
+            ]
+            holes.append(Hole(own, condition))
+        return holes
+
+    def _writes(self, read: Event, place: Place, since: Instance | None) -> Iterator[tuple[Write, Place]]:
+        """Those that may make a hole, from the latest."""
+        buffer = place.buffer
+        contents = self.walk.contents[buffer]
         self._spend(contents, -_BUDGET_PER_ACCESS)
         for write in reversed(contents.writes):
             self._spend(contents, 1)
-            if (not since and write.boxed_at <= read.number) or not _may_precede(write, read, buffer):
+            if write.boxed_at <= read.number and not since:
                 continue
-            if since and not _may_precede(since.event, write, buffer):
-                continue
-            for there in locate(write.view, write.indices):
-                if there.buffer is buffer and _may_overlap(there.coordinates, place.coordinates):
-                    self._spend(contents, _COST_OF_HOLE)
-                    values, hits = _aligned(write, there, _own_symbols(write, there), place.coordinates)
-                    instance = _Instance(write, values)
-                    is_between = all_of(
-                        any_of(*_orders(instance, _Instance(read, {}), buffer)),
-                        any_of(*_orders(since, instance, buffer)) if since else 1,
-                    )
-                    rest = all_of(
-                        *(it for it in operands_of(Kind.ALL, all_of(hits, is_between)) if it not in given)
-                    )
-                    if rest == 1:
-                        return [Hole((), 1)]
-                    fresh = symbols_of(*values.values()).keys() - symbols_of(
-                        reached, *place.coordinates or ()
-                    )
-                    own = [it for it in symbols_of(rest) if it in fresh and it.depth == EVERY_LOOP]
-                    holes.append(Hole(own, rest))
-        return holes
+            if write.scope.height > MAX_HEIGHT:
+                raise GaveUp
+            if may_precede(write, read, buffer) and (not since or may_precede(since.event, write, buffer)):
+                for there in locate(write.site.view, write.indices):
+                    if there.buffer is buffer and may_overlap(there.coordinates, place.coordinates):
+                        self._spend(contents, _COST_OF_HOLE)
+                        yield write, there
 
     def _spend(self, contents: Contents, cost: int) -> None:
         first = _FIRST_BUDGET + _BUDGET_PER_ACCESS * len(contents.writes)
@@ -206,130 +207,33 @@ class _Search:
         if not self.budgets[contents]:
             raise GaveUp
 
-    def _report(self, act: Act, read: Event, name: str, place: Place, blank: _Blank, use: Scope) -> bool:
+    def _report(self, read: Event, buffer: Buffer, blank: _Blank, use: Scope) -> bool:
         """Whether it is certain."""
-        is_used = use.condition
-        points = blank.points.where(is_used)
-        reached = all_of(read.scope.condition, is_used)
-        if not (found := judge(points, reached, read.scope, partial(self._is_meant, place, blank))):
+        reached = all_of(read.scope.condition, use.condition)
+        found = judge(blank.points.where(use.condition), reached, read.scope, lambda _: self._is_meant(blank))
+        if not found:
             return False
         point, witness = found
-        self.walk.record.report(
-            AccessFault(
-                *(AccessKind.UNINITIALIZED_READ, act, read.op, read.calls, witness, name),
-                *(blank.buffer.name, blank.buffer.op, route(read.view, place.buffer)),
-                element=tuple(value_at(index, point) for index in blank.coordinates),
-                sources=blank.copies,
-            )
-        )
+        fault = read.site.fault(AccessKind.UNINITIALIZED_READ, witness, buffer, blank.buffer)
+        element = tuple(value_at(index, point) for index in blank.coordinates)
+        self.walk.record.report(fault._replace(element=element, sources=blank.copies))
+        self.reported.add(buffer)
         return witness.is_certain
 
-    def _is_meant(self, place: Place, blank: _Blank, _: Point) -> bool:
+    def _is_meant(self, blank: _Blank) -> bool:
         """What is read and what is written depend on the same unknowns, and not on two that may be equal."""
-        reading = unknowns_of(*place.coordinates or (), *blank.coordinates, blank.points.condition)
+        reading = unknowns_of(*blank.coordinates, blank.points.condition)
         writing = unknowns_of(*(hole.condition for hole in blank.points.holes))
-        sizing = unknowns_of(*blank.buffer.sizes or ())
         if self.walk.are_one_shape(reading | writing, blank.buffer):
             return True
         if not reading:
             return all(symbol.origin is Origin.NUMBER for symbol in writing)
+        sizing = unknowns_of(*blank.buffer.sizes or ())
         return writing <= reading and unknowns_of(*blank.coordinates) <= writing | sizing
-
-
-def _uses(read: Read, record: Record) -> list[Scope]:
-    """Where something is computed from what it reads."""
-    if not read.value:
-        return [] if read.copies else [read.scope]
-    users = (user for user in read.value.users if user not in read.copies and user.block in read.scopes)
-    scopes = (read.scopes[user.block] for user in users if not record.is_dead(user))
-    return [scope for scope in scopes if scope.height <= MAX_HEIGHT]
-
-
-def _is_inside(index: Index, size: Index) -> Index:
-    return all_of(at_least(index, 0), below(index, size))
 
 
 def _is_in_box(element: Indices, box: Box) -> Index:
     return all_of(
         *(at_least(index, int(start)) for index, (start, _) in zip(element, box, strict=True)),
-        *(
-            below(index, int(end))
-            for index, (_, end) in zip(element, box, strict=True)
-            if end <= high(index) and end < inf
-        ),
-    )
-
-
-def _may_overlap(one: Indices | None, other: Indices | None) -> bool:
-    return all(low(a) <= high(b) and low(b) <= high(a) for a, b in zip(one or (), other or (), strict=False))
-
-
-def _shared_loops(first: Event, second: Event, buffer: Buffer) -> list[Counter]:
-    """Those around both in whose trips the buffer is the same."""
-    pairs = zip(first.scope.counters(), second.scope.counters(), strict=False)
-    return [one for one, other in pairs if one is other and one.depth > buffer.scope.loops]
-
-
-def _may_precede(first: Event, second: Event, buffer: Buffer) -> bool:
-    if first.scope.height > MAX_HEIGHT:
-        raise GaveUp
-    return first.number < second.number or bool(_shared_loops(first, second, buffer))
-
-
-def _orders(first: _Instance, second: _Instance, buffer: Buffer) -> list[Index]:
-    """That the first comes first: if parallel loops run trip by trip, and if all trips keep in step."""
-    loops = _shared_loops(first.event, second.event, buffer)
-    orders = []
-    for ordering in (loops, [loop for loop in loops if not loop.is_parallel]):
-        is_before: Index = int(first.event.number < second.event.number)
-        for loop in reversed(ordering):
-            one, other = first.values.get(loop, loop), second.values.get(loop, loop)
-            is_before = (
-                at_least(other, one)
-                if is_before == 1
-                else any_of(below(one, other), all_of(equal(one, other), is_before))
-            )
-        orders.append(is_before)
-    return orders
-
-
-def _own_symbols(
-    write: Write, place: Place, *others: Sequence[Symbol] | Mapping[Symbol, None]
-) -> list[Symbol]:
-    """Those that may differ between the write and a read of the same buffer."""
-    symbols = symbols_of(
-        *write.scope.counters(), write.scope.condition, place.condition, *place.coordinates or ()
-    )
-    for more in others:
-        symbols |= dict.fromkeys(more)
-    return [symbol for symbol in symbols if symbol.depth > place.buffer.scope.loops]
-
-
-def _aligned(write: Write, place: Place, own: list[Symbol], element: Indices | None) -> tuple[Values, Index]:
-    """New values for the write's own symbols, and the condition that with those it writes the element."""
-    values: dict[Symbol, Index] = {symbol: Symbol(Origin.COUNTER, EVERY_LOOP) for symbol in own}
-    fresh = set(values.values())
-    equations = []
-    for index, wanted in zip(place.coordinates or (), element or (), strict=False):
-        difference = substituted(index, values) - wanted
-        # Solving for a symbol spares isl the work, and often the question.
-        factors = linear(difference)[0]
-        nested = symbols_of(*(part for part in factors if not isinstance(part, Symbol)))
-        solvable = [
-            it
-            for it in factors
-            if isinstance(it, Symbol) and it in fresh and abs(factors[it]) == 1 and it not in nested
-        ]
-        if solvable:
-            solution = {solvable[-1]: solvable[-1] - difference * factors[solvable[-1]]}
-            values = {symbol: substituted(value, solution) for symbol, value in values.items()}
-        else:
-            equations.append((index, wanted))
-    intervals = [at_least(values[it], int(it.low)) for it in own if it.low > -inf]
-    intervals += [at_least(int(it.high), values[it]) for it in own if it.high < inf]
-    return values, all_of(
-        write.scope.is_taken(values),
-        substituted(place.condition, values),
-        *intervals,
-        *(equal(substituted(index, values), wanted) for index, wanted in equations),
+        *(below(index, int(end)) for index, (_, end) in zip(element, box, strict=True) if end < inf),
     )

@@ -1,16 +1,15 @@
-"""Decides whether an index lies within a size, or two sizes agree: by intervals, by loop bounds, or by isl."""
+"""Decides whether an index lies within a size, or two sizes agree: by intervals, loop bounds, or isl."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 from math import inf
-from typing import NamedTuple
 
-from memlint.analysis.accesses.faults import AccessFault, AccessKind, Act
+from memlint.analysis.accesses.faults import AccessKind, Act, Witness
 from memlint.analysis.accesses.points import Point, Points, value_at
-from memlint.analysis.accesses.scopes import MAX_HEIGHT, Counter, Scope, unknowns_of
+from memlint.analysis.accesses.record import Site, Verdict
+from memlint.analysis.accesses.scopes import MAX_HEIGHT, Counter, unknowns_of
 from memlint.analysis.accesses.terms import (
     Compound,
     Datum,
@@ -24,6 +23,7 @@ from memlint.analysis.accesses.terms import (
     below,
     equal,
     high,
+    inside,
     linear,
     low,
     negation,
@@ -31,35 +31,17 @@ from memlint.analysis.accesses.terms import (
     symbols_of,
 )
 from memlint.analysis.accesses.verdicts import judge, natural
-from memlint.analysis.accesses.views import Indices, View, locate, route
-from memlint.analysis.accesses.walk import Record, Verdict, Walk
+from memlint.analysis.accesses.views import Indices, locate
+from memlint.analysis.accesses.walk import Walk
 from memlint.analysis.isl import GaveUp
-from memlint.ir import Operation
 
 _AGREEMENTS = (Act.NEEDS_SIZE, Act.NEEDS_RANK, Act.NEEDS_STRIDE, Act.NEEDS_OFFSET)
 _MAX_SUBSTITUTIONS = 40
 # An index that can be this far out is driven by an unknown that has nothing to do with the size.
 _FAR = 2**40
 
-
-class Site(NamedTuple):
-    op: Operation
-    name: str
-    view: View
-    act: Act
-
-
-class _Demand(NamedTuple):
-    site: Site
-    calls: tuple[Operation, ...]
-    scope: Scope
-    index: Index
-    size: Index
-    dimension: int | None
-    # To break it is a fault only where this holds.
-    matters: Index
-    # Its unknowns are sizes of one allocation.
-    is_one_shape: bool
+# Gives the condition under which it is a fault to break a demand.
+Matters = Callable[[], Index]
 
 
 def are_plainly_inside(indices: Indices, sizes: Indices) -> bool:
@@ -71,54 +53,39 @@ def are_plainly_inside(indices: Indices, sizes: Indices) -> bool:
     return True
 
 
-def require_inside(walk: Walk, site: Site, indices: Indices, sizes: Indices, matters: Index = 1) -> Verdict:
-    verdict = Verdict.PROVED
-    for dimension, (index, size) in enumerate(zip(indices, sizes, strict=True)):
-        verdict = max(
-            verdict, require(walk, site, index, size, dimension if len(sizes) > 1 else None, matters)
-        )
-    return verdict
+def require_inside(
+    walk: Walk, site: Site, indices: Indices, sizes: Indices, matters: Matters | None = None
+) -> Verdict:
+    if are_plainly_inside(indices, sizes):
+        return Verdict.PROVED
+    return max(
+        require(walk, site, index, size, dimension if len(sizes) > 1 else None, matters)
+        for dimension, (index, size) in enumerate(zip(indices, sizes, strict=True))
+    )
 
 
 def require(
-    walk: Walk, site: Site, index: Index, size: Index, dimension: int | None = None, matters: Index = 1
+    walk: Walk,
+    site: Site,
+    index: Index,
+    size: Index,
+    dimension: int | None = None,
+    matters: Matters | None = None,
 ) -> Verdict:
     """That the index lies within the size or, for an agreement, is the same."""
-    is_agreement = site.act in _AGREEMENTS
-    wanted = equal(index, size) if is_agreement else all_of(at_least(index, 0), below(index, size))
+    wanted = equal(index, size) if site.act in _AGREEMENTS else inside(index, size)
     if wanted == 1:
         return Verdict.PROVED
-    scope = walk.scope
-    if walk.record.is_settled(site.op, AccessKind.OUT_OF_BOUNDS):
+    if walk.record.has_error(site.op, AccessKind.OUT_OF_BOUNDS):
         return Verdict.FAULTY
-    if scope.height > MAX_HEIGHT:
+    if walk.scope.height > MAX_HEIGHT:
         return Verdict.UNDECIDED
-    guards = {it for outer in scope.outwards() for it in operands_of(Kind.ALL, outer.guard)}
-    wanted = all_of(
-        *(
-            it
-            for it in operands_of(Kind.ALL, wanted)
-            if not _follows(it, guards, iter(range(_MAX_SUBSTITUTIONS)))
-        )
-    )
+    guards = {it for scope in walk.scope.outwards() for it in operands_of(Kind.ALL, scope.guard)}
+    budget = iter(range(_MAX_SUBSTITUTIONS))
+    wanted = all_of(*(it for it in operands_of(Kind.ALL, wanted) if not _follows(it, guards, budget)))
     if wanted == 1:
         return Verdict.PROVED
-    driving, sizing = unknowns_of(index), unknowns_of(size)
-    is_one_shape = bool(driving) and walk.are_one_shape(driving | sizing, site.view)
-    demand = _Demand(site, walk.frame.calls, scope, index, size, dimension, matters, is_one_shape)
-    if wanted != 0 and not is_one_shape and driving.isdisjoint(sizing):
-        if _is_unbounded(index - size if is_agreement else index) and unknowns_of(*guards).isdisjoint(
-            driving | sizing
-        ):
-            return Verdict.UNDECIDED
-        if sizing and low(index) >= 0 and sizing.isdisjoint(symbols_of(scope.condition)):
-            walk.postponed.append(partial(_decide_if_looped_over, walk.record, demand, wanted))
-            return Verdict.UNDECIDED
-    return _decide(walk.record, demand, wanted)
-
-
-def _is_unbounded(index: Index) -> bool:
-    return low(index) == -inf or high(index) == inf
+    return _Demand(walk, site, index, size, dimension, wanted, matters).decide(walk, unknowns_of(*guards))
 
 
 def _follows(condition: Index, guards: set[Index], budget: Iterator[int]) -> bool:
@@ -130,86 +97,122 @@ def _follows(condition: Index, guards: set[Index], budget: Iterator[int]) -> boo
         return all(each) if condition.kind is Kind.ALL else any(each)
     [margin] = condition.operands
     factors = linear(margin)[0]
-    counter = max(
-        (part for part in factors if isinstance(part, Counter)), key=lambda it: it.serial, default=None
-    )
-    if counter is None or next(budget, None) is None:
+    counters = [part for part in factors if isinstance(part, Counter)]
+    if not counters or next(budget, None) is None:
         return False
-    worst = (
-        counter.lower if factors[counter] > 0 else counter.last if counter.is_constant else counter.upper - 1
-    )
+    counter = max(counters, key=lambda it: it.serial)
+    greatest = counter.last if counter.is_constant else counter.upper - 1
+    worst = counter.lower if factors[counter] > 0 else greatest
     return _follows(at_least(margin + (worst - counter) * factors[counter], 0), guards, budget)
 
 
-def _decide_if_looped_over(record: Record, demand: _Demand, wanted: Index, looped_over: set[Symbol]) -> None:
-    """An index with no relation to its size is a precondition, unless a loop shows that any size will do."""
-    if all(symbol.origin is Origin.NUMBER and symbol in looped_over for symbol in unknowns_of(demand.size)):
-        _decide(record, demand, wanted)
+class _Demand:
+    """What is still wanted of an index and a size, once intervals and loop bounds have had their say."""
 
+    def __init__(
+        self,
+        walk: Walk,
+        site: Site,
+        index: Index,
+        size: Index,
+        dimension: int | None,
+        wanted: Index,
+        matters: Matters | None,
+    ) -> None:
+        self.record = walk.record
+        self.scope = walk.scope
+        self.site = site
+        self.index = index
+        self.size = size
+        self.dimension = dimension
+        self.wanted = wanted
+        self.matters = matters
+        self.driving = unknowns_of(index)
+        self.sizing = unknowns_of(size)
+        # The code is plainly meant for every value of those unknowns.
+        self.is_general = bool(self.driving) and walk.are_one_shape(self.driving | self.sizing, site.view)
 
-def _decide(record: Record, demand: _Demand, wanted: Index) -> Verdict:
-    site = demand.site
-    # No buffer has a negative size.
-    sizes = (
-        size for buffer in site.view.buffers[:1] if len(site.view.buffers) == 1 for size in buffer.sizes or ()
-    )
-    # A test of loaded floats can go either way, and says nothing about an index.
-    indexing = symbols_of(wanted)
-    conditions = operands_of(Kind.ALL, demand.scope.condition)
-    guards = (
-        it for it in conditions if any(type(on) is not Datum or on in indexing for on in symbols_of(it))
-    )
-    reached = all_of(*guards, *(at_least(size, 0) for size in sizes))
-    broken = Points(all_of(reached, negation(wanted)))
-    with suppress(GaveUp):
-        if broken.is_empty():
-            return Verdict.PROVED
-        faulty = broken.where(demand.matters)
-        if found := judge(faulty, reached, demand.scope, partial(_is_near, demand, faulty)):
-            point, witness = found
-            places = locate(site.view, None)
-            buffer = next((it.buffer for it in places if value_at(it.condition, point)), places[0].buffer)
-            record.report(
-                AccessFault(
-                    *(AccessKind.OUT_OF_BOUNDS, site.act, site.op, demand.calls, witness, site.name),
-                    *(buffer.name, buffer.op, route(site.view, buffer)),
-                    element=(value_at(demand.index, point),),
-                    limit=value_at(demand.size, point),
-                    dimension=demand.dimension,
-                    is_dead=record.is_dead(site.op),
-                )
-            )
-            record.count(site.op, Verdict.FAULTY)
-            return Verdict.FAULTY
-    return Verdict.UNDECIDED
+    def decide(self, walk: Walk, guarded: set[Symbol]) -> Verdict:
+        """What is a mere precondition of the function stays undecided, and is not worth a question."""
+        driving, sizing = self.driving, self.sizing
+        if self.wanted == 0 or self.is_general or driving & sizing:
+            return self._solve()
+        reach = self.index - self.size if self.site.act in _AGREEMENTS else self.index
+        if inf in (-low(reach), high(reach)) and guarded.isdisjoint(driving | sizing):
+            return Verdict.UNDECIDED
+        is_free = sizing and low(self.index) >= 0 and sizing.isdisjoint(symbols_of(self.scope.condition))
+        verdict = Verdict.UNDECIDED if is_free else self._solve()
+        if verdict is Verdict.UNDECIDED and sizing and not driving:
+            walk.postponed.append(self._solve_if_looped_over)
+        return verdict
 
+    def _solve_if_looped_over(self, looped_over: set[Symbol]) -> None:
+        """A fixed index may demand a least size, unless a loop up to that size shows that any will do."""
+        if all(symbol.origin is Origin.NUMBER for symbol in self.sizing) and self.sizing <= looped_over:
+            self.is_general = True
+            self._solve()
 
-def _is_near(demand: _Demand, faulty: Points, point: Point) -> bool:
-    """Index and size come from the same unknowns: once those are fixed, the one is never far from the other."""
-    index, size = demand.index, demand.size
-    driving, sizing = unknowns_of(index), unknowns_of(size)
-    if any(symbol.origin is Origin.SIZE for symbol in sizing - driving):
-        return False
-    if demand.is_one_shape or (driving <= sizing and demand.site.act not in _AGREEMENTS):
-        return True
-    fixed = (equal(symbol, point[symbol]) for symbol in faulty.symbols if symbol in driving & sizing)
-    is_far = any_of(at_least(index, size + _FAR), below(index, -_FAR), at_least(size, index + _FAR))
-    return faulty.where(all_of(is_far, natural(faulty.symbols), *fixed)).is_empty()
+    def _solve(self) -> Verdict:
+        reached = self._reached()
+        broken = Points(all_of(reached, negation(self.wanted)))
+        with suppress(GaveUp):
+            if broken.is_empty():
+                return Verdict.PROVED
+            matters = self.matters() if self.matters else 1
+            faulty = broken.where(matters)
+            if found := judge(
+                faulty, reached, self.scope, lambda point: self._is_near(faulty, matters, point)
+            ):
+                self._report(*found)
+                return Verdict.FAULTY
+        return Verdict.UNDECIDED
+
+    def _reached(self) -> Index:
+        # A test of loaded floats can go either way, and says nothing about an index.
+        indexing = symbols_of(self.wanted)
+        guards = [
+            guard
+            for guard in operands_of(Kind.ALL, self.scope.condition)
+            if any(not isinstance(symbol, Datum) or symbol in indexing for symbol in symbols_of(guard))
+        ]
+        # No buffer has a negative size.
+        buffer, *others = self.site.view.buffers
+        return all_of(*guards, *(at_least(size, 0) for size in (buffer.sizes or ()) if not others))
+
+    def _is_near(self, faulty: Points, matters: Index, point: Point) -> bool:
+        """Index and size come from the same unknowns: with those fixed, they are never far apart."""
+        driving, sizing, index, size = self.driving, self.sizing, self.index, self.size
+        if self.is_general:
+            return True
+        if any(symbol.origin is Origin.SIZE for symbol in sizing - driving):
+            return False
+        if self.site.act not in _AGREEMENTS and driving <= sizing:
+            return bool(driving) or not (sizing or unknowns_of(matters))
+        fixed = (equal(symbol, point[symbol]) for symbol in faulty.symbols if symbol in driving & sizing)
+        is_far = any_of(at_least(index, size + _FAR), below(index, -_FAR), at_least(size, index + _FAR))
+        return faulty.where(all_of(is_far, natural(faulty.symbols), *fixed)).is_empty()
+
+    def _report(self, point: Point, witness: Witness) -> None:
+        places = locate(self.site.view, None)
+        buffer = next((it.buffer for it in places if value_at(it.condition, point)), places[0].buffer)
+        fault = self.site.fault(AccessKind.OUT_OF_BOUNDS, witness, buffer)._replace(
+            element=(value_at(self.index, point),),
+            limit=value_at(self.size, point),
+            dimension=self.dimension,
+            is_dead=self.record.is_dead(self.site.op),
+        )
+        self.record.report(fault)
+        self.record.count(self.site.op, Verdict.FAULTY)
 
 
 def forbid_constant(walk: Walk, site: Site) -> None:
     """For an op that writes to its operand."""
-    if not (walk.globals and any(it.constant for it in site.view.buffers)) or walk.scope.height > MAX_HEIGHT:
+    if not site.view.may_be_constant or walk.scope.height > MAX_HEIGHT:
         return
+    reached = walk.scope.condition
     for condition, buffer, _ in locate(site.view, None):
-        if buffer.constant:
-            reached = walk.scope.condition
-            with suppress(GaveUp):
-                if found := judge(Points(all_of(reached, condition)), reached, walk.scope, lambda _: True):
-                    walk.record.report(
-                        AccessFault(
-                            *(AccessKind.WRITE_TO_CONSTANT, site.act, site.op, walk.frame.calls, found[1]),
-                            *(site.name, buffer.name, buffer.op, route(site.view, buffer)),
-                            sources=(buffer.constant,),
-                        )
-                    )
+        with suppress(GaveUp):
+            points = Points(all_of(reached, condition))
+            if buffer.constant and (found := judge(points, reached, walk.scope, lambda _: True)):
+                fault = site.fault(AccessKind.WRITE_TO_CONSTANT, found[1], buffer)
+                walk.record.report(fault._replace(sources=(buffer.constant,)))

@@ -12,10 +12,11 @@ from math import inf
 from typing import NamedTuple
 
 from memlint.analysis.accesses.boxes import Box, Boxes
+from memlint.analysis.accesses.record import Site
 from memlint.analysis.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Counter, Scope
 from memlint.analysis.accesses.terms import Index, Origin, high, linear, low
-from memlint.analysis.accesses.views import Buffer, Indices, Place, View, locate
-from memlint.ir import Block, Operation, Value
+from memlint.analysis.accesses.views import Buffer, Indices, Place, locate
+from memlint.ir import Block, Value
 
 _MAX_GAPS = 8
 
@@ -24,21 +25,17 @@ _MAX_GAPS = 8
 class Event:
     # Events are numbered in the order of the text, with the bodies of functions in place of calls.
     number: int
-    op: Operation
-    calls: tuple[Operation, ...]
+    site: Site
     scope: Scope
-    view: View
-    # None for all of the buffer.
-    indices: Indices | None
     # Those of the vector that it loads or stores.
     lanes: Indices = field(default=(), init=False)
 
 
 @dataclass(slots=True, eq=False)
 class Write(Event):
-    # The read whose value it stores, if that may be unwritten.
-    source: Read | None = None
-    # From the event of this number on, `Contents.boxes` has it.
+    # None for all of the buffer.
+    indices: Indices | None
+    # From the event of this number on, it is among the boxes of its buffer's contents.
     boxed_at: float = inf
 
 
@@ -50,14 +47,13 @@ class Suspect(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Read(Event):
-    name: str
     suspects: list[Suspect]
     is_in_bounds: bool
     # What holds the elements, and the scope of each block that may use it. Without a value, the op uses them.
     value: Value | None
     scopes: Mapping[Block, Scope]
-    # By the op that takes the value to store it.
-    copies: dict[Operation, list[Write]] = field(default_factory=dict)
+    # The writes that store the elements as they are.
+    copies: list[Write] = field(default_factory=list)
 
 
 class Contents:
@@ -82,6 +78,21 @@ class Contents:
         # Writes that are complete once a loop ends.
         self._waiting: dict[Counter | None, list[tuple[Write, Scope | None, Box | None]]] = {}
 
+    @property
+    def is_lost(self) -> bool:
+        return self.lost_at < inf
+
+    def lose(self, now: int) -> None:
+        self.is_full, self.stained_at, self.lost_at = True, 0, now
+
+    def add(self, write: Write, may_stain: bool) -> None:
+        if write.indices is None and write.scope is self.buffer.scope and not self.stained_at:
+            self.is_full = True
+        else:
+            self.writes.append(write)
+        if may_stain and not self.is_lost:
+            self.stained_at = write.number
+
     def is_written(self, scope: Scope, now: int) -> bool:
         """All of it is, and with nothing that was unwritten itself."""
         if self.is_full and not self.stained_at:
@@ -90,7 +101,7 @@ class Contents:
         return not self.stained_at and self._is_full_in(scope)
 
     def gaps(self, scope: Scope, coordinates: Indices | None) -> list[Box] | None:
-        """Some boxes of elements that these may be, and that no box of written ones has. Ask `is_written` first."""
+        """Some boxes of these elements that no box of written ones has. Ask `is_written` first."""
         if self._is_full_in(scope) or (self._boxes and coordinates is None):
             return []
         if not self._boxes or coordinates is None:
@@ -106,7 +117,7 @@ class Contents:
 
     def _catch_up(self, now: int) -> None:
         for write in self.writes[self._seen :]:
-            if len(write.view.buffers) == 1 and write.scope.height <= MAX_HEIGHT:
+            if len(write.site.view.buffers) == 1 and write.scope.height <= MAX_HEIGHT:
                 self._classify(write)
         self._seen = len(self.writes)
         for loop in [loop for loop in self._waiting if not loop or loop.is_finished]:
@@ -130,7 +141,7 @@ class Contents:
     def _classify(self, write: Write) -> None:
         counters, box = _spanning(write), None
         if counters is None:
-            [place] = locate(write.view, write.indices)
+            [place] = locate(write.site.view, write.indices)
             if place.coordinates is None or not (found := _box(place.coordinates)):
                 return
             counters, box = found
@@ -151,9 +162,9 @@ def _spanning(write: Write) -> set[Counter] | None:
     counters: set[Counter] = set()
     if write.indices is None:
         return counters
-    if not write.view.is_whole:
+    if not write.site.view.is_whole:
         return None
-    for index, size in zip(write.indices, write.view.sizes or (), strict=True):
+    for index, size in zip(write.indices, write.site.view.sizes or (), strict=True):
         if isinstance(index, Counter) and index.origin is Origin.COUNTER and index not in counters:
             if (index.lower, index.upper, index.step) != (0, size, 1):
                 return None

@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memlint.analysis.accesses.passing import pass_on, pass_one_of
 from memlint.analysis.accesses.repetition import Repetition
-from memlint.analysis.accesses.scopes import Scope, join
+from memlint.analysis.accesses.scopes import Junction, Scope, join
 from memlint.analysis.accesses.terms import Index, all_of, equal, holds, negation
 from memlint.analysis.accesses.values import Frame, condition_of
 from memlint.analysis.accesses.walk import Ended, Unfollowed, Walk
@@ -47,10 +48,11 @@ def meet(
     if not ways:
         raise Ended
     if len(ways) == 1 and (not outer or ways[0].scope is outer):
-        walk.scope, conditions = ways[0].scope, [1]
+        junction = Junction(ways[0].scope, [1])
     else:
-        walk.scope, conditions = join([way.scope for way in ways], outer)
-    walk.pass_on(targets, conditions, [way.values for way in ways], source)
+        junction = join([way.scope for way in ways], outer)
+    walk.scope, conditions = junction
+    pass_one_of(walk, targets, conditions, [way.values for way in ways], source)
 
 
 # Regions
@@ -145,7 +147,7 @@ def _run_block(walk: Walk, block: Block, arrivals: Arrivals) -> None:
 
 
 def _run_loop(walk: Walk, loop: BlockLoop, arrivals: Arrivals) -> None:
-    header, frame = loop.header, walk.frame
+    header = loop.header
     exits = [
         (block, at)
         for block in loop.blocks
@@ -195,9 +197,9 @@ def call(walk: Walk, op: Operation) -> None:
     callee, record, caller = walk.program.callee(op), walk.record, walk.frame
     if not (callee and _is_followed(walk, op, callee)):
         record.skipped += [callee] if callee else []
-        walk.lose_all([*op.operands])
-        for buffer in walk.globals.values() if walk.contents else ():
-            walk.lose(buffer)
+        walk.lose_all(op.operands)
+        while walk.exposed:
+            walk.lose(walk.exposed.pop())
         if walk.program.external_effects(op).control is Control.STOP and not callee:
             raise Ended
         return
@@ -207,7 +209,7 @@ def call(walk: Walk, op: Operation) -> None:
     outer = walk.scope
     frame = walk.frame = Frame(walk.program, caller.integers, (*caller.calls, op))
     frame.scopes[callee.body.blocks[0]] = outer
-    walk.pass_on(callee.body.blocks[0].arguments, [1], [op.operands], caller)
+    pass_on(walk, callee.body.blocks[0].arguments, op.operands, caller)
     ways = run_region(walk, callee.body)
     walk.frame = caller
     meet(walk, ways, op.results, outer, frame)
@@ -218,7 +220,7 @@ def _is_followed(walk: Walk, op: Operation, callee: Function) -> bool:
     return (
         len(calls) < MAX_CALL_DEPTH
         and not (callee.is_damaged or program.effects(op).token)
-        and (walk.follows_public_calls or not callee.is_public)
+        and (walk.is_outermost or not callee.is_public)
         and (callee not in walk.record.entered or walk.record.budget > 0)
         and all(program.function_of(it) is not callee for it in (*calls, op))
     )

@@ -6,17 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from memlint.analysis.accesses.bounds import (
-    Site,
-    are_plainly_inside,
-    forbid_constant,
-    require,
-    require_inside,
-)
+from memlint.analysis.accesses.bounds import forbid_constant, require, require_inside
+from memlint.analysis.accesses.contents import Event
 from memlint.analysis.accesses.faults import Act
+from memlint.analysis.accesses.record import Site, Verdict
 from memlint.analysis.accesses.terms import Index, Origin, Symbol, all_of, any_of, at_least, below, holds
 from memlint.analysis.accesses.views import Indices, View, flattened, locate, unflattened
-from memlint.analysis.accesses.walk import Handler, Verdict, Walk
+from memlint.analysis.accesses.walk import Handler, Walk
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.indexing import Access, Gives, Indexing, Lanes, Role
 from memlint.ir import Operation, Value
@@ -36,6 +32,7 @@ class _Subscripted(NamedTuple):
 
 class _Plan(NamedTuple):
     access: Access
+    act: Act
     memrefs: list[_Subscripted]
     # The positions of the other operands.
     others: dict[Role, int]
@@ -46,7 +43,8 @@ class _Plan(NamedTuple):
 def plan_access(op: Operation, indexing: Indexing, access: Access) -> Handler:
     written = spelling.written_types(op)
     types = (type_ for type_ in written if isinstance(type_, MemRef))
-    memrefs, others, position = [], {}, 0
+    others: dict[Role, int] = {}
+    memrefs, position = [], 0
     for role in indexing.roles:
         if role is not Role.MEMREF:
             others |= {role: position} if position < len(op.operands) else {}
@@ -61,7 +59,9 @@ def plan_access(op: Operation, indexing: Indexing, access: Access) -> Handler:
     vector = _vector_of(op, others.get(Role.VALUE)) if indexing.lanes else None
     if not memrefs or (indexing.lanes and not vector):
         return give_up
-    plan = _Plan(access, memrefs, others, indexing.lanes, vector)
+    plan = _Plan(
+        access, Act.WRITES if access is Access.STORE else Act.READS, memrefs, others, indexing.lanes, vector
+    )
     if access is Access.DMA:
         return partial(_dma, plan, position < len(op.operands))
     return partial(_vector if vector else _scalar, plan)
@@ -93,56 +93,41 @@ def _operand(
         if memref.map:
             indices = [frame.integers.affine(result, indices) for result in memref.map.results]
         if len(indices) == len(view.sizes):
-            return Site(op, value.name, view, act), indices, view.sizes
+            return Site(op, frame.calls, act, value.name, view), indices, view.sizes
     give_up(walk, op)
     return None
 
 
 def _scalar(plan: _Plan, walk: Walk, op: Operation) -> None:
-    if found := _operand(walk, op, plan.memrefs[0], Act.WRITES if plan.access is Access.STORE else Act.READS):
+    if found := _operand(walk, op, plan.memrefs[0], plan.act):
         site, indices, sizes = found
-        is_inside = are_plainly_inside(indices, sizes)
-        _touch(
-            walk,
-            plan,
-            site,
-            indices,
-            Verdict.PROVED if is_inside else require_inside(walk, site, indices, sizes),
-        )
+        _touch(walk, plan, site, indices, require_inside(walk, site, indices, sizes))
 
 
-def settle(walk: Walk, site: Site, verdict: Verdict) -> bool:
-    """Counts the access, and says whether it is proved to stay in its buffer."""
-    if not site.view.is_sound:
-        verdict = max(verdict, Verdict.UNDECIDED)
-    walk.record.count(site.op, verdict)
-    return verdict is Verdict.PROVED
-
-
-def _touch(walk: Walk, plan: _Plan, site: Site, indices: Indices, verdict: Verdict) -> None:
-    op, name, view, _ = site
-    is_inside = settle(walk, site, verdict)
+def _touch(walk: Walk, plan: _Plan, site: Site, indices: Indices, verdict: Verdict) -> Event | None:
+    op, is_inside = site.op, walk.record.settle(site, verdict)
     if plan.access is Access.LOAD:
-        walk.read(op, name, view, indices, is_inside, op.results[0] if op.results else None)
-    elif plan.access is not Access.TOUCH:
-        if plan.access is Access.UPDATE:
-            walk.read(op, name, view, indices, is_inside, None)
-        forbid_constant(walk, site)
-        value = op.operands[plan.others[Role.VALUE]] if Role.VALUE in plan.others else None
-        if value in walk.frame.known:
-            walk.lose_all([value])
-        if plan.vector and not is_inside:
-            _spill(walk, op, view, indices)
-        else:
-            is_copy = value and plan.access is Access.STORE
-            walk.write(op, view, indices, walk.frame.reads.get(value) if value and is_copy else None)
+        return walk.read(site, indices, is_inside, op.results[0] if op.results else None)
+    if plan.access is Access.TOUCH:
+        return None
+    forbid_constant(walk, site)
+    if plan.access is Access.UPDATE:
+        walk.read(site, indices, is_inside, None)
+        return walk.write(site, indices)
+    value = op.operands[plan.others.get(Role.VALUE, 0)]
+    if value in walk.frame.known and Role.VALUE in plan.others:
+        walk.lose_all([value])
+    if plan.vector and not is_inside:
+        _spill(walk, site, indices)
+        return None
+    return walk.write(site, indices, walk.frame.reads.get(value))
 
 
 # Vectors
 
 
 def _vector(plan: _Plan, walk: Walk, op: Operation) -> None:
-    found = _operand(walk, op, plan.memrefs[0], Act.WRITES if plan.access is Access.STORE else Act.READS)
+    found = _operand(walk, op, plan.memrefs[0], plan.act)
     if not found or not plan.vector:
         return
     site, indices, sizes = found
@@ -160,24 +145,13 @@ def _vector(plan: _Plan, walk: Walk, op: Operation) -> None:
         for size, is_scalable in zip(shape, plan.vector.scalable, strict=False)
     ]
     lanes = walk.spread(1 if axis is None else count for count, axis in zip(counts, axes, strict=True))
-    if lanes is not None and walk.narrow(_mask(walk, plan, op, lanes, axes)):
-        if _step_along(walk, plan, op, indices, sizes, lanes, axes):
-            verdict = Verdict.PROVED
-            if not are_plainly_inside(indices, sizes):
-                verdict = require_inside(walk, site, indices, sizes, _leaves_buffer(site.view, indices))
-            _touch(walk, plan, site, indices, verdict)
-            _match_lanes(walk, op, plan, lanes)
+    is_active = lanes is not None and walk.narrow(_mask(walk, plan, op, lanes, axes))
+    if lanes is not None and is_active and _step_along(walk, plan, op, indices, sizes, lanes, axes):
+        verdict = require_inside(walk, site, indices, sizes, partial(_leaves_buffer, site.view, indices))
+        if event := _touch(walk, plan, site, indices, verdict):
+            event.lanes = lanes
     walk.record.count(op, Verdict.PROVED)
     walk.leave(outer)
-
-
-def _match_lanes(walk: Walk, op: Operation, plan: _Plan, lanes: Indices) -> None:
-    """A vector that is only moved keeps its unwritten elements in their lanes."""
-    if op.results and (read := walk.frame.reads.get(op.results[0])):
-        read.lanes = lanes
-    elif Role.VALUE in plan.others and (read := walk.frame.reads.get(op.operands[plan.others[Role.VALUE]])):
-        for write in read.copies.get(op, ()):
-            write.lanes = lanes
 
 
 def _axes(plan: _Plan, op: Operation, rank: int, memref_rank: int) -> list[int | None] | None:
@@ -272,13 +246,15 @@ def _lies_outside(element: Indices, sizes: Indices) -> Index:
     return any_of(is_before, is_after)
 
 
-def _spill(walk: Walk, op: Operation, view: View, indices: Indices) -> None:
+def _spill(walk: Walk, site: Site, indices: Indices) -> None:
     """Writes the elements that a vector may have run on into."""
     scope = walk.scope
-    for condition, buffer, coordinates in locate(view, indices):
+    for condition, buffer, coordinates in locate(site.view, indices):
         if walk.narrow(condition):
             sizes = buffer.sizes or ()
-            walk.write(op, buffer, coordinates and unflattened(flattened(coordinates, sizes), sizes))
+            walk.write(
+                site._replace(view=buffer), coordinates and unflattened(flattened(coordinates, sizes), sizes)
+            )
         walk.scope = scope
 
 
@@ -301,7 +277,7 @@ def _dma(plan: _Plan, is_strided: bool, walk: Walk, op: Operation) -> None:
             elif (moved := walk.enter_loop(0, walk.frame.integer(op.operands[count]))) is not None:
                 verdict = max(verdict, require(walk, site, start + moved, last + 1))
             walk.leave(outer)
-        settle(walk, site, verdict)
+        walk.record.settle(site, verdict)
         if number:
             forbid_constant(walk, site)
             walk.lose(site.view)

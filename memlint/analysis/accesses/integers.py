@@ -132,7 +132,7 @@ def _product(left: Index, right: Index) -> Index | None:
     few, other = sorted((left, right), key=lambda factor: high(factor) - low(factor))
     if isinstance(few, int) or high(few) - low(few) >= _MAX_CASES:
         return times(left, right)
-    product = other * int(few.low)
+    product: Index = other * int(few.low)
     for case in range(int(few.low) + 1, int(few.high) + 1):
         product = select(at_least(few, case), other * case, product)
     return product

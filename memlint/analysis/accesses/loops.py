@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from memlint.analysis.accesses.control import run_region, run_somehow
+from memlint.analysis.accesses.passing import pass_on
 from memlint.analysis.accesses.repetition import Repetition, yielded
 from memlint.analysis.accesses.scopes import Counter
 from memlint.analysis.accesses.terms import Index, holds, maximum
@@ -25,7 +26,7 @@ def counted(walk: Walk, op: Operation) -> None:
     carried = () if is_parallel else arguments[len(ranges) :]
     initial = op.operands[len(op.operands) - len(carried) :]
     if carried:
-        walk.pass_on(carried, [1], [initial], frame)
+        pass_on(walk, carried, initial)
     elif len(arguments) > len(ranges):
         walk.lose_all(op.operands)
     counter = None
@@ -35,7 +36,7 @@ def counted(walk: Walk, op: Operation) -> None:
         )
         if counter is None:
             walk.leave(outer)
-            walk.pass_on(op.results, [1], [initial], frame)
+            pass_on(walk, op.results, initial)
             return
         frame.known[argument] = counter
         if is_parallel and walk.scope.counter is counter:
@@ -54,7 +55,7 @@ def _carrying(walk: Walk, op: Operation, carried: Sequence[Value], counter: Coun
     body, known = op.regions[0], walk.frame.known
     if counter is None:
         ways = run_region(walk, body)
-        walk.pass_on(op.results, [1], [way.values for way in ways[:1]] or [()], walk.frame)
+        pass_on(walk, op.results, ways[0].values if ways else ())
         return
     repetition = Repetition(walk, carried, [yielded(body)])
     if counter.is_exact and repetition.first:
@@ -83,15 +84,15 @@ def conditional(walk: Walk, op: Operation) -> None:
         return
     test, (flag, *forwarded) = block.operations[-1], passed
     origins = dict(zip(later.arguments, forwarded, strict=True))
-    walk.pass_on(block.arguments, [1], [initial], frame)
+    pass_on(walk, block.arguments, initial)
     repetition = Repetition(walk, block.arguments, [[origins.get(it, it) for it in yielded(after)]])
-    if repetition.begin(test, True, True, op, origins.items()) and walk.run(block):
-        if walk.narrow(holds(frame.integer(flag))):
-            walk.pass_on(later.arguments, [1], [forwarded], frame)
-            for way in run_region(walk, after):
-                repetition.carry([origins.get(it, it) for it in way.values])
+    is_tested = repetition.begin(test, True, True, op, origins.items()) and walk.run(block)
+    if is_tested and walk.narrow(holds(frame.integer(flag))):
+        pass_on(walk, later.arguments, forwarded)
+        for way in run_region(walk, after):
+            repetition.carry([origins.get(it, it) for it in way.values])
     repetition.end([block])
-    walk.pass_on(op.results, [1], [forwarded], frame)
+    pass_on(walk, op.results, forwarded)
 
 
 def grid(walk: Walk, op: Operation) -> None:

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from memlint.analysis.accesses import control, elements, loops, memrefs
+from memlint.analysis.accesses import allocation, control, elements, loops, reshaping
+from memlint.analysis.accesses.passing import pass_one_of
 from memlint.analysis.accesses.structured import Structured
 from memlint.analysis.accesses.terms import holds, negation
 from memlint.analysis.accesses.walk import Ended, Handler, Walk
@@ -10,7 +11,7 @@ from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import PARENT, Control, Effects
 from memlint.dialects.indexing import Access, Narrows
-from memlint.dialects.keys import select
+from memlint.dialects.keys import ALL, Selector, select
 from memlint.graphs.functions import OWN_CODE, Program
 from memlint.graphs.regions import region_graph
 from memlint.ir import Operation
@@ -30,7 +31,7 @@ def plan(program: Program, op: Operation) -> Handler | None:
         access = elements.plan_access(op, indexing, indexing.access)
         return partial(_both, access, control.run_somehow) if op.regions else access
     if indexing.reshapes:
-        return memrefs.plan_view(program, op, indexing.reshapes) or _hand_over
+        return reshaping.plan_view(program, op, indexing.reshapes) or partial(_hand_over, ALL)
     if op.regions:
         return None if effects.control in OWN_CODE else _with_regions(effects)
     if effects.control is Control.CALL:
@@ -39,26 +40,21 @@ def plan(program: Program, op: Operation) -> Handler | None:
         return _stop
     if select(op.operands, effects.asserts):
         return _assert
-    if effects.allocates and (allocate := memrefs.plan_allocation(program, op, effects)):
+    if effects.allocates and (allocate := allocation.plan_allocation(program, op, effects)):
         return allocate
     if effects.computes is Computes.DIMENSION:
-        return memrefs.ask_size
-    if effects.control or not op.operands or not _may_hand_over(op, effects):
+        return reshaping.ask_size
+    if effects.control or not op.operands:
         return None
-    return _select if effects.computes is Computes.SELECT and len(op.operands) == 3 else _hand_over
-
-
-def _may_hand_over(op: Operation, effects: Effects) -> bool:
-    if effects.computes:
-        return any(isinstance(type_, MemRef) for type_ in spelling.written_types(op))
-    return bool(
-        effects.writes
-        or effects.keeps
-        or effects.may_keep
-        or effects.aliases
-        or effects.allocates
-        or effects.frees
-    )
+    if effects.computes and not any(isinstance(type_, MemRef) for type_ in spelling.written_types(op)):
+        return None
+    if effects.computes is Computes.SELECT and len(op.operands) == 3:
+        return _select
+    # What is freed is no longer this analysis's concern.
+    selector = effects.writes + effects.keeps + effects.may_keep + effects.aliases + effects.frees
+    if effects.computes or effects.allocates:
+        selector = ALL
+    return partial(_hand_over, selector) if selector else None
 
 
 def _with_regions(effects: Effects) -> Handler:
@@ -104,12 +100,9 @@ def _assert(walk: Walk, op: Operation) -> None:
 def _select(walk: Walk, op: Operation) -> None:
     flag, *values = op.operands
     condition = holds(walk.frame.integer(flag))
-    walk.pass_on(op.results, [condition, negation(condition)], [[value] for value in values], walk.frame)
+    pass_one_of(walk, op.results, [condition, negation(condition)], [[value] for value in values], walk.frame)
 
 
-def _hand_over(walk: Walk, op: Operation) -> None:
-    """The op may write to these operands or let someone else do so, or it frees them."""
-    effects = walk.program.effects(op)
-    is_selective = not (effects.computes or effects.allocates or effects.indexing.reshapes)
-    selector = effects.writes + effects.keeps + effects.may_keep + effects.aliases + effects.frees
-    walk.lose_all(select(op.operands, selector) if is_selective else op.operands)
+def _hand_over(selector: Selector, walk: Walk, op: Operation) -> None:
+    """The op may write to these operands, or let someone else do so."""
+    walk.lose_all(select(op.operands, selector))

@@ -134,7 +134,7 @@ class Repetition:
             self.known.update(self.after(self.counter, 1))
             return True
         self.final = maximum(limit // self.stride + 1, 0) * self.stride
-        if is_prompt and not any(map(walk.record.handler, test.block.operations)):
+        if is_prompt and walk.handlers.skip(test.block.operations):
             # The trip that fails the test does nothing, so the loop is like any counted one.
             self.skips_last_test = test
         counter = walk.enter_loop(0, (limit if self.skips_last_test else self.final) + 1, self.stride, loop)

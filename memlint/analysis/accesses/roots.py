@@ -1,101 +1,100 @@
-"""Walks each function that is called from outside, with unknown arguments."""
+"""Walks each function that may be called from outside, with unknown arguments."""
 
 from contextlib import suppress
+from functools import partial
 
 from memlint.analysis.accesses.blanks import find_blank_reads
 from memlint.analysis.accesses.control import run_region
 from memlint.analysis.accesses.faults import Accesses
-from memlint.analysis.accesses.module import mentions_memref
 from memlint.analysis.accesses.plans import plan
+from memlint.analysis.accesses.record import Record, Verdict
 from memlint.analysis.accesses.scopes import unknowns_of
+from memlint.analysis.accesses.survey import checked_ops
 from memlint.analysis.accesses.terms import Origin, Symbol
 from memlint.analysis.accesses.values import interval_of
 from memlint.analysis.accesses.views import Buffer
-from memlint.analysis.accesses.walk import Record, Unfollowed, Verdict, Walk
+from memlint.analysis.accesses.walk import Handlers, Unfollowed, Walk
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Value
 from memlint.ir.types import Integer, MemRef, is_flag
 
-# How much text may be walked again, for further calls of a function: so many characters, and times the module.
+# How much text may be walked again for further calls: so many characters, and so many times the module.
 _FIRST_BUDGET, _BUDGET_PER_CHARACTER = 500_000, 4
 
 
-def walk_roots(program: Program, indexing: list[Function]) -> Accesses:
-    calls, record = program.calls, Record(program, plan)
-    record.budget = _FIRST_BUDGET + _BUDGET_PER_CHARACTER * (program.module.end - program.module.start)
-    concerned = _with_callers(program, indexing)
-    for function in concerned:
+def walk_roots(program: Program, functions: list[Function]) -> Accesses:
+    """Checks the accesses of these functions."""
+    calls, module = program.calls, program.module
+    record = Record(program, _FIRST_BUDGET + _BUDGET_PER_CHARACTER * (module.end - module.start))
+    handlers = Handlers(partial(plan, program))
+    concerned = calls.with_callers(functions)
+    # Callers mostly come after their callees in the text.
+    ordered = [function for function in reversed(calls.callees) if function in concerned]
+    for function in ordered:
         if not calls.callers[function]:
-            _walk_from(record, function, is_called=function.name[1:] in program.referenced)
-    # Other callers may give these anything. But those in the module show what they are meant for.
-    walked = {function for function in concerned if not calls.callers[function]}
-    for function in concerned:
-        is_open = (
-            function.is_public or function not in record.entered or function.name[1:] in program.referenced
-        )
-        record.skipped += [function] * is_open
+            concerned.remove(function)
+            _walk_from(Walk(record, handlers, not _is_named(program, function)), function)
+    # The callers in the module have shown what these are meant for, but others may give them anything.
+    for function in ordered:
+        if function in concerned and (
+            function.is_public or function not in record.entered or _is_named(program, function)
+        ):
+            record.skipped.append(function)
         while record.skipped:
-            if (skipped := record.skipped.pop()) in concerned and skipped not in walked:
-                walked.add(skipped)
-                _walk_from(record, skipped, is_called=True)
-    verdicts = sorted(record.verdicts.items(), key=lambda item: item[0].start)
+            if (skipped := record.skipped.pop()) in concerned:
+                concerned.remove(skipped)
+                _walk_from(Walk(record, handlers, is_outermost=False), skipped)
+    verdicts = list(record.verdicts.values())
+    undecided = [op for op, verdict in record.verdicts.items() if verdict is Verdict.UNDECIDED]
     return Accesses(
         list(record.faults.values()),
-        proved=sum(verdict is Verdict.PROVED for _, verdict in verdicts),
-        faulty=sum(verdict is Verdict.FAULTY for _, verdict in verdicts),
-        undecided=[op for op, verdict in verdicts if verdict is Verdict.UNDECIDED],
+        proved=verdicts.count(Verdict.PROVED),
+        faulty=verdicts.count(Verdict.FAULTY),
+        undecided=sorted(undecided, key=lambda op: op.start),
     )
 
 
-def _with_callers(program: Program, functions: list[Function]) -> dict[Function, None]:
-    """Callers mostly come first."""
-    found = program.calls.with_callers(functions)
-    return {function: None for function in reversed(program.calls.callees) if function in found}
+def _is_named(program: Program, function: Function) -> bool:
+    """Something other than a call may run it, such as the launch of a kernel."""
+    return function.name[1:] in program.referenced
 
 
-def _walk_from(record: Record, function: Function, is_called: bool) -> None:
-    walk = Walk(record, follows_public_calls=not is_called)
+def _walk_from(walk: Walk, function: Function) -> None:
+    program, record = walk.program, walk.record
     record.entered.add(function)
     with suppress(Unfollowed, RecursionError, OverflowError):
         if not function.is_damaged:
-            _run(walk, function, is_called)
+            _run(walk, function)
             return
-    program = record.program
     record.skipped += program.calls.callees[function]
-    for ops in program.ops_of(function).values():
-        is_access = program.effects(ops[0]).indexing.access
-        for op in ops if is_access and mentions_memref(program, ops[0]) else ():
+    for ops in checked_ops(program, function):
+        for op in ops if program.effects(ops[0]).indexing.access else ():
             record.count(op, Verdict.UNDECIDED)
 
 
-def _run(walk: Walk, function: Function, is_called: bool) -> None:
+def _run(walk: Walk, function: Function) -> None:
     for parameter in function.body.blocks[0].arguments:
-        _bind(walk, parameter, is_called)
+        _bind(walk, parameter)
     for way in run_region(walk, function.body):
-        for value in way.values if not is_called else ():
-            view = walk.frame.view(value)
-            for buffer in view.buffers if view else ():
+        for view in filter(None, map(walk.frame.view, way.values)):
+            for buffer in view.buffers:
                 buffer.outlives = True
-    if walk.postponed:
-        looped_over = unknowns_of(*walk.open_loops)
-        for decide in walk.postponed:
-            decide(looped_over)
+    looped_over = unknowns_of(*walk.open_loops) if walk.postponed else set()
+    for solve in walk.postponed:
+        solve(looped_over)
     find_blank_reads(walk)
 
 
-def _bind(walk: Walk, parameter: Value, is_called: bool) -> None:
+def _bind(walk: Walk, parameter: Value) -> None:
     type_, name = walk.program.type_of(parameter), parameter.name
     if isinstance(type_, Integer):
-        origin = Origin.OPAQUE if is_called else Origin.FLAG if is_flag(type_) else Origin.NUMBER
+        origin = Origin.OPAQUE if not walk.is_outermost else Origin.FLAG if is_flag(type_) else Origin.NUMBER
         walk.frame.known[parameter] = Symbol(origin, 0, *interval_of(type_), name)
     elif isinstance(type_, MemRef):
-        origin = Origin.OPAQUE if is_called else Origin.SIZE
-        dynamic = [
-            Symbol(origin, 0, 0, name=f"dimension {axis} of {name}")
-            for axis, size in enumerate(type_.shape or ())
-            if size is None
-        ]
-        sizes = walk.frame.sizes(parameter, type_, dynamic)
-        buffer = walk.frame.known[parameter] = Buffer(name, None, type_, sizes, walk.scope)
-        buffer.outlives = not is_called
+        origin = Origin.SIZE if walk.is_outermost else Origin.OPAQUE
+        axes = (axis for axis, size in enumerate(type_.shape or ()) if size is None)
+        dynamic = [Symbol(origin, 0, 0, name=f"dimension {axis} of {name}") for axis in axes]
+        buffer = Buffer(name, None, type_, walk.frame.sizes(parameter, type_, dynamic), walk.scope)
+        buffer.outlives = True
+        walk.frame.known[parameter] = buffer
         walk.track(buffer, is_full=True)

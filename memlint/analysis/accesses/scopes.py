@@ -34,11 +34,19 @@ class Counter(Symbol):
 
     __slots__ = ("is_finished", "is_parallel", "lower", "op", "step", "upper")
 
-    def __init__(self, lower: Index, upper: Index, step: int, depth: int, op: Operation | None) -> None:
+    def __init__(
+        self,
+        lower: Index,
+        upper: Index,
+        step: int,
+        depth: int,
+        op: Operation | None,
+        origin: Origin = Origin.COUNTER,
+    ) -> None:
         if isinstance(lower, int) and isinstance(upper, int):
-            super().__init__(Origin.COUNTER, depth, lower, upper - 1 - (upper - 1 - lower) % step)
+            Symbol.__init__(self, origin, depth, lower, upper - 1 - (upper - 1 - lower) % step)
         else:
-            super().__init__(Origin.COUNTER, depth, low(lower), high(upper) - 1)
+            Symbol.__init__(self, origin, depth, low(lower), high(upper) - 1)
         self.lower = lower
         self.upper = upper
         self.step = step

@@ -1,4 +1,4 @@
-"""Puts a faulty access into words: the ops that lead to it, and the inputs and trips with which it happens."""
+"""Puts a faulty access into words: the ops that lead to it, and the inputs and trips that cause it."""
 
 from collections.abc import Callable, Iterator
 

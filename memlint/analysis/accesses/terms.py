@@ -243,6 +243,13 @@ def operands_of(kind: Kind, index: Index) -> tuple[Index, ...]:
 def select(condition: Index, if_true: Index, if_false: Index) -> Index:
     if isinstance(condition, int) or if_true == if_false:
         return if_true if condition else if_false
+    if isinstance(condition, Compound) and condition.kind is Kind.TEST:
+        # This is how a minimum or a maximum used to be lowered.
+        [margin] = condition.operands
+        if if_true - if_false in (margin, margin + 1):
+            return maximum(if_true, if_false)
+        if if_false - if_true in (margin, margin + 1):
+            return minimum(if_true, if_false)
     ends = min(low(if_true), low(if_false)), max(high(if_true), high(if_false))
     if ends == (0, 1):
         return any_of(all_of(condition, holds(if_true)), all_of(negation(condition), holds(if_false)))
@@ -269,6 +276,10 @@ def below(left: Index, right: Index) -> Index:
     if high(left) < low(right):
         return 1
     return at_least(right, left + 1)
+
+
+def inside(index: Index, size: Index) -> Index:
+    return all_of(at_least(index, 0), below(index, size))
 
 
 def equal(left: Index, right: Index) -> Index:

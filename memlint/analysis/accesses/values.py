@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from memlint.analysis.accesses.contents import Read
 from memlint.analysis.accesses.integers import ROOMY_WIDTH, Integers
@@ -27,7 +28,7 @@ from memlint.analysis.accesses.terms import (
     select,
     weight,
 )
-from memlint.analysis.accesses.views import Buffer, Indices, View, flattened, unflattened
+from memlint.analysis.accesses.views import Buffer, Indices, View, flattened, frozen, unflattened
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.arithmetic import AFFINE, Calculation, Computes
 from memlint.dialects.indexing import Gives
@@ -98,12 +99,10 @@ class Frame:
     def sizes(self, value: Value, type_: MemRef, dynamic: Indices = ()) -> Indices | None:
         """With these in place of each `?`, or else unknowns."""
         if type_.shape is None or None not in type_.shape:
-            return type_.shape  # type: ignore[return-value]
-        given = iter(dynamic)
-        return [
-            next(given, Symbol(Origin.OPAQUE, self.depth_of(value), 0)) if size is None else size
-            for size in type_.shape
-        ]
+            return cast("tuple[int, ...] | None", type_.shape)
+        unknowns = (Symbol(Origin.OPAQUE, self.depth_of(value), 0) for _ in type_.shape)
+        given = chain(dynamic, unknowns)
+        return frozen([next(given) if size is None else size for size in type_.shape])
 
     # Integers
 

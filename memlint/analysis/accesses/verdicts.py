@@ -17,7 +17,7 @@ def natural(symbols: Iterable[Symbol]) -> Index:
 def judge(
     faulty: Points, reached: Index, scope: Scope, is_meant: Callable[[Point], bool]
 ) -> tuple[Point, Witness] | None:
-    """None if it depends on what is not known. `is_meant` says that the code is meant for a point's inputs."""
+    """None if it rests on what is not known. `is_meant` says that the code is meant for a point's inputs."""
     if (point := faulty.first()) is None:
         return None
     symbols = [*dict.fromkeys(faulty.symbols) | symbols_of(reached)]

@@ -20,7 +20,18 @@ Step = Callable[[Indices], Indices | None]
 
 
 class View:
-    __slots__ = ("buffers", "chain", "is_moved", "is_sound", "is_whole", "op", "sizes", "sources", "step")
+    __slots__ = (
+        "buffers",
+        "chain",
+        "is_moved",
+        "is_sound",
+        "is_whole",
+        "may_be_constant",
+        "op",
+        "sizes",
+        "sources",
+        "step",
+    )
 
     def __init__(
         self,
@@ -32,7 +43,7 @@ class View:
         is_sound: bool = True,
     ) -> None:
         self.op = op
-        # None if not even its rank is known.
+        # A tuple if all are constant; None if not even its rank is known.
         self.sizes = sizes
         # Each with the condition that it is the one.
         self.sources = sources
@@ -44,6 +55,7 @@ class View:
         self.is_sound = is_sound
         # Its pointer is not that of its buffer.
         self.is_moved = False
+        self.may_be_constant = False
         self.chain = 0
         # One for each way to a buffer.
         self.buffers: tuple[Buffer, ...] = ()
@@ -51,6 +63,7 @@ class View:
             self.is_whole &= source.is_whole
             self.is_sound &= source.is_sound
             self.is_moved |= source.is_moved
+            self.may_be_constant |= source.may_be_constant
             self.chain = max(self.chain, source.chain + 1)
             self.buffers += source.buffers
 
@@ -105,14 +118,18 @@ def locate(view: View, indices: Indices | None) -> list[Place]:
 
 def route(view: View, buffer: Buffer) -> tuple[Operation, ...]:
     """The ops that lead from the buffer to the view, or the last of many."""
-    ops = []
+    ops: list[Operation | None] = []
     while view.sources and len(ops) < MAX_CHAIN:
         ops.append(view.op)
         view = next((source for _, source in view.sources if buffer in source.buffers), buffer)
     return tuple(op for op in reversed(ops) if op)
 
 
-def volume(sizes: Indices) -> Index | None:
+def frozen(sizes: Indices) -> Indices:
+    return tuple(sizes) if all(isinstance(size, int) for size in sizes) else sizes
+
+
+def volume(sizes: Sequence[Index | None]) -> Index | None:
     total: Index | None = 1
     for size in sizes:
         total = times(total, size)

@@ -1,130 +1,87 @@
-"""The state of a walk through a function and those that it calls."""
+"""The state of a walk through a function and those that it calls: where it is, and what has been written."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from enum import IntEnum
+from collections.abc import Callable, Iterable
 
 from memlint.analysis.accesses.contents import Contents, Read, Suspect, Write
-from memlint.analysis.accesses.faults import AccessFault, AccessKind
+from memlint.analysis.accesses.faults import Act
 from memlint.analysis.accesses.integers import Integers
+from memlint.analysis.accesses.record import Record, Site
 from memlint.analysis.accesses.scopes import Counter, Scope, unknowns_of
-from memlint.analysis.accesses.terms import MAX_WEIGHT, Index, Origin, Symbol, high, low, select, weight
-from memlint.analysis.accesses.values import Elsewhere, Frame
-from memlint.analysis.accesses.views import MAX_WAYS, Buffer, Indices, View, locate
-from memlint.dialects.indexing import Access
-from memlint.graphs.functions import Function, Program
+from memlint.analysis.accesses.terms import Index, Origin, Symbol, low
+from memlint.analysis.accesses.values import Frame
+from memlint.analysis.accesses.views import Buffer, Indices, View, locate
 from memlint.ir import Block, Operation, Value
-from memlint.ir.types import Integer, Vector
-from memlint.syntax.statement import Statement
+from memlint.ir.statement import Statement
 
-_MAX_DEAD_OPS = 100
-
-# What an op does to the walk. It is made once for all ops with the same text.
+# What walking an op does. It is made once for all ops with the same text.
 Handler = Callable[["Walk", Operation], None]
 
 
 class Unfollowed(Exception):
-    """The function is malformed, or has a loop with several entries."""
+    """The function has a loop with several entries."""
 
 
 class Ended(Exception):
     """Nothing gets past this op."""
 
 
-class Verdict(IntEnum):
-    PROVED = 0
-    UNDECIDED = 1
-    FAULTY = 2
+class Handlers(dict[Statement, Handler | None]):
+    """None for an op that does not concern memory."""
 
-
-class Record:
-    """What the walks through one module share."""
-
-    def __init__(self, program: Program, plan: Callable[[Program, Operation], Handler | None]) -> None:
-        self.program = program
+    def __init__(self, plan: Callable[[Operation], Handler | None]) -> None:
         self.plan = plan
-        self.handlers: dict[Statement, Handler | None] = {}
-        # The worst over all the calls that lead to each access.
-        self.verdicts: dict[Operation, Verdict] = {}
-        self.faults: dict[tuple[Operation, AccessKind], AccessFault] = {}
-        self.entered: set[Function] = set()
-        # Those with a call that was not followed.
-        self.skipped: list[Function] = []
-        # How many more characters of text may be walked a second time.
-        self.budget = 0
 
-    def handler(self, op: Operation) -> Handler | None:
-        if op.head not in self.handlers:
-            self.handlers[op.head] = self.plan(self.program, op)
-        return self.handlers[op.head]
+    def of(self, op: Operation) -> Handler | None:
+        if op.head not in self:
+            self[op.head] = self.plan(op)
+        return self[op.head]
 
-    def is_dead(self, op: Operation) -> bool:
-        """It only gives results, and those lead to no op that does more."""
-        pending = [op]
-        for it in pending:
-            effects = self.program.effects(it)
-            is_passive = effects.pure or effects.indexing.access is Access.LOAD or effects.indexing.reshapes
-            if not (it.results and is_passive) or it.regions or len(pending) > _MAX_DEAD_OPS:
-                return False
-            pending += (user for result in it.results for user in result.users)
-        return True
-
-    def count(self, op: Operation, verdict: Verdict) -> None:
-        if verdict >= self.verdicts.get(op, 0):
-            self.verdicts[op] = verdict
-
-    def is_settled(self, op: Operation, kind: AccessKind) -> bool:
-        return (op, kind) in self.faults and self.faults[op, kind].witness.is_certain
-
-    def report(self, fault: AccessFault) -> None:
-        key = fault.op, fault.kind
-        if key not in self.faults or fault.witness.is_certain > self.faults[key].witness.is_certain:
-            self.faults[key] = fault
+    def skip(self, ops: Iterable[Operation]) -> bool:
+        return not any(map(self.of, ops))
 
 
 class Walk:
-    def __init__(self, record: Record, follows_public_calls: bool) -> None:
+    def __init__(self, record: Record, handlers: Handlers, is_outermost: bool) -> None:
         self.record = record
         self.program = record.program
-        self.follows_public_calls = follows_public_calls
+        self.handlers = handlers
+        # Nothing in the module calls the function, so its parameters are the inputs of the program.
+        self.is_outermost = is_outermost
         self.frame = Frame(record.program, Integers(), ())
         self.scope = Scope(None)
-        self.now = 0
-        self.contents: dict[Buffer, Contents] = {}
-        self.globals: dict[Operation, Buffer] = {}
-        # Those that may see unwritten elements.
-        self.reads: list[Read] = []
-        # When the region began that may run at any time. It is not known what it finds in older buffers.
-        self.horizon = 0
         # What the op around gives to the vector op inside.
         self.mask: Value | None = None
-        # The counters whose bounds are not constant, and what waits until all of them are known.
+        # The counters whose bounds are not constant, and the checks that wait until all of them are known.
         self.open_loops: list[Counter] = []
-        # The parameters that size one allocation together.
-        self.shapes: set[frozenset[Symbol]] = set()
         self.postponed: list[Callable[[set[Symbol]], None]] = []
+        # The number of the last event.
+        self.now = 0
+        # When the region began that may run at any time. It is not known what it finds in older buffers.
+        self.horizon = 0
+        self.contents: dict[Buffer, Contents] = {}
+        self.globals: dict[Operation, Buffer] = {}
+        # The globals that the next call of an unknown function may be the first to write.
+        self.exposed: list[Buffer] = []
+        # Those that may see unwritten elements.
+        self.reads: list[Read] = []
+        # For each parameter, those that size some allocation together with it.
+        self._shapes: dict[Symbol, set[Symbol]] = {}
 
     # Control
 
     def run(self, block: Block) -> bool:
         """Whether its end is reached."""
         self.frame.scopes[block] = self.scope
-        handlers = self.record.handlers
+        handlers = self.handlers
         try:
             for op in block.operations:
-                if handler := handlers[op.head] if op.head in handlers else self.record.handler(op):
+                if handler := handlers[op.head] if op.head in handlers else handlers.of(op):
                     handler(self, op)
         except Ended:
             return False
         return True
-
-    def is_idle(self, op: Operation) -> bool:
-        """Nothing in its regions concerns memory."""
-        handler = self.record.handler
-        return not any(
-            handler(it) for region in op.regions for block in region.blocks for it in block.operations
-        )
 
     def narrow(self, guard: Index, is_fact: bool = False) -> bool:
         """Whether anything is left."""
@@ -137,27 +94,27 @@ class Walk:
     ) -> Index | None:
         """The value of its counter; None if it has no trip. `leave` ends it."""
         span = upper - lower
-        if high(span) < 1:
+        shortest, longest = (span, span) if isinstance(span, int) else (span.low, span.high)
+        if longest < 1:
             return None
-        if low(span) >= 1 and high(span) <= low(step):
+        if shortest >= 1 and longest <= low(step):
             return lower
-        is_exact = isinstance(step, int) and step > 0
-        counter = Counter(lower, upper, int(low(step)) if is_exact else 1, self.scope.loops + 1, op)
-        if not is_exact:
-            counter.origin = Origin.OPAQUE
-        if op and not isinstance(span, int):
+        if isinstance(step, int) and step > 0:
+            counter = Counter(lower, upper, step, self.scope.loops + 1, op)
+        else:
+            counter = Counter(lower, upper, 1, self.scope.loops + 1, op, Origin.OPAQUE)
+        if op and shortest < longest:
             self.open_loops.append(counter)
         self.scope = Scope(self.scope, counter)
         return counter
 
-    def enter_unknown_loop(self, step: int = 1) -> Counter:
+    def enter_unknown_loop(self) -> Counter:
         depth = self.scope.loops + 1
-        counter = Counter(0, Symbol(Origin.OPAQUE, depth), step, depth, None)
-        counter.origin = Origin.OPAQUE
+        counter = Counter(0, Symbol(Origin.OPAQUE, depth), 1, depth, None, Origin.OPAQUE)
         self.scope = Scope(self.scope, counter)
         return counter
 
-    def spread(self, sizes: Iterable[Index]) -> Indices | None:
+    def spread(self, sizes: Iterable[Index]) -> list[Index] | None:
         """Enters a loop for each size. None if there is no element."""
         indices = []
         for size in sizes:
@@ -168,162 +125,87 @@ class Walk:
 
     def leave(self, outer: Scope) -> None:
         scope = self.scope
-        while scope.parent and scope.loops > outer.loops:
+        while scope.loops > outer.loops and scope.parent:
             if scope.counter:
                 scope.counter.is_finished = True
             scope = scope.parent
         self.scope = outer
 
-    def pass_on(
-        self,
-        targets: Sequence[Value],
-        conditions: Sequence[Index],
-        ways: Sequence[Sequence[Value]],
-        source: Frame,
-    ) -> None:
-        """Each target is its value from the way whose condition holds."""
-        if any(len(way) != len(targets) for way in ways):
-            self.lose_all((value for way in ways for value in way), source)
-            return
-        for target, *values in zip(targets, *ways, strict=True):
-            type_ = self.program.type_of(target) or self.program.type_of(values[0])
-            if isinstance(type_, Integer):
-                self._pass_integers(target, conditions, list(map(source.integer, values)))
-            elif isinstance(type_, Vector) and len(values) == 1:
-                self.frame.known[target] = Elsewhere(source, values[0])
-            elif views := [view for value in values if (view := source.view(value, type_))]:
-                self._pass_views(target, conditions, views)
-
-    def _pass_integers(self, target: Value, conditions: Sequence[Index], indices: Indices) -> None:
-        if (index := _chosen(conditions, indices)) is not None:
-            self.frame.known[target] = index
-
-    def _pass_views(self, target: Value, conditions: Sequence[Index], views: list[View]) -> None:
-        ways = [
-            (condition, view) for condition, view in zip(conditions, views, strict=False) if condition != 0
-        ]
-        if len(views) == len(conditions) and len({view for _, view in ways}) == 1:
-            self.frame.known[target] = ways[0][1]
-            return
-        shapes = [view.sizes for view in views if view.sizes is not None]
-        sizes = [_chosen(conditions, axis) for axis in zip(*shapes, strict=False)]
-        known = [size for size in sizes if size is not None]
-        if (
-            len(shapes) == len(conditions)
-            and {len(known)} == set(map(len, shapes))
-            and sum(len(view.buffers) for view in views) <= MAX_WAYS
-            and sum(map(weight, conditions)) <= MAX_WEIGHT
-        ):
-            self.frame.known[target] = View(
-                target.owner if isinstance(target.owner, Operation) else None, known, ways
-            )
-        else:
-            for view in views:
-                self.lose(view)
-
     # Memory
+
+    def site(self, op: Operation, act: Act, operand: Value, view: View) -> Site:
+        return Site(op, self.frame.calls, act, operand.name, view)
 
     def track(self, buffer: Buffer, is_full: bool) -> None:
         self.now += 1
         self.contents[buffer] = Contents(buffer, self.now, is_full)
-        if type(buffer.sizes) is list:
-            self.shapes.add(frozenset(it for it in unknowns_of(*buffer.sizes) if it.origin is Origin.NUMBER))
+        if isinstance(buffer.sizes, list):
+            numbers = {it for it in unknowns_of(*buffer.sizes) if it.origin is Origin.NUMBER}
+            for number in numbers:
+                self._shapes.setdefault(number, set()).update(numbers)
 
     def are_one_shape(self, unknowns: set[Symbol], view: View) -> bool:
-        """They are sizes of one allocation, so that the code is meant for all their values."""
-        if len(unknowns) == 1:
-            own = unknowns_of(*(size for it in view.buffers if it.op for size in it.sizes or ()))
-            return unknowns <= own and all(symbol.origin is Origin.NUMBER for symbol in unknowns)
-        return bool(unknowns) and any(unknowns <= shape for shape in self.shapes)
+        """They size an allocation together, or the one sizes this buffer: any values are meant to do."""
+        if len(unknowns) == 1 and not any(unknowns <= unknowns_of(*it.sizes or ()) for it in view.buffers):
+            return False
+        return bool(unknowns) and all(unknowns <= self._shapes.get(it, set()) for it in unknowns)
 
     def is_written(self, view: View) -> bool:
+        """Or else that is not for a read here to tell."""
         for buffer in view.buffers:
             contents = self.contents.get(buffer)
             if contents and contents.born > self.horizon and not contents.is_written(self.scope, self.now):
                 return False
         return True
 
-    def read(
-        self,
-        op: Operation,
-        name: str,
-        view: View,
-        indices: Indices | None,
-        is_in_bounds: bool,
-        value: Value | None,
-    ) -> Read | None:
+    def read(self, site: Site, indices: Indices, is_in_bounds: bool, value: Value | None) -> Read | None:
         """None if the elements are plainly written."""
-        if self.is_written(view):
-            return None
         suspects = []
-        for place in locate(view, indices):
-            contents = self.contents.get(place.buffer)
-            if contents and contents.born > self.horizon and not contents.is_written(self.scope, self.now):
-                gaps = contents.gaps(self.scope, place.coordinates)
-                if gaps != [] or contents.stained_at:
+        for place in () if self.is_written(site.view) else locate(site.view, indices):
+            if not self.is_written(place.buffer):
+                contents = self.contents[place.buffer]
+                if (gaps := contents.gaps(self.scope, place.coordinates)) != [] or contents.stained_at:
                     suspects.append(Suspect(place, gaps))
         if not suspects:
             return None
         self.now += 1
-        frame = self.frame
-        read = Read(
-            self.now,
-            op,
-            frame.calls,
-            self.scope,
-            view,
-            indices,
-            name,
-            suspects,
-            is_in_bounds,
-            value,
-            frame.scopes,
-        )
+        read = Read(self.now, site, self.scope, suspects, is_in_bounds, value, self.frame.scopes)
         self.reads.append(read)
         if value:
-            frame.reads[value] = read
+            self.frame.reads[value] = read
         return read
 
-    def write(
-        self,
-        op: Operation,
-        view: View,
-        indices: Indices | None,
-        source: Read | None = None,
-        taker: Operation | None = None,
-    ) -> None:
-        """`taker` is the op that has the source's value as an operand."""
+    def write(self, site: Site, indices: Indices | None, source: Read | None = None) -> Write:
+        """Without indices, all of the buffer."""
         self.now += 1
-        write = Write(self.now, op, self.frame.calls, self.scope, view, indices, source)
+        write = Write(self.now, site, self.scope, indices)
         if source:
-            source.copies.setdefault(taker or op, []).append(write)
-        for buffer in view.buffers:
+            source.copies.append(write)
+        for buffer in site.view.buffers:
             if contents := self.contents.get(buffer):
-                contents.writes.append(write)
-                if source and contents.lost_at > self.now:
-                    contents.stained_at = self.now
+                contents.add(write, may_stain=bool(source))
+        return write
+
+    def fill(self, site: Site) -> None:
+        """Writes all of the view."""
+        view, outer = site.view, self.scope
+        if view.is_whole and len(view.buffers) == 1:
+            self.write(site, None)
+        elif (indices := self.spread(view.sizes or ())) is not None:
+            self.write(site, indices)
+        self.leave(outer)
 
     def lose(self, view: View) -> None:
         """From now on, anything may be written to it."""
         for buffer in view.buffers:
-            contents = self.contents.get(buffer)
-            if contents and buffer.op and contents.lost_at > self.now:
-                self.write(buffer.op, buffer, None)
-            if contents:
-                contents.is_full, contents.stained_at = True, 0
-                contents.lost_at = min(contents.lost_at, self.now)
+            if (contents := self.contents.get(buffer)) and not contents.is_lost:
+                if buffer.op and self.scope.loops > buffer.scope.loops:
+                    # The reads of later trips have been met already.
+                    self.write(Site(buffer.op, (), Act.WRITES, buffer.name, buffer), None)
+                contents.lose(self.now)
 
     def lose_all(self, values: Iterable[Value], frame: Frame | None = None) -> None:
         known = (frame or self.frame).known
         for value in values:
             if isinstance(view := known.get(value), View):
                 self.lose(view)
-
-
-def _chosen(conditions: Sequence[Index], indices: Indices) -> Index | None:
-    chosen = indices[-1]
-    for condition, index in zip(conditions[:-1], indices, strict=False):
-        chosen = select(condition, index, chosen)
-        if weight(chosen) > MAX_WEIGHT:
-            return None
-    return chosen

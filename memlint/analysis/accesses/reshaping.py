@@ -1,103 +1,37 @@
-"""The ops that make memrefs: allocations, globals and views."""
+"""The ops that give a view of a memref: where its elements lie, and whether its source has them all."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from memlint.analysis.accesses.bounds import Site, require, require_inside
+from memlint.analysis.accesses.bounds import require, require_inside
 from memlint.analysis.accesses.faults import Act
-from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter, Scope
-from memlint.analysis.accesses.terms import Index, minimum, times
+from memlint.analysis.accesses.record import Verdict
+from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter
+from memlint.analysis.accesses.terms import Index, times
 from memlint.analysis.accesses.views import (
-    Buffer,
     Indices,
     Step,
     View,
     dot,
     flattened,
+    frozen,
     layout,
     unflattened,
     volume,
 )
-from memlint.analysis.accesses.walk import Handler, Verdict, Walk
+from memlint.analysis.accesses.walk import Handler, Walk
 from memlint.dialects import spelling, subscripts
-from memlint.dialects.effects import Effects, Storage
 from memlint.dialects.indexing import Reshapes
 from memlint.graphs.functions import Program
 from memlint.ir import Operation
 from memlint.ir.affine import Input
 from memlint.ir.types import Float, Integer, MemRef, Strided, Type, Vector, is_same
 
+# What these do depends on their text and on the sizes of their source alone.
+_BY_SIZES = (Reshapes.SLICE, Reshapes.EXPAND, Reshapes.COLLAPSE, Reshapes.PERMUTE)
 _LISTS = ("static_offsets", "static_sizes", "static_strides")
-
-
-# Buffers
-
-
-def plan_allocation(program: Program, op: Operation, effects: Effects) -> Handler | None:
-    type_ = program.type_of(op.results[0]) if op.results else None
-    if not isinstance(type_, MemRef):
-        return None
-    if effects.storage is Storage.GLOBAL:
-        return partial(_global, type_)
-    # Threads share the memory of some spaces, which another one may have written.
-    is_blank = effects.indexing.blank and program.needs_free(op.results[0])
-    return partial(_allocate, type_, is_blank, effects)
-
-
-def _allocate(type_: MemRef, is_blank: bool, effects: Effects, walk: Walk, op: Operation) -> None:
-    frame, result = walk.frame, op.results[0]
-    source = (
-        frame.view(op.operands[0]) if op.operands and (effects.clones or effects.indexing.moves) else None
-    )
-    dynamic: Indices = ()
-    if source and effects.clones:
-        dynamic = [
-            size for size, fixed in zip(source.sizes or (), type_.shape or (), strict=False) if fixed is None
-        ]
-    elif op.operands and effects.indexing.blank:
-        numbers = (it for it in op.operands if isinstance(walk.program.type_of(it), Integer | None))
-        dynamic = list(map(frame.integer, numbers))
-    buffer = frame.known[result] = Buffer(
-        result.name, op, type_, frame.sizes(result, type_, dynamic), walk.scope
-    )
-    if not (is_blank and buffer.sizes is not None):
-        walk.lose_all(() if effects.clones else op.operands)
-        return
-    walk.track(buffer, is_full=False)
-    outer = walk.scope
-    if source and len(source.sizes or ()) == len(buffer.sizes):
-        sizes = buffer.sizes if effects.clones else map(minimum, buffer.sizes, source.sizes or ())
-        if (indices := walk.spread(sizes)) is not None:
-            walk.write(
-                op,
-                buffer,
-                indices,
-                walk.read(op, op.operands[0].name, source, indices, source.is_sound, None),
-            )
-        walk.leave(outer)
-    elif effects.clones or effects.indexing.moves:
-        walk.lose(buffer)
-
-
-def _global(type_: MemRef, walk: Walk, op: Operation) -> None:
-    definition, result = walk.program.global_(op), op.results[0]
-    if not definition:
-        return
-    if definition not in walk.globals:
-        buffer = walk.globals[definition] = Buffer(
-            result.name, op, type_, walk.frame.sizes(result, type_), Scope(None)
-        )
-        if spelling.is_constant(definition):
-            buffer.constant = definition
-        else:
-            buffer.outlives = True
-            walk.track(buffer, is_full=True)
-    walk.frame.known[result] = walk.globals[definition]
-
-
-# Views
 
 
 class _Reshaping:
@@ -109,16 +43,14 @@ class _Reshaping:
         self.source = source
         self.type = type_
         self.shape = type_.shape or ()
-        self.site = Site(op, op.operands[0].name, source, Act.VIEWS)
+        self.site = walk.site(op, Act.VIEWS, op.operands[0], source)
 
     def view(
         self, sizes: Indices, step: Step | None, is_whole: bool, verdict: Verdict = Verdict.PROVED
     ) -> View:
         """A size that the type states goes before the one that is worked out."""
-        stated = self.shape
-        if None in stated:
-            stated = [size if fixed is None else fixed for fixed, size in zip(self.shape, sizes, strict=True)]  # type: ignore[assignment]
-        return View(self.op, stated, [(1, self.source)], step, is_whole, verdict is Verdict.PROVED)  # type: ignore[arg-type]
+        stated = [size if fixed is None else fixed for fixed, size in zip(self.shape, sizes, strict=True)]
+        return View(self.op, frozen(stated), [(1, self.source)], step, is_whole, verdict is Verdict.PROVED)
 
     def unknown_sizes(self, dynamic: Indices = ()) -> Indices:
         return self.walk.frame.sizes(self.op.results[0], self.type, dynamic) or ()
@@ -135,7 +67,7 @@ class _Reshaping:
         return require(self.walk, self.site._replace(act=act), wanted, actual, dimension)
 
     def within(self, sizes: Indices, step: Step, limits: Indices | None) -> Verdict:
-        """Each element of a view with these sizes must be one of the source. An empty view may lie anywhere."""
+        """Each element of a view of these sizes must be one of the source. An empty one may lie anywhere."""
         outer, verdict = self.walk.scope, Verdict.PROVED
         if (element := self.walk.spread(sizes)) is not None:
             indices = step(element)
@@ -199,7 +131,7 @@ class _Reshaping:
         return self.view(own, step, is_whole, Verdict.PROVED if is_whole else self.within(own, step, limits))
 
     def _kept(self, sizes: Indices) -> list[int] | None:
-        """The dimensions that remain. Those that are dropped have size 1, so it does not matter which they are."""
+        """The dimensions that remain. Among those of size 1, it does not matter which."""
         [_, stated, _] = subscripts.mixed_lists(self.op, *_LISTS) or [[], [], []]
         kept: list[int] = []
         for axis, size in enumerate(stated):
@@ -230,7 +162,7 @@ class _Reshaping:
             flat = [index for some in split for index in some or ()]
             return None if None in split else flat or [0] * len(limits)
 
-        return self.view(list(map(self._product, parts)) if None in self.shape else (), step, True)
+        return self.view(list(map(self._product, parts)), step, True)
 
     def _product(self, sizes: Indices) -> Index:
         product: Index = 1
@@ -313,7 +245,7 @@ class _Reshaping:
         limits = buffer.sizes
         is_same_element = buffer.type and is_same(buffer.type.element, self.type.element)
         # A memref of rank 0 that comes from elsewhere is as good as a pointer.
-        is_pointer = (not limits and buffer not in self.walk.contents) or (not limits and buffer.outlives)
+        is_pointer = not limits and (buffer.outlives or buffer not in self.walk.contents)
         if (
             others
             or limits is None
@@ -373,16 +305,13 @@ class _Reshaping:
         return self.view((), lambda _: None, False)
 
 
-def _stated_layout(type_: Type | None) -> list[int | None]:
+def _stated_layout(type_: Type | None) -> list[Index | None]:
     """Its offset, and then its strides."""
     match type_:
         case MemRef(layout=Strided(strides, offset)):
             return [offset, *strides]
         case MemRef(layout=None, shape=[*shape]):
-            strides_ = (
-                None if None in shape[axis + 1 :] else volume(shape[axis + 1 :]) for axis in range(len(shape))
-            )  # type: ignore[arg-type]
-            return [0, *strides_]  # type: ignore[list-item]
+            return [0, *(volume(shape[axis + 1 :]) for axis in range(len(shape)))]
     return []
 
 
@@ -400,9 +329,20 @@ def plan_view(program: Program, op: Operation, reshapes: Reshapes) -> Handler | 
     make: Callable[[_Reshaping], View | None] = getattr(_Reshaping, reshapes)
     written = next((it for it in spelling.written_types(op) if isinstance(it, MemRef)), None)
 
+    # The views that were found to lie within a source of these constant sizes.
+    sound: dict[Indices, View] = {}
+    is_static = reshapes in _BY_SIZES and len(op.operands) == 1
+
     def reshape(walk: Walk, op: Operation) -> None:
         source = walk.frame.view(op.operands[0], written)
-        if source and (view := make(_Reshaping(walk, op, source, type_))):
+        sizes = source.sizes if source and is_static and isinstance(source.sizes, tuple) else None
+        if source and sizes and (like := sound.get(sizes)):
+            view: View | None = View(op, like.sizes, [(1, source)], like.step, like.is_whole)
+        else:
+            view = source and make(_Reshaping(walk, op, source, type_))
+            if view and sizes and view.is_sound and walk.scope.height == 0 and source and source.is_whole:
+                sound[sizes] = view
+        if view:
             walk.frame.known[op.results[0]] = view
         else:
             walk.lose_all(op.operands)
@@ -413,5 +353,5 @@ def plan_view(program: Program, op: Operation, reshapes: Reshapes) -> Handler | 
 def ask_size(walk: Walk, op: Operation) -> None:
     view = walk.frame.view(op.operands[0]) if len(op.operands) == 2 else None
     if view and view.sizes is not None:
-        site = Site(op, op.operands[0].name, view, Act.ASKS_SIZE)
+        site = walk.site(op, Act.ASKS_SIZE, op.operands[0], view)
         require(walk, site, walk.frame.integer(op.operands[1]), len(view.sizes))

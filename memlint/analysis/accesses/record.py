@@ -1,0 +1,81 @@
+"""What the walks through one module share: their budget, their verdicts and their faults."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from memlint.analysis.accesses.faults import AccessFault, AccessKind, Act, Witness
+from memlint.analysis.accesses.views import Buffer, View, route
+from memlint.dialects.indexing import Access
+from memlint.graphs.functions import Function, Program
+from memlint.ir import Operation
+
+# Of the ops that a result may pass through and still be found unused.
+_MAX_DEAD_OPS = 100
+
+
+class Verdict(IntEnum):
+    PROVED = 0
+    UNDECIDED = 1
+    FAULTY = 2
+
+
+class Site(NamedTuple):
+    """What an op does to one operand, in one call of its function."""
+
+    op: Operation
+    calls: tuple[Operation, ...]
+    act: Act
+    name: str
+    view: View
+
+    def fault(
+        self, kind: AccessKind, witness: Witness, buffer: Buffer, origin: Buffer | None = None
+    ) -> AccessFault:
+        """The operand is a view of the buffer, to which the element may have been copied from its origin."""
+        origin, views = origin or buffer, route(self.view, buffer)
+        return AccessFault(
+            kind, self.act, self.op, self.calls, witness, self.name, origin.name, origin.op, views
+        )
+
+
+class Record:
+    def __init__(self, program: Program, budget: int) -> None:
+        self.program = program
+        # How many more characters of text may be walked again, for further calls of a function.
+        self.budget = budget
+        # The worst over all the calls that lead to each access.
+        self.verdicts: dict[Operation, Verdict] = {}
+        self.faults: dict[tuple[Operation, AccessKind], AccessFault] = {}
+        self.entered: set[Function] = set()
+        # Those with a call that was not followed.
+        self.skipped: list[Function] = []
+
+    def count(self, op: Operation, verdict: Verdict) -> None:
+        if verdict >= self.verdicts.get(op, 0):
+            self.verdicts[op] = verdict
+
+    def settle(self, site: Site, verdict: Verdict) -> bool:
+        """Counts the access, and says whether it is proved to stay in its buffer."""
+        self.count(site.op, verdict if verdict or site.view.is_sound else Verdict.UNDECIDED)
+        return not verdict and site.view.is_sound
+
+    def has_error(self, op: Operation, kind: AccessKind) -> bool:
+        return (op, kind) in self.faults and self.faults[op, kind].witness.is_certain
+
+    def report(self, fault: AccessFault) -> None:
+        key = fault.op, fault.kind
+        if key not in self.faults or fault.witness.is_certain > self.faults[key].witness.is_certain:
+            self.faults[key] = fault
+
+    def is_dead(self, op: Operation) -> bool:
+        """It only gives results, and those lead to no op that does more."""
+        pending = [op]
+        for it in pending:
+            effects = self.program.effects(it)
+            is_passive = effects.pure or effects.indexing.access is Access.LOAD or effects.indexing.reshapes
+            if not (it.results and is_passive) or it.regions or len(pending) > _MAX_DEAD_OPS:
+                return False
+            pending += (user for result in it.results for user in result.users)
+        return True
