@@ -1,6 +1,5 @@
 """`memlint check`."""
 
-import gc
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -12,6 +11,7 @@ from memlint.cli.options import add_settings_arguments, project_of
 from memlint.cli.output import add_report_arguments, report_outcome, report_patch, shows_fixes
 from memlint.cli.progress import with_progress
 from memlint.errors import MemlintError
+from memlint.run.garbage import collect_seldom
 from memlint.run.reading import STDIN, STDIN_NAME, SUFFIXES
 from memlint.run.session import Session
 from memlint.run.tasks import Action, Request
@@ -57,8 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # A session collects garbage between files. Within one, there is little to find.
-    gc.set_threshold(700_000)
+    collect_seldom()
     session = _session(arguments)
     if arguments.diff and (arguments.format or arguments.output):
         raise MemlintError("--diff prints a patch in place of a report, so it takes no --format and no -o")

@@ -1,7 +1,6 @@
 """What is done to one input, in this process or in a worker: read, check, perhaps fix, and remember."""
 
 import codecs
-import gc
 from collections.abc import Callable
 from enum import Enum, auto
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memlint.config.settings import Settings
 from memlint.errors import MemlintError, internal_error
 from memlint.findings import Outcome
+from memlint.run.garbage import make_room
 from memlint.run.reading import decode, read_bytes
 from memlint.syntax.source import Source
 
@@ -67,12 +67,11 @@ class Task(NamedTuple):
         return cache_entry(self.cache, self.path, self.settings, suggestions, self.takers or {})
 
     def run(self) -> Outcome:
-        # The IR of the input before is garbage now. The other young objects last, and are not scanned again.
-        gc.collect(1)
         return contained(self.path, self._run)
 
     def _run(self) -> Outcome:
         content = read_bytes(self.path) if self.content is None else self.content
+        make_room(len(content))
         source = decode(self.path, content)
         entry = self._entry()
         key = entry.key(content) if entry else b""
