@@ -8,6 +8,7 @@ import mmap
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
@@ -53,7 +54,7 @@ _one_at_a_time = threading.Lock()
 
 
 def guarded(work: Callable[[], None], progress: Callable[[], object], seconds: float) -> None:
-    """Do the work, but raise Stalled once `progress` has given the same answer for that many seconds."""
+    """Do the work, but raise Stalled once `progress` has given the same answer for that much CPU time."""
     global _worker
     if isinstance(threading.current_thread(), _Worker):
         work()
@@ -75,13 +76,15 @@ def guarded(work: Callable[[], None], progress: Callable[[], object], seconds: f
 def _wait(
     answer: SimpleQueue[BaseException | None], progress: Callable[[], object], seconds: float
 ) -> BaseException | None:
-    # Ticks are counted in place of reading a clock, so that a suspended process loses no time.
+    # CPU time, so that a busy machine or a suspended process loses nothing. Other threads' time is part of
+    # it, so no tick counts for more than its length.
     last, idle = None, 0.0
     while idle < seconds:
+        before = time.process_time()
         with suppress(Empty):
             return answer.get(timeout=_TICK_SECONDS)
-        now = progress()
-        last, idle = now, idle + _TICK_SECONDS if now == last else 0.0
+        now, spent = progress(), min(time.process_time() - before, _TICK_SECONDS)
+        last, idle = now, idle + spent if now == last else 0.0
     raise Stalled
 
 

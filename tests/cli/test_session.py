@@ -1,5 +1,6 @@
 """What a run remembers, and what it learns from one file about another."""
 
+import time
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import pytest
 
 import memlint as api
-from memlint.analysis.guard import Stalled
+from memlint.analysis.guard import Stalled, guarded, stop_if_left_behind
 from memlint.analysis.ownership import Run
 from memlint.findings import Level
 from memlint.run import records
@@ -125,3 +126,14 @@ def test_the_skeleton_of_a_table_loads_as_it_is_and_works_once_filled_in(memlint
     assert found("a.mlir", "--op-table", "ops.toml", shape="{level}") == ["error"]
     write("ops.toml", Path("ops.toml").read_text().replace("# frees", "frees", 1))
     assert "double-free" in found("a.mlir", "--op-table", "ops.toml", shape="{rule}")
+
+
+def test_only_work_counts_toward_the_time_limit():
+    guarded(lambda: time.sleep(0.6), lambda: None, seconds=0.2)
+
+    def spin():
+        while True:
+            stop_if_left_behind()
+
+    with pytest.raises(Stalled):
+        guarded(spin, lambda: None, seconds=0.2)
