@@ -17,3 +17,8 @@ func.call]{func.call
 def test_a_label_that_replaces_the_arguments_of_a_loop():
     text = "scf.parallel (%i) = (%n) to (%n) step (%n) {\n^bb0(%j: index):\n%0 = memref.load %i[] : memref<i1>\n}"
     assert "invalid-ir" in {finding.rule for finding in check(text)}
+
+
+def test_a_line_of_strings_that_never_close():
+    [error] = check("acme.op " + '"\\' * 200_000)
+    assert error.message == "this string is not closed"

@@ -44,7 +44,9 @@ def _result_types(op: Operation, effects: EffectsOf, reach: int) -> Sequence[Typ
     if not op.head.generic:
         if rules := its.form.results:
             last = len(rules) - 1
-            return [_apply(rules[min(at, last)], max(at - last, 0), op, effects, reach) for at in range(count)]
+            return [
+                _apply(rules[min(at, last)], max(at - last, 0), op, effects, reach) for at in range(count)
+            ]
         if not written and (its.allocates or not op.operands):
             written = signature.inputs[-count:]
         elif not written and its.loads:

@@ -36,15 +36,15 @@ _starts_mid_line = re.compile(
     rf"|({_GENERIC}|{_BARE_OP}{GAP}(?:[@%^]|private\b)|module{GAP}(?:\{{|attributes\b)"
     rf"|{_RESULTS}{_NO_BOUND}[a-z]|{_ALIAS})"
 ).match
-# A statement follows the brace.
+# What follows the brace is no attribute: a label, an op, the end of the text, or an op with a mistake in it.
 _opens_region = re.compile(
-    rf'\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}{GAP}\(|\Z|%{NAME}(?!{GAP}[,:}}])[^\n}}]*+\n|[A-Za-z_][\w$.]*+{GAP}[^=,:}}])'
-    rf"|\{{[ \t]*+(?:[\r\n]|//){GAP}[\w.]++{GAP}:|\{{{GAP}{_DOTTED}[\w.]*+{GAP}:"
+    rf'\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}{GAP}\(|[A-Za-z_][\w$.]*+{GAP}[^=,:}}]|{_DOTTED}[\w.]*+{GAP}:'
+    rf"|\Z|%{NAME}(?!{GAP}[,:}}])[^\n}}]*+\n)|\{{[ \t]*+(?:[\r\n]|//){GAP}\w++{GAP}:"
 ).match
 # `{}` and `{ a.b }` are both regions and dictionaries.
 _ambiguous = re.compile(rf"\{{({GAP})([A-Za-z_][\w$.]*+)?{GAP}\}}{GAP}(else\b|[:>\d]|(?!{_RESULTS})%)?").match
 _TERMINATORS = ("return", "yield", "terminator", "reduce")
-_PUNCTUATION = frozenset("()[]{},:=")
+_PUNCTUATION = frozenset('()[]{},:="')
 _next_token = TOKEN.match
 
 
@@ -68,6 +68,7 @@ def scan(text: str, start: int, limit: int) -> tuple[list[str], int]:
     depth = braces = 0
     end = start
     previous = ","
+    has_types = False
     while found := _next_token(text, end, limit):
         gap, token, brackets = found.groups()
         stop = found.end()
@@ -89,13 +90,16 @@ def scan(text: str, start: int, limit: int) -> tuple[list[str], int]:
             elif token in ")]}" and depth:
                 depth -= 1
                 braces -= token == "}"
-            elif token == ":" and not depth and tokens and tokens[0][0] == "^":
+            elif token == '"' or (token == ":" and not depth and tokens and tokens[0][0] == "^"):
+                # A string that is not closed, or a label's colon.
                 return [*tokens, token], stop
+            elif token == ":" and tokens and not has_types:
+                has_types = bool(_name_in(tokens))
         elif (
             not depth
             and previous not in ",="
             and (token[0] in '%^"#!' or "." in token or token in BARE_OPS)
-            and _starts_statement(text, gap, end + len(gap), limit, tokens)
+            and _starts_statement(text, gap, end + len(gap), limit, tokens, has_types)
         ):
             break
         tokens.append(previous := token)
@@ -117,33 +121,32 @@ def end_of_damage(text: str, start: int, limit: int) -> int:
     return end
 
 
-def _after_results(tokens: list[str]) -> list[str]:
-    if tokens[0][0] != "%":
-        return tokens
-    return tokens[tokens.index("=") + 1 :] if "=" in tokens else []
+def _name_in(tokens: list[str]) -> str:
+    """Of the op, if the tokens go that far."""
+    at = 0 if tokens[0][0] != "%" else tokens.index("=") + 1 if "=" in tokens else len(tokens)
+    return tokens[at] if at < len(tokens) else ""
 
 
-def _starts_statement(text: str, gap: str, at: int, limit: int, tokens: list[str]) -> bool:
+def _starts_statement(text: str, gap: str, at: int, limit: int, tokens: list[str], has_types: bool) -> bool:
     starts_line = "\n" in gap or "\r" in gap
     if text[at] == "^":
-        return _is_label(text, at, limit, starts_line, tokens)
+        return _is_label(text, at, limit, starts_line, has_types)
     if starts_line:
         return bool(_starts_line(text, at, limit)) and not (tokens[-1] in (":", "->") and text[at] in "#!")
     if not (found := _starts_mid_line(text, at, limit)) or not found[1]:
         return bool(found)
     if tokens[-1] == "}" or tokens[0][0] in "#!":
         return True
-    if text[at] == '"':
-        # Not after a keyword, as in `emitc.call_opaque "a.b"(` and `with "name"(`.
-        return (
-            not tokens[-1].replace(".", "").isidentifier()
-            or tokens[-1] in ("true", "false")
-            or looks_like_type(tokens[-1:])
-        )
-    return text[at] not in "#!" and (":" in _after_results(tokens) or is_function_name(tokens[0]))
+    has_types = has_types or is_function_name(tokens[0])
+    if text[at] != '"':
+        return has_types and text[at] not in "#!"
+    # Not after a keyword, as in `emitc.call_opaque "a.b"(` and `with "name"(`.
+    previous = tokens[-1]
+    is_keyword = previous.replace(".", "").isidentifier() and previous not in ("true", "false")
+    return (has_types or "." in found[1]) and (not is_keyword or looks_like_type([previous]))
 
 
-def _is_label(text: str, at: int, limit: int, starts_line: bool, tokens: list[str]) -> bool:
+def _is_label(text: str, at: int, limit: int, starts_line: bool, has_types: bool) -> bool:
     """A label has a colon after it. So may a successor, but then a type follows."""
     name = TOKEN.match(text, at, limit)
     end = name.end() if name else at
@@ -152,7 +155,7 @@ def _is_label(text: str, at: int, limit: int, starts_line: bool, tokens: list[st
         end = end_of_brackets(text, after, limit, has_values=True) or after
         after = skip_gap(text, end, limit)
     if not text.startswith(":", after):
-        return starts_line and ":" in _after_results(tokens)
+        return starts_line and has_types
     return starts_line or after == end or is_complete(text, after + 1, limit, opens=False)
 
 
@@ -163,7 +166,7 @@ def _is_region(text: str, at: int, limit: int, tokens: list[str], depth: int) ->
     if not (tokens and (braces := _ambiguous(text, at, limit))):
         return bool(_opens_region(text, at, limit))
     gap, word, following = braces.groups()
-    name = "".join(_after_results(tokens)[:1])
+    name = _name_in(tokens)
     if previous in ("(", ",") or is_function_name(name) or following == "else":
         return True
     if following or takes_no_region(name) or name.endswith(("return", "yield")):

@@ -71,6 +71,8 @@ def end_of_brackets(
                 open_.pop()
             elif mark != ">":
                 return None
+        elif mark == '"':
+            return None
         elif body_depth:
             continue
         elif mark == "/":
