@@ -19,8 +19,8 @@ from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
 from memlint.analysis.symbols import ZERO, Atom, Comparison, Expression, Linear, Symbol, comparison, innermost
 from memlint.dialects.arithmetic import COMMUTATIVE, Calculation, evaluate
+from memlint.flow.constants import MAX_CONSTANTS, possible_constants
 from memlint.flow.extents import Extent
-from memlint.flow.interface import MAX_CONSTANTS, possible_constants
 from memlint.flow.steps import Call, Edge, Flow, Kind, Term, Wording
 
 # A loop's first trips are told apart: all of them if a constant says that they are no more than this.

@@ -12,7 +12,7 @@ from memlint.analysis.state import Happens, Heap
 from memlint.analysis.values import Sort, first_of
 from memlint.errors import BudgetError
 from memlint.flow import steps
-from memlint.flow.interface import possible_constants
+from memlint.flow.constants import possible_constants
 from memlint.flow.steps import Edge, Loop, Says, Term, Wording
 
 if TYPE_CHECKING:

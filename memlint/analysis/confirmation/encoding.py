@@ -6,6 +6,7 @@ from functools import lru_cache, reduce
 from itertools import count
 from math import prod
 from operator import and_
+from typing import TypeGuard
 
 from memlint.analysis import isl
 from memlint.analysis.confirmation.evaluation import may_wrap, symbols_in
@@ -27,7 +28,7 @@ from memlint.ir.affine import Binary, Expression, Input, Operator
 # isl's count of steps does not bound its time on large sets.
 _MAX_SYMBOLS, _MAX_DIVISIONS, _MAX_PIECES = 40, 24, 1_000
 _DIVISION = re.compile(r"[^(]*\)(?: mod |/)\d+")
-_SMALL = 1 << 8
+_SMALL, _MAX_COEFFICIENT = 1 << 8, 1 << 20
 
 # A number, or an expression in isl's notation.
 Text = int | str
@@ -40,6 +41,13 @@ def _set(constraint: str) -> isl.IslSet:
     """Reading takes isl longer than solving, and most constraints come up many times."""
     names = dict.fromkeys(re.findall(r"v\d\w*", constraint))
     return isl.read_set(f"[{', '.join(names)}] -> {{ : {constraint} }}")
+
+
+def _is_coefficient(factor: Text, other: Text) -> TypeGuard[int]:
+    """Large ones that share no divisor make isl's numbers grow without bound."""
+    if isinstance(factor, str):
+        return False
+    return isinstance(other, int) or abs(factor) <= _MAX_COEFFICIENT or factor.bit_count() == 1
 
 
 class Encoding:
@@ -201,12 +209,12 @@ class Encoding:
         return self._cases((f"({formula})", 1), (f"(not ({formula}))", 0))
 
     def _product(self, a: Text, b: Text) -> str:
-        if isinstance(a, int) or isinstance(b, int):
-            factor, other = (a, b) if isinstance(a, int) else (b, a)
-            return f"({factor} * ({other}))"
+        for factor, other in ((a, b), (b, a)):
+            if _is_coefficient(factor, other):
+                return f"({factor} * ({other}))"
         # Apart from zero, |R| >= |a| + |b| - 1.
         signs = (
-            f"({s} * {a} > 0 and {t} * {b} > 0 and {s * t} * R >= {s} * {a} + {t} * {b} - 1)"
+            f"({s} * ({a}) > 0 and {t} * ({b}) > 0 and {s * t} * R >= {s} * ({a}) + {t} * ({b}) - 1)"
             for s in (1, -1)
             for t in (1, -1)
         )
@@ -214,7 +222,7 @@ class Encoding:
 
     def _quotient(self, a: Text, b: Text, rounding: str) -> str:
         """Rounded by isl's function of that name, or else towards zero."""
-        if isinstance(b, str):
+        if not _is_coefficient(b, a):
             least = f"{a} > 0" if rounding == "ceil" else f"{a} >= {b}"
             return self._inexact(
                 f"{a} < 0 or {b} <= 0 or ({least} and 0 < R <= {a}) or (not ({least}) and R = 0)"
@@ -227,7 +235,7 @@ class Encoding:
         return self._cases((f"{a} >= 0", f"floor(({a})/{b})"), (f"{a} < 0", f"ceil(({a})/{b})"))
 
     def _remainder(self, a: Text, b: Text, is_floored: bool) -> str:
-        if isinstance(b, str):
+        if not _is_coefficient(b, a):
             return self._inexact(
                 f"{b} <= 0 or (0 <= {a} < {b} and R = {a}) or ({a} < 0 and -{b} < R < {b})"
                 f" or ({a} >= {b} and 0 <= R < {b} and R <= {a} - {b})"
