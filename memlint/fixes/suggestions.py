@@ -13,7 +13,6 @@ from memlint.fixes.editing.text import Change, in_order
 from memlint.fixes.planning.clones import remove_clones
 from memlint.fixes.planning.leaks import Budget, free_leaks
 from memlint.fixes.rewrites import Defect, defect_of
-from memlint.fixes.verification import Repairer
 from memlint.fixes.versions import WRONG_FREES, Version
 from memlint.syntax.source import Source
 
@@ -25,18 +24,20 @@ _MOST_HOLDERS = 300
 
 def attach_fixes(version: Version) -> None:
     outcome, budget = version.outcome, Budget(_MOST_HOLDERS)
-    fixes = dict((*_planned(version, budget), *_tried(version)))
+    fixes = dict(_planned(version, budget))
+    fixes.update(_tried(version) if version.scope.unsafe else ())
     for index, finding in enumerate(outcome.findings):
         fix = finding.subject and fixes.get((finding.subject.kind, finding.offset))
-        if fix and version.scope.covers(finding):
+        if fix and (version.scope.unsafe or not finding.assumptions):
             outcome.findings[index] = replace(finding, fix=fix)
-    if budget.is_overrun:
+    if budget.holders < 0:
         outcome.notices.append(
             f"{version.source.path}: to save time, not all fixes are shown; --diff has them all"
         )
 
 
 def _planned(version: Version, budget: Budget) -> Iterator[tuple[Defect, Fix]]:
+    assumed = {defect for defect, finding in version.wanted.items() if finding.assumptions}
     for _, unit in version.readable():
         leaks = list(filter(version.is_wanted, unit.analysis.of_kind(FaultKind.LEAK)))
         editor = Editor(unit)
@@ -45,17 +46,18 @@ def _planned(version: Version, budget: Budget) -> Iterator[tuple[Defect, Fix]]:
             *remove_clones(unit, version.wanted),
         ):
             if repair.rewrites:
-                is_unsafe = repair.is_unsafe or any(version.wanted[it].assumptions for it in repair.defects)
+                is_unsafe = repair.is_unsafe or not assumed.isdisjoint(repair.defects)
                 fix = _fix(unit.source, repair.title, editor.changes(repair.rewrites), not is_unsafe)
-                yield from (
-                    (it, fix) for it in repair.defects[: max(_MOST_REPEATED_EDITS // len(fix.edits), 1)]
-                )
+                for defect in repair.defects[: _MOST_REPEATED_EDITS // len(fix.edits) or 1]:
+                    yield defect, fix
 
 
 def _tried(version: Version) -> Iterator[tuple[Defect, Fix]]:
     """Wrong frees are moved all at once. Functions that call each other share their changes."""
+    from memlint.fixes.verification import Repairer
+
     repairer = Repairer(version)
-    if not (version.scope.unsafe and repairer.verified(repairer.move_frees, {})):
+    if not repairer.verified(repairer.move_frees, {}):
         return
     revision, component_at = repairer.version.revision, _components(version)
     remaining = {defect_of(fault) for unit in repairer.version.units for fault in unit.analysis.faults}

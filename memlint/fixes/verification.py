@@ -35,7 +35,7 @@ def _plan_leaks(
     is_chosen: Callable[[Version, Fault], bool], version: Version, unit: Unit
 ) -> Iterable[Repair]:
     leaks = [leak for leak in unit.analysis.of_kind(FaultKind.LEAK) if is_chosen(version, leak)]
-    return free_leaks(unit, leaks, version.scope.unsafe) if leaks else ()
+    return free_leaks(unit, leaks, version.scope.unsafe)
 
 
 def _wrong_frees(version: Version, unit: Unit) -> list[Fault]:
@@ -136,6 +136,8 @@ def _harm(before: Version, after: Version) -> dict[Key, str]:
         unconventional = {fault.function.name for fault in old.analysis.of_kind(*CONVENTIONS)}
         for fault in filter(after.is_new, new.analysis.faults):
             if not (fault.kind in CONVENTIONS and fault.function.name in unconventional):
-                cause = f"the result would have a {fault.kind.name.lower().replace('_', ' ')} of {fault.name}"
+                cause = (
+                    f"the result would have a new {fault.kind.name.lower().replace('_', ' ')} of {fault.name}"
+                )
                 harm.setdefault((number, fault.function.name), cause)
     return harm

@@ -119,7 +119,7 @@ def test_a_file_that_changes_meanwhile_is_left_alone(memlint, monkeypatch, write
 
 
 @pytest.mark.parametrize(
-    ("extra", "cause"), [(FREE, "a double free of %0"), ("  memref.dealloc\n", "not be valid MLIR")]
+    ("extra", "cause"), [(FREE, "a new double free of %0"), ("  memref.dealloc\n", "not be valid MLIR")]
 )
 def test_a_harmful_fix_is_withdrawn(memlint, monkeypatch, leak, extra, cause):
     def changes(*arguments, real=Editor.changes):

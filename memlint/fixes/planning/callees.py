@@ -8,7 +8,6 @@ from memlint.analysis.aliases import OUTSIDE
 from memlint.analysis.summary import Asks
 from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
-from memlint.fixes.conventions import Conventions
 from memlint.fixes.planning.control_flow import results_of
 from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.planning.ownership import Ownership, Question, Sites
@@ -23,12 +22,11 @@ _Subject = tuple[Function, int | None]
 
 
 class Callees:
-    def __init__(self, webs: Webs, conventions: Conventions, freeing: set[Function]) -> None:
+    def __init__(self, webs: Webs, sampler: Sampler, freeing: set[Function]) -> None:
         self.webs = webs
         self.flow = webs.flow
-        self.conventions = conventions
         self.freeing = freeing
-        self.sampler = Sampler(webs.flow)
+        self.sampler = sampler
         self._webs: dict[_Subject, Web] = {}
         self._phis: dict[tuple[_Subject, int], Phi] = {}
 
@@ -94,7 +92,7 @@ class Callees:
         if function.is_public or function.name[1:] in self.flow.program.referenced:
             return False
         count = len(function.type.results)
-        return not any(holder.outlived_by for holder in web.holders.values()) and all(
+        return not web.outlived_by and all(
             len(results_of(call)) == len(spelling.signature(call).results) == count
             and call.name != "llvm.call"
             for call in self._calls[function]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import PARENT, Control, Effects
+from memlint.dialects.effects import PARENT, Control
 from memlint.dialects.tables import current_name
-from memlint.fixes.conventions import JUMPS, YIELDS
+from memlint.fixes.conventions import JUMPS, YIELDS, Conventions
 from memlint.fixes.rewrites import Point, Target, values_of
 from memlint.graphs.functions import Function, Program
 from memlint.graphs.regions import passed_values, region_graph
@@ -50,14 +50,13 @@ def check_can_split(point: Point) -> None:
 class ControlFlow:
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.effects = program.behaviour
+        self.conventions = Conventions(program)
         self._bodies = {function.body for function in program.functions}
         self._points: dict[Operation, Point] = {}
         self._incoming: dict[Target, list[Edge]] = defaultdict(list)
         self._outgoing: dict[Point, list[Edge]] = defaultdict(list)
         self._connected: set[Operation | Region] = set()
-
-    def effects(self, op: Operation) -> Effects:
-        return self.program.behaviour(op)
 
     def callee(self, op: Operation) -> Function | None:
         return self.program.callee(op) if self.program.effects(op).control is Control.CALL else None

@@ -16,7 +16,7 @@ from memlint.analysis.ownership import Run
 from memlint.analysis.samples import Sample
 from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import Storage
-from memlint.fixes.conventions import YIELDS, Conventions
+from memlint.fixes.conventions import YIELDS
 from memlint.fixes.planning.control_flow import ControlFlow, Edge, NoFixError, check_can_split
 from memlint.fixes.planning.guards import Builder, Candidate
 from memlint.fixes.planning.webs import Web
@@ -49,7 +49,6 @@ class CallFlags(Protocol):
     """Each gives the maker of a flag that the callee returns, unless it cannot be given one."""
 
     flow: ControlFlow
-    conventions: Conventions
 
     def is_fresh(self, call: Operation, result: Value) -> Callable[[], Flag] | None: ...
 
@@ -185,11 +184,7 @@ class Ownership:
         """That the holder is each of the other buffers that it may be."""
         point, value, _ = question
         sample, type_of = self._sample(point), self.flow.program.type_of
-        if (
-            self.callees.conventions.has_addresses
-            and not sample.is_shifted
-            and type(type_of(value)) is MemRef
-        ):
+        if self.flow.conventions.has_addresses and not sample.is_shifted and type(type_of(value)) is MemRef:
             for rival, holds in sample.buffers.items():
                 if rival is not value and type(type_of(rival)) is MemRef and (states & holds).satisfiable():
                     # A pointer is best taken while the buffer is still there.

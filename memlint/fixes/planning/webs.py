@@ -8,6 +8,7 @@ connects: which buffer a holder has, the analysis says.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, cycle
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from memlint.dialects.effects import Control, Effects, Storage, View
 from memlint.dialects.keys import select
 from memlint.fixes.planning.control_flow import ControlFlow, results_of
 from memlint.graphs.regions import region_graph
-from memlint.ir import Operation, Value
+from memlint.ir import Block, Operation, Value
 from memlint.ir.layout import is_memref
 from memlint.ir.types import Integer, MemRef, Pointer, Struct, Type, is_scalar
 from memlint.predict.partition import Partition
@@ -50,15 +51,25 @@ class Holder:
     is_pinned: bool = False
     # The name of a value or an op that may need it for longer than that.
     outlived_by: str = ""
-    # An op that may go on using it, and of which nothing says until when.
-    deferrer: Operation | None = None
+    # That of an op that may go on using it, and of which nothing says until when.
+    deferrer: str = ""
 
 
 class Web:
     def __init__(self, holders: Iterable[Holder]) -> None:
         self.holders = {holder.value: holder for holder in holders}
-        self.holder_of = {view: value for value, holder in self.holders.items() for view in holder.views}
-        self.takers = {op: None for holder in self.holders.values() for op in holder.takers}
+        self.outlived_by = self.deferrer = ""
+        for holder in self.holders.values():
+            self.outlived_by = self.outlived_by or holder.outlived_by
+            self.deferrer = self.deferrer or holder.deferrer
+
+    @cached_property
+    def holder_of(self) -> dict[Value, Value]:
+        return {view: value for value, holder in self.holders.items() for view in holder.views}
+
+    @cached_property
+    def takers(self) -> dict[Operation, None]:
+        return {op: None for holder in self.holders.values() for op in holder.takers}
 
     @property
     def events(self) -> list[Operation]:
@@ -83,6 +94,26 @@ class Webs:
             return [it for it in results if is_memref(type_ := program.type_of(it)) or type(type_) is Pointer]
         return list(select(results, effects.allocates)) if effects.storage is Storage.HEAP else []
 
+    def is_unshifted(self, pointer: Value) -> bool:
+        """It is null or just what an allocator gave, as is plain from branches and returns alone."""
+        flow, pending, seen = self.flow, [pointer], {pointer}
+        for value in pending:
+            owner, sources = value.owner, []
+            if isinstance(owner, Block):
+                sources = [old for edge in flow.incoming(owner) for old, new in edge.pairs() if new is value]
+            elif owner and (callee := flow.callee(owner)):
+                at = owner.results.index(value)
+                sources = [
+                    it for end in flow.exits(callee.body) if end.op for it in end.op.operands[at : at + 1]
+                ]
+            elif owner and (value in self.made_by(owner) or flow.effects(owner).computes is Computes.ZERO):
+                continue
+            if not (sources and all(sources)):
+                return False
+            pending += (source for source in sources if source and source not in seen)
+            seen.update(filter(None, sources))
+        return True
+
     def around(self, sources: Iterable[list[Value]]) -> Iterator[Web]:
         """The values of each list in `sources` may be one buffer."""
         holders: dict[Value, Holder] = {}
@@ -93,7 +124,7 @@ class Webs:
             while pending:
                 if (value := pending.pop()) not in holders:
                     holder = holders[value] = _Tracer(self.flow, value).trace()
-                    for inner in self.in_callees(holder.lent_to):
+                    for inner in self.in_callees(holder.lent_to) if holder.lent_to else ():
                         holder.outlived_by = holder.outlived_by or inner.outlived_by
                         holder.deferrer = holder.deferrer or inner.deferrer
                         holder.is_pinned |= inner.is_pinned
@@ -124,7 +155,7 @@ class _Tracer:
         self.type_of = flow.program.type_of
         self.holder = Holder(value)
         self.region = flow.definition(value).block.region
-        # The caller sees to what is returned.
+        # The buffer belongs to a caller.
         self.is_lent = is_lent
         # Only a pointer that is known to be the allocated one can be freed, so it has no views or successors.
         self.is_pointer = type(self.type_of(value)) in (Pointer, Struct)
@@ -156,23 +187,14 @@ class _Tracer:
         is_call = effects.control is Control.CALL
         is_stored = effects.stores and user.operands[0] is value
         frees = effects.frees or effects.frees_unless_retained or effects.releases
-        if (
-            is_call
-            or is_stored
-            or frees
-            or effects.keeps
-            or effects.may_keep
-            or (derived and holder.is_pinned)
-        ):
+        may_take = is_call or is_stored or frees or effects.keeps or effects.may_keep
+        if may_take or (derived and holder.is_pinned):
             holder.takers.append(user)
-        if (
-            effects.token
-            or effects.signals
-            or effects.queued
-            or effects.lingers
-            or user.block.region is not self.region
-        ):
+        is_deferred = effects.token or effects.signals or effects.queued or effects.lingers
+        if is_deferred or user.block.region is not self.region:
             self.follow_deferred(user)
+        if not (may_take or derived or user.results or user.successors or effects.passes or effects.control):
+            return
         callee = is_call and flow.callee(user)
         if callee:
             passed = zip(user.operands, callee.body.blocks[0].arguments, strict=False)
@@ -206,8 +228,14 @@ class _Tracer:
             owner = self.flow.owner(user.block)
             if owner and user.block.region is not self.region:
                 self.follow_derived(value, how, owner, self.flow.effects(owner))
-            elif owner or (derived and not self.is_lent):
+            elif owner or (derived and not self.is_seen_by_caller(value, derived)):
                 self.holder.outlived_by = value.name
+
+    def is_seen_by_caller(self, result: Value, derived: Derived) -> bool:
+        """It takes a result to be no further from the buffer than the operand, and a memref for a view."""
+        _, given = self.references[0]
+        is_plain = bool(given) or not is_memref(self.type_of(result))
+        return self.is_lent and is_plain and derived.depth <= (given.depth if given else 0)
 
     def follow_view(self, value: Value, user: Operation, effects: Effects, has_body: bool) -> None:
         results = results_of(user) if has_body else user.results
@@ -277,5 +305,5 @@ class _Tracer:
             if self.is_lent and (is_awaitable or (tokens and not any(it.users for it in tokens))):
                 holder.outlived_by = op.name
             elif not is_awaitable and (effects.lingers or (is_unknown and effects.unknown)):
-                holder.deferrer = op
+                holder.deferrer = op.name
             op = None if op.block.region is self.region else op.parent

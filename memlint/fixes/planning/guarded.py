@@ -1,0 +1,69 @@
+"""Plans the frees of buffers that are not plainly owned: the analysis says when each holder is the owner."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from memlint.analysis.aliases import Site
+from memlint.dialects.effects import Storage
+from memlint.fixes.planning.callees import Callees
+from memlint.fixes.planning.liveness import Liveness
+from memlint.fixes.planning.ownership import Ownership, Question, Sites
+from memlint.fixes.planning.plans import Plan, deallocator_of
+from memlint.fixes.planning.sampling import Sampler
+from memlint.fixes.rewrites import InsertFree
+from memlint.graphs.functions import Function
+from memlint.ir import Operation
+
+# Lending makes every holder last as long as all later ones, which costs the square of their number.
+_MOST_LENDERS = 40
+
+
+def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
+    webs = plans[0].webs
+    callees = Callees(webs, sampler := Sampler(webs.flow), freeing)
+    options = defaultdict(list)
+    for plan in plans:
+        for lends in (False, True)[: 1 + (len(plan.web.holders) <= _MOST_LENDERS)]:
+            options[plan].append(liveness := Liveness(webs.flow, plan.web, lends))
+            sampler.add(liveness)
+        callees.add(plan.web)
+
+    def decide() -> None:
+        sites: dict[Operation | None, dict[int, Site]] = defaultdict(dict)
+        for run in sampler.runs.values():
+            for number, site in enumerate(run.aliases.sites):
+                sites[site.calls[0] if site.calls else site.op][number] = site
+        for plan in (plan for plan in plans if plan.function in sampler.runs):
+            logic = (run := sampler.runs[plan.function]).logic
+            chosen = {n: leak for leak in plan.leaks for n, it in sites[leak.op].items() if _is_for(plan, it)}
+            lent = frozenset(number for number, leak in chosen.items() if leak.doubts)
+            bits = Sites(logic.any_site(frozenset(chosen)), logic.any_site(lent), logic.false)
+            ownership = Ownership(plan.web, run, bits, callees)
+            plan.choose(
+                *(partial(_frees, ownership, liveness, plan.deallocator) for liveness in options[plan])
+            )
+
+    sampler.run((plan.function for plan in plans), then=decide)
+
+
+def _is_for(plan: Plan, site: Site) -> bool:
+    if site.storage is not Storage.HEAP or deallocator_of(site.freed_by) != plan.deallocator:
+        return False
+    if site.doubt and not any(leak.doubts for leak in plan.leaks):
+        return False
+    if not (site.calls and site.op):
+        return site.value in plan.web.holders
+    # The callees must return it, and leave it nowhere else.
+    made = [(value, None) for op in (*site.calls[1:], site.op) for value in plan.webs.made_by(op)]
+    return not any(holder.outlived_by for holder in plan.webs.in_callees(made))
+
+
+def _frees(ownership: Ownership, liveness: Liveness, deallocator: str) -> Iterator[InsertFree]:
+    """Of holders that die together, the oldest is left to free what they share."""
+    for point, dying in liveness.deaths.items():
+        live = dict.fromkeys(liveness.live_at(point))
+        for value in sorted(dying, key=lambda value: value.owner.start if value.owner else 0, reverse=True):
+            del live[value]
+            if (guard := ownership.may_free(Question(point, value, tuple(live)))) is not False:
+                yield InsertFree(point, value, deallocator, guard)

@@ -1,0 +1,84 @@
+"""The fix of all leaks that have one web and one deallocator, from candidates to a repair."""
+
+from collections.abc import Callable, Iterable
+
+from memlint.analysis.faults import Fault
+from memlint.dialects import spelling
+from memlint.findings import listed
+from memlint.fixes.planning.control_flow import NoFixError, check_can_split
+from memlint.fixes.planning.webs import Web, Webs
+from memlint.fixes.rewrites import InsertFree, Phi, Repair, defect_of, definitions, located
+from memlint.ir.types import MemRef, Pointer, is_same
+
+_TOO_LARGE = "the analysis ran out of its budget"
+
+
+def deallocator_of(freed_by: tuple[str, ...]) -> str:
+    return freed_by[0] if freed_by else "memref.dealloc"
+
+
+class Plan:
+    def __init__(self, webs: Webs, web: Web, deallocator: str, leaks: list[Fault]) -> None:
+        self.webs = webs
+        self.web = web
+        self.deallocator = deallocator
+        self.leaks = leaks
+        self.function = leaks[0].function
+        self.frees: list[InsertFree] = []
+        # Why there are none.
+        self.obstacle = _TOO_LARGE
+
+    def choose(self, *candidates: Callable[[], Iterable[InsertFree]]) -> None:
+        """Takes the shortest that can be written."""
+        for candidate in candidates:
+            try:
+                frees = list(map(self._checked, candidate()))
+                if not frees:
+                    raise NoFixError("no value is known to own it when it is last used")
+                self.frees = min(self.frees, frees, key=_length) if self.frees else frees
+            except NoFixError as error:
+                self.obstacle = str(error)
+            except (MemoryError, RecursionError):
+                self.obstacle = _TOO_LARGE
+
+    def _checked(self, free: InsertFree) -> InsertFree:
+        point, value, deallocator, guard = free
+        flow, allocation, name = self.webs.flow, self.leaks[0].op, value.name or "the result"
+        check_can_split(point)
+        if type(type_ := flow.program.type_of(value)) is not MemRef:
+            if type(type_) is not Pointer or deallocator[0] != "@":
+                raise NoFixError(f"{name} is neither a memref nor a pointer that a function frees")
+            if guard is not True:
+                raise NoFixError("its pointer is not owned on every path to its last use")
+            if not self.webs.is_unshifted(value):
+                raise NoFixError(f"{name} may not point to the start of it")
+        if deallocator[0] == "@":
+            if function := flow.conventions.lookup(deallocator, allocation):
+                signature = spelling.function_type(function)
+                if signature.results or [is_same(it, type_) for it in signature.inputs] != [True]:
+                    raise NoFixError(f"{deallocator} is declared with another type")
+            elif allocation.name != "llvm.call":
+                raise NoFixError(f"{deallocator} is not declared")
+        return free
+
+    def repair(self) -> Repair:
+        if not self.frees:
+            names = [located(leak.name, leak.function) for leak in self.leaks]
+            return Repair(
+                self.function, [], "", [], [f"{it} is not freed, because {self.obstacle}" for it in names]
+            )
+        names = list({free.value.name or "the result": None for free in self.frees})
+        title = f"free {listed(names)} after {'their' if names[1:] else 'its'} last use"
+        title += "" if all(free.guard is True for free in self.frees) else ", if owned"
+        return Repair(
+            self.function, [*map(defect_of, self.leaks)], title, self.frees, (), bool(self.web.deferrer)
+        )
+
+
+def _length(frees: list[InsertFree]) -> int:
+    """Roughly the lines that a reviewer has to read."""
+    guards = [free.guard for free in frees if free.guard is not True]
+    flags = (
+        len(it.inputs) + len(it.targets) if isinstance(it, Phi) else 1 for it in definitions(guards, set())
+    )
+    return len(frees) + 2 * len(guards) + sum(flags)
