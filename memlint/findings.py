@@ -219,6 +219,8 @@ class Outcome:
     borrowers: set[str] = field(default_factory=set)
     # The functions whose bodies free or keep an argument, each with its place as "path:line".
     takers: dict[str, str] = field(default_factory=dict)
+    # Pairs of a function that is given a buffer and a callee that it may hand the buffer on to.
+    relays: set[tuple[str, str]] = field(default_factory=set)
     # The uses of each op, or function as "@name", that only its name shows to allocate or free.
     look_alikes: Counter[str] = field(default_factory=Counter)
 
@@ -238,6 +240,7 @@ class Outcome:
         self.timed_out |= other.timed_out
         self.borrowers |= other.borrowers
         self.takers |= other.takers
+        self.relays |= other.relays
         self.look_alikes.update(other.look_alikes)
         for name, count in other.unknown_ops.items():
             self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count

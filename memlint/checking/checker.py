@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from memlint.checking.takers import Takers, doubting, name_definitions, note_borrowers_and_takers
+from memlint.checking.relays import Takers, all_takers
+from memlint.checking.takers import doubting, name_definitions, note_borrowers_and_takers
 from memlint.dialects.tables import Tables
 from memlint.findings import Outcome
 from memlint.rule import Rule
@@ -33,8 +34,9 @@ class Checker:
         """As `check`, for one who needs the units afterwards."""
         units = list(self.units(source))
         outcome = self.run_rules(units)
-        if contradicted := (outcome.borrowers & outcome.takers.keys()) - self.takers.keys():
-            return self.knowing({name: outcome.takers[name] for name in contradicted}).lint(source)
+        takers = all_takers(outcome) if outcome.borrowers else {}
+        if contradicted := (outcome.borrowers & takers.keys()) - self.takers.keys():
+            return self.knowing({name: takers[name] for name in contradicted}).lint(source)
         if self.takers:
             name_definitions(outcome, self.takers)
         self.apply_policy(source, outcome)

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memlint.checking.relays import all_takers
 from memlint.config.paths import is_stream
 from memlint.config.project import Project
 from memlint.errors import MemlintError
@@ -69,9 +70,7 @@ class Session:
             task = self._task(self.stdin_name, fixes)
             with _noting_failure(total):
                 tasks += self._on_stdin(task, total)
-        for outcome in self._settle(tasks):
-            total.add(outcome)
-        return total
+        return _sum([total, *self._settle(tasks)])
 
     def _task(self, path: str, fixes: Request | None) -> Task:
         return Task(path, self.project.settings_for(path), fixes, self.cache)
@@ -93,7 +92,7 @@ class Session:
             return list(self._carry_out([tasks[0]._replace(takers={})]))
         first = self._carry_out(tasks)
         outcomes = list(self.progress(first, len(tasks)) if self.progress else first)
-        takers = {name: place for outcome in outcomes for name, place in outcome.takers.items()}
+        takers = all_takers(_sum(outcomes))
         for index, (task, outcome) in enumerate(zip(tasks, outcomes, strict=True)):
             known = {name: takers[name] for name in sorted(outcome.borrowers & takers.keys())}
             if known or task.waits_for_others(outcome):
@@ -119,6 +118,13 @@ class Session:
             yield outcome or Outcome(
                 failures=[f"{task.path}: its worker was killed, perhaps for lack of memory"]
             )
+
+
+def _sum(outcomes: Iterable[Outcome]) -> Outcome:
+    total = Outcome()
+    for outcome in outcomes:
+        total.add(outcome)
+    return total
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from memlint.checking.relays import Takers
 from memlint.config.settings import Settings
 from memlint.errors import MemlintError, internal_error
 from memlint.findings import Outcome
@@ -15,7 +16,6 @@ from memlint.syntax.source import Source
 
 if TYPE_CHECKING:
     from memlint.checking.checker import Checker
-    from memlint.checking.takers import Takers
     from memlint.config.baseline import Baseline
     from memlint.run.cache import Entry
 
@@ -44,7 +44,7 @@ class Task(NamedTuple):
     # Of an input that can be read only once.
     content: bytes | bytearray | None = None
     # What the run's other files say of the functions that this one declares. None until they are checked.
-    takers: "Takers | None" = None
+    takers: Takers | None = None
 
     @property
     def makes_fixes(self) -> bool:

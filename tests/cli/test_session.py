@@ -96,6 +96,25 @@ def test_the_cache_follows_what_other_files_say_of_a_callee(found, write):
     assert verdict("lib.mlir", "--op-table", table) == ["error True"]
 
 
+@pytest.mark.parametrize(("body", "level"), [(FREES, "warning"), (COPIES, "error")])
+def test_a_callee_is_followed_through_wrappers_in_other_files(found, write, body, level):
+    wrappers = """
+    func.func private @last(memref<4xf32>)
+    func.func private @inner(%m: memref<4xf32>) {
+      func.call @last(%m) : (memref<4xf32>) -> ()
+      return
+    }
+    func.func @finish(%m: memref<4xf32>) {
+      func.call @inner(%m) : (memref<4xf32>) -> ()
+      return
+    }"""
+    write("all/a.mlir", CALLER)
+    write("all/b.mlir", wrappers)
+    write("all/c.mlir", library(body).replace("@finish", "@last"))
+    write("all/unrelated.mlir", library(FREES).replace("@finish", "@inner"))
+    assert found("all", shape="{path} {level}") == [f"all/a.mlir {level}"]
+
+
 def test_another_chunk_has_a_say_too():
     text = f"{CALLER}// -----\n{library(FREES)}"
     (finding,) = api.check_text(text)

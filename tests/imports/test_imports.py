@@ -1,4 +1,4 @@
-"""Imports go one way, as the contracts beside this file lay down."""
+"""Imports go one way: between folders as layers.ini lays down, and between any two modules."""
 
 import shutil
 import subprocess
@@ -8,15 +8,23 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-LINT = "from importlinter.cli import lint_imports_command; lint_imports_command()"
+LAYERS = "from importlinter.cli import lint_imports_command; lint_imports_command()"
+# Naming a type for the checker makes no circle, but an import inside a function does.
+CIRCLES = """
+import sys, grimp, networkx as nx
+found = grimp.build_graph("memlint", exclude_type_checking_imports=True)
+graph = nx.DiGraph({module: found.find_modules_directly_imported_by(module) for module in found.modules})
+circles = [sorted(group) for group in nx.strongly_connected_components(graph) if len(group) > 1]
+sys.exit(circles or 0)
+"""
 
 
-@pytest.mark.parametrize("contract", ["layers.ini"])
-def test_imports_go_one_way(tmp_path, contract):
+@pytest.mark.parametrize("script", [LAYERS, CIRCLES], ids=["layers", "circles"])
+def test_imports_go_one_way(tmp_path, script):
     # Laid out as it is installed, with the rules inside the package.
     no_data = shutil.ignore_patterns("__pycache__", "*.toml")
     shutil.copytree(ROOT / "memlint", tmp_path / "memlint", ignore=no_data)
     shutil.copytree(ROOT / "rules", tmp_path / "memlint" / "rules", ignore=no_data)
-    command = [sys.executable, "-c", LINT, "--no-logo", Path(__file__).with_name(contract)]
+    command = [sys.executable, "-c", script, Path(__file__).with_name("layers.ini")]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
