@@ -59,7 +59,6 @@ def check(data: bytes) -> None:
                 read(op)
             for value in (*op.operands, *op.results):
                 program.type_of(value)
-                spelling.source_name(value)
     # The analysis is ten times slower than the parsers.
     if len(data) % 4 == 0:
         Checker(RULES, tables).check(Source("fuzz.mlir", text))

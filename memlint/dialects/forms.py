@@ -34,8 +34,6 @@ class Form(NamedTuple):
     # The last rule also serves the results after it.
     results: tuple[TypeRule, ...] = ()
     arguments: TypeRule | None = None
-    # The custom form's keyword for each of the generic form's operand segments.
-    segments: tuple[str, ...] = ()
     # The custom form has the new member before the aggregate.
     value_first: bool = False
 
@@ -62,6 +60,5 @@ def _read_rules(value: object) -> tuple[TypeRule, ...]:
 KEYS: Readers = {
     "results": _read_rules,
     "arguments": lambda value: _read_rule(read_name(value)),
-    "segments": read_names,
     "value-first": read_flag,
 }

@@ -190,23 +190,6 @@ def global_type(global_: Operation) -> Type | None:
     return value if isinstance(value, Type) else next(iter(written_types(global_)), None)
 
 
-def source_name(value: Value) -> str | None:
-    """What the program's author called it, if an attribute of its op or of the parameter says."""
-    if isinstance(value.owner, Operation):
-        return string_attribute(value.owner, "bindc_name")
-    if not (value.written and value.owner and (function := value.owner.region.owner)):
-        return None
-    statement, slot = value.written
-    if function.head.generic and value.owner is function.regions[0].blocks[0]:
-        each = attribute(function, "arg_attrs")
-        own = each[slot] if type(each) is tuple and slot < len(each) else None
-        dictionary = own.text if isinstance(own, Opaque) else ""
-    else:
-        dictionary = "".join(statement.tokens[statement.layout.value_positions[slot] + 3 :][:1])
-    name = entries_of(dictionary).get("fir.bindc_name")
-    return unquoted(name[0]) if name else None
-
-
 # Types
 
 
@@ -309,31 +292,19 @@ def operands_between(op: Operation, start: int, end: int) -> Sequence[Value]:
     return op.operands[before[start] : before[min(end, len(before) - 1)]]
 
 
-def clause(op: Operation, name: str, form: Form) -> Sequence[Value]:
-    """A group of operands that the op's table names under `segments`, such as `outs`."""
-    head = op.head
-    if head.generic:
-        sizes = segments(op)
-        if name not in form.segments[: len(sizes)]:
-            return ()
-        index = form.segments.index(name)
-        return op.operands[sum(sizes[:index]) : sum(sizes[: index + 1])]
-    for at in head.layout.outermost:
-        if head.tokens[at] == name:
-            end = closer_of(head.tokens, at + 1) + 1
-            while head.shape.startswith(",%", end):
-                end += 2
-            return operands_between(op, at, end)
-    return ()
-
-
 def inputs_and_outputs(op: Operation) -> tuple[Sequence[Value], Sequence[Value]]:
     """Of a structured op. Without segments, the generic form has an output for each result, or else one."""
-    if op.head.generic and not segments(op):
-        split = len(op.operands) - (len(op.results) or 1)
-        return op.operands[:split], op.operands[split:]
-    form = Form(segments=("ins", "outs"))
-    return clause(op, "ins", form), clause(op, "outs", form)
+    if not op.head.generic:
+        return _clause(op, "ins"), _clause(op, "outs")
+    inputs = [*segments(op), len(op.operands) - (len(op.results) or 1)][0]
+    return op.operands[:inputs], op.operands[inputs:]
+
+
+def _clause(op: Operation, keyword: str) -> Sequence[Value]:
+    """The operands in the brackets after a keyword."""
+    tokens = op.head.tokens
+    starts = (at for at in op.head.layout.outermost if tokens[at] == keyword)
+    return next((operands_between(op, at, closer_of(tokens, at + 1)) for at in starts), ())
 
 
 class Dimension(NamedTuple):

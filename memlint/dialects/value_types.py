@@ -31,9 +31,10 @@ def _type_of(value: Value, effects: EffectsOf, reach: int) -> Type | None:
     # A statement outlives the tables by which it was read.
     types: Sequence[Type | None]
     read_by, types = owner.head.readings.get(type_of) or (None, ())
-    if read_by is not its or len(types) != len(owner.results):
+    is_one_statement = owner.tail is owner.head
+    if read_by is not its or len(types) != len(owner.results) or not is_one_statement:
         types = _result_types(owner, effects, reach - 1)
-        if not (owner.regions or any(rule.needs_operands for rule in its.form.results)):
+        if is_one_statement and not any(rule.needs_operands for rule in its.form.results):
             owner.head.readings[type_of] = its, types
     return types[index]
 

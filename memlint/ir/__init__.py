@@ -24,14 +24,6 @@ class Value:
         return self.name
 
     @property
-    def type(self) -> str:
-        """Only for arguments whose type is written beside them; see `Operation.result_type`."""
-        if not self.written:
-            return ""
-        statement, slot = self.written
-        return statement.tokens[statement.value_positions[slot] + 2]
-
-    @property
     def users(self) -> Sequence[Operation]:
         """The ops that had it as an operand when first asked, each once, in the order of the text."""
         if self.owner is None:

@@ -117,18 +117,3 @@ class Statement:
 
     def texts(self, role: Role) -> list[str]:
         return [self.tokens[position] for position in self.layout.get(role, ())]
-
-    # These go once nothing uses them.
-
-    @property
-    def value_positions(self) -> list[int]:
-        return self.layout.value_positions
-
-    @property
-    def words(self) -> list[str]:
-        return self.tokens[self.layout[Role.NAME][0] + 1 :]
-
-    def expanded(self, text: str) -> str:
-        from memlint.syntax.aliases import expand
-
-        return expand(text, self.aliases)

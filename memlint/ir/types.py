@@ -1,4 +1,4 @@
-"""Types. Equal spellings give one object, with aliases written out."""
+"""Types. Equal spellings give one object, with aliases written out, so none is ever changed."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from memlint.ir.affine import AffineMap
 Extent = int | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Type:
     """On its own, a type of which only the text is known."""
 
@@ -21,35 +21,35 @@ class Type:
         return self.text
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Integer(Type):
     # None for `index`.
     width: int | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Float(Type):
     width: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Complex(Type):
     element: Type
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Shaped(Type):
     # None if it is unranked.
     shape: tuple[Extent, ...] | None
     element: Type
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Vector(Shaped):
     scalable: tuple[bool, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Tensor(Shaped):
     encoding: str
 
@@ -60,7 +60,7 @@ class Strided:
     offset: Extent
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class MemRef(Shaped):
     # None for the identity; a text for a dialect's own layout.
     layout: Strided | AffineMap | str | None
@@ -68,12 +68,12 @@ class MemRef(Shaped):
     space: str
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Array(Shaped):
     """An array that is a value or lies in memory, such as `!llvm.array<4 x ptr>`."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Pointer(Type):
     """`!llvm.ptr`, `!fir.ref<i32>`, `!fir.heap<f32>` and the like."""
 
@@ -81,14 +81,14 @@ class Pointer(Type):
     pointee: Type | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Box(Type):
     """A descriptor that holds one pointer, such as `!fir.box<!fir.heap<f32>>`."""
 
     content: Type
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Struct(Type):
     # Empty also where a recursive type mentions itself.
     fields: tuple[Type, ...]
@@ -99,13 +99,13 @@ class Struct(Type):
     name: str = ""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class FunctionType(Type):
     inputs: tuple[Type, ...]
     results: tuple[Type, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Named(Type):
     """Any other type of a dialect, such as `!async.value<memref<f32>>`."""
 

@@ -161,8 +161,12 @@ def _is_label(text: str, at: int, limit: int, starts_line: bool, has_types: bool
 
 def _is_region(text: str, at: int, limit: int, tokens: list[str], depth: int) -> bool:
     previous = tokens[-1] if tokens else "}"
-    if previous == "attributes" or depth > (previous == "("):
+    if previous == "attributes":
         return False
+    if depth > (previous == "("):
+        return bool(
+            _opens_region(text, at, limit) and _starts_line(text, skip_gap(text, at + 1, limit), limit)
+        )
     if not (tokens and (braces := _ambiguous(text, at, limit))):
         return bool(_opens_region(text, at, limit))
     gap, word, following = braces.groups()

@@ -11,8 +11,7 @@ from itertools import accumulate
 
 import pyparsing as pp
 
-from memlint.ir.statement import Layout
-from memlint.ir.statement import Role as Role
+from memlint.ir.statement import Layout, Role
 from memlint.syntax import tokens as kind
 
 # Of brackets around values. The parser recurses on those.
@@ -142,7 +141,7 @@ idioms = pp.ZeroOrMore(before(r"[^{]|..", atoms | brackets | signature | bare_re
 # `inside` is only tried to find the place of the mistake in brackets that did not match.
 unclosed = Token("([") + inside - Token(")]", "a closing bracket")
 no_types = colon + location
-custom_rest = idioms + (pp.Opt(pp.Opt(left) + opener | no_types) + end | unclosed + end).set_name(
+custom_rest = idioms + (pp.Opt(pp.Opt(left + inside) + opener | no_types) + end | unclosed + end).set_name(
     "an operand or a type"
 )
 
@@ -189,7 +188,7 @@ forms = (plain_custom | typed | generic | function | alloc | dealloc | call | de
 operation = listed(result) - equals + forms | forms
 label = Token(kind.BLOCK, role=Role.LABEL) - pp.Opt(left - pp.Opt(listed(argument)) + right) + colon + end
 alias = Token(kind.ALIAS, role=Role.ALIAS) - equals + pp.FollowedBy(pp.Regex(".")) + inside + end
-after_region = Token("}") - pp.Opt(right) + custom_rest
+after_region = Token("}") - pp.Opt(right | before(r"[^(]*\)", inside + right)) + custom_rest
 statement = (after_region | label | alias | operation).set_name("an operation")
 
 balanced = pp.Forward()

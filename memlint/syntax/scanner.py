@@ -38,7 +38,6 @@ TOKEN = re.compile(
     rf"|(?:loc\s*+(?=\()|(?:{_BUILT_IN}){GAP}(?=<)|[#!]?[^\W\d][\w$.]*+\s?(?=<)|(?=[<{{\[]))()"
     rf"|[#!](?:[\w$.]|-(?!>))++|[\w$][\w$.]*+|\^{NAME}|{SYMBOL}{many('::' + SYMBOL)}|\S)"
 )
-STATEMENT = re.compile(rf"(\^{NAME}\s*+(?:" + nested(r"\(", "[^()]++", r"\)", 5) + r")?\s*:)")
 
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _NEXT_MARK = re.compile(

@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping
 
 from memlint.ir.attributes import Attribute
-from memlint.ir.statement import Role
-from memlint.ir.statement import Statement as Statement
+from memlint.ir.statement import Role, Statement
 from memlint.ir.types import Type
 from memlint.syntax import tokens as kind
 from memlint.syntax.aliases import ALIAS_NAME, expand

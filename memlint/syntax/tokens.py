@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable
 from string import digits
 
-from memlint.ir.statement import closer_of as closer_of
 from memlint.syntax.scanner import COMMENT, STRING, TOKEN, end_of_token
 
 VALUE, BLOCK, SYMBOL, QUOTED, NUMBER = "%", "^", "@", '"', "0"

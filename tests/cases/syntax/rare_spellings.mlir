@@ -36,3 +36,10 @@ func.func @forms_that_leave_things_out(%1: index) {
   memref.dealloc %again : !scratch-pad  // expect: double-free
   return
 }
+
+acme.bundle (first = {
+  func.func @in_a_region_in_brackets() {
+    %m = memref.alloc() : !scratch-pad  // expect: leak
+    return
+  }
+}, count = 2) : i1
