@@ -91,7 +91,10 @@ class Unit:
     def name(self, buffer: Buffer) -> str:
         """By its allocation, and by where that came from."""
         source = origin(buffer.op, self.module) if buffer.op else ""
-        return f"{buffer.name} from {short_origin(source)}" if source else buffer.name
+        # A variable of the source language has no sigil, and `a` would read as a word.
+        is_variable = buffer.op and not buffer.name.startswith(("%", "@")) and " " not in buffer.name
+        name = f"'{buffer.name}'" if is_variable else buffer.name
+        return f"{name} from {short_origin(source)}" if source else name
 
     def subject(self, fault: Fault) -> str:
         """The buffer's name, after the op's own for it unless that is only a pointer or a descriptor."""
