@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import product
 from typing import TypeVar
 
-from memlint.compare.snapshots import CALL, Buffer, Outline, Snapshot, Symptom
+from memlint.compare.snapshots import ARGUMENT, CALL, Buffer, Outline, Snapshot, Symptom, symptoms_in
 
 Item = TypeVar("Item")
 Likeness = Callable[[Buffer], Hashable]
@@ -48,12 +48,16 @@ class Matching:
         self.became: dict[Buffer, Buffer] = {}
         # For a later finding, the earlier one that it continues.
         self.continues: dict[Symptom, Symptom] = {}
+        # Earlier findings that go on as part of another.
+        self.merged: set[Symptom] = set()
         if not any(buffer.symptoms for buffer in (*self.olds, *self.news)):
             return
         self._pair_buffers()
         for new, old in self.was.items():
             if new.symptoms and old.symptoms:
                 self._pair_symptoms(old, new)
+        self._trace_lowering()
+        self._trace_splitting()
         if is_one_pass:
             self._trace_unrolling()
             self._trace_inlining()
@@ -122,6 +126,31 @@ class Matching:
             source = sources.get(_rule(symptom))
             if source and symptom.finding.level.rank <= source.finding.level.rank:
                 self.continues.setdefault(symptom, source)
+
+    def _trace_lowering(self) -> None:
+        """In lowered code, a fault on an argument or a call's result is found at the buffer's allocation."""
+        lasting, news = set(self.continues.values()), symptoms_in(self.after)
+        indirect = (
+            old for old in self.olds if old.kind in (CALL, ARGUMENT) and self._was_lowered(old.function)
+        )
+        rules = set(map(_rule, news))
+        moved = [it for old in indirect for it in old.symptoms if it not in lasting and _rule(it) in rules]
+        self.merged.update(moved)
+        self.continues.update(paired(moved, (it for it in news if it not in self.continues), _rule))
+        # A call may return any of several allocations.
+        originals = {_rule(it): it for it in moved}
+        self.continues = {it: originals[_rule(it)] for it in news if _rule(it) in originals} | self.continues
+
+    def _trace_splitting(self) -> None:
+        """An op has one finding on its accesses, which becomes one for each buffer as the op becomes loops."""
+        split = {
+            (_rule(new), new.finding.function, new.op): old
+            for new, old in self.continues.items()
+            if new.op != old.op and new.finding.corrupts and not new.is_lifetime
+        }
+        for symptom in symptoms_in(self.after):
+            if original := split.get((_rule(symptom), symptom.finding.function, symptom.op)):
+                self.continues.setdefault(symptom, original)
 
     def _trace_unrolling(self) -> None:
         """A further buffer that is just like a faulty one, and as faulty, is a copy of it."""

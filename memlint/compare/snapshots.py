@@ -107,7 +107,7 @@ class _Outliner:
     def outline(self, function: Function) -> Outline:
         program, outline = self.program, self.snapshot[function.name]
         held = {
-            argument: self.new_buffer((function.name, argument.name), function, ARGUMENT, "", argument)
+            argument: self.new_buffer((function.name, argument.name), function, ARGUMENT, "", [argument])
             for argument in function.body.blocks[0].arguments
             if not is_scalar(program.type_of(argument))
         }
@@ -119,14 +119,20 @@ class _Outliner:
                     held.update((it, used[0]) for it in op.results[:1] if not is_scalar(program.type_of(it)))
                 else:
                     self.note_use(op, used, bool(effects.frees or effects.frees_unless_retained))
-            if effects.control is Control.CALL:
+            is_call = effects.control is Control.CALL
+            if is_call:
                 outline.callees[f"@{spelling.symbol(op)}"] += 1
-            if effects.allocates or effects.control is Control.CALL:
+            made = (
+                [it for it in op.results if not is_scalar(program.type_of(it))]
+                if is_call or effects.allocates
+                else []
+            )
+            # A function with a body may also leave a new buffer in memory.
+            if made or (is_call and program.callee(op)):
                 kind = effects.storage if effects.allocates else CALL
-                if made := [result for result in op.results if not is_scalar(program.type_of(result))]:
-                    buffer = self.new_buffer(op.start, function, kind, shape(program, op), made[0])
-                    buffer.origin = origin(op, program.module)
-                    held.update(dict.fromkeys(made, buffer))
+                buffer = self.new_buffer(op.start, function, kind, shape(program, op), made)
+                buffer.origin = origin(op, program.module)
+                held.update(dict.fromkeys(made, buffer))
         self.ops.update((op.start, op) for op in ops)
         # Ops that are spelled alike give the same types.
         for alike in program.ops_of(function).values():
@@ -137,9 +143,9 @@ class _Outliner:
         return outline
 
     def new_buffer(
-        self, key: int | tuple[str, str], function: Function, kind: str, maker: str, value: Value
+        self, key: int | tuple[str, str], function: Function, kind: str, maker: str, values: list[Value]
     ) -> Buffer:
-        type_ = self.program.type_of(value)
+        type_ = self.program.type_of(values[0]) if values else None
         buffer = Buffer(function.name, kind, maker, type_.text.replace(" ", "") if type_ else "")
         self.buffers[key] = buffer
         self.snapshot[function.name].buffers.append(buffer)

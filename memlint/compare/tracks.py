@@ -100,6 +100,7 @@ class Tracker:
                 track.ended, track.is_hidden = None, False
             self._open[symptom] = track
             lasting.add(track)
+        lasting.update(earlier[symptom] for symptom in matching.merged)
         for buffer in matching.olds:
             vanished, buffer.symptoms = [it for it in buffer.symptoms if earlier[it] not in lasting], []
             for symptom in vanished:
