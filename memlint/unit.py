@@ -43,6 +43,7 @@ _MADE = {
     Storage.STACK: "allocated on the stack here",
     Storage.GLOBAL: "refers to a global",
     Storage.BORROWED: "obtained here",
+    Storage.LASTING: "allocated here",
 }
 _DECORATION = re.compile(r"\s*(\(?\{|\bloc\(.*)$")
 

@@ -34,7 +34,7 @@ def _is_on_heap(site: Site) -> bool:
 
 
 def _is_mortal(site: Site) -> bool:
-    return site.storage is not Storage.GLOBAL
+    return site.storage not in (Storage.GLOBAL, Storage.LASTING)
 
 
 @cache

@@ -30,7 +30,7 @@ from memlint.graphs.functions import Function
 from memlint.ir import Block, Operation
 from memlint.ir.types import is_flag
 
-_FREEABLE = (Storage.HEAP, Storage.BORROWED)
+_FREEABLE = (Storage.HEAP, Storage.BORROWED, Storage.LASTING)
 
 
 class Run:

@@ -18,6 +18,8 @@ class Storage(StrEnum):
     GLOBAL = "global"
     # Someone else's, or released by the runtime: it may be freed, and need not be.
     BORROWED = "borrowed"
+    # It lives while anything refers to it, and a free leaves it alone.
+    LASTING = "lasting"
 
 
 class View(StrEnum):
@@ -77,11 +79,13 @@ class Condition(NamedTuple):
 
     # One of these is a keyword of the op, or an attribute that is not false.
     has: tuple[str, ...] = ()
-    # The type of some operand, or of some result, begins with one of these.
+    # The type of some operand, or of some result, begins with one of these. A `*` is any text.
     takes: tuple[str, ...] = ()
     gives: tuple[str, ...] = ()
     # An attribute that is `named_by` begins with one of these.
     named: tuple[str, ...] = ()
+    # The module uses one of these dialects or, after an `@`, declares a function whose name begins so.
+    beside: tuple[str, ...] = ()
 
 
 class Effects(NamedTuple):

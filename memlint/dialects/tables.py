@@ -149,11 +149,11 @@ class Tables:
             free in entry.get("freed_by", ()) for table in self._tables(free) for entry in table.ops.values()
         )
 
-    def needs_free(self, space: str, dialects: Callable[[], set[str]]) -> bool:
+    def needs_free(self, space: str, uses: Callable[[tuple[str, ...]], bool]) -> bool:
         name = re.sub(r"\s|: *i\d+$", "", space)
         for table in reversed([*_built_in("memref"), *self.user_tables]):
             found: MemorySpace | None = table.memory_spaces.get(name)
-            if found and not (found.beside and dialects().isdisjoint(found.beside)):
+            if found and not (found.beside and not uses(found.beside)):
                 return found.needs_free
         return True
 

@@ -1,7 +1,9 @@
 """Fits a table's entry to one op: picks its variant, and finds the values that it chooses by their type."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, Protocol
 
 from memlint.dialects import spelling
 from memlint.dialects.effects import Condition, Effects
@@ -9,32 +11,43 @@ from memlint.dialects.keys import OfType, select
 from memlint.ir import Operation, Value
 from memlint.ir.types import Type
 
-TypeOf = Callable[[Value], Type | None]
-
 _RESULT_KEYS = ("allocates", "status", "views", "token")
 
 
-def fitted(op: Operation, effects: Effects, type_of: TypeOf) -> Effects:
+class Surroundings(Protocol):
+    def type_of(self, value: Value) -> Type | None: ...
+
+    def uses(self, names: tuple[str, ...]) -> bool: ...
+
+
+def fitted(op: Operation, effects: Effects, program: Surroundings) -> Effects:
     for condition, variant in effects.variants:
-        if _holds(condition, op, effects, type_of):
-            return fitted(op, variant, type_of)
+        if _holds(condition, op, effects, program):
+            return fitted(op, variant, program)
     for key in effects.by_type:
         chosen: OfType = getattr(effects, key)
-        fitting = _positions(op.results if key in _RESULT_KEYS else op.operands, (chosen.prefix,), type_of)
+        fitting = _positions(op.results if key in _RESULT_KEYS else op.operands, (chosen.prefix,), program)
         fields: dict[str, Any] = {key: tuple(slice(at, at + 1) for at in select(fitting, chosen.among))}
         effects = effects._replace(**fields)
     return effects
 
 
-def _positions(values: Sequence[Value], prefixes: tuple[str, ...], type_of: TypeOf) -> list[int]:
-    return [at for at, type_ in enumerate(map(type_of, values)) if type_ and type_.text.startswith(prefixes)]
+@cache
+def _pattern(prefixes: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(".*?".join(map(re.escape, prefix.split("*"))) for prefix in prefixes))
 
 
-def _holds(condition: Condition, op: Operation, effects: Effects, type_of: TypeOf) -> bool:
-    has, takes, gives, named = condition
+def _positions(values: Sequence[Value], prefixes: tuple[str, ...], program: Surroundings) -> list[int]:
+    types = map(program.type_of, values)
+    return [at for at, type_ in enumerate(types) if type_ and _pattern(prefixes).match(type_.text)]
+
+
+def _holds(condition: Condition, op: Operation, effects: Effects, program: Surroundings) -> bool:
+    has, takes, gives, named, beside = condition
     return bool(
         (not has or spelling.has_flag(op, *has))
-        and (not takes or _positions(op.operands, takes, type_of))
-        and (not gives or _positions(op.results, gives, type_of))
+        and (not takes or _positions(op.operands, takes, program))
+        and (not gives or _positions(op.results, gives, program))
         and (not named or (spelling.string_attribute(op, *effects.named_by) or "").startswith(named))
+        and (not beside or program.uses(beside))
     )

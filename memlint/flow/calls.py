@@ -17,7 +17,7 @@ from memlint.flow.memory.roots import Owner
 from memlint.flow.steps import Allocate, Doubt, Flow, Interface, Keep, Kind, LeaveScope, Term
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import Integer, MemRef, Pointer, Type
+from memlint.ir.types import Integer, MemRef, Named, Pointer, Tensor, Type
 
 # In ops: of a callee that is inlined, and of all that one function inlines for each op of its own.
 MAX_INLINED_SIZE = 1_000
@@ -78,6 +78,7 @@ class Calls:
 
     def _call(self, op: Operation, naming: Operation, operands: Sequence[Value]) -> None:
         callee = self.program.callee(naming)
+        self._may_rename(op, naming, operands)
         if not callee:
             self._external(op, naming, operands)
         elif callee.is_damaged or not (callee in self.flows or self._is_in_recursion(callee)):
@@ -93,6 +94,16 @@ class Calls:
                     self.build.emit(Keep(op, term, False, doubt._replace(kind=Assumes.RAW_POINTER)))
                 if self.lifetimes.threads:
                     self.lifetimes.threads.note_use(op, term)
+
+    def _may_rename(self, op: Operation, naming: Operation, operands: Sequence[Value]) -> None:
+        """A tensor or a handle is a value: a result of its type may be its storage under a new name."""
+        type_of, has_body = self.program.type_of, self.program.callee(naming) is not None
+        for position, operand in enumerate(operands if op.results else ()):
+            type_ = type_of(operand)
+            is_unseen = isinstance(type_, Named) and not has_body and self.program.external_effects(naming).unknown
+            if (is_unseen or isinstance(type_, Tensor)) and any(type_of(it) is type_ for it in op.results):
+                doubt = Doubt(Assumes.BORROWS, op, "@" + spelling.symbol(naming), position)
+                self.lifetimes.may_keep(operand, doubt)
 
     def _is_in_recursion(self, callee: Function) -> bool:
         return callee.is_recursive and self.build.function.is_recursive

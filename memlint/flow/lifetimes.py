@@ -193,6 +193,8 @@ class Lifetimes:
             select(op.results, effects.views) if effects.views is not ALL and not effects.aliases else ()
         ):
             self.terms.define(view, term)
+        if effects.view is View.TENSOR:
+            self.terms.define(result, self.build.term(Kind.TENSOR, term))
         if effects.status:
             self.report(action, self.terms.constant(storage is not Storage.STACK))
         if layout.is_aggregate(type_ := self.program.type_of(result)):

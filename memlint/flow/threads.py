@@ -23,6 +23,7 @@ class Threads:
         # All that was started without a token.
         self.queue = cells.shadow("queue", flow.entry)
         self.is_asynchronous = False
+        self._signalled: set[Root] = set()
 
     @contextmanager
     def running(self, op: Operation, effects: Effects) -> Iterator[None]:
@@ -46,6 +47,7 @@ class Threads:
             build.flow.has_threads = build.flow.interface.needs_context = True
             done = cells.read(self.thread, 0, None)
             cells.write(self.thread, 0, before)
+            self._signalled.update(signals)
             for root in (*map(self._signal, signals), *[self.queue] * (not effects.token)):
                 self._add(root, [done])
             for result in select(op.results, effects.token):
@@ -68,7 +70,9 @@ class Threads:
         is_unseen = effects.unknown or (effects.control is Control.CALL and not build.program.callee(op))
         roots = [root for value in select(op.operands, effects.waits) for root in self._objects(value)]
         build.flow.interface.needs_context |= any(root.owner is Owner.CALLER for root in roots)
-        signalled = [self.queue] if is_unseen or cells.unknown in roots else map(self._signal, roots)
+        # So may an op that waits on an object which nothing here signals, such as a join of others.
+        is_unseen |= any(root.owner is not Owner.CALLER and root not in self._signalled for root in roots)
+        signalled = [self.queue] if is_unseen else map(self._signal, roots)
         done = (cells.read(root, 0, None) for root in signalled)
         return tokens + [term for term in done if term.kind is not Kind.NOTHING]
 

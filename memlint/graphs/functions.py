@@ -149,7 +149,7 @@ class Program:
                 # Without its dialect, `constant @f` has the name of another op.
                 effects = Effects(allocates=ALL, storage=Storage.GLOBAL, pure=True, traits=effects.traits)
             self.known_effects[head] = effects
-            effects = self.known_effects[head] = fitted(op, effects, self.type_of)
+            effects = self.known_effects[head] = fitted(op, effects, self)
         return effects
 
     @cached_property
@@ -193,15 +193,23 @@ class Program:
         type_ = self.type_of(buffer)
         if not (isinstance(type_, MemRef) and type_.space):
             return True
-        return self.tables.needs_free(type_.space, lambda: self._dialects)
+        return self.tables.needs_free(type_.space, self.uses)
+
+    def uses(self, names: tuple[str, ...]) -> bool:
+        """The module has an op of one of these dialects, or a function whose `@name` begins with one."""
+        return not self._dialects.isdisjoint(names) or any(it.startswith(names) for it in self._function_names)
 
     @cached_property
     def _dialects(self) -> set[str]:
         return {op.name.partition(".")[0] for op in self.samples}
 
+    @cached_property
+    def _function_names(self) -> list[str]:
+        return ["@" + name for _, name in self._declared]
+
     def external_effects(self, call: Operation) -> Effects:
         """What a table says that the callee does. It applies if the callee has no body."""
-        return fitted(call, self.tables.effects("@" + spelling.symbol(call), call.head.generic), self.type_of)
+        return fitted(call, self.tables.effects("@" + spelling.symbol(call), call.head.generic), self)
 
     def behaviour(self, op: Operation) -> Effects:
         """The op's effects or, if it calls a declaration that a table describes, the declaration's."""

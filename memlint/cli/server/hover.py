@@ -23,6 +23,7 @@ _NOT_ON_THE_HEAP = {
     Storage.STACK: ("Allocated on the stack", "its scope, which releases it"),
     Storage.GLOBAL: ("A global, taken", "the module"),
     Storage.BORROWED: ("Obtained", "whoever lent it"),
+    Storage.LASTING: ("Allocated", "the runtime, which counts its references"),
 }
 
 
