@@ -148,7 +148,6 @@ class Program:
             if effects.computes is Computes.CONSTANT and head.mentioned_symbols:
                 # Without its dialect, `constant @f` has the name of another op.
                 effects = Effects(allocates=ALL, storage=Storage.GLOBAL, pure=True, traits=effects.traits)
-            self.known_effects[head] = effects
             effects = self.known_effects[head] = fitted(op, effects, self)
         return effects
 
