@@ -5,11 +5,14 @@ from checking import check
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 BUGS = {
+    "bias": ["write-to-constant"],
+    "border": ["uninitialized-read"],
     "clone": ["leak"],
     "loop": ["leak"],
     "realloc": ["leak", "double-free"],
     "removed_clone": ["use-after-free"],
     "retain": ["use-after-free"],
+    "tile": ["out-of-bounds"],
 }
 
 

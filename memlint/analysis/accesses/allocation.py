@@ -4,8 +4,8 @@ from functools import partial
 
 from memlint.analysis.accesses.faults import Act
 from memlint.analysis.accesses.scopes import Scope
-from memlint.analysis.accesses.terms import minimum
-from memlint.analysis.accesses.views import Buffer, Indices, View
+from memlint.analysis.accesses.terms import Origin, Symbol, minimum
+from memlint.analysis.accesses.views import Buffer, Indices, View, frozen
 from memlint.analysis.accesses.walk import Handler, Walk
 from memlint.dialects import spelling
 from memlint.dialects.effects import Effects, Storage
@@ -62,7 +62,9 @@ def _global(type_: MemRef, walk: Walk, op: Operation) -> None:
     if not definition:
         return
     if definition not in walk.globals:
-        buffer = Buffer(result.name, op, type_, walk.frame.sizes(result, type_), Scope(None))
+        # An empty global stands for memory that is sized elsewhere, as a kernel's dynamic shared memory is.
+        sizes = [size or Symbol(Origin.OPAQUE, 0, 0) for size in type_.shape or ()]
+        buffer = Buffer(result.name, op, type_, frozen(sizes), Scope(None))
         walk.globals[definition] = buffer
         if spelling.is_constant(definition):
             buffer.constant, buffer.may_be_constant = definition, True

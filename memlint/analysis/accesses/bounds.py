@@ -187,7 +187,8 @@ class _Demand:
         if any(symbol.origin is Origin.SIZE for symbol in sizing - driving):
             return False
         if self.site.act not in _AGREEMENTS and driving <= sizing:
-            return bool(driving) or not (sizing or unknowns_of(matters))
+            own = unknowns_of(*(it for buffer in self.site.view.buffers for it in buffer.sizes or ()))
+            return bool(driving) or (not sizing and unknowns_of(matters) <= own)
         fixed = (equal(symbol, point[symbol]) for symbol in faulty.symbols if symbol in driving & sizing)
         is_far = any_of(at_least(index, size + _FAR), below(index, -_FAR), at_least(size, index + _FAR))
         return faulty.where(all_of(is_far, natural(faulty.symbols), *fixed)).is_empty()

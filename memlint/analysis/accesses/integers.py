@@ -142,7 +142,8 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
     if computes in SHIFTS and 0 <= right < 64:
         return left * 2**right if computes is Computes.SHIFT_LEFT else left // 2**right
     if computes is Computes.AND and right < 0 and (-right).bit_count() == 1:
-        return left - left % -right
+        remainder: Index = left % -right
+        return left - remainder
     if right < 1:
         return None
     match computes:

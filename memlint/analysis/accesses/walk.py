@@ -9,7 +9,7 @@ from memlint.analysis.accesses.faults import Act
 from memlint.analysis.accesses.integers import Integers
 from memlint.analysis.accesses.record import Record, Site
 from memlint.analysis.accesses.scopes import Counter, Scope, unknowns_of
-from memlint.analysis.accesses.terms import Index, Origin, Symbol, low
+from memlint.analysis.accesses.terms import Index, Origin, Symbol, low, minimum
 from memlint.analysis.accesses.values import Frame
 from memlint.analysis.accesses.views import Buffer, Indices, View, locate
 from memlint.ir import Block, Operation, Value
@@ -99,7 +99,9 @@ class Walk:
             return None
         if shortest >= 1 and longest <= low(step):
             return lower
-        if isinstance(step, int) and step > 0:
+        if not isinstance(step, int) and low(step - span) >= 0:
+            counter = Counter(lower, minimum(lower + 1, upper), 1, self.scope.loops + 1, op)
+        elif isinstance(step, int) and step > 0:
             counter = Counter(lower, upper, step, self.scope.loops + 1, op)
         else:
             counter = Counter(lower, upper, 1, self.scope.loops + 1, op, Origin.OPAQUE)

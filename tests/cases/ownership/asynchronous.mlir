@@ -65,7 +65,7 @@ func.func @token_carried_by_a_loop(%n: index, %device: !M) {
   %a = memref.alloc() : !M
   %start = gpu.wait async
   %end = scf.for %i = %c0 to %n step %c1 iter_args(%t = %start) -> !gpu.async.token {
-    %next = gpu.memcpy async [%t] %device, %a : !M, !M
+    %next = gpu.memcpy async [%t] %a, %device : !M, !M
     scf.yield %next : !gpu.async.token
   }
   gpu.wait [%end]
