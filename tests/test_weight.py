@@ -16,7 +16,8 @@ def test_costs():
 
 
 @pytest.mark.parametrize(
-    ("size", "words"), [(0, "0 bytes"), (1, "1 byte"), (1023, "1,023 bytes"), (1536, "1.5 KiB"), (1 << 62, "4 EiB")]
+    ("size", "words"),
+    [(0, "0 bytes"), (1, "1 byte"), (1023, "1,023 bytes"), (1536, "1.5 KiB"), (1 << 62, "4 EiB")],
 )
 def test_sizes(size, words):
     assert size_words(size) == words

@@ -100,7 +100,9 @@ class Calls:
         type_of, has_body = self.program.type_of, self.program.callee(naming) is not None
         for position, operand in enumerate(operands if op.results else ()):
             type_ = type_of(operand)
-            is_unseen = isinstance(type_, Named) and not has_body and self.program.external_effects(naming).unknown
+            is_unseen = (
+                isinstance(type_, Named) and not has_body and self.program.external_effects(naming).unknown
+            )
             if (is_unseen or isinstance(type_, Tensor)) and any(type_of(it) is type_ for it in op.results):
                 doubt = Doubt(Assumes.BORROWS, op, "@" + spelling.symbol(naming), position)
                 self.lifetimes.may_keep(operand, doubt)

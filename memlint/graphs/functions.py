@@ -148,6 +148,8 @@ class Program:
             if effects.computes is Computes.CONSTANT and head.mentioned_symbols:
                 # Without its dialect, `constant @f` has the name of another op.
                 effects = Effects(allocates=ALL, storage=Storage.GLOBAL, pure=True, traits=effects.traits)
+            # Fitting asks for the op's result types, which its plain entry tells.
+            self.known_effects[head] = effects
             effects = self.known_effects[head] = fitted(op, effects, self)
         return effects
 
@@ -196,7 +198,9 @@ class Program:
 
     def uses(self, names: tuple[str, ...]) -> bool:
         """The module has an op of one of these dialects, or a function whose `@name` begins with one."""
-        return not self._dialects.isdisjoint(names) or any(it.startswith(names) for it in self._function_names)
+        return not self._dialects.isdisjoint(names) or any(
+            it.startswith(names) for it in self._function_names
+        )
 
     @cached_property
     def _dialects(self) -> set[str]:
