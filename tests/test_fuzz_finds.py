@@ -15,7 +15,8 @@ func.call]{func.call
 
 
 def test_a_label_that_replaces_the_arguments_of_a_loop():
-    text = "scf.parallel (%i) = (%n) to (%n) step (%n) {\n^bb0(%j: index):\n%0 = memref.load %i[] : memref<i1>\n}"
+    body = "^bb0(%j: index):\n%0 = memref.load %i[] : memref<i1>"
+    text = f"scf.parallel (%i) = (%n) to (%n) step (%n) {{\n{body}\n}}"
     assert "invalid-ir" in {finding.rule for finding in check(text)}
 
 
