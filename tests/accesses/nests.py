@@ -136,9 +136,8 @@ class Writer:
     def carried(self, views, counters, depth):
         lower, upper, step = self.bounds(views, counters)
         counter, argument, first = self.name(), self.name(), self.index(counters)
-        last = self.value(
-            f"scf.for {counter} = {lower} to {upper} step {step} iter_args({argument} = {first}) -> (index) {{"
-        )
+        head = f"scf.for {counter} = {lower} to {upper} step {step}"
+        last = self.value(f"{head} iter_args({argument} = {first}) -> (index) {{")
         self.body(views, [*counters, argument], depth)
         following = self.binary("addi", self.random.choice([counter, argument]), self.constant(1))
         self.lines += [f"scf.yield {following} : index", "}"]

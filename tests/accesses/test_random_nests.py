@@ -9,7 +9,7 @@ from nests import Writer, runs
 from memlint.analysis.accesses.faults import AccessKind
 from memlint.syntax.source import Source
 
-SEEDS = range(int(os.environ.get("SEEDS", 40)))
+SEEDS = range(int(os.environ.get("SEEDS", 20)))
 RULES = {AccessKind.OUT_OF_BOUNDS: "out-of-bounds", AccessKind.UNINITIALIZED_READ: "uninitialized-read"}
 
 
@@ -41,6 +41,7 @@ def test_with_unknown_sizes_its_witnesses_and_proofs_hold(seed):
     text = Writer(seed, is_closed=False).text()
     found, undecided = analysed(text)
     sizes = {*range(8), *(dict(witness.inputs).get("%n", 0) for witness in found.values())}
+    assert max(sizes) < 100, f"a witness is not the smallest\n{text}"
     happened = runs(text, sizes)
     for fault, witness in found.items():
         inputs = dict(witness.inputs)

@@ -68,7 +68,7 @@ class Integers:
         if len(numbers) == len(operands):
             return evaluate(how, numbers)
         computes, width = how.computes, how.width
-        if computes in UNSIGNED or computes is Computes.ZERO_EXTEND or how.predicate[:1] == "u":
+        if computes in UNSIGNED or computes is Computes.ZERO_EXTEND:
             operands = [operand if low(operand) >= 0 else operand % 2**width for operand in operands]
         elif width == 1 and (computes is Computes.CAST or how.predicate[:1] == "s"):
             operands = [-operand for operand in operands]
@@ -76,7 +76,7 @@ class Integers:
             case Computes.SELECT, [flag, if_true, if_false]:
                 return select(holds(flag), if_true, if_false)
             case Computes.COMPARE, [left, right]:
-                return _compared(how.predicate[-2:], left, right)
+                return _compared(how.predicate, left, right)
             case Computes.CONVERT, [source] if how.result_width == 1:
                 return negation(equal(source, 0))
             case Computes.ABSOLUTE, [source, *_]:
@@ -162,12 +162,18 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
     return None
 
 
-def _compared(relation: str, left: Index, right: Index) -> Index:
+def _compared(predicate: str, left: Index, right: Index) -> Index:
+    relation = predicate[-2:]
     if relation in ("eq", "ne"):
         return equal(left, right) if relation == "eq" else negation(equal(left, right))
     if relation in ("gt", "le"):
         left, right = right, left
-    return below(left, right) if relation in ("lt", "gt") else at_least(left, right)
+    is_less = below(left, right)
+    if predicate[0] == "u":
+        # A negative number is greater than all others.
+        is_natural = at_least(left, 0)
+        is_less = any_of(all_of(is_natural, is_less), all_of(below(right, 0), any_of(is_natural, is_less)))
+    return is_less if relation in ("lt", "gt") else negation(is_less)
 
 
 def _wrapped(index: Index, width: int) -> Index:

@@ -29,6 +29,8 @@ MAX_SYMBOLS = 60
 MAX_FACTOR_BITS = 96
 MAX_TOTAL_WEIGHT = 5_000
 _MAX_FLAGS_TRIED = 4
+# Integers are taken not to overflow, so a fault that needs a greater input has no witness.
+_GREATEST_INPUT = 2**31 - 1
 
 Point = dict[Symbol, int]
 
@@ -136,12 +138,18 @@ class Points:
         from islpy import Val, dim_type
 
         points = self._set.from_params().move_dims(dim_type.set, 0, dim_type.param, 0, len(self.symbols))
+        zero, greatest = (Val.int_from_si(points.get_ctx(), it) for it in (0, _GREATEST_INPUT))
         for position, symbol in enumerate(self.symbols):
             if symbol.origin is not Origin.COUNTER:
-                points = points.lower_bound_val(dim_type.set, position, Val.zero(points.get_ctx()))
+                points = points.lower_bound_val(dim_type.set, position, zero)
+                points = points.upper_bound_val(dim_type.set, position, greatest)
         if points.is_empty():
             return None
-        point = points.lexmin().sample_point()
+        # One symbol at a time, which takes far fewer steps than `lexmin`.
+        for position in range(len(self.symbols)):
+            if (least := points.dim_min_val(position)).is_int():
+                points = points.fix_val(dim_type.set, position, least)
+        point = points.sample_point()
         return {
             symbol: point.get_coordinate_val(dim_type.set, position).to_python()
             for position, symbol in enumerate(self.symbols)
