@@ -1,36 +1,52 @@
-"""Fuzz the parsers and the analysis with atheris. Any exception, hang or crash is a fault.
+"""Fuzz the parsers, the analysis, `blame` and the server. Any exception, hang or crash is a fault.
 
 pip install atheris
-mkdir -p build/corpus && cp samples/*.mlir tests/cases/*/*.mlir tests/syntax/*.mlir build/corpus
-cp memlint/dialects/tables/*.toml memlint/dialects/tables/forms/*.toml build/corpus
-python scripts/fuzz.py build/corpus -max_total_time=1800 -max_len=3000 -timeout=10 -rss_limit_mb=1500
+python scripts/fuzz.py build/corpus -max_total_time=1800 -max_len=3000 -timeout=20 -rss_limit_mb=1500
 
-An input with `[[` at the start of a line is read as an op table.
+A new corpus is seeded from the samples, tests and op tables. The first line of an input names its target.
 """
 
 import random
 import re
 import sys
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import atheris
+from lsprotocol.types import Position
+from pygls.workspace import PositionCodec
 
 with atheris.instrument_imports(include=["memlint"]):
     import memlint.analysis.diagnosis
-    import memlint.analysis.summarize  # noqa: F401
+    import memlint.analysis.summarize
+    import memlint.fixes.suggestions
+    import memlint.fixes.verification  # noqa: F401
     from memlint.checking.catalog import built_in_rules
     from memlint.checking.checker import Checker
+    from memlint.cli.server.documents import Document, Setup
+    from memlint.cli.server.hover import describe
+    from memlint.cli.server.messages import Messages
+    from memlint.compare.blame import Blame
+    from memlint.compare.stages import Stager
+    from memlint.config.project import Project
+    from memlint.config.settings import Settings
     from memlint.dialects import spelling, subscripts
     from memlint.dialects.schema import parse_table
     from memlint.dialects.tables import Tables, load_tables
     from memlint.errors import MemlintError
+    from memlint.fixes.fixer import fix, suggest
     from memlint.graphs.functions import Program
     from memlint.ir import walk
+    from memlint.report import FORMATS, Report, render
+    from memlint.run.logs import Folder
+    from memlint.run.session import Session
+    from memlint.syntax.dumps import read_dumps
     from memlint.syntax.parser import parse
     from memlint.syntax.source import Source
 
-    RULES = tuple(built_in_rules().values())
+    CHECKER = Checker(tuple(built_in_rules().values()), load_tables())
 
 # Each must take any op, whatever its name.
 READERS = (
@@ -43,15 +59,23 @@ READERS = (
     lambda op: subscripts.subscripts(op, 0),
     lambda op: subscripts.mixed_lists(op, "static_offsets", "static_sizes", "static_strides"),
 )
-SAMPLE = Path(__file__).parent.parent / "samples/loop.bad.mlir"
+ROOT = Path(__file__).parent.parent
+SAMPLE = (ROOT / "samples/loop.bad.mlir").read_text()
+# An input stands in each place where a type or an affine map may.
+AROUND_A_TYPE = """\
+func.func @f(%i: index, %given: TYPE) {
+  %a = memref.alloc() : TYPE
+  %0 = memref.load %a[%i] : TYPE
+  %1 = affine.apply TYPE(%i)
+  affine.if TYPE(%i) { memref.dealloc %a : TYPE }
+  %2 = llvm.alloca %i x TYPE : (index) -> !llvm.ptr
+  %3 = fir.allocmem TYPE
+  return
+}
+"""
 
 
-def check(data: bytes) -> None:
-    text, tables = data.decode(errors="surrogateescape"), load_tables()
-    if b"\n[[" in data:
-        with suppress(MemlintError):
-            tables = Tables([parse_table(data, Path("fuzz.toml"))])
-        text = SAMPLE.read_text()
+def read_ops(text: str, tables: Tables = CHECKER.tables) -> None:
     for module in parse(text):
         program = Program(module, text, tables)
         for op in walk([module.body]):
@@ -59,12 +83,95 @@ def check(data: bytes) -> None:
                 read(op)
             for value in (*op.operands, *op.results):
                 program.type_of(value)
-    # The analysis is ten times slower than the parsers.
-    if len(data) % 4 == 0:
-        Checker(RULES, tables).check(Source("fuzz.mlir", text))
+
+
+def check(text: str) -> None:
+    source = Source("fuzz.mlir", text)
+    outcome = suggest(source, CHECKER.lint, unsafe=False)
+    for name in FORMATS:
+        render(name, Report(outcome))
+    fix(source, CHECKER.lint, unsafe=True)
+
+
+def read_type(text: str) -> None:
+    read_ops(text := AROUND_A_TYPE.replace("TYPE", text.strip()))
+    CHECKER.check(Source("fuzz.mlir", text))
+
+
+def read_table(text: str) -> None:
+    with suppress(MemlintError):
+        tables = Tables([parse_table(text.encode(errors="surrogateescape"), Path("fuzz.toml"))])
+        read_ops(SAMPLE, tables)
+        Checker(CHECKER.rules, tables).check(Source("fuzz.mlir", SAMPLE))
+
+
+def follow(dumps) -> None:
+    with suppress(MemlintError):
+        blame = Blame(CHECKER)
+        blame.follow(Stager().stages(dumps))
+        render("full", Report(blame.verdict()))
+
+
+def read_log(text: str) -> None:
+    follow(read_dumps("fuzz.log", [text]))
+
+
+def read_folder(text: str) -> None:
+    """A line `=== NAME` begins each file."""
+    with TemporaryDirectory() as folder:
+        for name, content in re.findall(r"(?ms)^=== ([\w-][\w./-]*)\n(.*?)(?=^===|\Z)", text):
+            with suppress(OSError):
+                path = Path(folder, name.replace("..", ""))
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(content, errors="surrogateescape")
+        follow(Folder(folder).dumps())
+
+
+def edit(text: str) -> None:
+    """What the server does for a new text, a hover over some of its values, and a request for actions."""
+    document = Document("fuzz.mlir", text, Setup(lambda: Session(Project(Settings(), isolated=True)), ()))
+    document.check()
+    assert "internal error" not in document.failure, document.failure
+    messages = Messages("file:///fuzz.mlir", document.source, PositionCodec())
+    messages.diagnostics(document.findings, document.failure)
+    messages.actions(document.findings_with_fixes)
+    for line, code in enumerate([*text.split("\n"), ""]):
+        for column in (code.find("%") + 1, code.rfind("%") + 1, len(code) + 1):
+            messages.hover(describe(document.units, messages.offset(Position(line, column))))
+
+
+TARGETS = {it.__name__: it for it in (read_ops, check, read_type, read_table, read_log, read_folder, edit)}
+
+
+def run(data: bytes) -> None:
+    name, _, text = data.decode(errors="surrogateescape").partition("\n")
+    if target := TARGETS.get(name):
+        target(text)
+
+
+def seeds():
+    programs = [path.read_text() for top in ("samples", "tests") for path in (ROOT / top).rglob("*.mlir")]
+    chunks = [chunk for text in programs for chunk in text.split("// -----\n")]
+    yield from ((name, chunk) for chunk in chunks for name in ("read_ops", "check", "edit"))
+    types = re.findall(r"(?:memref|affine_\w+|![\w.]+)<(?:[^<>]|->|>=|<[^<>]*>)*>", "".join(programs))
+    yield from (("read_type", it) for it in dict.fromkeys(types))
+    for table in (ROOT / "memlint/dialects/tables").rglob("*.toml"):
+        if table.parent.name != "ods":
+            yield from (
+                ("read_table", part) for part in re.split(r"\n\n(?=\[|\w+ = \[)", table.read_text())[:8]
+            )
+    for old, new in pairwise(path.read_text() for path in sorted((ROOT / "samples").glob("*.mlir"))):
+        header = "// -----// IR Dump After {} //----- //\n"
+        yield "read_log", header.format("CSE (cse)") + new + header.format("Inliner (inline)") + old
+        yield "read_folder", f"=== 0_input.mlir\n{new}=== 1_Stage/1_AfterCSEPass_f.mlir\n{old}"
 
 
 def mutate(data: bytes, max_size: int, seed: int) -> bytes:
+    name, _, text = data.partition(b"\n")
+    return (name + b"\n" + mutate_text(text, max_size, seed))[:max_size]
+
+
+def mutate_text(data: bytes, max_size: int, seed: int) -> bytes:
     """Mostly moves whole lines and words, since random bytes seldom get past the parser."""
     chance = random.Random(seed)
     pieces = re.findall(chance.choice([rb".*\n", rb"[%^@]?[\w.]+|\W"]), data)
@@ -78,5 +185,9 @@ def mutate(data: bytes, max_size: int, seed: int) -> bytes:
 
 
 if __name__ == "__main__":
-    atheris.Setup(sys.argv, check, custom_mutator=mutate)
+    if not (corpus := Path(sys.argv[1])).exists():
+        corpus.mkdir(parents=True)
+        for number, seed in enumerate(seeds()):
+            (corpus / str(number)).write_text("\n".join(seed))
+    atheris.Setup(sys.argv, run, custom_mutator=mutate)
     atheris.Fuzz()

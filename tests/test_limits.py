@@ -119,8 +119,14 @@ def test_brackets_nested_past_the_limit_are_refused_and_the_rest_is_checked(brac
 
 def test_a_function_that_stalls_is_left_behind_and_the_others_are_checked(monkeypatch):
     release, run = threading.Event(), Run.run
-    monkeypatch.setattr("memlint.analysis.module.MAX_SECONDS", 1.0)
-    monkeypatch.setattr(Run, "run", lambda self: release.wait() if self.function.name == "@f" else run(self))
+
+    def spin(self):
+        while self.function.name == "@f" and not release.is_set():
+            pass
+        return run(self)
+
+    monkeypatch.setattr("memlint.analysis.module.MAX_SECONDS", 0.5)
+    monkeypatch.setattr(Run, "run", spin)
     try:
         assert verdicts(function(f"%a = {ALLOC}") + LEAKING) == [
             ("incomplete-analysis", "@f"),

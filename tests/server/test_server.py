@@ -122,6 +122,11 @@ async def test_hover_tells_who_allocates_owns_and_frees(editor):
     assert await over(10, "%c") is await over(10, "arith") is await editor.hover(99, 0) is None
 
 
+async def test_hover_says_where_a_buffer_goes_out_of_sight(editor):
+    await editor.diagnostics(function(ALLOC, f'"acme.send"(%a) : ({M}) -> ()'))
+    assert (await editor.hover(1, 3)).contents.value.endswith("past line 3: given to an unknown op")
+
+
 async def test_settings_and_tables_are_noticed_when_they_change(editor, tmp_path):
     settings, table = tmp_path / "memlint.toml", tmp_path / "ops.toml"
     assert codes(await editor.diagnostics(function(ALLOC, f'"acme.drop"(%a) : ({M}) -> ()', FREE))) == []

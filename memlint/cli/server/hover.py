@@ -110,7 +110,7 @@ class _Story:
         frees = [user for user, position in users if self._frees(user, position)]
         yield f"Freed at {self._at(frees)}" if frees else f"Not freed in {home}"
         if op and (doubt := self.unit.analysis.coverage.unfollowed.get(op)):
-            yield f"Not followed past {self._at([doubt.op])}: {gap_text(doubt.kind)}"
+            yield f"Not followed past {self._at([doubt.op])}: {gap_text(self.program, doubt)}"
 
     def _users(
         self, function: Function, value: Value, maker: Operation | None
