@@ -82,8 +82,12 @@ class Condition(NamedTuple):
     # The type of some operand, or of some result, begins with one of these. A `*` is any text.
     takes: tuple[str, ...] = ()
     gives: tuple[str, ...] = ()
-    # An attribute that is `named_by` begins with one of these.
-    named: tuple[str, ...] = ()
+    # Its first operand and its first result are tensors that differ in their shape at most.
+    reshapes: bool = False
+    # The op's text has one of these, whatever the spaces.
+    says: tuple[str, ...] = ()
+    # The argument at each of these positions of a call is that constant.
+    given: tuple[tuple[int, int], ...] = ()
     # The module uses one of these dialects or, after an `@`, declares a function whose name begins so.
     beside: tuple[str, ...] = ()
 
@@ -112,6 +116,8 @@ class Effects(NamedTuple):
     references: int = 0
     retains: Selector = ()
     releases: Selector = ()
+    # The result says that the operand has one reference. Releasing that one then frees nothing.
+    is_last: Selector = ()
     reads: Selector = ()
     writes: Selector = ()
     keeps: Selector = ()

@@ -18,7 +18,9 @@ class OfType(NamedTuple):
     """A selector among the values whose type begins with a text. `Program.effects` makes it a plain one."""
 
     prefix: str
+    # The values that are looked at, and which of those that have the type are chosen.
     among: Selector
+    at: Selector
 
 
 def select(items: Sequence[T], selector: Selector) -> Sequence[T]:
@@ -47,9 +49,9 @@ def read_values(value: object) -> Selector | OfType:
     """A selector, or one by type such as `{ type = "memref", at = -1 }`."""
     if not isinstance(value, dict):
         return read_selector(value)
-    if not (isinstance(value.get("type"), str) and value.keys() <= {"type", "at"}):
+    if not (isinstance(value.get("type"), str) and value.keys() <= {"type", "among", "at"}):
         raise ValueError('a table such as { type = "!acme.buffer", at = 0 }')
-    return OfType(value["type"], read_selector(value.get("at", "all")))
+    return OfType(value["type"], *(read_selector(value.get(key, "all")) for key in ("among", "at")))
 
 
 def read_count(value: object) -> int:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,6 @@ from memlint.dialects import arithmetic, forms, indexing
 from memlint.dialects.effects import (
     INDIRECT_KEYS,
     PARENT,
-    Condition,
     Control,
     Passes,
     Stack,
@@ -81,10 +81,16 @@ def _custom(value: object) -> Entry:
     return _entry(value, _POSITIONS, "custom")
 
 
-def _variants(value: object) -> list[Entry]:
+def _variants(value: object, readers: Readers) -> list[Entry]:
     if not (isinstance(value, list) and all(isinstance(raw, dict) for raw in value)):
         raise ValueError('a list of tables such as { has = "realloc", frees = 0 }')
-    return [_entry(raw, _VARIANT_KEYS, "when") for raw in value]
+    return [_entry(raw, readers, "when") for raw in value]
+
+
+def _constants(value: object) -> tuple[tuple[int, int], ...]:
+    if not (isinstance(value, dict) and all(re.fullmatch(r"[0-9]{1,4}", at) for at in value)):
+        raise ValueError("a table of positions and numbers, such as { 2 = 0 }")
+    return tuple((int(at), read_count(number)) for at, number in value.items())
 
 
 def _guards(value: object) -> tuple[tuple[str, tuple[str, ...]], ...]:
@@ -105,7 +111,18 @@ def _pattern(value: object) -> str:
 _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge")
 _POSITIONS: Readers = dict.fromkeys(
     (
-        *("allocates", "size", "status", "borrows", "frees", "only-if", "owned-if", "retains", "releases"),
+        *(
+            "allocates",
+            "size",
+            "status",
+            "borrows",
+            "frees",
+            "only-if",
+            "owned-if",
+            "retains",
+            "releases",
+            "is-last",
+        ),
         *("reads", "writes", "keeps", "may-keep", "aliases", "views", "copies", "fills", "asserts"),
         *("token", "signals", "waits", *(key.replace("_", "-") for key in INDIRECT_KEYS)),
     ),
@@ -137,11 +154,21 @@ _EFFECT_KEYS: Readers = {
     "named-by": read_names,
     "name-pattern": _pattern,
 }
-_VARIANT_KEYS: Readers = _EFFECT_KEYS | dict.fromkeys(Condition._fields, read_names)
-_OP_KEYS: Readers = {**_EFFECT_KEYS, "name": read_names, "custom": _custom, "when": _variants}
+_CONDITIONS: Readers = {
+    **dict.fromkeys(("has", "says", "takes", "gives", "beside"), read_names),
+    "reshapes": read_flag,
+}
+
+
+def _op_keys(conditions: Readers) -> Readers:
+    variants = partial(_variants, readers=_EFFECT_KEYS | conditions)
+    return {**_EFFECT_KEYS, "name": read_names, "custom": _custom, "when": variants}
+
+
 _SECTIONS: dict[str, Readers] = {
-    "op": _OP_KEYS,
-    "function": _OP_KEYS,
+    "op": _op_keys(_CONDITIONS),
+    # Ops that are spelled alike share their effects, so that only a call's can hang on its arguments.
+    "function": _op_keys({**_CONDITIONS, "given": _constants}),
     "type": {"name": read_names, "owns": read_flag, "extensible": read_flag, "finalized-unless": read_name},
     "memory-space": {"name": read_names, "needs-free": read_flag, "beside": read_names},
 }

@@ -33,6 +33,8 @@ _MOVED_TO = {
     "cf": "br cond_br switch assert",
     "async": "await await_all execute create_group add_to_group",
     "builtin": "module unrealized_conversion_cast",
+    # Inside an `emitc.func`, these are printed without their dialect.
+    "emitc": "call_opaque cast subscript assign variable if for",
     "arith": "constant select cmpi cmpf addi subi index_cast",
 }
 _RENAMED = {
@@ -118,7 +120,7 @@ class Tables:
         variants = []
         for variant in entry.get("when", ()):
             keys = fields | variant
-            condition = Condition(*(keys.pop(key, ()) for key in Condition._fields))
+            condition = Condition(**{key: keys.pop(key) for key in Condition._fields if key in keys})
             variants.append((condition, _effects(name, keys)))
         return _effects(name, fields)._replace(variants=tuple(variants))
 

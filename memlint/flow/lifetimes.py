@@ -1,6 +1,6 @@
 """The steps of what a table says that an op, or a function without a body, does to buffers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from memlint.dialects import spelling
@@ -15,7 +15,7 @@ from memlint.flow.projection import select as choose
 from memlint.flow.steps import Allocate, Assume, Doubt, Free, Keep, Kind, LeaveScope, Term, Use
 from memlint.flow.threads import Threads
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import MemRef, Pointer, Tensor, is_flag, is_scalar
+from memlint.ir.types import MemRef, Pointer, Tensor, Type, is_flag, is_scalar
 
 
 class Action(NamedTuple):
@@ -28,6 +28,16 @@ class Action(NamedTuple):
     operands: Sequence[Value]
 
 
+# What a tensor that views a buffer becomes on its way through a branch or a call.
+_PASSED = (Kind.PHI, Kind.SELECT, Kind.DEFINED, Kind.PARAMETER)
+
+
+def _may_share_storage(tensor: Type | None, result: Type | None) -> bool:
+    if isinstance(tensor, Tensor) and isinstance(result, Tensor):
+        return bool(tensor.encoding) == bool(result.encoding)
+    return isinstance(result, Tensor | None)
+
+
 class Lifetimes:
     def __init__(self, build: Builder, memory: Memory) -> None:
         self.build = build
@@ -35,7 +45,7 @@ class Lifetimes:
         self.terms = build.terms
         self.memory = memory
         self.threads = Threads(build, memory.cells) if build.program.has_tokens else None
-        self.has_tensor_views = False
+        self.has_tensor_views = build.program.has_tensor_views
         # The buffers that each handle points into.
         self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
         # How much of the scope's stack was in use when each pointer to it was saved.
@@ -47,9 +57,7 @@ class Lifetimes:
             self.use(op, operands)
         elif effects.reads or effects.writes:
             self.use(op, (*select(operands, effects.reads), *select(operands, effects.writes)))
-        if effects.view is View.TENSOR:
-            self.has_tensor_views = True
-        elif self.has_tensor_views:
+        if self.has_tensor_views and effects.view is not View.TENSOR:
             self._use_tensors(action)
         if effects.writes or effects.keeps or effects.may_keep or effects.aliases is ALL:
             self._write_and_keep(action)
@@ -58,7 +66,7 @@ class Lifetimes:
         if effects.allocates and effects.storage is not Storage.GLOBAL:
             for result in select(op.results, effects.allocates):
                 self._allocate(action, result)
-        if effects.retains or effects.releases or effects.asserts or effects.stack_pointer:
+        if effects.retains or effects.releases or effects.is_last or effects.asserts or effects.stack_pointer:
             self._add_rare(action)
 
     def use(self, op: Operation, operands: Iterable[Value]) -> None:
@@ -79,20 +87,25 @@ class Lifetimes:
     def _use_tensors(self, action: Action) -> None:
         """Ops on tensors declare no effects, yet read a viewed buffer and may leave their results in it."""
         op, effects, name, operands = action
-        views = [it for it in operands if (term := self.terms.buffer(it)) and term.kind is Kind.TENSOR]
         if (
-            not views
-            or effects.aliases
+            effects.aliases
+            or effects.frees
             or effects.passes
             or effects.computes
             or name.endswith((".dim", ".rank"))
         ):
             return
-        if effects.reads is not ALL:
-            self.use(op, views)
-        if any(isinstance(self.program.type_of(result), Tensor | None) for result in op.results):
-            for view in views:
-                self.may_keep(view, Doubt(Assumes.UNKNOWN_OP, op, name, operands.index(view)))
+        type_of = self.program.type_of
+        for position, operand in enumerate(operands):
+            term, type_ = self.terms.buffer(operand), type_of(operand)
+            if not (
+                term and (term.kind is Kind.TENSOR or (term.kind in _PASSED and isinstance(type_, Tensor)))
+            ):
+                continue
+            if effects.reads is not ALL:
+                self.use(op, [operand])
+            if any(_may_share_storage(type_, type_of(result)) for result in op.results):
+                self.may_keep(operand, Doubt(Assumes.UNKNOWN_OP, op, name, position))
 
     def _write_and_keep(self, action: Action) -> None:
         op, effects, name, operands = action
@@ -122,6 +135,9 @@ class Lifetimes:
 
     def _free(self, action: Action, operand: Value) -> None:
         op, effects, name, _ = action
+        if self.threads and self.threads.waits_for_later(op, effects):
+            self.memory.swallow(op, self.terms.of(operand), Doubt(Assumes.CONDITIONS, op, name))
+            return
         guards = self.guards(action, [operand])
         if effects.may_fail and op.results:
             # What cannot be moved stays where it is.
@@ -233,6 +249,8 @@ class Lifetimes:
             # In an asynchronous op, a failure only marks the token.
             if not self._is_asynchronous(op.parent):
                 build.emit(Assume(op, self.terms.of(flag)))
+        for operand, result in zip(select(operands, effects.is_last), op.results, strict=False):
+            self.terms.define(result, self._is_last(action, self.terms.of(operand)))
         for sign, selector in ((1, effects.retains), (-1, effects.releases)):
             for operand in select(operands, selector):
                 self._count(action, operand, sign * (spelling.integer_attribute(op, "count") or 1))
@@ -251,20 +269,32 @@ class Lifetimes:
     def _count_of(self, root: Root) -> Root:
         return self.memory.cells.shadow((root, "references"), root.home)
 
+    def _counts(self, term: Term) -> Iterator[tuple[Root, Term, Term]]:
+        """Each counter that may be the object's, when it is, and its value. Only objects made here have one."""
+        cells = self.memory.cells
+        for root in cells.places(term):
+            self.build.flow.interface.needs_context |= root.owner is Owner.CALLER
+            count = cells.read(counter := self._count_of(root), 0, None)
+            if not (count.kind is Kind.NOTHING or self.memory.is_shared(root)):
+                yield counter, cells.points_into(term, root), count
+
+    def _is_last(self, action: Action, term: Term) -> Term:
+        build, is_last = self.build, self.build.term(Kind.OPAQUE)
+        build.flow.doubts[is_last] = Doubt(Assumes.CONDITIONS, action.op, action.name)
+        for _, here, count in self._counts(term):
+            is_one = build.term(Kind.COMPARE, count, self.terms.constant(1), data="eq")
+            is_last = choose(here, is_one, is_last, build.node)
+        return is_last
+
     def _count(self, action: Action, operand: Value, change: int) -> None:
-        """The object is freed with its last reference. Only the count of one made here is known."""
+        """The object is freed with its last reference."""
         build, cells, term = self.build, self.memory.cells, self.terms.of(operand)
         if change > 0:
             self.use(action.op, [operand])
-        for root in cells.places(term):
-            build.flow.interface.needs_context |= root.owner is Owner.CALLER
-            counter, here = self._count_of(root), cells.points_into(term, root)
-            before = cells.read(counter, 0, None)
-            if before.kind is Kind.NOTHING or self.memory.is_shared(root):
-                continue
+        for counter, here, before in self._counts(term):
             after = build.term(Kind.OFFSET, before, data=change)
             cells.write(counter, 0, choose(here, after, before, build.node))
-            if change < 0:
+            if change < 0 and not action.effects.is_last:
                 is_last = build.term(
                     Kind.AND, here, build.term(Kind.COMPARE, after, build.flow.false, data="sle")
                 )

@@ -42,7 +42,9 @@ def build_flow(program: Program, function: Function, flows: Mapping[Function, Fl
 def _needs_no_step(effects: Effects) -> bool:
     allocates = effects.allocates and effects.storage is not Storage.GLOBAL
     acts = effects.reads or effects.writes or allocates or effects.frees or effects.keeps or effects.may_keep
-    counts = effects.retains or effects.releases or effects.asserts or effects.stack_pointer
+    counts = (
+        effects.retains or effects.releases or effects.is_last or effects.asserts or effects.stack_pointer
+    )
     is_plain = not (
         effects.control or effects.token or effects.frees_unless_retained or counts or effects.is_indirect
     )

@@ -55,6 +55,15 @@ class Threads:
                     Kind.FUTURE, build.node, (build.terms.of(result), done), value=result
                 )
 
+    def waits_for_later(self, op: Operation, effects: Effects) -> bool:
+        """An op further on signals what this one waits for, so that the text does not give their order."""
+        behaviour = self.build.program.behaviour
+        return any(
+            user.start > op.start and value in select(user.operands, behaviour(user).signals)
+            for value in select(op.operands, effects.waits)
+            for user in value.users
+        )
+
     def _has_token(self, op: Operation, effects: Effects) -> bool:
         if not effects.token or effects.token is ALL:
             return bool(effects.token)

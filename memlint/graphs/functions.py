@@ -172,6 +172,10 @@ class Program:
         return any(it.token or it.signals or it.queued for it in map(self.behaviour, self.samples))
 
     @cached_property
+    def has_tensor_views(self) -> bool:
+        return any(self.effects(op).view is View.TENSOR for op in self.samples)
+
+    @cached_property
     def has_addresses(self) -> bool:
         """Some integer may stand for a buffer."""
         return any(self.effects(op).view is View.ADDRESS for op in self.samples)
