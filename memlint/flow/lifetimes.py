@@ -270,7 +270,7 @@ class Lifetimes:
         return self.memory.cells.shadow((root, "references"), root.home)
 
     def _counts(self, term: Term) -> Iterator[tuple[Root, Term, Term]]:
-        """Each counter that may be the object's, when it is, and its value. Only objects made here have one."""
+        """For each object made here that the term may be: its counter, when it is that, and the count."""
         cells = self.memory.cells
         for root in cells.places(term):
             self.build.flow.interface.needs_context |= root.owner is Owner.CALLER

@@ -23,7 +23,7 @@ class Repetition:
         if op not in self._of_regions:
             carried = map(self.program.type_of, op.results if self.program.effects(op).passes else ())
             self._of_regions[op] = not all(
-                layout.is_data(it) or isinstance(it, Tensor) for it in carried
+                layout.is_data(it) or (isinstance(it, Tensor) and not it.encoding) for it in carried
             ) or (self.has_stateful_op(block for region in op.regions for block in region.blocks))
         return self._of_regions[op]
 

@@ -16,7 +16,10 @@ BARE_OPS = {
     *("return", "call", "call_indirect", "func", "module", "yield", "br", "cond_br", "switch", "assert"),
     *("store", "dealloc", "tensor_store", "dma_start", "dma_wait", "prefetch", "global_memref"),
     *("assume_alignment", "await", "await_all", "unrealized_conversion_cast"),
+    *("call_opaque", "assign", "verbatim"),
 }
+# These are keywords too, anywhere but at the start of a line and before a value.
+_BARE_CONTROL = ("if", "for")
 
 _RESULTS = rf"%{NAME}{many(rf'{GAP}(?:,{GAP}%{NAME}|:{GAP}[0-9]++)')}{GAP}={GAP}"
 _DOTTED = r"[A-Za-z_]\w*+\.\w"
@@ -26,7 +29,9 @@ _GENERIC = rf'"[^"\s%]*+"{GAP}\('
 _NO_BOUND = r"(?!max\b|affine_map)"
 _RESOURCES = r"\{-#[^#]*+" + many(r"#(?!-\})[^#]*+") + r"#-\}"
 # What can only begin a statement if it begins a line.
-STARTS_LINE = rf"{_RESULTS}{_NO_BOUND}[^%\d#-]|{_DOTTED}|{_GENERIC}|{_ALIAS}|{_BARE_OP}"
+STARTS_LINE = (
+    rf"{_RESULTS}{_NO_BOUND}[^%\d#-]|{_DOTTED}|{_GENERIC}|{_ALIAS}|{_BARE_OP}|(?:{'|'.join(_BARE_CONTROL)}) %"
+)
 
 _gap = re.compile(GAP + many(_RESOURCES + GAP)).match
 _starts_line = re.compile(STARTS_LINE).match
@@ -98,7 +103,7 @@ def scan(text: str, start: int, limit: int) -> tuple[list[str], int]:
         elif (
             not depth
             and previous not in ",="
-            and (token[0] in '%^"#!' or "." in token or token in BARE_OPS)
+            and (token[0] in '%^"#!' or "." in token or token in BARE_OPS or token in _BARE_CONTROL)
             and _starts_statement(text, gap, end + len(gap), limit, tokens, has_types)
         ):
             break
