@@ -66,7 +66,7 @@ def _drive(program: Program, line_of: Callable[[int], int], work: Callable[["_Dr
 
 def _referents(aliases: "Aliases", flow: Flow, value: Value) -> list[Buffer]:
     with deep_recursion():
-        numbers = aliases.of(flow.terms[value]) if value in flow.terms else ()
+        numbers = aliases.of(flow.term_of(value))
     sites = (aliases.sites[number] for number in sorted(numbers))
     return [Buffer(value.name, site.storage, site.op, site.origins, site.freed_by) for site in sites]
 

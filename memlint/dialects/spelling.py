@@ -326,13 +326,18 @@ def launch_dimensions(op: Operation) -> list[Dimension]:
     return [Dimension(id_, *size) for id_, size in zip(ids, sizes, strict=False)][-6:]
 
 
+@per_statement
+def _successor_slices(op: Operation) -> list[slice]:
+    head, before = op.head, op.head.layout.operands_before
+    labels = [at for at, found in enumerate(head.shape) if found == kind.BLOCK]
+    ends = [closer_of(head.tokens, at + 1) if head.shape.startswith("(", at + 1) else at for at in labels]
+    return [slice(before[at], before[end]) for at, end in zip(labels, ends, strict=True)]
+
+
 def successor_operands(op: Operation) -> list[Sequence[Value]]:
     """What the op passes to each of its successors."""
-    head = op.head
-    if not head.generic:
-        labels = [at for at, found in enumerate(head.shape) if found == kind.BLOCK]
-        ends = [closer_of(head.tokens, at + 1) if head.shape.startswith("(", at + 1) else at for at in labels]
-        return [operands_between(op, at, end) for at, end in zip(labels, ends, strict=True)]
+    if not op.head.generic:
+        return [op.operands[part] for part in _successor_slices(op)]
     counts = [len(block.arguments) for block in op.successors]
     rest = iter(op.operands[max(len(op.operands) - sum(counts), 0) :])
     return [list(islice(rest, count)) for count in counts]

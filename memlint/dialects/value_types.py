@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from memlint.dialects import spelling
 from memlint.dialects.effects import Effects
 from memlint.dialects.forms import TypeRule
-from memlint.ir import Block, Module, Operation, Value
+from memlint.ir import Block, Operation, Value
 from memlint.ir.statement import Role
 from memlint.ir.types import Box, Complex, Named, Pointer, Shaped, Tensor, Type, Vector, member
 from memlint.syntax.statement import type_beside
@@ -17,11 +17,12 @@ _MAX_CHAIN = 100
 EffectsOf = Callable[[Operation], Effects]
 
 
-def type_of(value: Value, module: Module, effects: EffectsOf) -> Type | None:
-    return _type_of(value, effects, _MAX_CHAIN)
+def is_told_by_text(effects: Effects) -> bool:
+    """The types of the op's results do not depend on those of its operands."""
+    return not any(rule.needs_operands for rule in effects.form.results)
 
 
-def _type_of(value: Value, effects: EffectsOf, reach: int) -> Type | None:
+def type_of(value: Value, effects: EffectsOf, reach: int = _MAX_CHAIN) -> Type | None:
     owner = value.owner
     if owner is None or not reach:
         return None
@@ -34,7 +35,7 @@ def _type_of(value: Value, effects: EffectsOf, reach: int) -> Type | None:
     is_one_statement = owner.tail is owner.head
     if read_by is not its or len(types) != len(owner.results) or not is_one_statement:
         types = _result_types(owner, effects, reach - 1)
-        if is_one_statement and not any(rule.needs_operands for rule in its.form.results):
+        if is_one_statement and is_told_by_text(its):
             owner.head.readings[type_of] = its, types
     return types[index]
 
@@ -68,7 +69,7 @@ def _argument_type(value: Value, block: Block, effects: EffectsOf, reach: int) -
     if written:
         return written
     if value.initial:
-        return _type_of(value.initial, effects, reach)
+        return type_of(value.initial, effects, reach)
     rule = effects(op).form.arguments
     return _apply(rule, 0, op, effects, reach) if rule else None
 
@@ -95,7 +96,7 @@ def _apply(rule: TypeRule, repeat: int, op: Operation, effects: EffectsOf, reach
         case "literal" if spelling.has_flag(op, "true", "false"):
             type_ = read_type("i1")
         case "operand" if -len(op.operands) <= rule.position < len(op.operands):
-            type_ = _type_of(op.operands[rule.position], effects, reach)
+            type_ = type_of(op.operands[rule.position], effects, reach)
     for step in rule.steps:
         type_ = _step(step, type_, op)
     if type_ is None and rule.otherwise:

@@ -8,11 +8,10 @@ from memlint.findings import Assumes
 from memlint.flow import choices
 from memlint.flow.builder import Builder, Label
 from memlint.flow.memory.roots import Again
-from memlint.flow.repetition import Repetition
-from memlint.flow.steps import Doubt, Observe, Term
+from memlint.flow.plain_loops import PlainLoops
+from memlint.flow.steps import Doubt, Kind, Observe, Term
 from memlint.graphs.blocks import BlockLoop, successors
-from memlint.ir import Block, Operation, Region, Value, layout
-from memlint.ir.types import Integer, is_flag
+from memlint.ir import Block, Operation, Region, Value
 
 # Of a loop that is unrolled, and the ops that all such loops of a function may come to.
 MAX_TRIPS = 64
@@ -42,11 +41,11 @@ def give_up_unrolling(build: Builder, first: Block) -> Again:
 class Blocks:
     """One visit of a region."""
 
-    def __init__(self, build: Builder, repetition: Repetition, add_steps: AddSteps, leave: Leave) -> None:
+    def __init__(self, build: Builder, plain_loops: PlainLoops, add_steps: AddSteps, leave: Leave) -> None:
         self.build = build
         self.terms = build.terms
         self.effects = build.program.effects
-        self.repetition = repetition
+        self.plain_loops = plain_loops
         self.add_steps = add_steps
         self.leave = leave
         self.labels: dict[Block, Label] = {}
@@ -80,7 +79,7 @@ class Blocks:
                     self._block(item)
             elif item.header in self.build.facts.unrolled:
                 self._unroll(item)
-            elif self._is_plain(item):
+            elif self.plain_loops.is_plain(item):
                 self._one_trip(item)
             else:
                 self._open_header(item)
@@ -178,42 +177,19 @@ class Blocks:
                 return True
         return False
 
-    def _is_plain(self, loop: BlockLoop) -> bool:
-        """It counts, is left from its header alone, and changes nothing that is followed."""
-        header, program = loop.header, self.build.program
-        types = map(program.type_of, header.arguments)
-        if program.probes or not all(
-            layout.is_data(it) or (type(it) is Integer and not is_flag(it)) for it in types
-        ):
-            return False
-        *ops, test = header.operations
-        inner = [item for item in loop.body if isinstance(item, BlockLoop)]
-        own = [item for item in loop.body if isinstance(item, Block)]
-        return (
-            self.effects(test).control is Control.IF
-            and len(loop.blocks.intersection(test.successors)) == 1
-            and not loop.has_side_entries
-            and all(self.effects(op).pure and not op.regions for op in ops)
-            and all(loop.blocks.issuperset(successors(block)) for block in own[1:])
-            and not self.repetition.has_stateful_op(own)
-            and all(
-                it.header not in self.build.facts.unrolled
-                and loop.blocks.issuperset(successors(it.header))
-                and self._is_plain(it)
-                for it in inner
-            )
-        )
-
     def _one_trip(self, loop: BlockLoop) -> None:
         """If the loop runs at all, an arbitrary trip of it, and then its exit."""
         build, header, known = self.build, loop.header, self.terms.known
-        test, values = header.operations[-1], defined_in([header])
         if not build.enter(self._label(header)):
             return
+        if path := self.plain_loops.first_trip(loop, [known[it] for it in header.arguments]):
+            self._straight_on(loop, path)
+            return
+        test, values = header.operations[-1], defined_in([header])
         self.terms.homes[header] = build.node
         build.flow.interface.size += len(header.operations)
-        trip, after = Label(test), Label(test)
         ways = self._ways(test)
+        trip, after = Label(test), Label(test)
         build.branch(
             [(trip if block in loop.blocks else after, condition, ()) for block, condition, _ in ways]
         )
@@ -224,13 +200,35 @@ class Blocks:
                 known.pop(value, None)
             self.terms.homes[header] = build.node
             if label is after:
-                self._end_unknown(header, test)
+                self._end_unknown(header)
             for block, _, passed in ways if is_entered else ():
                 if (block in loop.blocks) == (label is trip):
                     build.jump(self._label(block), [*map(self.terms.of, passed)])
             self._sequence(loop.body[1:] if label is trip else ())
 
-    def _end_unknown(self, header: Block, test: Operation) -> None:
+    def _straight_on(self, loop: BlockLoop, path: Sequence[Block | BlockLoop]) -> None:
+        """A nest that surely runs needs no branch."""
+        build, terms, test = self.build, self.terms, loop.header.operations[-1]
+        for argument in loop.header.arguments:
+            del terms.known[argument]
+        for item in path:
+            if isinstance(item, BlockLoop):
+                self._end_unknown(item.header)
+            elif not build.is_dead:
+                terms.homes[item] = build.node
+                build.flow.interface.size += len(item.operations)
+                self.add_steps(item.operations[:-1])
+        way = int(test.successors[0] in loop.blocks)
+        passed = spelling.successor_operands(test)[way]
+        build.jump(self._label(test.successors[way]), [*map(terms.of, passed)])
+
+    def _end_unknown(self, header: Block) -> None:
         """What the loop has counted to is no input, so that a fault which hangs on it is not certain."""
+        test, known = header.operations[-1], self.terms.known
+        doubt = Doubt(Assumes.CONDITIONS, test, test.name)
+        for op in header.operations:
+            for result in op.results:
+                known.pop(result, None)
         for argument in header.arguments:
-            self.build.flow.doubts[self.terms.of(argument)] = Doubt(Assumes.CONDITIONS, test, test.name)
+            known[argument] = end = Term(Kind.OPAQUE, self.build.node, value=argument)
+            self.build.flow.doubts[end] = doubt

@@ -1,17 +1,19 @@
 """The flow graph under construction, and the place in it where steps are being added."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
 from memlint.flow.memory.roots import Facts, Root
-from memlint.flow.steps import Edge, Flow, Kind, Loop, Node, Step, Term
+from memlint.flow.steps import Call, Edge, Flow, Free, Kind, LeaveScope, Loop, Node, Step, Term
 from memlint.flow.terms import Terms
 from memlint.flow.variables import Variables, Version
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Block, Operation, Problem, Value
+
+_RELEASING = (Free, Call, LeaveScope)
 
 
 class Jump(NamedTuple):
@@ -44,6 +46,7 @@ class Builder:
         self.facts = facts
         self.flow = Flow(function.op)
         self.terms = Terms(program, self.flow)
+        self.flow.term_of = self.terms.of
         self.node = self.flow.entry
         # No path leads here.
         self.is_dead = False
@@ -60,9 +63,12 @@ class Builder:
         self.asked_ways: list[Term] | None = None
         # What to do where each of these loops has been left.
         self.after_loops: dict[Loop, Callable[[], None]] = {}
-        self._loops_made: Counter[Block] = Counter()
+        # No use can be a fault until some buffer may have been released, so those before need no step.
+        self.watches_uses = program.is_inspected or bool(program.calls.callers[function])
+        self._loops_made: dict[Block, int] = defaultdict(int)
 
     def emit(self, step: Step) -> None:
+        self.watches_uses |= type(step) in _RELEASING
         self.node.steps.append(step)
 
     def invalid(self, op: Operation, message: str) -> None:
@@ -154,6 +160,8 @@ class Builder:
             yield
             return
         header, outer = Node(label.op, label.block), self.loop
+        # A trip may use what the one before has freed.
+        self.watches_uses = True
         self._loops_made[first] += 1
         loop = self.loop = Loop(header, outer, (first, self._loops_made[first]))
         (outer.body if outer else self.flow.schedule).append(loop)

@@ -17,6 +17,7 @@ from memlint.flow.blocks import (
 )
 from memlint.flow.builder import Builder, Label
 from memlint.flow.memory.roots import Owner, Root
+from memlint.flow.plain_loops import PlainLoops
 from memlint.flow.projection import select
 from memlint.flow.repetition import Repetition
 from memlint.flow.steps import Doubt, EnterUnknown, Keep, Kind, LeaveScope, LeaveUnknown, Term
@@ -34,10 +35,11 @@ class ControlFlow:
         self.effects = build.program.effects
         self.add_steps = add_steps
         self.repetition = Repetition(build.program)
+        self.plain_loops = PlainLoops(build, self.repetition)
 
     def region(self, region: Region, leave: Leave) -> None:
         """Add the region's blocks, beginning in the current node."""
-        Blocks(self.build, self.repetition, self.add_steps, leave).add(region)
+        Blocks(self.build, self.plain_loops, self.add_steps, leave).add(region)
 
     def regions(self, op: Operation, effects: Effects) -> None:
         if not (graph := region_graph(op, effects)):

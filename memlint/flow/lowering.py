@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
-from memlint.dialects.effects import Control, Effects, Storage, View
-from memlint.dialects.keys import ALL
+from memlint.dialects.effects import Control, Effects
 from memlint.dialects.tables import current_name
 from memlint.errors import BudgetError
 from memlint.flow import deallocation
@@ -19,13 +18,12 @@ from memlint.flow.memory import arrays
 from memlint.flow.memory.contents import Memory
 from memlint.flow.memory.roots import Again, Facts
 from memlint.flow.projection import select
+from memlint.flow.relevance import ACTS, IDLE, USES, Relevance
 from memlint.flow.side_entries import remove_side_entries
 from memlint.flow.slots import Slots
 from memlint.flow.steps import Flow
 from memlint.graphs.functions import OWN_CODE, Function, Program
 from memlint.ir import Operation
-from memlint.ir.statement import Statement
-from memlint.ir.types import is_scalar
 
 MAX_ROUNDS = 40
 
@@ -39,18 +37,6 @@ def build_flow(program: Program, function: Function, flows: Mapping[Function, Fl
     raise BudgetError(f"what its pointers lead to has not settled after {MAX_ROUNDS} rounds")
 
 
-def _needs_no_step(effects: Effects) -> bool:
-    allocates = effects.allocates and effects.storage is not Storage.GLOBAL
-    acts = effects.reads or effects.writes or allocates or effects.frees or effects.keeps or effects.may_keep
-    counts = (
-        effects.retains or effects.releases or effects.is_last or effects.asserts or effects.stack_pointer
-    )
-    is_plain = not (
-        effects.control or effects.token or effects.frees_unless_retained or counts or effects.is_indirect
-    )
-    return is_plain and not (acts or effects.loads or effects.stores or effects.view is View.TENSOR)
-
-
 class _Lowering:
     def __init__(self, build: Builder, flows: Mapping[Function, Flow]) -> None:
         self.build = build
@@ -61,7 +47,7 @@ class _Lowering:
         self.boundary = Boundary(build, self.memory)
         self.control = ControlFlow(build, self.add_steps)
         self.calls = Calls(self.lifetimes, self.control, flows, self.add_action)
-        self.idle: dict[Statement, bool] = {}
+        self.relevance = Relevance(build.program)
 
     def run(self) -> Flow:
         build, facts = self.build, self.build.facts
@@ -84,12 +70,18 @@ class _Lowering:
             self.boundary.leave(op, terminator.operands if terminator else ())
 
     def add_steps(self, ops: Sequence[Operation]) -> None:
-        build, idle, lifetimes = self.build, self.idle, self.lifetimes
+        build, relevance, lifetimes = self.build, self.relevance, self.lifetimes
+        roles = relevance.roles
         for op in ops:
-            if (idle.get(op.head) or self.is_idle(op)) and not (
-                lifetimes.has_tensor_views or lifetimes.threads
-            ):
-                continue
+            if not (lifetimes.has_tensor_views or lifetimes.threads):
+                if (role := roles.get(op.head)) == IDLE:
+                    continue
+                if op.regions:
+                    role = ACTS if self.program.is_inspected else relevance.of_nest(op)
+                elif role is None:
+                    role = relevance.role(op)
+                if role == IDLE or (role == USES and not build.watches_uses):
+                    continue
             effects = self.program.effects(op)
             if build.is_dead:
                 return
@@ -144,28 +136,5 @@ class _Lowering:
                 build.enter(after)
 
     def only_computes(self, op: Operation) -> bool:
-        """Its one region is arithmetic on scalars, as most bodies of linalg ops are."""
-        blocks = op.regions[0].blocks
-        if (
-            len(op.regions) > 1
-            or len(blocks) > 1
-            or self.lifetimes.has_tensor_views
-            or not blocks[0].operations
-        ):
-            return False
-        *body, last = blocks[0].operations
-        is_yield = self.program.effects(last).control is Control.YIELD and not last.regions
-        return (
-            is_yield
-            and all(map(self.is_idle, body))
-            and all(map(is_scalar, map(self.program.type_of, last.operands)))
-        )
-
-    def is_idle(self, op: Operation) -> bool:
-        if (is_idle := self.idle.get(op.head)) is None:
-            effects = self.program.effects(op)
-            is_lossy = effects.aliases is ALL and (
-                len(op.operands) != len(op.results) or is_unranked_cast(self.program, op)
-            )
-            is_idle = self.idle[op.head] = _needs_no_step(effects) and not (op.regions or is_lossy)
-        return is_idle
+        """Its regions are arithmetic on scalars, as most bodies of linalg ops are."""
+        return not self.lifetimes.has_tensor_views and self.relevance.of_regions(op) == IDLE

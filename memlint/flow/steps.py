@@ -7,7 +7,7 @@ other, so no step loads or stores.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -372,6 +372,8 @@ class Flow:
         self.interface = Interface()
         self.parameters: list[Term] = []
         self.terms: dict[Value, Term] = {}
+        # Also of a value that no step has asked for.
+        self.term_of: Callable[[Value], Term] = self.terms.__getitem__
         self.true = Term(Kind.CONSTANT, self.entry, data=1)
         self.false = Term(Kind.CONSTANT, self.entry, data=0)
         self.nothing = Term(Kind.NOTHING, self.entry)

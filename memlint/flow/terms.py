@@ -12,11 +12,13 @@ from memlint.flow.projection import Projections
 from memlint.flow.steps import WRAPPERS, Allocate, Flow, Kind, Node, Term, Wording
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
+from memlint.ir.statement import Statement
 from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Type, is_scalar
 
 _MAY_BE_BUFFER = {Kind.OPAQUE, Kind.PURE, Kind.PARAMETER, Kind.PHI, Kind.DEFINED, Kind.SELECT, *WRAPPERS}
 _REMAINDERS = (Computes.REMAINDER, Computes.REMAINDER_UNSIGNED)
 _ALIGNED = layout.POINTER_SIZE
+_MAX_INSERTS_PASSED = 24
 _SIZES = 3 * layout.POINTER_SIZE
 
 
@@ -36,17 +38,23 @@ class Terms:
         self.globals: dict[str, Term] = {}
         # The pointers that the function compares.
         self.compared: list[Term] = []
+        self._constants: dict[Statement, Term] = {}
 
     def of(self, value: Value) -> Term:
         if term := self.known.get(value):
             return term
         owner = value.owner
+        if type(owner) is Operation and (term := self._constants.get(owner.head)):
+            self.known[value] = term
+            return term
         block = owner.block if isinstance(owner, Operation) else owner
         home = self.homes.get(block, self.flow.entry) if block else self.flow.entry
         # In place first, since a graph region may define a value by itself.
         term = self.known[value] = Term(Kind.OPAQUE, home, value=value)
         if isinstance(owner, Operation) and (computed := self._computed(owner, value, home)):
             term = self.define(value, computed)
+            if term.kind is Kind.CONSTANT and not owner.operands:
+                self._constants[owner.head] = term
         return term
 
     def define(self, value: Value, term: Term) -> Term:
@@ -146,6 +154,10 @@ class Terms:
             return self.of(sources[1])
         if not 0 <= result < len(sources) or (effects.aliases is ALL and len(sources) != len(op.results)):
             return None
+        if effects.view is View.MEMBER and (
+            term := self._as_inserted(sources[result], spelling.positions(op))
+        ):
+            return term
         source = self.of(sources[result])
         if effects.view is View.MEMBER:
             offset, member = self._position(op, self.type_of(sources[result]))
@@ -208,6 +220,23 @@ class Terms:
                 return None, None
             total += offset
         return None if positions is None else total, type_
+
+    def _as_inserted(self, aggregate: Value, path: tuple[int, ...] | None) -> Term | None:
+        """A pointer that an op nearby has put there. The rest of its descriptor then needs no terms."""
+        for _ in range(_MAX_INSERTS_PASSED if path and len(path) == 1 else 0):
+            op = aggregate.owner
+            if type(op) is not Operation or not (effects := self.program.effects(op)).inserts:
+                break
+            if len(op.operands) != 2 or not (written := spelling.positions(op)):
+                break
+            aggregate, member = spelling.inserted(op, effects.form)
+            if written == path and type(self.type_of(member)) is Pointer:
+                term = self.of(member)
+                # Any other allocated pointer is tied to the aligned one.
+                return term if path != (0,) or term in self.flow.allocations else None
+            if written[:1] == path:
+                break
+        return None
 
     def _inserted(self, op: Operation, effects: Effects, home: Node) -> Term | None:
         aggregate, member = spelling.inserted(op, effects.form)

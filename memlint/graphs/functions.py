@@ -10,7 +10,7 @@ from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import Control, Effects, Storage, View
 from memlint.dialects.keys import ALL
 from memlint.dialects.tables import Tables
-from memlint.dialects.value_types import type_of
+from memlint.dialects.value_types import is_told_by_text, type_of
 from memlint.dialects.variants import fitted
 from memlint.graphs.blocks import BlockGraph
 from memlint.graphs.calls import CallGraph
@@ -68,7 +68,11 @@ class Program:
         self.invalid: list[Problem] = []
         # Those of each block, in order.
         self.probes: dict[Block, list[Probe]] = {}
+        # Its flow graphs are for people, and keep the uses and loops that cannot lead to a fault.
+        self.is_shown = False
         self.known_effects: dict[Statement, Effects] = {}
+        # Of the one result of a statement that says its type.
+        self._plain_types: dict[Statement, Type] = {}
         self._blocks: dict[Region, BlockGraph] = {}
         self.functions = [Function(module.body, None, module)]
         declared = dict.fromkeys(module.functions)
@@ -99,6 +103,10 @@ class Program:
                     yield op
                     if op.regions and self.effects(op).control is not Control.FUNCTION:
                         pending += op.regions
+
+    @property
+    def is_inspected(self) -> bool:
+        return self.is_shown or bool(self.probes)
 
     def blocks(self, region: Region) -> BlockGraph:
         if region not in self._blocks:
@@ -135,7 +143,13 @@ class Program:
         return graph
 
     def type_of(self, value: Value) -> Type | None:
-        return type_of(value, self.module, self.effects)
+        op = value.owner
+        if type(op) is Operation and (type_ := self._plain_types.get(op.head)):
+            return type_
+        type_ = type_of(value, self.effects)
+        if type_ and type(op) is Operation and op.head.is_plain and is_told_by_text(self.effects(op)):
+            self._plain_types[op.head] = type_
+        return type_
 
     def effects(self, op: Operation) -> Effects:
         head = op.head

@@ -57,6 +57,7 @@ class _Picture:
         self.unit = unit
         self.function = function
         self.findings = findings
+        unit.program.is_shown = True
         self.flow = build_flows(unit.program, unit.program.calls.with_callees([function]))[function]
         self.names = {node: f"n{number}" for number, node in enumerate(self.flow.nodes)}
         self.trace = findings[0].trace if findings else ()

@@ -87,6 +87,8 @@ class _Story:
         root = viewed(self.program, value)
         if found := referents(value) or referents(root) if referents else []:
             return found
+        if isinstance(root.owner, Operation) and self.program.effects(root.owner).storage is Storage.GLOBAL:
+            return [Buffer(root.name, Storage.GLOBAL, root.owner)]
         is_argument = root.owner is function.body.blocks[0] and isinstance(self.program.type_of(root), MemRef)
         return [Buffer(root.name, Storage.BORROWED, None)] if is_argument else []
 

@@ -1,0 +1,106 @@
+"""Tells the ops that bear on the life of a buffer from the many that only compute, read and write."""
+
+from collections.abc import Iterable
+
+from memlint.dialects.effects import Control, Effects, Storage, View
+from memlint.dialects.keys import ALL, select
+from memlint.flow.addressing import is_unranked_cast, moved_type
+from memlint.flow.interface import may_hold_cells
+from memlint.graphs.functions import Program
+from memlint.graphs.regions import region_graph
+from memlint.ir import Block, Operation, layout
+from memlint.ir.statement import Statement
+from memlint.ir.types import is_scalar
+
+# What an op does, from least to most: it needs no step, it only uses buffers, or anything else.
+IDLE, USES, ACTS = range(3)
+
+
+class Relevance:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        # Of the op alone. One with regions `ACTS`, since its statement does not say what they hold.
+        self.roles: dict[Statement, int] = {}
+        self._own_roles: dict[Statement, int] = {}
+        self._nests: dict[Operation, int] = {}
+
+    def role(self, op: Operation) -> int:
+        if (role := self.roles.get(op.head)) is None:
+            is_plain = not (op.regions or self.program.effects(op).control)
+            role = self.roles[op.head] = self._own_role(op) if is_plain else ACTS
+        return role
+
+    def of_nest(self, op: Operation) -> int:
+        """The most that an op does, together with its regions."""
+        if (role := self._nests.get(op)) is None:
+            role = self._nests[op] = self.of_regions(op)
+            if role != ACTS:
+                role = self._nests[op] = max(role, self._own_role(op))
+        return role
+
+    def of_regions(self, op: Operation) -> int:
+        """They act if anything that is followed may come out of them, or if they may never end."""
+        program, effects = self.program, self.program.effects(op)
+        if effects.runs_each or not region_graph(op, effects) or any(a > b >= 0 for a, b in effects.regions):
+            return ACTS
+        if op.results and effects.yields and not all(map(layout.is_data, map(program.type_of, op.results))):
+            return ACTS
+        blocks = [block for region in op.regions for block in region.blocks]
+        return self.of_blocks(blocks) if len(blocks) == len(op.regions) else ACTS
+
+    def of_blocks(self, blocks: Iterable[Block]) -> int:
+        """Whoever asks knows where their branches lead."""
+        most, roles = IDLE, self.roles
+        for block in blocks:
+            for op in block.operations:
+                role = roles.get(op.head)
+                if role == IDLE:
+                    continue
+                if op.regions:
+                    role = self.of_nest(op)
+                elif op is block.operations[-1] and self._only_ends_block(op):
+                    continue
+                elif role is None:
+                    role = self.role(op)
+                if role == ACTS:
+                    return ACTS
+                most |= role
+        return most
+
+    def _only_ends_block(self, op: Operation) -> bool:
+        effects = self.program.effects(op)
+        if op.successors:
+            return effects.pure
+        return effects.control is Control.YIELD and all(
+            map(is_scalar, map(self.program.type_of, op.operands))
+        )
+
+    def _own_role(self, op: Operation) -> int:
+        if (role := self._own_roles.get(op.head)) is None:
+            effects = self.program.effects(op)
+            if _acts(effects) or self._is_lossy_cast(op, effects) or self._moves_cells(op, effects):
+                role = ACTS
+            else:
+                role = USES if effects.reads or effects.writes else IDLE
+            self._own_roles[op.head] = role
+        return role
+
+    def _is_lossy_cast(self, op: Operation, effects: Effects) -> bool:
+        return effects.aliases is ALL and (
+            len(op.operands) != len(op.results) or is_unranked_cast(self.program, op)
+        )
+
+    def _moves_cells(self, op: Operation, effects: Effects) -> bool:
+        """What it loads, stores or overwrites may be a buffer, a flag or an integer."""
+        if effects.loads or effects.stores:
+            return not layout.is_data(moved_type(self.program, op))
+        written = select(op.operands, effects.copies or effects.fills or effects.writes)
+        return any(map(may_hold_cells, map(self.program.type_of, written)))
+
+
+def _acts(effects: Effects) -> bool:
+    allocates = effects.allocates and effects.storage is not Storage.GLOBAL
+    frees = effects.frees or effects.frees_unless_retained or effects.releases or effects.stack_pointer
+    keeps = effects.keeps or effects.may_keep or effects.retains or effects.view is View.TENSOR
+    others = effects.token or effects.asserts or effects.is_last or effects.is_indirect
+    return bool(allocates or frees or keeps or others)
