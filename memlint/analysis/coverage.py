@@ -30,7 +30,7 @@ def account(program: Program, runs: Mapping[Function, Run], analysis: Analysis) 
     given_up = dict(analysis.incomplete)
     doubts = _doubts(runs, analysis)
     for function in program.functions:
-        for ops in program.ops_of(function).values():
+        for ops in program.notable_ops(function):
             op = ops[0]
             effects = program.behaviour(op)
             if effects.allocates and effects.storage in (Storage.HEAP, Storage.STACK):

@@ -17,7 +17,6 @@ from memlint.flow.groups import build_flows
 from memlint.flow.steps import Allocate, Call, Flow, Free, Keep
 from memlint.graphs.functions import C_INTERFACE, Function, Program
 from memlint.ir import Value
-from memlint.ir.layout import is_memref
 
 if TYPE_CHECKING:
     from memlint.analysis.aliases import Aliases
@@ -162,7 +161,7 @@ class _Driver:
             return True
         if self.callers[function] or any(type(step) in (Allocate, Call, Keep) for step in steps):
             return True
-        return function.is_public and any(map(is_memref, function.type.results))
+        return function.offers_memref
 
     def run_once(self, function: Function) -> None:
         from memlint.analysis.logic import MANAGER_SIZES, OutOfVariables

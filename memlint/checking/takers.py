@@ -10,7 +10,6 @@ from dataclasses import replace
 
 from memlint.checking.relays import Takers
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control
 from memlint.dialects.keys import read_selector
 from memlint.dialects.schema import Table
 from memlint.dialects.tables import Tables
@@ -36,13 +35,11 @@ def _relays(unit: Unit) -> Iterator[tuple[str, str]]:
         return f"{unit.source.path}:{function.body.start}"
 
     for function in program.functions:
-        if all(map(is_scalar, function.type.inputs)):
-            continue
-        for op, *_ in program.ops_of(function).values():
-            if program.effects(op).control is Control.CALL and op.operands:
-                callee = program.callee(op)
-                yield function.name, here(function)
-                yield here(function), here(callee) if callee else "@" + spelling.symbol(op)
+        calls = [op for op in program.calls_in(function) if op.operands]
+        for op in calls if calls and not all(map(is_scalar, function.type.inputs)) else ():
+            callee = program.callee(op)
+            yield function.name, here(function)
+            yield here(function), here(callee) if callee else "@" + spelling.symbol(op)
 
 
 def doubting(tables: Tables, takers: Takers) -> Tables:

@@ -21,7 +21,7 @@ def _defer(name: str, *parts: str) -> None:
     def look_up(attribute: str) -> object:
         for part in parts:
             if hasattr(module := import_module(f"{name}.{part}"), attribute):
-                return getattr(module, attribute)
+                return vars(package).setdefault(attribute, getattr(module, attribute))
         del package.__getattr__
         loader.exec_module(package)
         return getattr(package, attribute)

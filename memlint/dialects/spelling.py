@@ -194,7 +194,7 @@ def global_type(global_: Operation) -> Type | None:
 
 
 def _types(statement: Statement, role: Role, after: int = -1) -> tuple[Type, ...]:
-    return tuple(type_at(statement, at) for at in statement.layout.get(role, ()) if at > after)
+    return tuple([type_at(statement, at) for at in statement.layout.get(role, ()) if at > after])
 
 
 @per_statement
@@ -204,8 +204,14 @@ def function_type(function: Operation) -> FunctionType:
     if head.generic:
         value = attribute(function, "function_type", "type")
         return value if isinstance(value, FunctionType) else FunctionType("", (), ())
-    results = tuple(type_ for type_ in _types(head, Role.RESULT_TYPE) if type_.text != "!llvm.void")
-    return FunctionType("", _types(head, Role.ARGUMENT_TYPE), results)
+    return FunctionType("", _types(head, Role.ARGUMENT_TYPE), result_types(function))
+
+
+def result_types(function: Operation) -> tuple[Type, ...]:
+    """Without reading those of its arguments."""
+    if function.head.generic:
+        return function_type(function).results
+    return tuple(type_ for type_ in _types(function.head, Role.RESULT_TYPE) if type_.text != "!llvm.void")
 
 
 @per_statement
@@ -376,9 +382,9 @@ def inserted(op: Operation, form: Form) -> tuple[Value, Value]:
 
 
 class DeallocLists(NamedTuple):
-    memrefs: list[Value]
-    conditions: list[Value]
-    retained: list[Value]
+    memrefs: Sequence[Value]
+    conditions: Sequence[Value]
+    retained: Sequence[Value]
 
 
 def dealloc_lists(op: Operation) -> DeallocLists:

@@ -251,7 +251,7 @@ def loop_ranges(op: Operation) -> list[Range] | None:
         return None
 
 
-def _bound(bound: int | Input | _Placed | None, operands: list[Value]) -> Bound:
+def _bound(bound: int | Input | _Placed | None, operands: Sequence[Value]) -> Bound:
     """Raises IndexError if it cannot be read."""
     if isinstance(bound, Input):
         return operands[bound.position]

@@ -24,9 +24,9 @@ def active_functions(program: Program) -> list[Function]:
 
 
 def _acts(program: Program, function: Function) -> bool:
-    if function.is_public and any(map(is_memref, function.type.results)):
+    if function.offers_memref:
         return True
-    samples = (ops[0] for ops in program.ops_of(function).values())
+    samples = (ops[0] for ops in program.notable_ops(function))
     return bool(program.probes) or any(_may_move_buffers(program, op) for op in samples)
 
 

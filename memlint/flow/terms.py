@@ -154,9 +154,7 @@ class Terms:
             return self.of(sources[1])
         if not 0 <= result < len(sources) or (effects.aliases is ALL and len(sources) != len(op.results)):
             return None
-        if effects.view is View.MEMBER and (
-            term := self._as_inserted(sources[result], spelling.positions(op))
-        ):
+        if effects.view is View.MEMBER and (term := self._as_inserted(sources[result], op)):
             return term
         source = self.of(sources[result])
         if effects.view is View.MEMBER:
@@ -221,8 +219,9 @@ class Terms:
             total += offset
         return None if positions is None else total, type_
 
-    def _as_inserted(self, aggregate: Value, path: tuple[int, ...] | None) -> Term | None:
+    def _as_inserted(self, aggregate: Value, extraction: Operation) -> Term | None:
         """A pointer that an op nearby has put there. The rest of its descriptor then needs no terms."""
+        path = spelling.positions(extraction)
         for _ in range(_MAX_INSERTS_PASSED if path and len(path) == 1 else 0):
             op = aggregate.owner
             if type(op) is not Operation or not (effects := self.program.effects(op)).inserts:

@@ -15,7 +15,7 @@ from memlint.dialects.variants import fitted
 from memlint.graphs.blocks import BlockGraph
 from memlint.graphs.calls import CallGraph
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
-from memlint.ir.layout import is_descriptor
+from memlint.ir.layout import is_descriptor, is_memref
 from memlint.ir.statement import Statement
 from memlint.ir.types import FunctionType, MemRef, Type
 
@@ -33,8 +33,6 @@ class Function:
         self.body = body
         self.op = op
         self.name = "@" + spelling.symbol(op) if op else ""
-        self.is_public = not (op and spelling.is_private(op))
-        self.type = spelling.function_type(op) if op else FunctionType("", (), ())
         # Part of it is missing or invalid, so that nothing can be said of what it fails to do.
         self.is_damaged = body.end < 0 or bool(
             module.invalid and op and any(op.start <= problem.start < op.end for problem in module.invalid)
@@ -45,8 +43,25 @@ class Function:
         return self.name
 
     @property
+    def is_public(self) -> bool:
+        return not (self.op and spelling.is_private(self.op))
+
+    @property
+    def type(self) -> FunctionType:
+        return spelling.function_type(self.op) if self.op else FunctionType("", (), ())
+
+    @property
+    def offers_memref(self) -> bool:
+        """To code that is not seen."""
+        return bool(self.op and any(map(is_memref, spelling.result_types(self.op))) and self.is_public)
+
+    @property
     def starts_process(self) -> bool:
         return self.name == "@main" and not self.is_recursive
+
+
+def _only_computes(effects: Effects) -> bool:
+    return bool(effects.computes and not (effects.allocates or effects.unknown or effects.is_indirect))
 
 
 class Probe(NamedTuple):
@@ -91,6 +106,7 @@ class Program:
         self.functions += [Function(op.regions[0], op, module) for op in defined]
         self._all = self.functions
         self._ops: dict[Function, dict[Statement, list[Operation]]] = {}
+        self._notable: dict[Function, list[list[Operation]]] = {}
         # Stays whole when `functions` is narrowed to those worth analysing again.
         self._symbols = {(f.op.block.region, f.name[1:]): f for f in self.functions if f.op}
         self._declared = {(op.block.region, spelling.symbol(op)): op for op in declared}
@@ -126,15 +142,26 @@ class Program:
                             blocks += region.blocks
         return self._ops[function]
 
+    def notable_ops(self, function: Function) -> list[list[Operation]]:
+        """As `ops_of`, without the constants and the arithmetic."""
+        if function not in self._notable:
+            groups = self.ops_of(function).values()
+            self._notable[function] = [ops for ops in groups if not _only_computes(self.effects(ops[0]))]
+        return self._notable[function]
+
+    def calls_in(self, function: Function) -> list[Operation]:
+        """One for each statement."""
+        firsts = (ops[0] for ops in self.notable_ops(function))
+        return [op for op in firsts if self.effects(op).control is Control.CALL]
+
     @cached_property
     def calls(self) -> CallGraph[Function]:
         callees: dict[Function, dict[Function, None]] = {}
         for function in sorted(self._all, key=lambda function: function.body.start):
-            firsts = (ops[0] for ops in self.ops_of(function).values())
             named = (
-                self.callee(op)
-                for op in firsts
-                if (effects := self.effects(op)).control is Control.CALL or effects.storage is Storage.GLOBAL
+                self.callee(ops[0])
+                for ops in self.notable_ops(function)
+                if (it := self.effects(ops[0])).control is Control.CALL or it.storage is Storage.GLOBAL
             )
             callees[function] = dict.fromkeys(filter(None, named))
         graph = CallGraph(callees)
@@ -164,7 +191,8 @@ class Program:
                 effects = Effects(allocates=ALL, storage=Storage.GLOBAL, pure=True, traits=effects.traits)
             # Fitting asks for the op's result types, which its plain entry tells.
             self.known_effects[head] = effects
-            effects = self.known_effects[head] = fitted(op, effects, self)
+            if effects.variants or effects.by_type:
+                effects = self.known_effects[head] = fitted(op, effects, self)
         return effects
 
     @cached_property

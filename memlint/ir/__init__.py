@@ -9,16 +9,16 @@ from memlint.ir.statement import Statement
 
 
 class Value:
-    __slots__ = ("initial", "name", "owner", "written")
+    __slots__ = ("name", "owner")
+
+    # Only an `Argument` has these.
+    initial: Value | None = None
+    written: tuple[Statement, int] | None = None
 
     def __init__(self, name: str, owner: Operation | Block | None) -> None:
         self.name = name
         # None if the value is used but never defined.
         self.owner = owner
-        # The %x of a region argument written `%a = %x`.
-        self.initial: Value | None = None
-        # Of an argument: the statement that binds it, and its slot there.
-        self.written: tuple[Statement, int] | None = None
 
     def __repr__(self) -> str:
         return self.name
@@ -34,6 +34,19 @@ class Value:
         return region.users.get(self, ())
 
 
+class Argument(Value):
+    """Of a block or a region, or a value that is used before it is known to be none."""
+
+    __slots__ = ("initial", "written")
+
+    def __init__(self, name: str, owner: Operation | Block | None) -> None:
+        self.name, self.owner = name, owner
+        # The %x of a region argument written `%a = %x`.
+        self.initial = None
+        # The statement that binds it, and its slot there.
+        self.written = None
+
+
 class Operation:
     """Operands are in the order of the text, and include those passed to successors."""
 
@@ -42,7 +55,9 @@ class Operation:
         *("regions", "results", "start", "successors", "tail"),
     )
 
-    def __init__(self, head: Statement, block: Block, start: int, end: int, operands: list[Value]) -> None:
+    def __init__(
+        self, head: Statement, block: Block, start: int, end: int, operands: Sequence[Value]
+    ) -> None:
         self.name = head.name
         # The text up to the first region, and the text after the last. Without regions they are the same.
         self.head = self.tail = head

@@ -27,14 +27,17 @@ def read_source(path: str) -> Source:
     return decode(path, read_bytes(path))
 
 
-def read_bytes(path: str) -> bytearray:
+def read_bytes(path: str) -> bytes | bytearray:
     file = Path(path)
     with file_errors(path, "read"):
-        if file.is_symlink() and not file.exists():
-            raise MemlintError(f"{path}: broken symbolic link to {file.readlink()}")
-        with file.open("rb") as stream:
-            _check_size(path, os.fstat(stream.fileno()).st_size)
-            return _read_stream(path, stream)
+        try:
+            with file.open("rb") as stream:
+                _check_size(path, size := os.fstat(stream.fileno()).st_size)
+                return stream.read() if size else _read_stream(path, stream)
+        except FileNotFoundError:
+            if file.is_symlink():
+                raise MemlintError(f"{path}: broken symbolic link to {file.readlink()}") from None
+            raise
 
 
 def read_stdin() -> bytearray:

@@ -1,9 +1,10 @@
 """Assembles statements into operations, regions and blocks, and binds names to their definitions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from memlint.ir import Block, Module, Operation, Problem, Region, Value
+from memlint.ir import Argument, Block, Module, Operation, Problem, Region, Value
 from memlint.ir.statement import Statement
 from memlint.syntax.boundaries import BARE_OPS
 from memlint.syntax.reader import Names, Read, read_statements
@@ -104,13 +105,14 @@ class _Parser:
             # What `add` would do, for nine in ten statements and in half the time.
             first = 1 if statement.result_counts else 0
             count = len(names) - first
+            operands: Sequence[Value]
             try:
                 if count == 2:
-                    operands = [values[names[-2]], values[names[-1]]]
+                    operands = values[names[-2]], values[names[-1]]
                 elif count == 1:
-                    operands = [values[names[-1]]]
+                    operands = (values[names[-1]],)
                 else:
-                    operands = [values[name] for name in names[first:]] if count else []
+                    operands = [values[name] for name in names[first:]] if count else ()
             except KeyError:
                 operands = self.operands_out_of_scope(statement, names[first:], start)
             op = Operation(statement, block, start, end, operands)
@@ -188,7 +190,7 @@ class _Parser:
                 slots.setdefault(names[slot], slot)
             else:
                 used[slot] = self.use(names[slot], op.start)
-        op.operands += used.values()
+        op.operands = [*op.operands, *used.values()]
         inherited = op.regions[0].blocks[0].arguments if guessing and op.regions else ()
         op.regions = [*op.regions, region]
         self.outer.append(self.scope)
@@ -210,7 +212,7 @@ class _Parser:
             self.open_region(op, statement, names, results, end)
             return
         if names:
-            op.operands += [self.use(name, start) for name in names]
+            op.operands = [*op.operands, *(self.use(name, start) for name in names)]
         if labels:
             op.successors = [*op.successors, *self.successors(labels, op)]
         if results:
@@ -218,8 +220,7 @@ class _Parser:
 
     def close_region(self) -> tuple[Operation, Names]:
         inner, self.scope = self.scope, self.outer.pop()
-        for _ in range(len(self.values) - inner.names_outside):
-            self.values.popitem()
+        self.forget_names(inner.names_outside)
         self.values.update(inner.shadowed)
         op = inner.region.owner
         assert op
@@ -230,6 +231,15 @@ class _Parser:
                     user.operands = [first if operand is value else operand for operand in user.operands]
         self.check_blocks(inner)
         return op, inner.results
+
+    def forget_names(self, kept: int) -> None:
+        values = self.values
+        if len(values) > 4 * kept:
+            outside = list(islice(values.items(), kept))
+            values.clear()
+            values.update(outside)
+        for _ in range(len(values) - kept):
+            values.popitem()
 
     def check_blocks(self, scope: _Scope) -> None:
         for label, user in scope.early_blocks.items():
@@ -274,8 +284,11 @@ class _Parser:
                 results[-1].name += "#0"
                 results += [self.define(f"{name}#{index}", op, op.start) for index in range(1, count)]
 
-    def define_argument(self, name: str, block: Block, start: int, statement: Statement, slot: int) -> Value:
+    def define_argument(
+        self, name: str, block: Block, start: int, statement: Statement, slot: int
+    ) -> Argument:
         argument = self.define(name, block, start)
+        assert isinstance(argument, Argument)
         argument.written = statement, slot
         block.arguments.append(argument)
         return argument
@@ -289,7 +302,7 @@ class _Parser:
             if first_user is scope.block and parent and parent.name.startswith(("func", "scf.", "affine.")):
                 self.invalid(name, used_at, f"{name} is used before it is defined")
         else:
-            value = Value(name, owner)
+            value = (Argument if isinstance(owner, Block) else Value)(name, owner)
         if previous := self.values.get(name):
             if self.is_defined_here(previous):
                 self.invalid(name, start, f"{name} is defined twice")
@@ -314,7 +327,7 @@ class _Parser:
         if value := self.lookup(name):
             return value
         name = name.removesuffix("#0")
-        return self.scope.early_values.setdefault(name, (Value(name, None), self.scope.block, start))[0]
+        return self.scope.early_values.setdefault(name, (Argument(name, None), self.scope.block, start))[0]
 
     def invalid(self, name: str, after: int, message: str) -> None:
         found = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.module.text, after, self.module.end)

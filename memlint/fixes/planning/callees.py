@@ -54,7 +54,7 @@ class Callees:
             [web] = self.webs.around([[value := function.body.blocks[0].arguments[argument]]])
             web.holders[value].is_pinned = True
             return web
-        returned = set()
+        returned: set[Value] = set()
         for end in self.flow.exits(function.body):
             if end.op:
                 returned.update(end.op.operands)
