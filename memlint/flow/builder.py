@@ -64,7 +64,9 @@ class Builder:
         # What to do where each of these loops has been left.
         self.after_loops: dict[Loop, Callable[[], None]] = {}
         # No use can be a fault until some buffer may have been released, so those before need no step.
-        self.watches_uses = program.is_inspected or bool(program.calls.callers[function])
+        self.watches_uses = (
+            program.is_inspected or program.has_tokens or bool(program.calls.callers[function])
+        )
         self._loops_made: dict[Block, int] = defaultdict(int)
 
     def emit(self, step: Step) -> None:

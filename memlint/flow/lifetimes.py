@@ -71,7 +71,7 @@ class Lifetimes:
 
     def use(self, op: Operation, operands: Iterable[Value]) -> None:
         terms = self.terms
-        for operand in operands if self.build.watches_uses or self.threads else ():
+        for operand in operands if self.build.watches_uses else ():
             for term in terms.buffers(terms.base(operand)):
                 if term.kind is not Kind.ADDRESS:
                     self.use_term(op, term, operand)

@@ -73,15 +73,14 @@ class _Lowering:
         build, relevance, lifetimes = self.build, self.relevance, self.lifetimes
         roles = relevance.roles
         for op in ops:
-            if not (lifetimes.has_tensor_views or lifetimes.threads):
-                if (role := roles.get(op.head)) == IDLE:
-                    continue
-                if op.regions:
-                    role = ACTS if self.program.is_inspected else relevance.of_nest(op)
-                elif role is None:
-                    role = relevance.role(op)
-                if role == IDLE or (role == USES and not build.watches_uses):
-                    continue
+            if (role := roles.get(op.head)) == IDLE:
+                continue
+            if op.regions:
+                role = ACTS if self.program.is_inspected else relevance.of_nest(op)
+            elif role is None:
+                role = relevance.role(op)
+            if role == IDLE or (role == USES and not build.watches_uses):
+                continue
             effects = self.program.effects(op)
             if build.is_dead:
                 return
@@ -102,7 +101,7 @@ class _Lowering:
             deallocation.add_dealloc(self.build, op, effects.frees_like or op.name)
         elif effects.runs_each:
             self.add_each_region(op, effects)
-        elif op.regions and (effects.yields or not self.only_computes(op)):
+        elif op.regions and (effects.yields or self.relevance.of_regions(op) != IDLE):
             self.control.regions(op, effects)
         elif effects.aliases and is_unranked_cast(self.program, op):
             self.addressing.add_unranked_cast(op)
@@ -134,7 +133,3 @@ class _Lowering:
                 after = Label(op)
                 self.control.region(region, partial(leave, after, region is op.regions[0]))
                 build.enter(after)
-
-    def only_computes(self, op: Operation) -> bool:
-        """Its regions are arithmetic on scalars, as most bodies of linalg ops are."""
-        return not self.lifetimes.has_tensor_views and self.relevance.of_regions(op) == IDLE

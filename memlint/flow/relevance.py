@@ -10,7 +10,7 @@ from memlint.graphs.functions import Program
 from memlint.graphs.regions import region_graph
 from memlint.ir import Block, Operation, layout
 from memlint.ir.statement import Statement
-from memlint.ir.types import is_scalar
+from memlint.ir.types import MemRef, is_scalar
 
 # What an op does, from least to most: it needs no step, it only uses buffers, or anything else.
 IDLE, USES, ACTS = range(3)
@@ -78,12 +78,19 @@ class Relevance:
     def _own_role(self, op: Operation) -> int:
         if (role := self._own_roles.get(op.head)) is None:
             effects = self.program.effects(op)
-            if _acts(effects) or self._is_lossy_cast(op, effects) or self._moves_cells(op, effects):
+            is_followed = self._takes_handle(op) or self._moves_cells(op, effects)
+            if is_followed or _acts(effects) or self._is_lossy_cast(op, effects):
                 role = ACTS
             else:
                 role = USES if effects.reads or effects.writes else IDLE
             self._own_roles[op.head] = role
         return role
+
+    def _takes_handle(self, op: Operation) -> bool:
+        """Even a pure op waits for a token, and reads the buffer that a tensor is a view of."""
+        program = self.program
+        types = map(program.type_of, op.operands if program.has_tokens or program.has_tensor_views else ())
+        return not all(is_scalar(it) or isinstance(it, MemRef) for it in types)
 
     def _is_lossy_cast(self, op: Operation, effects: Effects) -> bool:
         return effects.aliases is ALL and (
@@ -102,5 +109,6 @@ def _acts(effects: Effects) -> bool:
     allocates = effects.allocates and effects.storage is not Storage.GLOBAL
     frees = effects.frees or effects.frees_unless_retained or effects.releases or effects.stack_pointer
     keeps = effects.keeps or effects.may_keep or effects.retains or effects.view is View.TENSOR
-    others = effects.token or effects.asserts or effects.is_last or effects.is_indirect
-    return bool(allocates or frees or keeps or others)
+    orders = effects.token or effects.signals or effects.queued or effects.waits or effects.joins
+    others = effects.asserts or effects.is_last or effects.is_indirect
+    return bool(allocates or frees or keeps or orders or others)
