@@ -18,6 +18,7 @@ from memlint.analysis.summary import Asks
 from memlint.findings import Assumes
 from memlint.flow.steps import Call, Doubt
 from memlint.graphs.functions import Function
+from memlint.ir import Operation
 
 Wanted = Callable[[Site], bool]
 
@@ -54,6 +55,7 @@ class Contexts:
                     self.calls[event.step.callee].append((run, event))
         self._callers: dict[Hashable, Activation | None] = {}
         self._conventions: dict[Run, Bit] = {}
+        self._unsettled: dict[Operation, list[Activation]] = defaultdict(list)
 
     def convention(self, run: Run) -> Bit:
         """The caller's buffer is live, and is just one of the arguments."""
@@ -82,12 +84,21 @@ class Contexts:
             return None
         if found := search(Demand.CONFIRMED):
             return found
-        link = found = search(Demand.NOT_REFUTED)
-        while link:
-            self.confirmer.refine(link.run, link.site, link.condition, is_called=bool(link.caller))
-            link = link.caller
-        op = found and found.event.step.op
-        return found._replace(doubt=Doubt(Assumes.CONDITIONS, op, op.name)) if found and op else None
+        if not (found := search(Demand.NOT_REFUTED)):
+            return None
+        op = found.event.step.op
+        self._unsettled[op].append(found)
+        return found._replace(doubt=Doubt(Assumes.CONDITIONS, op, op.name))
+
+    def refine(self, doubts: Iterable[Doubt]) -> set[Function]:
+        """Asks for the closer looks that may settle the doubts, and gives the functions to run again."""
+        for doubt in doubts:
+            link: Activation | None
+            for link in self._unsettled.pop(doubt.op, ()):
+                while link:
+                    self.confirmer.refine(link.run, link.site, link.condition, is_called=bool(link.caller))
+                    link = link.caller
+        return self.confirmer.origins.stale
 
     def _narrowed(self, way: Activation, demand: Demand, is_called: bool) -> Activation | None:
         run, site, condition, event, *_ = way

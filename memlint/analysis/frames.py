@@ -73,10 +73,9 @@ class Frame:
         self.transitions: Transitions | None = None
         # Of the function: what its summary is made of.
         self.outputs: list[Bit] = []
-        # The closer look that a fault has asked for, the comparisons that it has added or held against each
-        # other, and those among them that it had to leave open.
+        # The closer look that a fault has asked for, the comparisons that it has held against each other,
+        # and those among them that it had to leave open.
         self.refinement: Any = None
-        self.added: set[int] = set()
         self.settled: set[int] = set()
         self.unsettled: set[int] = set()
 

@@ -8,7 +8,8 @@ are held independent here, and `confirmation` checks that where a fault rests on
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
 from itertools import product
 from math import prod
 from typing import Any
@@ -17,7 +18,18 @@ from memlint.analysis.confirmation.solver import Solver
 from memlint.analysis.frames import Decision, Frame, Frames
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
-from memlint.analysis.symbols import ZERO, Atom, Comparison, Expression, Linear, Symbol, comparison, innermost
+from memlint.analysis.symbols import (
+    MAX_EXPRESSION,
+    ZERO,
+    Atom,
+    Comparison,
+    Expression,
+    Linear,
+    Symbol,
+    comparison,
+    expression,
+    innermost,
+)
 from memlint.dialects.arithmetic import COMMUTATIVE, Calculation, evaluate
 from memlint.flow.constants import MAX_CONSTANTS, possible_constants
 from memlint.flow.extents import Extent
@@ -55,6 +67,7 @@ class Integers:
         # By variable.
         self.atoms: dict[int, Atom] = {}
         self.solver = Solver(len(flow.nodes))
+        self._results_of_calls: dict[Term, tuple[Expression, Callable[[Any], Linear]]] = {}
         self._pure: dict[Hashable, Symbol] = {}
         self._limits: dict[tuple[Symbol, Symbol | None], list[int]] = {}
         self._at_most: dict[tuple[Symbol, Symbol | None, int], Bit] = {}
@@ -86,6 +99,8 @@ class Integers:
         if term.kind is Kind.OFFSET:
             base = self.of(term.args[0])
             return Linear(base.symbol, base.offset + term.data)
+        if term in self._results_of_calls:
+            return self.value(*self._results_of_calls[term])
         if term.kind is Kind.PURE:
             return self.calculated(term.data, [self.of(arg) for arg in term.args], term)
         choices = [(condition, self.of(choice)) for condition, choice in self.choices_of(term)]
@@ -171,19 +186,44 @@ class Integers:
 
     def answer(self, fact: Input, call: Call | None) -> Bit:
         """What a callee asks of its arguments, at a call or else of this function's own parameters."""
-        args = call.args if call else self.flow.parameters
-
-        def meaning(name: int | tuple[int, int]) -> Linear:
-            if isinstance(name, int):
-                term = args[name] if name < len(args) else None
-            elif call:
-                term = call.extents.get(name)
-            else:
-                return self.calculated(Extent(name[1], None), [meaning(name[0])])
-            return self.of(term) if term else Linear(Symbol(self.frames.current, self.flow.nothing), 0)
-
         assert isinstance(fact.test, Comparison)
-        return self.holds(fact.test, meaning)
+        return self.holds(fact.test, self._arguments(call))
+
+    def _arguments(self, call: Call | None) -> Callable[[Any], Linear]:
+        args, frame = call.args if call else self.flow.parameters, self.frames.current
+
+        @cache
+        def meaning(name: int | tuple[int, int] | Term) -> Linear:
+            """A term is an unknown of the callee's."""
+            if isinstance(name, tuple) and not call:
+                return self.calculated(Extent(name[1], None), [meaning(name[0])])
+            term = None
+            if isinstance(name, int) and name < len(args):
+                term = args[name]
+            elif isinstance(name, tuple) and call:
+                term = call.extents.get(name)
+            return self.of(term) if term else Linear(Symbol(frame, self.flow.nothing), 0)
+
+        return meaning
+
+    def returned(self, terms: Iterable[Term]) -> Expression | None:
+        """The one value of the terms, over the arguments and unknowns that nothing else is said of."""
+        values = {self.of(term) for term in terms}
+        symbol = next(iter(values)).symbol if len(values) == 1 else None
+        if len(values) != 1 or (symbol and symbol.size > MAX_EXPRESSION):
+            return None
+        own = {unknown for unknown in (symbol.unknowns() if symbol else ()) if unknown.argument is None}
+        if any(it.term.kind is not Kind.OPAQUE or it.left_by or it.term in self.flow.doubts for it in own):
+            return None
+        if own and any(own.intersection(atom.unknowns()) for atom in self.atoms.values()):
+            return None
+        return expression(values.pop(), lambda it: it.term if it in own else it.argument)
+
+    def note_results(self, call: Call, results: Sequence[Expression | None]) -> None:
+        meaning = self._arguments(call) if any(results) else None
+        for term, result in zip(call.results, results, strict=False):
+            if result and meaning:
+                self._results_of_calls[term] = result, meaning
 
     # Comparisons
 
@@ -197,7 +237,9 @@ class Integers:
         if predicate[1] == "g":
             left, right = right, left
         below = self.at_most(left, right, 0 if predicate[2] == "e" else -1)
-        if predicate[0] == "s" or (left.symbol is right.symbol and left.offset == right.offset):
+        # Nothing overflows, so a number is below itself plus one however it is read.
+        is_growth = left.symbol and left.symbol is right.symbol and min(left.offset, right.offset) >= 0
+        if predicate[0] == "s" or is_growth or left == right:
             return below
         # Read as unsigned, a negative number is larger than any other.
         left_negative, right_negative = (self.at_most(side, ZERO, -1) for side in (left, right))

@@ -4,7 +4,7 @@ import gc
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from memlint.analysis import coverage
@@ -12,14 +12,17 @@ from memlint.analysis.faults import Analysis, Buffer, Fault, FaultKind
 from memlint.analysis.guard import Stalled, deep_recursion, guarded, stop_if_left_behind
 from memlint.analysis.summary import NEVER_RETURNS, Summary
 from memlint.errors import TOO_ENTANGLED, BudgetError, MemlintError
+from memlint.findings import Assumes
 from memlint.flow.activity import active_functions
 from memlint.flow.groups import build_flows
-from memlint.flow.steps import Allocate, Call, Flow, Free, Keep
+from memlint.flow.steps import Allocate, Call, Doubt, Flow, Free, Keep
 from memlint.graphs.functions import C_INTERFACE, Function, Program
 from memlint.ir import Value
 
 if TYPE_CHECKING:
     from memlint.analysis.aliases import Aliases
+    from memlint.analysis.confirmation.trials import Trials
+    from memlint.analysis.contexts import Contexts
     from memlint.analysis.ownership import Run
 
 MAX_RECURSION_ROUNDS = 50
@@ -45,11 +48,12 @@ def inspect(program: Program, read: Callable[[dict[Function, "Run"]], None]) -> 
 
 
 def _drive(program: Program, line_of: Callable[[int], int], work: Callable[["_Driver"], None]) -> "_Driver":
-    """Starts again without a function whenever that one takes too long."""
+    """Starts again without a function whenever that one takes too long, or without the closer looks."""
     seconds = MAX_SECONDS + (program.module.end - program.module.start) * SECONDS_PER_CHARACTER
     too_slow: set[Function] = set()
+    refinements = MAX_REFINEMENTS
     while True:
-        driver = _Driver(program, line_of, too_slow)
+        driver = _Driver(program, line_of, too_slow, refinements)
         if not driver.active:
             work(driver)
             return driver
@@ -57,9 +61,12 @@ def _drive(program: Program, line_of: Callable[[int], int], work: Callable[["_Dr
             guarded(partial(work, driver), driver.progress, seconds)
             return driver
         except Stalled:
-            if not driver.working_on:
+            if driver.is_refining:
+                refinements = 0
+            elif driver.working_on:
+                too_slow.add(driver.working_on)
+            else:
                 raise MemlintError(f"gave up on a module after {seconds:.0f} seconds") from None
-            too_slow.add(driver.working_on)
             program.invalid.clear()
 
 
@@ -71,13 +78,17 @@ def _referents(aliases: "Aliases", flow: Flow, value: Value) -> list[Buffer]:
 
 
 class _Driver:
-    def __init__(self, program: Program, line_of: Callable[[int], int], too_slow: set[Function]) -> None:
+    def __init__(
+        self, program: Program, line_of: Callable[[int], int], too_slow: set[Function], refinements: int
+    ) -> None:
         self.program = program
+        self.refinements = refinements
+        self.is_refining = False
         self.too_slow = too_slow
         self.working_on: Function | None = None
         self.line_of = line_of
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
-        self.analysis.timed_out = bool(too_slow)
+        self.analysis.timed_out = bool(too_slow) or not refinements
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
         self.summaries: dict[Function, Summary] = {}
@@ -121,6 +132,9 @@ class _Driver:
             self.give_up(function, TOO_ENTANGLED)
 
     def give_up(self, function: Function, reason: str) -> None:
+        if self.is_refining:
+            # What the first look found is better than nothing.
+            raise Stalled
         self.analysis.incomplete.append((function, reason))
         for results in (self.flows, self.runs, self.summaries):
             results.pop(function, None)
@@ -186,17 +200,30 @@ class _Driver:
         self.analysis.referents[function] = partial(_referents, run.aliases, run.flow)
 
     def diagnose(self) -> None:
-        """A fault may ask for a closer look at some arithmetic, after which it may be gone."""
-        for refinements_left in reversed(range(MAX_REFINEMENTS + 1)):
-            if not ((stale := self.find_faults()) and refinements_left):
+        """A fault in doubt may be shown by an execution, or be gone after a closer look at its arithmetic."""
+        for refinements_left in reversed(range(self.refinements + 1)):
+            contexts = self.find_faults()
+            if not (doubts := self.confirm(is_thorough=False)):
+                return
+            if not (refinements_left and (stale := contexts.refine(doubts))):
                 break
-            again = set(self.program.calls.with_callers(stale))
+            self.is_refining, again = True, set(self.program.calls.with_callers(stale))
             for group in self.program.calls.groups:
                 if members := [function for function in group if function in again and function in self.runs]:
                     self.solve(members)
+        self.confirm(is_thorough=True)
 
-    def find_faults(self) -> set[Function]:
-        """Gives the functions that should be run again."""
+    def confirm(self, is_thorough: bool) -> list[Doubt]:
+        """Gives the doubts about conditions that are left."""
+        faults = self.analysis.faults
+        if doubted := [at for at, fault in enumerate(faults) if _is_unconfirmed(fault)]:
+            for at, fault in zip(
+                doubted, self.trials.confirm([faults[at] for at in doubted], is_thorough), strict=True
+            ):
+                faults[at] = fault
+        return [doubt for fault in faults for doubt in fault.doubts if doubt.kind is Assumes.CONDITIONS]
+
+    def find_faults(self) -> "Contexts":
         from memlint.analysis.diagnosis import Diagnosis
 
         diagnosis = Diagnosis(
@@ -214,7 +241,13 @@ class _Driver:
                     if faults.setdefault(key, fault).doubts and not fault.doubts:
                         faults[key] = fault
         self.analysis.faults = list(faults.values())
-        return diagnosis.contexts.confirmer.origins.stale
+        return diagnosis.contexts
+
+    @cached_property
+    def trials(self) -> "Trials":
+        from memlint.analysis.confirmation.trials import Trials
+
+        return Trials(self.program, self.flows, filter(self.is_root, self.runs))
 
     def is_root(self, function: Function) -> bool:
         """Code that is not analysed may call it."""
@@ -227,6 +260,10 @@ class _Driver:
             return False
         is_uncalled = not callers or function in self.program.calls.uncalled
         return is_uncalled or any(caller not in self.runs or caller.is_damaged for caller in callers)
+
+
+def _is_unconfirmed(fault: Fault) -> bool:
+    return {doubt.kind for doubt in fault.doubts} == {Assumes.CONDITIONS}
 
 
 def _essence(summary: Summary | None) -> object:

@@ -336,6 +336,7 @@ class Run:
         logic, values, frames = self.logic, self.values, self.frames
         inputs = {fact: self._answer(fact, step) for fact in summary.inputs}
         self.calls[step] = self._event(step, self.reach)._replace(inputs=inputs)
+        values.integers.note_results(step, summary.integers)
         since = logic.newest
         meanings: dict[Hashable, Bit] = dict(inputs.items())
 

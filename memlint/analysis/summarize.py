@@ -30,6 +30,12 @@ def summarize(run: Run) -> Summary:
             buffers[index] |= when & values.buffer(term)
             if is_flag(type_):
                 flags[index] |= when & values.flag(term)
+    integers = tuple(
+        values.integers.returned(term for _, terms in returns for term in terms[index : index + 1])
+        if not (is_flag(type_) or buffers[index].satisfiable() or run.function.is_recursive)
+        else None
+        for index, type_ in enumerate(types)
+    )
     ends = logic.any(when for when, _ in returns)
     heap = [run.state[slot] for slot in (Heap.FREED, Heap.KEPT, Heap.MAYBE_KEPT)]
     outputs = [*heap, *(bit for pair in zip(buffers, flags, strict=True) for bit in pair)]
@@ -71,4 +77,5 @@ def summarize(run: Run) -> Summary:
         swallower,
         values.guesses.behind([ends, *outputs]),
         frozenset(run.borrowers.get(OUTSIDE, ())),
+        integers,
     )

@@ -12,6 +12,7 @@ from memlint.ir import Operation
 
 if TYPE_CHECKING:
     from memlint.analysis.logic import Formula
+    from memlint.analysis.symbols import Expression
 
 
 class Asks(Enum):
@@ -63,6 +64,8 @@ class Summary(NamedTuple):
     guess: Doubt | None = None
     # The functions without a body that may get a buffer from outside.
     borrowers: frozenset[str] = frozenset()
+    # What each result is, if it is an integer that can be told.
+    integers: tuple[Expression | None, ...] = ()
 
     @property
     def freed_parameters(self) -> list[int]:

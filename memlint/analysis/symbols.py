@@ -95,6 +95,11 @@ class Symbol:
         is_arithmetic = isinstance(how, Calculation) or (isinstance(how, Uninterpreted) and how.is_arithmetic)
         return [arg.symbol for arg in self.args if arg.symbol] if is_arithmetic else []
 
+    @property
+    def sources(self) -> Sequence[Linear]:
+        """Its operands or its choices."""
+        return self.args if self.operands else [value for _, value in self.choices]
+
     def unknowns(self) -> list[Symbol]:
         """Those that it is computed from in the end."""
         if self.size > MAX_EXPRESSION:

@@ -19,8 +19,12 @@ def witness(chain: list[Activation], line_of: Callable[[int], int]) -> tuple[str
         if not link.condition.valid():
             where = f" in {link.run.function.name}" if len(chain) > 1 else ""
             clauses |= dict.fromkeys(_clauses(_decisions(link, _arguments(link, caller)), where, line_of))
-    if len(clauses) > MAX_CLAUSES:
-        return (*list(clauses)[: MAX_CLAUSES - 1], "further conditions hold")
+    return abridged([*clauses])
+
+
+def abridged(clauses: list[str], is_complete: bool = True) -> tuple[str, ...]:
+    if len(clauses) > MAX_CLAUSES or not is_complete:
+        return (*clauses[: MAX_CLAUSES - 1], "further conditions hold")
     return tuple(clauses)
 
 

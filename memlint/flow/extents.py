@@ -39,15 +39,32 @@ def rank(terms: Terms, shaped: Value) -> Term | None:
 def extent(terms: Terms, shaped: Value, dimension: int, home: Node) -> Term:
     values = _same_shape(terms, shaped)
     for value in values:
-        if size := terms.size(value, dimension):
+        if size := terms.size(value, dimension) or terms.sizes.get((value, dimension)):
             return size
     origin = values[-1]
     if 0 <= dimension < len(sizes := _stated_sizes(terms, origin)):
         stated = sizes[dimension]
         return terms.constant(stated) if isinstance(stated, int) else terms.of(stated)
     buffer = terms.of(origin)
+    if buffer.kind in (Kind.PHI, Kind.SELECT) and _is_whole(terms, origin):
+        return terms.projections.ask(
+            buffer, Extent(dimension, None), lambda option: _of_option(terms, option, dimension, origin)
+        )
     is_parameter = buffer.kind is Kind.PARAMETER and buffer.value is origin
     return Term(Kind.PURE, home, (buffer,), Extent(dimension, None if is_parameter else origin))
+
+
+def _is_whole(terms: Terms, choice: Value) -> bool:
+    """It has the shape of the buffer that it is, which its term alone does not tell."""
+    is_view = isinstance(op := choice.owner, Operation) and terms.program.effects(op).aliases
+    return isinstance(terms.type_of(choice), MemRef) and not (is_view or terms.program.passes_views_on)
+
+
+def _of_option(terms: Terms, buffer: Term, dimension: int, choice: Value) -> Term:
+    # A value of an inlined function, or of an earlier trip of an unrolled loop, has no term by now.
+    if buffer.value and terms.known.get(buffer.value) is buffer:
+        return extent(terms, buffer.value, dimension, buffer.home)
+    return Term(Kind.PURE, buffer.home, (buffer,), Extent(dimension, choice))
 
 
 def extents(terms: Terms, argument: Value, home: Node) -> dict[int, Term]:

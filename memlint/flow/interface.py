@@ -40,6 +40,8 @@ from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, is_flag, is_scalar
 
+_INDEX = Integer("index", None)
+
 
 def flattened(types: Sequence[Type | None]) -> list[Type | None]:
     return [leaf for type_ in types for _, leaf in layout.leaves(type_)]
@@ -61,11 +63,23 @@ def globals_among(flow: Flow, pointers: Sequence[Term]) -> set[str]:
     return {spelling.symbol(it.op) for it in allocations if it.storage is Storage.GLOBAL}
 
 
+def _sizes(
+    build: Builder, values: Sequence[Value], types: Sequence[Type | None]
+) -> dict[tuple[int, int], Term]:
+    return {
+        (len(flattened(types[:at])), dimension): size
+        for at, value in enumerate(values)
+        for dimension, size in extents(build.terms, value, build.node).items()
+    }
+
+
 class Exit(NamedTuple):
     op: Operation
     node: Node
     memory: Version[Root] | None
     results: list[Term]
+    # The dynamic sizes of the memrefs among the results, by position and dimension.
+    sizes: dict[tuple[int, int], Term]
 
 
 class Boundary:
@@ -115,7 +129,9 @@ class Boundary:
             part for pair in zip(returned, types, strict=False) for part in terms.aggregates.parts(*pair)
         ]
         self.interface.result_types = flattened(types)
-        self.exits.append(Exit(op, build.node, build.memory.version, results))
+        is_asked = build.program.calls.callers[build.function] and len(values) == len(types)
+        sizes = _sizes(build, values, types) if is_asked else {}
+        self.exits.append(Exit(op, build.node, build.memory.version, results, sizes))
         build.is_dead = True
 
     def finish(self) -> None:
@@ -137,7 +153,7 @@ class Boundary:
                 build.flow.bare_pointers.add(len(types))
             interface.outputs.append(Port(Facet.CELL, self.cells.source(root), offset))
             types.append(root.cells[offset])
-        for op, build.node, version, results in self.exits:
+        for op, build.node, version, results, _ in self.exits:
             build.memory.restore(version)
             del results[len(types) - len(written) :]
             results += [self.cells.read(root, offset, root.cells[offset]) for root, offset in written]
@@ -147,7 +163,7 @@ class Boundary:
         if build.program.calls.callers[build.function]:
             self._add_facets()
             self._add_exposures()
-        for op, node, _, results in self.exits:
+        for op, node, _, results, _ in self.exits:
             node.steps.append(Return(op, results))
 
     def _hand_over(self, op: Operation, pointers: list[Term]) -> None:
@@ -191,9 +207,12 @@ class Boundary:
                         Term(Kind.COMPARE, exit_.node, (term, build.terms.constant(number)), "eq")
                         for exit_, term in zip(self.exits, column, strict=True)
                     ]
+            for key in self.exits[0].sizes if self.exits else ():
+                if key[0] == position and all(key in exit_.sizes for exit_ in self.exits):
+                    facets[Port(Facet.EXTENT, *key)] = [exit_.sizes[key] for exit_ in self.exits]
             for port, flags in facets.items():
                 interface.outputs.append(port)
-                interface.result_types.append(FLAG)
+                interface.result_types.append(_INDEX if port.facet is Facet.EXTENT else FLAG)
                 for exit_, flag in zip(self.exits, flags, strict=True):
                     exit_.results.append(flag)
 
@@ -245,11 +264,7 @@ def add_call(
         else:
             args.append((pointers.is_null if facet is Facet.NULL else pointers.is_interior)(pointer(source)))
     results = [build.term(Kind.DEFINED) for _ in interface.result_types]
-    sizes = {
-        (len(flattened(types[:at])), dimension): size
-        for at, operand in enumerate(operands)
-        for dimension, size in extents(terms, operand, build.node).items()
-    }
+    sizes = _sizes(build, operands, types)
     signature = interface.parameter_types, interface.result_types
     build.emit(Call(op, callee, args, results, *signature, build.waited, sizes))
     first, values = len(results) - len(interface.outputs), list(results)
@@ -257,6 +272,13 @@ def add_call(
         if facet is Facet.EQUALS and isinstance(source, int):
             other = values[source] if values[source] is not results[source] else terms.constant(number)
             values[source] = select(flag, terms.constant(number), other, build.node)
+        elif facet is Facet.EXTENT:
+            owners = [
+                it
+                for it, type_ in zip(op.results, callee.type.results, strict=False)
+                for _ in layout.leaves(type_)
+            ]
+            terms.sizes |= {(owner, number): flag for at, owner in enumerate(owners) if at == source}
         elif facet is not Facet.CELL and isinstance(source, int):
             pointers.told[results[source], facet] = flag
     # The summary takes the objects that it is passed for distinct.

@@ -330,6 +330,7 @@ class Facet(Enum):
     NULL = auto()
     INTERIOR = auto()  # it points into its buffer, not to the start
     EQUALS = auto()  # it is this number
+    EXTENT = auto()  # the size of this dimension
 
 
 class Port(NamedTuple):

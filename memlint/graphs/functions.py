@@ -223,6 +223,28 @@ class Program:
         return any(self.effects(op).view is View.ADDRESS for op in self.samples)
 
     @cached_property
+    def passes_views_on(self) -> bool:
+        """Some view with a shape of its own may come back as another value, through a branch or memory."""
+
+        def may_pass_on(op: Operation) -> bool:
+            effects = self.effects(op)
+            is_same = effects.aliases and effects.view is View.CAST
+            return bool(effects.control or effects.passes or effects.stores or op.successors or is_same) or (
+                effects.computes is Computes.SELECT
+            )
+
+        return any(
+            may_pass_on(user)
+            for function in self.functions
+            for ops in self.ops_of(function).values()
+            if (effects := self.effects(ops[0])).aliases and effects.view is not View.CAST
+            for op in ops
+            for view in op.results
+            if isinstance(self.type_of(view), MemRef)
+            for user in view.users
+        )
+
+    @cached_property
     def is_lowered(self) -> bool:
         """It has what only lowering leaves: descriptors of memrefs, or LLVM's constants of indices."""
         return any(

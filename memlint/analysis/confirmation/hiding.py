@@ -73,7 +73,7 @@ def threshold(atom: Atom) -> Threshold | None:
 
 def add_comparisons(integers: Integers, frame: Frame, edges: list[Edge]) -> list[Bit]:
     """Those that the program does not make, but that tell the states of a loop apart."""
-    period, since, added = frame.refinement.period, integers.logic.newest, []
+    period, added = frame.refinement.period, []
     atoms = {bit.now: integers.atoms[bit.now] for bit in frame.carried if bit.now in integers.atoms}
     for counter in [it for atom in atoms.values() for it in atom.unknowns() if it.frame is frame]:
         for edge in edges:
@@ -98,5 +98,4 @@ def add_comparisons(integers: Integers, frame: Frame, edges: list[Edge]) -> list
     for first, second in combinations(passed[-_MAX_THRESHOLDS:], 2):
         if first.counter is second.counter:
             added += [integers.looking_ahead(0, first.value, second.value, limit) for limit in (-1, 0)]
-    frame.added = set(range(integers.logic.newest, since))
     return added

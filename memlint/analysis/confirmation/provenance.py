@@ -12,9 +12,9 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from memlint.analysis.confirmation.facts import are_entangled
-from memlint.analysis.confirmation.hiding import Refinement, threshold
+from memlint.analysis.confirmation.hiding import Refinement
 from memlint.analysis.frames import Frame
-from memlint.analysis.logic import Bit, both, support
+from memlint.analysis.logic import Bit, support
 from memlint.analysis.symbols import MAX_EXPRESSION, Atom, Comparison, Symbol, comparison, reachable
 from memlint.flow.extents import Extent
 from memlint.flow.steps import Loop, Term
@@ -116,10 +116,6 @@ class Provenance:
         return variables
 
     def _is_guess(self, variable: int, atom: Atom) -> bool:
-        # That a loop runs for a while is no guess, wherever its bound comes from.
-        compared = [side for side in atom.sides if not all(it.is_counter for it in side.unknowns())]
-        if len(compared) == 1 and compared[0].term in self.run.flow.sizes:
-            return False
         # Past the limit on inputs, callers are not asked.
         is_unasked = self.is_called and variable not in self.run.frames.inputs
         if is_unasked and all(unknown.argument is not None for unknown in atom.unknowns()):
@@ -196,27 +192,8 @@ class Provenance:
         wish = Refinement(max(known.period, period), (*questions,)[:_MAX_QUESTIONS])
         if wish != frame.refinement:
             self.wishes[frame.loop] = wish
-            return variables | atoms.keys()
-        if len(questions) > _MAX_QUESTIONS or not period or wish.period % period:
-            return variables
-        if period > 1 and not any(threshold(atoms[it]) for it in tests):
-            return variables
-        return {it for it, atom in atoms.items() if it not in tests and self._is_open(frame, it, atom, atoms)}
-
-    def _is_open(self, frame: Frame, variable: int, atom: Atom, atoms: dict[int, Atom]) -> bool:
-        """Even after a closer look, a comparison in a loop may take values that it never has."""
-        if variable in frame.unsettled:
-            return True
-        counters = [it for it in atom.unknowns() if it.frame is frame and it.is_counter]
-        is_added = any(it in frame.added and _shape(atoms[it]) == _shape(atom) for it in atoms)
-        # What callers know of the bound can be held against a threshold only.
-        has_arguments = any(it.argument is not None for other in atoms.values() for it in other.unknowns())
-        if counters and self.is_called and has_arguments and not (threshold(atom) or is_added):
-            return True
-        if variable in self.run.frames.origins or all(map(_is_regular, counters)):
-            return False
-        cube, invariant = self.run.logic.cube(frame.unknowns), self._at_site(frame.invariant)
-        return (both(invariant, atom.holds, cube) & both(invariant, ~atom.holds, cube)).satisfiable()
+        # The closer look serves to rule faults out. One that is left has yet to be seen in an execution.
+        return variables | atoms.keys()
 
     def _period(self, frame: Frame) -> int:
         """Zero if it is too long."""
@@ -252,17 +229,9 @@ class Provenance:
                     yield question
 
 
-def _shape(atom: Atom) -> Hashable:
-    """It is the same for a comparison and for that on the next trip."""
-    return atom.x.how
-
-
 def _below(atom: Atom) -> list[Symbol]:
     """The symbols that a comparison depends on, through choices too."""
-    return reachable(
-        atom.sides,
-        lambda it: (*(it.args if it.operands else ()), *(value for _, value in it.choices), *it.starts),
-    )
+    return reachable(atom.sides, lambda it: (*it.sources, *it.starts))
 
 
 def _is_regular(counter: Symbol) -> bool:
