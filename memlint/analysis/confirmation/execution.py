@@ -273,7 +273,8 @@ def _operate(term: Term, values: list[Concrete]) -> Concrete:
             amount: int = term.data
             return numbers[0] + amount
         case Kind.PURE if isinstance(term.data, Calculation) and len(numbers) == len(values):
-            return evaluate(term.data, numbers)
+            how: Calculation = term.data
+            return evaluate(how, numbers)
     return None
 
 
