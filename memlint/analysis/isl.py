@@ -23,16 +23,15 @@ def _library() -> tuple[Any, Any]:
         import islpy
     except ImportError:
         return None, None
-    context = islpy.Context()
-    context.set_max_operations(MAX_STEPS)
-    return islpy, context
+    return islpy, islpy.Context()
 
 
-def ask(question: Callable[[], T]) -> T:
+def ask(question: Callable[[], T], steps: int = MAX_STEPS) -> T:
     """The answer to a question whose work on isl's sets shares one budget."""
     islpy, context = _library()
     if not islpy:
         raise GaveUp
+    context.set_max_operations(steps)
     context.reset_operations()
     try:
         return question()

@@ -75,6 +75,9 @@ class Gives(StrEnum):
     LANE_NUMBERS = "lane-numbers"
     BROADCAST = "broadcast"
     INSERTION = "insertion"
+    EXTRACTION = "extraction"
+    # A memref of the rows of the one vector that its operand holds.
+    VECTOR_ROWS = "vector-rows"
 
 
 class Narrows(StrEnum):

@@ -51,8 +51,8 @@ def _copy(type_: MemRef, is_tracked: bool, walk: Walk, op: Operation) -> None:
     assert isinstance(buffer, View)
     is_clone = walk.program.effects(op).clones
     sizes = buffer.sizes or ()
-    if (indices := walk.spread(sizes if is_clone else map(minimum, sizes, source.sizes))) is not None:
-        read = walk.read(walk.site(op, Act.READS, op.operands[0], source), indices, source.is_sound, None)
+    if (indices := walk.enter_elements(sizes if is_clone else map(minimum, sizes, source.sizes))) is not None:
+        read = walk.read(walk.site(op, Act.READS, op.operands[0], source), indices, source.is_proved, None)
         walk.write(walk.site(op, Act.WRITES, op.results[0], buffer), indices, read)
     walk.leave(outer)
 

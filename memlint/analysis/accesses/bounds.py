@@ -12,7 +12,7 @@ from memlint.analysis.accesses.record import Site, Verdict
 from memlint.analysis.accesses.scopes import MAX_HEIGHT, Counter, unknowns_of
 from memlint.analysis.accesses.terms import (
     Compound,
-    Datum,
+    FloatTest,
     Index,
     Kind,
     Origin,
@@ -130,7 +130,7 @@ class _Demand:
         self.driving = unknowns_of(index)
         self.sizing = unknowns_of(size)
         # The code is plainly meant for every value of those unknowns.
-        self.is_general = bool(self.driving) and walk.are_one_shape(self.driving | self.sizing, site.view)
+        self.is_general = bool(self.driving) and walk.shapes.are_one(self.driving | self.sizing, site.view)
 
     def decide(self, walk: Walk, guarded: set[Symbol]) -> Verdict:
         """What is a mere precondition of the function stays undecided, and is not worth a question."""
@@ -154,7 +154,7 @@ class _Demand:
 
     def _solve(self) -> Verdict:
         reached = self._reached()
-        broken = Points(all_of(reached, negation(self.wanted)))
+        broken = Points(self.record.solver, all_of(reached, negation(self.wanted)))
         with suppress(GaveUp):
             if broken.is_empty():
                 return Verdict.PROVED
@@ -173,7 +173,7 @@ class _Demand:
         guards = [
             guard
             for guard in operands_of(Kind.ALL, self.scope.condition)
-            if any(not isinstance(symbol, Datum) or symbol in indexing for symbol in symbols_of(guard))
+            if any(not isinstance(symbol, FloatTest) or symbol in indexing for symbol in symbols_of(guard))
         ]
         # No buffer has a negative size.
         buffer, *others = self.site.view.buffers
@@ -203,7 +203,6 @@ class _Demand:
             is_dead=self.record.is_dead(self.site.op),
         )
         self.record.report(fault)
-        self.record.count(self.site.op, Verdict.FAULTY)
 
 
 def forbid_constant(walk: Walk, site: Site) -> None:
@@ -213,7 +212,7 @@ def forbid_constant(walk: Walk, site: Site) -> None:
     reached = walk.scope.condition
     for condition, buffer, _ in locate(site.view, None):
         with suppress(GaveUp):
-            points = Points(all_of(reached, condition))
+            points = Points(walk.record.solver, all_of(reached, condition))
             if buffer.constant and (found := judge(points, reached, walk.scope, lambda _: True)):
                 fault = site.fault(AccessKind.WRITE_TO_CONSTANT, found[1], buffer)
                 walk.record.report(fault._replace(sources=(buffer.constant,)))

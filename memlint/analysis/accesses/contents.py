@@ -1,6 +1,6 @@
 """What has been written to a buffer so far, as far as whole buffers and constant boxes tell.
 
-That settles nearly every read as it is met. `blanks` looks into the others once all writes are known.
+That settles nearly every read as it is met. `unwritten` looks into the others once all writes are known.
 """
 
 from __future__ import annotations
@@ -59,7 +59,7 @@ class Read(Event):
 class Contents:
     __slots__ = (
         *("_boxes", "_full_in", "_seen", "_waiting", "born", "buffer"),
-        *("is_full", "lost_at", "stained_at", "writes"),
+        *("is_full", "escaped_at", "tainted_at", "writes"),
     )
 
     def __init__(self, buffer: Buffer, born: int, is_full: bool) -> None:
@@ -68,9 +68,9 @@ class Contents:
         self.is_full = is_full
         self.writes: list[Write] = []
         # The last write that may have copied unwritten elements, if any of those are left.
-        self.stained_at = 0
+        self.tainted_at = 0
         # From then on, anyone may write to it.
-        self.lost_at = inf
+        self.escaped_at = inf
         self._seen = 0
         self._boxes: Boxes | None = None
         # Scopes in which it is full.
@@ -79,26 +79,26 @@ class Contents:
         self._waiting: dict[Counter | None, list[tuple[Write, Scope | None, Box | None]]] = {}
 
     @property
-    def is_lost(self) -> bool:
-        return self.lost_at < inf
+    def has_escaped(self) -> bool:
+        return self.escaped_at < inf
 
-    def lose(self, now: int) -> None:
-        self.is_full, self.stained_at, self.lost_at = True, 0, now
+    def escape(self, now: int) -> None:
+        self.is_full, self.tainted_at, self.escaped_at = True, 0, now
 
-    def add(self, write: Write, may_stain: bool) -> None:
-        if write.indices is None and write.scope is self.buffer.scope and not self.stained_at:
+    def add(self, write: Write, may_taint: bool) -> None:
+        if write.indices is None and write.scope is self.buffer.scope and not self.tainted_at:
             self.is_full = True
         else:
             self.writes.append(write)
-        if may_stain and not self.is_lost:
-            self.stained_at = write.number
+        if may_taint and not self.has_escaped:
+            self.tainted_at = write.number
 
     def is_written(self, scope: Scope, now: int) -> bool:
         """All of it is, and with nothing that was unwritten itself."""
-        if self.is_full and not self.stained_at:
+        if self.is_full and not self.tainted_at:
             return True
         self._catch_up(now)
-        return not self.stained_at and self._is_full_in(scope)
+        return not self.tainted_at and self._is_full_in(scope)
 
     def gaps(self, scope: Scope, coordinates: Indices | None) -> list[Box] | None:
         """Some boxes of these elements that no box of written ones has. Ask `is_written` first."""
@@ -129,8 +129,8 @@ class Contents:
                     self._full_in = (home, *self._full_in[:_MAX_GAPS])
                 else:
                     self.is_full = True
-                    if write.number > self.stained_at:
-                        self.stained_at = 0
+                    if write.number > self.tainted_at:
+                        self.tainted_at = 0
 
     def _add(self, box: Box) -> None:
         self._boxes = self._boxes or Boxes()

@@ -11,7 +11,7 @@ from memlint.analysis.accesses.repetition import Repetition
 from memlint.analysis.accesses.scopes import Junction, Scope, join
 from memlint.analysis.accesses.terms import Index, all_of, equal, holds, negation
 from memlint.analysis.accesses.values import Frame, condition_of
-from memlint.analysis.accesses.walk import Ended, Unfollowed, Walk
+from memlint.analysis.accesses.walk import Irreducible, Unreachable, Walk
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.graphs.blocks import BlockLoop, successors
@@ -46,7 +46,7 @@ def meet(
 ) -> None:
     """Goes on where the ways meet. With `outer`, they are all the ways out of that scope."""
     if not ways:
-        raise Ended
+        raise Unreachable
     if len(ways) == 1 and (not outer or ways[0].scope is outer):
         junction = Junction(ways[0].scope, [1])
     else:
@@ -78,18 +78,18 @@ def run_once(walk: Walk, op: Operation) -> None:
 
 def run_somehow(walk: Walk, op: Operation) -> None:
     """Each region may run any number of times and, if the op is not understood, at any time."""
-    outer, horizon = walk.scope, walk.horizon
+    outer, deferred_at = walk.scope, walk.deferred_at
     effects = walk.program.effects(op)
     if effects.lingers or not effects.regions:
-        walk.horizon = walk.now
+        walk.deferred_at = walk.now
     walk.enter_unknown_loop()
     inner = walk.scope
     for region in op.regions:
         walk.scope = inner.where(inner.unknown_flag()) or inner
         for way in run_region(walk, region):
-            walk.lose_all(way.values)
+            walk.escape_all(way.values)
     walk.leave(outer)
-    walk.horizon = horizon
+    walk.deferred_at = deferred_at
 
 
 def _branches(walk: Walk, op: Operation, count: int) -> Sequence[Scope | None]:
@@ -121,7 +121,7 @@ def _run_all(walk: Walk, schedule: Sequence[Block | BlockLoop], arrivals: Arriva
     for item in schedule:
         block = item if isinstance(item, Block) else item.header
         if isinstance(item, BlockLoop) and any(it in arrivals and it is not block for it in item.blocks):
-            raise Unfollowed
+            raise Irreducible
         if ways := arrivals.pop(block, None):
             meet(walk, ways, block.arguments, None, walk.frame)
             if isinstance(item, Block):
@@ -197,17 +197,17 @@ def call(walk: Walk, op: Operation) -> None:
     callee, record, caller = walk.program.callee(op), walk.record, walk.frame
     if not (callee and _is_followed(walk, op, callee)):
         record.skipped += [callee] if callee else []
-        walk.lose_all(op.operands)
+        walk.escape_all(op.operands)
         while walk.exposed:
-            walk.lose(walk.exposed.pop())
+            walk.escape(walk.exposed.pop())
         if walk.program.external_effects(op).control is Control.STOP and not callee:
-            raise Ended
+            raise Unreachable
         return
     if callee in record.entered:
         record.budget -= callee.body.end - callee.body.start
     record.entered.add(callee)
     outer = walk.scope
-    frame = walk.frame = Frame(walk.program, caller.integers, (*caller.calls, op))
+    frame = walk.frame = Frame(walk.program, walk.integers, (*caller.calls, op))
     frame.scopes[callee.body.blocks[0]] = outer
     pass_on(walk, callee.body.blocks[0].arguments, op.operands, caller)
     ways = run_region(walk, callee.body)

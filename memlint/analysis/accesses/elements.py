@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memlint.analysis.accesses.bounds import forbid_constant, require, require_inside
 from memlint.analysis.accesses.contents import Event
 from memlint.analysis.accesses.faults import Act
+from memlint.analysis.accesses.lanes import lane_of
 from memlint.analysis.accesses.record import Site, Verdict
 from memlint.analysis.accesses.terms import Index, Origin, Symbol, all_of, any_of, at_least, below, holds
 from memlint.analysis.accesses.views import Indices, View, flattened, locate, unflattened
@@ -55,10 +56,10 @@ def plan_access(op: Operation, indexing: Indexing, access: Access) -> Handler:
             memrefs.append(_Subscripted(position, end, None if is_plain else applied.map, next(types, None)))
             position = end
         else:
-            return give_up
+            return leave_undecided
     vector = _vector_of(op, others.get(Role.VALUE)) if indexing.lanes else None
     if not memrefs or (indexing.lanes and not vector):
-        return give_up
+        return leave_undecided
     plan = _Plan(
         access, Act.WRITES if access is Access.STORE else Act.READS, memrefs, others, indexing.lanes, vector
     )
@@ -75,11 +76,11 @@ def _vector_of(op: Operation, stored: int | None) -> Vector | None:
     return next((type_ for type_ in reversed(types) if isinstance(type_, Vector)), None)
 
 
-def give_up(walk: Walk, op: Operation) -> None:
+def leave_undecided(walk: Walk, op: Operation) -> None:
     """For an access that is not understood, unless it is to a tensor."""
     if any(walk.frame.view(operand) for operand in op.operands):
         walk.record.count(op, Verdict.UNDECIDED)
-        walk.lose_all(op.operands)
+        walk.escape_all(op.operands)
 
 
 def _operand(
@@ -94,7 +95,7 @@ def _operand(
             indices = [frame.integers.affine(result, indices) for result in memref.map.results]
         if len(indices) == len(view.sizes):
             return Site(op, frame.calls, act, value.name, view), indices, view.sizes
-    give_up(walk, op)
+    leave_undecided(walk, op)
     return None
 
 
@@ -107,7 +108,8 @@ def _scalar(plan: _Plan, walk: Walk, op: Operation) -> None:
 def _touch(walk: Walk, plan: _Plan, site: Site, indices: Indices, verdict: Verdict) -> Event | None:
     op, is_inside = site.op, walk.record.settle(site, verdict)
     if plan.access is Access.LOAD:
-        return walk.read(site, indices, is_inside, op.results[0] if op.results else None)
+        results = walk.record.results_of(op)
+        return walk.read(site, indices, is_inside, results[0]) if results else None
     if plan.access is Access.TOUCH:
         return None
     forbid_constant(walk, site)
@@ -116,7 +118,7 @@ def _touch(walk: Walk, plan: _Plan, site: Site, indices: Indices, verdict: Verdi
         return walk.write(site, indices)
     value = op.operands[plan.others.get(Role.VALUE, 0)]
     if value in walk.frame.known and Role.VALUE in plan.others:
-        walk.lose_all([value])
+        walk.escape_all([value])
     if plan.vector and not is_inside:
         _spill(walk, site, indices)
         return None
@@ -137,14 +139,16 @@ def _vector(plan: _Plan, walk: Walk, op: Operation) -> None:
         del shape[max(len(shape) - len(element.element.shape or ()), 0) :]
     axes = _axes(plan, op, len(shape), len(sizes))
     if axes is None:
-        give_up(walk, op)
+        leave_undecided(walk, op)
         return
-    vscale = walk.frame.integers.unknown((Gives.VSCALE, None), least=1)
+    vscale = walk.integers.unknown((Gives.VSCALE, None), least=1)
     counts = [
         vscale * size if is_scalable else size
         for size, is_scalable in zip(shape, plan.vector.scalable, strict=False)
     ]
-    lanes = walk.spread(1 if axis is None else count for count, axis in zip(counts, axes, strict=True))
+    lanes = walk.enter_elements(
+        1 if axis is None else count for count, axis in zip(counts, axes, strict=True)
+    )
     is_active = lanes is not None and walk.narrow(_mask(walk, plan, op, lanes, axes))
     if lanes is not None and is_active and _step_along(walk, plan, op, indices, sizes, lanes, axes):
         verdict = require_inside(walk, site, indices, sizes, partial(_leaves_buffer, site.view, indices))
@@ -183,7 +187,7 @@ def _mask(walk: Walk, plan: _Plan, op: Operation, lanes: Indices, axes: list[int
 
 
 def _lane(walk: Walk, vector: Value, lanes: Indices) -> Index:
-    found = walk.frame.lane(vector, lanes)
+    found = lane_of(walk.frame, vector, lanes)
     return Symbol(Origin.OPAQUE, walk.scope.loops) if found is None else found
 
 
@@ -280,7 +284,7 @@ def _dma(plan: _Plan, is_strided: bool, walk: Walk, op: Operation) -> None:
         walk.record.settle(site, verdict)
         if number:
             forbid_constant(walk, site)
-            walk.lose(site.view)
+            walk.escape(site.view)
 
 
 def masking(walk: Walk, op: Operation) -> None:

@@ -5,6 +5,7 @@ from math import inf
 
 from memlint.analysis.accesses.terms import (
     Index,
+    NonAffine,
     Origin,
     Symbol,
     all_of,
@@ -40,13 +41,16 @@ class Integers:
     """Gives the same unknown to each occurrence of one calculation that is not affine."""
 
     def __init__(self) -> None:
-        self._unknowns: dict[object, Symbol] = {}
+        self._unknowns: dict[object, NonAffine] = {}
+        # Something was not affine or too hard, and may not be so once the sizes are numbers.
+        self.is_approximate = False
 
     def unknown(self, key: object, operands: Sequence[Index] = (), least: float = -inf) -> Symbol:
         key = key, *operands
         if key not in self._unknowns:
             depth = max((symbol.depth for symbol in symbols_of(*operands)), default=0)
-            self._unknowns[key] = Symbol(Origin.OPAQUE, depth, least)
+            self._unknowns[key] = NonAffine(Origin.OPAQUE, depth, least)
+            self._unknowns[key].operands = operands
         return self._unknowns[key]
 
     def affine(self, expression: Expression, inputs: Sequence[Index]) -> Index:
@@ -95,6 +99,7 @@ class Integers:
             found = _by_constant(computes, left, right)
         if found is not None:
             return found
+        self.is_approximate = True
         is_natural = low(left) >= 0 and low(right) >= 0
         operands = [left, right]
         if computes is Computes.MULTIPLY and (computes, right, left) in self._unknowns:
@@ -140,7 +145,7 @@ def _product(left: Index, right: Index) -> Index | None:
 
 def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
     if computes in SHIFTS and 0 <= right < 64:
-        return left * 2**right if computes is Computes.SHIFT_LEFT else left // 2**right
+        return left * (1 << right) if computes is Computes.SHIFT_LEFT else left // (1 << right)
     if computes is Computes.AND and right < 0 and (-right).bit_count() == 1:
         remainder: Index = left % -right
         return left - remainder

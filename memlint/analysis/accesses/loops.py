@@ -28,7 +28,7 @@ def counted(walk: Walk, op: Operation) -> None:
     if carried:
         pass_on(walk, carried, initial)
     elif len(arguments) > len(ranges):
-        walk.lose_all(op.operands)
+        walk.escape_all(op.operands)
     counter = None
     for (lower, upper, step), argument in zip(ranges, arguments, strict=False):
         counter = walk.enter_loop(
@@ -47,7 +47,7 @@ def counted(walk: Walk, op: Operation) -> None:
         walk.run(body.blocks[0])
     else:
         for way in run_region(walk, body):
-            walk.lose_all(way.values)
+            walk.escape_all(way.values)
     walk.leave(outer)
 
 
@@ -121,5 +121,5 @@ def grid(walk: Walk, op: Operation) -> None:
 
 
 def _unknown(walk: Walk, op: Operation) -> None:
-    walk.lose_all(op.operands)
+    walk.escape_all(op.operands)
     run_somehow(walk, op)

@@ -1,14 +1,35 @@
 """Analyses the accesses of a module. The analysis itself is loaded only for a module that has some."""
 
 from memlint.analysis.accesses.faults import Accesses
-from memlint.analysis.accesses.survey import checked_ops
+from memlint.dialects import spelling
+from memlint.dialects.arithmetic import Computes
 from memlint.graphs.functions import Program
+from memlint.ir import Operation
+from memlint.ir.types import MemRef
 
 
 def analyse_accesses(program: Program) -> Accesses:
-    functions = [function for function in program.functions if any(checked_ops(program, function))]
+    functions = [
+        function
+        for function in program.functions
+        if any(_is_checked(program, ops[0]) for ops in program.ops_of(function).values())
+    ]
     if not functions:
         return Accesses()
-    from memlint.analysis.accesses.roots import walk_roots
+    from memlint.analysis.accesses.entries import walk_entries
 
-    return walk_roots(program, functions)
+    return walk_entries(program, functions)
+
+
+def _is_checked(program: Program, op: Operation) -> bool:
+    effects = program.effects(op)
+    is_indexing = (
+        effects.indexing.access or effects.indexing.reshapes or effects.computes is Computes.DIMENSION
+    )
+    return bool(is_indexing) and has_memref(program, op)
+
+
+def has_memref(program: Program, op: Operation) -> bool:
+    """Many ops take tensors too."""
+    written = spelling.written_types(op)
+    return MemRef in map(type, written) or MemRef in map(type, map(program.type_of, op.operands))

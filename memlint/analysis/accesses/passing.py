@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from memlint.analysis.accesses.lanes import PassedVector
 from memlint.analysis.accesses.terms import MAX_WEIGHT, Index, select, weight
-from memlint.analysis.accesses.values import Elsewhere, Frame
+from memlint.analysis.accesses.values import Frame
 from memlint.analysis.accesses.views import MAX_WAYS, Indices, View
 from memlint.analysis.accesses.walk import Walk
 from memlint.ir import Operation, Value
@@ -21,19 +22,19 @@ def pass_one_of(
 ) -> None:
     """Each target is its value from the way whose condition holds. The source frame has those values."""
     if any(len(way) != len(targets) for way in ways):
-        walk.lose_all((value for way in ways for value in way), source)
+        walk.escape_all((value for way in ways for value in way), source)
         return
     for target, *values in zip(targets, *ways, strict=True):
         type_ = walk.program.type_of(target) or walk.program.type_of(values[0])
-        passed: Index | View | Elsewhere | None = None
+        passed: Index | View | PassedVector | None = None
         if isinstance(type_, Integer):
             passed = _chosen(conditions, list(map(source.integer, values)))
         elif isinstance(type_, Vector) and len(values) == 1:
-            passed = Elsewhere(source, values[0])
+            passed = PassedVector(source, values[0])
         elif views := [view for value in values if (view := source.view(value, type_))]:
             passed = _chosen_view(target, conditions, views) if len(views) == len(values) else None
             for view in () if passed else views:
-                walk.lose(view)
+                walk.escape(view)
         if passed is not None:
             walk.frame.known[target] = passed
 

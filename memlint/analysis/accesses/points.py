@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import product
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from memlint.analysis.accesses.scopes import Counter
 from memlint.analysis.accesses.terms import (
@@ -29,9 +29,12 @@ MAX_SYMBOLS = 60
 MAX_FACTOR_BITS = 96
 MAX_TOTAL_WEIGHT = 5_000
 _MAX_FLAGS_TRIED = 4
+_SHORT_STEPS = 50_000
+_MAX_LONG_QUESTIONS = 20
 # Integers are taken not to overflow, so a fault that needs a greater input has no witness.
 _GREATEST_INPUT = 2**31 - 1
 
+T = TypeVar("T")
 Point = dict[Symbol, int]
 
 
@@ -42,10 +45,32 @@ class Hole(NamedTuple):
     condition: Index
 
 
+class Solver:
+    """Asks isl for one module. Few questions may take long, so that many hard ones do not add up."""
+
+    def __init__(self) -> None:
+        self._long_questions = 0
+        self.refusals = 0
+
+    def ask(self, question: Callable[[], T]) -> T:
+        try:
+            return ask(question, _SHORT_STEPS)
+        except GaveUp:
+            self._long_questions += 1
+        try:
+            if self._long_questions > _MAX_LONG_QUESTIONS:
+                raise GaveUp
+            return ask(question)
+        except GaveUp:
+            self.refusals += 1
+            raise
+
+
 class Points:
     """The points that meet a condition and lie in no hole. Each question may raise `GaveUp`."""
 
-    def __init__(self, condition: Index, holes: Collection[Hole] = ()) -> None:
+    def __init__(self, solver: Solver, condition: Index, holes: Collection[Hole] = ()) -> None:
+        self.solver = solver
         self.condition = condition
         self.holes = [hole for hole in holes if hole.condition != 0]
 
@@ -58,26 +83,26 @@ class Points:
         return sorted(found, key=lambda symbol: (symbol.origin is Origin.COUNTER, symbol.serial))
 
     def where(self, condition: Index) -> Points:
-        return self if condition == 1 else Points(all_of(self.condition, condition), self.holes)
+        return self if condition == 1 else Points(self.solver, all_of(self.condition, condition), self.holes)
 
     def substituted(self, values: Mapping[Symbol, Index]) -> Points:
         holes = [Hole(own, substituted(condition, values)) for own, condition in self.holes]
-        return Points(substituted(self.condition, values), holes)
+        return Points(self.solver, substituted(self.condition, values), holes)
 
     def is_empty(self) -> bool:
         if self._guess is not None:
             return False
-        return self._is_plainly_empty or bool(ask(lambda: self._set.is_empty()))
+        return self._is_plainly_empty or bool(self.solver.ask(lambda: self._set.is_empty()))
 
     def first(self) -> Point | None:
         """A point whose unknowns are small and not negative."""
         if self._guess is not None or self._is_plainly_empty:
             return self._guess
-        return ask(self._least)
+        return self.solver.ask(self._least)
 
     def covers(self, condition: Index, kept: Collection[Symbol]) -> bool:
         """Whichever values of the kept symbols can meet the condition can also make a point."""
-        return bool(ask(lambda: _read(condition, kept).is_subset(_shadow(self._set, kept))))
+        return bool(self.solver.ask(lambda: _read(condition, kept).is_subset(_projection(self._set, kept))))
 
     # Without isl
 
@@ -172,7 +197,7 @@ def value_at(index: Index, point: Point) -> int:
     return value
 
 
-def _shadow(points: IslSet, kept: Collection[Symbol]) -> IslSet:
+def _projection(points: IslSet, kept: Collection[Symbol]) -> IslSet:
     from islpy import dim_type
 
     names = set(map(_name, kept))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from memlint.analysis.accesses.faults import AccessFault, AccessKind, Act, Witness
+from memlint.analysis.accesses.points import Solver
 from memlint.analysis.accesses.views import Buffer, View, route
-from memlint.dialects.indexing import Access
+from memlint.dialects.indexing import Access, Narrows
 from memlint.graphs.functions import Function, Program
-from memlint.ir import Operation
+from memlint.ir import Operation, Value
 
 # Of the ops that a result may pass through and still be found unused.
 _MAX_DEAD_OPS = 100
@@ -45,6 +47,7 @@ class Record:
         self.program = program
         # How many more characters of text may be walked again, for further calls of a function.
         self.budget = budget
+        self.solver = Solver()
         # The worst over all the calls that lead to each access.
         self.verdicts: dict[Operation, Verdict] = {}
         self.faults: dict[tuple[Operation, AccessKind], AccessFault] = {}
@@ -58,24 +61,37 @@ class Record:
 
     def settle(self, site: Site, verdict: Verdict) -> bool:
         """Counts the access, and says whether it is proved to stay in its buffer."""
-        self.count(site.op, verdict if verdict or site.view.is_sound else Verdict.UNDECIDED)
-        return not verdict and site.view.is_sound
+        self.count(site.op, verdict if verdict or site.view.is_proved else Verdict.UNDECIDED)
+        return not verdict and site.view.is_proved
 
     def has_error(self, op: Operation, kind: AccessKind) -> bool:
         return (op, kind) in self.faults and self.faults[op, kind].witness.is_certain
 
     def report(self, fault: AccessFault) -> None:
         key = fault.op, fault.kind
+        if fault.kind is AccessKind.OUT_OF_BOUNDS:
+            self.count(fault.op, Verdict.FAULTY)
         if key not in self.faults or fault.witness.is_certain > self.faults[key].witness.is_certain:
             self.faults[key] = fault
+
+    def results_of(self, op: Operation) -> Sequence[Value]:
+        """An op that masks another gives that one's results as its own."""
+        parent = op.parent
+        is_masked = parent and self.program.effects(parent).indexing.narrows is Narrows.MASK
+        return parent.results if parent and is_masked else op.results
 
     def is_dead(self, op: Operation) -> bool:
         """It only gives results, and those lead to no op that does more."""
         pending = [op]
         for it in pending:
             effects = self.program.effects(it)
-            is_passive = effects.pure or effects.indexing.access is Access.LOAD or effects.indexing.reshapes
-            if not (it.results and is_passive) or it.regions or len(pending) > _MAX_DEAD_OPS:
+            # The custom form may leave a result without a name.
+            only_gives = effects.indexing.access is Access.LOAD or effects.indexing.reshapes
+            if (
+                not (only_gives or (effects.pure and it.results))
+                or it.regions
+                or len(pending) > _MAX_DEAD_OPS
+            ):
                 return False
-            pending += (user for result in it.results for user in result.users)
+            pending += (user for result in self.results_of(it) for user in result.users)
         return True

@@ -57,7 +57,7 @@ class Repetition:
                     self.known[argument] = found
                     self.steady.append(argument)
                 else:
-                    walk.lose(found)
+                    walk.escape(found)
             elif isinstance(found, (int, Term)) and len(self.returning) == len(returning):
                 self.first[argument] = found
 
@@ -79,7 +79,7 @@ class Repetition:
     def carry(self, values: Sequence[Value]) -> None:
         """Any other memref that comes round is not followed."""
         pairs = zip(self.arguments, values, strict=False)
-        self.walk.lose_all(value for argument, value in pairs if argument not in self.steady)
+        self.walk.escape_all(value for argument, value in pairs if argument not in self.steady)
 
     def look_ahead(self, test: Value | None = None, forwarded: Iterable[tuple[Value, Value]] = ()) -> Index:
         """Works out the next values, and gives the test's."""
@@ -181,7 +181,7 @@ class Repetition:
             for value in (*block.arguments, *(result for op in block.operations for result in op.results)):
                 found = self.known.get(value)
                 if isinstance(found, View) and value not in self.arguments:
-                    walk.lose(found)
+                    walk.escape(found)
                     del self.known[value]
                 elif isinstance(found, (int, Term)) and test:
                     del self.known[value]

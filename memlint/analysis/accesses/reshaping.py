@@ -69,23 +69,21 @@ class _Reshaping:
     def within(self, sizes: Indices, step: Step, limits: Indices | None) -> Verdict:
         """Each element of a view of these sizes must be one of the source. An empty one may lie anywhere."""
         outer, verdict = self.walk.scope, Verdict.PROVED
-        if (element := self.walk.spread(sizes)) is not None:
+        if (element := self.walk.enter_elements(sizes)) is not None:
             indices = step(element)
-            is_affine = indices is not None and limits is not None
-            verdict = (
-                require_inside(self.walk, self.site, indices or (), limits or ())
-                if is_affine
-                else Verdict.UNDECIDED
-            )
+            if indices is None or limits is None:
+                self.walk.integers.is_approximate, verdict = True, Verdict.UNDECIDED
+            else:
+                verdict = require_inside(self.walk, self.site, indices, limits)
         self.walk.leave(outer)
         return verdict
 
     def same(self) -> View | None:
         sizes = self.source.sizes
         if self.type.shape is None or sizes is None:
-            is_sound = self.type.shape is None
+            is_proved = self.type.shape is None
             return View(
-                self.op, sizes if is_sound else self.unknown_sizes(), [(1, self.source)], is_sound=is_sound
+                self.op, sizes if is_proved else self.unknown_sizes(), [(1, self.source)], is_proved=is_proved
             )
         if self.agree(Act.NEEDS_RANK, len(self.shape), len(sizes)) is not Verdict.PROVED:
             return None
@@ -156,6 +154,7 @@ class _Reshaping:
         if limits is None or (groups := self._groups(len(limits), len(self.shape))) is None:
             return None
         parts = [[limits[axis] for axis in group] for group in groups]
+        self.walk.integers.is_approximate |= any(not isinstance(it, int) for part in parts for it in part[1:])
 
         def step(indices: Indices) -> Indices | None:
             split = [unflattened(index, part) for index, part in zip(indices, parts, strict=False)]
@@ -167,7 +166,7 @@ class _Reshaping:
     def _product(self, sizes: Indices) -> Index:
         product: Index = 1
         for size in sizes:
-            product = self.walk.frame.integers.product(product, size)
+            product = self.walk.integers.product(product, size)
         return product
 
     def expand(self) -> View | None:
@@ -176,6 +175,7 @@ class _Reshaping:
             return None
         sizes = self._expanded(groups, limits)
         parts = [[sizes[axis] for axis in group] for group in groups]
+        self.walk.integers.is_approximate |= any(not isinstance(it, int) for part in parts for it in part[1:])
 
         def step(indices: Indices) -> Indices | None:
             merged = [
@@ -251,7 +251,7 @@ class _Reshaping:
             or limits is None
             or not (buffer.is_dense and is_same_element)
             or is_pointer
-            or self.source.is_moved
+            or self.source.is_shifted
         ):
             return self.view(sizes, lambda _: None, False, Verdict.UNDECIDED)
 
@@ -291,7 +291,7 @@ class _Reshaping:
             ]
 
         view = self.view(sizes, step, False, self.within(sizes, step, self.source.sizes))
-        view.is_moved = True
+        view.is_shifted = True
         return view
 
     def metadata(self) -> View | None:
@@ -340,12 +340,12 @@ def plan_view(program: Program, op: Operation, reshapes: Reshapes) -> Handler | 
             view: View | None = View(op, like.sizes, [(1, source)], like.step, like.is_whole)
         else:
             view = source and make(_Reshaping(walk, op, source, type_))
-            if view and sizes and view.is_sound and walk.scope.height == 0 and source and source.is_whole:
+            if view and sizes and view.is_proved and walk.scope.height == 0 and source and source.is_whole:
                 sound[sizes] = view
         if view:
             walk.frame.known[op.results[0]] = view
         else:
-            walk.lose_all(op.operands)
+            walk.escape_all(op.operands)
 
     return reshape
 

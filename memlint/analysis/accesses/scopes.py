@@ -127,6 +127,9 @@ class Scope:
             yield scope
             scope = scope.parent
 
+    def lies_in(self, outer: Scope) -> bool:
+        return not outer.parent or outer in self.outwards()
+
     def counters(self) -> list[Counter]:
         """From the outermost."""
         return [scope.counter for scope in self.outwards() if scope.counter][::-1]

@@ -1,6 +1,7 @@
 """Puts a faulty access into words: the ops that lead to it, and the inputs and trips that cause it."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 
 from memlint.analysis.accesses.faults import AccessFault, AccessKind, Trip, Witness
 from memlint.findings import listed
@@ -26,9 +27,10 @@ def steps(fault: AccessFault) -> Iterator[tuple[Operation, str]]:
 def circumstances(witness: Witness, line_of: Callable[[int], int]) -> str:
     """As in "when %n is 5, on the last trip of the loop at line 7"."""
     inputs = [f"{name} is {str(value).lower()}" for name, value in witness.inputs]
-    trips = [
-        f"{_trips(its)} of the loop at line {line_of(loop.start)}" for loop, its in _by_loop(witness).items()
-    ]
+    trips = []
+    for which, loops in groupby(_by_loop(witness).items(), lambda item: _trips(item[1])):
+        lines = [str(line_of(loop.start)) for loop, _ in loops]
+        trips.append(f"{which} of the {'loops at lines' if lines[1:] else 'loop at line'} {listed(lines)}")
     return ", ".join(f"{word} {listed(parts)}" for word, parts in (("when", inputs), ("on", trips)) if parts)
 
 

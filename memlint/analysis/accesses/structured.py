@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memlint.analysis.accesses.bounds import are_plainly_inside, forbid_constant, require
 from memlint.analysis.accesses.contents import Read
 from memlint.analysis.accesses.control import run_somehow
-from memlint.analysis.accesses.elements import give_up
+from memlint.analysis.accesses.elements import leave_undecided
 from memlint.analysis.accesses.faults import Act
 from memlint.analysis.accesses.record import Site, Verdict
 from memlint.analysis.accesses.terms import Index
@@ -55,14 +55,14 @@ class Structured:
         operands = self._operands(walk, op)
         maps = self._maps(op, operands) if operands else None
         if not maps or (ranges := _ranges(maps, operands)) is None:
-            give_up(walk, op)
+            leave_undecided(walk, op)
             if not is_idle:
                 run_somehow(walk, op)
             return
         outer = walk.scope
         walk.record.count(op, Verdict.PROVED)
-        if (loops := walk.spread(ranges)) is not None:
-            elements = [[walk.frame.integers.affine(it, loops) for it in subscripts] for subscripts in maps]
+        if (loops := walk.enter_elements(ranges)) is not None:
+            elements = [[walk.integers.affine(it, loops) for it in subscripts] for subscripts in maps]
             sources = self._run(
                 walk, body, loops, operands, elements, _check(walk, operands, maps, elements, ranges)
             )
@@ -92,7 +92,7 @@ class Structured:
         for number, position in enumerate(self.positions):
             if isinstance(view := walk.frame.known.get(op.operands[position]), View):
                 is_output = number >= self.input_count
-                if not view.is_sound or (is_output and view.may_be_constant):
+                if not view.is_proved or (is_output and view.may_be_constant):
                     return False
                 if self._reads(number, body) and not walk.is_written(view):
                     return False

@@ -6,7 +6,7 @@ folded as it is built, so most questions are answered by building them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from itertools import count
 from math import inf
@@ -88,10 +88,17 @@ class Symbol(Term):
         self.serial = next(_serials)
 
 
-class Datum(Symbol):
+class FloatTest(Symbol):
     """The result of comparing a float that was just loaded."""
 
     __slots__ = ()
+
+
+class NonAffine(Symbol):
+    """The result of a calculation such as the product of two unknowns."""
+
+    __slots__ = ("operands",)
+    operands: Sequence[Index]
 
 
 class Sum(Term):

@@ -6,50 +6,38 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from math import inf
-from typing import NamedTuple, cast
+from typing import cast
 
 from memlint.analysis.accesses.contents import Read
 from memlint.analysis.accesses.integers import ROOMY_WIDTH, Integers
+from memlint.analysis.accesses.lanes import PassedVector, result_lane
 from memlint.analysis.accesses.scopes import EVERY_LOOP, Scope
 from memlint.analysis.accesses.terms import (
     MAX_WEIGHT,
-    Datum,
+    FloatTest,
     Index,
     Origin,
     Symbol,
     Term,
     all_of,
-    any_of,
     at_least,
-    below,
     equal,
     maximum,
     minimum,
-    select,
     weight,
 )
-from memlint.analysis.accesses.views import Buffer, Indices, View, flattened, frozen, unflattened
+from memlint.analysis.accesses.views import Buffer, Indices, View, frozen
 from memlint.dialects import spelling, subscripts
-from memlint.dialects.arithmetic import AFFINE, Calculation, Computes
+from memlint.dialects.arithmetic import AFFINE, Computes
 from memlint.dialects.indexing import Gives
 from memlint.dialects.subscripts import Applied, Bound
 from memlint.flow.arithmetic import calculation, constant
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
-from memlint.ir.types import Integer, MemRef, Type, Vector
+from memlint.ir.types import Integer, MemRef, Type
 
 _OF_A_MEMREF = (Computes.DIMENSION, Computes.RANK)
 _LEAST = {Gives.BLOCK_ID: 0, Gives.THREAD_ID: 0, Gives.GRID_SIZE: 1, Gives.BLOCK_SIZE: 1, Gives.VSCALE: 1}
-# Of the ops that are read to know one lane of a vector, and of the elements of a constant one.
-_MAX_LANE_OPS = 40
-_MAX_LANES = 64
-
-
-class Elsewhere(NamedTuple):
-    """A vector that was passed on from another value."""
-
-    frame: Frame
-    value: Value
 
 
 class Frame:
@@ -57,7 +45,7 @@ class Frame:
         self.program = program
         self.integers = integers
         self.calls = calls
-        self.known: dict[Value, Index | View | Elsewhere] = {}
+        self.known: dict[Value, Index | View | PassedVector] = {}
         # Of each block that has been entered.
         self.scopes: dict[Block, Scope] = {}
         # The values that may hold unwritten elements.
@@ -159,7 +147,7 @@ class Frame:
             case Computes.COMPARE_FLOATS:
                 makers = (it.owner for it in op.operands if isinstance(it.owner, Operation))
                 is_loaded = any(self.program.effects(it).indexing.access for it in makers)
-                return (Datum if is_loaded else Symbol)(Origin.OPAQUE, self.depth_of(value), 0, 1)
+                return (FloatTest if is_loaded else Symbol)(Origin.OPAQUE, self.depth_of(value), 0, 1)
             case Computes.CONSTANT | Computes.ZERO:
                 return constant(self.program, op)
             case Computes.DIMENSION | Computes.RANK:
@@ -180,6 +168,8 @@ class Frame:
         return view.sizes[axis] if isinstance(axis, int) and 0 <= axis < len(view.sizes) else None
 
     def _given(self, op: Operation, gives: Gives, result: int) -> Index | None:
+        if gives is Gives.EXTRACTION:
+            return result_lane(self, op, ())
         if gives in (Gives.LINEARIZED, Gives.DELINEARIZED):
             return self._in_basis(op, gives, result)
         axis, given = axis_of(op), self.given.get(gives, ())
@@ -190,90 +180,21 @@ class Frame:
     def _in_basis(self, op: Operation, gives: Gives, result: int) -> Index | None:
         if (listed := subscripts.basis(op)) is None:
             return None
-        indices = list(
-            map(self.integer, op.operands[: sum(isinstance(it, Value) for it in listed) * -1 or None])
-        )
+        count = len(op.operands) - sum(isinstance(it, Value) for it in listed)
+        indices = list(map(self.integer, op.operands[:count]))
         rank = len(indices if gives is Gives.LINEARIZED else op.results)
         # The outermost size may be left out, and counts for nothing.
         sizes = [1, *map(self.number, listed)][-rank:]
         if len(sizes) < rank or not indices:
             return None
+        number, integers = indices[0], self.integers
         if gives is Gives.LINEARIZED:
-            return flattened(indices, sizes)
-        parts = unflattened(indices[0], sizes)
-        return parts[result] if parts else None
-
-    # Vectors
-
-    def lane(self, value: Value, lanes: Indices, budget: Iterator[int] | None = None) -> Index | None:
-        """One element of a vector of integers or flags."""
-        budget = budget or iter(range(_MAX_LANE_OPS))
-        found, op = self.known.get(value), value.owner
-        if isinstance(found, Elsewhere):
-            return found.frame.lane(found.value, lanes, budget)
-        if not isinstance(op, Operation) or next(budget, None) is None:
-            return None
-        effects = self.program.effects(op)
-        vector = next((it for it in reversed(spelling.written_types(op)) if isinstance(it, Vector)), None)
-        if not (vector and vector.shape is not None and len(vector.shape) == len(lanes)):
-            return None
-        match effects.indexing.gives or effects.computes:
-            case Gives.PREFIX_MASK:
-                return self._prefix(op, vector, lanes)
-            case Gives.LANE_NUMBERS:
-                return lanes[0] if lanes else None
-            case Gives.BROADCAST if op.operands and isinstance(self.program.type_of(op.operands[0]), Integer):
-                return self.integer(op.operands[0])
-            case Gives.INSERTION if len(op.operands) >= 2:
-                [position] = subscripts.mixed_lists(op, "static_position") or [[]]
-                rest = self.lane(op.operands[1], lanes, budget)
-                if rest is not None and len(position) == len(lanes):
-                    is_there = all_of(*map(equal, lanes, map(self.number, position)))
-                    return select(is_there, self.integer(op.operands[0]), rest)
-            case Computes.CONSTANT:
-                return _listed_lane(op, vector, lanes)
-            case Computes() as computes if len(op.operands) == 2 and isinstance(vector.element, Integer):
-                left, right = (self.lane(operand, lanes, budget) for operand in op.operands)
-                predicate = spelling.predicate(op) if computes is Computes.COMPARE else ""
-                if left is not None and right is not None and predicate is not None:
-                    width = vector.element.width or 64
-                    return self.integers.calculate(
-                        Calculation(computes, width, width, predicate), [left, right]
-                    )
-        return None
-
-    def _prefix(self, op: Operation, vector: Vector, lanes: Indices) -> Index | None:
-        if op.operands:
-            return all_of(*map(below, lanes, map(self.integer, op.operands)))
-        [sizes] = subscripts.mixed_lists(op, "mask_dim_sizes") or [[]]
-        if len(sizes) != len(lanes):
-            return None
-        # A scalable dimension is set in full or not at all.
-        return all_of(
-            *(
-                at_least(size, 1) if is_scalable else below(lane, size)
-                for lane, size, is_scalable in zip(
-                    lanes, map(self.number, sizes), vector.scalable, strict=True
-                )
-            )
-        )
-
-
-def _listed_lane(op: Operation, vector: Vector, lanes: Indices) -> Index | None:
-    numbers = spelling.array_of(spelling.literal(op), int)
-    if not numbers or len(set(numbers)) == 1:
-        return numbers[0] if numbers else None
-    lane = flattened(lanes, [size or 0 for size in vector.shape or ()])
-    if lane is None or len(numbers) > _MAX_LANES:
-        return None
-    if set(numbers) == {0, 1}:
-        return any_of(*(equal(lane, position) for position, number in enumerate(numbers) if number))
-    stride = numbers[1] - numbers[0]
-    result: Index = numbers[0] + lane * stride
-    for position, number in enumerate(numbers):
-        if number != numbers[0] + position * stride:
-            result = select(equal(lane, position), number, result)
-    return result
+            for index, size in zip(indices[1:], sizes[1:], strict=True):
+                number = integers.product(number, size) + index
+            return number
+        for size in sizes[:result:-1]:
+            number = integers.binary(Computes.FLOOR_DIVIDE, number, size)
+        return integers.binary(Computes.REMAINDER_UNSIGNED, number, sizes[result]) if result else number
 
 
 def interval_of(type_: Type | None) -> tuple[float, float]:

@@ -23,8 +23,8 @@ class View:
     __slots__ = (
         "buffers",
         "chain",
-        "is_moved",
-        "is_sound",
+        "is_proved",
+        "is_shifted",
         "is_whole",
         "may_be_constant",
         "op",
@@ -40,7 +40,7 @@ class View:
         sources: Sequence[tuple[Index, View]],
         step: Step | None = None,
         is_whole: bool = True,
-        is_sound: bool = True,
+        is_proved: bool = True,
     ) -> None:
         self.op = op
         # A tuple if all are constant; None if not even its rank is known.
@@ -52,17 +52,17 @@ class View:
         # It has each element of its buffer once.
         self.is_whole = is_whole
         # It is proved to lie within its buffer.
-        self.is_sound = is_sound
+        self.is_proved = is_proved
         # Its pointer is not that of its buffer.
-        self.is_moved = False
+        self.is_shifted = False
         self.may_be_constant = False
         self.chain = 0
         # One for each way to a buffer.
         self.buffers: tuple[Buffer, ...] = ()
         for _, source in sources:
             self.is_whole &= source.is_whole
-            self.is_sound &= source.is_sound
-            self.is_moved |= source.is_moved
+            self.is_proved &= source.is_proved
+            self.is_shifted |= source.is_shifted
             self.may_be_constant |= source.may_be_constant
             self.chain = max(self.chain, source.chain + 1)
             self.buffers += source.buffers
@@ -162,7 +162,7 @@ def unflattened(number: Index | None, sizes: Indices) -> Indices | None:
 
 def address(view: View, indices: Indices) -> Index | None:
     """How many elements after its buffer's pointer an element lies."""
-    match () if view.is_moved else locate(view, indices):
+    match () if view.is_shifted else locate(view, indices):
         case [Place(_, Buffer(type=MemRef(layout=Strided(strides, offset))), [*coordinates])]:
             return dot(coordinates, strides, offset)
         case [Place(_, Buffer(is_dense=True, sizes=[*sizes]), [*coordinates])]:

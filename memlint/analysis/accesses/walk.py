@@ -8,7 +8,8 @@ from memlint.analysis.accesses.contents import Contents, Read, Suspect, Write
 from memlint.analysis.accesses.faults import Act
 from memlint.analysis.accesses.integers import Integers
 from memlint.analysis.accesses.record import Record, Site
-from memlint.analysis.accesses.scopes import Counter, Scope, unknowns_of
+from memlint.analysis.accesses.scopes import Counter, Scope
+from memlint.analysis.accesses.shapes import Shapes
 from memlint.analysis.accesses.terms import Index, Origin, Symbol, low, minimum
 from memlint.analysis.accesses.values import Frame
 from memlint.analysis.accesses.views import Buffer, Indices, View, locate
@@ -19,11 +20,11 @@ from memlint.ir.statement import Statement
 Handler = Callable[["Walk", Operation], None]
 
 
-class Unfollowed(Exception):
+class Irreducible(Exception):
     """The function has a loop with several entries."""
 
 
-class Ended(Exception):
+class Unreachable(Exception):
     """Nothing gets past this op."""
 
 
@@ -49,7 +50,8 @@ class Walk:
         self.handlers = handlers
         # Nothing in the module calls the function, so its parameters are the inputs of the program.
         self.is_outermost = is_outermost
-        self.frame = Frame(record.program, Integers(), ())
+        self.integers = Integers()
+        self.frame = Frame(record.program, self.integers, ())
         self.scope = Scope(None)
         # What the op around gives to the vector op inside.
         self.mask: Value | None = None
@@ -59,15 +61,14 @@ class Walk:
         # The number of the last event.
         self.now = 0
         # When the region began that may run at any time. It is not known what it finds in older buffers.
-        self.horizon = 0
+        self.deferred_at = 0
         self.contents: dict[Buffer, Contents] = {}
         self.globals: dict[Operation, Buffer] = {}
         # The globals that the next call of an unknown function may be the first to write.
         self.exposed: list[Buffer] = []
         # Those that may see unwritten elements.
         self.reads: list[Read] = []
-        # For each parameter, those that size some allocation together with it.
-        self._shapes: dict[Symbol, set[Symbol]] = {}
+        self.shapes = Shapes()
 
     # Control
 
@@ -79,7 +80,7 @@ class Walk:
             for op in block.operations:
                 if handler := handlers[op.head] if op.head in handlers else handlers.of(op):
                     handler(self, op)
-        except Ended:
+        except Unreachable:
             return False
         return True
 
@@ -104,6 +105,7 @@ class Walk:
         elif isinstance(step, int) and step > 0:
             counter = Counter(lower, upper, step, self.scope.loops + 1, op)
         else:
+            self.integers.is_approximate = True
             counter = Counter(lower, upper, 1, self.scope.loops + 1, op, Origin.OPAQUE)
         if op and shortest < longest:
             self.open_loops.append(counter)
@@ -116,7 +118,7 @@ class Walk:
         self.scope = Scope(self.scope, counter)
         return counter
 
-    def spread(self, sizes: Iterable[Index]) -> list[Index] | None:
+    def enter_elements(self, sizes: Iterable[Index]) -> list[Index] | None:
         """Enters a loop for each size. None if there is no element."""
         indices = []
         for size in sizes:
@@ -142,21 +144,17 @@ class Walk:
         self.now += 1
         self.contents[buffer] = Contents(buffer, self.now, is_full)
         if isinstance(buffer.sizes, list):
-            numbers = {it for it in unknowns_of(*buffer.sizes) if it.origin is Origin.NUMBER}
-            for number in numbers:
-                self._shapes.setdefault(number, set()).update(numbers)
-
-    def are_one_shape(self, unknowns: set[Symbol], view: View) -> bool:
-        """They size an allocation together, or the one sizes this buffer: any values are meant to do."""
-        if len(unknowns) == 1 and not any(unknowns <= unknowns_of(*it.sizes or ()) for it in view.buffers):
-            return False
-        return bool(unknowns) and all(unknowns <= self._shapes.get(it, set()) for it in unknowns)
+            self.shapes.add(buffer)
 
     def is_written(self, view: View) -> bool:
         """Or else that is not for a read here to tell."""
         for buffer in view.buffers:
             contents = self.contents.get(buffer)
-            if contents and contents.born > self.horizon and not contents.is_written(self.scope, self.now):
+            if (
+                contents
+                and contents.born > self.deferred_at
+                and not contents.is_written(self.scope, self.now)
+            ):
                 return False
         return True
 
@@ -166,7 +164,7 @@ class Walk:
         for place in () if self.is_written(site.view) else locate(site.view, indices):
             if not self.is_written(place.buffer):
                 contents = self.contents[place.buffer]
-                if (gaps := contents.gaps(self.scope, place.coordinates)) != [] or contents.stained_at:
+                if (gaps := contents.gaps(self.scope, place.coordinates)) != [] or contents.tainted_at:
                     suspects.append(Suspect(place, gaps))
         if not suspects:
             return None
@@ -185,7 +183,7 @@ class Walk:
             source.copies.append(write)
         for buffer in site.view.buffers:
             if contents := self.contents.get(buffer):
-                contents.add(write, may_stain=bool(source))
+                contents.add(write, may_taint=bool(source))
         return write
 
     def fill(self, site: Site) -> None:
@@ -193,21 +191,21 @@ class Walk:
         view, outer = site.view, self.scope
         if view.is_whole and len(view.buffers) == 1:
             self.write(site, None)
-        elif (indices := self.spread(view.sizes or ())) is not None:
+        elif (indices := self.enter_elements(view.sizes or ())) is not None:
             self.write(site, indices)
         self.leave(outer)
 
-    def lose(self, view: View) -> None:
+    def escape(self, view: View) -> None:
         """From now on, anything may be written to it."""
         for buffer in view.buffers:
-            if (contents := self.contents.get(buffer)) and not contents.is_lost:
+            if (contents := self.contents.get(buffer)) and not contents.has_escaped:
                 if buffer.op and self.scope.loops > buffer.scope.loops:
                     # The reads of later trips have been met already.
                     self.write(Site(buffer.op, (), Act.WRITES, buffer.name, buffer), None)
-                contents.lose(self.now)
+                contents.escape(self.now)
 
-    def lose_all(self, values: Iterable[Value], frame: Frame | None = None) -> None:
+    def escape_all(self, values: Iterable[Value], frame: Frame | None = None) -> None:
         known = (frame or self.frame).known
         for value in values:
             if isinstance(view := known.get(value), View):
-                self.lose(view)
+                self.escape(view)

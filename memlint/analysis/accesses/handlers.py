@@ -6,7 +6,7 @@ from memlint.analysis.accesses import allocation, control, elements, loops, resh
 from memlint.analysis.accesses.passing import pass_one_of
 from memlint.analysis.accesses.structured import Structured
 from memlint.analysis.accesses.terms import holds, negation
-from memlint.analysis.accesses.walk import Ended, Handler, Walk
+from memlint.analysis.accesses.walk import Handler, Unreachable, Walk
 from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import PARENT, Control, Effects
@@ -75,7 +75,7 @@ def _by_graph(effects: Effects, walk: Walk, op: Operation) -> None:
     if graph == _WHILE and len(op.regions) == 2:
         loops.conditional(walk, op)
         return
-    walk.lose_all(op.operands)
+    walk.escape_all(op.operands)
     if graph == _ONCE and not effects.lingers:
         control.run_once(walk, op)
     else:
@@ -88,13 +88,13 @@ def _both(first: Handler, second: Handler, walk: Walk, op: Operation) -> None:
 
 
 def _stop(walk: Walk, op: Operation) -> None:
-    raise Ended
+    raise Unreachable
 
 
 def _assert(walk: Walk, op: Operation) -> None:
     for flag in select(op.operands, walk.program.effects(op).asserts):
         if not walk.narrow(holds(walk.frame.integer(flag)), is_fact=True):
-            raise Ended
+            raise Unreachable
 
 
 def _select(walk: Walk, op: Operation) -> None:
@@ -105,4 +105,4 @@ def _select(walk: Walk, op: Operation) -> None:
 
 def _hand_over(selector: Selector, walk: Walk, op: Operation) -> None:
     """The op may write to these operands, or let someone else do so."""
-    walk.lose_all(select(op.operands, selector))
+    walk.escape_all(select(op.operands, selector))

@@ -1,19 +1,21 @@
 """Walks each function that may be called from outside, with unknown arguments."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from functools import partial
 
-from memlint.analysis.accesses.blanks import find_blank_reads
 from memlint.analysis.accesses.control import run_region
-from memlint.analysis.accesses.faults import Accesses
-from memlint.analysis.accesses.plans import plan
+from memlint.analysis.accesses.faults import Accesses, Witness
+from memlint.analysis.accesses.handlers import plan
+from memlint.analysis.accesses.module import has_memref
 from memlint.analysis.accesses.record import Record, Verdict
 from memlint.analysis.accesses.scopes import unknowns_of
-from memlint.analysis.accesses.survey import checked_ops
 from memlint.analysis.accesses.terms import Origin, Symbol
+from memlint.analysis.accesses.unwritten import find_unwritten_reads
 from memlint.analysis.accesses.values import interval_of
 from memlint.analysis.accesses.views import Buffer
-from memlint.analysis.accesses.walk import Handlers, Unfollowed, Walk
+from memlint.analysis.accesses.walk import Handlers, Irreducible, Walk
 from memlint.graphs.functions import Function, Program
 from memlint.ir import Value
 from memlint.ir.types import Integer, MemRef, is_flag
@@ -22,7 +24,7 @@ from memlint.ir.types import Integer, MemRef, is_flag
 _FIRST_BUDGET, _BUDGET_PER_CHARACTER = 500_000, 4
 
 
-def walk_roots(program: Program, functions: list[Function]) -> Accesses:
+def walk_entries(program: Program, functions: list[Function]) -> Accesses:
     """Checks the accesses of these functions."""
     calls, module = program.calls, program.module
     record = Record(program, _FIRST_BUDGET + _BUDGET_PER_CHARACTER * (module.end - module.start))
@@ -62,19 +64,40 @@ def _is_named(program: Program, function: Function) -> bool:
 def _walk_from(walk: Walk, function: Function) -> None:
     program, record = walk.program, walk.record
     record.entered.add(function)
-    with suppress(Unfollowed, RecursionError, OverflowError):
+    refusals = record.solver.refusals
+    with suppress(Irreducible, RecursionError, OverflowError):
         if not function.is_damaged:
-            _run(walk, function)
+            _run(walk, function, {})
+            if walk.integers.is_approximate or record.solver.refusals > refusals:
+                _try_samples(walk, function)
             return
     record.skipped += program.calls.callees[function]
-    for ops in checked_ops(program, function):
-        for op in ops if program.effects(ops[0]).indexing.access else ():
-            record.count(op, Verdict.UNDECIDED)
+    for ops in program.ops_of(function).values():
+        if program.effects(ops[0]).indexing.access and has_memref(program, ops[0]):
+            for op in ops:
+                record.count(op, Verdict.UNDECIDED)
 
 
-def _run(walk: Walk, function: Function) -> None:
+def _try_samples(general: Walk, function: Function) -> None:
+    """With numbers for its sizes the function is affine. That proves nothing, but what goes wrong is real."""
+    record = general.record
+    for sample in general.shapes.samples():
+        trial = copy(record)
+        trial.verdicts, trial.faults, trial.skipped = {}, dict(record.faults), []
+        _run(Walk(trial, general.handlers, is_outermost=True), function, sample)
+        record.budget = trial.budget
+        for key, fault in trial.faults.items():
+            if key not in record.faults and fault.allocation in general.shapes.allocations:
+                inputs = (*sample.items(), *fault.witness.inputs)
+                record.report(fault._replace(witness=Witness(False, inputs, fault.witness.trips)))
+
+
+def _run(walk: Walk, function: Function, sample: Mapping[str, int]) -> None:
     for parameter in function.body.blocks[0].arguments:
-        _bind(walk, parameter)
+        if parameter.name in sample:
+            walk.frame.known[parameter] = sample[parameter.name]
+        else:
+            _bind(walk, parameter)
     for way in run_region(walk, function.body):
         for view in filter(None, map(walk.frame.view, way.values)):
             for buffer in view.buffers:
@@ -82,7 +105,7 @@ def _run(walk: Walk, function: Function) -> None:
     looped_over = unknowns_of(*walk.open_loops) if walk.postponed else set()
     for solve in walk.postponed:
         solve(looped_over)
-    find_blank_reads(walk)
+    find_unwritten_reads(walk)
 
 
 def _bind(walk: Walk, parameter: Value) -> None:

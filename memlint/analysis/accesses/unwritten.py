@@ -48,7 +48,7 @@ from memlint.ir import Operation
 _FIRST_BUDGET, _BUDGET_PER_ACCESS, _COST_OF_HOLE = 20_000, 30, 25
 _MAX_COPYING_OPS = 24
 # A read is compared with so many of the latest copies of blank elements.
-_MAX_STAINS = 4
+_MAX_TAINTS = 4
 
 
 class _Blank(NamedTuple):
@@ -65,13 +65,13 @@ class _Blank(NamedTuple):
         return self._replace(points=self.points.substituted(values), coordinates=coordinates)
 
 
-def find_blank_reads(walk: Walk) -> None:
+def find_unwritten_reads(walk: Walk) -> None:
     search = _Search(walk)
     for read in walk.reads:
         with suppress(GaveUp):
             if read.scope.height <= MAX_HEIGHT:
                 search.follow(read)
-    for buffer in search.stains:
+    for buffer in search.taints:
         with suppress(GaveUp):
             if walk.is_outermost and buffer.outlives and buffer not in search.reported:
                 search.hand_out(buffer)
@@ -80,8 +80,9 @@ def find_blank_reads(walk: Walk) -> None:
 class _Search:
     def __init__(self, walk: Walk) -> None:
         self.walk = walk
+        self.solver = walk.record.solver
         # The writes that copy blank elements to each buffer.
-        self.stains: dict[Buffer, list[tuple[Write, _Blank]]] = {}
+        self.taints: dict[Buffer, list[tuple[Write, _Blank]]] = {}
         self.reported: set[Buffer] = set()
         self.budgets: dict[Contents, int] = {}
 
@@ -99,7 +100,7 @@ class _Search:
                 if use and self._report(read, suspect.place.buffer, blank, use):
                     return
                 if not use and len(blank.copies) < _MAX_COPYING_OPS and not blank.points.is_empty():
-                    self._stain(read, blank)
+                    self._taint(read, blank)
 
     def _uses(self, read: Read) -> Iterator[Scope]:
         """Where something is computed from what it reads."""
@@ -112,23 +113,26 @@ class _Search:
             if scope and scope.height <= MAX_HEIGHT and not (is_copy or self.walk.record.is_dead(user)):
                 yield scope
 
-    def _stain(self, read: Read, blank: _Blank) -> None:
+    def _taint(self, read: Read, blank: _Blank) -> None:
         for write in read.copies:
             lanes = zip(read.lanes, write.lanes, strict=False)
             copied = blank.substituted({old: new for old, new in lanes if isinstance(old, Symbol)})
             copied = copied._replace(copies=(*blank.copies, *dict.fromkeys((read.site.op, write.site.op))))
             for buffer in dict.fromkeys(write.site.view.buffers):
                 contents = self.walk.contents.get(buffer)
-                if contents and contents.lost_at > write.number and write.scope.height <= MAX_HEIGHT:
-                    self.stains.setdefault(buffer, []).append((write, copied))
+                if contents and contents.escaped_at > write.number and write.scope.height <= MAX_HEIGHT:
+                    self.taints.setdefault(buffer, []).append((write, copied))
 
     def hand_out(self, buffer: Buffer) -> None:
         """As if all of it were read at the end."""
         walk = self.walk
         walk.scope = Scope(None)
-        if not walk.contents[buffer].stained_at or (element := walk.spread(buffer.sizes or ())) is None:
+        if (
+            not walk.contents[buffer].tainted_at
+            or (element := walk.enter_elements(buffer.sizes or ())) is None
+        ):
             return
-        end = Event(walk.now + 1, self.stains[buffer][0][0].site, walk.scope)
+        end = Event(walk.now + 1, self.taints[buffer][0][0].site, walk.scope)
         for write, blank in self._copied(end, Place(1, buffer, element), end.scope.condition):
             end.site = write.site._replace(act=Act.HANDS_OUT, name=buffer.name)
             # To return the clone of a blank buffer is no worse than to return that buffer.
@@ -143,14 +147,14 @@ class _Search:
             reached = all_of(reached, *map(inside, element, buffer.sizes or ()))
         if gaps != []:
             is_left = any_of(*(_is_in_box(element or (), gap) for gap in gaps)) if gaps else 1
-            points = Points(all_of(reached, is_left), self._holes(read, place, reached, None))
+            points = Points(self.solver, all_of(reached, is_left), self._holes(read, place, reached, None))
             yield _Blank(points, buffer, element or ())
         if element is not None:
             yield from (blank for _, blank in self._copied(read, place, reached))
 
     def _copied(self, read: Event, place: Place, reached: Index) -> Iterator[tuple[Write, _Blank]]:
         buffer = place.buffer
-        for write, blank in reversed(self.stains.get(buffer, [])[-_MAX_STAINS:]):
+        for write, blank in reversed(self.taints.get(buffer, [])[-_MAX_TAINTS:]):
             for there in locate(write.site.view, write.indices):
                 own = own_symbols(write, there, [*blank.points.symbols, *symbols_of(*blank.coordinates)])
                 is_exact = there.coordinates is not None and all(it.origin is not Origin.OPAQUE for it in own)
@@ -161,7 +165,7 @@ class _Search:
                 if is_copied != 0:
                     source = blank.substituted(copy.values)
                     holes = source.points.holes + self._holes(read, place, is_copied, copy)
-                    points = Points(all_of(is_copied, source.points.condition), holes)
+                    points = Points(self.solver, all_of(is_copied, source.points.condition), holes)
                     yield write, source._replace(points=points)
 
     def _holes(self, read: Event, place: Place, reached: Index, since: Instance | None) -> list[Hole]:
@@ -224,7 +228,7 @@ class _Search:
         """What is read and what is written depend on the same unknowns, and not on two that may be equal."""
         reading = unknowns_of(*blank.coordinates, blank.points.condition)
         writing = unknowns_of(*(hole.condition for hole in blank.points.holes))
-        if self.walk.are_one_shape(reading | writing, blank.buffer):
+        if self.walk.shapes.are_one(reading | writing, blank.buffer):
             return True
         if not reading:
             return all(symbol.origin is Origin.NUMBER for symbol in writing)
