@@ -142,7 +142,7 @@ class Matching:
         self.continues = {it: originals[_rule(it)] for it in news if _rule(it) in originals} | self.continues
 
     def _trace_splitting(self) -> None:
-        """An op has one finding on its accesses, which becomes one for each buffer as the op becomes loops."""
+        """An op has one finding on its accesses. As it becomes loops, each buffer gets its own."""
         split = {
             (_rule(new), new.finding.function, new.op): old
             for new, old in self.continues.items()

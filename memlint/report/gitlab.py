@@ -1,10 +1,9 @@
 """GitLab's Code Quality report."""
 
-import json
-
 from memlint.checking.fingerprints import fingerprints
 from memlint.findings import Level
 from memlint.report import Report
+from memlint.report.json import serialized
 from memlint.report.wording import one_line, printable, repository_names
 
 SEVERITIES = {Level.ERROR: "critical", Level.WARNING: "minor", Level.NOTE: "info"}
@@ -25,4 +24,4 @@ def render(report: Report) -> str:
         }
         for finding, fingerprint in zip(findings, fingerprints(findings, name_of), strict=True)
     ]
-    return json.dumps(issues) + "\n"
+    return serialized(issues)

@@ -28,7 +28,13 @@ def render(report: Report) -> str:
         "preexisting": outcome.preexisting,
         "failures": outcome.failures,
     }
-    return json.dumps(document, check_circular=False) + "\n"
+    return serialized(document)
+
+
+def serialized(document: object, **options: Any) -> str:
+    """With an escape in each `##[` and `##vso[`, which a CI runner would obey anywhere in its log."""
+    text = json.dumps(document, check_circular=False, **options)
+    return text.replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[") + "\n"
 
 
 def _finding(finding: Finding, fingerprint: str) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from memlint.flow.steps import Node
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
 from memlint.report.route import condition_words, edges_taken
-from memlint.report.wording import one_line, printable
+from memlint.report.wording import inert, one_line, printable
 from memlint.unit import Unit
 
 FONT = "Helvetica"
@@ -223,4 +223,4 @@ def _colored(text: str, color: str) -> str:
 
 def _text(text: str) -> str:
     # Graphviz expands `\N` and its like even in HTML labels, and refuses an empty element.
-    return html.escape(printable(text)).replace("\\", "\\\\") or " "
+    return html.escape(inert(text)).replace("\\", "\\\\") or " "

@@ -1,6 +1,5 @@
 """SARIF 2.1.0, within what GitHub code scanning accepts."""
 
-import json
 import os
 import zlib
 from functools import cache
@@ -18,7 +17,7 @@ from memlint.checking.fingerprints import fingerprints
 from memlint.config.paths import repository_root
 from memlint.findings import EXHAUSTION_CWES, Finding, Fix, Label, Level, Place
 from memlint.report import Report
-from memlint.report.json import assumption, cost, coverage
+from memlint.report.json import assumption, cost, coverage, serialized
 from memlint.report.priority import urgency
 from memlint.report.wording import counted, one_line, printable, repository_names
 from memlint.rule import Rule
@@ -109,7 +108,7 @@ class _Log:
             },
         )
         log = om.SarifLog(runs=[run], version="2.1.0", schema_uri=SCHEMA)
-        return json.dumps(log, default=_properties, check_circular=False, separators=(",", ":")) + "\n"
+        return serialized(log, default=_properties, separators=(",", ":"))
 
     def _result(self, finding: Finding, fingerprint: str) -> Any:
         trace, place = finding.trace, finding.place

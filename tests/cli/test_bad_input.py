@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from memlint.report import FORMATS
 from memlint.run import reading
 
 
@@ -116,6 +117,14 @@ def test_escapes_in_names_and_code_are_shown_as_text(memlint, write, leak):
     assert r"// \x1b[2J[/red] \x23#[error]" in out
     assert "\x1b" not in out + err
     assert json.loads(memlint("check", "--format", "json", name).out)["findings"][0]["path"] == name
+
+
+@pytest.mark.parametrize("command", ["graph", *(f"check --format {name}" for name in FORMATS)])
+def test_no_output_holds_a_command_to_a_runner(memlint, write, leak, command):
+    name = write("a.mlir", leak.replace("xf32>", 'xf32> loc("##[error]##vso[task.complete]":1:1)'))
+    out = memlint(*command.split(), name).out
+    assert "[error]" in out
+    assert "##[" not in out and "##vso[" not in out
 
 
 def test_an_output_file_that_cannot_be_written(memlint):

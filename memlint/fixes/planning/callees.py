@@ -91,6 +91,8 @@ class Callees:
             return False
         if function.is_public or function.name[1:] in self.flow.program.referenced:
             return False
+        if not all(end.op for end in self.flow.exits(function.body)):  # Its return is yet to be typed.
+            return False
         count = len(function.type.results)
         return not web.outlived_by and all(
             len(results_of(call)) == len(spelling.signature(call).results) == count

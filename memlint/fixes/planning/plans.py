@@ -45,7 +45,9 @@ class Plan:
         point, value, deallocator, guard = free
         flow, allocation, name = self.webs.flow, self.leaks[0].op, value.name or "the result"
         check_can_split(point)
-        if type(type_ := flow.program.type_of(value)) is not MemRef:
+        if not (type_ := flow.program.type_of(value)):
+            raise NoFixError(f"the type of {name} is not known")
+        if type(type_) is not MemRef:
             if type(type_) is not Pointer or deallocator[0] != "@":
                 raise NoFixError(f"{name} is neither a memref nor a pointer that a function frees")
             if guard is not True:
