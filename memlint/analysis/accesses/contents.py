@@ -86,17 +86,12 @@ class Contents:
         self.is_full, self.tainted_at, self.escaped_at = True, 0, now
 
     def add(self, write: Write, may_taint: bool) -> None:
-        if write.indices is None and write.scope is self.buffer.scope and not self.tainted_at:
-            self.is_full = True
-        else:
-            self.writes.append(write)
+        self.writes.append(write)
         if may_taint and not self.has_escaped:
             self.tainted_at = write.number
 
     def is_written(self, scope: Scope, now: int) -> bool:
         """All of it is, and with nothing that was unwritten itself."""
-        if self.is_full and not self.tainted_at:
-            return True
         self._catch_up(now)
         return not self.tainted_at and self._is_full_in(scope)
 

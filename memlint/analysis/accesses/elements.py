@@ -90,7 +90,7 @@ def _operand(
     frame, value = walk.frame, op.operands[memref.position]
     view = frame.view(value, memref.type)
     if view and view.sizes is not None:
-        indices = list(map(frame.integer, op.operands[memref.position + 1 : memref.end]))
+        indices = frame.integers_of(op.operands[memref.position + 1 : memref.end])
         if memref.map:
             indices = [frame.integers.affine(result, indices) for result in memref.map.results]
         if len(indices) == len(view.sizes):
@@ -108,7 +108,7 @@ def _scalar(plan: _Plan, walk: Walk, op: Operation) -> None:
 def _touch(walk: Walk, plan: _Plan, site: Site, indices: Indices, verdict: Verdict) -> Event | None:
     op, is_inside = site.op, walk.record.settle(site, verdict)
     if plan.access is Access.LOAD:
-        results = walk.record.results_of(op)
+        results = walk.record.results_of(op) if walk.mask else op.results
         return walk.read(site, indices, is_inside, results[0]) if results else None
     if plan.access is Access.TOUCH:
         return None

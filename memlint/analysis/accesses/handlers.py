@@ -6,6 +6,7 @@ from memlint.analysis.accesses import allocation, control, elements, loops, resh
 from memlint.analysis.accesses.passing import pass_one_of
 from memlint.analysis.accesses.structured import Structured
 from memlint.analysis.accesses.terms import holds, negation
+from memlint.analysis.accesses.views import View
 from memlint.analysis.accesses.walk import Handler, Unreachable, Walk
 from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Computes
@@ -31,9 +32,9 @@ def plan(program: Program, op: Operation) -> Handler | None:
         access = elements.plan_access(op, indexing, indexing.access)
         return partial(_both, access, control.run_somehow) if op.regions else access
     if indexing.reshapes:
-        return reshaping.plan_view(program, op, indexing.reshapes) or partial(_hand_over, ALL)
+        return reshaping.plan_view(program, op, indexing.reshapes) or _hand_over(op, ALL)
     if op.regions:
-        return None if effects.control in OWN_CODE else _with_regions(effects)
+        return None if effects.control in OWN_CODE else _with_regions(op, effects)
     if effects.control is Control.CALL:
         return control.call
     if effects.control is Control.STOP:
@@ -54,17 +55,17 @@ def plan(program: Program, op: Operation) -> Handler | None:
     selector = effects.writes + effects.keeps + effects.may_keep + effects.aliases + effects.frees
     if effects.computes or effects.allocates:
         selector = ALL
-    return partial(_hand_over, selector) if selector else None
+    return _hand_over(op, selector)
 
 
-def _with_regions(effects: Effects) -> Handler:
+def _with_regions(op: Operation, effects: Effects) -> Handler:
     match effects.indexing.narrows or effects.control:
         case Narrows.MASK:
             return elements.masking
         case Narrows.GRID:
             return loops.grid
         case Control.FOR | Control.AFFINE_FOR | Control.PARALLEL:
-            return loops.counted
+            return loops.plan_counted(op, effects.control is Control.PARALLEL)
         case Control.IF | Control.AFFINE_IF | Control.SWITCH:
             return control.choose
     return partial(_by_graph, effects)
@@ -103,6 +104,13 @@ def _select(walk: Walk, op: Operation) -> None:
     pass_one_of(walk, op.results, [condition, negation(condition)], [[value] for value in values], walk.frame)
 
 
-def _hand_over(selector: Selector, walk: Walk, op: Operation) -> None:
+def _hand_over(op: Operation, selector: Selector) -> Handler | None:
     """The op may write to these operands, or let someone else do so."""
-    walk.escape_all(select(op.operands, selector))
+    positions = sorted(set(select(range(len(op.operands)), selector)))
+
+    def hand_over(walk: Walk, op: Operation) -> None:
+        for position in positions:
+            if isinstance(view := walk.frame.known.get(op.operands[position]), View):
+                walk.escape(view)
+
+    return hand_over if positions else None

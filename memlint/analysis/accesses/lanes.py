@@ -98,7 +98,7 @@ def _only_stored(frame: Frame, load: Operation) -> Value | None:
     casts = [op for op in slot.users if effects(op).indexing.gives is Gives.VECTOR_ROWS]
     users = [*slot.users, *(user for op in casts for rows in op.results for user in rows.users)]
     match [op for op in users if op not in casts and effects(op).indexing.access is not Access.LOAD]:
-        case [store] if effects(store).indexing.access is Access.STORE and store.operands[1:] == [slot]:
+        case [store] if effects(store).indexing.access is Access.STORE and [*store.operands[1:]] == [slot]:
             stored_in, loaded_in = frame.scopes.get(store.block), frame.scopes.get(load.block)
             if stored_in and loaded_in and store.start < load.start and loaded_in.lies_in(stored_in):
                 return store.operands[0]

@@ -1,28 +1,45 @@
 """Walks the ops that are loops."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from memlint.analysis.accesses.control import run_region, run_somehow
 from memlint.analysis.accesses.passing import pass_on
 from memlint.analysis.accesses.repetition import Repetition, yielded
 from memlint.analysis.accesses.scopes import Counter
 from memlint.analysis.accesses.terms import Index, holds, maximum
-from memlint.analysis.accesses.walk import Walk
+from memlint.analysis.accesses.walk import Handler, Walk
 from memlint.dialects import spelling, subscripts
-from memlint.dialects.effects import Control
 from memlint.dialects.indexing import Gives
 from memlint.graphs.regions import passed_values
 from memlint.ir import Operation, Value
 
 
-def counted(walk: Walk, op: Operation) -> None:
-    """A loop whose bounds are stated, with one counter or several."""
+def plan_counted(op: Operation, is_parallel: bool) -> Handler:
+    """For a loop whose bounds are stated, with one counter or several."""
+    is_plain = subscripts.loop_ranges(op) == [tuple(op.operands)]
+    return _plain if is_plain and not is_parallel else partial(_counted, is_parallel)
+
+
+def _plain(walk: Walk, op: Operation) -> None:
+    """Most loops have just their three bounds as operands, and a body of one block."""
+    blocks, outer = op.regions[0].blocks, walk.scope
+    if len(blocks) > 1 or len(blocks[0].arguments) != 1:
+        _counted(False, walk, op)
+        return
+    lower, upper, step = walk.frame.integers_of(op.operands)
+    if (counter := walk.enter_loop(lower, upper, step, op)) is not None:
+        walk.frame.known[blocks[0].arguments[0]] = counter
+        walk.run(blocks[0])
+        walk.leave(outer)
+
+
+def _counted(is_parallel: bool, walk: Walk, op: Operation) -> None:
     ranges, body = subscripts.loop_ranges(op), op.regions[0]
     arguments, frame, outer = body.blocks[0].arguments, walk.frame, walk.scope
     if not ranges or len(ranges) > len(arguments):
         _unknown(walk, op)
         return
-    is_parallel = walk.program.effects(op).control is Control.PARALLEL
     carried = () if is_parallel else arguments[len(ranges) :]
     initial = op.operands[len(op.operands) - len(carried) :]
     if carried:
@@ -43,8 +60,6 @@ def counted(walk: Walk, op: Operation) -> None:
             walk.scope.counter.is_parallel = True
     if carried:
         _carrying(walk, op, carried, walk.scope.counter if walk.scope is not outer else None)
-    elif len(body.blocks) == 1 and not op.results:
-        walk.run(body.blocks[0])
     else:
         for way in run_region(walk, body):
             walk.escape_all(way.values)

@@ -11,6 +11,7 @@ from memlint.analysis.accesses.record import Verdict
 from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter
 from memlint.analysis.accesses.terms import Index, times
 from memlint.analysis.accesses.views import (
+    Buffer,
     Indices,
     Step,
     View,
@@ -30,7 +31,7 @@ from memlint.ir.affine import Input
 from memlint.ir.types import Float, Integer, MemRef, Strided, Type, Vector, is_same
 
 # What these do depends on their text and on the sizes of their source alone.
-_BY_SIZES = (Reshapes.SLICE, Reshapes.EXPAND, Reshapes.COLLAPSE, Reshapes.PERMUTE)
+_BY_SIZES = (Reshapes.SLICE, Reshapes.EXPAND, Reshapes.COLLAPSE, Reshapes.PERMUTE, Reshapes.STRIDED)
 _LISTS = ("static_offsets", "static_sizes", "static_strides")
 
 
@@ -237,10 +238,10 @@ class _Reshaping:
 
     def strided(self) -> View | None:
         """Its offset and strides count from the pointer of the buffer, whatever the source's are."""
-        lists = self.lists(*_LISTS)
+        lists, number_of = subscripts.mixed_lists(self.op, *_LISTS), self.walk.frame.number
         if not lists or list(map(len, lists)) != [1, len(self.shape), len(self.shape)]:
             return None
-        [offset], sizes, strides = lists
+        sizes = list(map(number_of, lists[1]))
         buffer, *others = self.source.buffers
         limits = buffer.sizes
         is_same_element = buffer.type and is_same(buffer.type.element, self.type.element)
@@ -254,6 +255,7 @@ class _Reshaping:
             or self.source.is_shifted
         ):
             return self.view(sizes, lambda _: None, False, Verdict.UNDECIDED)
+        offset, strides = number_of(lists[0][0]), list(map(number_of, lists[2]))
 
         def number(indices: Indices) -> Index | None:
             return dot(indices, strides, offset)
@@ -330,18 +332,19 @@ def plan_view(program: Program, op: Operation, reshapes: Reshapes) -> Handler | 
     written = next((it for it in spelling.written_types(op) if isinstance(it, MemRef)), None)
 
     # The views that were found to lie within a source of these constant sizes.
-    sound: dict[Indices, View] = {}
+    proved: dict[Indices, View] = {}
     is_static = reshapes in _BY_SIZES and len(op.operands) == 1
 
     def reshape(walk: Walk, op: Operation) -> None:
         source = walk.frame.view(op.operands[0], written)
-        sizes = source.sizes if source and is_static and isinstance(source.sizes, tuple) else None
-        if source and sizes and (like := sound.get(sizes)):
+        is_told = is_static and (reshapes is not Reshapes.STRIDED or isinstance(source, Buffer))
+        sizes = source.sizes if source and is_told and isinstance(source.sizes, tuple) else None
+        if source and sizes and (like := proved.get(sizes)):
             view: View | None = View(op, like.sizes, [(1, source)], like.step, like.is_whole)
         else:
             view = source and make(_Reshaping(walk, op, source, type_))
             if view and sizes and view.is_proved and walk.scope.height == 0 and source and source.is_whole:
-                sound[sizes] = view
+                proved[sizes] = view
         if view:
             walk.frame.known[op.results[0]] = view
         else:

@@ -75,31 +75,34 @@ class Structured:
                     else:
                         # The op requires its sizes to be those of the loops.
                         walk.leave(outer)
-                        walk.fill(operand.site)
+                        walk.fill(op, op.operands[self.positions[operand.number]], operand.site.view)
             if _fit(operands, maps, elements, ranges):
                 self.fitting.add(self._key(walk, op))
         walk.leave(outer)
 
     def _key(self, walk: Walk, op: Operation) -> tuple[object, ...]:
         views = map(walk.frame.known.get, op.operands)
-        return op.tail, *[isinstance(it, View) and isinstance(it.sizes, tuple) and it.sizes for it in views]
+        return op.tail, *[isinstance(it, View) and type(it.sizes) is tuple and it.sizes for it in views]
 
     def _repeats(self, walk: Walk, op: Operation, body: Block | None) -> bool:
         """Does all there is to do, if the same sizes have fitted before and what it reads is written."""
         if not self.fitting or self._key(walk, op) not in self.fitting:
             return False
-        outputs = []
+        outputs, known = [], walk.frame.known
         for number, position in enumerate(self.positions):
-            if isinstance(view := walk.frame.known.get(op.operands[position]), View):
-                is_output = number >= self.input_count
-                if not view.is_proved or (is_output and view.may_be_constant):
-                    return False
-                if self._reads(number, body) and not walk.is_written(view):
-                    return False
-                if is_output:
-                    outputs.append(walk.site(op, Act.WRITES, op.operands[position], view))
-        for site in outputs:
-            walk.fill(site)
+            if not isinstance(view := known.get(op.operands[position]), View):
+                continue
+            if number < self.input_count:
+                is_plain = walk.is_written(view) or not self._reads(number, body)
+            else:
+                is_plain = not view.may_be_constant and (
+                    not self._reads(number, body) or walk.is_written(view)
+                )
+                outputs.append((op.operands[position], view))
+            if not (is_plain and view.is_proved):
+                return False
+        for output in outputs:
+            walk.fill(op, *output)
         walk.record.count(op, Verdict.PROVED)
         return True
 
@@ -108,8 +111,11 @@ class Structured:
             return bool(body) or number not in select(range(self.input_count), self.indexing.shape_only)
         if not body:
             return self.indexing.accumulates
-        argument = body.arguments[number : number + 1]
-        return bool(argument) and any(op.regions or argument[0] in op.operands for op in body.operations)
+        for argument in body.arguments[number : number + 1]:
+            for op in body.operations:
+                if op.regions or argument in op.operands:
+                    return True
+        return False
 
     def _operands(self, walk: Walk, op: Operation) -> list[_Operand]:
         """The memrefs; none unless all outputs are memrefs."""

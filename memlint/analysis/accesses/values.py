@@ -11,12 +11,13 @@ from typing import cast
 from memlint.analysis.accesses.contents import Read
 from memlint.analysis.accesses.integers import ROOMY_WIDTH, Integers
 from memlint.analysis.accesses.lanes import PassedVector, result_lane
-from memlint.analysis.accesses.scopes import EVERY_LOOP, Scope
+from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter, Scope
 from memlint.analysis.accesses.terms import (
     MAX_WEIGHT,
     FloatTest,
     Index,
     Origin,
+    Sum,
     Symbol,
     Term,
     all_of,
@@ -36,6 +37,7 @@ from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Integer, MemRef, Type
 
+_INDICES = frozenset((int, Counter, Sum))
 _OF_A_MEMREF = (Computes.DIMENSION, Computes.RANK)
 _LEAST = {Gives.BLOCK_ID: 0, Gives.THREAD_ID: 0, Gives.GRID_SIZE: 1, Gives.BLOCK_SIZE: 1, Gives.VSCALE: 1}
 
@@ -94,6 +96,15 @@ class Frame:
 
     # Integers
 
+    def integers_of(self, values: Sequence[Value]) -> list[Index]:
+        """Nearly all are known already."""
+        found = [*map(self.known.get, values)]
+        return (
+            cast("list[Index]", found)
+            if _INDICES.issuperset(map(type, found))
+            else [*map(self.integer, values)]
+        )
+
     def integer(self, value: Value) -> Index:
         found = self.known.get(value)
         if isinstance(found, (int, Term)):
@@ -115,7 +126,7 @@ class Frame:
         return result
 
     def results(self, applied: Applied) -> list[Index]:
-        inputs = list(map(self.integer, applied.operands))
+        inputs = self.integers_of(applied.operands)
         return [self.integers.affine(result, inputs) for result in applied.map.results]
 
     def number(self, bound: Bound, is_lower: bool = False) -> Index:

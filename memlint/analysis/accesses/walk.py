@@ -150,11 +150,9 @@ class Walk:
         """Or else that is not for a read here to tell."""
         for buffer in view.buffers:
             contents = self.contents.get(buffer)
-            if (
-                contents
-                and contents.born > self.deferred_at
-                and not contents.is_written(self.scope, self.now)
-            ):
+            if not contents or (contents.is_full and not contents.tainted_at):
+                continue
+            if contents.born > self.deferred_at and not contents.is_written(self.scope, self.now):
                 return False
         return True
 
@@ -186,13 +184,17 @@ class Walk:
                 contents.add(write, may_taint=bool(source))
         return write
 
-    def fill(self, site: Site) -> None:
+    def fill(self, op: Operation, operand: Value, view: View) -> None:
         """Writes all of the view."""
-        view, outer = site.view, self.scope
+        outer = self.scope
         if view.is_whole and len(view.buffers) == 1:
-            self.write(site, None)
+            contents = self.contents.get(view.buffers[0])
+            if contents and outer is contents.buffer.scope and not contents.tainted_at:
+                contents.is_full = True
+            elif contents:
+                self.write(self.site(op, Act.WRITES, operand, view), None)
         elif (indices := self.enter_elements(view.sizes or ())) is not None:
-            self.write(site, indices)
+            self.write(self.site(op, Act.WRITES, operand, view), indices)
         self.leave(outer)
 
     def escape(self, view: View) -> None:
