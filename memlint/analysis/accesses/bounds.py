@@ -85,7 +85,11 @@ def require(
     wanted = all_of(*(it for it in operands_of(Kind.ALL, wanted) if not _follows(it, guards, budget)))
     if wanted == 1:
         return Verdict.PROVED
-    return _Demand(walk, site, index, size, dimension, wanted, matters).decide(walk, unknowns_of(*guards))
+    demand = _Demand(walk, site, index, size, dimension, wanted, matters)
+    verdict = demand.decide(walk, unknowns_of(*guards))
+    if verdict and all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing):
+        walk.exactly_judged.add(site.op)
+    return verdict
 
 
 def _follows(condition: Index, guards: set[Index], budget: Iterator[int]) -> bool:

@@ -6,7 +6,7 @@ from copy import copy
 from functools import partial
 
 from memlint.analysis.accesses.control import run_region
-from memlint.analysis.accesses.faults import Accesses, Witness
+from memlint.analysis.accesses.faults import Accesses, AccessKind, Witness
 from memlint.analysis.accesses.handlers import plan
 from memlint.analysis.accesses.module import has_memref
 from memlint.analysis.accesses.record import Record, Verdict
@@ -87,7 +87,8 @@ def _try_samples(general: Walk, function: Function) -> None:
         _run(Walk(trial, general.handlers, is_outermost=True), function, sample)
         record.budget = trial.budget
         for key, fault in trial.faults.items():
-            if key not in record.faults and fault.allocation in general.shapes.allocations:
+            is_judged = fault.kind is AccessKind.OUT_OF_BOUNDS and fault.op in general.exactly_judged
+            if key not in record.faults and not is_judged and fault.allocation in general.shapes.allocations:
                 inputs = (*sample.items(), *fault.witness.inputs)
                 record.report(fault._replace(witness=Witness(False, inputs, fault.witness.trips)))
 

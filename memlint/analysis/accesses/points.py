@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
 from math import inf
 from typing import NamedTuple, TypeVar
 
@@ -18,6 +18,7 @@ from memlint.analysis.accesses.terms import (
     Symbol,
     all_of,
     negation,
+    operands_of,
     substituted,
     symbols_of,
     weight,
@@ -214,15 +215,15 @@ def _name(symbol: Symbol) -> str:
 def _read(condition: Index, shared: Collection[Symbol]) -> IslSet:
     """The values of the shared symbols for which the others can meet the condition."""
     writer = _Writer()
-    clauses = [writer.condition(condition), *writer.definitions]
     own = [symbol for symbol in symbols_of(condition) if symbol not in shared]
+    clauses = [writer.condition(part) for part in operands_of(Kind.ALL, condition)] + writer.definitions
     for symbol in (*shared, *own):
-        clauses += [f"{_name(symbol)} >= {symbol.low}"] * (symbol.low > -inf)
-        clauses += [f"{_name(symbol)} <= {symbol.high}"] * (symbol.high < inf)
+        clauses += [writer.test(symbol - int(symbol.low))] if symbol.low > -inf else []
+        clauses += [writer.test(int(symbol.high) - symbol)] if symbol.high < inf else []
     bound = [*map(_name, own), *writer.names.values()]
     if len(shared) + len(bound) > MAX_SYMBOLS or sum(map(int.bit_length, writer.factors)) > MAX_FACTOR_BITS:
         raise GaveUp
-    formula = " and ".join(clauses)
+    formula = " and ".join(dict.fromkeys(clauses))
     if bound:
         formula = f"exists ({', '.join(bound)} : {formula})"
     return read_set(f"[{', '.join(map(_name, shared))}] -> {{ : {formula} }}")
@@ -241,23 +242,31 @@ class _Writer:
         if not isinstance(condition, Compound):
             return f"{condition} = 1"
         if condition.kind is Kind.TEST:
-            return f"{self.number(condition.operands[0])} >= 0"
+            return self.test(condition.operands[0])
         connective = " and " if condition.kind is Kind.ALL else " or "
         return f"({connective.join(map(self.condition, condition.operands))})"
+
+    def test(self, margin: Index) -> str:
+        """Reading the text is most of isl's work. It is quickest on equations and on few signs."""
+        is_multiple = isinstance(part := -margin, Compound) and part.kind is Kind.REMAINDER
+        return f"{self.number(part)} = 0" if is_multiple else f"{self.number(margin)} >= 0"
+
+    def _addend(self, part: Index, factor: int) -> str:
+        text = _name(part) if isinstance(part, Symbol) else f"({self.number(part)})"
+        sign = "-" if factor < 0 else "+"
+        return sign + text if abs(factor) == 1 else f"{sign}{self._factor(abs(factor))}*{text}"
 
     def number(self, index: Index) -> str:
         match index:
             case Symbol():
                 return _name(index)
             case Sum():
-                parts = (
-                    f"{self._factor(factor)}*({self.number(part)})" for part, factor in index.parts.items()
-                )
-                return f"{' + '.join(parts)} + {index.constant}"
+                addends = " ".join(starmap(self._addend, index.parts.items())).removeprefix("+")
+                return f"{addends} {index.constant:+}" if index.constant else addends
             case Compound(kind=Kind.QUOTIENT, operands=[dividend, int(divisor)]):
                 return f"floor(({self.number(dividend)})/{self._factor(divisor)})"
             case Compound(kind=Kind.REMAINDER, operands=[dividend, int(divisor)]):
-                return f"({self.number(dividend)}) mod {self._factor(divisor)}"
+                return f"{self._addend(dividend, 1)[1:]} mod {self._factor(divisor)}"
             case Compound(kind=Kind.MINIMUM | Kind.MAXIMUM):
                 extreme = "min" if index.kind is Kind.MINIMUM else "max"
                 return f"{extreme}({', '.join(map(self.number, index.operands))})"
@@ -266,7 +275,7 @@ class _Writer:
         return str(index)
 
     def _factor(self, factor: int) -> int:
-        self.factors.add(abs(factor) // (factor & -factor))
+        self.factors.add(factor // (factor & -factor))
         return factor
 
     def _define(self, choice: Compound) -> str:

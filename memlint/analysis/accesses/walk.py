@@ -69,6 +69,8 @@ class Walk:
         # Those that may see unwritten elements.
         self.reads: list[Read] = []
         self.shapes = Shapes()
+        # The ops whose bounds are not proved, although index and size were affine.
+        self.exactly_judged: set[Operation] = set()
 
     # Control
 

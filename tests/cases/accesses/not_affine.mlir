@@ -60,3 +60,11 @@ func.func @a_buffer_from_elsewhere(%out: memref<4xf32>, %m: index, %n: index, %x
   }
   return
 }
+
+func.func @a_least_size(%m: index, %n: index, %x: f32) {
+  %total = arith.muli %m, %n : index
+  %flat = memref.alloca(%total) : memref<?xf32>
+  %a = memref.alloca(%m, %n) : memref<?x?xf32>
+  affine.store %x, %a[3, 3] : memref<?x?xf32>
+  return
+}
