@@ -97,6 +97,9 @@ class Effects(NamedTuple):
     storage: Storage = Storage.HEAP
     # The operands whose product is the size in bytes.
     size: Selector = ()
+    # The operands that are the extents of the result, or else the one that has the same.
+    extents: Selector = ()
+    shaped_like: Selector = ()
     freed_by: tuple[str, ...] = ()
     may_fail: bool = False
     zeroed: bool = False
@@ -151,6 +154,12 @@ class Effects(NamedTuple):
     destroys: Selector = ()
     shares: Selector = ()
     scrambles: Selector = ()
+    # Assigning gives the slot another buffer, if the source has other extents.
+    reallocates: bool = False
+    # The results are read from this operand's descriptor. One of them may be the extent in the dimension that
+    # the last operand names.
+    measures: Selector = ()
+    dimension: Selector = ()
     # The result says that these pointers are not null, and are equal.
     associated: Selector = ()
     # Some key from `allocates_in` to here is set.
@@ -202,5 +211,5 @@ UNKNOWN = Effects(reads=ALL, writes=ALL, may_keep=ALL, unknown=True)
 
 INDIRECT_KEYS = (
     *("allocates_in", "allocates_if_null", "reads_in", "frees_in", "clears", "transfers", "points"),
-    *("initializes", "assigns", "mirrors", "destroys", "shares", "scrambles", "associated"),
+    *("initializes", "assigns", "mirrors", "destroys", "shares", "scrambles", "measures", "associated"),
 )

@@ -38,7 +38,7 @@ def read_selector(value: object) -> Selector:
     for item in listed(value):
         if type(item) is int:
             parts.append(slice(item, item + 1 or None))
-        elif isinstance(item, str) and (bounds := re.fullmatch(r"(-?\d+)?:(-?\d+)?", item)):
+        elif isinstance(item, str) and (bounds := re.fullmatch(r"(-?\d+)?:(-?\d+)?(?::([1-9]))?", item)):
             parts.append(slice(*(int(bound) if bound else None for bound in bounds.groups())))
         else:
             raise ValueError('a position such as 0 or -1, a range such as "1:", a list of those, or "all"')

@@ -11,7 +11,7 @@ from memlint.dialects.keys import OfType, select
 from memlint.ir import Operation, Value
 from memlint.ir.types import Tensor, Type
 
-_RESULT_KEYS = ("allocates", "status", "views", "token")
+_RESULT_KEYS = ("allocates", "status", "views", "token", "dimension")
 
 
 class Surroundings(Protocol):

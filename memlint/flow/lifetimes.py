@@ -8,6 +8,7 @@ from memlint.dialects.effects import Effects, Storage, Team, View
 from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
 from memlint.flow.builder import Builder
+from memlint.flow.descriptors import Descriptors
 from memlint.flow.interface import may_hold_cells
 from memlint.flow.memory.contents import Memory
 from memlint.flow.memory.roots import Owner, Root
@@ -45,6 +46,7 @@ class Lifetimes:
         self.terms = build.terms
         self.memory = memory
         self.threads = Threads(build, memory.cells) if build.program.has_tokens else None
+        self.descriptors = Descriptors(build)
         self.has_tensor_views = build.program.has_tensor_views
         # The buffers that each handle points into.
         self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
@@ -211,6 +213,8 @@ class Lifetimes:
             self.terms.define(view, term)
         if effects.view is View.TENSOR:
             self.terms.define(result, self.build.term(Kind.TENSOR, term))
+        if effects.extents:
+            self.descriptors.note_allocation(op, effects, term)
         if effects.status:
             self.report(action, self.terms.constant(storage is not Storage.STACK))
         if layout.is_aggregate(type_ := self.program.type_of(result)):

@@ -60,6 +60,8 @@ class Slots:
             self._act()
         if effects.allocates_in or effects.transfers:
             self.lifetimes.report(self.action, guard)
+        for array in select(self.operands, effects.measures)[:1]:
+            self.lifetimes.descriptors.measure(self.op, effects, array)
         if pointers := [self.terms.of(it) for it in select(self.operands, effects.associated)]:
             self._compare(pointers[0], pointers[1:])
 
@@ -77,6 +79,8 @@ class Slots:
             self._initialize(self._held(target))
         for target, source in self._pair(effects.assigns):
             self._assign(self._held(target), source)
+            if effects.reallocates and self._takes_shape(target, source):
+                self._reallocate(target, source)
         for target, source in self._pair(effects.mirrors):
             self._mirror(target, source)
         for target in self._chosen(effects.destroys):
@@ -178,16 +182,32 @@ class Slots:
         if is_slot(slot.type):
             self._initialize(Reference(term, object_type(slot.type), slot.operand))
 
-    def _allocate_if_null(self, slot: Reference) -> None:
-        if not (is_slot(slot.type) and self.program.tables.type_facts(object_type(slot.type)).owns):
+    def _owns(self, slot: Reference) -> bool:
+        return is_slot(slot.type) and self.program.tables.type_facts(object_type(slot.type)).owns
+
+    def _takes_shape(self, slot: Reference, source: Reference) -> bool:
+        """One element does not tell how many to allocate."""
+        target, given = object_type(object_type(slot.type)), object_type(source.type)
+        return self._owns(slot) and (isinstance(given, Array) or not isinstance(target, Array))
+
+    def _reallocate(self, slot: Reference, source: Reference) -> None:
+        descriptors, old = self.lifetimes.descriptors, self._held(slot)
+        if not isinstance(array := object_type(old.type), Array):
             return
-        held = self._held(slot)
-        for _, source in self._pair(self.effects.assigns):
-            # One element does not tell how many to allocate.
-            is_one = is_scalar(source.type) or is_scalar(object_type(source.type))
-            if is_one and isinstance(object_type(held.type), Array):
-                return
-        is_null = self.terms.pointers.is_null(held.term)
+        stated = [descriptors.extent(self.op, source.operand, at) for at in range(len(array.shape or ()))]
+        extents = [extent for extent in stated if extent] if all(stated) else []
+        # What the elements own is not followed, and stays with the one buffer.
+        is_plain = self._anatomy(old) == Anatomy()
+        for _ in self._if(descriptors.differ(self.op, old.term, extents if is_plain else [])):
+            self._allocate(slot)
+            self.lifetimes.free(self.op, old.term, self.build.flow.true, self.name, slot.operand)
+        self._store(slot, descriptors.with_extents(self._held(slot).term, extents))
+
+    def _allocate_if_null(self, slot: Reference) -> None:
+        sources = (source for _, source in self._pair(self.effects.assigns) if self.effects.reallocates)
+        if not (self._owns(slot) and all(self._takes_shape(slot, source) for source in sources)):
+            return
+        is_null = self.terms.pointers.is_null(self._held(slot).term)
         self.lifetimes.report(self.action, is_null)
         for _ in self._if(is_null):
             self._allocate(slot)
