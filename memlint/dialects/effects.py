@@ -126,6 +126,8 @@ class Effects(NamedTuple):
     keeps: Selector = ()
     may_keep: Selector = ()
     pure: bool = False
+    # The numbers that it gives come from memory whose content is not followed, and so are no input.
+    guessed: bool = False
     # The operands that the results alias, in the results' order.
     aliases: Selector = ()
     # The results that do. Past the last of `aliases`, they are views of that one.

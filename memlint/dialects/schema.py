@@ -124,12 +124,30 @@ _POSITIONS: Readers = dict.fromkeys(
             "is-last",
         ),
         *("reads", "writes", "keeps", "may-keep", "aliases", "views", "copies", "fills", "asserts"),
-        *("extents", "shaped-like", "dimension", "token", "signals", "waits", *(key.replace("_", "-") for key in INDIRECT_KEYS)),
+        *(
+            "extents",
+            "shaped-like",
+            "dimension",
+            "token",
+            "signals",
+            "waits",
+            *(key.replace("_", "-") for key in INDIRECT_KEYS),
+        ),
     ),
     read_values,
 )
 _FLAGS = (
-    *("pure", "may-fail", "zeroed", "hoisted", "frees-unless-retained", "inserts", "loads", "stores"),
+    *(
+        "pure",
+        "guessed",
+        "may-fail",
+        "zeroed",
+        "hoisted",
+        "frees-unless-retained",
+        "inserts",
+        "loads",
+        "stores",
+    ),
     *("clones", "borrows-pointers", "runs-each", "reads-late", "inclusive", "yields", "stack-pointer"),
     *("queued", "joins", "lingers", "reallocates"),
 )

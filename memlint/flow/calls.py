@@ -7,7 +7,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.keys import ALL
 from memlint.findings import Assumes
-from memlint.flow import interface
+from memlint.flow import interface, records
 from memlint.flow.builder import Builder, Label
 from memlint.flow.control import ControlFlow
 from memlint.flow.extents import extents
@@ -192,7 +192,9 @@ class Calls:
                 doubt = Doubt(
                     may_take or (Assumes.RAW_POINTER if is_raw else Assumes.BORROWS), op, name, position
                 )
-                if not isinstance(type_, MemRef) or may_hold_cells(type_):
+                if only_borrows and (number := records.number_behind(self.program, operand)):
+                    self._may_change(term, number, doubt)
+                elif not isinstance(type_, MemRef) or may_hold_cells(type_):
                     owners = {root.owner for root in self.memory.cells.places(term)}
                     build.flow.interface.needs_context |= is_raw and Owner.CALLER in owners
                     is_raw &= not self.memory.lend(operand, term, doubt)
@@ -216,6 +218,13 @@ class Calls:
                     pointers = dict.fromkeys((0, layout.POINTER_SIZE), term)
                     term = terms.aggregates.with_members(build.term(Kind.OPAQUE), pointers, build.node)
                 terms.define(result, term)
+
+    def _may_change(self, pointer: Term, number: Type, doubt: Doubt) -> None:
+        """The callee may write the number, but cannot reach the rest of the record that it lies in."""
+        if not layout.is_data(number):
+            guess = self.build.term(Kind.OPAQUE)
+            self.build.flow.doubts[guess] = doubt._replace(kind=Assumes.UNKNOWN_WRITE)
+            self.memory.store(doubt.op, pointer, guess, number)
 
     def _is_memref_at(self, operands: Sequence[Value], types: list[Type | None], position: int) -> bool:
         """The two pointers of a descriptor are passed here, one by one."""

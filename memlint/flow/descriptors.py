@@ -37,7 +37,9 @@ class Descriptors:
     def with_extents(self, pointer: Term, extents: Sequence[Term]) -> Term:
         """The same pointer, in another descriptor."""
         is_moved = pointer.kind is Kind.SHIFT
-        args, shift = (pointer.args, pointer.data) if is_moved else ((pointer, self.build.flow.false), Shift())
+        args, shift = (
+            (pointer.args, pointer.data) if is_moved else ((pointer, self.build.flow.false), Shift())
+        )
         term = Term(Kind.SHIFT, self.build.node, args, shift, pointer.value)
         self._extents[term] = extents
         return term

@@ -10,7 +10,7 @@ from memlint.dialects.tables import Tables
 from memlint.flow.steps import Kind, Node, Term
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import Array, Box, Named, Pointer, Struct, Type, is_scalar
+from memlint.ir.types import Array, Box, Integer, Named, Pointer, Struct, Type, is_scalar
 
 if TYPE_CHECKING:
     from memlint.flow.terms import Terms
@@ -56,6 +56,17 @@ def declared_type(program: Program, value: Value) -> Type | None:
             break
         value = owner.operands[0]
     return type_
+
+
+def number_behind(program: Program, pointer: Value) -> Type | None:
+    """The type that it leads to, if that is one number and could not be an address or a byte of anything."""
+    type_ = object_type(declared_type(program, pointer))
+    is_plain = (
+        isinstance(type_, Integer)
+        and type_.text not in _ANYTHING
+        and layout.layout(type_).size != layout.POINTER_SIZE
+    )
+    return type_ if is_plain or layout.is_data(type_) else None
 
 
 def component(terms: Terms, op: Operation, pointer: Term, home: Node) -> Term:

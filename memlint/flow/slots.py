@@ -84,7 +84,7 @@ class Slots:
         for target, source in self._pair(effects.mirrors):
             self._mirror(target, source)
         for target in self._chosen(effects.destroys):
-            self._destroy(target)
+            self._destroy(self._held(target))
         for target in self._chosen(effects.scrambles):
             self._scramble(target)
         for slot in self._chosen(effects.frees_in):

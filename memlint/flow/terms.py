@@ -4,12 +4,13 @@ from memlint.dialects import spelling, subscripts
 from memlint.dialects.arithmetic import CASTS, FORWARDING, Computes
 from memlint.dialects.effects import Effects, Storage, View
 from memlint.dialects.keys import ALL, select
+from memlint.findings import Assumes
 from memlint.flow import arithmetic, records
 from memlint.flow.extents import extent
 from memlint.flow.memory.aggregates import Aggregates
 from memlint.flow.memory.pointers import MARKER, Pointers
 from memlint.flow.projection import Projections
-from memlint.flow.steps import WRAPPERS, Allocate, Flow, Kind, Node, Term, Wording
+from memlint.flow.steps import WRAPPERS, Allocate, Doubt, Flow, Kind, Node, Term, Wording
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.statement import Statement
@@ -141,6 +142,8 @@ class Terms:
         # Without operands, a pure op may be a thread's number.
         if effects.pure and op.operands and not op.regions and not (effects.allocates or effects.may_keep):
             return arithmetic.pure(self, op, home, result)
+        if self.program.behaviour(op).guessed and is_scalar(self.type_of(value)):
+            self.flow.doubts[self.known[value]] = Doubt(Assumes.MEMORY, op, op.name)
         return None
 
     # Views

@@ -116,6 +116,9 @@ class Memory:
             if root.owner is not Owner.CALLER or root.stored:
                 self.flow.doubts[term] = _unfollowed(op)
         base, (constant, multiples, _) = split(address)
+        if any(index.kind is Kind.OPAQUE and not index.value for index, _ in multiples):
+            # Nothing tells whether another load is of the same element.
+            self.flow.doubts.setdefault(term, _unfollowed(op))
         if is_scalar(type_) and term not in self.flow.doubts and not base.options():
             # The same element of the same content is the same number.
             term.kind, term.args = Kind.PURE, (build.content(root), *(index for index, _ in multiples))
