@@ -5,6 +5,7 @@ python scripts/shapes.py SHAPE COUNT
 
 import sys
 from collections.abc import Callable
+from random import Random
 
 M = "memref<8xf32>"
 DESCRIPTOR = "!llvm.struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>"
@@ -61,6 +62,32 @@ def loops(count: int) -> str:
 memref.dealloc %r$ : {M}
 """
     return function(count, step)
+
+
+@shape
+def replacements(count: int) -> str:
+    """Quadratic up to a limit, and refused past it."""
+    step = """\
+%p{1} = func.call @coin() : () -> i1
+%m{1} = scf.if %p{1} -> {M} {{
+  %new = memref.alloc() : {M}
+  memref.dealloc %m{0} : {M}
+  scf.yield %new : {M}
+}} else {{
+  scf.yield %m{0} : {M}
+}}
+"""
+    steps = "".join(step.format(number, number + 1, M=M) for number in range(count))
+    body = f"%m0 = memref.alloc() : {M}\n{steps}memref.dealloc %m{count} : {M}"
+    return "func.func private @coin() -> i1\n" + function(1, body)
+
+
+@shape
+def shuffled_cases(count: int) -> str:
+    numbers = Random(0).sample(range(10 * count), count)
+    case = f"{{\n%a = memref.alloc() : {M}\nscf.yield %a : {M}\n}}\n"
+    cases = "".join(f"case {number} {case}" for number in numbers)
+    return function(1, f"%m = scf.index_switch %n -> {M}\n{cases}default {case}memref.dealloc %m : {M}")
 
 
 @shape

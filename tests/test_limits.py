@@ -78,6 +78,26 @@ def test_a_wide_switch_whose_cases_are_in_no_order():
     assert leak.condition == "when %n is 855"
 
 
+def test_a_value_that_may_be_any_of_too_many_buffers_in_turn_is_refused(monkeypatch):
+    def replaced(times):
+        step = "{coin} %m{i} = scf.if %p{i} -> {M} {{ %a = {ALLOC} memref.dealloc %m{last} : {M}"
+        step += " scf.yield %a : {M} }} else {{ scf.yield %m{last} : {M} }}"
+        steps = (step.format(coin=coin(f"%p{i}"), i=i, last=i - 1, M=M, ALLOC=ALLOC) for i in range(1, times))
+        return function(f"%m0 = {ALLOC}", *steps, f"memref.dealloc %m{times - 1} : {M}")
+
+    monkeypatch.setattr("memlint.analysis.aliases.MAX_PAIRS", 3_000)
+    assert verdicts(replaced(80)) == []
+    refusal, leak = check(replaced(120) + LEAKING)
+    assert (refusal.rule, leak.rule) == ("incomplete-analysis", "leak")
+    assert "over 3,000 pairs" in refusal.message
+
+
+@pytest.mark.parametrize("opener", ["memref<1x", "tuple<"])
+def test_a_type_nested_far_past_the_limit_is_refused_for_its_depth(opener):
+    [refusal] = check(function(f"%a = acme.op : {opener * 2_000}f32{'>' * 2_000}"))
+    assert "120 deep" in refusal.message
+
+
 def test_a_function_that_blows_up_the_diagrams_is_given_up_alone():
     flags = [f"%{letter}{i}" for letter in "xy" for i in range(40)]
     text = function(

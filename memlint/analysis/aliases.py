@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memlint.analysis.summary import Summary
 from memlint.dialects.effects import Storage
+from memlint.errors import BudgetError
 from memlint.flow.steps import Allocate, Call, Doubt, Flow, Free, Kind, Observe, Term
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value
@@ -13,6 +14,8 @@ from memlint.ir.types import is_scalar
 
 # The one site of all buffers that the caller passes.
 OUTSIDE = 0
+# Of a value and a buffer that it may be, among the values that may be more than a few.
+MAX_PAIRS, _FEW = 600_000, 64
 
 _NONE: frozenset[int] = frozenset()
 
@@ -38,6 +41,7 @@ class Aliases:
         # The same by op, which may have been inlined or unrolled into several calls.
         self.call_sites: dict[Operation, list[int]] = defaultdict(list)
         self._sets: dict[Term, frozenset[int]] = {}
+        self._pairs = 0
         self._sources: dict[Term, list[Term]] = defaultdict(list)
         for term, type_ in zip(flow.parameters, flow.interface.parameter_types, strict=True):
             self._sets[term] = _NONE if is_scalar(type_) else frozenset((OUTSIDE,))
@@ -135,8 +139,15 @@ class Aliases:
                     parts = [part for source in self._inputs(item) if (part := sets[source])]
                     merged = parts[0] if len(parts) == 1 else _NONE.union(*parts)
                     if len(merged) > len(sets[item]):
+                        self._count(len(merged) - len(sets[item]) if len(merged) > _FEW else 0)
                         sets[item] = merged
                         stale.update(users[item])
+
+    def _count(self, pairs: int) -> None:
+        """Time and memory grow with this count, which is quadratic if each value may be any earlier buffer."""
+        self._pairs += pairs
+        if self._pairs > MAX_PAIRS:
+            raise BudgetError(f"its values and the buffers that each may be make over {MAX_PAIRS:,} pairs")
 
     def storages(self, term: Term) -> set[Storage]:
         return {self.sites[number].storage for number in self.of(term)}

@@ -149,6 +149,9 @@ class Logic:
     def any(self, functions: Iterable[Bit]) -> Bit:
         # In pairs, so that many functions do not each have to be merged into all before them.
         level = list(functions) or [self.false]
+        if len(level) > _FEW_FUNCTIONS:
+            # Neighbours in the order of variables have small unions.
+            level.sort(key=lambda function: function.node_var() or 0)
         while len(level) > 1:
             level = [*map(or_, level[::2], level[1::2]), *level[len(level) & ~1 :]]
         return level[0]

@@ -42,8 +42,9 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
             (case for case in cases if case is not None and wrapped(case, width) == subject.data), None
         )
         return [terms.constant(int(case == taken)) for case in cases]
+    # In ascending order, which keeps the diagram of their union small.
     tests = {}
-    for case in cases:
+    for case in sorted(cases, key=lambda case: wrapped(case or 0, width)):
         if case is not None:
             test = tests[case] = build.term(
                 Kind.COMPARE, subject, terms.constant(wrapped(case, width)), data="eq"

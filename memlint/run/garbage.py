@@ -35,4 +35,4 @@ def make_room(size: int) -> None:
         gc.collect()
         _uncollected = 0
     _previous = size
-    gc.set_threshold(_SPARE_OBJECTS + size // 4)
+    gc.set_threshold(_SPARE_OBJECTS + 2 * size)

@@ -4,10 +4,11 @@ They are parsed only later, if an analysis asks, and by then nobody could say wh
 """
 
 import re
+from functools import lru_cache
 
 from memlint.syntax.grammar import MAX_NESTING, ShapeError, too_deep
 from memlint.syntax.scanner import STRING
-from memlint.syntax.tokens import OPERATOR
+from memlint.syntax.tokens import ILLEGAL, OPERATOR
 
 MAX_RANK = 100
 MAX_SIZE = 2**63 - 1
@@ -23,18 +24,24 @@ _TOO_LONG = f"an affine expression with at most {MAX_OPERATORS} operators"
 
 def check_limits(tokens: list[str], shape: str, text: str) -> None:
     """`text` is all of the tokens. Raises ShapeError."""
-    if (
-        shape.count(OPERATOR) > MAX_OPERATORS
-        and max(it.count(OPERATOR) for it in shape.split(",")) > MAX_OPERATORS
-    ):
+    # What follows a type that was cut off for its depth is no expression.
+    is_long = shape.count(OPERATOR) > MAX_OPERATORS and ILLEGAL not in shape
+    if is_long and max(it.count(OPERATOR) for it in shape.split(",")) > MAX_OPERATORS:
         raise ShapeError(shape.index(OPERATOR), _TOO_LONG)
     is_suspect = len(text) > MAX_OPERATORS or text.count("(") > MAX_NESTING or _MANY_DIGITS.search(text)
     for at, token in enumerate(tokens) if is_suspect else ():
-        if len(token) > 20 and (expected := _expected(re.sub(STRING, "", token))):
+        if len(token) > 20 and not _is_data(token) and (expected := _expected(token)):
             raise ShapeError(at, expected)
 
 
+def _is_data(token: str) -> bool:
+    """It may be megabytes of weights."""
+    return token.startswith(('"', 'dense<"'))
+
+
+@lru_cache(maxsize=256)
 def _expected(token: str) -> str | None:
+    token = re.sub(STRING, "", token)
     for dimensions in _DIMENSIONS.findall(token):
         if dimensions.count("x") > MAX_RANK:
             return f"a type with at most {MAX_RANK} dimensions"

@@ -1,5 +1,7 @@
 """Splits tokens into the items of a list, the entries of a dictionary, or the halves of a function type."""
 
+from functools import lru_cache
+
 from memlint.ir.statement import Role, closer_of
 from memlint.syntax.grammar import ShapeError, function_type, items, layout_of
 from memlint.syntax.tokens import is_unclosed, joined, shape_of, tokenize, unquoted
@@ -15,6 +17,7 @@ def items_of(tokens: list[str]) -> list[list[str]]:
     return [tokens[start + 1 : end] for start, end in zip([-1, *commas], [*commas, len(tokens)], strict=True)]
 
 
+@lru_cache(maxsize=1 << 10)
 def entries_of(token: str) -> dict[str, list[str]]:
     """Of `{key = value}` or `<{key = value}>`. Any other token has none."""
     inside = token.removeprefix("<").removesuffix(">").strip()

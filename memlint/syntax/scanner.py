@@ -45,6 +45,10 @@ _NEXT_MARK = re.compile(
 )
 _REST_OF_LINE = re.compile(r"[^\r\n]*+")
 
+# By their beginnings. Flang spells out a derived type wherever it is used, and LLVM a descriptor.
+_long_tokens: dict[str, str] = {}
+_LONG, _TOO_LONG_TO_RECUR, _MAX_LONG_TOKENS = 40, 50_000, 2_000
+
 
 def end_of_brackets(
     text: str, start: int, limit: int, is_raw: bool = False, has_values: bool = False
@@ -84,7 +88,14 @@ def end_of_brackets(
 def end_of_token(text: str, found: re.Match[str], limit: int) -> int:
     """For a match of `TOKEN` with brackets after it."""
     start, bracket = found.span(2)
+    beginning = text[start : start + _LONG]
+    if (known := _long_tokens.get(beginning)) and text.startswith(known, start, limit):
+        return start + len(known)
     if end := end_of_brackets(text, bracket, limit, is_raw=text[start] in "#!"):
+        if _LONG <= end - start < _TOO_LONG_TO_RECUR:
+            if len(_long_tokens) > _MAX_LONG_TOKENS:
+                _long_tokens.clear()
+            _long_tokens[beginning] = text[start:end]
         return end
     # What is left of such a type keeps its bracket, by which it is known as a mistake.
     is_type = text.startswith(("memref", "tensor", "vector"), start) and "." not in found[2]
