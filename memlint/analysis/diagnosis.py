@@ -179,6 +179,8 @@ class Diagnosis:
             is_exported = isinstance(step, Return) and _is_exported(run, step)
             for number, condition in run.logic.by_site(event.condition()):
                 site = run.aliases.sites[number]
+                if site.storage is Storage.STACK and isinstance(step, Return) and site.calls:
+                    continue  # The inlined function that made it is told.
                 if site.storage is Storage.STACK and not site.origins:
                     if way := self._find(run, event, number, condition):
                         yield self.story.fault(FaultKind.STACK_ESCAPE, way)

@@ -279,8 +279,10 @@ class Run:
             if not self.aliases.of(term):
                 continue
             if term.kind is steps.Kind.ADDRESS:
+                # Callers in the module inline the function, and are judged for what they do with it.
+                is_judged = self.freed_on_entry.satisfiable() and not self.function.is_public
                 self._keep(
-                    steps.Keep(step.op, term, False, Doubt(Assumes.RAW_POINTER, step.op, step.op.name))
+                    steps.Keep(step.op, term, is_judged, Doubt(Assumes.RAW_POINTER, step.op, step.op.name))
                 )
                 continue
             returned, result = self.here(term), steps.Return(step.op, [term])

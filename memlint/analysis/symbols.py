@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.analysis.logic import Bit
 from memlint.dialects.arithmetic import Calculation, Computes
-from memlint.flow.arithmetic import Uninterpreted
 from memlint.flow.extents import Extent
-from memlint.flow.steps import Kind, Loop, Term
+from memlint.flow.steps import Kind, Loop, Term, Uninterpreted
 
 if TYPE_CHECKING:
     from memlint.analysis.frames import Frame

@@ -29,10 +29,16 @@ def moved_type(program: Program, op: Operation) -> Type | None:
     )
 
 
+def moves_data(program: Program, op: Operation) -> bool:
+    """What the load or store moves is not followed."""
+    address = op.operands[program.effects(op).stores :][:1]
+    return layout.is_data(moved_type(program, op)) and program.float_variables.isdisjoint(address)
+
+
 def stores_data(program: Program, op: Operation) -> bool:
     """It stores a number in an array, so that storing once says as much as storing many times."""
     type_ = moved_type(program, op)
-    if layout.is_data(type_) or len(op.operands) < 2:
+    if moves_data(program, op) or len(op.operands) < 2:
         return True
     if not isinstance(type_, Integer):
         return False
@@ -67,10 +73,12 @@ class Addressing:
         op, effects, _, operands = action
         terms, memory = self.terms, self.memory
         if effects.loads and operands and op.results:
-            if not layout.is_data(type_ := moved_type(self.program, op)):
+            if not moves_data(self.program, op):
+                type_ = moved_type(self.program, op)
                 terms.define(op.results[0], memory.load(op, self._address(op, 0), type_))
         elif effects.stores and len(operands) > 1:
-            if not layout.is_data(type_ := moved_type(self.program, op)):
+            if not moves_data(self.program, op):
+                type_ = moved_type(self.program, op)
                 memory.store(op, self._address(op, 1), terms.of(operands[0]), type_)
         elif len(values := select(operands, effects.copies or effects.fills)) > 1:
             types = [self.program.type_of(value) for value in values]

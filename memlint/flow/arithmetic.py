@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.arithmetic import (
@@ -19,7 +19,7 @@ from memlint.dialects.arithmetic import (
 )
 from memlint.flow import floats
 from memlint.flow.extents import extent, rank
-from memlint.flow.steps import Kind, Node, Term
+from memlint.flow.steps import Kind, Node, Term, Uninterpreted
 from memlint.graphs.functions import Program
 from memlint.ir import Operation
 from memlint.ir.affine import Binary, Input, Operator
@@ -30,16 +30,6 @@ if TYPE_CHECKING:
 
 _CONNECTIVES = {Computes.AND: Kind.AND, Computes.OR: Kind.OR, Computes.XOR: Kind.XOR}
 _WIDEST = 1 << 10
-
-
-class Uninterpreted(NamedTuple):
-    """The data of a PURE term whose op no table can evaluate. Equal ones have equal results."""
-
-    name: str
-    text: str
-    result: int
-    # Its operands are numbers. Otherwise it picks from a tensor or the like, and may give anything.
-    is_arithmetic: bool
 
 
 def width_of(type_: Type | None) -> int | None:

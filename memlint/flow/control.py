@@ -74,6 +74,7 @@ class ControlFlow:
         if once or not self.repetition.changes_state(op):
             # One trip shows all that any trip can do.
             graph = tuple(edge for edge in graph if edge != (0, 0))
+            self.terms.counters.update(zip(blocks[0].arguments, ranges, strict=False))
             always = not ranges or all(dimension.trips for dimension in ranges)
             if always and len(blocks) == 1 and not self.repetition.changes_state(op):
                 self.region(op.regions[0], self._may_keep)

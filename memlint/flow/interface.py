@@ -129,6 +129,7 @@ class Boundary:
             part for pair in zip(returned, types, strict=False) for part in terms.aggregates.parts(*pair)
         ]
         self.interface.result_types = flattened(types)
+        self.interface.needs_context |= any(result.kind is Kind.ADDRESS for result in results)
         is_asked = build.program.calls.callers[build.function] and len(values) == len(types)
         sizes = _sizes(build, values, types) if is_asked else {}
         self.exits.append(Exit(op, build.node, build.memory.version, results, sizes))

@@ -7,6 +7,7 @@ from memlint.dialects.arithmetic import evaluate
 from memlint.dialects.effects import Control
 from memlint.flow import arithmetic
 from memlint.flow.builder import Builder
+from memlint.flow.counters import Entering
 from memlint.flow.repetition import Repetition
 from memlint.flow.steps import Kind, Term
 from memlint.graphs.blocks import BlockLoop, successors
@@ -58,6 +59,8 @@ class PlainLoops:
     def first_trip(self, loop: BlockLoop, entering: Sequence[Term | None]) -> list[Block | BlockLoop] | None:
         """The blocks of a plain nest, each loop after its own, if constants say that they all run in turn."""
         header = loop.header
+        for argument, first in zip(header.arguments, entering, strict=False):
+            self.build.terms.counters[argument] = Entering(loop, first)
         last = header.operations[-1]
         way = int(last.successors[0] not in loop.blocks)
         if self._first_test(header, entering) != 1 - way:

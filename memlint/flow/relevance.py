@@ -100,7 +100,7 @@ class Relevance:
     def _moves_cells(self, op: Operation, effects: Effects) -> bool:
         """What it loads, stores or overwrites may be a buffer, a flag or an integer."""
         if effects.loads or effects.stores:
-            return not layout.is_data(moved_type(self.program, op))
+            return bool(self.program.float_variables) or not layout.is_data(moved_type(self.program, op))
         written = select(op.operands, effects.copies or effects.fills or effects.writes)
         return any(map(may_hold_cells, map(self.program.type_of, written)))
 

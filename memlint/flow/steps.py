@@ -83,6 +83,23 @@ class Doubt(NamedTuple):
     position: int = 0
 
 
+class Uninterpreted(NamedTuple):
+    """The data of a PURE term whose op no table can evaluate. Equal ones have equal results."""
+
+    name: str
+    text: str
+    result: int
+    # Its operands are numbers. Otherwise it picks from a tensor or the like, and may give anything.
+    is_arithmetic: bool
+
+
+class Loaded(NamedTuple):
+    """The data of a PURE term for a number in memory. Its arguments are the content, and then the indices."""
+
+    offset: int
+    strides: tuple[int, ...]
+
+
 class Term:
     __slots__ = ("args", "data", "home", "kind", "value", "wording")
 

@@ -1,20 +1,27 @@
 """Turns values into terms, on demand, so that arithmetic which decides no branch costs nothing."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.arithmetic import CASTS, FORWARDING, Computes
 from memlint.dialects.effects import Effects, Storage, View
 from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
-from memlint.flow import arithmetic, records
+from memlint.flow import arithmetic, counters, floats, records
 from memlint.flow.extents import extent
 from memlint.flow.memory.aggregates import Aggregates
-from memlint.flow.memory.pointers import MARKER, Pointers
+from memlint.flow.memory.pointers import MARKER, Pointers, split, stripped
 from memlint.flow.projection import Projections
 from memlint.flow.steps import WRAPPERS, Allocate, Doubt, Flow, Kind, Node, Term, Wording
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.statement import Statement
-from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Type, is_scalar
+from memlint.ir.types import Array, Float, Integer, MemRef, Pointer, Struct, Type, is_scalar
+
+if TYPE_CHECKING:
+    from memlint.flow.choices import Dimension
 
 _MAY_BE_BUFFER = {Kind.OPAQUE, Kind.PURE, Kind.PARAMETER, Kind.PHI, Kind.DEFINED, Kind.SELECT, *WRAPPERS}
 _REMAINDERS = (Computes.REMAINDER, Computes.REMAINDER_UNSIGNED)
@@ -36,6 +43,8 @@ class Terms:
         self.homes: dict[Block, Node] = {}
         # The sizes of memrefs that an inlined function is passed.
         self.sizes: dict[tuple[Value, int], Term] = {}
+        # Of the loops of which one arbitrary trip is looked at.
+        self.counters: dict[Value, Dimension | counters.Entering] = {}
         self.globals: dict[str, Term] = {}
         # The pointers that the function compares.
         self.compared: list[Term] = []
@@ -56,7 +65,15 @@ class Terms:
             term = self.define(value, computed)
             if term.kind is Kind.CONSTANT and not owner.operands:
                 self._constants[owner.head] = term
+        elif value in self.counters:
+            term = self.define(value, counters.bounded(self, term, self.counters[value]))
+        elif (op := owner.region.owner if isinstance(owner, Block) else owner) and self._sums_up(op, value):
+            self.flow.doubts[term] = Doubt(Assumes.CONDITIONS, op, op.name)
         return term
+
+    def _sums_up(self, op: Operation, value: Value) -> bool:
+        """The op is a loop that carries the number from trip to trip, which was left out and is no input."""
+        return bool(op.regions and self.program.effects(op).yields and is_scalar(self.type_of(value)))
 
     def define(self, value: Value, term: Term) -> Term:
         self.known[value] = term
@@ -139,6 +156,8 @@ class Terms:
             return None
         if effects.computes and (term := self._arithmetic(op, effects.computes, home)):
             return term
+        if effects.loads and op.operands and isinstance(self.type_of(value), Float):
+            return floats.loaded(self, op, home)
         # Without operands, a pure op may be a thread's number.
         if effects.pure and op.operands and not op.regions and not (effects.allocates or effects.may_keep):
             return arithmetic.pure(self, op, home, result)
@@ -296,7 +315,11 @@ class Terms:
         if is_mask and other.data >= 0:
             return None
         is_remainder = getattr(other.data, "computes", None) in _REMAINDERS and other.args[0] is address
-        if is_mask or (computes is Computes.SUBTRACT and is_remainder):
+        # A mask rounds up after an addition. Otherwise it may only take a tag off.
+        shift = split(stripped(address))[1]
+        if (is_mask and shift.constant > 0 and not shift.multiples) or (
+            computes is Computes.SUBTRACT and is_remainder
+        ):
             pointer = pointers.rebased(address, self.flow.true, home)
         elif computes is Computes.ADD or (computes is Computes.SUBTRACT and address is args[0]):
             pointer = pointers.moved(address, 0, [(other, 1 if computes is Computes.ADD else -1)], home)

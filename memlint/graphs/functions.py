@@ -159,15 +159,21 @@ class Program:
         callees: dict[Function, dict[Function, None]] = {}
         for function in sorted(self._all, key=lambda function: function.body.start):
             named = (
-                self.callee(ops[0])
+                self.callee(op)
                 for ops in self.notable_ops(function)
                 if (it := self.effects(ops[0])).control is Control.CALL or it.storage is Storage.GLOBAL
+                for op in (ops[0], *self._initializer(ops[0]))
             )
             callees[function] = dict.fromkeys(filter(None, named))
         graph = CallGraph(callees)
         for function in graph.recursive:
             function.is_recursive = True
         return graph
+
+    def _initializer(self, op: Operation) -> list[Operation]:
+        """The ops in the global that the op names, which may be a table of functions."""
+        global_ = self.global_(op)
+        return [*global_.walk()] if global_ and global_.regions else []
 
     def type_of(self, value: Value) -> Type | None:
         op = value.owner
@@ -243,6 +249,40 @@ class Program:
             if isinstance(self.type_of(view), MemRef)
             for user in view.users
         )
+
+    @cached_property
+    def float_variables(self) -> set[Value]:
+        """The memory that is only loaded and stored whole, and holds a float that may come to be compared."""
+        pending = [
+            operand
+            for function in self._all
+            for ops in self.ops_of(function).values()
+            if self.effects(ops[0]).computes is Computes.COMPARE_FLOATS
+            for op in ops
+            for operand in op.operands
+        ]
+        seen, variables = set(pending), set[Value]()
+        for value in pending:
+            if not isinstance(op := value.owner, Operation):
+                continue
+            sources: list[Value] = [*op.operands] if self.effects(op).pure else []
+            memory = op.operands[0] if self.effects(op).loads and op.operands else None
+            if memory and memory not in variables and self._is_variable(memory):
+                variables.add(memory)
+                sources = [user.operands[0] for user in memory.users if self.effects(user).stores]
+            pending += [source for source in dict.fromkeys(sources) if source not in seen]
+            seen.update(sources)
+        return variables
+
+    def _is_variable(self, memory: Value) -> bool:
+        def is_whole(user: Operation) -> bool:
+            effects = self.effects(user)
+            if effects.loads or effects.stores:
+                return [*user.operands[effects.stores :]] == [memory]
+            return not (user.results or user.successors or effects.reads or effects.writes or effects.control)
+
+        is_local = isinstance(memory.owner, Operation) and self.effects(memory.owner).storage is Storage.STACK
+        return is_local and all(map(is_whole, memory.users))
 
     @cached_property
     def is_lowered(self) -> bool:

@@ -14,7 +14,7 @@ from memlint.dialects.arithmetic import Calculation, Computes, evaluate
 from memlint.dialects.effects import Storage
 from memlint.flow import steps
 from memlint.flow.extents import Extent
-from memlint.flow.steps import Facet, Flow, Kind, Node, Term
+from memlint.flow.steps import Facet, Flow, Kind, Loaded, Node, Term
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
 from memlint.ir.types import is_scalar
@@ -58,6 +58,7 @@ class Sighting(NamedTuple):
     # For a leak, the op by which the function that loses the buffer got it.
     trace: Trace
     freed_at: Trace = ()
+    is_interior: bool = False
 
 
 @dataclass
@@ -69,6 +70,8 @@ class Execution:
     fuel: int
     report: Callable[[Sighting], None]
     globals: dict[Hashable, Object] = field(default_factory=dict)
+    # The program's data, by the content and the place that it is loaded from.
+    loaded: dict[Hashable, int] = field(default_factory=dict)
 
     def start(self, function: Function) -> None:
         """As code outside the module calls it: with distinct buffers that are alive."""
@@ -152,6 +155,8 @@ class _Activation:
         if not isinstance(pointer := self._known(step.term), Pointer):
             return
         target, trace = pointer.target, self._trace(step.op)
+        if target.storage is Storage.HEAP and step.is_interior and self.flag(step.is_interior):
+            self.execution.report(Sighting(FaultKind.INVALID_FREE, target, trace, is_interior=True))
         if target.storage in (Storage.STACK, Storage.GLOBAL):
             self.execution.report(Sighting(FaultKind.INVALID_FREE, target, trace))
         elif target.freed_at:
@@ -195,8 +200,7 @@ class _Activation:
 
     def value(self, term: Term) -> Concrete:
         if term.kind is Kind.CONSTANT:
-            number: int = term.data
-            return number
+            return int(term.data)
         if term in self.held:
             return self.held[term]
         self.execution.fuel -= 1
@@ -242,6 +246,11 @@ class _Activation:
                 if self.sizes is None:
                     return self._input(args[0], term.data.dimension)
                 return self.sizes.get((args[0].data, term.data.dimension))
+            case Kind.PURE if isinstance(term.data, Loaded):
+                key = term.data, args[0], *map(self.value, args[1:])
+                if None not in key and key not in self.execution.loaded:
+                    self.execution.loaded[key] = self.execution.pick(term, None)
+                return self.execution.loaded.get(key)
         values = [self.value(arg) for arg in args]
         return None if None in values else _operate(term, values)
 
@@ -268,13 +277,11 @@ def _operate(term: Term, values: list[Concrete]) -> Concrete:
         case Kind.COMPARE if len(numbers) == 2:
             return evaluate(Calculation(Computes.COMPARE, result_width=1, predicate=term.data), numbers)
         case Kind.COMPARE if term.data in ("eq", "ne") and (same := _is_among(*values)) is not None:
-            return same == (term.data == "eq")
+            return same if term.data == "eq" else not same
         case Kind.OFFSET if numbers:
-            amount: int = term.data
-            return numbers[0] + amount
+            return numbers[0] + int(term.data)
         case Kind.PURE if isinstance(term.data, Calculation) and len(numbers) == len(values):
-            how: Calculation = term.data
-            return evaluate(how, numbers)
+            return evaluate(term.data, numbers)
     return None
 
 

@@ -17,7 +17,7 @@ from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit, support
 from memlint.analysis.symbols import MAX_EXPRESSION, Atom, Comparison, Symbol, comparison, reachable
 from memlint.flow.extents import Extent
-from memlint.flow.steps import Loop, Term
+from memlint.flow.steps import Loop, Term, Uninterpreted
 from memlint.graphs.functions import Function
 
 if TYPE_CHECKING:
@@ -130,6 +130,8 @@ class Provenance:
             return not (
                 symbol.how.view is None or (is_foreign and buffer and buffer.term.value is symbol.how.view)
             )
+        if isinstance(symbol.how, Uninterpreted) and symbol.how.is_arithmetic and not symbol.operands:
+            return True
         return not symbol.choices and (
             symbol.left_by is not None or symbol.term in self.run.returned_by_calls
         )

@@ -73,15 +73,19 @@ class Trials:
         return bool(term.wording or (term.value and is_flag(self.program.type_of(term.value))))
 
     def _note(self, sighting: Sighting) -> None:
-        kind, target, trace, _ = sighting
+        kind, target, trace, _, is_interior = sighting
         # Where calls are inlined, a leak may be told at any of them.
-        keys = [(op, target.made_at[-1]) for op in trace] if kind is FaultKind.LEAK else [trace[-1]]
+        keys = (
+            [(op, target.made_at[-1]) for op in trace]
+            if kind is FaultKind.LEAK
+            else [(trace[-1], is_interior)]
+        )
         for key in keys:
             if (kind, key) not in self._seen:
                 self._seen[kind, key] = sighting, {it: {*numbers} for it, numbers in self._inputs.items()}
 
     def _retold(self, fault: Fault) -> Fault:
-        (kind, target, trace, freed_at), inputs = self._seen[_key(fault)]
+        (kind, target, trace, freed_at, _), inputs = self._seen[_key(fault)]
         clauses = [self._clause(*it, numbers) for it, numbers in inputs.items()]
         fault = fault._replace(witness=abridged([*filter(None, clauses)], all(clauses)), doubts=())
         if kind is FaultKind.LEAK:
@@ -102,7 +106,7 @@ class Trials:
 
 def _key(fault: Fault) -> Hashable:
     origin = next(iter(fault.buffer.origins), fault.buffer.op)
-    return fault.kind, (fault.op, origin) if fault.kind is FaultKind.LEAK else fault.op
+    return fault.kind, (fault.op, origin if fault.kind is FaultKind.LEAK else fault.is_interior)
 
 
 def _limits(flow: Flow) -> Iterable[int]:

@@ -192,7 +192,10 @@ class Cells:
         is_peek = size == 1 and not is_store and not is_flag(type_)
         if not (overlapped or (is_peek and root.owner is Owner.FUNCTION)) and len(cells) < layout.MAX_CELLS:
             cells[offset] = type_
+            self.facts.news += [root] * (offset in root.peeked)
             return self.is_followed(root)
+        if is_peek:
+            root.peeked.add(offset)
         if not (is_peek or (is_scalar(type_) and root.pointers.keys().isdisjoint(overlapped))):
             self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
         return False

@@ -13,7 +13,7 @@ from memlint.flow.memory.pointers import split, stripped
 from memlint.flow.memory.roots import Owner, Root
 from memlint.flow.memory.sweeps import Sweeps
 from memlint.flow.projection import select
-from memlint.flow.steps import Doubt, Exposure, Keep, Kind, Node, Term, Use
+from memlint.flow.steps import Doubt, Exposure, Keep, Kind, Loaded, Node, Term, Use
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Integer, Type, is_flag, is_scalar
 
@@ -122,7 +122,7 @@ class Memory:
         if is_scalar(type_) and term not in self.flow.doubts and not base.options():
             # The same element of the same content is the same number.
             term.kind, term.args = Kind.PURE, (build.content(root), *(index for index, _ in multiples))
-            term.data = (constant + distance, *(factor for _, factor in multiples))
+            term.data = Loaded(constant + distance, tuple(factor for _, factor in multiples))
         return term
 
     # Stores

@@ -38,6 +38,8 @@ class Root:
         # The cells that have been stored to, and those of them that were given a buffer.
         self.stored: dict[int, None] = {}
         self.pointers: dict[int, None] = {}
+        # The bytes that were read before anything was known to be stored there.
+        self.peeked: set[int] = set()
         # Why none of its cells is followed.
         self.lost: Doubt | None = None
         # The objects that its content is copied to.

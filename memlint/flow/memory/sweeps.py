@@ -17,6 +17,7 @@ from memlint.ir import Operation
 
 # A sweep's flags: it has met the element; it has accessed others, but not yet that one.
 _MET, _IS_DUE = 0, 1
+_MAX_FORMULA_DEPTH = 4
 
 
 class Visit(NamedTuple):
@@ -124,8 +125,14 @@ def _range(loop: Loop) -> Hashable | None:
     tested = test.args[0]
     if not (tested is counter if is_at_top else tested.kind is Kind.OFFSET and tested.args[0] is counter):
         return None
-    lower, upper = (term.data if term.kind is Kind.CONSTANT else term for term in (first, test.args[1]))
-    return lower, upper, step, test.data in ("sle", "ule", "sgt", "ugt")
+    return _formula(first), _formula(test.args[1]), step, test.data in ("sle", "ule", "sgt", "ugt")
+
+
+def _formula(term: Term, depth: int = 0) -> Hashable:
+    """It is the same for a number that is computed twice."""
+    if term.kind in (Kind.CONSTANT, Kind.OFFSET, Kind.PURE) and depth < _MAX_FORMULA_DEPTH:
+        return term.kind, term.data, *(_formula(arg, depth + 1) for arg in term.args)
+    return term
 
 
 def _test(condition: Term) -> Term:
