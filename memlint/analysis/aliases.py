@@ -144,7 +144,7 @@ class Aliases:
                         stale.update(users[item])
 
     def _count(self, pairs: int) -> None:
-        """Time and memory grow with this count, which is quadratic if each value may be any earlier buffer."""
+        """Time and memory grow with this, which is quadratic if each value may be any earlier buffer."""
         self._pairs += pairs
         if self._pairs > MAX_PAIRS:
             raise BudgetError(f"its values and the buffers that each may be make over {MAX_PAIRS:,} pairs")
