@@ -31,8 +31,10 @@ def test_the_fix_and_that_it_is_final(path):
 
 
 @examples("unsafe")
-def test_what_the_author_wrote_stays_unless_asked(path):
-    assert fix_text(path.read_text()) == path.read_text()
+def test_an_unsafe_fix_is_marked_and_waits_to_be_asked_for(path):
+    text = path.read_text()
+    assert fix_text(text) == text
+    assert not any(finding.fix.safe for unsafe in (False, True) for finding, _ in suggestions(text, unsafe))
 
 
 @examples("safe", "unsafe")
