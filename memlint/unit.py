@@ -258,10 +258,7 @@ class Unit:
         if "accesses" not in vars(self):
             return Coverage()
         accesses = self.accesses
-        gaps = [
-            Gap(self.place(op), "unknown-index", "an index or a size is not known")
-            for op in accesses.undecided
-        ]
+        gaps = [Gap(self.place(op), *reason) for op, reason in accesses.undecided.items()]
         return Coverage(accesses.proved, accesses.faulty, gaps)
 
     def problem(self, rule: Rule, problem: Problem) -> Finding:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from math import inf
 
 from memlint.analysis.accesses.faults import AccessKind, Act, Witness
@@ -79,7 +80,7 @@ def require(
     if walk.record.has_error(site.op, AccessKind.OUT_OF_BOUNDS):
         return Verdict.FAULTY
     if walk.scope.height > MAX_HEIGHT:
-        return Verdict.UNDECIDED
+        return Verdict.TOO_COMPLEX
     guards = {it for scope in walk.scope.outwards() for it in operands_of(Kind.ALL, scope.guard)}
     budget = iter(range(_MAX_SUBSTITUTIONS))
     wanted = all_of(*(it for it in operands_of(Kind.ALL, wanted) if not _follows(it, guards, budget)))
@@ -87,7 +88,9 @@ def require(
         return Verdict.PROVED
     demand = _Demand(walk, site, index, size, dimension, wanted, matters)
     verdict = demand.decide(walk, unknowns_of(*guards))
-    if verdict and all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing):
+    walk.integers.is_approximate |= verdict is Verdict.TOO_COMPLEX
+    is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing)
+    if verdict is Verdict.UNDECIDED and is_affine:
         walk.exactly_judged.add(site.op)
     return verdict
 
@@ -159,17 +162,17 @@ class _Demand:
     def _solve(self) -> Verdict:
         reached = self._reached()
         broken = Points(self.record.solver, all_of(reached, negation(self.wanted)))
-        with suppress(GaveUp):
+        try:
             if broken.is_empty():
                 return Verdict.PROVED
             matters = self.matters() if self.matters else 1
             faulty = broken.where(matters)
-            if found := judge(
-                faulty, reached, self.scope, lambda point: self._is_near(faulty, matters, point)
-            ):
-                self._report(*found)
-                return Verdict.FAULTY
-        return Verdict.UNDECIDED
+            found = judge(faulty, reached, self.scope, partial(self._is_near, faulty, matters))
+        except GaveUp:
+            return Verdict.TOO_COMPLEX
+        if found:
+            self._report(*found)
+        return Verdict.FAULTY if found else Verdict.UNDECIDED
 
     def _reached(self) -> Index:
         # A test of loaded floats can go either way, and says nothing about an index.

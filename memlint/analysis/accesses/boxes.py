@@ -16,16 +16,18 @@ class Boxes:
     # What is covered from each start up to the next. None is nothing, and the last is None.
     slices: list[Boxes | None] = field(default_factory=list)
 
-    def add(self, box: Box) -> None:
+    def add(self, box: Box) -> int:
+        """The number of intervals that it had to visit."""
         if not box:
-            return
-        first, end = self._cut(box[0][0]), self._cut(box[0][1])
+            return 1
+        first, end, work = self._cut(box[0][0]), self._cut(box[0][1]), 0
         for position in range(first, end):
             covered = self.slices[position] = self.slices[position] or Boxes()
-            covered.add(box[1:])
+            work += covered.add(box[1:])
         for position in range(end, first - 1, -1):
             if position and self.slices[position] == self.slices[position - 1]:
                 del self.starts[position], self.slices[position]
+        return work
 
     def _cut(self, start: float) -> int:
         """The position of an interval that starts there."""

@@ -15,10 +15,13 @@ from memlint.analysis.accesses.boxes import Box, Boxes
 from memlint.analysis.accesses.record import Site
 from memlint.analysis.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Counter, Scope
 from memlint.analysis.accesses.terms import Index, Origin, high, linear, low
-from memlint.analysis.accesses.views import Buffer, Indices, Place, locate
+from memlint.analysis.accesses.views import Buffer, Indices, Place, View, locate
 from memlint.ir import Block, Value
 
 _MAX_GAPS = 8
+_MAX_RECENT_WRITES = 8
+# Keeps the time linear where each box cuts across all the others.
+_FIRST_WORK, _WORK_PER_WRITE = 20_000, 16
 
 
 @dataclass(slots=True, eq=False)
@@ -58,7 +61,7 @@ class Read(Event):
 
 class Contents:
     __slots__ = (
-        *("_boxes", "_full_in", "_seen", "_waiting", "born", "buffer"),
+        *("_boxes", "_full_in", "_seen", "_waiting", "_work", "born", "buffer"),
         *("is_full", "escaped_at", "tainted_at", "writes"),
     )
 
@@ -71,7 +74,7 @@ class Contents:
         self.tainted_at = 0
         # From then on, anyone may write to it.
         self.escaped_at = inf
-        self._seen = 0
+        self._seen = self._work = 0
         self._boxes: Boxes | None = None
         # Scopes in which it is full.
         self._full_in: tuple[Scope, ...] = ()
@@ -94,6 +97,13 @@ class Contents:
         """All of it is, and with nothing that was unwritten itself."""
         self._catch_up(now)
         return not self.tainted_at and self._is_full_in(scope)
+
+    def was_just_written(self, view: View, indices: Indices, scope: Scope) -> bool:
+        """At the same indices, on the way here."""
+        return not self.tainted_at and any(
+            write.site.view is view and write.indices == indices and scope.lies_in(write.scope)
+            for write in self.writes[-_MAX_RECENT_WRITES:]
+        )
 
     def gaps(self, scope: Scope, coordinates: Indices | None) -> list[Box] | None:
         """Some boxes of these elements that no box of written ones has. Ask `is_written` first."""
@@ -118,8 +128,7 @@ class Contents:
         for loop in [loop for loop in self._waiting if not loop or loop.is_finished]:
             for write, home, box in self._waiting.pop(loop):
                 if box:
-                    self._add(box)
-                    write.boxed_at = now
+                    self._add(write, box, now)
                 elif home:
                     self._full_in = (home, *self._full_in[:_MAX_GAPS])
                 else:
@@ -127,9 +136,12 @@ class Contents:
                     if write.number > self.tainted_at:
                         self.tainted_at = 0
 
-    def _add(self, box: Box) -> None:
+    def _add(self, write: Write, box: Box, now: int) -> None:
+        if self._work > _FIRST_WORK + _WORK_PER_WRITE * len(self.writes):
+            return
         self._boxes = self._boxes or Boxes()
-        self._boxes.add(box)
+        self._work += self._boxes.add(box)
+        write.boxed_at = now
         if not any(self._boxes.gaps(tuple((0, high(size)) for size in self.buffer.sizes or ()))):
             self.is_full = True
 

@@ -6,7 +6,7 @@ from copy import copy
 from functools import partial
 
 from memlint.analysis.accesses.control import run_region
-from memlint.analysis.accesses.faults import Accesses, AccessKind, Witness
+from memlint.analysis.accesses.faults import Accesses, AccessKind, Reason, Witness
 from memlint.analysis.accesses.handlers import plan
 from memlint.analysis.accesses.module import has_memref
 from memlint.analysis.accesses.record import Record, Verdict
@@ -22,6 +22,10 @@ from memlint.ir.types import Integer, MemRef, is_flag
 
 # How much text may be walked again for further calls: so many characters, and so many times the module.
 _FIRST_BUDGET, _BUDGET_PER_CHARACTER = 500_000, 4
+_REASONS = {
+    Verdict.UNDECIDED: Reason("unknown-index", "an index or a size is not known"),
+    Verdict.TOO_COMPLEX: Reason("too-complex", "it is past a limit of the analysis, or needs islpy"),
+}
 
 
 def walk_entries(program: Program, functions: list[Function]) -> Accesses:
@@ -47,12 +51,12 @@ def walk_entries(program: Program, functions: list[Function]) -> Accesses:
                 concerned.remove(skipped)
                 _walk_from(Walk(record, handlers, is_outermost=False), skipped)
     verdicts = list(record.verdicts.values())
-    undecided = [op for op, verdict in record.verdicts.items() if verdict is Verdict.UNDECIDED]
+    undecided = [item for item in record.verdicts.items() if Verdict.PROVED < item[1] < Verdict.FAULTY]
     return Accesses(
         list(record.faults.values()),
         proved=verdicts.count(Verdict.PROVED),
         faulty=verdicts.count(Verdict.FAULTY),
-        undecided=sorted(undecided, key=lambda op: op.start),
+        undecided={op: _REASONS[verdict] for op, verdict in sorted(undecided, key=lambda it: it[0].start)},
     )
 
 
@@ -64,11 +68,10 @@ def _is_named(program: Program, function: Function) -> bool:
 def _walk_from(walk: Walk, function: Function) -> None:
     program, record = walk.program, walk.record
     record.entered.add(function)
-    refusals = record.solver.refusals
     with suppress(Irreducible, RecursionError, OverflowError):
         if not function.is_damaged:
             _run(walk, function, {})
-            if walk.integers.is_approximate or record.solver.refusals > refusals:
+            if walk.integers.is_approximate:
                 _try_samples(walk, function)
             return
     record.skipped += program.calls.callees[function]

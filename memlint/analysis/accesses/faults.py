@@ -68,14 +68,19 @@ class AccessFault(NamedTuple):
     is_dead: bool = False
 
 
+class Reason(NamedTuple):
+    kind: str
+    text: str
+
+
 @dataclass
 class Accesses:
-    """An access is an op that reads or writes elements of a memref. The counts are about its bounds."""
+    """An access is an op that reads or writes elements of a memref."""
 
     faults: list[AccessFault] = field(default_factory=list)
     proved: int = 0
     faulty: int = 0
-    undecided: list[Operation] = field(default_factory=list)
+    undecided: dict[Operation, Reason] = field(default_factory=dict)
 
     def of_kind(self, kind: AccessKind) -> list[AccessFault]:
         return [fault for fault in self.faults if fault.kind is kind]

@@ -29,6 +29,7 @@ from memlint.analysis.isl import GaveUp, IslSet, ask, read_set
 MAX_SYMBOLS = 60
 MAX_FACTOR_BITS = 96
 MAX_TOTAL_WEIGHT = 5_000
+MAX_LOOPING_HOLES = 64
 _MAX_FLAGS_TRIED = 4
 _SHORT_STEPS = 50_000
 _MAX_LONG_QUESTIONS = 20
@@ -51,20 +52,15 @@ class Solver:
 
     def __init__(self) -> None:
         self._long_questions = 0
-        self.refusals = 0
 
     def ask(self, question: Callable[[], T]) -> T:
         try:
             return ask(question, _SHORT_STEPS)
         except GaveUp:
             self._long_questions += 1
-        try:
             if self._long_questions > _MAX_LONG_QUESTIONS:
-                raise GaveUp
-            return ask(question)
-        except GaveUp:
-            self.refusals += 1
-            raise
+                raise
+        return ask(question)
 
 
 class Points:
@@ -149,7 +145,8 @@ class Points:
 
     @cached_property
     def _set(self) -> IslSet:
-        if weight(self.condition) + sum(weight(hole.condition) for hole in self.holes) > MAX_TOTAL_WEIGHT:
+        total = weight(self.condition) + sum(weight(hole.condition) for hole in self.holes)
+        if total > MAX_TOTAL_WEIGHT or sum(bool(hole.own) for hole in self.holes) > MAX_LOOPING_HOLES:
             raise GaveUp
         points = _read(self.condition, self.symbols)
         space = points.get_space()

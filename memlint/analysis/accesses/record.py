@@ -20,7 +20,8 @@ _MAX_DEAD_OPS = 100
 class Verdict(IntEnum):
     PROVED = 0
     UNDECIDED = 1
-    FAULTY = 2
+    TOO_COMPLEX = 2
+    FAULTY = 3
 
 
 class Site(NamedTuple):

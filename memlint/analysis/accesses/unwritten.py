@@ -23,6 +23,7 @@ from memlint.analysis.accesses.overlaps import (
     precedes,
 )
 from memlint.analysis.accesses.points import Hole, Points, value_at
+from memlint.analysis.accesses.record import Verdict
 from memlint.analysis.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Scope, unknowns_of
 from memlint.analysis.accesses.terms import (
     Index,
@@ -44,6 +45,7 @@ from memlint.analysis.accesses.walk import Walk
 from memlint.analysis.isl import GaveUp
 from memlint.ir import Operation
 
+_KIND = AccessKind.UNINITIALIZED_READ
 # To look at a write costs 1 and to subtract it more, so that the work on a buffer is linear in its accesses.
 _FIRST_BUDGET, _BUDGET_PER_ACCESS, _COST_OF_HOLE = 20_000, 30, 25
 _MAX_COPYING_OPS = 24
@@ -68,9 +70,13 @@ class _Blank(NamedTuple):
 def find_unwritten_reads(walk: Walk) -> None:
     search = _Search(walk)
     for read in walk.reads:
-        with suppress(GaveUp):
-            if read.scope.height <= MAX_HEIGHT:
-                search.follow(read)
+        try:
+            search.follow(read)
+        except GaveUp:
+            walk.integers.is_approximate = True
+            # A clone reads too, but is not counted as an access.
+            if read.site.op in walk.record.verdicts:
+                walk.record.count(read.site.op, Verdict.TOO_COMPLEX)
     for buffer in search.taints:
         with suppress(GaveUp):
             if walk.is_outermost and buffer.outlives and buffer not in search.reported:
@@ -89,12 +95,10 @@ class _Search:
     def follow(self, read: Read) -> None:
         """Reports it if it uses a blank element, or else notes where it copies one."""
         use = min(self._uses(read), key=lambda scope: scope.height, default=None)
-        if (
-            self.walk.record.has_error(read.site.op, AccessKind.UNINITIALIZED_READ)
-            if use
-            else not read.copies
-        ):
+        if not (use or read.copies) or (use and self.walk.record.has_error(read.site.op, _KIND)):
             return
+        if (use or read.scope).height > MAX_HEIGHT:
+            raise GaveUp
         for suspect in read.suspects:
             for blank in self._blanks(read, suspect):
                 if use and self._report(read, suspect.place.buffer, blank, use):
@@ -110,7 +114,7 @@ class _Search:
         for user in read.value.users if read.value else ():
             is_copy = user in storing or (user.parent in storing and user is user.block.operations[-1])
             scope = read.scopes.get(user.block)
-            if scope and scope.height <= MAX_HEIGHT and not (is_copy or self.walk.record.is_dead(user)):
+            if scope and not (is_copy or self.walk.record.is_dead(user)):
                 yield scope
 
     def _taint(self, read: Read, blank: _Blank) -> None:
@@ -218,7 +222,7 @@ class _Search:
         if not found:
             return False
         point, witness = found
-        fault = read.site.fault(AccessKind.UNINITIALIZED_READ, witness, buffer, blank.buffer)
+        fault = read.site.fault(_KIND, witness, buffer, blank.buffer)
         element = tuple(value_at(index, point) for index in blank.coordinates)
         self.walk.record.report(fault._replace(element=element, sources=blank.copies))
         self.reported.add(buffer)

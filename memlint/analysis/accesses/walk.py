@@ -162,9 +162,10 @@ class Walk:
         """None if the elements are plainly written."""
         suspects = []
         for place in () if self.is_written(site.view) else locate(site.view, indices):
-            if not self.is_written(place.buffer):
-                contents = self.contents[place.buffer]
-                if (gaps := contents.gaps(self.scope, place.coordinates)) != [] or contents.tainted_at:
+            contents = None if self.is_written(place.buffer) else self.contents[place.buffer]
+            if contents and not contents.was_just_written(site.view, indices, self.scope):
+                gaps = contents.gaps(self.scope, place.coordinates)
+                if gaps != [] or contents.tainted_at:
                     suspects.append(Suspect(place, gaps))
         if not suspects:
             return None
