@@ -180,7 +180,7 @@ class _Demand:
         guards = [
             guard
             for guard in operands_of(Kind.ALL, self.scope.condition)
-            if any(not isinstance(symbol, FloatTest) or symbol in indexing for symbol in symbols_of(guard))
+            if guard == 0 or any(not isinstance(it, FloatTest) or it in indexing for it in symbols_of(guard))
         ]
         # No buffer has a negative size.
         buffer, *others = self.site.view.buffers

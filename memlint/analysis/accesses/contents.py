@@ -141,7 +141,7 @@ class Contents:
             return
         self._boxes = self._boxes or Boxes()
         self._work += self._boxes.add(box)
-        write.boxed_at = now
+        write.boxed_at = now + 1
         if not any(self._boxes.gaps(tuple((0, high(size)) for size in self.buffer.sizes or ()))):
             self.is_full = True
 

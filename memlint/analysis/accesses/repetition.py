@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter
 from memlint.analysis.accesses.terms import (
@@ -170,7 +170,7 @@ class Repetition:
         self.stride = -slope
         return minimum(*margins)
 
-    def end(self, blocks: Iterable[Block]) -> bool:
+    def end(self, blocks: Collection[Block]) -> bool:
         """Leaves the loop. If its trips were counted, says so, and its values are those of the last."""
         walk = self.walk
         walk.leave(self.outer)
@@ -181,7 +181,8 @@ class Repetition:
             for value in (*block.arguments, *(result for op in block.operations for result in op.results)):
                 found = self.known.get(value)
                 if isinstance(found, View) and value not in self.arguments:
-                    walk.escape(found)
+                    if _is_used_later(value, blocks):
+                        walk.escape(found)
                     del self.known[value]
                 elif isinstance(found, (int, Term)) and test:
                     del self.known[value]
@@ -196,6 +197,17 @@ class Repetition:
 def yielded(region: Region) -> Sequence[Value]:
     operations = region.blocks[0].operations
     return operations[-1].operands if operations and len(region.blocks) == 1 else ()
+
+
+def _is_used_later(value: Value, loop: Collection[Block]) -> bool:
+    """Outside the loop, or by a terminator that may pass it there."""
+    for user in value.users:
+        op: Operation | None = user
+        while op and op.block not in loop:
+            op = op.parent
+        if not op or user is op.block.operations[-1]:
+            return True
+    return False
 
 
 def _is_foreseeable(index: Index) -> bool:

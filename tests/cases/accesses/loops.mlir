@@ -174,3 +174,19 @@ func.func @delinearized(%a: memref<4x6xf32>, %flat: memref<24xf32>, %x: f32) {
   }
   return
 }
+
+func.func @a_guard_that_repeats_the_loops_test(%a: memref<?xf32>, %x: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %a, %c0 : memref<?xf32>
+  scf.for %i = %c0 to %n step %c1 {
+    %next = arith.addi %i, %c1 : index
+    %is_inside = arith.cmpi slt, %i, %n : index
+    scf.if %is_inside {
+      memref.store %x, %a[%next] : memref<?xf32>  // expect: out-of-bounds
+    } else {
+      memref.store %x, %a[%next] : memref<?xf32>
+    }
+  }
+  return
+}

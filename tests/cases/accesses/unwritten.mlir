@@ -134,3 +134,15 @@ func.func @unseen_code_may_write_all() {
   call @use(%y) : (f32) -> ()
   return
 }
+
+func.func @written_by_the_loop_that_reads(%x: f32) {
+  %a = memref.alloca() : memref<8xf32>
+  affine.for %i = 0 to 8 {
+    affine.store %x, %a[%i] : memref<8xf32>
+    %first = affine.load %a[0] : memref<8xf32>
+    func.call @use(%first) : (f32) -> ()
+  }
+  %last = affine.load %a[7] : memref<8xf32>
+  call @use(%last) : (f32) -> ()
+  return
+}
