@@ -44,7 +44,8 @@ from memlint.unit import Unit
 def check(unit: Unit) -> Iterator[Finding]:
     stale = unit.analysis.of_kind(FaultKind.USE_AFTER_FREE)
     for fault in stale:
-        is_return = unit.program.effects(fault.op).control is Control.YIELD
+        effects = unit.program.effects(fault.op)
+        is_return = effects.control is Control.YIELD and not effects.reads
         verb = "returned" if is_return else "used"
         trace = [*unit.history(fault), unit.label(fault.op, f"{verb} here")]
         if conversion := _conversion(unit, fault.op):

@@ -9,6 +9,7 @@ BUGS = {
     "border": ["uninitialized-read"],
     "clone": ["leak"],
     "loop": ["leak"],
+    "pointer": ["use-after-free"],
     "realloc": ["leak", "double-free"],
     "removed_clone": ["use-after-free"],
     "retain": ["use-after-free"],

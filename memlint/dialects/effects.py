@@ -126,7 +126,7 @@ class Effects(NamedTuple):
     keeps: Selector = ()
     may_keep: Selector = ()
     pure: bool = False
-    # The numbers that it gives come from memory whose content is not followed, and so are no input.
+    # The numbers that it gives come from what operand 0 holds, which is an input only if the caller filled it.
     guessed: bool = False
     # The operands that the results alias, in the results' order.
     aliases: Selector = ()

@@ -404,6 +404,8 @@ def dealloc_lists(op: Operation) -> DeallocLists:
 def switch_cases(op: Operation) -> list[int | None]:
     """The case of each successor or region, in their order, with None for the default."""
     if op.head.generic:
+        if type(tags := attribute(op, "case_tags")) is tuple:
+            return [tag if type(tag) is int else None for tag in tags]
         return [None, *(integers_attribute(op, "case_values", "cases") or ())]
     if op.regions:
         openers = [region.opener.tokens for region in op.regions if region.opener]

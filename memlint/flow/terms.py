@@ -156,13 +156,16 @@ class Terms:
             return None
         if effects.computes and (term := self._arithmetic(op, effects.computes, home)):
             return term
+        if op.operands and self.program.behaviour(op).guessed and is_scalar(self.type_of(value)):
+            term = floats.loaded(self, op, home)
+            if term.args[0].kind is not Kind.PARAMETER:
+                self.flow.doubts[term] = Doubt(Assumes.MEMORY, op, op.name)
+            return term
         if effects.loads and op.operands and isinstance(self.type_of(value), Float):
             return floats.loaded(self, op, home)
         # Without operands, a pure op may be a thread's number.
         if effects.pure and op.operands and not op.regions and not (effects.allocates or effects.may_keep):
             return arithmetic.pure(self, op, home, result)
-        if self.program.behaviour(op).guessed and is_scalar(self.type_of(value)):
-            self.flow.doubts[self.known[value]] = Doubt(Assumes.MEMORY, op, op.name)
         return None
 
     # Views

@@ -116,8 +116,8 @@ class Memory:
             if root.owner is not Owner.CALLER or root.stored:
                 self.flow.doubts[term] = _unfollowed(op)
         base, (constant, multiples, _) = split(address)
-        if any(index.kind is Kind.OPAQUE and not index.value for index, _ in multiples):
-            # Nothing tells whether another load is of the same element.
+        if any(it.kind is Kind.OPAQUE and not it.value for it, _ in multiples):
+            # Nothing tells which element it is, or whether another access is to the same.
             self.flow.doubts.setdefault(term, _unfollowed(op))
         if is_scalar(type_) and term not in self.flow.doubts and not base.options():
             # The same element of the same content is the same number.
