@@ -79,6 +79,9 @@ class Blocks:
                     self._block(item)
             elif item.header in self.build.facts.unrolled:
                 self._unroll(item)
+            elif self.plain_loops.is_negligible(item):
+                if self.build.enter(self._label(item.header)):
+                    self._straight_on(item, [item])
             elif self.plain_loops.is_plain(item):
                 self._one_trip(item)
             else:

@@ -19,6 +19,7 @@ from memlint.flow.builder import Builder, Label
 from memlint.flow.memory.roots import Owner, Root
 from memlint.flow.plain_loops import PlainLoops
 from memlint.flow.projection import select
+from memlint.flow.relevance import Relevance
 from memlint.flow.repetition import Repetition
 from memlint.flow.steps import Doubt, EnterUnknown, Keep, Kind, LeaveScope, LeaveUnknown, Term
 from memlint.flow.variables import Version
@@ -29,13 +30,13 @@ _ONCE = ((PARENT, 0), (0, PARENT))
 
 
 class ControlFlow:
-    def __init__(self, build: Builder, add_steps: AddSteps) -> None:
+    def __init__(self, build: Builder, relevance: Relevance, add_steps: AddSteps) -> None:
         self.build = build
         self.terms = build.terms
         self.effects = build.program.effects
         self.add_steps = add_steps
         self.repetition = Repetition(build.program)
-        self.plain_loops = PlainLoops(build, self.repetition)
+        self.plain_loops = PlainLoops(build, self.repetition, relevance)
 
     def region(self, region: Region, leave: Leave) -> None:
         """Add the region's blocks, beginning in the current node."""

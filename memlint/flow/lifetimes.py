@@ -13,7 +13,8 @@ from memlint.flow.interface import may_hold_cells
 from memlint.flow.memory.contents import Memory
 from memlint.flow.memory.roots import Owner, Root
 from memlint.flow.projection import select as choose
-from memlint.flow.steps import Allocate, Assume, Doubt, Free, Keep, Kind, LeaveScope, Term, Use
+from memlint.flow.stack_pointers import StackPointers
+from memlint.flow.steps import Allocate, Assume, Doubt, Free, Keep, Kind, Term, Use
 from memlint.flow.threads import Threads
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import MemRef, Pointer, Tensor, Type, is_flag, is_scalar
@@ -50,8 +51,7 @@ class Lifetimes:
         self.has_tensor_views = build.program.has_tensor_views
         # The buffers that each handle points into.
         self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
-        # How much of the scope's stack was in use when each pointer to it was saved.
-        self._saved: dict[Term, tuple[list[Term], int]] = {}
+        self.stack_pointers = StackPointers(build, memory.cells)
 
     def add(self, action: Action) -> None:
         op, effects, _, operands = action
@@ -259,13 +259,9 @@ class Lifetimes:
             for operand in select(operands, selector):
                 self._count(action, operand, sign * (spelling.integer_attribute(op, "count") or 1))
         if effects.stack_pointer and op.results:
-            self._saved[self.terms.of(op.results[0])] = build.stack, len(build.stack)
+            self.stack_pointers.save(op.results[0])
         elif effects.stack_pointer and operands:
-            stack, depth = self._saved.get(self.terms.of(operands[0]), (None, 0))
-            # Where it is not known which pointer is restored, none of the memory is said to pile up.
-            build.flow.restored.update(build.stack[depth:])
-            if stack is build.stack and build.stack[depth:]:
-                build.emit(LeaveScope(op, build.stack[depth:], []))
+            self.stack_pointers.restore(op, operands[0])
 
     def _is_asynchronous(self, op: Operation | None) -> bool:
         return bool(op and (self.program.effects(op).token or self._is_asynchronous(op.parent)))

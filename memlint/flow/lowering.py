@@ -45,9 +45,9 @@ class _Lowering:
         self.lifetimes = Lifetimes(build, self.memory)
         self.addressing = Addressing(build, self.memory)
         self.boundary = Boundary(build, self.memory)
-        self.control = ControlFlow(build, self.add_steps)
-        self.calls = Calls(self.lifetimes, self.control, flows, self.add_action)
         self.relevance = Relevance(build.program)
+        self.control = ControlFlow(build, self.relevance, self.add_steps)
+        self.calls = Calls(self.lifetimes, self.control, flows, self.add_action)
 
     def run(self) -> Flow:
         build, facts = self.build, self.build.facts

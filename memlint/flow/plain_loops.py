@@ -8,6 +8,7 @@ from memlint.dialects.effects import Control
 from memlint.flow import arithmetic
 from memlint.flow.builder import Builder
 from memlint.flow.counters import Entering
+from memlint.flow.relevance import IDLE, USES, Relevance
 from memlint.flow.repetition import Repetition
 from memlint.flow.steps import Kind, Term
 from memlint.graphs.blocks import BlockLoop, successors
@@ -16,7 +17,8 @@ from memlint.ir.types import Integer, is_flag
 
 
 class PlainLoops:
-    def __init__(self, build: Builder, repetition: Repetition) -> None:
+    def __init__(self, build: Builder, repetition: Repetition, relevance: Relevance) -> None:
+        self.relevance = relevance
         self.build = build
         self.program = build.program
         self.repetition = repetition
@@ -28,6 +30,15 @@ class PlainLoops:
         if loop not in self._is_plain:
             self._is_plain[loop] = self._counts(loop) and self._has_plain_body(loop)
         return self._is_plain[loop]
+
+    def is_negligible(self, loop: BlockLoop) -> bool:
+        """It is left from its header alone, and nothing in it needs a step."""
+        blocks, build = loop.blocks, self.build
+        if build.program.is_inspected or not self._counts(loop):
+            return False
+        if self.relevance.of_blocks(blocks) > (IDLE if build.watches_uses else USES):
+            return False
+        return all(blocks.issuperset(successors(block)) for block in blocks if block is not loop.header)
 
     def _counts(self, loop: BlockLoop) -> bool:
         header, program = loop.header, self.program

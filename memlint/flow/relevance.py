@@ -1,13 +1,14 @@
 """Tells the ops that bear on the life of a buffer from the many that only compute, read and write."""
 
 from collections.abc import Iterable
+from functools import cache
 
-from memlint.dialects.effects import Control, Effects, Storage, View
+from memlint.dialects.effects import PARENT, Control, Effects, Storage, View
 from memlint.dialects.keys import ALL, select
 from memlint.flow.addressing import is_unranked_cast, moved_type
 from memlint.flow.interface import may_hold_cells
 from memlint.graphs.functions import Program
-from memlint.graphs.regions import region_graph
+from memlint.graphs.regions import Graph, region_graph
 from memlint.ir import Block, Operation, layout
 from memlint.ir.statement import Statement
 from memlint.ir.types import MemRef, is_scalar
@@ -22,6 +23,7 @@ class Relevance:
         # Of the op alone. One with regions `ACTS`, since its statement does not say what they hold.
         self.roles: dict[Statement, int] = {}
         self._own_roles: dict[Statement, int] = {}
+        self._endings: set[Statement] = set()
         self._nests: dict[Operation, int] = {}
 
     def role(self, op: Operation) -> int:
@@ -41,7 +43,7 @@ class Relevance:
     def of_regions(self, op: Operation) -> int:
         """They act if anything that is followed may come out of them, or if they may never end."""
         program, effects = self.program, self.program.effects(op)
-        if effects.runs_each or not region_graph(op, effects) or any(a > b >= 0 for a, b in effects.regions):
+        if effects.runs_each or _is_while(effects.regions) or not region_graph(op, effects):
             return ACTS
         if op.results and effects.yields and not all(map(layout.is_data, map(program.type_of, op.results))):
             return ACTS
@@ -54,11 +56,12 @@ class Relevance:
         for block in blocks:
             for op in block.operations:
                 role = roles.get(op.head)
-                if role == IDLE:
+                if role == IDLE or op.head in self._endings:
                     continue
                 if op.regions:
                     role = self.of_nest(op)
                 elif op is block.operations[-1] and self._only_ends_block(op):
+                    self._endings.add(op.head)
                     continue
                 elif role is None:
                     role = self.role(op)
@@ -103,6 +106,11 @@ class Relevance:
             return bool(self.program.float_variables) or not layout.is_data(moved_type(self.program, op))
         written = select(op.operands, effects.copies or effects.fills or effects.writes)
         return any(map(may_hold_cells, map(self.program.type_of, written)))
+
+
+@cache
+def _is_while(graph: Graph) -> bool:
+    return any(source > target > PARENT for source, target in graph)
 
 
 def _acts(effects: Effects) -> bool:

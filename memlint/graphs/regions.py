@@ -1,6 +1,7 @@
 """How control and values move among the regions of an op."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from memlint.dialects.effects import PARENT, Control, Effects, Passes
 from memlint.ir import Operation, Value
@@ -14,9 +15,13 @@ def region_graph(op: Operation, effects: Effects) -> Graph:
     if effects.control is Control.SWITCH:
         return tuple(edge for index in range(len(op.regions)) for edge in ((PARENT, index), (index, PARENT)))
     graph = effects.regions
-    return (
-        graph if graph and all(region.is_empty for region in op.regions[max(map(max, graph)) + 1 :]) else ()
-    )
+    unnamed = op.regions[_last_region(graph) + 1 :] if graph else ()
+    return graph if not unnamed or all(region.is_empty for region in unnamed) else ()
+
+
+@cache
+def _last_region(graph: Graph) -> int:
+    return max(map(max, graph))
 
 
 def passed_values(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from memlint.ir.statement import Statement
@@ -122,13 +123,19 @@ class Region:
 
 
 def walk(regions: Sequence[Region]) -> Iterator[Operation]:
-    pending = [op for region in regions for block in region.blocks for op in block.operations][::-1]
+    pending = [_operations_in(regions)]
     while pending:
-        op = pending.pop()
-        yield op
-        for region in reversed(op.regions):
-            for block in reversed(region.blocks):
-                pending += reversed(block.operations)
+        for op in pending[-1]:
+            yield op
+            if op.regions:
+                pending.append(_operations_in(op.regions))
+                break
+        else:
+            pending.pop()
+
+
+def _operations_in(regions: Sequence[Region]) -> Iterator[Operation]:
+    return chain.from_iterable([block.operations for region in regions for block in region.blocks])
 
 
 def _users_in(region: Region) -> dict[Value, list[Operation]]:

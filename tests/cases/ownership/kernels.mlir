@@ -83,3 +83,50 @@ func.func @inner_blocks_that_never_run(%x: f32) {
 ^end:
   return
 }
+
+llvm.func @scratch_stays_inside(%x: f32, %out: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %top = llvm.intr.stacksave : !llvm.ptr
+  %scratch = llvm.alloca %one x f32 : (i64) -> !llvm.ptr
+  llvm.store %x, %scratch : f32, !llvm.ptr
+  llvm.intr.stackrestore %top : !llvm.ptr
+  llvm.store %x, %out : f32, !llvm.ptr
+  llvm.return
+}
+
+llvm.func @scratch_outlives_its_scope_in_a_value(%x: f32) {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %top = llvm.intr.stacksave : !llvm.ptr
+  %scratch = llvm.alloca %one x f32 : (i64) -> !llvm.ptr
+  %first = llvm.getelementptr %scratch[0] : (!llvm.ptr) -> !llvm.ptr, f32
+  llvm.intr.stackrestore %top : !llvm.ptr
+  llvm.store %x, %first : f32, !llvm.ptr  // expect: stack-escape
+  llvm.return
+}
+
+llvm.func @scratch_outlives_its_scope_in_memory(%x: f32) {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %slot = llvm.alloca %one x !llvm.ptr : (i64) -> !llvm.ptr
+  %top = llvm.intr.stacksave : !llvm.ptr
+  %scratch = llvm.alloca %one x f32 : (i64) -> !llvm.ptr
+  llvm.store %scratch, %slot : !llvm.ptr, !llvm.ptr
+  llvm.intr.stackrestore %top : !llvm.ptr
+  %held = llvm.load %slot : !llvm.ptr -> !llvm.ptr
+  llvm.store %x, %held : f32, !llvm.ptr  // expect: stack-escape
+  llvm.return
+}
+
+llvm.func @scratch_outlives_its_scope_in_a_copy(%x: f32) {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %eight = llvm.mlir.constant(8 : i64) : i64
+  %slot = llvm.alloca %one x !llvm.ptr : (i64) -> !llvm.ptr
+  %top = llvm.intr.stacksave : !llvm.ptr
+  %scratch = llvm.alloca %one x f32 : (i64) -> !llvm.ptr
+  %holder = llvm.alloca %one x !llvm.ptr : (i64) -> !llvm.ptr
+  llvm.store %scratch, %holder : !llvm.ptr, !llvm.ptr
+  "llvm.intr.memcpy"(%slot, %holder, %eight) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
+  llvm.intr.stackrestore %top : !llvm.ptr
+  %held = llvm.load %slot : !llvm.ptr -> !llvm.ptr
+  llvm.store %x, %held : f32, !llvm.ptr  // expect: stack-escape
+  llvm.return
+}
