@@ -130,7 +130,7 @@ def alias_definitions(symbols: Iterable[Symbol]) -> str:
 class _Cutter:
     def __init__(self, path: str, first_line: int, text: str) -> None:
         self.path = path
-        self.text = "\n" + text.replace("\r\n", "\n")
+        self.text = "\n" + text.replace("\r\n", "\n").replace("\r", "\n")
         self.position = 1
         self.aliases: dict[str, str] = {}
         for name, meaning in _DEFINITION.findall(self.text):

@@ -121,6 +121,25 @@ def test_numbered_files_without_headers(report, names, flag):
     assert (finding["pass"], finding["path"], finding["line"]) == (flag, list(files)[2], 9)
 
 
+@pytest.mark.parametrize(
+    "text", ["Segmentation fault", " ".join(BROKEN.split()), module(" ".join(BROKEN.split()) + "\n")]
+)
+def test_a_numbered_file_in_another_layout_is_refused(run, text):
+    status, _, err = run("blame", "out", **{"out/0_input.mlir": SAFE, "out/1_cse.mlir": text})
+    assert status == 2
+    assert "1_cse.mlir: this is not IR as MLIR prints it" in err
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_numbered_file_with_other_line_ends(report, line_end):
+    files = {
+        "out/0_input.mlir": module(DROP, SAFE),
+        "out/1_cse.mlir": module(DROP, BROKEN).replace("\n", line_end),
+    }
+    [finding] = report("blame", "out", **files)["findings"]
+    assert (finding["pass"], finding["line"]) == ("cse", 9)
+
+
 def test_the_table(run):
     status, out, _ = run("blame", "-", stdin=LOGS["after"])
     assert status == 1
