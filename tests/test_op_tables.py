@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,10 @@ from checking import check, outcome_of
 
 import memlint.dialects
 from memlint.cli.main import main
-from memlint.dialects.schema import read_table
+from memlint.dialects import indexing
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.effects import Control, Passes, Stack, Storage, Team, View
+from memlint.dialects.schema import CONDITIONS, SECTIONS, parse_table, read_table
 from memlint.errors import MemlintError
 
 POOL = """\
@@ -33,6 +37,9 @@ def test_every_built_in_table_is_well_formed():
         ('[[op]]\nname = "a.b"\nstorage = "pool"', "'storage' must be one of \"heap\""),
         ('[[op]]\nname = "a.b"\nregions = ["0 => op"]', "'regions' must be one of once"),
         ('[[op]]\nname = "a.b"\ncustom = { fres = 1 }', "custom: unknown key 'fres'"),
+        ('[[op]]\nname = "a.b"\nfrees = { type = 1 }', "'frees' must be a table such as"),
+        ('[[op]]\nname = "a.b"\nwhen = [{ given = { 0 = 1 } }]', "when: unknown key 'given'"),
+        ('[[function]]\nname = "f"\nwhen = [{ given = { a = 1 } }]', "'given' must be a table of positions"),
         ("[[op]]\nfrees = 0", "the key 'name' is missing"),
         ('[op]\nname = "a.b"', "'op' must be written [[op]]"),
         ('[[ops]]\nname = "a.b"', "unknown key 'ops'; did you mean 'op'?"),
@@ -94,3 +101,62 @@ def test_importing_something_else_is_a_clear_error(tmp_path, capsys):
     (tmp_path / "other.json").write_text("[1, 2]")
     assert main(["ops", "import", str(tmp_path / "other.json")]) == 2
     assert "other.json: not the output of `llvm-tblgen -dump-json`" in capsys.readouterr().err
+
+
+SHARED = """\
+tt.func @f() {
+  %a = ttg.local_alloc : () -> !ttg.memdesc<8xf16>
+  tt.return
+}
+"""
+SPARSE = """\
+func.func @f() {
+  %a = bufferization.alloc_tensor() : tensor<8xf64, #sparse_tensor.encoding<{}>>
+  return
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "entry", "built_in", "overridden"),
+    [
+        (SHARED, 'name = "ttg.local_alloc"\nstorage = "heap"', [], ["leak"]),
+        (SHARED, 'name = "ttg.local_alloc"\nallocates = 0', [], ["leak"]),
+        (SHARED, 'name = "ttg.local_alloc"\nreads = "all"', [], []),
+        (SPARSE, 'name = "bufferization.alloc_tensor"\nstorage = "borrowed"', ["leak"], []),
+    ],
+)
+def test_a_users_keys_override_the_built_in_ones(tmp_path, text, entry, built_in, overridden):
+    table = tmp_path / "own.toml"
+    table.write_text(f"version = 1\n[[op]]\n{entry}")
+    assert [finding.rule for finding in check(text)] == built_in
+    assert [finding.rule for finding in check(text, tables=[table])] == overridden
+
+
+def test_findings_name_the_fortran_variable_and_its_line():
+    [leak] = check(
+        """func.func @_QPstep() {
+          %0 = fir.allocmem f32 {uniq_name = "_QFstepEflux.alloc"} loc("step.f90":7:3)
+          return
+        }"""
+    )
+    assert leak.message.startswith("'flux' from step.f90:7:3 ")
+
+
+def manual(*pages):
+    return "".join((Path(__file__).parents[1] / "docs" / page).read_text("utf-8") for page in pages)
+
+
+def test_the_manual_names_every_key_and_choice():
+    keys = {*SECTIONS, *CONDITIONS, *(key for readers in SECTIONS.values() for key in readers)}
+    choices = {*Storage, *View, *Control, *Passes, *Stack, *Team, *Computes}
+    named = re.findall(r"`\[*([\w-]+)", manual("op-tables.md", "op-forms.md"))
+    assert (keys | choices) - {*named, *indexing.KEYS} == set()
+
+
+def test_the_examples_in_the_manual_load():
+    examples = re.findall(
+        r"^```toml\n(.*?)^```", manual("op-tables.md", "op-forms.md", "dialects.md"), re.M | re.S
+    )
+    assert len(examples) > 3
+    assert all(any(parse_table(example.encode(), "example")) for example in examples)

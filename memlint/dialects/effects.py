@@ -83,7 +83,7 @@ class Condition(NamedTuple):
     takes: tuple[str, ...] = ()
     gives: tuple[str, ...] = ()
     # Its first operand and its first result are tensors that differ in their shape at most.
-    reshapes: bool = False
+    only_reshapes: bool = False
     # The op's text has one of these, whatever the spaces.
     says: tuple[str, ...] = ()
     # The argument at each of these positions of a call is that constant.
@@ -126,7 +126,7 @@ class Effects(NamedTuple):
     keeps: Selector = ()
     may_keep: Selector = ()
     pure: bool = False
-    # The numbers that it gives come from what operand 0 holds, which is an input only if the caller filled it.
+    # Its numbers come from what operand 0 holds, which is an input only if the caller filled it.
     guessed: bool = False
     # The operands that the results alias, in the results' order.
     aliases: Selector = ()
@@ -211,6 +211,8 @@ class Effects(NamedTuple):
 
 UNKNOWN = Effects(reads=ALL, writes=ALL, may_keep=ALL, unknown=True)
 
+# The flags that no table sets.
+DERIVED = ("is_indirect", "unknown")
 INDIRECT_KEYS = (
     *("allocates_in", "allocates_if_null", "reads_in", "frees_in", "clears", "transfers", "points"),
     *("initializes", "assigns", "mirrors", "destroys", "shares", "scrambles", "measures", "associated"),

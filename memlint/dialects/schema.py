@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Any, NamedTuple
 
 from memlint.dialects import arithmetic, forms, indexing
 from memlint.dialects.effects import (
-    INDIRECT_KEYS,
+    DERIVED,
     PARENT,
     Control,
+    Effects,
     Passes,
     Stack,
     Storage,
@@ -20,6 +22,7 @@ from memlint.dialects.effects import (
 )
 from memlint.dialects.keys import (
     Readers,
+    Selector,
     listed,
     read_choice,
     read_count,
@@ -62,7 +65,7 @@ class Table(NamedTuple):
     ops: dict[str, Entry]
     memory_spaces: dict[str, MemorySpace]
     # By the way that their spelling begins.
-    types: dict[str, Entry] = {}  # noqa: RUF012
+    types: dict[str, Entry]
 
 
 def _region_graph(value: object) -> tuple[tuple[int, int], ...]:
@@ -108,55 +111,19 @@ def _pattern(value: object) -> str:
     raise ValueError("a regular expression with a group")
 
 
+def _keys_of_type(kind: object, reader: Callable[[object], object]) -> Readers:
+    fields = (field for field, type_ in Effects.__annotations__.items() if type_ == kind)
+    return {field.replace("_", "-"): reader for field in fields if field not in DERIVED}
+
+
 _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge")
-_POSITIONS: Readers = dict.fromkeys(
-    (
-        *(
-            "allocates",
-            "size",
-            "status",
-            "borrows",
-            "frees",
-            "only-if",
-            "owned-if",
-            "retains",
-            "releases",
-            "is-last",
-        ),
-        *("reads", "writes", "keeps", "may-keep", "aliases", "views", "copies", "fills", "asserts"),
-        *(
-            "extents",
-            "shaped-like",
-            "dimension",
-            "token",
-            "signals",
-            "waits",
-            *(key.replace("_", "-") for key in INDIRECT_KEYS),
-        ),
-    ),
-    read_values,
-)
-_FLAGS = (
-    *(
-        "pure",
-        "guessed",
-        "may-fail",
-        "zeroed",
-        "hoisted",
-        "frees-unless-retained",
-        "inserts",
-        "loads",
-        "stores",
-    ),
-    *("clones", "borrows-pointers", "runs-each", "reads-late", "inclusive", "yields", "stack-pointer"),
-    *("queued", "joins", "lingers", "reallocates"),
-)
+_POSITIONS = _keys_of_type(Selector, read_values)
 _EFFECT_KEYS: Readers = {
     **_POSITIONS,
     **arithmetic.KEYS,
     **forms.KEYS,
     **indexing.KEYS,
-    **dict.fromkeys(_FLAGS, read_flag),
+    **_keys_of_type(bool, read_flag),
     "references": read_count,
     "team": read_choice(Team),
     "freed-by": read_names,
@@ -172,9 +139,9 @@ _EFFECT_KEYS: Readers = {
     "named-by": read_names,
     "name-pattern": _pattern,
 }
-_CONDITIONS: Readers = {
+CONDITIONS: Readers = {
     **dict.fromkeys(("has", "says", "takes", "gives", "beside"), read_names),
-    "reshapes": read_flag,
+    "only-reshapes": read_flag,
 }
 
 
@@ -183,10 +150,10 @@ def _op_keys(conditions: Readers) -> Readers:
     return {**_EFFECT_KEYS, "name": read_names, "custom": _custom, "when": variants}
 
 
-_SECTIONS: dict[str, Readers] = {
-    "op": _op_keys(_CONDITIONS),
+SECTIONS: dict[str, Readers] = {
+    "op": _op_keys(CONDITIONS),
     # Ops that are spelled alike share their effects, so that only a call's can hang on its arguments.
-    "function": _op_keys({**_CONDITIONS, "given": _constants}),
+    "function": _op_keys({**CONDITIONS, "given": _constants}),
     "type": {"name": read_names, "owns": read_flag, "extensible": read_flag, "finalized-unless": read_name},
     "memory-space": {"name": read_names, "needs-free": read_flag, "beside": read_names},
 }
@@ -222,15 +189,15 @@ def parse_table(data: bytes, path: object) -> Table:
         )
     table = Table({}, {}, {})
     for section, entries in document.items():
-        if section not in _SECTIONS:
-            raise MemlintError(f"{path}: {unknown('key', section, _SECTIONS)}")
+        if section not in SECTIONS:
+            raise MemlintError(f"{path}: {unknown('key', section, SECTIONS)}")
         if not (isinstance(entries, list) and all(isinstance(raw, dict) for raw in entries)):
             raise MemlintError(
                 f"{path}: '{section}' must be written [[{section}]], with a 'name' key under it"
             )
         for number, raw in enumerate(entries, 1):
             where = f"{path}: [[{section}]] number {number}"
-            entry = _entry(raw, _SECTIONS[section], where)
+            entry = _entry(raw, SECTIONS[section], where)
             if "name" not in entry:
                 raise MemlintError(f"{where}: the key 'name' is missing")
             _add(table, section, entry)

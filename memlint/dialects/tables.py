@@ -5,7 +5,7 @@ met.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -92,6 +92,20 @@ def _effects(name: str, fields: Entry) -> Effects:
     return Effects(**fields, by_type=by_type, is_indirect=any(map(fields.get, INDIRECT_KEYS)))
 
 
+def _without(entry: Entry, keys: Container[str]) -> Entry:
+    return {key: value for key, value in entry.items() if key not in keys}
+
+
+def _overridden(entry: Entry, users: Entry) -> Entry:
+    """What a user's entry leaves of an earlier one. Its keys hold in every form and variant of the op."""
+    keys = {*users, *["storage"] * ("allocates" in users)}
+    nested = {
+        "custom": _without(entry.get("custom", {}), keys),
+        "when": [_without(variant, keys) for variant in entry.get("when", ())],
+    }
+    return _without(entry, keys) | {key: value for key, value in nested.items() if key in entry}
+
+
 class Tables:
     def __init__(self, user_tables: list[Table]) -> None:
         self.user_tables = user_tables
@@ -114,20 +128,22 @@ class Tables:
         entry = self._merged(name, name)
         if entry.keys() <= _NO_EFFECTS:
             entry = self._by_pattern(name) | entry
-        fields = {key: value for key, value in entry.items() if key not in ("custom", "when")}
+        fields = _without(entry, ("custom", "when"))
         if not generic:
             fields |= entry.get("custom", {})
         variants = []
         for variant in entry.get("when", ()):
-            keys = fields | variant
-            condition = Condition(**{key: keys.pop(key) for key in Condition._fields if key in keys})
-            variants.append((condition, _effects(name, keys)))
+            condition = Condition(**{key: variant[key] for key in Condition._fields if key in variant})
+            variants.append((condition, _effects(name, fields | _without(variant, Condition._fields))))
         return _effects(name, fields)._replace(variants=tuple(variants))
 
     def _merged(self, name: str, key: str) -> Entry:
         entry: Entry = {}
         for table in self._tables(name):
-            entry |= table.ops.get(key, {})
+            later = table.ops.get(key, {})
+            entry = (
+                _overridden(entry, later) if any(table is it for it in self.user_tables) else entry
+            ) | later
         return entry
 
     def _by_pattern(self, name: str) -> Entry:

@@ -45,12 +45,12 @@ def _positions(values: Sequence[Value], prefixes: tuple[str, ...], program: Surr
 
 
 def _holds(condition: Condition, op: Operation, program: Surroundings) -> bool:
-    has, takes, gives, reshapes, says, given, beside = condition
+    has, takes, gives, only_reshapes, says, given, beside = condition
     return bool(
         (not has or spelling.has_flag(op, *has))
         and (not takes or _positions(op.operands, takes, program))
         and (not gives or _positions(op.results, gives, program))
-        and (not reshapes or _reshapes(op, program))
+        and (not only_reshapes or _reshapes(op, program))
         and (not says or any(_unspaced(words) in _unspaced(spelling.text_of(op)) for words in says))
         and all(_constant(op.operands[at : at + 1]) == number for at, number in given)
         and (not beside or program.uses(beside))

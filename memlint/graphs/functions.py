@@ -279,7 +279,8 @@ class Program:
             effects = self.effects(user)
             if effects.loads or effects.stores:
                 return [*user.operands[effects.stores :]] == [memory]
-            return not (user.results or user.successors or effects.reads or effects.writes or effects.control)
+            acts = effects.reads or effects.writes or effects.is_indirect or effects.control
+            return not (user.results or user.successors or acts)
 
         is_local = isinstance(memory.owner, Operation) and self.effects(memory.owner).storage is Storage.STACK
         return is_local and all(map(is_whole, memory.users))
