@@ -3,6 +3,7 @@
 import json
 from typing import NamedTuple
 
+from memlint.dialects.effects import Control
 from memlint.findings import Assumes, Assumption, Place
 from memlint.flow.steps import Doubt
 from memlint.graphs.functions import Program
@@ -54,6 +55,7 @@ _WORDS = {
     ),
     Assumes.CONDITIONS: _Words("its conditions can hold together", "under conditions that were not settled"),
 }
+_RETURNED = _Words("the caller neither frees nor keeps the pointer", "given away as a raw pointer")
 _PASSED_ON = _Words("{subject} does not pass the buffer on", "given to an op that may pass it on")
 
 
@@ -70,6 +72,8 @@ def gap_text(program: Program, doubt: Doubt) -> str:
 def _words(program: Program, doubt: Doubt) -> _Words:
     if doubt.subject != doubt.op.name or program.effects(doubt.op).unknown:
         return _WORDS[doubt.kind]
+    if doubt.kind is Assumes.RAW_POINTER and program.effects(doubt.op).control is Control.YIELD:
+        return _RETURNED
     # A table describes the op already, and another entry would change it everywhere.
     return _PASSED_ON if doubt.kind is Assumes.UNKNOWN_OP else _WORDS[doubt.kind]._replace(keys="")
 

@@ -22,18 +22,18 @@ class Guesses:
         """The variables made after `since` decide the test, unless a nearer test has claimed them."""
         if self._of_terms and (made := set(range(self.logic.newest, since)) - self._judged):
             self._judged |= made
-            if doubt := self._under(test):
+            if doubt := self.under(test):
                 self.doubts |= dict.fromkeys(made, doubt)
 
     def note(self, variable: int, doubt: Doubt | None) -> None:
         if doubt:
             self.doubts[variable] = doubt
 
-    def _under(self, term: Term) -> Doubt | None:
+    def under(self, term: Term) -> Doubt | None:
         if term not in self._of_terms:
             self._of_terms[term] = None
             parts = term.options() if term.kind is Kind.SELECT else term.inputs()
-            self._of_terms[term] = next(filter(None, map(self._under, parts)), None)
+            self._of_terms[term] = next(filter(None, map(self.under, parts)), None)
         return self._of_terms[term]
 
     def behind(self, functions: Iterable[Bit]) -> Doubt | None:

@@ -372,6 +372,8 @@ class Run:
                 values.known[Sort.FLAG][term] = flag
                 values.explain(since, term)
         if frees.satisfiable():
+            words = "the call at line {} frees it", "the call at line {} does not free it"
+            frames.explain(since, frees, steps.Wording(step.op, *words))
             self._release(step, self.reach & frees, self.sites_of_call(step))
         self.state[Heap.KEPT] |= self.reach & keeps
         self.state[Heap.MAYBE_KEPT] |= self.reach & may_keep

@@ -163,7 +163,10 @@ class Values:
         if left is right:
             return self.logic.true
         if self.aliases.of(left).isdisjoint(self.aliases.of(right)) and not (
-            self._is_foreign(left) and self._is_foreign(right)
+            (self._is_foreign(left) and self._is_foreign(right))
+            # What comes out of memory that was not followed may be any buffer.
+            or self.guesses.under(left)
+            or self.guesses.under(right)
         ):
             return self.logic.false
         frame = max(

@@ -27,6 +27,7 @@ from memlint.graphs.regions import Graph, passed_values, region_graph
 from memlint.ir import Operation, Region
 
 _ONCE = ((PARENT, 0), (0, PARENT))
+_WHILE = {*_ONCE, (0, 1), (1, 0)}
 
 
 class ControlFlow:
@@ -49,16 +50,16 @@ class ControlFlow:
             self._bind(op, self._once(op, effects, self._passed(op, effects)))
         elif (0, 0) in graph and len(op.regions) == 1:
             self._loop(op, effects, graph)
+        elif set(graph) == _WHILE and op.regions[0].blocks[0] in self.build.facts.unrolled:
+            self._unroll_while(op, effects)
         else:
             self._graph(op, effects, graph, [])
 
-    def _once(self, op: Operation, effects: Effects, args: list[Term]) -> list[Term]:
-        """What the op's one block yields."""
-        yielded: list[Term] = []
-        self.terms.known.update(
-            zip(reversed(op.regions[0].blocks[0].arguments), reversed(args), strict=False)
-        )
-        self._scoped(op, effects, op.regions[0], lambda last: yielded.extend(self._yielded(last, effects)))
+    def _once(self, op: Operation, effects: Effects, args: list[Term], index: int = 0) -> list[Term]:
+        """What the one block of a region yields."""
+        region, yielded = op.regions[index], list[Term]()
+        self.terms.known.update(zip(reversed(region.blocks[0].arguments), reversed(args), strict=False))
+        self._scoped(op, effects, region, lambda last: yielded.extend(self._yielded(last, effects)))
         return yielded
 
     def _bind(self, op: Operation, results: list[Term]) -> None:
@@ -93,6 +94,21 @@ class ControlFlow:
             self.terms.known.update(zip(body.arguments, [self.terms.constant(count)], strict=False))
             carried = self._once(op, effects, carried)
         self._bind(op, carried)
+
+    def _unroll_while(self, op: Operation, effects: Effects) -> None:
+        build, blocks = self.build, [block for region in op.regions for block in region.blocks]
+        values, carried = defined_in(blocks), self._passed(op, effects)
+        for _ in range(MAX_TRIPS + 1 if len(blocks) == 2 else 0):
+            for value in values:
+                self.terms.known.pop(value, None)
+            goes_on, *carried = self._once(op, effects, carried) or [build.flow.false]
+            if goes_on.is_constant(False):
+                self._bind(op, carried)
+                return
+            if goes_on.kind is not Kind.CONSTANT or build.flow.interface.size > MAX_UNROLLED_SIZE:
+                break
+            carried = self._once(op, effects, carried, index=1)
+        raise give_up_unrolling(build, blocks[0])
 
     def _graph(
         self,

@@ -7,8 +7,7 @@ import struct
 from typing import TYPE_CHECKING
 
 from memlint.dialects import spelling
-from memlint.flow.memory.pointers import split
-from memlint.flow.steps import Kind, Node, Term, Uninterpreted, Wording
+from memlint.flow.steps import Kind, Node, Term, Wording
 from memlint.ir import Operation
 from memlint.ir.attributes import Opaque
 from memlint.ir.types import Float
@@ -62,12 +61,6 @@ def _excludes_nan(op: Operation) -> bool:
     flags = spelling.attribute_words(op, "fastmath", "fastmathFlags")
     written = (word for word in spelling.keywords(op) if word.startswith("fastmath"))
     return any("nnan" in word or word == "fast" or "<fast>" in word for word in (*flags, *written))
-
-
-def loaded(terms: Terms, op: Operation, home: Node) -> Term:
-    """Any number, but two from one buffer may be the same."""
-    buffer = split(terms.of(terms.base(op.operands[0])))[0]
-    return Term(Kind.PURE, home, (buffer, Term(Kind.OPAQUE, home)), Uninterpreted(op.name, "", 0, True))
 
 
 def comparison(terms: Terms, op: Operation, home: Node) -> Term | None:

@@ -9,16 +9,16 @@ from memlint.dialects.arithmetic import CASTS, FORWARDING, Computes
 from memlint.dialects.effects import Effects, Storage, View
 from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
-from memlint.flow import arithmetic, counters, floats, records
+from memlint.flow import arithmetic, counters, records
 from memlint.flow.extents import extent
 from memlint.flow.memory.aggregates import Aggregates
 from memlint.flow.memory.pointers import MARKER, Pointers, split, stripped
 from memlint.flow.projection import Projections
-from memlint.flow.steps import WRAPPERS, Allocate, Doubt, Flow, Kind, Node, Term, Wording
+from memlint.flow.steps import WRAPPERS, Allocate, Doubt, Flow, Kind, Node, Term, Uninterpreted, Wording
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.statement import Statement
-from memlint.ir.types import Array, Float, Integer, MemRef, Pointer, Struct, Type, is_scalar
+from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Type, is_scalar
 
 if TYPE_CHECKING:
     from memlint.flow.choices import Dimension
@@ -156,17 +156,31 @@ class Terms:
             return None
         if effects.computes and (term := self._arithmetic(op, effects.computes, home)):
             return term
-        if op.operands and self.program.behaviour(op).guessed and is_scalar(self.type_of(value)):
-            term = floats.loaded(self, op, home)
-            if term.args[0].kind is not Kind.PARAMETER:
-                self.flow.doubts[term] = Doubt(Assumes.MEMORY, op, op.name)
-            return term
-        if effects.loads and op.operands and isinstance(self.type_of(value), Float):
-            return floats.loaded(self, op, home)
+        if is_scalar(self.type_of(value)) and (read := self._read_by(op, home)):
+            return read
         # Without operands, a pure op may be a thread's number.
         if effects.pure and op.operands and not op.regions and not (effects.allocates or effects.may_keep):
             return arithmetic.pure(self, op, home, result)
         return None
+
+    def _read_by(self, op: Operation, home: Node) -> Term | None:
+        """A number from memory that no cell holds. Any will do, but two from one buffer may be related."""
+        effects = self.program.behaviour(op)
+        if not effects.guessed and (effects.unknown or op.regions or effects.control):
+            return None
+        read, written = (
+            [it for it in select(op.operands, selector) if not is_scalar(self.type_of(it))]
+            for selector in (ALL if effects.guessed else effects.reads, effects.writes)
+        )
+        # What a function that writes returns is a status or a count.
+        if not read or (written and op.head.mentioned_symbols and not effects.guessed):
+            return None
+        buffer = split(self.of(self.base(read[0])))[0]
+        number = Term(Kind.PURE, home, (buffer, Term(Kind.OPAQUE, home)), Uninterpreted(op.name, "", 0, True))
+        # An atomic update gives what was stored before, which is no input.
+        if written or (effects.guessed and buffer.kind is not Kind.PARAMETER):
+            self.flow.doubts[number] = Doubt(Assumes.MEMORY, op, op.name)
+        return number
 
     # Views
 
@@ -306,7 +320,7 @@ class Terms:
             return self.address(args[0], home)
         if computes is Computes.COMPARE and len(args) == 2:
             if (predicate := spelling.predicate(op)) not in ("eq", "ne"):
-                return None
+                return pointers.compare(predicate, *args) if predicate else None
             self.compared += args if not any(arg.is_constant(False) for arg in args) else ()
             equal = pointers.are_equal(args[0], args[1], home)
             return equal if predicate == "eq" else self.negation(equal)

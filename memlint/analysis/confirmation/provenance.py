@@ -11,12 +11,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from memlint.analysis.aliases import OUTSIDE
 from memlint.analysis.confirmation.facts import are_entangled
 from memlint.analysis.confirmation.hiding import Refinement
 from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit, support
 from memlint.analysis.symbols import MAX_EXPRESSION, Atom, Comparison, Symbol, comparison, reachable
 from memlint.flow.extents import Extent
+from memlint.flow.memory.pointers import Order
 from memlint.flow.steps import Loop, Term, Uninterpreted
 from memlint.graphs.functions import Function
 
@@ -132,6 +134,9 @@ class Provenance:
             )
         if isinstance(symbol.how, Uninterpreted) and symbol.how.is_arithmetic and not symbol.operands:
             return True
+        if isinstance(symbol.how, Order):
+            # Where the function's own objects lie is nobody's choice.
+            return any(self.run.aliases.of(term) - {OUTSIDE} for term in symbol.term.args)
         return not symbol.choices and (
             symbol.left_by is not None or symbol.term in self.run.returned_by_calls
         )

@@ -259,5 +259,9 @@ class Cells:
         elif (number := spelling.constant(global_)) is not None:
             term = terms.constant(number)
         else:
-            return Term(Kind.OPAQUE, self.flow.entry, data=global_)
+            # The file says what it holds, so that is no input.
+            self.flow.doubts[content := Term(Kind.OPAQUE, self.flow.entry)] = Doubt(
+                Assumes.MEMORY, global_, global_.name
+            )
+            return content
         return self.aggregates.with_members(Term(Kind.OPAQUE, self.flow.entry), {0: term}, self.flow.entry)

@@ -111,6 +111,8 @@ class Memory:
             self._swallow_all(op, root)
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
             self.flow.doubts[term], self.fetched[term] = _unfollowed(op), root
+        elif self.cells.is_constant(root):
+            self.flow.doubts[term] = _unfollowed(op)
         elif root.stored or is_flag(type_):
             self.flow.interface.needs_context |= root.owner is Owner.CALLER and is_flag(type_)
             if root.owner is not Owner.CALLER or root.stored:

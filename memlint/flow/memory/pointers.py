@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memlint.dialects.arithmetic import Calculation, Computes
+from memlint.dialects.arithmetic import Calculation, Computes, evaluate
 from memlint.dialects.effects import Storage
 from memlint.flow.projection import Projections
 from memlint.flow.steps import Facet, Kind, Node, Port, Term, Wording
@@ -13,6 +13,7 @@ FLAG = Integer("i1", 1)
 # What a global's descriptor has for an allocated pointer.
 MARKER = 0xDEADBEEF
 _MAX_SUM_DEPTH = 4
+_PAGE = 4096
 
 # Each integer term with its factor.
 Multiples = Iterable[tuple[Term, int]]
@@ -25,6 +26,12 @@ class Shift(NamedTuple):
     multiples: tuple[tuple[Term, int], ...] = ()
     # Whether the pointer that it is counted from lies inside the buffer, if that one's term cannot say.
     is_interior: Term | None = None
+
+
+class Order(NamedTuple):
+    """The data of a PURE term that compares two pointers whose distance is not known."""
+
+    predicate: str
 
 
 def stripped(term: Term) -> Term:
@@ -149,8 +156,17 @@ class Pointers:
             return before
         if len(multiples) + bool(constant) > 1:
             return flow.false
+        is_back = (constant or multiples[0][1]) < 0
         # From the inside, it may be the way back to the start.
-        return Term(Kind.AND, pointer.home, (Term(Kind.NOT, pointer.home, (before,)), pointer.args[1]))
+        is_start = self._is_start(pointer.args[0]) if is_back else flow.true
+        outside = Term(Kind.NOT, pointer.home, (before,))
+        return Term(Kind.AND, pointer.home, (outside, is_start, pointer.args[1]))
+
+    def _is_start(self, pointer: Term) -> Term:
+        """False where that is not known."""
+        return self.ask(
+            pointer, "start", lambda it: self.flow.true if it in self.flow.allocations else self.flow.false
+        )
 
     def _facet(self, pointer: Term, facet: Facet) -> Term | None:
         if pointer.kind is Kind.PARAMETER:
@@ -177,11 +193,50 @@ class Pointers:
             if other.kind in (Kind.CONSTANT, Kind.DEFINED) and other.data == MARKER:
                 return self.is_global(pointer)
             if other.kind is Kind.CONSTANT:
-                return Term(Kind.PURE, home, (pointer, other), "eq")
+                return self._compared("eq", pointer, other)
         (first, here), (second, there) = split(left), split(right)
         if first is second and here.multiples == there.multiples:
             return self.flow.true if here.constant == there.constant else self.flow.false
         if not is_address and (here[:2] != (0, ()) or there[:2] != (0, ())):
             # The analysis only knows whether a pointer has moved, and not how far.
-            return Term(Kind.PURE, home, (left, right), "eq")
+            return self.compare("eq", left, right)
         return Term(Kind.SAME, home, (left, right))
+
+    def compare(self, predicate: str, left: Term, right: Term) -> Term:
+        """By their offsets, where those tell."""
+        left, right = stripped(left), stripped(right)
+        if self._is_fixed(right):
+            return self._compared(predicate, left, right)
+        if predicate == "eq" and self._is_fixed(left):
+            return self._compared(predicate, right, left)
+        return self._by_offsets(predicate, left, right)
+
+    def _is_fixed(self, pointer: Term) -> bool:
+        """It is the same wherever it is asked for."""
+        base, shift = split(pointer)
+        is_one_object = base in self.flow.allocations and not base.home.loop
+        return base.kind is Kind.CONSTANT or (is_one_object and not shift.multiples)
+
+    def _compared(self, predicate: str, choice: Term, fixed: Term) -> Term:
+        return self.ask(
+            choice, (predicate, fixed), lambda it: self._by_offsets(predicate, stripped(it), fixed)
+        )
+
+    def _by_offsets(self, predicate: str, left: Term, right: Term) -> Term:
+        flow, (first, here), (second, there) = self.flow, split(left), split(right)
+        numbers = None
+        if first is second and here[1:] == there[1:]:
+            predicate, numbers = predicate.replace("u", "s"), (here.constant, there.constant)
+        elif first.kind is second.kind is Kind.CONSTANT:
+            numbers = first.data, second.data
+        elif first in flow.allocations and second.kind is Kind.CONSTANT and abs(second.data) < _PAGE:
+            # No object lies in the first page or the last, whose addresses serve as error codes.
+            numbers = _PAGE, second.data
+        elif predicate == "eq" and first is not second and {first, second} <= flow.allocations.keys():
+            return flow.false
+        if numbers:
+            holds = evaluate(Calculation(Computes.COMPARE, result_width=1, predicate=predicate), numbers)
+            return flow.true if holds else flow.false
+        return Term(
+            Kind.PURE, max(left.home, right.home, key=lambda it: it.order), (left, right), Order(predicate)
+        )
