@@ -44,7 +44,7 @@ def _relays(unit: Unit) -> Iterator[tuple[str, str]]:
 
 def doubting(tables: Tables, takers: Takers) -> Tables:
     entries = {name: {"may_keep": read_selector("all")} for name in takers}
-    return Tables([Table(entries, {}), *tables.user_tables])
+    return Tables([Table(entries, {}, {}), *tables.user_tables])
 
 
 def name_definitions(outcome: Outcome, takers: Takers) -> None:
