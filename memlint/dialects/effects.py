@@ -114,6 +114,8 @@ class Effects(NamedTuple):
     # Whoever frees or keeps the result only does so if this operand is true.
     owned_if: Selector = ()
     frees_like: str = ""
+    # It has other operands than the buffer, so that no fix can write it.
+    takes_more: bool = False
     frees_unless_retained: bool = False
     # How many references a counted object starts with, and the operands that gain and lose some.
     references: int = 0

@@ -54,6 +54,8 @@ class Plan:
                 raise NoFixError("its pointer is not owned on every path to its last use")
             if not self.webs.is_unshifted(value):
                 raise NoFixError(f"{name} may not point to the start of it")
+        if flow.program.tables.effects(deallocator, generic=True).takes_more:
+            raise NoFixError(f"{deallocator} takes more than the buffer")
         if deallocator[0] == "@":
             if function := flow.conventions.lookup(deallocator, allocation):
                 signature = spelling.function_type(function)
