@@ -49,7 +49,9 @@ def result_lane(
     match effects.indexing.gives or effects.indexing.access or effects.computes:
         case Gives.EXTRACTION if op.operands and (position := _position(frame, op)) is not None:
             return lane_of(frame, op.operands[0], [*position, *lane], budget)
-        case Access.LOAD if not effects.indexing.lanes and (stored := _only_stored(frame, op)):
+        case Access.LOAD if (
+            op.operands and not effects.indexing.lanes and (stored := _only_stored(frame, op))
+        ):
             return lane_of(frame, stored, [*map(frame.integer, op.operands[1:]), *lane], budget)
         case _ if not vectors or len(vectors[-1].shape or ()) != len(lane):
             return None

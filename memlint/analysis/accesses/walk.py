@@ -28,16 +28,19 @@ class Unreachable(Exception):
     """Nothing gets past this op."""
 
 
-class Handlers(dict[Statement, Handler | None]):
+class Handlers:
     """None for an op that does not concern memory."""
 
     def __init__(self, plan: Callable[[Operation], Handler | None]) -> None:
         self.plan = plan
+        self.known: dict[Statement | tuple[Statement, int], Handler | None] = {}
 
     def of(self, op: Operation) -> Handler | None:
-        if op.head not in self:
-            self[op.head] = self.plan(op)
-        return self[op.head]
+        # The first line of an op with regions does not fix its operands.
+        key = (op.head, len(op.operands)) if op.regions else op.head
+        if key not in self.known:
+            self.known[key] = self.plan(op)
+        return self.known[key]
 
     def skip(self, ops: Iterable[Operation]) -> bool:
         return not any(map(self.of, ops))
@@ -77,10 +80,10 @@ class Walk:
     def run(self, block: Block) -> bool:
         """Whether its end is reached."""
         self.frame.scopes[block] = self.scope
-        handlers = self.handlers
+        known, handler_of = self.handlers.known, self.handlers.of
         try:
             for op in block.operations:
-                if handler := handlers[op.head] if op.head in handlers else handlers.of(op):
+                if handler := known[op.head] if op.head in known else handler_of(op):
                     handler(self, op)
         except Unreachable:
             return False
