@@ -1,6 +1,6 @@
 - id: memlint
   name: memlint
-  description: Find leaks, double frees and uses after free in MLIR.
+  description: Find leaks, wrong frees and bad accesses in MLIR.
   entry: memlint check --force-exclude
   language: python
   files: \.(mlir|fir)$

@@ -32,7 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--fix", action="store_true", help="fix what can be; for -, print the fixed text")
     group.add_argument("--diff", action="store_true", help="print the fixes as a patch, and change no file")
     group.add_argument(
-        "--unsafe-fixes", action="store_true", help="also drop and move frees that the author wrote"
+        "--unsafe-fixes",
+        action="store_true",
+        help="also fix what rests on an assumption, and move wrong frees",
     )
 
     group = parser.add_argument_group("files")

@@ -16,7 +16,7 @@ from memlint.errors import MemlintError, internal_error
 COMMANDS = {
     "check": "find memory-safety bugs in MLIR files",
     "diff": "report the faults that are new in one of two versions of a file",
-    "blame": "name the pass that introduced each fault, from a log of IR dumps",
+    "blame": "name the compiler pass that introduced each fault",
     "graph": "draw a function's control flow, buffers and findings",
     "server": "run the language server for editors, on standard input and output",
     "ops": "describe your own dialect's ops",
@@ -59,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="memlint",
-        description="Finds leaks, double frees and uses after free in MLIR without running it.",
+        description="Finds leaks, wrong frees and bad accesses in MLIR without running it.",
         epilog="`memlint COMMAND --help` describes a command's options.",
     )
     parser.add_argument("-V", "--version", action="version", version=f"memlint {__version__}")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from memlint.findings import Outcome
+from memlint.findings import Assumes, Outcome
 
 _HEADING = """\
 # Ops and functions of unknown effects. Under each name, keep and correct the lines that are true of it.
@@ -18,13 +18,15 @@ _CHOICES = """\
 # aliases = 0
 # allocates = 0
 """
+# An entry says nothing of a function whose body is there.
+_BODILESS = (Assumes.RESULT, Assumes.BORROWS, Assumes.RAW_POINTER)
 _NEEDS_ESCAPE = re.compile(r'[^ -~]|["\\]')
 
 
 def skeleton(outcome: Outcome) -> str:
     """The most frequent first. Functions are listed where something rests on what they do."""
     assumed = {(each.subject, each.place) for f in outcome.findings for each in f.assumptions if each.setting}
-    obstacles = (gap.obstacle for gap in outcome.buffers.gaps if gap.obstacle)
+    obstacles = (gap.obstacle for gap in outcome.buffers.gaps if gap.obstacle and gap.reason in _BODILESS)
     assumed |= {(subject, place) for place, subject in obstacles if subject.startswith("@")}
     uses = Counter(outcome.unknown_ops) | outcome.look_alikes | Counter(subject for subject, _ in assumed)
     ranked = sorted(uses.items(), key=lambda pair: (-pair[1], pair[0]))

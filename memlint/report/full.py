@@ -50,7 +50,7 @@ def _diagnostic(group: list[Finding], width: int) -> Iterator[Line]:
         yield from (_heading(group, f"{position(start)}: {fold}"), [])
         return
     is_folded = bool(first.folded) and len(group) > 1
-    fix = next((finding.fix for finding in group if finding.fix), None)
+    fix, *other_fixes = dict.fromkeys(finding.fix for finding in group if finding.fix) or [None]
     marks = [] if is_folded else list(_marks(shown))
     changes = (*first.pass_changes[:MOST_CHANGED_LINES], *(fix.lines[:MOST_CHANGED_LINES] if fix else ()))
     places = [item.place for item in shown] + [mark.place for mark in marks]
@@ -70,6 +70,8 @@ def _diagnostic(group: list[Finding], width: int) -> Iterator[Line]:
     if fix:
         yield margin.note("fix" if fix.safe else "unsafe fix", fix.title)
         yield from _changes(fix.lines, margin, "; --diff shows all")
+    if other_fixes:
+        yield margin.note("note", f"and {counted(len(other_fixes), 'more fix')}; --diff shows all")
     yield []
 
 

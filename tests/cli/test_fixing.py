@@ -172,3 +172,10 @@ def test_the_hook(memlint, fixed):
     hooks = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
     entry = re.search("id: memlint-fix.*?entry: memlint ([^\n]*)", hooks, re.DOTALL)[1]
     assert (memlint(*shlex.split(entry), "leak.mlir").status, Path("leak.mlir").read_text()) == (0, fixed)
+
+
+def test_a_folded_diagnostic_counts_the_fixes_that_it_does_not_show(memlint):
+    allocations = "".join(f"  %{n} = memref.alloc() : memref<f32>\n" for n in range(3))
+    out = memlint("check", "-", stdin=f"func.func @main() {{\n{allocations}  return\n}}\n").out
+    assert out.count("+   memref.dealloc") == 1
+    assert "and 2 more fixes; --diff shows all" in out

@@ -147,6 +147,30 @@ def test_the_skeleton_of_a_table_loads_as_it_is_and_works_once_filled_in(memlint
     assert "double-free" in found("a.mlir", "--op-table", "ops.toml", shape="{rule}")
 
 
+def test_the_skeleton_lists_only_functions_without_a_body(memlint, write):
+    text = """\
+llvm.func @malloc(i64) -> !llvm.ptr
+llvm.func @enqueue(!llvm.ptr)
+llvm.func @append(%list: !llvm.ptr, %n: i64) {
+  %next = llvm.load %list : !llvm.ptr -> !llvm.ptr
+  %node = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
+  llvm.store %node, %next : !llvm.ptr, !llvm.ptr
+  llvm.call @append(%next, %n) : (!llvm.ptr, i64) -> ()
+  llvm.return
+}
+llvm.func @f(%n: i64, %list: !llvm.ptr) {
+  %p = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
+  llvm.call @enqueue(%p) : (!llvm.ptr) -> ()
+  %q = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
+  llvm.store %q, %list : !llvm.ptr, !llvm.ptr
+  llvm.call @append(%list, %n) : (!llvm.ptr, i64) -> ()
+  llvm.return
+}
+"""
+    table = memlint("ops", "unknown", write("a.mlir", text)).out
+    assert [line for line in table.splitlines() if line.startswith("name")] == ['name = "enqueue"']
+
+
 def test_only_work_counts_toward_the_time_limit():
     guarded(lambda: time.sleep(0.6), lambda: None, seconds=0.2)
 
