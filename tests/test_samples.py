@@ -5,6 +5,7 @@ from checking import check
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 BUGS = {
+    "aligned": ["invalid-free"],
     "bias": ["write-to-constant"],
     "border": ["uninitialized-read"],
     "clone": ["leak"],

@@ -26,6 +26,7 @@ from memlint.flow.steps import (
     Exposure,
     Facet,
     Flow,
+    Free,
     Interface,
     Keep,
     Kind,
@@ -231,6 +232,9 @@ class Boundary:
             for at, it in enumerate(interface.outputs)
             if it.facet is Facet.CELL
         ]
+        # A number that it leaves behind may say whether it has freed.
+        if any(port.facet is Facet.CELL for port in interface.outputs):
+            interface.needs_context |= any(type(step) is Free for step in build.flow.steps())
         interface.compared_globals |= globals_among(build.flow, build.terms.compared)
         interface.needs_context |= any(is_flag(type_) or not is_scalar(type_) for type_ in moved) or any(
             root.owner is Owner.CALLER and root.lost and root.matters for root, _ in lost

@@ -331,7 +331,9 @@ class Terms:
         is_mask = computes is Computes.AND and other.kind is Kind.CONSTANT
         if is_mask and other.data >= 0:
             return None
-        is_remainder = getattr(other.data, "computes", None) in _REMAINDERS and other.args[0] is address
+        # By a power of two, a remainder has become a mask.
+        is_remainder = getattr(other.data, "computes", None) in (*_REMAINDERS, Computes.AND)
+        is_remainder = is_remainder and other.args[0] is address
         # A mask rounds up after an addition. Otherwise it may only take a tag off.
         shift = split(stripped(address))[1]
         if (is_mask and shift.constant > 0 and not shift.multiples) or (

@@ -168,8 +168,7 @@ class Program:
         upper, limit = self._constant(self.random.choice((7, 40))) if is_fixed else self._integer(names, 0)
         self.lines.append(f"scf.for {counter} = {lower} to {upper} step {stride} {{")
         body = self._statements([*names, counter], depth + 1)
-        # A loop that changes nothing is looked at once, with no bounds on its counter.
-        self.lines.append(f"%v{next(self.serials)} = func.call @coin() : () -> i1\n}}")
+        self.lines.append("}")
 
         def run(state):
             for number in range(-1, limit(state), step):

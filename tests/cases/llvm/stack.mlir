@@ -1,0 +1,52 @@
+llvm.func @free(!llvm.ptr)
+llvm.mlir.global internal @current() : !llvm.ptr
+
+llvm.func @restored(%n: i64) -> f32 {
+  %kept = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
+  %saved = llvm.intr.stacksave : !llvm.ptr
+  %scratch = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
+  %fresh = llvm.load %scratch : !llvm.ptr -> f32
+  llvm.intr.stackrestore %saved : !llvm.ptr
+  %alive = llvm.load %kept : !llvm.ptr -> f32
+  %dead = llvm.load %scratch : !llvm.ptr -> f32  // expect: stack-escape
+  llvm.return %dead : f32
+}
+
+llvm.func @grows_unless_restored(%n: i64, %again: i1) {
+  llvm.br ^trip
+^trip:
+  %piled = llvm.alloca %n x f32 : (i64) -> !llvm.ptr  // expect: stack-growth
+  %saved = llvm.intr.stacksave : !llvm.ptr
+  %scratch = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
+  llvm.intr.stackrestore %saved : !llvm.ptr
+  llvm.cond_br %again, ^trip, ^end
+^end:
+  llvm.return
+}
+
+llvm.func @freed(%n: i64) {
+  %local = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
+  llvm.call @free(%local) : (!llvm.ptr) -> ()  // expect: invalid-free
+  llvm.return
+}
+
+llvm.func @leaves_a_local_in_a_global(%n: i64) {
+  %current = llvm.mlir.addressof @current : !llvm.ptr
+  %local = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
+  llvm.store %local, %current : !llvm.ptr, !llvm.ptr
+  llvm.return  // expect: stack-escape
+}
+
+llvm.func @is_not_blamed_for_its_callee(%n: i64) {
+  llvm.call @leaves_a_local_in_a_global(%n) : (i64) -> ()
+  llvm.return
+}
+
+llvm.func @takes_it_out_again(%n: i64) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %current = llvm.mlir.addressof @current : !llvm.ptr
+  %local = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
+  llvm.store %local, %current : !llvm.ptr, !llvm.ptr
+  llvm.store %null, %current : !llvm.ptr, !llvm.ptr
+  llvm.return
+}
