@@ -172,6 +172,8 @@ class Lifetimes:
         build = self.build
         is_raw = isinstance(self.program.type_of(operand), Pointer)
         is_interior = self.terms.pointers.is_interior(term) if is_raw else None
+        if is_raw and term.kind is Kind.SHIFT and term.data.may_cancel:
+            build.emit(Keep(op, term, surely=True, doubt=Doubt(Assumes.CONDITIONS, op, op.name)))
         step = Free(op, term, guard, deallocator, build.waited, operand, is_interior)
         build.emit(step)
         if self._is_freed_by_a_team(op, operand):

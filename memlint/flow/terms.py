@@ -156,6 +156,8 @@ class Terms:
             return None
         if effects.computes and (term := self._arithmetic(op, effects.computes, home)):
             return term
+        if effects.computes is Computes.CONSTANT:
+            self.flow.doubts[self.known[value]] = Doubt(Assumes.CONDITIONS, op, op.name)
         if is_scalar(self.type_of(value)) and (read := self._read_by(op, home)):
             return read
         # Without operands, a pure op may be a thread's number.
@@ -177,8 +179,9 @@ class Terms:
             return None
         buffer = split(self.of(self.base(read[0])))[0]
         number = Term(Kind.PURE, home, (buffer, Term(Kind.OPAQUE, home)), Uninterpreted(op.name, "", 0, True))
-        # An atomic update gives what was stored before, which is no input.
-        if written or (effects.guessed and buffer.kind is not Kind.PARAMETER):
+        # What the function has put there itself is no input, nor is what an atomic update gives.
+        is_told = effects.guessed or not op.head.mentioned_symbols
+        if written or (is_told and buffer.kind is not Kind.PARAMETER):
             self.flow.doubts[number] = Doubt(Assumes.MEMORY, op, op.name)
         return number
 

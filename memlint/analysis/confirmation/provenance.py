@@ -132,8 +132,9 @@ class Provenance:
             return not (
                 symbol.how.view is None or (is_foreign and buffer and buffer.term.value is symbol.how.view)
             )
-        if isinstance(symbol.how, Uninterpreted) and symbol.how.is_arithmetic and not symbol.operands:
-            return True
+        if isinstance(symbol.how, Uninterpreted) and symbol.how.is_arithmetic:
+            # A sum of unknowns may be any number, but a root or a count of bits may not.
+            return not symbol.operands or len(symbol.args) == 1
         if isinstance(symbol.how, Order):
             # Where the function's own objects lie is nobody's choice.
             return any(self.run.aliases.of(term) - {OUTSIDE} for term in symbol.term.args)

@@ -52,8 +52,8 @@ class Aggregates:
         part = Term(Kind.OPAQUE, home)
         if doubt := self.flow.doubts.get(whole):
             self.flow.doubts[part] = doubt
-        elif is_flag(type_) and isinstance(whole.data, Operation):
-            # Numbers that an op overwrites are the program's data, but a flag says what it did before.
+        elif isinstance(whole.data, Operation) and (is_flag(type_) or not whole.data.head.mentioned_symbols):
+            # A call may read numbers in from outside, but what an op computes is no input.
             self.flow.doubts[part] = Doubt(Assumes.MEMORY, whole.data, whole.data.name)
         return part
 

@@ -27,6 +27,12 @@ class Shift(NamedTuple):
     # Whether the pointer that it is counted from lies inside the buffer, if that one's term cannot say.
     is_interior: Term | None = None
 
+    @property
+    def may_cancel(self) -> bool:
+        """Its parts may add up to nothing, or take back what the pointer had moved before."""
+        factors = [factor for factor in (self.constant, *dict(self.multiples).values()) if factor]
+        return len(factors) > 1 or any(factor < 0 for factor in factors)
+
 
 class Order(NamedTuple):
     """The data of a PURE term that compares two pointers whose distance is not known."""

@@ -49,3 +49,18 @@ func.func @uses_what_was_cleared() {
   call @use(%stale) : (!M) -> ()  // expect: use-after-free
   return
 }
+
+memref.global "private" @weights : !M = uninitialized
+
+func.func private @the_weights() -> !M {
+  %weights = memref.get_global @weights : !M
+  return %weights : !M
+}
+
+func.func @one_global_under_two_names() {
+  %true = arith.constant true
+  %named = memref.get_global @weights : !M
+  %returned = call @the_weights() : () -> !M
+  %owned = bufferization.dealloc (%returned : !M) if (%true) retain (%named : !M)
+  return
+}

@@ -1,0 +1,54 @@
+// Only what comes from outside is an input. A fault that hangs on any other unknown number is a warning.
+!M = memref<4xf32>
+
+func.func @written_by_an_op(%outside: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %own = memref.alloca() : memref<4xi32>
+  linalg.fill ins(%one : i32) outs(%own : memref<4xi32>)
+  %a = memref.alloc() : !M  // expect: leak warning
+  %b = memref.alloc() : !M  // expect: leak
+  %filled = memref.load %own[%c0] : memref<4xi32>
+  %is_one = arith.cmpi eq, %filled, %one : i32
+  scf.if %is_one {
+    memref.dealloc %a : !M
+  }
+  %given = memref.load %outside[%c0] : memref<4xi32>
+  %may_be_one = arith.cmpi eq, %given, %one : i32
+  scf.if %may_be_one {
+    memref.dealloc %b : !M
+  }
+  return
+}
+
+func.func @picked_from_a_vector(%outside: vector<4xi1>) {
+  %all = arith.constant dense<true> : vector<4xi1>
+  %a = memref.alloc() : !M  // expect: leak warning
+  %b = memref.alloc() : !M  // expect: leak
+  %fixed = vector.extract %all[1] : i1 from vector<4xi1>
+  scf.if %fixed {
+    memref.dealloc %a : !M
+  }
+  %given = vector.extract %outside[1] : i1 from vector<4xi1>
+  scf.if %given {
+    memref.dealloc %b : !M
+  }
+  return
+}
+
+func.func @not_evaluated(%x: f32, %y: f32, %z: f32) {
+  %zero = arith.constant 0.0 : f32
+  %a = memref.alloc() : !M  // expect: leak warning
+  %b = memref.alloc() : !M  // expect: leak
+  %magnitude = math.absf %x : f32
+  %always = arith.cmpf uge, %magnitude, %zero : f32
+  scf.if %always {
+    memref.dealloc %a : !M
+  }
+  %sum = arith.addf %y, %z : f32
+  %sometimes = arith.cmpf uge, %sum, %zero : f32
+  scf.if %sometimes {
+    memref.dealloc %b : !M
+  }
+  return
+}
