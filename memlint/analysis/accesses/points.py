@@ -4,30 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
-from itertools import product, starmap
-from math import inf
+from itertools import product
 from typing import NamedTuple, TypeVar
 
 from memlint.analysis.accesses.scopes import Counter
+from memlint.analysis.accesses.sets import set_of
 from memlint.analysis.accesses.terms import (
-    Compound,
     Index,
-    Kind,
     Origin,
-    Sum,
     Symbol,
     all_of,
     negation,
-    operands_of,
     substituted,
     symbols_of,
     weight,
 )
-from memlint.analysis.isl import GaveUp, IslSet, ask, read_set
+from memlint.analysis.isl import GaveUp, IslSet, ask
 
-# isl bounds its steps but not their cost, which grows with the symbols and with coprime factors.
-MAX_SYMBOLS = 60
-MAX_FACTOR_BITS = 96
 MAX_TOTAL_WEIGHT = 5_000
 MAX_LOOPING_HOLES = 64
 _MAX_FLAGS_TRIED = 4
@@ -99,7 +92,7 @@ class Points:
 
     def covers(self, condition: Index, kept: Collection[Symbol]) -> bool:
         """Whichever values of the kept symbols can meet the condition can also make a point."""
-        return bool(self.solver.ask(lambda: _read(condition, kept).is_subset(_projection(self._set, kept))))
+        return self.solver.ask(lambda: self._covers(condition, kept))
 
     # Without isl
 
@@ -148,19 +141,26 @@ class Points:
         total = weight(self.condition) + sum(weight(hole.condition) for hole in self.holes)
         if total > MAX_TOTAL_WEIGHT or sum(bool(hole.own) for hole in self.holes) > MAX_LOOPING_HOLES:
             raise GaveUp
-        points = _read(self.condition, self.symbols)
-        space = points.get_space()
-        for own, condition in self.holes:
-            shared = [symbol for symbol in symbols_of(condition) if symbol not in own]
-            points = (points - _read(condition, shared)).coalesce()
+        points = set_of(self.condition, self.symbols)
+        for hole in self.holes:
+            points = (points - set_of(hole.condition, self.symbols)).coalesce()
             if points.is_empty():
                 break
-        return points.align_params(space)
+        return points
+
+    def _covers(self, condition: Index, kept: Collection[Symbol]) -> bool:
+        from islpy import dim_type
+
+        points, shared = self._set, [symbol for symbol in self.symbols if symbol in kept]
+        for position, symbol in reversed(list(enumerate(self.symbols))):
+            if symbol not in kept:
+                points = points.project_out(dim_type.set, position, 1)
+        return bool(set_of(condition, shared).is_subset(points))
 
     def _least(self) -> Point | None:
         from islpy import Val, dim_type
 
-        points = self._set.from_params().move_dims(dim_type.set, 0, dim_type.param, 0, len(self.symbols))
+        points = self._set
         zero, greatest = (Val.int_from_si(points.get_ctx(), it) for it in (0, _GREATEST_INPUT))
         for position, symbol in enumerate(self.symbols):
             if symbol.origin is not Origin.COUNTER:
@@ -193,94 +193,3 @@ def value_at(index: Index, point: Point) -> int:
     value = substituted(index, values)
     assert isinstance(value, int)
     return value
-
-
-def _projection(points: IslSet, kept: Collection[Symbol]) -> IslSet:
-    from islpy import dim_type
-
-    names = set(map(_name, kept))
-    for position, name in reversed(list(enumerate(points.get_var_names(dim_type.param)))):
-        if name not in names:
-            points = points.project_out(dim_type.param, position, 1)
-    return points
-
-
-def _name(symbol: Symbol) -> str:
-    return f"s{symbol.serial}"
-
-
-def _read(condition: Index, shared: Collection[Symbol]) -> IslSet:
-    """The values of the shared symbols for which the others can meet the condition."""
-    writer = _Writer()
-    own = [symbol for symbol in symbols_of(condition) if symbol not in shared]
-    clauses = [writer.condition(part) for part in operands_of(Kind.ALL, condition)] + writer.definitions
-    for symbol in (*shared, *own):
-        clauses += [writer.test(symbol - int(symbol.low))] if symbol.low > -inf else []
-        clauses += [writer.test(int(symbol.high) - symbol)] if symbol.high < inf else []
-    bound = [*map(_name, own), *writer.names.values()]
-    if len(shared) + len(bound) > MAX_SYMBOLS or sum(map(int.bit_length, writer.factors)) > MAX_FACTOR_BITS:
-        raise GaveUp
-    formula = " and ".join(dict.fromkeys(clauses))
-    if bound:
-        formula = f"exists ({', '.join(bound)} : {formula})"
-    return read_set(f"[{', '.join(map(_name, shared))}] -> {{ : {formula} }}")
-
-
-class _Writer:
-    """Writes terms in isl's notation, which has no choice inside a sum: each gets a name and a definition."""
-
-    def __init__(self) -> None:
-        self.names: dict[Compound, str] = {}
-        self.definitions: list[str] = []
-        # The odd parts of all factors and divisors.
-        self.factors: set[int] = set()
-
-    def condition(self, condition: Index) -> str:
-        if not isinstance(condition, Compound):
-            return f"{condition} = 1"
-        if condition.kind is Kind.TEST:
-            return self.test(condition.operands[0])
-        connective = " and " if condition.kind is Kind.ALL else " or "
-        return f"({connective.join(map(self.condition, condition.operands))})"
-
-    def test(self, margin: Index) -> str:
-        """Reading the text is most of isl's work. It is quickest on equations and on few signs."""
-        is_multiple = isinstance(part := -margin, Compound) and part.kind is Kind.REMAINDER
-        return f"{self.number(part)} = 0" if is_multiple else f"{self.number(margin)} >= 0"
-
-    def _addend(self, part: Index, factor: int) -> str:
-        text = _name(part) if isinstance(part, Symbol) else f"({self.number(part)})"
-        sign = "-" if factor < 0 else "+"
-        return sign + text if abs(factor) == 1 else f"{sign}{self._factor(abs(factor))}*{text}"
-
-    def number(self, index: Index) -> str:
-        match index:
-            case Symbol():
-                return _name(index)
-            case Sum():
-                addends = " ".join(starmap(self._addend, index.parts.items())).removeprefix("+")
-                return f"{addends} {index.constant:+}" if index.constant else addends
-            case Compound(kind=Kind.QUOTIENT, operands=[dividend, int(divisor)]):
-                return f"floor(({self.number(dividend)})/{self._factor(divisor)})"
-            case Compound(kind=Kind.REMAINDER, operands=[dividend, int(divisor)]):
-                return f"{self._addend(dividend, 1)[1:]} mod {self._factor(divisor)}"
-            case Compound(kind=Kind.MINIMUM | Kind.MAXIMUM):
-                extreme = "min" if index.kind is Kind.MINIMUM else "max"
-                return f"{extreme}({', '.join(map(self.number, index.operands))})"
-            case Compound():
-                return self.names.get(index) or self._define(index)
-        return str(index)
-
-    def _factor(self, factor: int) -> int:
-        self.factors.add(factor // (factor & -factor))
-        return factor
-
-    def _define(self, choice: Compound) -> str:
-        name = self.names[choice] = f"e{len(self.names)}"
-        test, if_true, if_false = choice.operands if choice.kind is Kind.SELECT else (choice, 1, 0)
-        cases = ((test, if_true), (negation(test), if_false))
-        either = " or ".join(
-            f"({self.condition(it)} and {name} = {self.number(value)})" for it, value in cases
-        )
-        self.definitions.append(f"({either})")
-        return name

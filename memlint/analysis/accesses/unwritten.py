@@ -176,7 +176,10 @@ class _Search:
         """Where a write to the element comes before the read, and after the copy if there is one."""
         buffer, holes = place.buffer, []
         given, shared = set(operands_of(Kind.ALL, reached)), symbols_of(*place.coordinates or ())
-        for write, there in self._writes(read, place, since):
+        writes = list(self._writes(read, place, since))
+        if not since and any(_fills_before(write, read, given) for write, _ in writes):
+            return [Hole((), 1)]
+        for write, there in writes:
             instance, hits = hitting(write, there, own_symbols(write, there), place.coordinates)
             is_before = any_of(*precedes(instance, Instance(read, {}), buffer))
             is_after = any_of(*precedes(since, instance, buffer)) if since else 1
@@ -238,6 +241,17 @@ class _Search:
             return all(symbol.origin is Origin.NUMBER for symbol in writing)
         sizing = unknowns_of(*blank.buffer.sizes or ())
         return writing <= reading and unknowns_of(*blank.coordinates) <= writing | sizing
+
+
+def _fills_before(write: Write, read: Event, given: set[Index]) -> bool:
+    """It writes all of its one buffer earlier in the same trip, whenever the given conditions hold."""
+    return (
+        write.indices is None
+        and len(write.site.view.buffers) == 1
+        and write.number < read.number
+        and set(write.scope.counters()) <= set(read.scope.counters())
+        and set(operands_of(Kind.ALL, write.scope.condition)) <= given | {1}
+    )
 
 
 def _is_in_box(element: Indices, box: Box) -> Index:

@@ -27,8 +27,11 @@ def judge(
     # An opaque value may differ in each trip, so each trip of the loops around it must go wrong on its own.
     depths = [symbol.depth for symbol in unknowns if symbol.origin is Origin.OPAQUE]
     trips = [it for it in symbols if it.origin is Origin.COUNTER and it.depth <= max(depths, default=0)]
+    # It may also be a copy of a flag, which is then not free to choose.
+    flags = [it for it in symbols if it.origin is Origin.FLAG and depths]
     is_plausible = not depths and is_meant(point)
-    is_certain = faulty.covers(all_of(reached, natural(unknowns) if is_plausible else 1), unknowns + trips)
+    considered = all_of(reached, natural(unknowns) if is_plausible else 1)
+    is_certain = faulty.covers(considered, unknowns + trips + flags)
     return (point, _witness(point, scope, is_certain)) if is_certain or is_plausible else None
 
 

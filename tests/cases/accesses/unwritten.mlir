@@ -146,3 +146,21 @@ func.func @written_by_the_loop_that_reads(%x: f32) {
   call @use(%last) : (f32) -> ()
   return
 }
+
+func.func @a_flag_that_passes_through_memory(%flag: i1, %x: f32) {
+  %a = memref.alloca() : memref<f32>
+  %never = memref.alloca() : memref<f32>
+  %is_set = memref.alloca() : memref<i1>
+  scf.if %flag {
+    memref.store %x, %a[] : memref<f32>
+  }
+  memref.store %flag, %is_set[] : memref<i1>
+  %loaded = memref.load %is_set[] : memref<i1>
+  scf.if %loaded {
+    %y = memref.load %a[] : memref<f32>
+    %z = memref.load %never[] : memref<f32>  // expect: uninitialized-read
+    func.call @use(%y) : (f32) -> ()
+    func.call @use(%z) : (f32) -> ()
+  }
+  return
+}
