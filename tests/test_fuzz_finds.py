@@ -23,3 +23,7 @@ def test_a_label_that_replaces_the_arguments_of_a_loop():
 def test_a_line_of_strings_that_never_close():
     [error] = check("acme.op " + '"\\' * 200_000)
     assert error.message == "this string is not closed"
+
+
+def test_a_numbered_result_with_a_dash_after_it():
+    assert [finding.rule for finding in check('%34-= "a.b"() : () -> index')] == ["syntax-error"]

@@ -131,16 +131,19 @@ class Diagnosis:
 
     def _wrong_frees(self, run: Run) -> Iterator[Fault]:
         is_called, sites = run.function in self.contexts.calls, run.aliases.sites
+        suspects: dict[Wanted, set[int]] = {}
         for event in run.events[Happens.FREE]:
             if not isinstance(step := event.step, Free):
                 continue
-            checks: dict[FaultKind, Wanted] = {FaultKind.INVALID_FREE: _is_not_freeable}
+            checks: list[tuple[FaultKind, Wanted]] = [(FaultKind.INVALID_FREE, _is_not_freeable)]
             if self.is_partner(step.deallocator):
-                checks[FaultKind.MISMATCHED_FREE] = _not_freed_by(step.deallocator)
-            for kind, wanted in checks.items():
-                is_suspect = any(
-                    is_called if n == OUTSIDE else wanted(sites[n]) for n in run.aliases.of(step.term)
-                )
+                checks.append((FaultKind.MISMATCHED_FREE, _not_freed_by(step.deallocator)))
+            for kind, wanted in checks:
+                if wanted not in suspects:
+                    suspects[wanted] = {
+                        n for n, site in enumerate(sites) if (is_called if n == OUTSIDE else wanted(site))
+                    }
+                is_suspect = not suspects[wanted].isdisjoint(run.aliases.of(step.term))
                 if is_suspect and (way := next(self._ways(run, event, wanted), None)):
                     yield self.story.fault(kind, way)
         for event in run.events[Happens.INTERIOR_FREE]:

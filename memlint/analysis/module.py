@@ -180,7 +180,6 @@ class _Driver:
     def run_once(self, function: Function) -> None:
         from memlint.analysis.logic import MANAGER_SIZES, OutOfVariables
         from memlint.analysis.ownership import Run
-        from memlint.analysis.summarize import summarize
 
         is_called = bool(self.callers[function])
         flow = self.flows[function]
@@ -191,6 +190,8 @@ class _Driver:
                 run = Run(function, flow, self.summaries, variables, is_called)
                 run.run()
                 if is_called:
+                    from memlint.analysis.summarize import summarize
+
                     self.summaries[function] = summarize(run)
                 break
             except OutOfVariables:

@@ -232,13 +232,13 @@ class Run:
             self.record(Happens.STACK_GROWTH, step, self.reach & is_new)
 
     def _free(self, step: steps.Free) -> None:
-        if self.aliases.of(step.term) and (guard := self.values.flag(step.guard)).satisfiable():
-            freed = self.here(step.term) & guard
+        if (sites := self.aliases.of(step.term)) and (guard := self.values.flag(step.guard)).satisfiable():
+            freed = self.reach & self.values.buffer(step.term) & guard
             if step.is_interior and (inside := self.values.flag(step.is_interior)).satisfiable():
                 self.record(Happens.INTERIOR_FREE, step, freed & inside)
-            if not self.maybe_freed.isdisjoint(self.aliases.of(step.term)):
+            if not self.maybe_freed.isdisjoint(sites):
                 self.record(Happens.SECOND_FREE, step, freed & self.state[Heap.FREED])
-            self._release(step, freed, self.aliases.of(step.term))
+            self._release(step, freed, sites)
 
     def _release(self, step: steps.Free | steps.Call, freed: Bit, sites: frozenset[int]) -> None:
         self.record(Happens.FREE, step, freed)

@@ -54,6 +54,7 @@ _TERMINATOR_NAME = re.compile(r"(?i)(yield|return|returnvalue|terminator)$")
 _LOOKS_LIKE_TERMINATOR = UNKNOWN._replace(control=Control.YIELD)
 
 
+@cache
 def current_name(name: str) -> str:
     """The name that an op has in today's MLIR."""
     return _RENAMED.get(name.removeprefix("std."), name)

@@ -140,7 +140,8 @@ class Lifetimes:
         if self.threads and self.threads.waits_for_later(op, effects):
             self.memory.swallow(op, self.terms.of(operand), Doubt(Assumes.CONDITIONS, op, name))
             return
-        guards = self.guards(action, [operand])
+        is_plain = not effects.only_if and self.is_owned(operand) is self.build.flow.true
+        guards = [] if is_plain else self.guards(action, [operand])
         if effects.may_fail and op.results:
             # What cannot be moved stays where it is.
             guards.append(self._outcome(op))
@@ -176,7 +177,7 @@ class Lifetimes:
             build.emit(Keep(op, term, surely=True, doubt=Doubt(Assumes.CONDITIONS, op, op.name)))
         step = Free(op, term, guard, deallocator, build.waited, operand, is_interior)
         build.emit(step)
-        if self._is_freed_by_a_team(op, operand):
+        if op.block.region is not build.function.body and self._is_freed_by_a_team(op, operand):
             build.emit(step)
 
     def _is_freed_by_a_team(self, op: Operation, operand: Value) -> bool:

@@ -99,6 +99,8 @@ class Statement:
     name: str
     generic: bool
     is_function: bool
+    # It ends in the brace of a region.
+    opens: bool
     # Of each name before the `=`.
     result_counts: list[int]
     # It is all of an op with a dialect and at most one result.
@@ -110,10 +112,6 @@ class Statement:
     aliases: Mapping[str, str] | None
     # What has been read from it, by the function or the key that did.
     readings: dict[object, Any]
-
-    @property
-    def opens(self) -> bool:
-        return self.shape[-1] == "{"
 
     def texts(self, role: Role) -> list[str]:
         return [self.tokens[position] for position in self.layout.get(role, ())]

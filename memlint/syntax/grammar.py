@@ -60,6 +60,30 @@ class Skip(Token):
         return loc + instring.startswith(self.kinds, loc), []
 
 
+class Keyed(pp.MatchFirst):
+    """Tries only the alternatives that the next token can begin, since each failure costs an exception."""
+
+    def __init__(self, name: str, *alternatives: pp.ParserElement) -> None:
+        super().__init__(alternatives)
+        self.set_name(name)
+        self.viable: dict[str, pp.ParserElement] = {}
+
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> tuple[int, object]:
+        token = instring[loc : loc + 1]
+        if token not in self.viable:
+            viable = [it for it in self.exprs if _may_begin(it, token)] or self.exprs[:1]
+            self.viable[token] = pp.MatchFirst(viable).set_name(self.name)
+        return self.viable[token].parseImpl(instring, loc, do_actions)
+
+
+def _may_begin(element: pp.ParserElement, token: str) -> bool:
+    if isinstance(element, pp.And):
+        return _may_begin(element.exprs[0], token)
+    if isinstance(element, pp.MatchFirst):
+        return any(_may_begin(it, token) for it in element.exprs)
+    return not isinstance(element, Token) or isinstance(element, Skip) or token in element.kinds
+
+
 def before(pattern: str, element: pp.ParserElement) -> pp.ParserElement:
     """Spares trying each of the element's alternatives where none of them can begin."""
     return pp.Regex(f"(?={pattern})") + element
@@ -182,14 +206,14 @@ plain_custom = Token(kind.WORD, role=Role.NAME) - custom_rest
 custom = Token(kind.WORDS, "an operation", Role.NAME) - custom_rest
 
 result = value(Role.RESULT) + pp.Opt(colon + Token(kind.NUMBER, "a count"))
-forms = (plain_custom | typed | generic | function | alloc | dealloc | call | dealloc_list | custom).set_name(
-    "an operation"
+forms = Keyed(
+    "an operation", plain_custom, typed, generic, function, alloc, dealloc, call, dealloc_list, custom
 )
-operation = listed(result) - equals + forms | forms
+assignment = listed(result) - equals + forms
 label = Token(kind.BLOCK, role=Role.LABEL) - pp.Opt(left - pp.Opt(listed(argument)) + right) + colon + end
 alias = Token(kind.ALIAS, role=Role.ALIAS) - equals + pp.FollowedBy(pp.Regex(".")) + inside + end
 after_region = Token("}") - pp.Opt(right | before(r"[^(]*\)", inside + right)) + custom_rest
-statement = (after_region | label | alias | operation).set_name("an operation")
+statement = Keyed("an operation", after_region, label, alias, assignment, forms)
 
 balanced = pp.Forward()
 group = Token("([{") + balanced + Token(")]}")

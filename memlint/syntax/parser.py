@@ -186,10 +186,13 @@ class _Parser:
         used: dict[int | None, Value] = {}
         slots: dict[str, int] = {}
         for slot in range(len(statement.result_counts), len(names)):
-            if slot in bound or (guessing and not self.lookup(names[slot])):
-                slots.setdefault(names[slot], slot)
+            name = names[slot]
+            if slot not in bound and (value := self.values.get(name) or self.lookup(name)):
+                used[slot] = value
+            elif slot in bound or guessing:
+                slots.setdefault(name, slot)
             else:
-                used[slot] = self.use(names[slot], op.start)
+                used[slot] = self.use(name, op.start)
         op.operands = [*op.operands, *used.values()]
         inherited = op.regions[0].blocks[0].arguments if guessing and op.regions else ()
         op.regions = [*op.regions, region]
@@ -221,7 +224,8 @@ class _Parser:
     def close_region(self) -> tuple[Operation, Names]:
         inner, self.scope = self.scope, self.outer.pop()
         self.forget_names(inner.names_outside)
-        self.values.update(inner.shadowed)
+        if inner.shadowed:
+            self.values.update(inner.shadowed)
         op = inner.region.owner
         assert op
         for name, (value, _, start) in inner.early_values.items():
@@ -229,7 +233,8 @@ class _Parser:
             if first is not value:
                 for user in op.walk():
                     user.operands = [first if operand is value else operand for operand in user.operands]
-        self.check_blocks(inner)
+        if inner.early_blocks:
+            self.check_blocks(inner)
         return op, inner.results
 
     def forget_names(self, kept: int) -> None:
@@ -287,8 +292,11 @@ class _Parser:
     def define_argument(
         self, name: str, block: Block, start: int, statement: Statement, slot: int
     ) -> Argument:
-        argument = self.define(name, block, start)
-        assert isinstance(argument, Argument)
+        if name in self.values or name in self.scope.early_values:
+            argument = self.define(name, block, start)
+            assert isinstance(argument, Argument)
+        else:
+            argument = self.values[name] = Argument(name, block)
         argument.written = statement, slot
         block.arguments.append(argument)
         return argument

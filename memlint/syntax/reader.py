@@ -96,7 +96,7 @@ def _read_lines(
         if line and position <= line_start + line[1]:
             statement, indent, trailing, value_count, block_count, _ = line
             if (
-                (following and following[5])
+                (following and (following[5] or (following[0].shape[0] == "}" and not statement.opens)))
                 or statement.shape[0] == BLOCK
                 or is_complete(text, line_end - trailing, limit, statement.opens)
             ):

@@ -7,12 +7,13 @@ from memlint.ir import Problem
 from memlint.syntax.boundaries import end_of_damage, scan
 from memlint.syntax.grammar import END_OF_OPERATION, ShapeError
 from memlint.syntax.reader import Read
-from memlint.syntax.scanner import MAX_DEPTH, VALUE_NAME
+from memlint.syntax.scanner import MAX_DEPTH, NAME, VALUE_NAME
 from memlint.syntax.statement import statement_of
 from memlint.syntax.tokens import is_unclosed, token_spans, tokenize
 
 # The op that stands in for a statement with a syntax error.
 UNREADABLE = "unreadable.statement"
+_RESULT = rf"%(?:\d++|(?!\d){NAME})"
 
 
 def recover(
@@ -56,7 +57,7 @@ def _problem(text: str, error: ShapeError, spans: list[tuple[int, int]], start: 
 
 def _stand_in(damaged: str, is_defined: Callable[[str], bool]) -> str:
     """A statement that defines and uses the same values, and opens and closes the same regions."""
-    results = re.match(r"%[\w$.-]+(:[1-9][0-9]{0,3})?( *, *%[\w$.-]+)* *=", damaged)
+    results = re.match(rf"{_RESULT}(:[1-9][0-9]{{0,3}})?( *, *{_RESULT})* *=", damaged)
     mentioned = re.findall(VALUE_NAME, damaged[results.end() if results else 0 :])
     if label := re.match(r"\^[\w$.-]+", damaged):
         return f"{label[0]}({', '.join(f'{name}: none' for name in mentioned)}):"

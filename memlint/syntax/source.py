@@ -19,7 +19,7 @@ class Source:
     def line_starts(self) -> list[int]:
         # A pattern that is one character is much quicker, and files with carriage returns are rare.
         ends = "\r\n?|\n" if "\r" in self.text else "\n"
-        return [0, *(newline.end() for newline in re.finditer(ends, self.text))]
+        return [0, *map(re.Match.end, re.finditer(ends, self.text))]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)

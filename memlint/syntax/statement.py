@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from sys import intern
 
 from memlint.ir.attributes import Attribute
 from memlint.ir.statement import Role, Statement
@@ -67,10 +68,11 @@ def _parse(tokens: list[str], text: str, aliases: Mapping[str, str] | None) -> S
     check_limits(tokens, shape, text)
     layout = layout_of(shape)
     named = tokens[layout[Role.NAME][0]] if Role.NAME in layout else ""
-    name = unquoted(named).partition("<")[0].rstrip()
+    name = intern(unquoted(named).partition("<")[0].rstrip())
     is_function = is_function_name(name)
     counts = [_count(tokens, at) if shape[at + 1] == ":" else 1 for at in layout.get(Role.RESULT, ())]
-    is_plain = "." in name and shape[-1] != "{" and not is_function and counts in ([], [1])
+    opens = shape[-1] == "{"
+    is_plain = "." in name and not opens and not is_function and counts in ([], [1])
     symbols = mentioned = []
     if "@" in text:
         meanings = (aliases.get(token, token) for token in tokens) if aliases else tokens
@@ -84,6 +86,7 @@ def _parse(tokens: list[str], text: str, aliases: Mapping[str, str] | None) -> S
         name,
         is_generic,
         is_function,
+        opens,
         counts,
         is_plain,
         symbols,
