@@ -163,9 +163,10 @@ class Boundary:
                 op, [it for it, type_ in zip(results, types, strict=True) if may_hold_cells(type_)]
             )
         if build.program.calls.callers[build.function]:
-            # A summary cannot say which global it returns.
+            # A summary cannot say which global it returns, which a comparison needs to know.
             returned = [result for exit_ in self.exits for result in exit_.results]
-            interface.needs_context |= bool(globals_among(build.flow, returned))
+            if globals_among(build.flow, returned) and build.program.compares_buffers:
+                interface.needs_context = True
             self._add_facets()
             self._add_exposures()
         for op, node, _, results, _ in self.exits:

@@ -229,6 +229,10 @@ class Program:
         return any(self.effects(op).view is View.ADDRESS for op in self.samples)
 
     @cached_property
+    def compares_buffers(self) -> bool:
+        return self.has_addresses or any(self.effects(op).frees_unless_retained for op in self.samples)
+
+    @cached_property
     def passes_views_on(self) -> bool:
         """Some view with a shape of its own may come back as another value, through a branch or memory."""
 

@@ -31,8 +31,6 @@ func.func @drops_the_product() {
 
 func.func @heeds_the_flag(%c: i1) {
   %slot = memref.alloca() : !Slot
-  %spare = memref.alloca() : !M
-  memref.store %spare, %slot[] : !Slot
   %done = memref.alloca() : memref<i1>
   call @produce_if(%c, %slot, %done) : (i1, !Slot, memref<i1>) -> ()
   %has = memref.load %done[] : memref<i1>
@@ -45,8 +43,6 @@ func.func @heeds_the_flag(%c: i1) {
 
 func.func @heeds_another_flag(%c: i1, %d: i1) {
   %slot = memref.alloca() : !Slot
-  %spare = memref.alloca() : !M
-  memref.store %spare, %slot[] : !Slot
   %done = memref.alloca() : memref<i1>
   call @produce_if(%c, %slot, %done) : (i1, !Slot, memref<i1>) -> ()  // expect: leak "when %c is true and %d is false"
   %has = memref.load %done[] : memref<i1>
