@@ -102,7 +102,7 @@ class Contexts:
 
     def _narrowed(self, way: Activation, demand: Demand, is_called: bool) -> Activation | None:
         run, site, condition, event, *_ = way
-        condition = self.confirmer.narrowed(run, site, condition, event.frame, demand, is_called)
+        condition = self.confirmer.narrowed(run, site, condition, event, demand, is_called)
         return way._replace(condition=condition) if condition.satisfiable() else None
 
     def _search(self, here: Activation, goal: _Goal) -> Activation | None:

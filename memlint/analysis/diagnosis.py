@@ -6,7 +6,7 @@ from functools import cache
 from memlint.analysis.aliases import OUTSIDE, Site
 from memlint.analysis.contexts import Activation, Contexts, Wanted
 from memlint.analysis.faults import Fault, FaultKind
-from memlint.analysis.logic import Bit
+from memlint.analysis.logic import Bit, support
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event, Happens
 from memlint.analysis.story import Storyteller, ops_of
@@ -90,12 +90,10 @@ class Diagnosis:
     ) -> Activation | None:
         """A way that needs no guess, if there is one."""
         surely, doubt = _without_guesses(Activation(run, site, condition, event))
-        if not (
-            doubt and surely.satisfiable() and (way := self.contexts.find(run, event, site, surely, wanted))
-        ):
-            way = self.contexts.find(run, event, site, condition, wanted)
-        else:
+        if way := self.contexts.find(run, event, site, surely, wanted) if surely.satisfiable() else None:
             doubt = None
+        elif doubt:
+            way = self.contexts.find(run, event, site, condition, wanted)
         link = way and way.caller
         while link and not doubt:
             surely, guess = _without_guesses(link)
@@ -249,8 +247,10 @@ def _without_guesses(way: Activation) -> tuple[Bit, Doubt | None]:
         return way.condition, None
     when = way.event.when
     when &= way.condition if not way.event.frame.loop else when
-    surely = way.condition & guesses.regardless(way.event, logic.at_site(when, way.site or OUTSIDE))
-    return surely, None if surely == way.condition else guesses.behind([way.condition])
+    when, stopped = logic.at_site(when, way.site or OUTSIDE), way.run.stopped_before(way.event, way.site)
+    surely = way.condition & guesses.regardless(way.event, when, stopped)
+    doubt = None if surely == way.condition else guesses.behind([way.condition])
+    return surely.exists(logic.cube(support(stopped) & guesses.doubts.keys())), doubt
 
 
 def _is_memref(type_: Type | None) -> bool:

@@ -40,12 +40,12 @@ class Guesses:
         variables = (variable for function in functions for variable in sorted(support(function)))
         return next(filter(None, map(self.doubts.get, variables)), None) if self.doubts else None
 
-    def regardless(self, event: Event, when: Bit) -> Bit:
-        """When the event happens, however the guesses go."""
-        frame, surely = event.frame, self._for_all(when, event.frame)
+    def regardless(self, event: Event, when: Bit, stopped: Bit) -> Bit:
+        """When the event happens, however the guesses go, unless the process has `stopped` by then."""
+        frame, surely = event.frame, self.logic.true
         while frame.parent:
-            surely, frame = surely & self._for_all(frame.entered, frame.parent), frame.parent
-        return surely
+            surely, when, frame = surely & self._for_all(when, frame), frame.entered, frame.parent
+        return surely & self._for_all(when | stopped, frame)
 
     def _for_all(self, function: Bit, frame: Frame) -> Bit:
         guesses = support(function) & self.doubts.keys()

@@ -230,10 +230,12 @@ class LoopRun:
         hidden = {*frame.unknowns, *(bit.now for bit in frame.carried)}
         frame.own_variables = self.logic.cube(hidden)
         ends, solved = self.logic.solve(frame.invariant & leaving, outputs, hidden, choice)
-        results = iter(solved)
+        results, goes_on = iter(solved), self.logic.false
         self._explain_repetition(next(results))
         for edge in exits:
             values.taken[edge] = frame.entered & ends & next(results)
+            goes_on |= self.logic.false if edge.target.is_dead_end else values.taken[edge]
+        run.note_stop(frame.entered & ~goes_on)
         for slot, domain in self.domains.items():
             run.state[slot] = (domain & frame.entered).ite(next(results), self.before[slot])
         for term, numbers in tags:

@@ -58,6 +58,8 @@ class Run:
         self.node = flow.entry
         # The sites that may have been freed by now. A use of any other needs no look.
         self.maybe_freed: set[int] = set()
+        # Outside all loops: each time at which the process may end, and when it does.
+        self.stops: list[tuple[int, Bit]] = []
         self._uses: list[Event] = []
         self._before_unknown: dict[Operation, Bit] = {}
         self._freed_in_unknown: dict[Operation, Bit] = defaultdict(lambda: logic.false)
@@ -118,6 +120,8 @@ class Run:
                 sorted(node.outgoing, key=lowest_case_first) if len(node.outgoing) > 2 else node.outgoing
             ):
                 taken[edge] = self.reach & self.values.flag(edge.condition)
+                if edge.target.is_dead_end:
+                    self.note_stop(taken[edge])
             logic.collect_garbage()
         if start.loop and self._trips[start.loop].allocated != state[Heap.ALLOCATED]:
             holders = (term for term, sort in self.param_bits(start) if sort is Sort.BASE)
@@ -135,6 +139,15 @@ class Run:
     def record(self, happens: Happens, step: Step, when: Bit) -> None:
         if when.satisfiable():
             self.events[happens].append(self._event(step, when))
+
+    def note_stop(self, when: Bit) -> None:
+        if not self.frames.current.loop and when.satisfiable():
+            self.stops.append((self.time, when))
+
+    def stopped_before(self, event: Event, site: int | None) -> Bit:
+        """A run that the program itself ends early does not count as one that avoids the event."""
+        stops = (when for time, when in self.stops if time <= event.time)
+        return self.logic.at_site(self.logic.any(stops), site or OUTSIDE)
 
     def _event(self, step: Step, when: Bit, given: Bit | None = None) -> Event:
         return Event(step, when, self.frames.current, self.time, self.node.calls, None, given)
@@ -269,6 +282,7 @@ class Run:
             self.record(Happens.SWALLOW if step.surely else Happens.MAYBE_KEEP, step, kept)
 
     def _assume(self, step: steps.Assume) -> None:
+        self.note_stop(self.reach & ~self.values.flag(step.term))
         self.reach &= self.values.flag(step.term)
 
     def _return(self, step: steps.Return) -> None:
@@ -364,6 +378,7 @@ class Run:
             self.state[Heap.ALLOCATED] |= self.reach & is_new
             bits = [is_new.ite(*pair) for pair in zip(if_new, bits, strict=True)]
         returns, frees, keeps, may_keep, *results = bits
+        self.note_stop(self.reach & ~returns)
         self.reach &= returns
         flags = map(is_flag, step.result_types)
         for term, buffer, flag, as_flag in zip(step.results, results[::2], results[1::2], flags, strict=True):

@@ -303,6 +303,11 @@ class Node:
     def is_header(self) -> bool:
         return self.loop is not None and self.loop.header is self
 
+    @property
+    def is_dead_end(self) -> bool:
+        """One branch leads to it, and the process ends in it."""
+        return not (self.outgoing or self.incoming[1:] or any(type(step) is Return for step in self.steps))
+
     def add_param(self, value: Value | None = None) -> Term:
         self.params.append(Term(Kind.PHI, self, data=len(self.params), value=value))
         return self.params[-1]

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from memlint.analysis.confirmation.facts import are_entangled, groups
 from memlint.analysis.confirmation.provenance import Origins, Provenance
 from memlint.analysis.confirmation.search import Search
-from memlint.analysis.frames import Frame
 from memlint.analysis.logic import Bit, both, support
 from memlint.analysis.ownership import Run
+from memlint.analysis.state import Event
 
 
 class Demand(Enum):
@@ -23,15 +23,15 @@ class Confirmer:
         self._narrowed: dict[Hashable, Bit] = {}
 
     def narrowed(
-        self, run: Run, site: int | None, condition: Bit, frame: Frame, demand: Demand, is_called: bool
+        self, run: Run, site: int | None, condition: Bit, event: Event, demand: Demand, is_called: bool
     ) -> Bit:
         """If the function `is_called`, its callers have yet to meet what the result asks of the arguments."""
         if demand is Demand.UNCHECKED or condition.node_var() is None:
             return condition
-        key = run, site, condition, frame, demand, is_called
+        key = run, site, condition, event.frame, run.stopped_before(event, site), demand, is_called
         if key not in self._narrowed:
             if demand is Demand.CONFIRMED:
-                condition = self._regardless_of_suspects(run, site, condition, frame, is_called)
+                condition = self._regardless_of_suspects(run, site, condition, event, is_called)
             self._narrowed[key] = self._searched(run, site or 0, condition, demand, is_called)
         return self._narrowed[key]
 
@@ -39,13 +39,15 @@ class Confirmer:
         Provenance(self.origins, run, [condition], site, is_called).refine()
 
     def _regardless_of_suspects(
-        self, run: Run, site: int | None, condition: Bit, frame: Frame, is_called: bool
+        self, run: Run, site: int | None, condition: Bit, event: Event, is_called: bool
     ) -> Bit:
         logic, suspects = run.logic, Provenance(self.origins, run, [condition], site, is_called).suspects
         if suspects.isdisjoint(support(condition)):
             return condition
-        certainties = logic.at_site(frame.certainties(), site or 0)
-        return condition & ~both(certainties, ~condition, logic.cube(suspects))
+        stopped = run.stopped_before(event, site)
+        certain = logic.at_site(event.frame.certainties(), site or 0) & ~stopped
+        regardless = condition & ~both(certain, ~condition, logic.cube(suspects))
+        return regardless.exists(logic.cube(suspects & support(stopped)))
 
     def _searched(self, run: Run, site: int, condition: Bit, demand: Demand, is_called: bool) -> Bit:
         search, inputs = Search(run.logic, run.values.integers.solver), run.frames.inputs

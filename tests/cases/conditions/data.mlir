@@ -52,3 +52,26 @@ func.func @not_evaluated(%x: f32, %y: f32, %z: f32) {
   }
   return
 }
+
+// An assertion is taken to hold, on whatever data.
+func.func @asserted(%x: f32, %n: index) {
+  %c0 = arith.constant 0 : index
+  %a = memref.alloc() : !M  // expect: leak
+  %b = memref.alloc() : !M
+  linalg.fill ins(%x : f32) outs(%a : !M)
+  %filled = memref.load %a[%c0] : !M
+  %is_same = arith.cmpf oeq, %filled, %x : f32
+  cf.assert %is_same, "filled"
+  %root = math.sqrt %x : f32
+  %is_smaller = arith.cmpf ule, %root, %x : f32
+  cf.cond_br %is_smaller, ^go_on, ^fail
+^go_on:
+  memref.dealloc %b : !M
+  memref.dealloc %b : !M  // expect: double-free
+  return
+^fail:
+  call @abort() : () -> ()
+  llvm.unreachable
+}
+
+func.func private @abort()
