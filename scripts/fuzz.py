@@ -50,7 +50,7 @@ with atheris.instrument_imports(include=["memlint"]):
 
 # Each must take any op, whatever its name.
 READERS = (
-    *(spelling.literal, spelling.predicate, spelling.symbol, spelling.is_private, spelling.global_type),
+    *(spelling.literal, spelling.predicate, spelling.symbol, spelling.is_private),
     *(spelling.function_type, spelling.element_type, spelling.positions, spelling.successor_operands),
     *(spelling.inputs_and_outputs, spelling.launch_dimensions, spelling.dealloc_lists, spelling.switch_cases),
     *(subscripts.applied_map, subscripts.condition, subscripts.permutation, subscripts.element_indices),

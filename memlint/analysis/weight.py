@@ -7,7 +7,7 @@ from functools import cached_property
 
 from memlint.analysis.faults import Buffer, Fault
 from memlint.dialects.arithmetic import evaluate
-from memlint.dialects.effects import PARENT, Control
+from memlint.dialects.effects import Control
 from memlint.dialects.keys import select
 from memlint.dialects.spelling import element_type
 from memlint.dialects.subscripts import element_indices
@@ -15,6 +15,7 @@ from memlint.findings import Cost, Recurrence
 from memlint.flow.arithmetic import calculation, constant
 from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import Function, Program
+from memlint.graphs.regions import region_order
 from memlint.ir import Operation, Value
 from memlint.ir.layout import layout
 from memlint.ir.types import Complex, Float, Integer, MemRef, Pointer, Shaped, Struct, Type
@@ -71,7 +72,7 @@ class Scales:
             ):
                 return
             op = region.owner
-            if any(PARENT < target <= source for source, target in effects.regions):
+            if region_order(effects.regions).headers:
                 yield op
 
     def _runs_once(self, function: Function) -> bool:

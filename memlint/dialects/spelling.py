@@ -185,11 +185,6 @@ def is_constant(global_: Operation) -> bool:
     return has_flag(global_, "constant")
 
 
-def global_type(global_: Operation) -> Type | None:
-    value = attribute(global_, "type", "global_type")
-    return value if isinstance(value, Type) else next(iter(written_types(global_)), None)
-
-
 # Types
 
 

@@ -23,7 +23,7 @@ from memlint.flow.relevance import Relevance
 from memlint.flow.repetition import Repetition
 from memlint.flow.steps import Doubt, EnterUnknown, Keep, Kind, LeaveScope, LeaveUnknown, Term
 from memlint.flow.variables import Version
-from memlint.graphs.regions import Graph, passed_values, region_graph
+from memlint.graphs.regions import Graph, passed_values, region_graph, region_order
 from memlint.ir import Operation, Region
 
 _ONCE = ((PARENT, 0), (0, PARENT))
@@ -158,9 +158,10 @@ class ControlFlow:
             go_on(index, terminator, self._yielded(terminator, effects))
 
         go_on(PARENT, op, self._passed(op, effects))
-        headers = {target for source, target in graph if PARENT < target <= source}
+        order, headers = region_order(graph)
         with ExitStack() as loops:
-            for index, label in sorted(labels.items()):
+            for index in order:
+                label = labels[index]
                 if label is after:
                     continue
                 if index in headers:

@@ -130,8 +130,3 @@ class BlockGraph:
         for block in reversed(order[1:]):
             sizes[self.dominators[block]] += sizes[block]
         return {block: range(at, at + sizes[block]) for at, block in enumerate(order)}
-
-    def reachable_from(self, block: Block) -> set[Block]:
-        import networkx as nx
-
-        return {block, *nx.descendants(self.graph, block)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from memlint.dialects.effects import PARENT, Control, Effects, Passes
 from memlint.ir import Operation, Value
@@ -22,6 +23,30 @@ def region_graph(op: Operation, effects: Effects) -> Graph:
 @cache
 def _last_region(graph: Graph) -> int:
     return max(map(max, graph))
+
+
+class RegionOrder(NamedTuple):
+    # Each region that can run, after those that lead to it other than around a loop.
+    regions: list[int]
+    # Those at which a loop begins.
+    headers: set[int]
+
+
+@cache
+def region_order(graph: Graph) -> RegionOrder:
+    """Regions that only lead forward, or to themselves, are ordered without loading networkx."""
+    edges = [(source, target) for source, target in graph if target != PARENT]
+    if all(source <= target for source, target in edges):
+        order = sorted({target for _, target in edges})
+    else:
+        import networkx as nx
+
+        digraph: nx.DiGraph[int] = nx.DiGraph(sorted(edges, reverse=True))
+        digraph.add_node(PARENT)
+        order = list(nx.dfs_postorder_nodes(digraph, PARENT))[-2::-1]
+    position = {region: at for at, region in enumerate(order)}
+    backward = (edge for edge in edges if edge[0] in position and position[edge[1]] <= position[edge[0]])
+    return RegionOrder(order, {target for _, target in backward})
 
 
 def passed_values(

@@ -71,13 +71,7 @@ def test_every_value_has_the_type_that_the_generic_form_gives_it():
 
 
 def of_global(op):
-    readers = (
-        spelling.symbol,
-        spelling.is_private,
-        spelling.is_constant,
-        spelling.global_type,
-        spelling.literal,
-    )
+    readers = (spelling.symbol, spelling.is_private, spelling.is_constant, spelling.literal)
     return [read(op) for read in readers]
 
 
@@ -97,11 +91,11 @@ READINGS = [
     (
         "memref.global",
         of_global,
-        ["table", True, True, "memref<3xi32>", [1, 2, 3]],
-        ["flags", False, False, "memref<2xi1>", [1, 1]],
-        ["scratch", False, False, "memref<4xf32>", None],
+        ["table", True, True, [1, 2, 3]],
+        ["flags", False, False, [1, 1]],
+        ["scratch", False, False, None],
     ),
-    ("llvm.mlir.global", of_global, ["limit", True, True, "i32", 7]),
+    ("llvm.mlir.global", of_global, ["limit", True, True, 7]),
     ("llvm.func", of_function, [False, ["!llvm.ptr"], []], [True, ["!llvm.ptr", "i64"], ["i64"]]),
     ("arith.constant", spelling.constant, 1, 1),
     ("llvm.mlir.constant", spelling.constant, 0),
