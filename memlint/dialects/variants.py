@@ -36,7 +36,9 @@ def fitted(op: Operation, effects: Effects, program: Surroundings) -> Effects:
 
 @cache
 def _pattern(prefixes: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(".*?".join(map(re.escape, prefix.split("*"))) for prefix in prefixes))
+    return re.compile(
+        "|".join(".*?".join(map(re.escape, prefix.split("*"))) for prefix in prefixes), re.DOTALL
+    )
 
 
 def _positions(values: Sequence[Value], prefixes: tuple[str, ...], program: Surroundings) -> list[int]:
