@@ -148,7 +148,7 @@ def manual(*pages):
 
 
 def test_the_manual_names_every_key_and_choice():
-    keys = {*SECTIONS, *CONDITIONS, *(key for readers in SECTIONS.values() for key in readers)}
+    keys = {"instead", *SECTIONS, *CONDITIONS, *(key for readers in SECTIONS.values() for key in readers)}
     choices = {*Storage, *View, *Control, *Passes, *Stack, *Team, *Computes}
     named = re.findall(r"`\[*([\w-]+)", manual("op-tables.md", "op-forms.md"))
     assert (keys | choices) - {*named, *indexing.KEYS} == set()

@@ -159,6 +159,9 @@ SECTIONS: dict[str, Readers] = {
 }
 
 
+_INSTEAD: Readers = {"instead": _op_keys(CONDITIONS)["when"]}
+
+
 def _entry(raw: dict[str, object], readers: Readers, where: str) -> Entry:
     entry = {}
     for key, value in raw.items():
@@ -187,7 +190,7 @@ def parse_table(data: bytes, path: object) -> Table:
         raise MemlintError(
             f"{path}: 'version' is {version!r}, but this memlint reads version {FORMAT_VERSION}"
         )
-    table = Table({}, {}, {})
+    table, instead = Table({}, {}, {}), document.pop("instead", [])
     for section, entries in document.items():
         if section not in SECTIONS:
             raise MemlintError(f"{path}: {unknown('key', section, SECTIONS)}")
@@ -201,6 +204,9 @@ def parse_table(data: bytes, path: object) -> Table:
             if "name" not in entry:
                 raise MemlintError(f"{where}: the key 'name' is missing")
             _add(table, section, entry)
+    if variants := _entry({"instead": instead}, _INSTEAD, str(path))["instead"]:
+        for entry in table.ops.values():
+            entry["instead"] = variants
     return table
 
 

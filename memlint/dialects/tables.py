@@ -99,7 +99,7 @@ def _without(entry: Entry, keys: Container[str]) -> Entry:
 
 def _overridden(entry: Entry, users: Entry) -> Entry:
     """What a user's entry leaves of an earlier one. Its keys hold in every form and variant of the op."""
-    keys = {*users, *["storage"] * ("allocates" in users)}
+    keys = {*users, *["storage"] * ("allocates" in users), *["instead"] * bool(users)}
     nested = {
         "custom": _without(entry.get("custom", {}), keys),
         "when": [_without(variant, keys) for variant in entry.get("when", ())],
@@ -129,13 +129,14 @@ class Tables:
         entry = self._merged(name, name)
         if entry.keys() <= _NO_EFFECTS:
             entry = self._by_pattern(name) | entry
-        fields = _without(entry, ("custom", "when"))
+        fields = _without(entry, ("custom", "when", "instead"))
         if not generic:
             fields |= entry.get("custom", {})
         variants = []
-        for variant in entry.get("when", ()):
-            condition = Condition(**{key: variant[key] for key in Condition._fields if key in variant})
-            variants.append((condition, _effects(name, fields | _without(variant, Condition._fields))))
+        for kind, base in (("instead", {}), ("when", fields)):
+            for variant in entry.get(kind, ()):
+                condition = Condition(**{key: variant[key] for key in Condition._fields if key in variant})
+                variants.append((condition, _effects(name, base | _without(variant, Condition._fields))))
         return _effects(name, fields)._replace(variants=tuple(variants))
 
     def _merged(self, name: str, key: str) -> Entry:

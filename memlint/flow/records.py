@@ -41,7 +41,8 @@ def element_of(type_: Type | None) -> Type | None:
 
 
 def is_slot(type_: Type | None) -> bool:
-    return isinstance(type_, Pointer) and isinstance(type_.pointee, Pointer | Box)
+    """An opaque pointer is taken for one where a table asks for a slot."""
+    return isinstance(type_, Pointer) and isinstance(type_.pointee, Pointer | Box | None)
 
 
 def declared_type(program: Program, value: Value) -> Type | None:
