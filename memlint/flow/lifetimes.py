@@ -1,6 +1,6 @@
 """The steps of what a table says that an op, or a function without a body, does to buffers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memlint.dialects import spelling
@@ -8,10 +8,11 @@ from memlint.dialects.effects import Effects, Storage, Team, View
 from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
 from memlint.flow.builder import Builder
+from memlint.flow.counts import Counts
 from memlint.flow.descriptors import Descriptors
 from memlint.flow.interface import may_hold_cells
 from memlint.flow.memory.contents import Memory
-from memlint.flow.memory.roots import Owner, Root
+from memlint.flow.memory.roots import Root
 from memlint.flow.projection import select as choose
 from memlint.flow.stack_pointers import StackPointers
 from memlint.flow.steps import Allocate, Assume, Doubt, Free, Keep, Kind, Term, Use
@@ -47,6 +48,7 @@ class Lifetimes:
         self.terms = build.terms
         self.memory = memory
         self.threads = Threads(build, memory.cells) if build.program.has_tokens else None
+        self.counts = Counts(build, memory)
         self.descriptors = Descriptors(build)
         self.has_tensor_views = build.program.has_tensor_views
         # The buffers that each handle points into.
@@ -238,7 +240,7 @@ class Lifetimes:
             if borrowed:
                 self._borrowed[root] = [(it, value) for value in borrowed for it in self.terms.buffers(value)]
             if effects.references:
-                cells.write(self._count_of(root), 0, self.terms.constant(effects.references))
+                self.counts.start(root, effects.references)
 
     def allocate(self, step: Allocate, is_hoisted: bool = False) -> Term:
         build = self.build
@@ -256,11 +258,7 @@ class Lifetimes:
             # In an asynchronous op, a failure only marks the token.
             if not self._is_asynchronous(op.parent):
                 build.emit(Assume(op, self.terms.of(flag)))
-        for operand, result in zip(select(operands, effects.is_last), op.results, strict=False):
-            self.terms.define(result, self._is_last(action, self.terms.of(operand)))
-        for sign, selector in ((1, effects.retains), (-1, effects.releases)):
-            for operand in select(operands, selector):
-                self._count(action, operand, sign * (spelling.integer_attribute(op, "count") or 1))
+        self._count(action)
         if effects.stack_pointer and op.results:
             self.stack_pointers.save(op.results[0])
         elif effects.stack_pointer and operands:
@@ -269,36 +267,16 @@ class Lifetimes:
     def _is_asynchronous(self, op: Operation | None) -> bool:
         return bool(op and (self.program.effects(op).token or self._is_asynchronous(op.parent)))
 
-    def _count_of(self, root: Root) -> Root:
-        return self.memory.cells.shadow((root, "references"), root.home)
-
-    def _counts(self, term: Term) -> Iterator[tuple[Root, Term, Term]]:
-        """For each object made here that the term may be: its counter, when it is that, and the count."""
-        cells = self.memory.cells
-        for root in cells.places(term):
-            self.build.flow.interface.needs_context |= root.owner is Owner.CALLER
-            count = cells.read(counter := self._count_of(root), 0, None)
-            if not (count.kind is Kind.NOTHING or self.memory.is_shared(root)):
-                yield counter, cells.points_into(term, root), count
-
-    def _is_last(self, action: Action, term: Term) -> Term:
-        build, is_last = self.build, self.build.term(Kind.OPAQUE)
-        build.flow.doubts[is_last] = Doubt(Assumes.CONDITIONS, action.op, action.name)
-        for _, here, count in self._counts(term):
-            is_one = build.term(Kind.COMPARE, count, self.terms.constant(1), data="eq")
-            is_last = choose(here, is_one, is_last, build.node)
-        return is_last
-
-    def _count(self, action: Action, operand: Value, change: int) -> None:
-        """The object is freed with its last reference."""
-        build, cells, term = self.build, self.memory.cells, self.terms.of(operand)
-        if change > 0:
-            self.use(action.op, [operand])
-        for counter, here, before in self._counts(term):
-            after = build.term(Kind.OFFSET, before, data=change)
-            cells.write(counter, 0, choose(here, after, before, build.node))
-            if change < 0 and not action.effects.is_last:
-                is_last = build.term(
-                    Kind.AND, here, build.term(Kind.COMPARE, after, build.flow.false, data="sle")
-                )
-                self.free(action.op, term, is_last, action.name, operand)
+    def _count(self, action: Action) -> None:
+        """An object is freed with its last reference, unless the op only tells that it is the last."""
+        op, effects, name, operands = action
+        terms, change = self.terms, spelling.integer_attribute(op, "count") or 1
+        for operand, result in zip(select(operands, effects.is_last), op.results, strict=False):
+            terms.define(result, self.counts.is_last(op, terms.of(operand)))
+        for operand in select(operands, effects.retains):
+            self.use(op, [operand])
+            self.counts.move(terms.of(operand), change)
+        for operand in select(operands, effects.releases):
+            for is_ended in self.counts.move(terms.of(operand), -change):
+                if not effects.is_last:
+                    self.free(op, terms.of(operand), is_ended, name, operand)

@@ -1,10 +1,10 @@
 !M = memref<8xf32>
 
 func.func @resources_that_are_no_memrefs() {
-  %lost = quantum.alloc(2) : !quantum.reg  // expect: leak
-  %reg = quantum.alloc(2) : !quantum.reg
-  quantum.dealloc %reg : !quantum.reg
-  %bit = quantum.extract %reg[0] : !quantum.reg -> !quantum.bit  // expect: use-after-free
+  %lost = qpu.alloc(2) : !qpu.reg  // expect: leak
+  %reg = qpu.alloc(2) : !qpu.reg
+  qpu.dealloc %reg : !qpu.reg
+  %bit = qpu.extract %reg[0] : !qpu.reg -> !qpu.bit  // expect: use-after-free
   return
 }
 
