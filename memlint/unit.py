@@ -128,6 +128,8 @@ class Unit:
             self.label(call, "passed to this call") for call in fault.freed_at[:-1] if call is not buffer.op
         ]
         labels += [self.label(op, freed) for op in fault.freed_at[-1:]]
+        # Where equal blocks were merged, only the branch still says which line of the source is meant.
+        labels += [self.label(op, "passed on here") for op in fault.passed_at if origin(op, self.module)]
         return labels + [self.label(call, "reached through this call") for call in fault.calls]
 
     def finding_at(

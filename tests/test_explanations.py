@@ -90,3 +90,20 @@ func.func @main() {{
   %x = memref.load %a[] : {M}
   return
 }}""") == [(2, "allocated here"), (7, "returned by this call"), (3, "freed here"), (8, "used here")]
+
+
+def test_a_merged_block_is_told_with_the_branch_that_passes_the_buffer():
+    [finding] = check("""
+        func.func @f(%c: i1) {
+          cf.cond_br %c, ^heap, ^stack
+        ^heap:
+          %a = memref.alloc() : memref<f32>
+          cf.br ^release(%a : memref<f32>) loc("f.mlir":10:1)
+        ^stack:
+          %b = memref.alloca() : memref<f32>
+          cf.br ^release(%b : memref<f32>) loc("f.mlir":20:1)
+        ^release(%m: memref<f32>):
+          memref.dealloc %m : memref<f32> loc("f.mlir":10:1)
+          return
+        }""")
+    assert [label.place.line for label in finding.trace] == [8, 9, 11]

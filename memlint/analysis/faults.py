@@ -56,6 +56,8 @@ class Fault(NamedTuple):
     borrowers: tuple[str, ...] = ()
     # For an invalid free: the pointer lies within the buffer, not at its start.
     is_interior: bool = False
+    # The branches that hand the buffer to the block of `op`, if others hand it something else.
+    passed_at: tuple[Operation, ...] = ()
     # The witness as data: each condition in `function`, and whether it holds.
     decisions: tuple[tuple[Wording | str, bool], ...] = ()
 

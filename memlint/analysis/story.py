@@ -12,11 +12,12 @@ from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event, Happens
 from memlint.analysis.summary import Asks
 from memlint.analysis.witness import decisions, witness
+from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.flow.steps import Call, Doubt, Free, Loop, Term, Use
 from memlint.graphs.functions import Function, Program
 from memlint.graphs.names import buffer_name, display_name
-from memlint.ir import Operation
+from memlint.ir import Block, Operation, Value
 
 _MAX_STEPS_SHOWN = 16
 
@@ -51,6 +52,7 @@ class Storyteller:
             witness(chain[:_MAX_STEPS_SHOWN], self.line_of),
             calls=(*calls, *way.event.calls)[-_MAX_STEPS_SHOWN:],
             doubts=(way.doubt,) if way.doubt else (),
+            passed_at=_branches(way, step.operand) if isinstance(step, Use | Free) else (),
             decisions=decisions(chain),
         )
 
@@ -147,6 +149,23 @@ class Storyteller:
             if (here := way.condition & run.logic.at_site(event.when, way.site or OUTSIDE)).satisfiable():
                 return way._replace(condition=here), event.step.op
         return way, way.event.step.op
+
+
+def _branches(way: Activation, operand: Value) -> tuple[Operation, ...]:
+    run, block = way.run, operand.owner
+    if not isinstance(block, Block) or block is block.region.blocks[0]:
+        return ()
+    position, terms = block.arguments.index(operand), run.flow.terms
+    passed = [
+        (last, terms.get(values[position], run.flow.nothing))
+        for source in block.region.blocks
+        for last in source.operations[-1:]
+        if block in last.successors
+        for target, values in zip(last.successors, spelling.successor_operands(last), strict=False)
+        if target is block and position < len(values)
+    ]
+    branches = tuple(last for last, term in passed if way.site in run.aliases.of(term))
+    return branches[:_MAX_STEPS_SHOWN] if len(branches) < len(passed) else ()
 
 
 def _back_edge(way: Activation, op: Operation, loops: Iterable[Loop]) -> Operation | None:

@@ -200,6 +200,12 @@ def _comparison(terms: Terms, how: Calculation, left: Term, right: Term, home: N
     if predicate in ("eq", "ne") and left.kind is right.kind is Kind.ADDRESS:
         same = Term(Kind.SAME, home, (left, right))
         return same if predicate == "eq" else terms.negation(same)
+    if right.kind is Kind.CONSTANT and how.width > 1 and predicate not in ("eq", "ne"):
+        # Against the least or the greatest number of its type, a test may have but one answer.
+        half = 1 << how.width - 1
+        ends = (-half, half - 1) if predicate[0] == "s" else (0, -1)
+        if len(answers := {evaluate(how, [end, right.data]) for end in ends}) == 1:
+            return terms.constant(answers.pop() or 0)
     if predicate[0] == "s":
         for size, limit, is_below in ((left, right, "lt ge"), (right, left, "gt le")):
             if limit.kind is Kind.CONSTANT and limit.data < (predicate[1:] in is_below):

@@ -22,6 +22,8 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
         return guarded_ways(build, op, ways)
     if control is Control.IF and ways == 2 and op.operands:
         flag = terms.of(op.operands[0])
+        if flag.kind is Kind.COMPARE and flag.data == "slt" and _counts_up_from_zero(build, op, flag.args[0]):
+            build.flow.sizes.add(flag.args[1])
         return [flag, terms.negation(flag)]
     if control is Control.AFFINE_IF and ways == 2:
         args = [terms.of(operand) for operand in op.operands]
@@ -58,6 +60,15 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
             )
     default = terms.negation(build.term(Kind.OR, *tests.values()))
     return [default if case is None else tests[case] for case in cases]
+
+
+def _counts_up_from_zero(build: Builder, test: Operation, counter: Term) -> bool:
+    """The test ends a loop that lowering may have made of a counted one, whose bound is a size."""
+    if counter.kind is Kind.PHI and counter.home.is_header and counter.home.block is test.block:
+        counter = counter.inputs()[0]
+    elif not any(argument in build.terms.counters for argument in test.block.arguments if test.successors):
+        return False
+    return counter.kind is Kind.CONSTANT and counter.data >= 0
 
 
 class Dimension(NamedTuple):

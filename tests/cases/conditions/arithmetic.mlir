@@ -78,3 +78,18 @@ func.func @up_to_the_callee() {
   call @may_drop(%a) : (!M) -> ()
   return
 }
+
+func.func @limits_of_a_type(%x: i8) {
+  %greatest = arith.constant 127 : i8
+  %a = memref.alloc() : !M
+  %b = memref.alloc() : !M  // expect: leak
+  %always = arith.cmpi sle, %x, %greatest : i8
+  scf.if %always {
+    memref.dealloc %a : !M
+  }
+  %mostly = arith.cmpi slt, %x, %greatest : i8
+  scf.if %mostly {
+    memref.dealloc %b : !M
+  }
+  return
+}

@@ -77,3 +77,34 @@ func.func @sum_that_is_left_out() {
   }
   return
 }
+
+// As in a counted loop, the bound is taken to be a size.
+func.func @bound_of_a_loop_of_blocks(%n: index, %m: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %a = memref.alloc() : !M
+  %b = memref.alloc() : !M  // expect: leak
+  %n_is_zero = arith.cmpi eq, %n, %c0 : index
+  scf.if %n_is_zero {
+    memref.dealloc %a : !M
+  }
+  %m_is_zero = arith.cmpi eq, %m, %c0 : index
+  %m_is_positive = arith.cmpi sgt, %m, %c0 : index
+  %m_is_size = arith.ori %m_is_zero, %m_is_positive : i1
+  scf.if %m_is_size {
+    memref.dealloc %b : !M
+  }
+  cf.br ^test(%c0 : index)
+^test(%i: index):
+  %more = arith.cmpi slt, %i, %n : index
+  cf.cond_br %more, ^trip, ^end
+^trip:
+  %is_first = arith.cmpi eq, %i, %c0 : index
+  scf.if %is_first {
+    memref.dealloc %a : !M
+  }
+  %next = arith.addi %i, %c1 : index
+  cf.br ^test(%next : index)
+^end:
+  return
+}
