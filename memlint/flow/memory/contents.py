@@ -176,18 +176,20 @@ class Memory:
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=True)
             self.cells.replace(root, self._murky(_unfollowed(op)))
 
-    def overwrite(self, op: Operation, address: Term, with_buffers: bool = False) -> None:
-        """The op writes any of the cells."""
+    def overwrite(
+        self, op: Operation, address: Term, with_buffers: bool = False, doubt: Doubt | None = None
+    ) -> None:
+        """The op writes any of the cells. With a doubt, the numbers that it writes are guesses."""
         for root in filter(self.cells.is_followed, list(self.cells.places(address))):
             if with_buffers:
                 self._scatter(op, root, address, self.flow.nothing, None)
             else:
-                self._overwrite_numbers(op, root)
+                self._overwrite_numbers(op, root, doubt)
 
-    def _overwrite_numbers(self, op: Operation, root: Root) -> None:
+    def _overwrite_numbers(self, op: Operation, root: Root, doubt: Doubt | None = None) -> None:
         build = self.build
         self._expose(root, Exposure.OVERWRITES, _unfollowed(op))
-        content = build.term(Kind.OPAQUE, data=op)
+        content = self._murky(doubt) if doubt else build.term(Kind.OPAQUE, data=op)
         if pointers := {offset for offset, type_ in root.cells.items() if not is_scalar(type_)}:
             content = self.aggregates.overlay(content, build.content(root), pointers, 0, build.node)
             build.memory.write(root, content)

@@ -113,3 +113,30 @@ func.func @sizes(%dummy: !fir.box<!Integers>, %n: index) {
   }
   return
 }
+
+func.func private @_FortranAioBeginExternalListInput(i32) -> !fir.ref<i8>
+func.func private @_FortranAioBeginInternalListInput(!fir.ref<i8>) -> !fir.ref<i8>
+func.func private @_FortranAioInputInteger(!fir.ref<i8>, !fir.ref<i32>) -> i1
+
+func.func @read_from_a_file_or_a_string(%unit: i32) {
+  %a = fir.allocmem f32  // expect: leak
+  %b = fir.allocmem f32  // expect: leak warning
+  %m = fir.alloca i32
+  %n = fir.alloca i32
+  %text = fir.alloca i8
+  %file = fir.call @_FortranAioBeginExternalListInput(%unit) : (i32) -> !fir.ref<i8>
+  %string = fir.call @_FortranAioBeginInternalListInput(%text) : (!fir.ref<i8>) -> !fir.ref<i8>
+  %ok = fir.call @_FortranAioInputInteger(%file, %m) : (!fir.ref<i8>, !fir.ref<i32>) -> i1
+  %fine = fir.call @_FortranAioInputInteger(%string, %n) : (!fir.ref<i8>, !fir.ref<i32>) -> i1
+  %input = fir.load %m : !fir.ref<i32>
+  %guess = fir.load %n : !fir.ref<i32>
+  %first = arith.cmpi eq, %input, %unit : i32
+  %second = arith.cmpi eq, %guess, %unit : i32
+  fir.if %first {
+    fir.freemem %a : !One
+  }
+  fir.if %second {
+    fir.freemem %b : !One
+  }
+  return
+}
