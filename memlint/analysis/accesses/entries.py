@@ -6,9 +6,9 @@ from copy import copy
 from functools import partial
 
 from memlint.analysis.accesses.control import run_region
+from memlint.analysis.accesses.elements import leave_undecided
 from memlint.analysis.accesses.faults import Accesses, AccessKind, Reason, Witness
 from memlint.analysis.accesses.handlers import plan
-from memlint.analysis.accesses.module import has_memref
 from memlint.analysis.accesses.record import Record, Verdict
 from memlint.analysis.accesses.scopes import unknowns_of
 from memlint.analysis.accesses.terms import Origin, Symbol
@@ -76,9 +76,8 @@ def _walk_from(walk: Walk, function: Function) -> None:
             return
     record.skipped += program.calls.callees[function]
     for ops in program.ops_of(function).values():
-        if program.effects(ops[0]).indexing.access and has_memref(program, ops[0]):
-            for op in ops:
-                record.count(op, Verdict.UNDECIDED)
+        for op in ops if program.effects(ops[0]).indexing.access else ():
+            leave_undecided(walk, op)
 
 
 def _try_samples(general: Walk, function: Function) -> None:

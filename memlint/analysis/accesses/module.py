@@ -22,14 +22,9 @@ def analyse_accesses(program: Program) -> Accesses:
 
 
 def _is_checked(program: Program, op: Operation) -> bool:
+    """Many ops take tensors too, and are then left out."""
     effects = program.effects(op)
-    is_indexing = (
-        effects.indexing.access or effects.indexing.reshapes or effects.computes is Computes.DIMENSION
-    )
-    return bool(is_indexing) and has_memref(program, op)
-
-
-def has_memref(program: Program, op: Operation) -> bool:
-    """Many ops take tensors too."""
+    if not (effects.indexing.access or effects.indexing.reshapes or effects.computes is Computes.DIMENSION):
+        return False
     written = spelling.written_types(op)
     return MemRef in map(type, written) or MemRef in map(type, map(program.type_of, op.operands))

@@ -26,6 +26,7 @@ MAX_LOOPING_HOLES = 64
 _MAX_FLAGS_TRIED = 4
 _SHORT_STEPS = 50_000
 _MAX_LONG_QUESTIONS = 20
+_MAX_FUTILE_WEIGHT = 2_000
 # Integers are taken not to overflow, so a fault that needs a greater input has no witness.
 _GREATEST_INPUT = 2**31 - 1
 
@@ -41,19 +42,29 @@ class Hole(NamedTuple):
 
 
 class Solver:
-    """Asks isl for one module. Few questions may take long, so that many hard ones do not add up."""
+    """Asks isl for one module, and sees to it that hard and futile questions do not add up."""
 
     def __init__(self) -> None:
         self._long_questions = 0
+        self._futile_weight = 0
 
-    def ask(self, question: Callable[[], T]) -> T:
+    def ask(self, points: Points, question: Callable[[], T]) -> T:
+        # Few questions on loaded values lead anywhere, and sparse kernels have hundreds.
+        if self._futile_weight > _MAX_FUTILE_WEIGHT and any(
+            it.origin is Origin.OPAQUE for it in points.symbols
+        ):
+            raise GaveUp
         try:
             return ask(question, _SHORT_STEPS)
         except GaveUp:
+            self.note_futile(points)
             self._long_questions += 1
             if self._long_questions > _MAX_LONG_QUESTIONS:
                 raise
         return ask(question)
+
+    def note_futile(self, points: Points) -> None:
+        self._futile_weight += points.weight
 
 
 class Points:
@@ -72,6 +83,10 @@ class Points:
             found |= {symbol: None for symbol in symbols_of(condition) if symbol not in own}
         return sorted(found, key=lambda symbol: (symbol.origin is Origin.COUNTER, symbol.serial))
 
+    @property
+    def weight(self) -> int:
+        return weight(self.condition) + sum(weight(hole.condition) for hole in self.holes)
+
     def where(self, condition: Index) -> Points:
         return self if condition == 1 else Points(self.solver, all_of(self.condition, condition), self.holes)
 
@@ -82,17 +97,17 @@ class Points:
     def is_empty(self) -> bool:
         if self._guess is not None:
             return False
-        return self._is_plainly_empty or bool(self.solver.ask(lambda: self._set.is_empty()))
+        return self._is_plainly_empty or bool(self.solver.ask(self, lambda: self._set.is_empty()))
 
     def first(self) -> Point | None:
         """A point whose unknowns are small and not negative."""
         if self._guess is not None or self._is_plainly_empty:
             return self._guess
-        return self.solver.ask(self._least)
+        return self.solver.ask(self, self._least)
 
     def covers(self, condition: Index, kept: Collection[Symbol]) -> bool:
         """Whichever values of the kept symbols can meet the condition can also make a point."""
-        return self.solver.ask(lambda: self._covers(condition, kept))
+        return self.solver.ask(self, lambda: self._covers(condition, kept))
 
     # Without isl
 
@@ -138,8 +153,7 @@ class Points:
 
     @cached_property
     def _set(self) -> IslSet:
-        total = weight(self.condition) + sum(weight(hole.condition) for hole in self.holes)
-        if total > MAX_TOTAL_WEIGHT or sum(bool(hole.own) for hole in self.holes) > MAX_LOOPING_HOLES:
+        if self.weight > MAX_TOTAL_WEIGHT or sum(bool(hole.own) for hole in self.holes) > MAX_LOOPING_HOLES:
             raise GaveUp
         points = set_of(self.condition, self.symbols)
         for hole in self.holes:

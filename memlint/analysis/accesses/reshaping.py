@@ -8,8 +8,8 @@ from functools import partial
 from memlint.analysis.accesses.bounds import require, require_inside
 from memlint.analysis.accesses.faults import Act
 from memlint.analysis.accesses.record import Verdict
-from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter
-from memlint.analysis.accesses.terms import Index, times
+from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter, unknowns_of
+from memlint.analysis.accesses.terms import Index, all_of, any_of, below, equal, low, negation, times
 from memlint.analysis.accesses.views import (
     Buffer,
     Indices,
@@ -127,7 +127,20 @@ class _Reshaping:
         is_whole = (
             sizes == list(limits) and not any(offset != 0 for offset in offsets) and set(strides) <= {1}
         )
-        return self.view(own, step, is_whole, Verdict.PROVED if is_whole else self.within(own, step, limits))
+        if is_whole:
+            return self.view(own, step, True)
+        verdict = self.within(own, step, limits)
+        return self.view(own, step, False, max(verdict, self._starts_inside(offsets, sizes, limits)))
+
+    def _starts_inside(self, offsets: Indices, sizes: Indices, limits: Indices) -> Verdict:
+        """A size below zero, as a tile past the end has, is no excuse for an offset as a size of zero is."""
+        outer, verdict = self.walk.scope, Verdict.PROVED
+        if min(map(low, sizes)) < 0 and not unknowns_of(*sizes):
+            is_empty = any_of(*(equal(size, 0) for size in sizes))
+            if self.walk.narrow(all_of(any_of(*(below(size, 0) for size in sizes)), negation(is_empty))):
+                verdict = require_inside(self.walk, self.site, offsets, limits)
+        self.walk.scope = outer
+        return verdict
 
     def _kept(self, sizes: Indices) -> list[int] | None:
         """The dimensions that remain. Among those of size 1, it does not matter which."""
@@ -150,12 +163,17 @@ class _Reshaping:
             else None
         )
 
+    def _grouped(self, sizes: Indices, groups: Sequence[Sequence[int]]) -> list[Indices]:
+        """Only the outermost size of a group may be unknown, or else its strides are."""
+        parts: list[Indices] = [[sizes[axis] for axis in group] for group in groups]
+        self.walk.integers.is_approximate |= any(not isinstance(it, int) for part in parts for it in part[1:])
+        return parts
+
     def collapse(self) -> View | None:
         limits = self.source.sizes
         if limits is None or (groups := self._groups(len(limits), len(self.shape))) is None:
             return None
-        parts = [[limits[axis] for axis in group] for group in groups]
-        self.walk.integers.is_approximate |= any(not isinstance(it, int) for part in parts for it in part[1:])
+        parts = self._grouped(limits, groups)
 
         def step(indices: Indices) -> Indices | None:
             split = [unflattened(index, part) for index, part in zip(indices, parts, strict=False)]
@@ -175,8 +193,7 @@ class _Reshaping:
         if limits is None or (groups := self._groups(len(self.shape), len(limits))) is None:
             return None
         sizes = self._expanded(groups, limits)
-        parts = [[sizes[axis] for axis in group] for group in groups]
-        self.walk.integers.is_approximate |= any(not isinstance(it, int) for part in parts for it in part[1:])
+        parts = self._grouped(sizes, groups)
 
         def step(indices: Indices) -> Indices | None:
             merged = [

@@ -32,7 +32,11 @@ def judge(
     is_plausible = not depths and is_meant(point)
     considered = all_of(reached, natural(unknowns) if is_plausible else 1)
     is_certain = faulty.covers(considered, unknowns + trips + flags)
-    return (point, _witness(point, scope, is_certain)) if is_certain or is_plausible else None
+    if is_certain or is_plausible:
+        return point, _witness(point, scope, is_certain)
+    if depths:
+        faulty.solver.note_futile(faulty)
+    return None
 
 
 def _witness(point: Point, scope: Scope, is_certain: bool) -> Witness:

@@ -85,3 +85,19 @@ func.func @promised_layout(%a: memref<8xf32>, %x: f32) {
   affine.store %x, %even[0] : memref<4xf32, strided<[2]>>
   return
 }
+
+#rest = affine_map<(i) -> (4, 6 - i)>
+
+func.func @a_tile_past_the_end(%a: memref<6xf32>, %x: f32) {
+  affine.for %i = 0 to 7 step 2 {
+    %size = affine.min #rest(%i)
+    %tile = memref.subview %a[%i] [%size] [1] : memref<6xf32> to memref<?xf32, strided<[1], offset: ?>>
+    linalg.fill ins(%x : f32) outs(%tile : memref<?xf32, strided<[1], offset: ?>>)
+  }
+  affine.for %i = 0 to 9 step 2 {
+    %size = affine.min #rest(%i)
+    %tile = memref.subview %a[%i] [%size] [1] : memref<6xf32> to memref<?xf32, strided<[1], offset: ?>>  // expect: out-of-bounds
+    linalg.fill ins(%x : f32) outs(%tile : memref<?xf32, strided<[1], offset: ?>>)
+  }
+  return
+}
