@@ -98,6 +98,27 @@ def test_a_type_nested_far_past_the_limit_is_refused_for_its_depth(opener):
     assert "120 deep" in refusal.message
 
 
+def returning(whole, member, count, kept):
+    """Allocates that many buffers, and returns all but the last few in one value."""
+    lines = ["%n = llvm.mlir.constant(8 : i64) : i64", f"%s0 = llvm.mlir.poison : {whole}"]
+    for i in range(count):
+        lines += [f"%p{i} = llvm.call @malloc(%n) : (i64) -> !llvm.ptr"]
+        lines += [f"%s{i + 1} = llvm.insertvalue %p{i}, %s{i}[{i}{member}] : {whole}"]
+    return "\n".join([f"llvm.func @f() -> {whole} {{", *lines, f"llvm.return %s{kept} : {whole}", "}"])
+
+
+def test_a_struct_of_many_descriptors_returns_them_all():
+    whole = f"!llvm.struct<({', '.join(['struct<(ptr, ptr, i64, array<4 x i64>, array<4 x i64>)>'] * 40)})>"
+    assert verdicts(returning(whole, ", 1", 40, 40)) == []
+    assert verdicts(returning(whole, ", 1", 40, 39)) == [("leak", "@f")]
+
+
+def test_a_pointer_far_into_an_array_value_is_refused():
+    assert verdicts(returning("!llvm.array<300 x ptr>", "", 256, 256)) == []
+    [refusal] = check(returning("!llvm.array<300 x ptr>", "", 257, 257))
+    assert "past the first 256 members" in refusal.message
+
+
 def test_a_function_that_blows_up_the_diagrams_is_given_up_alone():
     flags = [f"%{letter}{i}" for letter in "xy" for i in range(40)]
     text = function(

@@ -8,6 +8,7 @@ from memlint.dialects import spelling, subscripts
 from memlint.dialects.arithmetic import CASTS, FORWARDING, Computes
 from memlint.dialects.effects import Effects, Storage, View
 from memlint.dialects.keys import ALL, select
+from memlint.errors import BudgetError
 from memlint.findings import Assumes
 from memlint.flow import arithmetic, counters, records
 from memlint.flow.extents import extent
@@ -284,6 +285,10 @@ class Terms:
         offset, type_ = self._position(op, self.type_of(op.results[0]))
         if offset is None:
             return None
+        if layout.is_cut_off(self.type_of(op.results[0]), offset, type_):
+            raise BudgetError(
+                f"it puts a pointer past the first {layout.MAX_CELLS} members of an array value"
+            )
         parts = zip(layout.leaves(type_), self.aggregates.parts(self.of(member), type_), strict=True)
         members = {offset + at: part for (at, _), part in parts}
         return self.aggregates.with_members(self.of(aggregate), members, home)

@@ -19,10 +19,11 @@ from memlint.ir.types import (
     Struct,
     Type,
     Vector,
+    is_scalar,
 )
 
 POINTER_SIZE = 8
-# Of one buffer or one struct.
+# Of one buffer or one array.
 MAX_CELLS = 256
 
 
@@ -79,17 +80,29 @@ def is_data(type_: Type | None) -> bool:
 
 @lru_cache(maxsize=4096)
 def leaves(type_: Type | None) -> tuple[tuple[int, Type | None], ...]:
-    """The offset and type of each member that is no aggregate itself, up to `MAX_CELLS` of them."""
+    """The offset and type of each member that is no aggregate itself; of an array, about `MAX_CELLS`."""
     if isinstance(type_, Struct):
         members = list(zip(layout(type_).offsets, type_.fields, strict=True))
     elif isinstance(type_, Array | Vector) and is_aggregate(type_):
         each = layout(type_.element).size or 1
-        count = min((layout(type_).size or 0) // each, MAX_CELLS)
+        count = min((layout(type_).size or 0) // each, MAX_CELLS // (len(leaves(type_.element)) or 1) or 1)
         members = [(index * each, type_.element) for index in range(count)]
     else:
         return ((0, type_),)
     found = [(start + at, leaf) for start, member in members for at, leaf in leaves(member)]
-    return tuple((at, leaf) for at, leaf in found if not is_data(leaf))[:MAX_CELLS]
+    return tuple((at, leaf) for at, leaf in found if not is_data(leaf))
+
+
+@lru_cache(maxsize=4096)
+def is_cut_off(whole: Type | None, offset: int, member: Type | None) -> bool:
+    """The member may hold a pointer that is not among the `leaves` of the whole."""
+    pointers = {offset + at for at, leaf in leaves(member) if not is_scalar(leaf)}
+    return not pointers <= _offsets(whole)
+
+
+@lru_cache(maxsize=256)
+def _offsets(type_: Type | None) -> set[int]:
+    return {at for at, _ in leaves(type_)}
 
 
 def is_descriptor(type_: Type | None) -> bool:

@@ -91,11 +91,9 @@ class _Parser:
         return self.finish()
 
     def read_all(self) -> None:
-        values, module = self.values, self.module
+        values = self.values
         block, early = self.scope.block, self.scope.early_values
-        for statement, names, labels, start, end in read_statements(
-            module.text, module.start, module.end, self.recover
-        ):
+        for statement, names, labels, start, end in read_statements(self.module, self.recover):
             if statement.aliases is not None:
                 statement = self.own_statement(statement)
             if not statement.is_plain:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from memlint.ir import Module
 from memlint.ir.statement import Statement
 from memlint.syntax.boundaries import STARTS_LINE, is_complete, scan, skip_gap
 from memlint.syntax.grammar import ShapeError
@@ -34,6 +35,8 @@ _split_at_values = re.compile(r"(%[0-9A-Za-z_$.#]+)").split
 _split_at_blocks = re.compile(r"(\^[0-9A-Za-z_$.]+)").split
 _CUT_NAME = re.compile(r"[%^]0-")
 _LOCATION = re.compile(r' loc\((?:#\w++|"[^"\n]*+":\d++:\d++)\)')
+# With debug information, there is such a line for each op.
+_LOCATION_ALIAS = r'(#loc\d*+) = (loc\((?:[^()"\r\n/%]++|"[^"\\\r\n]*+"|\(#\w++\))++\))\r?\n'
 _stands_alone = re.compile(rf"[\^}}]|{STARTS_LINE}").match
 _is_gap = re.compile(GAP).fullmatch
 
@@ -54,13 +57,12 @@ class _Line(NamedTuple):
 _known: dict[str, _Line] = {}
 
 
-def read_statements(text: str, start: int, limit: int, recover: Callable[[int], Read]) -> Iterator[Read]:
-    """`recover` reads the statement at an offset that does not parse."""
-
-    position = start
+def read_statements(module: Module, recover: Callable[[int], Read]) -> Iterator[Read]:
+    """`recover` reads the statement at an offset that does not parse. Plain locations go to the aliases."""
+    text, position, limit = module.text, module.start, module.end
     while position < limit:
         if (batch_end := text.rfind("\n", position, min(position + _BATCH, limit))) > position:
-            position = yield from _read_lines(text, position, batch_end, limit, recover)
+            position = yield from _read_lines(module, position, batch_end, recover)
         if (position := skip_gap(text, position, limit)) < limit:
             yield (read := _read(text, position, limit) or recover(position))
             position = read[-1]
@@ -82,9 +84,10 @@ def _blanked(lines: str) -> tuple[list[str], list[str], list[str]]:
 
 
 def _read_lines(
-    text: str, start: int, end: int, limit: int, recover: Callable[[int], Read]
+    module: Module, start: int, end: int, recover: Callable[[int], Read]
 ) -> Generator[Read, None, int]:
     """The statements that begin in these lines. It returns how far it has read."""
+    text, limit = module.text, module.end
     batch = text[start:end]
     keys, values, blocks = _blanked(batch)
     following = _known.get(keys[0])
@@ -109,6 +112,9 @@ def _read_lines(
         value += value_count
         block += block_count
         while position < line_end and (position := skip_gap(text, position, limit)) < line_end:
+            if text[position] == "#" and (after := _read_locations(module, position)) > position:
+                position = after
+                continue
             if not (read := _read(text, position, limit)):
                 read = recover(position)
             elif not line and read[-1] < line_end and length < MAX_KNOWN_LENGTH:
@@ -116,6 +122,14 @@ def _read_lines(
                 _learn(key, read, names, labels, text[line_start:position], text[position : line_end - 1])
             yield read
             position = read[-1]
+    return position
+
+
+def _read_locations(module: Module, position: int) -> int:
+    """Takes the definitions of locations that begin here, one a line, and returns where they end."""
+    match = re.compile(_LOCATION_ALIAS).match
+    while found := match(module.text, position, module.end):
+        module.aliases[found[1]], position = found[2], found.end()
     return position
 
 
