@@ -49,7 +49,8 @@ def _result_types(op: Operation, effects: EffectsOf, reach: int) -> Sequence[Typ
             return [
                 _apply(rules[min(at, last)], max(at - last, 0), op, effects, reach) for at in range(count)
             ]
-        if not written and (its.allocates or not op.operands):
+        # Without its dialect, an op may be one whose table says otherwise.
+        if not written and (its.allocates or not (op.operands or (its.unknown and "." not in op.name))):
             written = signature.inputs[-count:]
         elif not written and its.loads:
             written = [_step("element", _at(spelling.written_types(op), 0), op)]

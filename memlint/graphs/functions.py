@@ -8,7 +8,6 @@ from typing import NamedTuple, TypeVar
 from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import Control, Effects, Storage, View
-from memlint.dialects.keys import ALL
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import is_told_by_text, type_of
 from memlint.dialects.variants import fitted
@@ -194,7 +193,7 @@ class Program:
                 effects = Effects(control=Control.CALL, traits=effects.traits)
             if effects.computes is Computes.CONSTANT and head.mentioned_symbols:
                 # Without its dialect, `constant @f` has the name of another op.
-                effects = Effects(allocates=ALL, storage=Storage.GLOBAL, pure=True, traits=effects.traits)
+                effects = self.tables.effects("func.constant", head.generic)
             # Fitting asks for the op's result types, which its plain entry tells.
             self.known_effects[head] = effects
             if effects.variants or effects.by_type:

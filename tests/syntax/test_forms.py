@@ -162,6 +162,8 @@ def test_a_value_knows_each_of_its_users_once():
         ("%0 = fir.address_of(@f) : (i32) -> f32", "(i32) -> f32"),
         ("%0 = acme.make : memref<4xf32>", "memref<4xf32>"),
         ("%0 = acme.convert %a : i32 to f32", "f32"),
+        ("%0 = constant @f : (i32) -> i64", "(i32) -> i64"),
+        ("%0 = type : i32", None),
         # Either is only the operand's type.
         ("%0 = acme.first %a : memref<4xf32>", None),
         ("%0 = bufferization.to_tensor %a : memref<4xf32>", None),
