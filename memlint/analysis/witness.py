@@ -58,8 +58,11 @@ def _decisions(link: Activation, arguments: Bit) -> dict[Decision, bool]:
     def visible(function: Bit) -> Bit:
         return logic.forget(logic.at_site(function, site), lambda variable: variable not in known)
 
-    fault = visible(link.condition)
-    harmless = fault.imp_strict(visible(link.event.frame.certainties()))
+    fault, stopped = visible(link.condition), link.run.stopped_before(link.event, site)
+    harmless = fault.imp_strict(visible(link.event.frame.certainties() & ~stopped))
+    # That the process has not ended goes without saying.
+    if not ((alive := fault.exists(logic.cube(support(stopped)))) & harmless).satisfiable():
+        fault = alive
     relevant = dict.fromkeys(known[variable] for variable in sorted(support(fault), reverse=True))
     path = link.condition & arguments if (link.condition & arguments).satisfiable() else link.condition
     literals: dict[Decision, Bit] = {}

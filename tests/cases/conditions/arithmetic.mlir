@@ -93,3 +93,60 @@ func.func @limits_of_a_type(%x: i8) {
   }
   return
 }
+
+func.func @higher_limit_first(%n: index) {
+  %c2 = arith.constant 2 : index
+  %c5 = arith.constant 5 : index
+  %a = memref.alloc() : !M  // expect: leak
+  %large = arith.cmpi sgt, %n, %c5 : index
+  scf.if %large {
+    memref.dealloc %a : !M
+  }
+  %small = arith.cmpi sle, %n, %c2 : index
+  scf.if %small {
+    memref.dealloc %a : !M
+  }
+  return
+}
+
+func.func private @any() -> index
+func.func private @drops_one_way_or_the_other(%m: !M) {
+  %c0 = arith.constant 0 : index
+  %n = call @any() : () -> index
+  %twice = arith.addi %n, %n : index
+  %large = arith.cmpi sgt, %twice, %c0 : index
+  scf.if %large {
+    memref.dealloc %m : !M
+  }
+  %rest = arith.cmpi sle, %n, %c0 : index
+  scf.if %rest {
+    memref.dealloc %m : !M
+  }
+  return
+}
+
+func.func @arithmetic_that_a_summary_hides() {
+  %a = memref.alloc() : !M
+  call @drops_one_way_or_the_other(%a) : (!M) -> ()
+  return
+}
+
+func.func @swapped_an_even_number_of_times() {
+  %heap = memref.alloc() : !M
+  %stack = memref.alloca() : !M
+  %first, %second = affine.for %i = 0 to 100 iter_args(%x = %heap, %y = %stack) -> (!M, !M) {
+    affine.yield %y, %x : !M, !M
+  }
+  memref.dealloc %first : !M
+  return
+}
+
+func.func @swapped_an_odd_number_of_times() {
+  %heap = memref.alloc() : !M  // expect: leak
+  %stack = memref.alloca() : !M
+  %first, %second = affine.for %i = 0 to 101 iter_args(%x = %heap, %y = %stack) -> (!M, !M) {
+    affine.yield %y, %x : !M, !M
+  }
+  memref.dealloc %first : !M  // expect: invalid-free
+  return
+}

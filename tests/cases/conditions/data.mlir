@@ -56,7 +56,7 @@ func.func @not_evaluated(%x: f32, %y: f32, %z: f32) {
 // An assertion is taken to hold, on whatever data.
 func.func @asserted(%x: f32, %n: index) {
   %c0 = arith.constant 0 : index
-  %a = memref.alloc() : !M  // expect: leak
+  %a = memref.alloc() : !M  // expect: leak ""
   %b = memref.alloc() : !M
   linalg.fill ins(%x : f32) outs(%a : !M)
   %filled = memref.load %a[%c0] : !M
@@ -75,3 +75,18 @@ func.func @asserted(%x: f32, %n: index) {
 }
 
 func.func private @abort()
+
+func.func @carried_to_the_next_trip(%n: index) {
+  %false = arith.constant false
+  %none = arith.constant dense<false> : vector<4xi1>
+  %a = memref.alloc() : !M
+  memref.dealloc %a : !M
+  %last = affine.for %i = 0 to %n iter_args(%before = %false) -> i1 {
+    scf.if %before {
+      memref.dealloc %a : !M  // expect: double-free warning
+    }
+    %now = vector.extract %none[%i] : i1 from vector<4xi1>
+    affine.yield %now : i1
+  }
+  return
+}

@@ -46,3 +46,20 @@ func.func @meets_a_power_of_two(%count: index, %x: f32) {
   }
   return
 }
+
+// A buffer that an execution hands over is not one that it leaks.
+func.func @handed_over_unless_twelve(%count: index, %rows: memref<?x!M>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c12 = arith.constant 12 : index
+  %end = scf.for %i = %c0 to %count step %c1 iter_args(%power = %c1) -> index {
+    %a = memref.alloc(%c1) : !M  // expect: leak warning
+    %is_other = arith.cmpi ne, %power, %c12 : index
+    scf.if %is_other {
+      memref.store %a, %rows[%i] : memref<?x!M>
+    }
+    %twice = arith.addi %power, %power : index
+    scf.yield %twice : index
+  }
+  return
+}

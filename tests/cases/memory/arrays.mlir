@@ -79,3 +79,11 @@ func.func @other_ranges(%n: index, %m: index) {
   memref.dealloc %rows : !Many
   return
 }
+
+func.func @freed_twice_though_stored_away(%rows: !Many, %i: index) {
+  %row = memref.alloc() : !M
+  memref.store %row, %rows[%i] : !Many
+  memref.dealloc %row : !M
+  memref.dealloc %row : !M  // expect: double-free
+  return
+}

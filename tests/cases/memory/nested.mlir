@@ -89,3 +89,16 @@ func.func @either_slot(%c: i1) {
   memref.dealloc %a : !M  // expect: double-free "when %c is true"
   return
 }
+
+func.func @stored_in_either_slot(%c: i1) {
+  %left = memref.alloca() : !Slot
+  %right = memref.alloca() : !Slot
+  %a = memref.alloc() : !M  // expect: leak "when %c is true"
+  memref.store %a, %left[] : !Slot
+  %slot = arith.select %c, %left, %right : !Slot
+  %b = memref.alloc() : !M  // expect: leak "when %c is false"
+  memref.store %b, %slot[] : !Slot
+  %found = memref.load %left[] : !Slot
+  memref.dealloc %found : !M
+  return
+}
