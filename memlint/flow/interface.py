@@ -13,8 +13,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Storage
 from memlint.findings import Assumes
 from memlint.flow.builder import Builder
-from memlint.flow.constants import MAX_CONSTANTS as MAX_CONSTANTS
-from memlint.flow.constants import possible_constants as possible_constants
+from memlint.flow.constants import possible_constants
 from memlint.flow.extents import extents
 from memlint.flow.memory.contents import Memory
 from memlint.flow.memory.pointers import FLAG

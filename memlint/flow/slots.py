@@ -18,7 +18,7 @@ from memlint.flow.records import Anatomy, declared_type, is_slot, object_type
 from memlint.flow.steps import Allocate, Doubt, Keep, Kind, Term, Wording
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import Array, Type, is_scalar
+from memlint.ir.types import Array, Pointer, Type, is_scalar
 
 
 class Reference(NamedTuple):
@@ -204,6 +204,11 @@ class Slots:
         self._store(slot, descriptors.with_extents(self._held(slot).term, extents))
 
     def _allocate_if_null(self, slot: Reference) -> None:
+        if isinstance(slot.type, Pointer) and not slot.type.pointee:
+            # No type says that it leads to a pointer, so the table is taken at its word.
+            for _ in self._if(self.terms.pointers.is_null(self.memory.load(self.op, slot.term, slot.type))):
+                self._allocate(slot)
+            return
         sources = (source for _, source in self._pair(self.effects.assigns) if self.effects.reallocates)
         if not (self._owns(slot) and all(self._takes_shape(slot, source) for source in sources)):
             return

@@ -50,3 +50,20 @@ llvm.func @takes_it_out_again(%n: i64) {
   llvm.store %null, %current : !llvm.ptr, !llvm.ptr
   llvm.return
 }
+
+llvm.func @getline(!llvm.ptr, !llvm.ptr, !llvm.ptr) -> i64
+
+llvm.func @slot_filled_only_if_null(%file: !llvm.ptr, %room: !llvm.ptr, %one: i64, %c: i1) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %slot = llvm.alloca %one x !llvm.ptr : (i64) -> !llvm.ptr
+  llvm.store %null, %slot : !llvm.ptr, !llvm.ptr
+  %0 = llvm.call @getline(%slot, %room, %file) : (!llvm.ptr, !llvm.ptr, !llvm.ptr) -> i64  // expect: leak "when %c is false"
+  %1 = llvm.call @getline(%slot, %room, %file) : (!llvm.ptr, !llvm.ptr, !llvm.ptr) -> i64
+  llvm.cond_br %c, ^release, ^end
+^release:
+  %line = llvm.load %slot : !llvm.ptr -> !llvm.ptr
+  llvm.call @free(%line) : (!llvm.ptr) -> ()
+  llvm.br ^end
+^end:
+  llvm.return
+}
