@@ -11,7 +11,7 @@ from memlint.fixes.conventions import JUMPS, YIELDS, Conventions
 from memlint.fixes.editing import operations
 from memlint.fixes.editing.names import Names, about
 from memlint.fixes.editing.printer import Printer, Typed
-from memlint.fixes.editing.text import Change, indentation, insertion, line_end, lines_after, removal
+from memlint.fixes.editing.text import Change, indentation, line_end, lines_after, removal
 from memlint.fixes.editing.tokens import label_end
 from memlint.fixes.rewrites import (
     Bypass,
@@ -132,9 +132,9 @@ class _Insertions:
         user = user.operations[0] if isinstance(user, Block) else user
         assert user
         if not (function := conventions.lookup(symbol, user)):
-            first = conventions.outermost(user)
-            gap = line_end(self.source, first.start) + indentation(self.source, first.start)
-            declaration = insertion(first.start, self.printer.declaration(symbol, buffer[1]) + gap)
+            # After the function, since the first line of a model can be too long to show with each fix.
+            first, line = conventions.outermost(user), self.printer.declaration(symbol, buffer[1])
+            declaration = lines_after(self.source, first.end, indentation(self.source, first.end - 1), [line])
             self.declarations.setdefault((first.block, symbol), declaration)
         is_llvm = not function or function.name == "llvm.func"
         return self.printer.call("llvm.call" if is_llvm else "func.call", symbol, buffer)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from memlint.dialects import spelling
@@ -9,6 +10,7 @@ from memlint.dialects.effects import PARENT, Control
 from memlint.dialects.tables import current_name
 from memlint.fixes.conventions import JUMPS, YIELDS, Conventions
 from memlint.fixes.rewrites import Point, Target, values_of
+from memlint.graphs.blocks import successors
 from memlint.graphs.functions import Function, Program
 from memlint.graphs.regions import passed_values, region_graph
 from memlint.ir import Block, Operation, Region, Value
@@ -29,6 +31,13 @@ class Edge(NamedTuple):
 
     def pairs(self) -> Iterator[tuple[Value | None, Value]]:
         return zip(reversed(self.values), reversed(values_of(self.target)), strict=False)
+
+
+class Stretch(NamedTuple):
+    """A block that every run of its region passes exactly once, and the blocks before the next such."""
+
+    number: int
+    blocks: list[Block]
 
 
 def results_of(op: Operation) -> Sequence[Value]:
@@ -57,6 +66,7 @@ class ControlFlow:
         self._incoming: dict[Target, list[Edge]] = defaultdict(list)
         self._outgoing: dict[Point, list[Edge]] = defaultdict(list)
         self._connected: set[Operation | Region] = set()
+        self._stretches: dict[Region, dict[Block, Stretch]] = {}
 
     def callee(self, op: Operation) -> Function | None:
         return self.program.callee(op) if self.program.effects(op).control is Control.CALL else None
@@ -150,6 +160,27 @@ class ControlFlow:
                     found[block] = None
                     pending.append(block)
         return found
+
+    def stretches(self, region: Region) -> dict[Block, Stretch]:
+        """That of each live block, in the order of a run."""
+        if region not in self._stretches:
+            order = self.program.blocks(region).order
+            position = {block: at for at, block in enumerate(order)}
+            # How far the edges lead from each position: ahead, or back to it. An exit passes all by.
+            reach = list(range(len(order)))
+            for at, block in enumerate(order):
+                for goal in [position[it] for it in successors(block)] or [len(order)]:
+                    first, last = (at, goal) if goal > at else (goal - 1, at + 1)
+                    reach[max(first, 0)] = max(reach[max(first, 0)], last)
+            found = self._stretches[region] = {}
+            for at, (block, furthest) in enumerate(
+                zip(order, accumulate(reach, max, initial=0), strict=False)
+            ):
+                if furthest <= at:
+                    stretch = Stretch(at, [])
+                stretch.blocks.append(block)
+                found[block] = stretch
+        return self._stretches[region]
 
     def _connect(self, source: Point, values: Sequence[Value | None], target: Target) -> None:
         edge = Edge(source, values, target)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,16 +29,21 @@ class Liveness:
     """A buffer moves with the value that it is passed to, and branches that do not pass it let go of it.
 
     If it `lends` instead, a value lives as long as any that it is passed to, as far as its scope reaches.
+    With `last_blocks`, a stretch that the holders live to see, only what happens in there is worked out.
     """
 
-    def __init__(self, flow: ControlFlow, web: Web, lends: bool = False) -> None:
+    def __init__(
+        self, flow: ControlFlow, web: Web, lends: bool = False, last_blocks: Sequence[Block] = ()
+    ) -> None:
         self.flow = flow
         self.web = web
         self.lends = lends
+        self._last_blocks = dict.fromkeys(last_blocks)
         self.deaths: dict[Point, list[Value]] = defaultdict(list)
         self._ranges: dict[Block, list[_Range]] = defaultdict(list)
         for value, holder in web.holders.items():
-            self._trace(value, flow.definition(value), [*self._uses(holder), *self._lent(holder)])
+            start = Point(last_blocks[0], 0) if last_blocks else flow.definition(value)
+            self._trace(value, start, [*self._uses(holder), *self._lent(holder)])
 
     def _uses(self, holder: Holder) -> Iterator[_Use]:
         flow = self.flow
@@ -53,7 +58,7 @@ class Liveness:
                 takes = user is user.block.operations[-1] and point == flow.end(user.block)
             yield _Use(point, takes and not holder.views.isdisjoint(user.operands))
         if holder.is_pinned:
-            ends = map(flow.end, flow.definition(holder.value).block.region.blocks)
+            ends = map(flow.end, self._last_blocks or flow.definition(holder.value).block.region.blocks)
             yield from (_Use(end) for end in ends if flow.is_in_scope(holder.value, end))
 
     def _lent(self, lender: Holder) -> Iterator[_Use]:
@@ -72,7 +77,7 @@ class Liveness:
         # For each block, its last op that uses the value, and the uses by and within that op.
         last: dict[Block, tuple[int, list[_Use]]] = {born.block: (born.position - 1, [])}
         for use in uses:
-            if point := flow.within(born.block.region, use.point):
+            if (point := flow.within(born.block.region, use.point)) and not self._is_earlier(point.block):
                 if point.block not in last or last[point.block][0] < point.position:
                     last[point.block] = (point.position, [])
                 if last[point.block][0] == point.position:
@@ -85,6 +90,10 @@ class Liveness:
             self._ranges[block].append(
                 _Range(value, born.position if block is born.block else 0, end.position)
             )
+
+    def _is_earlier(self, block: Block) -> bool:
+        blocks = self._last_blocks
+        return bool(blocks) and block not in blocks and block.region is next(iter(blocks)).region
 
     def _dies_on_edges(self, value: Value, end: Point, home: Block, live: dict[Block, None]) -> bool:
         """Unless it dies on all of them, and so may as well before the branch."""

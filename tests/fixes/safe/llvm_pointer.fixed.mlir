@@ -1,6 +1,5 @@
 // A pointer is freed after the last use of all that derives from it. The module gains the declaration.
 llvm.func @malloc(i64) -> !llvm.ptr
-llvm.func @free(!llvm.ptr)
 llvm.func @f(%n: i64) -> i32 {
   %p = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
   %q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i32
@@ -9,6 +8,7 @@ llvm.func @f(%n: i64) -> i32 {
   %y = llvm.add %x, %x : i32
   llvm.return %y : i32
 }
+llvm.func @free(!llvm.ptr)
 
 // -----
 
@@ -33,10 +33,10 @@ llvm.func @early_return(%text: !llvm.ptr, %c: i1) {
 // From LLVM 20, a call in generic form lists its operand bundles.
 "llvm.func"() <{function_type = !llvm.func<ptr (i64)>, sym_name = "malloc"}> ({
 }) : () -> ()
-llvm.func @free(!llvm.ptr)
 "llvm.func"() <{function_type = !llvm.func<void (i64)>, sym_name = "generic"}> ({
 ^bb0(%n: i64):
   %p = "llvm.call"(%n) <{callee = @malloc, op_bundle_sizes = array<i32>, operandSegmentSizes = array<i32: 1, 0>}> : (i64) -> !llvm.ptr
   "llvm.call"(%p) <{callee = @free, op_bundle_sizes = array<i32>, operandSegmentSizes = array<i32: 1, 0>}> : (!llvm.ptr) -> ()
   "llvm.return"() : () -> ()
 }) : () -> ()
+llvm.func @free(!llvm.ptr)
