@@ -14,6 +14,7 @@ from memlint.fixes.planning.sampling import Sampler
 from memlint.fixes.rewrites import InsertFree
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
+from memlint.ir.types import Pointer
 
 # Lending makes every holder last as long as all later ones, which costs the square of their number.
 _MOST_LENDERS = 40
@@ -24,8 +25,11 @@ def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
     callees = Callees(webs, sampler := Sampler(webs.flow), freeing)
     options = defaultdict(list)
     for plan in plans:
-        for lends in (False, True)[: 1 + (len(plan.web.holders) <= _MOST_LENDERS)]:
-            options[plan].append(liveness := Liveness(webs.flow, plan.web, lends))
+        # Only a flag needs the holders' whole lives, and no pointer is freed under one.
+        is_pointer = type(webs.flow.program.type_of(next(iter(plan.web.holders)))) is Pointer
+        for lends in (False, True)[: 1 + (len(plan.web.holders) <= _MOST_LENDERS and not is_pointer)]:
+            liveness = Liveness(webs.flow, plan.web, lends, plan.last_blocks if is_pointer else ())
+            options[plan].append(liveness)
             sampler.add(liveness)
         callees.add(plan.web)
 

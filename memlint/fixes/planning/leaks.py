@@ -12,7 +12,6 @@ from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.planning.plans import Plan, deallocator_of
 from memlint.fixes.planning.webs import Web, Webs
 from memlint.fixes.rewrites import InsertFree, Repair
-from memlint.ir import Block
 from memlint.unit import Unit
 
 _BLOCKS_A_HOLDER = 50
@@ -41,10 +40,9 @@ def free_leaks(unit: Unit, leaks: list[Fault], unsafe: bool, budget: Budget | No
         elif web.deferrer and not unsafe:
             plan.obstacle = f"{web.deferrer} may go on using it; --unsafe-fixes assumes that it does not"
         elif _is_plain(plan):
-            blocks = _last_blocks(plan)
-            if not budget or budget.spend(0, len(blocks) or _blocks_around(plan)):
-                plan.choose(partial(_plain_frees, plan, blocks))
-        elif not budget or budget.spend(len(web.holders), len(web.holders) * _blocks_around(plan)):
+            if not budget or budget.spend(0, len(plan.last_blocks or plan.home.region.blocks)):
+                plan.choose(partial(_plain_frees, plan))
+        elif not budget or budget.spend(len(web.holders), len(web.holders) * len(plan.home.region.blocks)):
             undecided.append(plan)
     if undecided:
         from memlint.fixes.planning.guarded import plan_guarded_frees
@@ -71,25 +69,7 @@ def _is_plain(plan: Plan) -> bool:
     )
 
 
-def _blocks_around(plan: Plan) -> int:
-    return len(plan.leaks[0].op.block.region.blocks)
-
-
-def _last_blocks(plan: Plan) -> list[Block]:
-    """The stretch in which the one holder dies. In a lowered model it outlives thousands of blocks."""
-    flow, [holder], home = plan.webs.flow, plan.web.holders.values(), plan.leaks[0].op.block
-    if len(home.region.blocks) == 1:
-        return [home]
-    stretches = flow.stretches(home.region)
-    uses = (flow.within(home.region, flow.before(user)) for user in holder.users)
-    needing = [home, *(use.block for use in uses if use), *[next(reversed(stretches))] * holder.is_pinned]
-    if not all(block in stretches for block in needing):
-        return []
-    last = max(stretches[block] for block in needing)
-    return last.blocks if last is stretches[home] or home is stretches[home].blocks[0] else []
-
-
-def _plain_frees(plan: Plan, blocks: list[Block]) -> list[InsertFree]:
+def _plain_frees(plan: Plan) -> list[InsertFree]:
     flow, [holder] = plan.webs.flow, plan.web.holders.values()
     ops = [plan.leaks[0].op, *holder.users]
     last = max(ops, key=lambda op: op.start)
@@ -97,6 +77,5 @@ def _plain_frees(plan: Plan, blocks: list[Block]) -> list[InsertFree]:
     if last is not last.block.operations[-1] and all(op.block is last.block for op in ops):
         points = [flow.before(last).after]
     else:
-        later = () if ops[0].block in blocks else blocks
-        points = list(Liveness(flow, plan.web, last_blocks=later).deaths)
+        points = list(Liveness(flow, plan.web, last_blocks=plan.last_blocks).deaths)
     return [InsertFree(point, holder.value, plan.deallocator) for point in points]

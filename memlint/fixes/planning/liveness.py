@@ -42,7 +42,8 @@ class Liveness:
         self.deaths: dict[Point, list[Value]] = defaultdict(list)
         self._ranges: dict[Block, list[_Range]] = defaultdict(list)
         for value, holder in web.holders.items():
-            start = Point(last_blocks[0], 0) if last_blocks else flow.definition(value)
+            if (start := flow.definition(value)).block not in self._last_blocks and last_blocks:
+                start = Point(last_blocks[0], 0)
             self._trace(value, start, [*self._uses(holder), *self._lent(holder)])
 
     def _uses(self, holder: Holder) -> Iterator[_Use]:

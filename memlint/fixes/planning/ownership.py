@@ -69,9 +69,11 @@ class Ownership:
 
     def may_free(self, question: Question) -> Flag:
         if self._narrowed(question):
-            yes, sample = self._cases(question)[0], self._sample(question.point)
+            (yes, no), sample = self._cases(question), self._sample(question.point)
             if (yes & sample.is_busy).satisfiable():
                 raise NoFixError("an asynchronous op that uses it is not waited for")
+            if no.satisfiable() and type(self.flow.program.type_of(question.value)) is not MemRef:
+                raise NoFixError("its pointer is not owned on every path to its last use")
         return self.owns(question)
 
     def owns(self, asked: Question | None) -> Flag:

@@ -1,6 +1,7 @@
 """The fix of all leaks that have one web and one deallocator, from candidates to a repair."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from memlint.analysis.faults import Fault
 from memlint.dialects import spelling
@@ -8,6 +9,7 @@ from memlint.findings import listed
 from memlint.fixes.planning.control_flow import NoFixError, check_can_split
 from memlint.fixes.planning.webs import Web, Webs
 from memlint.fixes.rewrites import InsertFree, Phi, Repair, defect_of, definitions, located
+from memlint.ir import Block
 from memlint.ir.types import MemRef, Pointer, is_same
 
 _TOO_LARGE = "the analysis ran out of its budget"
@@ -24,9 +26,24 @@ class Plan:
         self.deallocator = deallocator
         self.leaks = leaks
         self.function = leaks[0].function
+        self.home = leaks[0].op.block
         self.frees: list[InsertFree] = []
         # Why there are none.
         self.obstacle = _TOO_LARGE
+
+    @cached_property
+    def last_blocks(self) -> list[Block]:
+        """The stretch in which a lone holder dies, if that is known. It may outlive thousands of blocks."""
+        flow, home, (holder, *others) = self.webs.flow, self.home, self.web.holders.values()
+        if others or len(home.region.blocks) == 1:
+            return []
+        stretches = flow.stretches(home.region)
+        uses = (flow.within(home.region, flow.before(user)) for user in holder.users)
+        needing = [home, *(use.block for use in uses if use), *[next(reversed(stretches))] * holder.is_pinned]
+        if not all(block in stretches for block in needing):
+            return []
+        last = max(stretches[block] for block in needing)
+        return last.blocks if last is stretches[home] or home is stretches[home].blocks[0] else []
 
     def choose(self, *candidates: Callable[[], Iterable[InsertFree]]) -> None:
         """Takes the shortest that can be written."""
@@ -42,7 +59,7 @@ class Plan:
                 self.obstacle = _TOO_LARGE
 
     def _checked(self, free: InsertFree) -> InsertFree:
-        point, value, deallocator, guard = free
+        point, value, deallocator, _ = free
         flow, allocation, name = self.webs.flow, self.leaks[0].op, value.name or "the result"
         check_can_split(point)
         if not (type_ := flow.program.type_of(value)):
@@ -50,8 +67,6 @@ class Plan:
         if type(type_) is not MemRef:
             if type(type_) is not Pointer or deallocator[0] != "@":
                 raise NoFixError(f"{name} is neither a memref nor a pointer that a function frees")
-            if guard is not True:
-                raise NoFixError("its pointer is not owned on every path to its last use")
             if not self.webs.is_unshifted(value):
                 raise NoFixError(f"{name} may not point to the start of it")
         if flow.program.tables.effects(deallocator, generic=True).takes_more:
