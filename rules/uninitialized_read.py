@@ -7,7 +7,8 @@ or stays in an argument, a global or a result. An unknown op or a function witho
 that it was given.
 
 It is an error if it happens whenever the op is reached, or for sizes that the file fixes, and a warning if it
-takes certain sizes. It is a note in a lit test that is never executed. See [accesses](accesses.md).
+takes certain sizes or a loaded condition. It is a note in a lit test that is never executed. See
+[accesses](accesses.md).
 
 ## Bad
 

@@ -160,9 +160,10 @@ class _Demand:
             self._solve()
 
     def _solve(self) -> Verdict:
-        reached = self._reached()
-        broken = Points(self.record.solver, all_of(reached, negation(self.wanted)))
         try:
+            self.record.solver.admit(*self.driving, *self.sizing)
+            reached = self._reached()
+            broken = Points(self.record.solver, all_of(reached, negation(self.wanted)))
             if broken.is_empty():
                 return Verdict.PROVED
             matters = self.matters() if self.matters else 1

@@ -49,11 +49,7 @@ class Solver:
         self._futile_weight = 0
 
     def ask(self, points: Points, question: Callable[[], T]) -> T:
-        # Few questions on loaded values lead anywhere, and sparse kernels have hundreds.
-        if self._futile_weight > _MAX_FUTILE_WEIGHT and any(
-            it.origin is Origin.OPAQUE for it in points.symbols
-        ):
-            raise GaveUp
+        self.admit(points.condition)
         try:
             return ask(question, _SHORT_STEPS)
         except GaveUp:
@@ -62,6 +58,12 @@ class Solver:
             if self._long_questions > _MAX_LONG_QUESTIONS:
                 raise
         return ask(question)
+
+    def admit(self, *indices: Index) -> None:
+        """Few questions on loaded values lead anywhere, and sparse kernels have hundreds."""
+        is_spent = self._futile_weight > _MAX_FUTILE_WEIGHT
+        if is_spent and any(symbol.origin is Origin.OPAQUE for symbol in symbols_of(*indices)):
+            raise GaveUp
 
     def note_futile(self, points: Points) -> None:
         self._futile_weight += points.weight

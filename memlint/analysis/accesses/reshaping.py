@@ -8,8 +8,18 @@ from functools import partial
 from memlint.analysis.accesses.bounds import require, require_inside
 from memlint.analysis.accesses.faults import Act
 from memlint.analysis.accesses.record import Verdict
-from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter, unknowns_of
-from memlint.analysis.accesses.terms import Index, all_of, any_of, below, equal, low, negation, times
+from memlint.analysis.accesses.scopes import EVERY_LOOP, Counter
+from memlint.analysis.accesses.terms import (
+    Index,
+    all_of,
+    any_of,
+    below,
+    equal,
+    low,
+    negation,
+    symbols_of,
+    times,
+)
 from memlint.analysis.accesses.views import (
     Buffer,
     Indices,
@@ -129,18 +139,21 @@ class _Reshaping:
         )
         if is_whole:
             return self.view(own, step, True)
-        verdict = self.within(own, step, limits)
-        return self.view(own, step, False, max(verdict, self._starts_inside(offsets, sizes, limits)))
+        verdict = self.within(own, step, limits) or self._starts_inside(offsets, sizes, limits)
+        return self.view(own, step, False, verdict)
 
     def _starts_inside(self, offsets: Indices, sizes: Indices, limits: Indices) -> Verdict:
         """A size below zero, as a tile past the end has, is no excuse for an offset as a size of zero is."""
-        outer, verdict = self.walk.scope, Verdict.PROVED
-        if min(map(low, sizes)) < 0 and not unknowns_of(*sizes):
-            is_empty = any_of(*(equal(size, 0) for size in sizes))
-            if self.walk.narrow(all_of(any_of(*(below(size, 0) for size in sizes)), negation(is_empty))):
-                verdict = require_inside(self.walk, self.site, offsets, limits)
-        self.walk.scope = outer
-        return verdict
+        if min(map(low, sizes), default=0) >= 0 or not any(
+            isinstance(it, Counter) for it in symbols_of(*offsets)
+        ):
+            return Verdict.PROVED
+
+        def is_negative() -> Index:
+            return all_of(any_of(*(below(it, 0) for it in sizes)), *(negation(equal(it, 0)) for it in sizes))
+
+        verdict = require_inside(self.walk, self.site, offsets, limits, is_negative)
+        return verdict if verdict is Verdict.FAULTY else Verdict.PROVED
 
     def _kept(self, sizes: Indices) -> list[int] | None:
         """The dimensions that remain. Among those of size 1, it does not matter which."""

@@ -24,8 +24,9 @@ from memlint.analysis.accesses.overlaps import (
 )
 from memlint.analysis.accesses.points import Hole, Points, value_at
 from memlint.analysis.accesses.record import Verdict
-from memlint.analysis.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Scope, unknowns_of
+from memlint.analysis.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Counter, Scope, unknowns_of
 from memlint.analysis.accesses.terms import (
+    FloatTest,
     Index,
     Kind,
     Origin,
@@ -38,6 +39,7 @@ from memlint.analysis.accesses.terms import (
     operands_of,
     substituted,
     symbols_of,
+    weight,
 )
 from memlint.analysis.accesses.verdicts import judge
 from memlint.analysis.accesses.views import Buffer, Indices, Place, locate
@@ -99,6 +101,7 @@ class _Search:
             return
         if (use or read.scope).height > MAX_HEIGHT:
             raise GaveUp
+        self.solver.admit(read.scope.condition)
         for suspect in read.suspects:
             for blank in self._blanks(read, suspect):
                 if use and self._report(read, suspect.place.buffer, blank, use):
@@ -209,7 +212,7 @@ class _Search:
             if may_precede(write, read, buffer) and (not since or may_precede(since.event, write, buffer)):
                 for there in locate(write.site.view, write.indices):
                     if there.buffer is buffer and may_overlap(there.coordinates, place.coordinates):
-                        self._spend(contents, _COST_OF_HOLE)
+                        self._spend(contents, _COST_OF_HOLE + weight(write.scope.condition))
                         yield write, there
 
     def _spend(self, contents: Contents, cost: int) -> None:
@@ -220,11 +223,15 @@ class _Search:
 
     def _report(self, read: Event, buffer: Buffer, blank: _Blank, use: Scope) -> bool:
         """Whether it is certain."""
+        if _has_loaded_extent(blank):
+            return False
         reached = all_of(read.scope.condition, use.condition)
         found = judge(blank.points.where(use.condition), reached, read.scope, lambda _: self._is_meant(blank))
         if not found:
             return False
         point, witness = found
+        if _has_loaded_guard(use):
+            witness = witness._replace(is_certain=False)
         fault = read.site.fault(_KIND, witness, buffer, blank.buffer)
         element = tuple(value_at(index, point) for index in blank.coordinates)
         self.walk.record.report(fault._replace(element=element, sources=blank.copies))
@@ -252,6 +259,19 @@ def _fills_before(write: Write, read: Event, given: set[Index]) -> bool:
         and set(write.scope.counters()) <= set(read.scope.counters())
         and set(operands_of(Kind.ALL, write.scope.condition)) <= given | {1}
     )
+
+
+def _has_loaded_extent(blank: _Blank) -> bool:
+    """How many elements are read is a count that is kept apart, as a container's is. It may well be zero."""
+    counters = (symbol for symbol in symbols_of(*blank.coordinates) if isinstance(symbol, Counter))
+    bounding = unknowns_of(*counters) - unknowns_of(*blank.buffer.sizes or ())
+    return any(symbol.origin is Origin.OPAQUE for symbol in bounding)
+
+
+def _has_loaded_guard(scope: Scope) -> bool:
+    """It may say just that the element is written."""
+    symbols = symbols_of(*(it.guard for it in scope.outwards() if not it.is_fact))
+    return any(it.origin is Origin.OPAQUE and not isinstance(it, Counter | FloatTest) for it in symbols)
 
 
 def _is_in_box(element: Indices, box: Box) -> Index:

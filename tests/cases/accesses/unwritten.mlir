@@ -158,9 +158,24 @@ func.func @a_flag_that_passes_through_memory(%flag: i1, %x: f32) {
   %loaded = memref.load %is_set[] : memref<i1>
   scf.if %loaded {
     %y = memref.load %a[] : memref<f32>
-    %z = memref.load %never[] : memref<f32>  // expect: uninitialized-read
+    %z = memref.load %never[] : memref<f32>  // expect: uninitialized-read warning
     func.call @use(%y) : (f32) -> ()
     func.call @use(%z) : (f32) -> ()
+  }
+  return
+}
+
+func.func @a_container_may_be_empty(%length: memref<index>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %items = memref.alloca() : memref<16xf32>
+  %sum = memref.alloca() : memref<f32>
+  %count = memref.load %length[] : memref<index>
+  scf.for %i = %c0 to %count step %c1 {
+    %item = memref.load %items[%i] : memref<16xf32>
+    %old = memref.load %sum[] : memref<f32>  // expect: uninitialized-read
+    %new = arith.addf %old, %item : f32
+    memref.store %new, %sum[] : memref<f32>
   }
   return
 }
