@@ -92,3 +92,21 @@ def test_what_cannot_be_fixed_is_said(path):
     [notice] = outcome.notices
     assert notice.endswith(source.text.splitlines()[0].replace("// because:", "because"))
     assert not any(finding.fix for finding in suggest(source, checker().lint, unsafe=True).findings)
+
+
+@pytest.mark.parametrize(("way_out", "are_all_shown"), [("^b0", True), ("^give_up", False)])
+def test_suggestions_do_not_go_through_the_blocks_that_every_run_passes(way_out, are_all_shown):
+    lines = [
+        "func.func @f(%c: i1, %x: f32) {",
+        *(f"%m{n} = memref.alloc() : memref<f32>" for n in range(60)),
+        f"cf.cond_br %c, {way_out}, ^b0",
+        *(["^give_up: return"] * (not are_all_shown)),
+        *(f"^b{n}: cf.br ^b{n + 1}" for n in range(400)),
+        "^b400:",
+        *(f"memref.store %x, %m{n}[] : memref<f32>" for n in range(60)),
+        "return }",
+    ]
+    outcome = suggest(Source("case.mlir", "\n".join(lines)), checker().lint, unsafe=False)
+    assert len(outcome.findings) == 60
+    assert all(finding.fix for finding in outcome.findings) is are_all_shown
+    assert bool(outcome.notices) is not are_all_shown
