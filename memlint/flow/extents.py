@@ -55,9 +55,12 @@ def extent(terms: Terms, shaped: Value, dimension: int, home: Node) -> Term:
 
 
 def _is_whole(terms: Terms, choice: Value) -> bool:
-    """It has the shape of the buffer that it is, which its term alone does not tell."""
+    """Its options have the shapes that their terms stand for."""
     is_view = isinstance(op := choice.owner, Operation) and terms.program.effects(op).aliases
-    return isinstance(terms.type_of(choice), MemRef) and not (is_view or terms.program.passes_views_on)
+    if is_view or not isinstance(terms.type_of(choice), MemRef):
+        return False
+    terms.wants_views_apart = terms.program.passes_views_on
+    return terms.tells_views_apart or not terms.wants_views_apart
 
 
 def _of_option(terms: Terms, buffer: Term, dimension: int, choice: Value) -> Term:

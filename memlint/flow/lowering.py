@@ -52,9 +52,13 @@ class _Lowering:
     def run(self) -> Flow:
         build, facts = self.build, self.build.facts
         facts.news.clear()
+        build.terms.tells_views_apart = facts.tells_views_apart
         self.boundary.enter()
         self.control.region(build.function.body, self.leave)
         self.boundary.finish()
+        if build.terms.wants_views_apart and not (facts.tells_views_apart or self.program.is_inspected):
+            facts.tells_views_apart = True
+            raise Again
         if not self.memory.cells.check_loops() or any(root.matters for root in facts.news):
             arrays.choose_loops_to_unroll(self.memory)
             raise Again

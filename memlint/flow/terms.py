@@ -46,6 +46,8 @@ class Terms:
         self.sizes: dict[tuple[Value, int], Term] = {}
         # Of the loops of which one arbitrary trip is looked at.
         self.counters: dict[Value, Dimension | counters.Entering] = {}
+        # Each view gets a term of its own, once the size of a choice among views has been asked for.
+        self.tells_views_apart = self.wants_views_apart = False
         self.globals: dict[str, Term] = {}
         # The pointers that the function compares.
         self.compared: list[Term] = []
@@ -153,7 +155,12 @@ class Terms:
             return self._inserted(op, effects, home)
         if effects.aliases and not (effects.computes and isinstance(self.type_of(value), Integer)):
             if value in select(op.results, effects.views) and (term := self.view(op, effects, result, home)):
-                return term
+                is_reshaped = self.tells_views_apart and effects.view is not View.CAST
+                return (
+                    self.pointers.apart(term, home)
+                    if is_reshaped and isinstance(self.type_of(value), MemRef)
+                    else term
+                )
             return None
         if effects.computes and (term := self._arithmetic(op, effects.computes, home)):
             return term

@@ -105,6 +105,12 @@ class Pointers:
         base, _ = split(stripped(pointer))
         return Term(Kind.SHIFT, home, (base, self.flow.false), Shift(is_interior=is_interior))
 
+    def apart(self, pointer: Term, home: Node) -> Term:
+        """The same pointer, as a new term."""
+        if pointer.kind is Kind.SHIFT:
+            return Term(Kind.SHIFT, home, pointer.args, pointer.data)
+        return Term(Kind.SHIFT, home, (pointer, self.flow.false), Shift())
+
     def is_null(self, pointer: Term) -> Term:
         """Asking counts as the program's test, without which an allocation is taken to succeed."""
         return self.ask(pointer, Facet.NULL, self._is_null)

@@ -50,12 +50,12 @@ func.func @size_of_a_choice(%c: i1, %borrowed: memref<4xf32>) {
 
 // -----
 
-// A view has its buffer's term, but not its size.
+// A view is its buffer, but has a size of its own.
 func.func @size_of_a_chosen_view(%c: i1, %n: index) {
   %c0 = arith.constant 0 : index
   %c4 = arith.constant 4 : index
   %c9 = arith.constant 9 : index
-  %a = memref.alloc(%c9) : memref<?xf32>  // expect: leak warning
+  %a = memref.alloc(%c9) : memref<?xf32>  // expect: leak "when %c is true"
   %b = memref.alloc(%c9) : memref<?xf32>
   %part = memref.reinterpret_cast %a to offset: [0], sizes: [%c4], strides: [1] : memref<?xf32> to memref<?xf32>
   %chosen = arith.select %c, %part, %b : memref<?xf32>
