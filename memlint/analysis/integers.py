@@ -180,9 +180,9 @@ class Integers:
         return Linear(base.symbol, base.offset + offset)
 
     def holds(self, test: Comparison, meaning: Callable[[Any], Linear], known: Bit | None = None) -> Bit:
-        return self.at_most(
-            self.value(test.left, meaning), self.value(test.right, meaning), test.limit, known
-        )
+        # The right side first, since the older symbol stands there: a recursion must not turn a test round.
+        right = self.value(test.right, meaning)
+        return self.at_most(self.value(test.left, meaning), right, test.limit, known)
 
     def answer(self, fact: Input, call: Call | None) -> Bit:
         """What a callee asks of its arguments, at a call or else of this function's own parameters."""

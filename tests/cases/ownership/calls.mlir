@@ -110,3 +110,25 @@ func.func @breaks_the_convention(%in: !M, %other: !M) -> !M {
   func.call @drop_if(%true, %in) : (i1, !M) -> ()  // expect: frees-argument
   return %other : !M  // expect: returns-borrowed
 }
+
+func.func private @fills_a_part(%a: memref<8xf32>, %i: index, %x: f32) {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %square = arith.muli %i, %i : index
+  %from = arith.remsi %square, %c8 : index
+  %to = arith.minsi %i, %c8 : index
+  scf.for %j = %from to %to step %c1 {
+    memref.store %x, %a[%j] : memref<8xf32>
+  }
+  return
+}
+
+// Each round of the recursion asks the same question of two computed numbers.
+func.func @recurs_around_computed_bounds(%a: memref<8xf32>, %i: index, %x: f32, %again: i1) {
+  %false = arith.constant false
+  func.call @fills_a_part(%a, %i, %x) : (memref<8xf32>, index, f32) -> ()
+  scf.if %again {
+    func.call @recurs_around_computed_bounds(%a, %i, %x, %false) : (memref<8xf32>, index, f32, i1) -> ()
+  }
+  return
+}
