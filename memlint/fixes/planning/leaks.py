@@ -11,7 +11,7 @@ from memlint.fixes.planning.control_flow import ControlFlow
 from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.planning.plans import Plan, deallocator_of
 from memlint.fixes.planning.webs import Web, Webs
-from memlint.fixes.rewrites import InsertFree, Repair
+from memlint.fixes.rewrites import InsertFree, Point, Repair
 from memlint.unit import Unit
 
 _BLOCKS_A_HOLDER = 50
@@ -71,11 +71,12 @@ def _is_plain(plan: Plan) -> bool:
 
 def _plain_frees(plan: Plan) -> list[InsertFree]:
     flow, [holder] = plan.webs.flow, plan.web.holders.values()
-    ops = [plan.leaks[0].op, *holder.users]
-    last = max(ops, key=lambda op: op.start)
-    # Most buffers of a model live in a stretch of one block, which is quicker to see than to compute.
-    if last is not last.block.operations[-1] and all(op.block is last.block for op in ops):
-        points = [flow.before(last).after]
+    home, ops = plan.home, [plan.leaks[0].op, *holder.users]
+    uses = [flow.within(home.region, flow.before(op)) for op in ops]
+    positions = [use.position for use in uses if use and use.block is home]
+    # Most buffers of a model live within one block, which is quicker to see than to compute.
+    if len(positions) == len(ops) and max(positions) < len(home.operations) - 1:
+        points = [Point(home, max(positions) + 1)]
     else:
         points = list(Liveness(flow, plan.web, last_blocks=plan.last_blocks).deaths)
     return [InsertFree(point, holder.value, plan.deallocator) for point in points]
