@@ -7,7 +7,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.keys import ALL
 from memlint.findings import Assumes
-from memlint.flow import interface, records
+from memlint.flow import dealloc_helper, interface, records
 from memlint.flow.builder import Builder, Label
 from memlint.flow.control import ControlFlow
 from memlint.flow.extents import extents
@@ -36,6 +36,7 @@ class Calls:
         control: ControlFlow,
         flows: Mapping[Function, Flow],
         add_action: Callable[[Action], None],
+        scratch: dealloc_helper.Scratch,
     ) -> None:
         self.build: Builder = lifetimes.build
         self.program = lifetimes.program
@@ -45,6 +46,7 @@ class Calls:
         self.control = control
         self.flows = flows
         self.add_action = add_action
+        self.scratch = scratch
         self._own_size = sum(map(len, self.program.ops_of(self.build.function).values()))
 
     def add(self, op: Operation) -> None:
@@ -87,6 +89,8 @@ class Calls:
             self._external(op, naming, operands)
         elif callee.is_damaged or not (callee in self.flows or self._is_in_recursion(callee)):
             self._unseen(op, operands, callee.name, Assumes.UNANALYSED)
+        elif dealloc_helper.add_call(self.memory, op, callee, operands, self.scratch):
+            self.lifetimes.use(op, operands)
         elif self._is_worth_inlining(callee, operands):
             self._inline(op, callee, operands)
         else:

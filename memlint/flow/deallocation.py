@@ -9,7 +9,7 @@ from memlint.ir import Operation
 _MAX_RETAINED_IN_PAIRS = 3
 
 
-def _may_free(build: Builder, listed: list[Term], retained: list[Term]) -> list[Term]:
+def may_free(build: Builder, listed: list[Term], retained: list[Term]) -> list[Term]:
     """A memref is spared by a retained alias, and by an earlier listed one even if that is not freed."""
     spared = build.term(Kind.UNION, *retained) if retained else None
     verdicts = []
@@ -21,7 +21,7 @@ def _may_free(build: Builder, listed: list[Term], retained: list[Term]) -> list[
     return verdicts
 
 
-def _any_alias(build: Builder, memrefs: list[Term], others: list[Term], conditions: list[Term]) -> list[Term]:
+def any_alias(build: Builder, memrefs: list[Term], others: list[Term], conditions: list[Term]) -> list[Term]:
     """For each of `memrefs`, whether it aliases one of `others` whose condition holds."""
     pairs = list(zip(others, conditions, strict=False))
     if min(len(memrefs), len(others)) > _MAX_RETAINED_IN_PAIRS:
@@ -54,7 +54,7 @@ def add_dealloc(build: Builder, op: Operation, deallocator: str) -> None:
         build.invalid(op, message)
         return
     listed, conditions, retained = ([build.terms.of(value) for value in values] for values in lists)
-    verdicts = _may_free(build, listed, retained)
+    verdicts = may_free(build, listed, retained)
     build.terms.compared += listed + retained
     for operand, memref, condition, verdict in zip(lists.memrefs, listed, conditions, verdicts, strict=True):
         guard = build.term(Kind.AND, condition, verdict)
@@ -64,9 +64,9 @@ def add_dealloc(build: Builder, op: Operation, deallocator: str) -> None:
     if len(op.results) == len(retained) and not (
         len(listed) == len(retained) and build.program.has_first_dealloc_form
     ):
-        results = _any_alias(build, retained, listed, conditions)
+        results = any_alias(build, retained, listed, conditions)
     else:
-        is_retained = _any_alias(build, listed, retained, [build.flow.true] * len(retained))
+        is_retained = any_alias(build, listed, retained, [build.flow.true] * len(retained))
         results = [build.term(Kind.AND, *pair) for pair in zip(conditions, is_retained, strict=True)]
     for value, term in zip(op.results, results, strict=False):
         build.terms.known[value], term.value = term, value

@@ -185,7 +185,7 @@ class Boundary:
                     seen.add((pointer, root))
                     self.interface.needs_context = True
                     here = build.term(Kind.AND, is_reached, cells.points_into(pointer, root))
-                    for held in cells.pointers_in(root) if len(seen) < layout.MAX_CELLS else ():
+                    for held in cells.pointers_in(root) if len(seen) < layout.MAX_MEMBERS else ():
                         build.emit(Keep(op, select(here, held, build.flow.nothing, build.node), surely=True))
                         pending.append((held, here))
                 else:

@@ -47,7 +47,11 @@ class _Lowering:
         self.boundary = Boundary(build, self.memory)
         self.relevance = Relevance(build.program)
         self.control = ControlFlow(build, self.relevance, self.add_steps)
-        self.calls = Calls(self.lifetimes, self.control, flows, self.add_action)
+        self.calls = Calls(self.lifetimes, self.control, flows, self.add_action, self.scratch)
+
+    def scratch(self, function: Function, facts: Facts) -> tuple[Memory, ControlFlow]:
+        other = _Lowering(Builder(self.program, function, facts), self.calls.flows)
+        return other.memory, other.control
 
     def run(self) -> Flow:
         build, facts = self.build, self.build.facts

@@ -142,7 +142,7 @@ def anatomy(tables: Tables, type_: Type | None) -> Anatomy:
     ]
     keyword = tables.type_facts(type_).finalized_unless
     finalizers = frozenset([(type_.name, keyword)] if keyword else []).union(*(it.finalizers for it in parts))
-    if len(components) > layout.MAX_CELLS:
+    if len(components) > layout.MAX_MEMBERS:
         return _UNKNOWN
     hidden = any(it.hides_owners for it in parts), any(it.hides_sharers for it in parts)
     return Anatomy(tuple(components), *hidden, finalizers)

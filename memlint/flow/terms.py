@@ -294,7 +294,7 @@ class Terms:
             return None
         if layout.is_cut_off(self.type_of(op.results[0]), offset, type_):
             raise BudgetError(
-                f"it puts a pointer past the first {layout.MAX_CELLS} members of an array value"
+                f"it puts a pointer past the first {layout.MAX_MEMBERS} members of an array value"
             )
         parts = zip(layout.leaves(type_), self.aggregates.parts(self.of(member), type_), strict=True)
         members = {offset + at: part for (at, _), part in parts}

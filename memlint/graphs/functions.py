@@ -87,6 +87,8 @@ class Program:
         self.known_effects: dict[Statement, Effects] = {}
         # Of the one result of a statement that says its type.
         self._plain_types: dict[Statement, Type] = {}
+        # Whether each function that was tried computes the verdicts of `bufferization.dealloc`.
+        self.dealloc_helpers: dict[Function, bool] = {}
         self._blocks: dict[Region, BlockGraph] = {}
         self.functions = [Function(module.body, None, module)]
         declared = dict.fromkeys(module.functions)

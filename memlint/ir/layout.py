@@ -23,8 +23,8 @@ from memlint.ir.types import (
 )
 
 POINTER_SIZE = 8
-# Of one buffer or one array.
-MAX_CELLS = 256
+# Of one buffer; and of an array that is a value, or a record that is taken apart.
+MAX_CELLS, MAX_MEMBERS = 4096, 256
 
 
 class Layout(NamedTuple):
@@ -80,12 +80,12 @@ def is_data(type_: Type | None) -> bool:
 
 @lru_cache(maxsize=4096)
 def leaves(type_: Type | None) -> tuple[tuple[int, Type | None], ...]:
-    """The offset and type of each member that is no aggregate itself; of an array, about `MAX_CELLS`."""
+    """The offset and type of each member that is no aggregate itself; of an array, about `MAX_MEMBERS`."""
     if isinstance(type_, Struct):
         members = list(zip(layout(type_).offsets, type_.fields, strict=True))
     elif isinstance(type_, Array | Vector) and is_aggregate(type_):
         each = layout(type_.element).size or 1
-        count = min((layout(type_).size or 0) // each, MAX_CELLS // (len(leaves(type_.element)) or 1) or 1)
+        count = min((layout(type_).size or 0) // each, MAX_MEMBERS // (len(leaves(type_.element)) or 1) or 1)
         members = [(index * each, type_.element) for index in range(count)]
     else:
         return ((0, type_),)

@@ -10,6 +10,7 @@ from memlint.ir import Operation
 from memlint.ir.layout import POINTER_SIZE, is_aggregate, is_descriptor, leaves
 from memlint.ir.types import Type, is_flag
 
+_LAYER = 64
 _UNSETTLED = (Kind.PHI, Kind.SELECT, Kind.PARAMETER, Kind.OPAQUE, Kind.DEFINED)
 
 
@@ -81,7 +82,8 @@ class Aggregates:
         return self.with_members(self.flow.nothing, members, home)
 
     def with_members(self, aggregate: Term, members: dict[int, Term], home: Node) -> Term:
-        if aggregate.kind is Kind.AGGREGATE:
+        # In layers, so that filling a long array does not copy it for each element.
+        if aggregate.kind is Kind.AGGREGATE and len(aggregate.data) < _LAYER:
             return Term(Kind.AGGREGATE, home, aggregate.args, aggregate.data | members)
         return Term(Kind.AGGREGATE, home, (aggregate,), members)
 

@@ -17,6 +17,7 @@ from memlint.ir.types import Type, is_flag, is_scalar
 MAX_DEPTH = 4
 # Objects that one pointer may lead into.
 MAX_PLACES = 16
+_WIDEST_CELL = 128
 
 
 def _merge(places: Places, more: Places) -> None:
@@ -187,7 +188,10 @@ class Cells:
         if offset in cells and layout.layout(cells[offset]).size == size:
             cells[offset] = cells[offset] if is_scalar(type_) else type_
             return self.is_followed(root)
-        overlapped = [at for at, it in cells.items() if -size < offset - at < (layout.layout(it).size or 0)]
+        near = (
+            cells if len(cells) < _WIDEST_CELL else cells.keys() & range(offset - _WIDEST_CELL, offset + size)
+        )
+        overlapped = [at for at in near if -size < offset - at < (layout.layout(cells[at]).size or 0)]
         # Anything may be read byte by byte, which should not stand in the way of what it holds.
         is_peek = size == 1 and not is_store and not is_flag(type_)
         if not (overlapped or (is_peek and root.owner is Owner.FUNCTION)) and len(cells) < layout.MAX_CELLS:
