@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 MAX_RECURSION_ROUNDS = 50
 MAX_REFINEMENTS = 4
+# Questions to the solver for all closer looks at a module, and one more for each eight nodes.
+MAX_REFINING_WORK = 5_000
 _VARIABLES_PER_NODE = 10
 # The time that one function may take, and how much more for each character of its module.
 MAX_SECONDS, SECONDS_PER_CHARACTER = 20.0, 1 / 50_000
@@ -202,27 +204,32 @@ class _Driver:
 
     def diagnose(self) -> None:
         """A fault in doubt may be shown by an execution, or be gone after a closer look at its arithmetic."""
+        work_left = MAX_REFINING_WORK + sum(len(flow.nodes) for flow in self.flows.values()) // 8
         for refinements_left in reversed(range(self.refinements + 1)):
             contexts = self.find_faults()
             if not (doubts := self.confirm(is_thorough=False)):
                 return
-            if not (refinements_left and (stale := contexts.refine(doubts))):
+            if not (refinements_left and work_left > 0 and (stale := contexts.refine(doubts))):
                 break
             self.is_refining, again = True, set(self.program.calls.with_callers(stale))
             for group in self.program.calls.groups:
-                if members := [function for function in group if function in again and function in self.runs]:
+                members = [function for function in group if function in again and function in self.runs]
+                for function in members if work_left <= 0 else ():
+                    self.flows[function].refinements.clear()
+                if members:
                     self.solve(members)
+                    work_left -= sum(self.runs[it].values.integers.solver.work for it in members)
         self.confirm(is_thorough=True)
 
     def confirm(self, is_thorough: bool) -> list[Doubt]:
-        """Gives the doubts about conditions that are left."""
+        """Gives the doubts of the faults that are left to wait for nothing but their conditions."""
         faults = self.analysis.faults
         if doubted := [at for at, fault in enumerate(faults) if _is_unconfirmed(fault)]:
             for at, fault in zip(
                 doubted, self.trials.confirm([faults[at] for at in doubted], is_thorough), strict=True
             ):
                 faults[at] = fault
-        return [doubt for fault in faults for doubt in fault.doubts if doubt.kind is Assumes.CONDITIONS]
+        return [doubt for fault in faults if _is_unconfirmed(fault) for doubt in fault.doubts]
 
     def find_faults(self) -> "Contexts":
         from memlint.analysis.diagnosis import Diagnosis

@@ -33,7 +33,7 @@ class Answer(NamedTuple):
 
 class Solver:
     def __init__(self, nodes: int) -> None:
-        self.work_left = MAX_WORK + _WORK_PER_NODE * nodes
+        self.work, self._limit = 0, MAX_WORK + _WORK_PER_NODE * nodes
         self._trials: dict[Claims, bool] = {}
         self._points: dict[frozenset[Claim], Point | Verdict] = {frozenset(): {}}
 
@@ -60,13 +60,13 @@ class Solver:
 
     def _point(self, claims: Sequence[Claim]) -> Point | Verdict:
         if (key := frozenset(claims)) not in self._points:
-            if self.work_left <= 0:
+            if self.work >= self._limit:
                 return Verdict.OPEN
             try:
                 self._points[key] = self._search(claims, {}, [], iter(range(_MAX_PINS)))
             except isl.GaveUp:
                 self._points[key] = Verdict.OPEN
-                self.work_left -= _GIVING_UP
+                self.work += _GIVING_UP
         return self._points[key]
 
     def _search(
@@ -84,7 +84,7 @@ class Solver:
         if (point := encoding.sample()) and violated(claims, point.__getitem__):
             ranges, small = encoding.ranges(), encoding.small_pins()
             point = (small and encoding.sample(*ranges, *small)) or encoding.sample(*ranges)
-        self.work_left -= encoding.work
+        self.work += encoding.work
         if not point:
             return Verdict.REFUTED
         if not violated(claims, point.__getitem__):

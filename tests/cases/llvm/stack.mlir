@@ -67,3 +67,12 @@ llvm.func @slot_filled_only_if_null(%file: !llvm.ptr, %room: !llvm.ptr, %one: i6
 ^end:
   llvm.return
 }
+
+llvm.func @malloc(i64) -> !llvm.ptr
+
+llvm.func @frame_of_a_coroutine(%id: !llvm.token, %size: i64) {
+  %frame = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  %other = llvm.call @malloc(%size) : (i64) -> !llvm.ptr  // expect: leak
+  %handle = llvm.intr.coro.begin %id, %frame : (!llvm.token, !llvm.ptr) -> !llvm.ptr
+  llvm.return
+}
