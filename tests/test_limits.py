@@ -1,6 +1,7 @@
 """Input that is large in one way gets the right verdict, or a refusal that says which limit it met."""
 
 import threading
+from pathlib import Path
 
 import pytest
 from checking import check
@@ -117,6 +118,27 @@ def test_a_pointer_far_into_an_array_value_is_refused():
     assert verdicts(returning("!llvm.array<300 x ptr>", "", 256, 256)) == []
     [refusal] = check(returning("!llvm.array<300 x ptr>", "", 257, 257))
     assert "past the first 256 members" in refusal.message
+
+
+@pytest.mark.parametrize("case", ["loops", "calls", "integer_flags"])
+def test_coarse_integers_hide_no_fault_and_invent_no_error(monkeypatch, case):
+    def found():
+        findings = check((Path(__file__).parent / f"cases/ownership/{case}.mlir").read_text())
+        return {(it.place.line, it.rule): it.level for it in findings}
+
+    exact, coarse_runs, start = found(), [], Run.__init__
+
+    def noting(run, function, flow, *rest):
+        coarse_runs.append(flow.is_coarse)
+        start(run, function, flow, *rest)
+
+    monkeypatch.setattr(Run, "__init__", noting)
+    monkeypatch.setattr("memlint.analysis.ownership._MOST_NODES", 1)
+    monkeypatch.setattr("memlint.analysis.ownership._MORE_FOR_A_SITE", 0)
+    coarse = found()
+    assert any(coarse_runs)
+    assert exact.keys() <= coarse.keys()
+    assert {place for place, level in coarse.items() if level == "error"} <= exact.keys()
 
 
 def test_a_function_that_blows_up_the_diagrams_is_given_up_alone():

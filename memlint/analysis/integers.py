@@ -16,6 +16,7 @@ from typing import Any
 
 from memlint.analysis.confirmation.solver import Solver
 from memlint.analysis.frames import Decision, Frame, Frames
+from memlint.analysis.guesses import Guesses
 from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
 from memlint.analysis.symbols import (
@@ -31,9 +32,10 @@ from memlint.analysis.symbols import (
     innermost,
 )
 from memlint.dialects.arithmetic import COMMUTATIVE, Calculation, evaluate
+from memlint.findings import Assumes
 from memlint.flow.constants import MAX_CONSTANTS, possible_constants
 from memlint.flow.extents import Extent
-from memlint.flow.steps import Call, Edge, Flow, Kind, Term, Wording
+from memlint.flow.steps import Call, Doubt, Edge, Flow, Kind, Term, Wording
 
 # A loop's first trips are told apart: all of them if a constant says that they are no more than this.
 MAX_COUNTED_TRIPS = 32
@@ -53,11 +55,13 @@ class Integers:
         self,
         flow: Flow,
         frames: Frames,
+        guesses: Guesses,
         choices: Callable[[Term], list[tuple[Bit, Term]]],
         is_recursive: bool,
     ) -> None:
         self.flow = flow
         self.frames = frames
+        self.guesses = guesses
         self.logic = frames.logic
         self.sizes = flow.sizes - flow.maybe_negative
         self.choices_of = choices
@@ -289,7 +293,12 @@ class Integers:
         sides = [x, y] if y else [x]
         frame = innermost(sides)
         unknowns = [unknown for side in sides for unknown in side.unknowns()]
-        if all(unknown.argument is not None for unknown in unknowns):
+        is_input = all(unknown.argument is not None for unknown in unknowns)
+        if self.flow.is_coarse and (is_input or frame.loop) and (op := self.flow.entry.op):
+            guess = frames.unknown(frame)
+            self.guesses.note(self.logic.newest, Doubt(Assumes.CONDITIONS, op, op.name))
+            return guess
+        if is_input:
             if self.inputs_left:
                 self.inputs_left -= 1
                 return frames.input(Input(Asks.AT_MOST, test=comparison(x, y, limit, lambda it: it.argument)))

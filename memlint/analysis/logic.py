@@ -36,6 +36,10 @@ class OutOfVariables(BudgetError):
     pass
 
 
+class Swelling(Exception):
+    """A diagram has outgrown `Logic.most_nodes`."""
+
+
 class _Manager:
     def __init__(self, variables: int, cache: int) -> None:
         require_room(MAX_NODES * _BYTES_PER_NODE)
@@ -78,6 +82,8 @@ class Logic:
         if self.site_bits > MAX_SITE_BITS:
             raise BudgetError(f"it has more than {1 << MAX_SITE_BITS:,} allocations")
         self.newest = variables
+        # Of one diagram that is being built up step by step.
+        self.most_nodes: int | None = None
         self._collections = 0
         self._unions: dict[frozenset[int], Bit] = {}
 
@@ -98,6 +104,11 @@ class Logic:
             if live > MAX_NODES - _NODES_BETWEEN_COLLECTIONS or self._collections > MAX_COLLECTIONS:
                 raise BudgetError(TOO_ENTANGLED)
             manager.collect_above = live + _NODES_BETWEEN_COLLECTIONS
+
+    def watched(self, function: Bit) -> Bit:
+        if self.most_nodes and function.node_count() > self.most_nodes:
+            raise Swelling
+        return function
 
     def site(self, number: int, bit: int = 0) -> Bit:
         if bit == self.site_bits:
@@ -164,7 +175,10 @@ class Logic:
 
     def all_from_below(self, functions: list[Bit]) -> Bit:
         """Each function then adds to the top of the others, and those that depend on the site come last."""
-        return self.all(sorted(functions, key=lambda function: -(function.node_var() or 0)))
+        result = self.true
+        for function in sorted(functions, key=lambda function: -(function.node_var() or 0)):
+            result = self.watched(result & function)
+        return result
 
     def all_hiding(self, functions: list[Bit], hidden: list[int]) -> Bit:
         """Whether some values of `hidden` satisfy all. Many functions have them hidden early."""
@@ -172,7 +186,7 @@ class Logic:
             return self.all_from_below(functions).exists(self.cube(hidden))
         result = self.true
         for function, finished in zip(functions, _last_uses(functions, set(hidden)), strict=True):
-            result = both(result, function, self.cube(finished))
+            result = self.watched(both(result, function, self.cube(finished)))
         return result
 
     def top_variable(self, function: Bit) -> int:
@@ -204,6 +218,7 @@ class Logic:
             either = can_hold & both(constraint, ~output, remaining)
             solved.append(either.ite(choice(index), can_hold) if either.satisfiable() else can_hold)
             constraint = both(constraint, output.equiv(solved[-1]), self.cube(expiring[index]))
+            self.watched(constraint)
         return possible, solved
 
     def build(self, formula: Formula, meaning: Callable[[Hashable], Bit]) -> Bit:

@@ -93,6 +93,8 @@ class _Driver:
         self.analysis.timed_out = bool(too_slow) or not refinements
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
+        # Some call of each is not inlined.
+        self.summarised: set[Function] = set()
         self.summaries: dict[Function, Summary] = {}
         self.active = active_functions(program)
         # Only those that are analysed now, which may be fewer than the module has.
@@ -116,6 +118,8 @@ class _Driver:
             self.give_up(function, "it takes too long")
         in_time = [function for function in self.active if function not in self.too_slow]
         self.flows = build_flows(self.program, in_time, self.within_budget)
+        flows = (flow for function, flow in self.flows.items() if self.program.calls.callees[function])
+        self.summarised = {step.callee for flow in flows for step in flow.steps() if type(step) is Call}
         for group in self.program.calls.groups if self.active else ():
             if members := [function for function in group if function in self.callers]:
                 self.solve(members)
@@ -180,6 +184,17 @@ class _Driver:
         return function.offers_memref
 
     def run_once(self, function: Function) -> None:
+        """Coarse integers allow more runs than there are, so a fault that hangs on them must be confirmed."""
+        from memlint.analysis.logic import Swelling
+
+        try:
+            self._run_in_some_manager(function)
+        except Swelling:
+            self.flows[function].is_coarse = True
+            self._run_in_some_manager(function)
+        self.runs[function].logic.most_nodes = None
+
+    def _run_in_some_manager(self, function: Function) -> None:
         from memlint.analysis.logic import MANAGER_SIZES, OutOfVariables
         from memlint.analysis.ownership import Run
 
@@ -191,7 +206,7 @@ class _Driver:
             try:
                 run = Run(function, flow, self.summaries, variables, is_called)
                 run.run()
-                if is_called:
+                if function in self.summarised:
                     from memlint.analysis.summarize import summarize
 
                     self.summaries[function] = summarize(run)

@@ -30,6 +30,8 @@ from memlint.graphs.functions import Function
 from memlint.ir import Block, Operation
 from memlint.ir.types import is_flag
 
+# Past this many nodes in one diagram, a function is run again with coarse integers.
+_MOST_NODES, _MORE_FOR_A_SITE = 20_000, 50
 _FREEABLE = (Storage.HEAP, Storage.BORROWED, Storage.LASTING)
 
 
@@ -47,6 +49,8 @@ class Run:
         self.summaries = summaries
         self.aliases = Aliases(flow, summaries)
         self.logic = logic = Logic(len(self.aliases.sites), variables, self.aliases.widest)
+        if not (flow.is_coarse or flow.refinements):
+            logic.most_nodes = _MOST_NODES + _MORE_FOR_A_SITE * logic.sites
         self.frames = Frames(logic)
         self.values = Values(flow, self.aliases, self.frames, function.is_recursive)
         self.state: dict[Heap, Bit] = defaultdict(lambda: logic.false)

@@ -37,7 +37,7 @@ class Values:
         self.logic = frames.logic
         self.guesses = Guesses(flow, frames.logic)
         self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts and flow.compares else (Sort.BASE,)
-        self.integers = Integers(flow, frames, self.choices, is_recursive)
+        self.integers = Integers(flow, frames, self.guesses, self.choices, is_recursive)
         self.known: list[dict[Term, Bit]] = [{} for _ in Sort]
         # When each edge is taken, relative to the frame of its target.
         self.taken: dict[Edge, Bit] = {}

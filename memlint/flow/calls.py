@@ -20,7 +20,7 @@ from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Integer, MemRef, Named, Pointer, Tensor, Type
 
 # In ops: of a callee that is inlined, and of all that one function inlines for each op of its own.
-MAX_INLINED_SIZE = 1_000
+MAX_INLINED_SIZE = 2_000
 _MAX_GROWTH = 200
 
 _SUGGESTS_FREEING = re.compile(

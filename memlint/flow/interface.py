@@ -42,6 +42,8 @@ from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, is_flag, is_sc
 
 _INDEX = Integer("index", None)
 
+_MAX_SUMMARISED_BUFFERS = 8
+
 
 def flattened(types: Sequence[Type | None]) -> list[Type | None]:
     return [leaf for type_ in types for _, leaf in layout.leaves(type_)]
@@ -166,6 +168,8 @@ class Boundary:
             returned = [result for exit_ in self.exits for result in exit_.results]
             if globals_among(build.flow, returned) and build.program.compares_buffers:
                 interface.needs_context = True
+            # A summary must relate each buffer that goes in to each that comes out.
+            interface.needs_context |= sum(not is_scalar(it) for it in types) > _MAX_SUMMARISED_BUFFERS
             self._add_facets()
             self._add_exposures()
         for op, node, _, results, _ in self.exits:

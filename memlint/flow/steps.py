@@ -415,6 +415,8 @@ class Flow:
         self.maybe_negative: set[Term] = set()
         # How closely faults want the arithmetic of each loop, and of the summary, to be looked at.
         self.refinements: dict[Loop | None, Any] = {}
+        # Relating its comparisons across trips and calls has proved too costly.
+        self.is_coarse = False
         self.has_shifts = self.compares = self.has_threads = self.has_marker = False
 
     def steps(self) -> list[Step]:

@@ -4,5 +4,5 @@ The diagrams hold most comparisons independent, which they may not be. `search` 
 condition and has `solver` look for integers that take it. A path that none takes yields a lemma, and the next
 is tried. Loops and summaries hide their comparisons, so `provenance` finds those that a fault rests on, and
 when the function is run again `hiding` applies the same search to them before they go.
-A fault still in doubt is certain if one of the `trials` meets it, each an `execution` on small inputs.
+A fault still in doubt is certain if one of the `trials`, each an `execution`, meets it.
 """
