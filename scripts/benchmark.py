@@ -128,6 +128,10 @@ def commands(inputs: Inputs) -> Iterator[Row]:
         yield ratio("`graph`, as DOT", plain, seconds("memlint", "graph", model))
         fixing = (seconds(*CONCISE, "--fix", shutil.copy(model, "fixed.mlir"), runs=1) for _ in range(3))
         yield ratio("`--fix`", plain, min(fixing))
+        lowered = transform(inputs, model, ("-convert-linalg-to-loops", *LOWER), "leaking.mlir")
+        plain = seconds(*CONCISE, lowered)
+        yield ratio("`--format full`, in the LLVM dialect", plain, seconds(*CHECK, lowered))
+        yield ratio("`--fix`, in the LLVM dialect", plain, seconds(*CONCISE, "--fix", lowered, runs=1))
 
 
 def blame(inputs: Inputs) -> Iterator[Row]:

@@ -7,7 +7,6 @@ from checking import check, outcome_of
 
 import memlint.dialects
 from memlint.cli.main import main
-from memlint.dialects import indexing
 from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import Control, Passes, Stack, Storage, Team, View
 from memlint.dialects.schema import CONDITIONS, SECTIONS, parse_table, read_table
@@ -150,13 +149,15 @@ def manual(*pages):
 def test_the_manual_names_every_key_and_choice():
     keys = {"instead", *SECTIONS, *CONDITIONS, *(key for readers in SECTIONS.values() for key in readers)}
     choices = {*Storage, *View, *Control, *Passes, *Stack, *Team, *Computes}
-    named = re.findall(r"`\[*([\w-]+)", manual("op-tables.md", "op-forms.md"))
-    assert (keys | choices) - {*named, *indexing.KEYS} == set()
+    named = re.findall(r"`\[*([\w-]+)", manual("op-tables.md", "op-forms.md", "accesses.md"))
+    assert (keys | choices) - {*named} == set()
 
 
 def test_the_examples_in_the_manual_load():
     examples = re.findall(
-        r"^```toml\n(.*?)^```", manual("op-tables.md", "op-forms.md", "dialects.md"), re.M | re.S
+        r"^```toml\n(.*?)^```",
+        manual("op-tables.md", "op-forms.md", "dialects.md", "accesses.md"),
+        re.M | re.S,
     )
     assert len(examples) > 3
     assert all(any(parse_table(example.encode(), "example")) for example in examples)

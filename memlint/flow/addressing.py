@@ -32,7 +32,7 @@ def moved_type(program: Program, op: Operation) -> Type | None:
 def moves_data(program: Program, op: Operation) -> bool:
     """What the load or store moves is not followed."""
     address = op.operands[program.effects(op).stores :][:1]
-    return layout.is_data(moved_type(program, op)) and program.float_variables.isdisjoint(address)
+    return layout.is_data(moved_type(program, op)) and program.features.float_variables.isdisjoint(address)
 
 
 def stores_data(program: Program, op: Operation) -> bool:

@@ -65,7 +65,7 @@ class Builder:
         self.after_loops: dict[Loop, Callable[[], None]] = {}
         # No use can be a fault until some buffer may have been released, so those before need no step.
         self.watches_uses = (
-            program.is_inspected or program.has_tokens or bool(program.calls.callers[function])
+            program.is_inspected or program.features.has_tokens or bool(program.calls.callers[function])
         )
         self._loops_made: dict[Block, int] = defaultdict(int)
 

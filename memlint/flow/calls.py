@@ -238,7 +238,7 @@ class Calls:
         """The two pointers of a descriptor are passed here, one by one."""
         if not is_expanded_memref(types, position):
             return False
-        if self.program.is_lowered:
+        if self.program.features.is_lowered:
             return True
         first, second = (
             self.memory.cells.places(self.terms.of(it)) for it in operands[position : position + 2]

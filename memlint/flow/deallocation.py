@@ -62,7 +62,7 @@ def add_dealloc(build: Builder, op: Operation, deallocator: str) -> None:
     if not op.results:
         return
     if len(op.results) == len(retained) and not (
-        len(listed) == len(retained) and build.program.has_first_dealloc_form
+        len(listed) == len(retained) and build.program.features.has_first_dealloc_form
     ):
         results = any_alias(build, retained, listed, conditions)
     else:

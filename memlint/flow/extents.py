@@ -59,7 +59,7 @@ def _is_whole(terms: Terms, choice: Value) -> bool:
     is_view = isinstance(op := choice.owner, Operation) and terms.program.effects(op).aliases
     if is_view or not isinstance(terms.type_of(choice), MemRef):
         return False
-    terms.wants_views_apart = terms.program.passes_views_on
+    terms.wants_views_apart = terms.program.features.passes_views_on
     return terms.tells_views_apart or not terms.wants_views_apart
 
 

@@ -112,7 +112,7 @@ class Boundary:
     def _is_allocated_pointer(self, argument: Value, types: list[Type | None]) -> bool:
         """The argument and the next are one buffer, as in the descriptor that they came from."""
         program = self.build.program
-        if program.is_lowered and [type(type_) for type_ in types[2:5]] == [Integer] * 3:
+        if program.features.is_lowered and [type(type_) for type_ in types[2:5]] == [Integer] * 3:
             return True
         builders = (op for op in self.build.function.body.blocks[0].operations if argument in op.operands)
         return any(
@@ -166,7 +166,7 @@ class Boundary:
         if build.program.calls.callers[build.function]:
             # A summary cannot say which global it returns, which a comparison needs to know.
             returned = [result for exit_ in self.exits for result in exit_.results]
-            if globals_among(build.flow, returned) and build.program.compares_buffers:
+            if globals_among(build.flow, returned) and build.program.features.compares_buffers:
                 interface.needs_context = True
             # A summary must relate each buffer that goes in to each that comes out.
             interface.needs_context |= sum(not is_scalar(it) for it in types) > _MAX_SUMMARISED_BUFFERS

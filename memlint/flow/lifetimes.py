@@ -47,10 +47,10 @@ class Lifetimes:
         self.program = build.program
         self.terms = build.terms
         self.memory = memory
-        self.threads = Threads(build, memory.cells) if build.program.has_tokens else None
+        self.threads = Threads(build, memory.cells) if build.program.features.has_tokens else None
         self.counts = Counts(build, memory)
         self.descriptors = Descriptors(build)
-        self.has_tensor_views = build.program.has_tensor_views
+        self.has_tensor_views = build.program.features.has_tensor_views
         # The buffers that each handle points into.
         self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
         self.stack_pointers = StackPointers(build, memory.cells)

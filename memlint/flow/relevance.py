@@ -92,7 +92,10 @@ class Relevance:
     def _takes_handle(self, op: Operation) -> bool:
         """Even a pure op waits for a token, and reads the buffer that a tensor is a view of."""
         program = self.program
-        types = map(program.type_of, op.operands if program.has_tokens or program.has_tensor_views else ())
+        types = map(
+            program.type_of,
+            op.operands if program.features.has_tokens or program.features.has_tensor_views else (),
+        )
         return not all(is_scalar(it) or isinstance(it, MemRef) for it in types)
 
     def _is_lossy_cast(self, op: Operation, effects: Effects) -> bool:
@@ -103,7 +106,9 @@ class Relevance:
     def _moves_cells(self, op: Operation, effects: Effects) -> bool:
         """What it loads, stores or overwrites may be a buffer, a flag or an integer."""
         if effects.loads or effects.stores:
-            return bool(self.program.float_variables) or not layout.is_data(moved_type(self.program, op))
+            return bool(self.program.features.float_variables) or not layout.is_data(
+                moved_type(self.program, op)
+            )
         written = select(op.operands, effects.copies or effects.fills or effects.writes)
         return any(map(may_hold_cells, map(self.program.type_of, written)))
 

@@ -49,7 +49,9 @@ class Repetition:
             return True
         if effects.control is Control.CALL or (effects.is_indirect and changes_cells(program, op, effects)):
             return True
-        if effects.stores and (program.float_variables or not layout.is_data(moved_type(program, op))):
+        if effects.stores and (
+            program.features.float_variables or not layout.is_data(moved_type(program, op))
+        ):
             return not stores_data(program, op)
         if op.regions:
             return self.changes_state(op)

@@ -92,7 +92,9 @@ class Terms:
                 if not (isinstance(type_, Integer) and isinstance(owner, Operation)):
                     return None
                 effects = self.program.effects(owner)
-                if not (effects.aliases or effects.computes in FORWARDING or self.program.has_addresses):
+                if not (
+                    effects.aliases or effects.computes in FORWARDING or self.program.features.has_addresses
+                ):
                     return None
             term = self.of(value)
         if term.kind in (Kind.OPAQUE, Kind.PURE, Kind.PARAMETER) and is_scalar(self.type_of(value)):

@@ -1,4 +1,4 @@
-"""The functions of a module, and the call graph between them."""
+"""A module's functions, with the meaning of its ops and symbols."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,14 +7,15 @@ from typing import NamedTuple, TypeVar
 
 from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Computes
-from memlint.dialects.effects import Control, Effects, Storage, View
+from memlint.dialects.effects import Control, Effects, Storage
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import is_told_by_text, type_of
 from memlint.dialects.variants import fitted
 from memlint.graphs.blocks import BlockGraph
 from memlint.graphs.calls import CallGraph
+from memlint.graphs.features import Features
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
-from memlint.ir.layout import is_descriptor, is_memref
+from memlint.ir.layout import is_memref
 from memlint.ir.statement import Statement
 from memlint.ir.types import FunctionType, MemRef, Type
 
@@ -105,10 +106,10 @@ class Program:
         external = set(map(spelling.symbol, declared.keys() - bodies))
         defined = [op for op in bodies if C_INTERFACE + spelling.symbol(op) not in external]
         self.functions += [Function(op.regions[0], op, module) for op in defined]
-        self._all = self.functions
+        # These stay whole when `functions` is narrowed to those worth analysing again.
+        self.all_functions = self.functions
         self._ops: dict[Function, dict[Statement, list[Operation]]] = {}
         self._notable: dict[Function, list[list[Operation]]] = {}
-        # Stays whole when `functions` is narrowed to those worth analysing again.
         self._symbols = {(f.op.block.region, f.name[1:]): f for f in self.functions if f.op}
         self._declared = {(op.block.region, spelling.symbol(op)): op for op in declared}
 
@@ -158,7 +159,7 @@ class Program:
     @cached_property
     def calls(self) -> CallGraph[Function]:
         callees: dict[Function, dict[Function, None]] = {}
-        for function in sorted(self._all, key=lambda function: function.body.start):
+        for function in sorted(self.all_functions, key=lambda function: function.body.start):
             named = (
                 self.callee(op)
                 for ops in self.notable_ops(function)
@@ -206,7 +207,9 @@ class Program:
     def samples(self) -> list[Operation]:
         """One op for each statement of the module."""
         return list(
-            {head: ops[0] for function in self._all for head, ops in self.ops_of(function).items()}.values()
+            {
+                head: ops[0] for function in self.all_functions for head, ops in self.ops_of(function).items()
+            }.values()
         )
 
     @cached_property
@@ -217,92 +220,8 @@ class Program:
         return {name for op in others for name in op.head.mentioned_symbols}
 
     @cached_property
-    def has_tokens(self) -> bool:
-        return any(it.token or it.signals or it.queued for it in map(self.behaviour, self.samples))
-
-    @cached_property
-    def has_tensor_views(self) -> bool:
-        return any(self.effects(op).view is View.TENSOR for op in self.samples)
-
-    @cached_property
-    def has_addresses(self) -> bool:
-        """Some integer may stand for a buffer."""
-        return any(self.effects(op).view is View.ADDRESS for op in self.samples)
-
-    @cached_property
-    def compares_buffers(self) -> bool:
-        return self.has_addresses or any(self.effects(op).frees_unless_retained for op in self.samples)
-
-    @cached_property
-    def passes_views_on(self) -> bool:
-        """Some view with a shape of its own may come back as another value, through a branch or memory."""
-
-        def may_pass_on(op: Operation) -> bool:
-            effects = self.effects(op)
-            is_same = effects.aliases and effects.view is View.CAST
-            return bool(effects.control or effects.passes or effects.stores or op.successors or is_same) or (
-                effects.computes is Computes.SELECT
-            )
-
-        return any(
-            may_pass_on(user)
-            for function in self.functions
-            for ops in self.ops_of(function).values()
-            if (effects := self.effects(ops[0])).aliases and effects.view is not View.CAST
-            for op in ops
-            for view in op.results
-            if isinstance(self.type_of(view), MemRef)
-            for user in view.users
-        )
-
-    @cached_property
-    def float_variables(self) -> set[Value]:
-        """The memory that is only loaded and stored whole, and holds a float that may come to be compared."""
-        pending = [
-            operand
-            for function in self._all
-            for ops in self.ops_of(function).values()
-            if self.effects(ops[0]).computes is Computes.COMPARE_FLOATS
-            for op in ops
-            for operand in op.operands
-        ]
-        seen, variables = set(pending), set[Value]()
-        for value in pending:
-            if not isinstance(op := value.owner, Operation):
-                continue
-            sources: list[Value] = [*op.operands] if self.effects(op).pure else []
-            memory = op.operands[0] if self.effects(op).loads and op.operands else None
-            if memory and memory not in variables and self._is_variable(memory):
-                variables.add(memory)
-                sources = [user.operands[0] for user in memory.users if self.effects(user).stores]
-            pending += [source for source in dict.fromkeys(sources) if source not in seen]
-            seen.update(sources)
-        return variables
-
-    def _is_variable(self, memory: Value) -> bool:
-        def is_whole(user: Operation) -> bool:
-            effects = self.effects(user)
-            if effects.loads or effects.stores:
-                return [*user.operands[effects.stores :]] == [memory]
-            acts = effects.reads or effects.writes or effects.is_indirect or effects.control
-            return not (user.results or user.successors or acts)
-
-        is_local = isinstance(memory.owner, Operation) and self.effects(memory.owner).storage is Storage.STACK
-        return is_local and all(map(is_whole, memory.users))
-
-    @cached_property
-    def is_lowered(self) -> bool:
-        """It has what only lowering leaves: descriptors of memrefs, or LLVM's constants of indices."""
-        return any(
-            any(map(is_descriptor, spelling.written_types(op))) or self._is_lowered_index(op)
-            for op in self.samples
-        )
-
-    def _is_lowered_index(self, op: Operation) -> bool:
-        if self.effects(op).computes is not Computes.CONSTANT or not op.results:
-            return False
-        widths = [getattr(it, "width", 0) for it in (spelling.literal_type(op), self.type_of(op.results[0]))]
-        return widths[0] is None and widths[1] is not None
+    def features(self) -> Features:
+        return Features(self)
 
     def needs_free(self, buffer: Value) -> bool:
         type_ = self.type_of(buffer)
@@ -366,14 +285,4 @@ class Program:
 
     @cached_property
     def _by_body(self) -> dict[Region, Function]:
-        return {function.body: function for function in self._all}
-
-    @cached_property
-    def has_first_dealloc_form(self) -> bool:
-        """Some `bufferization.dealloc` has one result for each listed memref, as in LLVM 17, and only so."""
-        for op in self.samples:
-            if self.effects(op).frees_unless_retained:
-                memrefs, _, retained = spelling.dealloc_lists(op)
-                if op.results and len(op.results) == len(memrefs) != len(retained):
-                    return True
-        return False
+        return {function.body: function for function in self.all_functions}

@@ -174,7 +174,9 @@ class _Tracer:
 
     def fits(self, derived: Derived, type_: Type | None) -> bool:
         is_wide = type(type_) is Integer and type_.width in (None, 64)
-        return not is_scalar(type_) or (is_wide and derived.is_address and self.flow.program.has_addresses)
+        return not is_scalar(type_) or (
+            is_wide and derived.is_address and self.flow.program.features.has_addresses
+        )
 
     def add(self, value: Value, derived: Derived | None) -> None:
         if (value, derived) not in self.seen and (not derived or self.fits(derived, self.type_of(value))):

@@ -1,0 +1,126 @@
+"""What a module holds anywhere in it. Each of these makes its flow graphs costlier, and most have none."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from memlint.dialects import spelling
+from memlint.dialects.arithmetic import Computes
+from memlint.dialects.effects import Storage, View
+from memlint.ir import Operation, Value
+from memlint.ir.layout import is_descriptor
+from memlint.ir.types import MemRef
+
+if TYPE_CHECKING:
+    from memlint.graphs.functions import Program
+
+
+class Features:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.effects = program.effects
+
+    @cached_property
+    def has_tokens(self) -> bool:
+        return any(
+            it.token or it.signals or it.queued for it in map(self.program.behaviour, self.program.samples)
+        )
+
+    @cached_property
+    def has_tensor_views(self) -> bool:
+        return any(self.effects(op).view is View.TENSOR for op in self.program.samples)
+
+    @cached_property
+    def has_addresses(self) -> bool:
+        """Some integer may stand for a buffer."""
+        return any(self.effects(op).view is View.ADDRESS for op in self.program.samples)
+
+    @cached_property
+    def compares_buffers(self) -> bool:
+        return self.has_addresses or any(
+            self.effects(op).frees_unless_retained for op in self.program.samples
+        )
+
+    @cached_property
+    def passes_views_on(self) -> bool:
+        """Some view with a shape of its own may come back as another value, through a branch or memory."""
+
+        def may_pass_on(op: Operation) -> bool:
+            effects = self.effects(op)
+            is_same = effects.aliases and effects.view is View.CAST
+            return bool(effects.control or effects.passes or effects.stores or op.successors or is_same) or (
+                effects.computes is Computes.SELECT
+            )
+
+        return any(
+            may_pass_on(user)
+            for function in self.program.functions
+            for ops in self.program.ops_of(function).values()
+            if (effects := self.effects(ops[0])).aliases and effects.view is not View.CAST
+            for op in ops
+            for view in op.results
+            if isinstance(self.program.type_of(view), MemRef)
+            for user in view.users
+        )
+
+    @cached_property
+    def float_variables(self) -> set[Value]:
+        """The memory that is only loaded and stored whole, and holds a float that may come to be compared."""
+        pending = [
+            operand
+            for function in self.program.all_functions
+            for ops in self.program.ops_of(function).values()
+            if self.effects(ops[0]).computes is Computes.COMPARE_FLOATS
+            for op in ops
+            for operand in op.operands
+        ]
+        seen, variables = set(pending), set[Value]()
+        for value in pending:
+            if not isinstance(op := value.owner, Operation):
+                continue
+            sources: list[Value] = [*op.operands] if self.effects(op).pure else []
+            memory = op.operands[0] if self.effects(op).loads and op.operands else None
+            if memory and memory not in variables and self._is_variable(memory):
+                variables.add(memory)
+                sources = [user.operands[0] for user in memory.users if self.effects(user).stores]
+            pending += [source for source in dict.fromkeys(sources) if source not in seen]
+            seen.update(sources)
+        return variables
+
+    def _is_variable(self, memory: Value) -> bool:
+        def is_whole(user: Operation) -> bool:
+            effects = self.effects(user)
+            if effects.loads or effects.stores:
+                return [*user.operands[effects.stores :]] == [memory]
+            acts = effects.reads or effects.writes or effects.is_indirect or effects.control
+            return not (user.results or user.successors or acts)
+
+        is_local = isinstance(memory.owner, Operation) and self.effects(memory.owner).storage is Storage.STACK
+        return is_local and all(map(is_whole, memory.users))
+
+    @cached_property
+    def is_lowered(self) -> bool:
+        """It has what only lowering leaves: descriptors of memrefs, or LLVM's constants of indices."""
+        return any(
+            any(map(is_descriptor, spelling.written_types(op))) or self._is_lowered_index(op)
+            for op in self.program.samples
+        )
+
+    def _is_lowered_index(self, op: Operation) -> bool:
+        if self.effects(op).computes is not Computes.CONSTANT or not op.results:
+            return False
+        widths = [
+            getattr(it, "width", 0) for it in (spelling.literal_type(op), self.program.type_of(op.results[0]))
+        ]
+        return widths[0] is None and widths[1] is not None
+
+    @cached_property
+    def has_first_dealloc_form(self) -> bool:
+        """Some `bufferization.dealloc` has one result for each listed memref, as in LLVM 17, and only so."""
+        for op in self.program.samples:
+            if self.effects(op).frees_unless_retained:
+                memrefs, _, retained = spelling.dealloc_lists(op)
+                if op.results and len(op.results) == len(memrefs) != len(retained):
+                    return True
+        return False
