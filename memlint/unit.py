@@ -9,7 +9,6 @@ from functools import cached_property
 
 from memlint.analysis.accesses.faults import Accesses, AccessFault
 from memlint.analysis.accesses.module import analyse_accesses
-from memlint.analysis.accesses.story import circumstances, steps
 from memlint.analysis.assumptions import assumption, gap_text
 from memlint.analysis.faults import Analysis, Buffer, Fault
 from memlint.analysis.module import analyse
@@ -175,6 +174,8 @@ class Unit:
         self, rule: Rule, fault: AccessFault, message: str, label: str, advice: str
     ) -> Finding:
         """A warning if only some sizes cause it."""
+        from memlint.analysis.accesses.story import circumstances, steps
+
         trace = [self.label(op, text) for op, text in (*steps(fault), (fault.op, label))]
         finding = self.finding_at(rule, fault.op, message, trace, advice)
         return replace(

@@ -1,6 +1,5 @@
 """Puts the analysis's doubts into words, each with the entry of an op table that would settle it."""
 
-import json
 from typing import NamedTuple
 
 from memlint.dialects.effects import Control
@@ -81,4 +80,6 @@ def _words(program: Program, doubt: Doubt) -> _Words:
 def _table_entry(subject: str, keys: str) -> str:
     """For an op, or a function written as "@name"."""
     kind = "function" if subject.startswith("@") else "op"
+    import json
+
     return f"[[{kind}]]\nname = {json.dumps(subject.removeprefix('@'), ensure_ascii=False)}\n{keys}"

@@ -7,10 +7,11 @@ A way that is found is then confirmed: some integers must meet its conditions, i
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.analysis.aliases import OUTSIDE, Site
-from memlint.analysis.confirmation.confirm import Confirmer, Demand
+from memlint.analysis.confirmation import Demand
 from memlint.analysis.logic import Bit, Formula, export
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event
@@ -19,6 +20,9 @@ from memlint.findings import Assumes
 from memlint.flow.steps import Call, Doubt
 from memlint.graphs.functions import Function
 from memlint.ir import Operation
+
+if TYPE_CHECKING:
+    from memlint.analysis.confirmation.confirm import Confirmer
 
 Wanted = Callable[[Site], bool]
 
@@ -46,16 +50,21 @@ class _Goal(NamedTuple):
 class Contexts:
     def __init__(self, runs: Iterable[Run], roots: set[Function]) -> None:
         self.roots = roots
-        runs = list(runs)
-        self.confirmer = Confirmer(runs)
+        self.runs = list(runs)
         self.calls: dict[Function, list[tuple[Run, Event]]] = defaultdict(list)
-        for run in runs:
+        for run in self.runs:
             for event in run.calls.values():
                 if isinstance(event.step, Call):
                     self.calls[event.step.callee].append((run, event))
         self._callers: dict[Hashable, Activation | None] = {}
         self._conventions: dict[Run, Bit] = {}
         self._unsettled: dict[Operation, list[Activation]] = defaultdict(list)
+
+    @cached_property
+    def confirmer(self) -> "Confirmer":
+        from memlint.analysis.confirmation.confirm import Confirmer
+
+        return Confirmer(self.runs)
 
     def convention(self, run: Run) -> Bit:
         """The caller's buffer is live, and is just one of the arguments."""
@@ -102,7 +111,8 @@ class Contexts:
 
     def _narrowed(self, way: Activation, demand: Demand, is_called: bool) -> Activation | None:
         run, site, condition, event, *_ = way
-        condition = self.confirmer.narrowed(run, site, condition, event, demand, is_called)
+        if demand is not Demand.UNCHECKED and condition.node_var() is not None:
+            condition = self.confirmer.narrowed(run, site, condition, event, demand, is_called)
         return way._replace(condition=condition) if condition.satisfiable() else None
 
     def _search(self, here: Activation, goal: _Goal) -> Activation | None:

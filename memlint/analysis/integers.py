@@ -9,12 +9,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from memlint.analysis.confirmation.solver import Solver
 from memlint.analysis.frames import Decision, Frame, Frames
 from memlint.analysis.guesses import Guesses
 from memlint.analysis.logic import Bit
@@ -36,6 +35,9 @@ from memlint.findings import Assumes
 from memlint.flow.constants import MAX_CONSTANTS, possible_constants
 from memlint.flow.extents import Extent
 from memlint.flow.steps import Call, Doubt, Edge, Flow, Kind, Term, Wording
+
+if TYPE_CHECKING:
+    from memlint.analysis.confirmation.solver import Solver
 
 # A loop's first trips are told apart: all of them if a constant says that they are no more than this.
 MAX_COUNTED_TRIPS = 32
@@ -70,7 +72,6 @@ class Integers:
         self.values: dict[Term, Linear] = {}
         # By variable.
         self.atoms: dict[int, Atom] = {}
-        self.solver = Solver(len(flow.nodes))
         self._results_of_calls: dict[Term, tuple[Expression, Callable[[Any], Linear]]] = {}
         self._pure: dict[Hashable, Symbol] = {}
         self._limits: dict[tuple[Symbol, Symbol | None], list[int]] = {}
@@ -81,6 +82,12 @@ class Integers:
             # The older symbol stands on the right of a comparison, and must do so in every round.
             for parameter in flow.parameters:
                 self.of(parameter)
+
+    @cached_property
+    def solver(self) -> Solver:
+        from memlint.analysis.confirmation.solver import Solver
+
+        return Solver(len(self.flow.nodes))
 
     # Values
 

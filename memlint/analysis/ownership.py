@@ -17,7 +17,6 @@ from memlint.analysis.frames import Frames
 from memlint.analysis.integers import lowest_case_first
 from memlint.analysis.liveness import Liveness, Need
 from memlint.analysis.logic import Bit, Logic
-from memlint.analysis.loops import LoopRun
 from memlint.analysis.samples import Sample, take_sample
 from memlint.analysis.state import Event, Happens, Heap, Trip
 from memlint.analysis.summary import Asks, Input, Outcome, Summary
@@ -110,6 +109,8 @@ class Run:
             if not self.reach.satisfiable():
                 continue
             if isinstance(item, Loop):
+                from memlint.analysis.loops import LoopRun
+
                 LoopRun(self, item).run()
                 continue
             if node.loop and node.params and node is not start:

@@ -8,7 +8,6 @@ from memlint.dialects.effects import Control
 from memlint.findings import Assumes
 from memlint.flow import arithmetic
 from memlint.flow.builder import Builder
-from memlint.flow.guards import guarded_ways
 from memlint.flow.steps import Doubt, Kind, Says, Term, Wording
 from memlint.ir import Operation
 
@@ -19,6 +18,8 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
     if ways == 1:
         return [build.flow.true]
     if build.program.effects(op).guards:
+        from memlint.flow.guards import guarded_ways
+
         return guarded_ways(build, op, ways)
     if control is Control.IF and ways == 2 and op.operands:
         flag = terms.of(op.operands[0])

@@ -5,7 +5,6 @@ tried on short lists of constants. If it gives the verdicts of the op on all of 
 """
 
 from collections.abc import Callable, Sequence
-from random import Random
 from typing import NamedTuple
 
 from memlint.errors import BudgetError
@@ -99,6 +98,8 @@ def _arrays(memory: Memory, operands: Sequence[Value]) -> list[_Array]:
 def _is_helper(op: Operation, callee: Function, scratch: Scratch) -> bool:
     if callee.is_recursive or len(callee.body.blocks[0].arguments) != len(op.operands) or op.results:
         return False
+    from random import Random
+
     random = Random(0)
     for _ in range(_TRIALS):
         listed, retained = (random.choices((8, 16, 24, 32), k=random.randint(least, 4)) for least in (1, 0))

@@ -6,7 +6,6 @@ of IR. `%0 = memref.alloc() {alignment = 64} : memref<4xf32>` has the shape `%=A
 
 import re
 from collections.abc import Iterable
-from string import digits
 
 from memlint.syntax.scanner import COMMENT, STRING, TOKEN, end_of_token
 
@@ -39,7 +38,7 @@ _KINDS = {
     **dict.fromkeys(("memref.global", "memref.alloca_scope", "memref.generic_atomic_rmw"), WORD),
 }
 _KINDS_BY_FIRST = {
-    **dict.fromkeys(digits + "-", NUMBER),
+    **dict.fromkeys("0123456789-", NUMBER),
     "%": VALUE,
     "^": BLOCK,
     "@": SYMBOL,

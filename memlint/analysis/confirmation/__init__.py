@@ -6,3 +6,11 @@ is tried. Loops and summaries hide their comparisons, so `provenance` finds thos
 when the function is run again `hiding` applies the same search to them before they go.
 A fault still in doubt is certain if one of the `trials`, each an `execution`, meets it.
 """
+
+from enum import Enum, auto
+
+
+class Demand(Enum):
+    UNCHECKED = auto()
+    CONFIRMED = auto()
+    NOT_REFUTED = auto()

@@ -1,20 +1,14 @@
 """Narrows the condition of a fault in one function to what some integers meet."""
 
 from collections.abc import Hashable, Iterable
-from enum import Enum, auto
 
+from memlint.analysis.confirmation import Demand
 from memlint.analysis.confirmation.facts import are_entangled, groups
 from memlint.analysis.confirmation.provenance import Origins, Provenance
 from memlint.analysis.confirmation.search import Search
 from memlint.analysis.logic import Bit, both, support
 from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event
-
-
-class Demand(Enum):
-    UNCHECKED = auto()
-    CONFIRMED = auto()
-    NOT_REFUTED = auto()
 
 
 class Confirmer:
@@ -26,8 +20,6 @@ class Confirmer:
         self, run: Run, site: int | None, condition: Bit, event: Event, demand: Demand, is_called: bool
     ) -> Bit:
         """If the function `is_called`, its callers have yet to meet what the result asks of the arguments."""
-        if demand is Demand.UNCHECKED or condition.node_var() is None:
-            return condition
         key = run, site, condition, event.frame, run.stopped_before(event, site), demand, is_called
         if key not in self._narrowed:
             if demand is Demand.CONFIRMED:

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from memlint.analysis import isl
+from memlint.analysis.confirmation.encoding import Encoding
 from memlint.analysis.confirmation.evaluation import by_trial, rests_on_unknown_op, violated
 from memlint.analysis.confirmation.facts import Claim
 from memlint.analysis.symbols import Symbol
@@ -77,8 +78,6 @@ class Solver:
         pins: Iterator[int],
     ) -> Point | Verdict:
         """Exact on what is affine. Otherwise an operand is pinned to a value, and then kept from it."""
-        from memlint.analysis.confirmation.encoding import Encoding
-
         encoding = Encoding(claims, pinned, avoided)
         # Limits of 64 bits slow isl down, and seldom matter.
         if (point := encoding.sample()) and violated(claims, point.__getitem__):
