@@ -9,6 +9,7 @@ BUGS = {
     "bias": ["write-to-constant"],
     "border": ["uninitialized-read"],
     "clone": ["leak"],
+    "handle": ["unfollowed-resource"],
     "loop": ["leak"],
     "pointer": ["use-after-free"],
     "realloc": ["leak", "double-free"],

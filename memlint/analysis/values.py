@@ -16,7 +16,9 @@ from memlint.analysis.logic import Bit
 from memlint.analysis.summary import Asks, Input
 from memlint.analysis.symbols import ZERO
 from memlint.dialects.effects import Storage
-from memlint.flow.steps import Edge, Flow, Kind, Term
+from memlint.findings import Assumes
+from memlint.flow.steps import Doubt, Edge, Flow, Kind, Term
+from memlint.ir import Operation
 
 _MAX_POINTER_DEPTH = 4
 _FEW_OPTIONS = 8
@@ -162,6 +164,10 @@ class Values:
         left, right = _pointer(left), _pointer(right)
         if left is right:
             return self.logic.true
+        if self.aliases.call_sites and (
+            call := self._hidden_global(left, right) or self._hidden_global(right, left)
+        ):
+            return self._both_followed(left, right) | self._guess_for_globals(left, right, call)
         if self.aliases.of(left).isdisjoint(self.aliases.of(right)) and not (
             (self._is_foreign(left) and self._is_foreign(right))
             # What comes out of memory that was not followed may be any buffer.
@@ -179,6 +185,23 @@ class Values:
             )
             frame.equal_pointers[left, right] = frame.equal_pointers[right, left] = equal
         return equal
+
+    def _hidden_global(self, term: Term, other: Term) -> Operation | None:
+        """A call that may have returned the global that the other term is. No summary says which it is."""
+        sites = (self.aliases.sites[number] for number in sorted(self.aliases.of(term)))
+        call = next((site.op for site in sites if site.origins and site.storage is Storage.GLOBAL), None)
+        return call if call and Storage.GLOBAL in self.aliases.storages(other) else None
+
+    def _guess_for_globals(self, left: Term, right: Term, call: Operation) -> Bit:
+        frame = max(map(self.frames.of, (left.home, right.home)), key=lambda it: it.depth)
+        if (left, right) not in frame.equal_pointers:
+            guess = self.frames.unknown(frame)
+            self.guesses.note(self.logic.newest, Doubt(Assumes.MEMORY, call, call.name))
+            sites = self.aliases.of(left) | self.aliases.of(right)
+            others = frozenset(it for it in sites if self.aliases.sites[it].storage is not Storage.GLOBAL)
+            is_other = self.logic.any_site(others) & (self.buffer(left) | self.buffer(right))
+            frame.equal_pointers[left, right] = frame.equal_pointers[right, left] = guess & ~is_other
+        return frame.equal_pointers[left, right]
 
     def _same_by_origin(self, left: Term, right: Term, frame: Frame, depth: int) -> Bit:
         for term, other in ((left, right), (right, left)) if depth < _MAX_POINTER_DEPTH else ():
