@@ -171,7 +171,7 @@ class LoopRun:
         def fixpoint(start: Bit, trip: Bit) -> Bit:
             reached = logic.false
             for states in islice(transitions._replace(start=start, trip=trip).by_trip(), MAX_ROUNDS + 1):
-                reached, before = logic.watched(reached | states), reached
+                reached, before = reached | states, reached
                 if reached == before:
                     return reached
                 logic.collect_garbage()
