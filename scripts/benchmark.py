@@ -40,7 +40,7 @@ LOWER = (
     "-convert-to-llvm",
     "-reconcile-unrealized-casts",
 )
-FEW, MANY = 300, 3000
+FEW, MANY = 1_000, 10_000
 # Runs are repeated only while they have taken less than this many seconds in all.
 PATIENCE = 3
 

@@ -1,5 +1,6 @@
 """Splices the region graph of an op into the flow graph."""
 
+from collections import defaultdict
 from contextlib import ExitStack
 from functools import partial
 
@@ -128,9 +129,12 @@ class ControlFlow:
         body = labels.get(0, after)
         counter = body.values[0] if len(ranges) == 1 and body is not after and body.values else None
         is_loop = (0, 0) in effects.regions
+        targets: dict[int, list[int]] = defaultdict(list)
+        for source, target in graph:
+            targets[source].append(target)
 
         def go_on(source: int, chooser: Operation | None, args: list[Term]) -> None:
-            ways = [target for start, target in graph if start == source]
+            ways = targets[source]
             into_body = args
             if is_loop and sorted(ways) == [PARENT, 0]:
                 if source == PARENT:

@@ -19,6 +19,7 @@ from memlint.syntax.types import read_type
 
 MAX_RESULTS = 100_000
 BLANK_VALUE, BLANK_BLOCK, BLANK_LOCATION = "%0", "^0", "loc(unknown)"
+_BLANK_WEIGHTS = 'dense<"...">'
 
 # A longer statement holds weights or thousands of operands, and does not recur.
 MAX_KNOWN_LENGTH = 20_000
@@ -40,6 +41,8 @@ def statement_of(tokens: list[str]) -> tuple[Statement, list[str], list[str]]:
             blanked[at] = BLANK_BLOCK
         elif token[-1] == ")" and token[:3] == "loc" and tokens[0][0] != "#":
             blanked[at] = BLANK_LOCATION
+        elif len(token) > MAX_KNOWN_LENGTH and token.startswith('dense<"'):
+            blanked[at] = _BLANK_WEIGHTS
     statement = _known.get(text := "\0".join(blanked))
     if statement is None:
         statement = _parse(blanked, text, {} if ALIAS_NAME.search(text) else None)
