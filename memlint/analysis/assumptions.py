@@ -79,7 +79,7 @@ def _words(program: Program, doubt: Doubt) -> _Words:
 
 def _table_entry(subject: str, keys: str) -> str:
     """For an op, or a function written as "@name"."""
-    kind = "function" if subject.startswith("@") else "op"
     import json
 
+    kind = "function" if subject.startswith("@") else "op"
     return f"[[{kind}]]\nname = {json.dumps(subject.removeprefix('@'), ensure_ascii=False)}\n{keys}"

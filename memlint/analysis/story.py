@@ -12,9 +12,9 @@ from memlint.analysis.ownership import Run
 from memlint.analysis.state import Event, Happens
 from memlint.analysis.summary import Asks
 from memlint.analysis.witness import decisions, witness
-from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.flow.steps import Call, Doubt, Free, Loop, Term, Use
+from memlint.graphs.blocks import passed_to
 from memlint.graphs.functions import Function, Program
 from memlint.graphs.names import buffer_name, display_name
 from memlint.ir import Block, Operation, Value
@@ -155,16 +155,10 @@ def _branches(way: Activation, operand: Value) -> tuple[Operation, ...]:
     run, block = way.run, operand.owner
     if not isinstance(block, Block) or block is block.region.blocks[0]:
         return ()
-    position, terms = block.arguments.index(operand), run.flow.terms
-    passed = [
-        (last, terms.get(values[position], run.flow.nothing))
-        for source in block.region.blocks
-        for last in source.operations[-1:]
-        if block in last.successors
-        for target, values in zip(last.successors, spelling.successor_operands(last), strict=False)
-        if target is block and position < len(values)
-    ]
-    branches = tuple(last for last, term in passed if way.site in run.aliases.of(term))
+    passed, terms = passed_to(operand, block, block.region.blocks), run.flow.terms
+    branches = tuple(
+        last for last, it in passed if way.site in run.aliases.of(terms.get(it, run.flow.nothing))
+    )
     return branches[:_MAX_STEPS_SHOWN] if len(branches) < len(passed) else ()
 
 

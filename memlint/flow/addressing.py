@@ -35,6 +35,11 @@ def moves_data(program: Program, op: Operation) -> bool:
     return layout.is_data(moved_type(program, op)) and program.features.float_variables.isdisjoint(address)
 
 
+def always_moves_data(program: Program, op: Operation) -> bool:
+    """As `moves_data`, for every op that is written like this one."""
+    return not program.features.float_variables and layout.is_data(moved_type(program, op))
+
+
 def stores_data(program: Program, op: Operation) -> bool:
     """It stores a number in an array, so that storing once says as much as storing many times."""
     type_ = moved_type(program, op)

@@ -24,11 +24,8 @@ from memlint.flow.relevance import Relevance
 from memlint.flow.repetition import Repetition
 from memlint.flow.steps import Doubt, EnterUnknown, Keep, Kind, LeaveScope, LeaveUnknown, Term
 from memlint.flow.variables import Version
-from memlint.graphs.regions import Graph, passed_values, region_graph, region_order
+from memlint.graphs.regions import ONCE, WHILE, Graph, passed_values, region_graph, region_order
 from memlint.ir import Operation, Region
-
-_ONCE = ((PARENT, 0), (0, PARENT))
-_WHILE = {*_ONCE, (0, 1), (1, 0)}
 
 
 class ControlFlow:
@@ -47,11 +44,11 @@ class ControlFlow:
     def regions(self, op: Operation, effects: Effects) -> None:
         if not (graph := region_graph(op, effects)):
             self._unknown_regions(op)
-        elif graph == _ONCE and len(op.regions[0].blocks) == 1:
+        elif graph == ONCE and len(op.regions[0].blocks) == 1:
             self._bind(op, self._once(op, effects, self._passed(op, effects)))
         elif (0, 0) in graph and len(op.regions) == 1:
             self._loop(op, effects, graph)
-        elif set(graph) == _WHILE and op.regions[0].blocks[0] in self.build.facts.unrolled:
+        elif set(graph) == set(WHILE) and op.regions[0].blocks[0] in self.build.facts.unrolled:
             self._unroll_while(op, effects)
         else:
             self._graph(op, effects, graph, [])

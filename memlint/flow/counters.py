@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Calculation, Computes
 from memlint.findings import Assumes
 from memlint.flow import arithmetic
 from memlint.flow.steps import Doubt, Kind, Term
-from memlint.graphs.blocks import BlockLoop
+from memlint.graphs.blocks import BlockLoop, passed_to
 from memlint.ir import Operation, Value
 from memlint.ir.affine import Binary, Expression, Input, Operator
 
@@ -53,14 +52,8 @@ def bounded(terms: Terms, trip: Term, counted: Dimension | Entering) -> Term:
 def _bound_and_step(terms: Terms, counter: Value, loop: BlockLoop) -> tuple[Term | None, int | None]:
     """If the loop goes on while the counter is below a bound, and each trip adds one constant to it."""
     header, program = loop.header, terms.program
-    branch, position = header.operations[-1], header.arguments.index(counter)
-    nexts = {
-        passed[position].owner
-        for block in loop.blocks
-        for last in block.operations[-1:]
-        for target, passed in zip(last.successors, spelling.successor_operands(last), strict=False)
-        if target is header and position < len(passed)
-    }
+    branch = header.operations[-1]
+    nexts = {value.owner for _, value in passed_to(counter, header, loop.blocks)}
 
     def other_operand(op: object, computes: Computes, *predicates: str) -> Value | None:
         if not (isinstance(op, Operation) and (how := arithmetic.calculation(program, op))):

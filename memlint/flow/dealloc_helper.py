@@ -13,7 +13,7 @@ from memlint.flow.control import ControlFlow
 from memlint.flow.deallocation import any_alias, may_free
 from memlint.flow.extents import extent
 from memlint.flow.memory.contents import Memory
-from memlint.flow.memory.pointers import FLAG
+from memlint.flow.memory.pointers import FLAG, INDEX
 from memlint.flow.memory.roots import Again, Facts, Owner
 from memlint.flow.steps import Kind, Term, Use
 from memlint.graphs.functions import Function
@@ -22,9 +22,8 @@ from memlint.ir.types import Integer, MemRef, Pointer
 
 MAX_UNROLLED_LENGTH = 16
 _TRIALS = 60
-_ADDRESS = Integer("index", None)
 # Listed addresses, retained ones, conditions; whether to free each listed one, and to own each retained one.
-_ELEMENTS = (_ADDRESS, _ADDRESS, FLAG, FLAG, FLAG)
+_ELEMENTS = (INDEX, INDEX, FLAG, FLAG, FLAG)
 _EXPANDED = [Pointer, Pointer, Integer, Integer, Integer]
 
 # Starts a flow graph of the function that is thrown away.

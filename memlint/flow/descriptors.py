@@ -12,7 +12,7 @@ from memlint.dialects.keys import select
 from memlint.findings import Assumes
 from memlint.flow import arithmetic
 from memlint.flow.builder import Builder
-from memlint.flow.memory.pointers import Shift, split
+from memlint.flow.memory.pointers import split
 from memlint.flow.projection import are_equal
 from memlint.flow.records import object_type
 from memlint.flow.steps import Doubt, Kind, Term, Wording
@@ -36,11 +36,8 @@ class Descriptors:
 
     def with_extents(self, pointer: Term, extents: Sequence[Term]) -> Term:
         """The same pointer, in another descriptor."""
-        is_moved = pointer.kind is Kind.SHIFT
-        args, shift = (
-            (pointer.args, pointer.data) if is_moved else ((pointer, self.build.flow.false), Shift())
-        )
-        term = Term(Kind.SHIFT, self.build.node, args, shift, pointer.value)
+        term = self.terms.pointers.apart(pointer, self.build.node)
+        term.value = pointer.value
         self._extents[term] = extents
         return term
 

@@ -16,7 +16,7 @@ from memlint.flow.builder import Builder
 from memlint.flow.constants import possible_constants
 from memlint.flow.extents import extents
 from memlint.flow.memory.contents import Memory
-from memlint.flow.memory.pointers import FLAG
+from memlint.flow.memory.pointers import FLAG, INDEX
 from memlint.flow.memory.roots import Owner, Root
 from memlint.flow.projection import select
 from memlint.flow.steps import (
@@ -39,8 +39,6 @@ from memlint.flow.variables import Version
 from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, is_flag, is_scalar
-
-_INDEX = Integer("index", None)
 
 _MAX_SUMMARISED_BUFFERS = 8
 
@@ -221,7 +219,7 @@ class Boundary:
                     facets[Port(Facet.EXTENT, *key)] = [exit_.sizes[key] for exit_ in self.exits]
             for port, flags in facets.items():
                 interface.outputs.append(port)
-                interface.result_types.append(_INDEX if port.facet is Facet.EXTENT else FLAG)
+                interface.result_types.append(INDEX if port.facet is Facet.EXTENT else FLAG)
                 for exit_, flag in zip(self.exits, flags, strict=True):
                     exit_.results.append(flag)
 

@@ -143,8 +143,7 @@ class Lifetimes:
         if self.threads and self.threads.waits_for_later(op, effects):
             self.memory.swallow(op, self.terms.of(operand), Doubt(Assumes.CONDITIONS, op, name))
             return
-        is_plain = not effects.only_if and self.is_owned(operand) is self.build.flow.true
-        guards = [] if is_plain else self.guards(action, [operand])
+        guards = self.guards(action, [operand])
         if effects.may_fail and op.results:
             # What cannot be moved stays where it is.
             guards.append(self._outcome(op))

@@ -5,7 +5,7 @@ from functools import cache
 
 from memlint.dialects.effects import PARENT, Control, Effects, Storage, View
 from memlint.dialects.keys import ALL, select
-from memlint.flow.addressing import is_unranked_cast, moved_type
+from memlint.flow.addressing import always_moves_data, is_unranked_cast
 from memlint.flow.interface import may_hold_cells
 from memlint.graphs.functions import Program
 from memlint.graphs.regions import Graph, region_graph
@@ -106,9 +106,7 @@ class Relevance:
     def _moves_cells(self, op: Operation, effects: Effects) -> bool:
         """What it loads, stores or overwrites may be a buffer, a flag or an integer."""
         if effects.loads or effects.stores:
-            return bool(self.program.features.float_variables) or not layout.is_data(
-                moved_type(self.program, op)
-            )
+            return not always_moves_data(self.program, op)
         written = select(op.operands, effects.copies or effects.fills or effects.writes)
         return any(map(may_hold_cells, map(self.program.type_of, written)))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memlint.dialects.effects import Control, Storage
 from memlint.dialects.keys import select
-from memlint.flow.addressing import moved_type, stores_data
+from memlint.flow.addressing import always_moves_data, stores_data
 from memlint.flow.slots import changes_cells
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, layout
@@ -49,9 +49,7 @@ class Repetition:
             return True
         if effects.control is Control.CALL or (effects.is_indirect and changes_cells(program, op, effects)):
             return True
-        if effects.stores and (
-            program.features.float_variables or not layout.is_data(moved_type(program, op))
-        ):
+        if effects.stores and not always_moves_data(program, op):
             return not stores_data(program, op)
         if op.regions:
             return self.changes_state(op)

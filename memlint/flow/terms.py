@@ -13,7 +13,7 @@ from memlint.findings import Assumes
 from memlint.flow import arithmetic, counters, records
 from memlint.flow.extents import extent
 from memlint.flow.memory.aggregates import Aggregates
-from memlint.flow.memory.pointers import MARKER, Pointers, split, stripped
+from memlint.flow.memory.pointers import INDEX, MARKER, Pointers, split, stripped
 from memlint.flow.projection import Projections
 from memlint.flow.steps import WRAPPERS, Allocate, Doubt, Flow, Kind, Node, Term, Uninterpreted, Wording
 from memlint.graphs.functions import Program
@@ -324,7 +324,7 @@ class Terms:
 
     def _arithmetic(self, op: Operation, computes: Computes, home: Node) -> Term | None:
         if computes not in (Computes.SELECT, Computes.DIMENSION, Computes.RANK) and op.operands:
-            is_pointer = not is_scalar(self.type_of(op.operands[0]) or Integer("index", None))
+            is_pointer = not is_scalar(self.type_of(op.operands[0]) or INDEX)
             args = [self.of(operand) for operand in op.operands]
             has_pointer = is_pointer or any(arg.kind is Kind.ADDRESS for arg in args)
             if has_pointer and (term := self._on_addresses(op, computes, args, home)):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memlint.ir import Block, Region
+from memlint.dialects import spelling
+from memlint.ir import Block, Operation, Region, Value
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -29,6 +30,19 @@ class BlockLoop:
 
 def successors(block: Block) -> Sequence[Block]:
     return block.operations[-1].successors if block.operations else ()
+
+
+def passed_to(argument: Value, block: Block, sources: Iterable[Block]) -> list[tuple[Operation, Value]]:
+    """Each branch out of the sources that leads to the block, with what it passes for the argument."""
+    position = block.arguments.index(argument)
+    return [
+        (last, values[position])
+        for source in sources
+        for last in source.operations[-1:]
+        if block in last.successors
+        for target, values in zip(last.successors, spelling.successor_operands(last), strict=False)
+        if target is block and position < len(values)
+    ]
 
 
 class BlockGraph:

@@ -10,6 +10,9 @@ from memlint.ir.types import Type, is_scalar
 
 Graph = tuple[tuple[int, int], ...]
 
+ONCE: Graph = ((PARENT, 0), (0, PARENT))
+WHILE: Graph = (*ONCE, (0, 1), (1, 0))
+
 
 def region_graph(op: Operation, effects: Effects) -> Graph:
     """How control moves among the op's regions; empty if that is not known for all of them."""

@@ -18,7 +18,6 @@ from memlint.syntax.headers import Header, read_file_name
 PRINTING_FLAGS = ("--mlir-print-ir-before-all", "--mlir-print-ir-after-all", "--mlir-print-ir-after-change")
 _ASKS_FOR_DUMPS = re.compile(r"-print-ir-(?:before|after)(?:-all\b|=|$)")
 _NUMBERED_FOLDER = re.compile(r"(\d+)[_.-]")
-_RESULT = re.compile(r"%[\w$.-]+ = ")
 _COMPLAINTS = ("error: ", "LLVM ERROR: ", "Assertion `", "Assertion failed", "UNREACHABLE")
 _LONGEST_COMPLAINT = 400
 _BLOCK = 1 << 20
@@ -61,7 +60,7 @@ class Folder(Log):
         self.files = len(numbered)
         for path in sorted(numbered, key=lambda path: (self._stages(path) + numbered[path].counters, path)):
             for dump in _dumps_in(str(path), numbered[path].header):
-                if not _is_printed(dump):
+                if not dump.is_printed:
                     raise MemlintError(f"{path}: this is not IR as MLIR prints it; pass it through mlir-opt")
                 yield dump
 
@@ -138,13 +137,6 @@ def open_log(inputs: list[str], command: list[str] | None, saved: Path | None) -
 def _is_log(command: list[str]) -> bool:
     name = command[0]
     return len(command) == 1 and (name == STDIN or (Path(name).exists() and not shutil.which(name)))
-
-
-def _is_printed(dump: Dump) -> bool:
-    """Dumps are cut up by their layout. A function on one line would pass for a declaration."""
-    if any(it.is_declaration and _RESULT.search(it.text) for it in dump.symbols.values()):
-        return False
-    return bool(dump.symbols or dump.subject or dump.may_be_whole)
 
 
 def _dumps_in(path: str, implied: Header | None = None) -> Iterator[Dump]:

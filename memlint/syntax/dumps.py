@@ -106,6 +106,13 @@ class Dump(NamedTuple):
     # Buffers are handled outside any function.
     has_loose_ops: bool
 
+    @property
+    def is_printed(self) -> bool:
+        """Dumps are cut up by their layout. A function on one line would pass for a declaration."""
+        if any(it.is_declaration and re.search(r"%[\w$.-]+ = ", it.text) for it in self.symbols.values()):
+            return False
+        return bool(self.symbols or self.subject or self.may_be_whole)
+
 
 def read_dumps(path: str, blocks: Iterable[str], implied: Header | None = None) -> Iterator[Dump]:
     """The blocks hold whole lines. A text without any header is one dump, if a header is implied."""

@@ -10,16 +10,13 @@ from memlint.analysis.accesses.views import View
 from memlint.analysis.accesses.walk import Handler, Unreachable, Walk
 from memlint.dialects import spelling
 from memlint.dialects.arithmetic import Computes
-from memlint.dialects.effects import PARENT, Control, Effects
+from memlint.dialects.effects import Control, Effects
 from memlint.dialects.indexing import Access, Narrows
 from memlint.dialects.keys import ALL, Selector, select
 from memlint.graphs.functions import OWN_CODE, Program
-from memlint.graphs.regions import region_graph
+from memlint.graphs.regions import ONCE, WHILE, region_graph
 from memlint.ir import Operation
 from memlint.ir.types import MemRef
-
-_ONCE = {(PARENT, 0), (0, PARENT)}
-_WHILE = {(PARENT, 0), (0, 1), (0, PARENT), (1, 0)}
 
 
 def plan(program: Program, op: Operation) -> Handler | None:
@@ -73,11 +70,11 @@ def _with_regions(op: Operation, effects: Effects) -> Handler:
 
 def _by_graph(effects: Effects, walk: Walk, op: Operation) -> None:
     graph = set(region_graph(op, effects))
-    if graph == _WHILE and len(op.regions) == 2:
+    if graph == set(WHILE) and len(op.regions) == 2:
         loops.conditional(walk, op)
         return
     walk.escape_all(op.operands)
-    if graph == _ONCE and not effects.lingers:
+    if graph == set(ONCE) and not effects.lingers:
         control.run_once(walk, op)
     else:
         control.run_somehow(walk, op)

@@ -9,7 +9,7 @@ from memlint.flow.projection import Projections
 from memlint.flow.steps import Facet, Kind, Node, Port, Term, Wording
 from memlint.ir.types import Integer
 
-FLAG = Integer("i1", 1)
+FLAG, INDEX = Integer("i1", 1), Integer("index", None)
 # What a global's descriptor has for an allocated pointer.
 MARKER = 0xDEADBEEF
 _MAX_SUM_DEPTH = 4
