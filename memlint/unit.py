@@ -7,14 +7,16 @@ from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 
-from memlint.analysis.accesses.faults import Accesses, AccessFault
-from memlint.analysis.accesses.module import analyse_accesses
-from memlint.analysis.assumptions import assumption, gap_text
-from memlint.analysis.faults import Analysis, Buffer, Fault
-from memlint.analysis.module import analyse
+from memlint.checks.accesses.faults import Accesses, AccessFault
+from memlint.checks.accesses.module import analyse_accesses
+from memlint.checks.ownership.faults import Analysis, Buffer, Fault
+from memlint.core.graph import Doubt
+from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects, Storage
+from memlint.dialects.effects import Control, Effects
 from memlint.dialects.tables import Tables
+from memlint.driver.assumptions import assumption, gap_text
+from memlint.driver.module import analyse
 from memlint.findings import (
     EXHAUSTION_CWES,
     Coverage,
@@ -28,7 +30,6 @@ from memlint.findings import (
     listed,
     short_origin,
 )
-from memlint.flow.steps import Doubt
 from memlint.graphs.functions import Program
 from memlint.ir import Module, Operation, Problem
 from memlint.ir.types import Box, MemRef, Pointer, Struct
@@ -174,7 +175,7 @@ class Unit:
         self, rule: Rule, fault: AccessFault, message: str, label: str, advice: str
     ) -> Finding:
         """A warning if only some sizes cause it."""
-        from memlint.analysis.accesses.story import circumstances, steps
+        from memlint.checks.accesses.story import circumstances, steps
 
         trace = [self.label(op, text) for op, text in (*steps(fault), (fault.op, label))]
         finding = self.finding_at(rule, fault.op, message, trace, advice)

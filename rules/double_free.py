@@ -31,7 +31,7 @@ func.func @f() {
 
 from collections.abc import Iterator
 
-from memlint.analysis.faults import FaultKind
+from memlint.checks.ownership.faults import FaultKind
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

@@ -26,7 +26,7 @@ func.func private @f(%in: memref<8xf32>) {
 
 from collections.abc import Iterator
 
-from memlint.analysis.faults import FaultKind
+from memlint.checks.ownership.faults import FaultKind
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

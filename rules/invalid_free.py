@@ -26,8 +26,8 @@ func.func @f() {
 
 from collections.abc import Iterator
 
-from memlint.analysis.faults import FaultKind
-from memlint.dialects.effects import Storage
+from memlint.checks.ownership.faults import FaultKind
+from memlint.core.steps import Storage
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

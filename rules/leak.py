@@ -38,8 +38,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memlint.analysis.faults import Fault, FaultKind
-from memlint.analysis.weight import Scales
+from memlint.checks.ownership.faults import Fault, FaultKind
+from memlint.driver.weight import Scales
 from memlint.findings import Cost, Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

@@ -27,7 +27,7 @@ func.func @f() {
 
 from collections.abc import Iterator
 
-from memlint.analysis.faults import FaultKind
+from memlint.checks.ownership.faults import FaultKind
 from memlint.findings import Finding, Level, listed
 from memlint.rule import Rule
 from memlint.unit import Unit

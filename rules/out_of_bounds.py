@@ -36,7 +36,7 @@ func.func @clear(%a: memref<40xf32>, %zero: f32) {
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memlint.analysis.accesses.faults import AccessFault, AccessKind, Act
+from memlint.checks.accesses.faults import AccessFault, AccessKind, Act
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

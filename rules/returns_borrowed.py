@@ -25,8 +25,8 @@ func.func @f(%in: memref<8xf32>) -> memref<8xf32> {
 
 from collections.abc import Iterator
 
-from memlint.analysis.faults import FaultKind
-from memlint.dialects.effects import Storage
+from memlint.checks.ownership.faults import FaultKind
+from memlint.core.steps import Storage
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

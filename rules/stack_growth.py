@@ -29,7 +29,7 @@ func.func @f(%n: index) {
 
 from collections.abc import Iterator
 
-from memlint.analysis.faults import FaultKind
+from memlint.checks.ownership.faults import FaultKind
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

@@ -37,7 +37,7 @@ func.func @dot(%a: memref<8xf32>, %b: memref<8xf32>) -> f32 {
 
 from collections.abc import Iterator
 
-from memlint.analysis.accesses.faults import AccessKind, Act
+from memlint.checks.accesses.faults import AccessKind, Act
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

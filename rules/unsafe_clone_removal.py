@@ -50,7 +50,7 @@ func.func @f(%x: f32, %out: memref<8xf32>) {
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from memlint.analysis.faults import Fault, FaultKind
+from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.findings import Finding, Label, Level
 from memlint.rule import Rule
 from memlint.unit import Unit

@@ -32,8 +32,8 @@ func.func @f(%x: f32, %out: memref<8xf32>) {
 
 from collections.abc import Iterator
 
-from memlint.analysis.faults import FaultKind
-from memlint.dialects.arithmetic import Computes
+from memlint.checks.ownership.faults import FaultKind
+from memlint.core.arithmetic import Computes
 from memlint.dialects.effects import Control
 from memlint.findings import Finding, Level
 from memlint.ir import Operation

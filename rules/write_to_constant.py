@@ -31,7 +31,7 @@ func.func @f(%x: f32) {
 
 from collections.abc import Iterator
 
-from memlint.analysis.accesses.faults import AccessKind
+from memlint.checks.accesses.faults import AccessKind
 from memlint.dialects import spelling
 from memlint.findings import Finding, Level
 from memlint.rule import Rule

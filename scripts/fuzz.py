@@ -19,8 +19,8 @@ from lsprotocol.types import Position
 from pygls.workspace import PositionCodec
 
 with atheris.instrument_imports(include=["memlint"]):
-    import memlint.analysis.diagnosis
-    import memlint.analysis.summarize
+    import memlint.checks.ownership.diagnosis
+    import memlint.checks.ownership.summarize
     import memlint.fixes.suggestions
     import memlint.fixes.verification  # noqa: F401
     from memlint.checking.catalog import built_in_rules

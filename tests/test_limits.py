@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from checking import check
 
-from memlint.analysis.ownership import Run
+from memlint.checks.ownership.run import Run
 
 M = "memref<f32>"
 ALLOC = f"memref.alloc() : {M}"
@@ -86,7 +86,7 @@ def test_a_value_that_may_be_any_of_too_many_buffers_in_turn_is_refused(monkeypa
         steps = (step.format(coin=coin(f"%p{i}"), i=i, last=i - 1, M=M, ALLOC=ALLOC) for i in range(1, times))
         return function(f"%m0 = {ALLOC}", *steps, f"memref.dealloc %m{times - 1} : {M}")
 
-    monkeypatch.setattr("memlint.analysis.aliases.MAX_PAIRS", 3_000)
+    monkeypatch.setattr("memlint.checks.ownership.aliases.MAX_PAIRS", 3_000)
     assert verdicts(replaced(80)) == []
     refusal, leak = check(replaced(120) + LEAKING)
     assert (refusal.rule, leak.rule) == ("incomplete-analysis", "leak")
@@ -133,8 +133,8 @@ def test_coarse_integers_hide_no_fault_and_invent_no_error(monkeypatch, case):
         start(run, function, flow, *rest)
 
     monkeypatch.setattr(Run, "__init__", noting)
-    monkeypatch.setattr("memlint.analysis.ownership._MOST_NODES", 1)
-    monkeypatch.setattr("memlint.analysis.ownership._MORE_FOR_A_SITE", 0)
+    monkeypatch.setattr("memlint.checks.ownership.run._MOST_NODES", 1)
+    monkeypatch.setattr("memlint.checks.ownership.run._MORE_FOR_A_SITE", 0)
     coarse = found()
     assert any(coarse_runs)
     assert exact.keys() <= coarse.keys()
@@ -188,7 +188,7 @@ def test_a_function_that_stalls_is_left_behind_and_the_others_are_checked(monkey
             pass
         return run(self)
 
-    monkeypatch.setattr("memlint.analysis.module.MAX_SECONDS", 0.5)
+    monkeypatch.setattr("memlint.driver.module.MAX_SECONDS", 0.5)
     monkeypatch.setattr(Run, "run", spin)
     try:
         assert verdicts(function(f"%a = {ALLOC}") + LEAKING) == [
@@ -200,7 +200,7 @@ def test_a_function_that_stalls_is_left_behind_and_the_others_are_checked(monkey
 
 
 def test_too_many_unknown_conditions_are_named_as_the_cause(monkeypatch):
-    monkeypatch.setattr("memlint.analysis.logic.MANAGER_SIZES", (64,))
+    monkeypatch.setattr("memlint.checks.ownership.logic.MANAGER_SIZES", (64,))
     guarded = (f"{coin(f'%c{i}')}\nscf.if %c{i} {{ memref.dealloc %a : {M} }}" for i in range(100))
     [finding] = check(function(f"%a = {ALLOC}", *guarded))
     assert finding.message == "@f was not checked: it depends on more than 64 unknown conditions"

@@ -7,8 +7,9 @@ from checking import check, outcome_of
 
 import memlint.dialects
 from memlint.cli.main import main
-from memlint.dialects.arithmetic import Computes
-from memlint.dialects.effects import Control, Passes, Stack, Storage, Team, View
+from memlint.core.arithmetic import Computes
+from memlint.core.steps import Storage
+from memlint.dialects.effects import Control, Passes, Stack, Team, View
 from memlint.dialects.schema import CONDITIONS, SECTIONS, parse_table, read_table
 from memlint.errors import MemlintError
 

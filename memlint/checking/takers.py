@@ -14,7 +14,7 @@ from memlint.dialects.keys import read_selector
 from memlint.dialects.schema import Table
 from memlint.dialects.tables import Tables
 from memlint.findings import Assumption, Outcome
-from memlint.graphs.functions import Function
+from memlint.ir.functions import Function
 from memlint.ir.types import is_scalar
 from memlint.unit import Unit
 

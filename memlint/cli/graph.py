@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from graphviz import Digraph
 
     from memlint.checking.checker import Checker
-    from memlint.graphs.functions import Function
+    from memlint.ir.functions import Function
     from memlint.unit import Unit
 
 PICTURES = ("svg", "png", "pdf")

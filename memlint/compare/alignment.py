@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 
-from memlint.analysis.faults import FaultKind
+from memlint.checks.ownership.faults import FaultKind
 from memlint.compare.changes import common
 from memlint.compare.matching import paired
 from memlint.compare.snapshots import shape
 from memlint.findings import Finding
-from memlint.graphs.functions import Function, Program
+from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value
+from memlint.ir.functions import Function
 from memlint.ir.types import is_scalar
 from memlint.predict.attribution import Attribution
 from memlint.predict.inventory import inventories, operations

@@ -10,8 +10,9 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.dialects.tables import current_name
 from memlint.findings import Finding, Outcome
-from memlint.graphs.functions import Function, Program
+from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value
+from memlint.ir.functions import Function
 from memlint.ir.types import Named, Pointer, Struct, is_scalar
 from memlint.predict.inventory import operations
 from memlint.syntax.locations import origin

@@ -3,23 +3,14 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from memlint.dialects.arithmetic import Computes
+from memlint.core.arithmetic import Computes
+from memlint.core.steps import Storage
 from memlint.dialects.forms import Form
 from memlint.dialects.indexing import Indexing
 from memlint.dialects.keys import ALL, Selector
 
 # The op itself, as an end of an edge in its region graph.
 PARENT = -1
-
-
-class Storage(StrEnum):
-    HEAP = "heap"
-    STACK = "stack"
-    GLOBAL = "global"
-    # Someone else's, or released by the runtime: it may be freed, and need not be.
-    BORROWED = "borrowed"
-    # It lives while anything refers to it, and a free leaves it alone.
-    LASTING = "lasting"
 
 
 class View(StrEnum):

@@ -8,18 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memlint.dialects import arithmetic, forms, indexing
-from memlint.dialects.effects import (
-    DERIVED,
-    PARENT,
-    Control,
-    Effects,
-    Passes,
-    Stack,
-    Storage,
-    Team,
-    View,
-)
+from memlint.core.arithmetic import Computes
+from memlint.core.steps import Storage
+from memlint.dialects import forms, indexing
+from memlint.dialects.effects import DERIVED, PARENT, Control, Effects, Passes, Stack, Team, View
 from memlint.dialects.keys import (
     Readers,
     Selector,
@@ -120,7 +112,7 @@ _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge")
 _POSITIONS = _keys_of_type(Selector, read_values)
 _EFFECT_KEYS: Readers = {
     **_POSITIONS,
-    **arithmetic.KEYS,
+    "computes": read_choice(Computes),
     **forms.KEYS,
     **indexing.KEYS,
     **_keys_of_type(bool, read_flag),

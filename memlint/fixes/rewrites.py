@@ -8,9 +8,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from memlint.analysis.faults import Fault
-from memlint.graphs.functions import Function
+from memlint.checks.ownership.faults import Fault
 from memlint.ir import Block, Operation, Value
+from memlint.ir.functions import Function
 
 # What receives values: a block as its arguments, or an op as its results.
 Target = Block | Operation

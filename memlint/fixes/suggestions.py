@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from memlint.analysis.faults import FaultKind
+from memlint.checks.ownership.faults import FaultKind
 from memlint.findings import Edit, Fix
 from memlint.fixes.editing.editor import Editor
 from memlint.fixes.editing.previews import preview

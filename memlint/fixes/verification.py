@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from memlint.analysis.faults import Fault, FaultKind
+from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.fixes.editing.editor import Editor
 from memlint.fixes.editing.text import Change
 from memlint.fixes.planning.clones import remove_clones

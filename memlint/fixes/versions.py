@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from memlint.analysis.faults import Fault, FaultKind
+from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.findings import Finding, Level, Outcome
 from memlint.fixes.editing.text import Change, Revision
 from memlint.fixes.rewrites import Defect, defect_of

@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from memlint.core.arithmetic import Computes
+from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.arithmetic import Computes
-from memlint.dialects.effects import Storage, View
+from memlint.dialects.effects import View
 from memlint.ir import Operation, Value
 from memlint.ir.layout import is_descriptor
 from memlint.ir.types import MemRef

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
+from memlint.core.arithmetic import Computes
+from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.arithmetic import Computes
-from memlint.dialects.effects import Control, Effects, Storage
+from memlint.dialects.effects import Control, Effects
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import is_told_by_text, type_of
 from memlint.dialects.variants import fitted
@@ -15,6 +16,7 @@ from memlint.graphs.blocks import BlockGraph
 from memlint.graphs.calls import CallGraph
 from memlint.graphs.features import Features
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
+from memlint.ir.functions import Function
 from memlint.ir.layout import is_memref
 from memlint.ir.statement import Statement
 from memlint.ir.types import FunctionType, MemRef, Type
@@ -26,38 +28,19 @@ OWN_CODE = (Control.FUNCTION, Control.MODULE, Control.GLOBAL)
 C_INTERFACE = "_mlir_ciface_"
 
 
-class Function:
-    """A function with a body or, with no `op`, the ops that stand directly in a module."""
+def _function(body: Region, op: Operation | None, module: Module) -> Function:
+    if not op:
+        return Function(body, None, "", True, body.end < 0, lambda: FunctionType("", (), ()))
+    is_damaged = body.end < 0 or any(op.start <= problem.start < op.end for problem in module.invalid)
+    name, is_public = "@" + spelling.symbol(op), not spelling.is_private(op)
+    return Function(body, op, name, is_public, is_damaged, partial(spelling.function_type, op))
 
-    def __init__(self, body: Region, op: Operation | None, module: Module) -> None:
-        self.body = body
-        self.op = op
-        self.name = "@" + spelling.symbol(op) if op else ""
-        # Part of it is missing or invalid, so that nothing can be said of what it fails to do.
-        self.is_damaged = body.end < 0 or bool(
-            module.invalid and op and any(op.start <= problem.start < op.end for problem in module.invalid)
-        )
-        self.is_recursive = False
 
-    def __repr__(self) -> str:
-        return self.name
-
-    @property
-    def is_public(self) -> bool:
-        return not (self.op and spelling.is_private(self.op))
-
-    @property
-    def type(self) -> FunctionType:
-        return spelling.function_type(self.op) if self.op else FunctionType("", (), ())
-
-    @property
-    def offers_memref(self) -> bool:
-        """To code that is not seen."""
-        return bool(self.op and any(map(is_memref, spelling.result_types(self.op))) and self.is_public)
-
-    @property
-    def starts_process(self) -> bool:
-        return self.name == "@main" and not self.is_recursive
+def offers_memref(function: Function) -> bool:
+    """To code that is not seen."""
+    return bool(
+        function.op and function.is_public and any(map(is_memref, spelling.result_types(function.op)))
+    )
 
 
 def _only_computes(effects: Effects) -> bool:
@@ -91,7 +74,7 @@ class Program:
         # Whether each function that was tried computes the verdicts of `bufferization.dealloc`.
         self.dealloc_helpers: dict[Function, bool] = {}
         self._blocks: dict[Region, BlockGraph] = {}
-        self.functions = [Function(module.body, None, module)]
+        self.functions = [_function(module.body, None, module)]
         declared = dict.fromkeys(module.functions)
         self._globals: dict[tuple[Region, str], Operation] = {}
         for op in self._outside_functions(module.body):
@@ -100,12 +83,12 @@ class Program:
             elif self.effects(op).control is Control.GLOBAL:
                 self._globals[op.block.region, spelling.symbol(op)] = op
             elif self.effects(op).control is Control.MODULE and op.regions:
-                self.functions.append(Function(op.regions[0], None, module))
+                self.functions.append(_function(op.regions[0], None, module))
         bodies = [op for op in declared if op.regions and not op.regions[0].is_empty]
         # Lowering gives a declaration a body that only passes the call on to its C interface.
         external = set(map(spelling.symbol, declared.keys() - bodies))
         defined = [op for op in bodies if C_INTERFACE + spelling.symbol(op) not in external]
-        self.functions += [Function(op.regions[0], op, module) for op in defined]
+        self.functions += [_function(op.regions[0], op, module) for op in defined]
         # These stay whole when `functions` is narrowed to those worth analysing again.
         self.all_functions = self.functions
         self._ops: dict[Function, dict[Statement, list[Operation]]] = {}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from memlint.analysis.faults import Fault
+from memlint.checks.ownership.faults import Fault
 from memlint.ir import Operation, Value
 from memlint.unit import Unit
 

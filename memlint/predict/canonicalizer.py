@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memlint.analysis.faults import Fault, FaultKind
+from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.dialects.effects import View
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Type, is_same

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
+from memlint.core.graph import Doubt
+from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects, Storage
+from memlint.dialects.effects import Control, Effects
 from memlint.dialects.keys import select
 from memlint.findings import Assumes
-from memlint.flow.steps import Doubt
-from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value
+from memlint.ir.functions import Function
 from memlint.ir.types import MemRef, Pointer, is_scalar
 from memlint.predict.inventory import any_between, operations
 from memlint.predict.partition import Partition

@@ -8,8 +8,9 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control, View
 from memlint.dialects.keys import select
 from memlint.dialects.tables import current_name
-from memlint.graphs.functions import Function, Program
+from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value
+from memlint.ir.functions import Function
 from memlint.ir.types import Type
 from memlint.unit import Unit
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from memlint.analysis.faults import Fault
+from memlint.checks.ownership.faults import Fault
 from memlint.dialects import spelling
 from memlint.dialects.keys import select
 from memlint.dialects.tables import current_name
-from memlint.graphs.functions import Function, Program
+from memlint.graphs.functions import Program
 from memlint.ir import Operation
+from memlint.ir.functions import Function
 from memlint.ir.types import MemRef
 from memlint.predict.inventory import operations
 

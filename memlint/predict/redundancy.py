@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memlint.flow.steps import Doubt
-from memlint.graphs.functions import Function
+from memlint.core.graph import Doubt
 from memlint.ir import Operation, Region, Value
+from memlint.ir.functions import Function
 from memlint.predict.casts import can_stand_in
 from memlint.predict.interference import Interference
 from memlint.predict.inventory import Inventory, cast_types, inventories, viewed

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from memlint.analysis.faults import Fault, FaultKind
-from memlint.analysis.module import analyse
+from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.dialects.effects import Effects, View
+from memlint.driver.module import analyse
 from memlint.graphs.functions import Program
 from memlint.ir import Operation
 from memlint.predict.attribution import Attribution

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from graphviz import Digraph
 
+from memlint.core import steps
+from memlint.core.graph import Node
 from memlint.findings import Finding, Place
-from memlint.flow import steps
-from memlint.flow.groups import build_flows
-from memlint.flow.steps import Node
-from memlint.graphs.functions import Function
 from memlint.ir import Operation
+from memlint.ir.functions import Function
+from memlint.lower.groups import build_flows
 from memlint.report.route import condition_words, edges_taken
 from memlint.report.wording import inert, one_line, printable
 from memlint.unit import Unit

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import networkx as nx
 
-from memlint.flow.steps import Edge, Flow, Kind, Node, Says, Term, Wording
+from memlint.core.flow import Flow
+from memlint.core.graph import Edge, Kind, Node, Says, Term, Wording
 
 # The truth of each condition that a fault depends on. A flag without a wording goes by its name.
 Decisions = Mapping[Wording | str, bool]

@@ -6,7 +6,7 @@ import pytest
 from checking import checker
 from nests import Writer, runs
 
-from memlint.analysis.accesses.faults import AccessKind
+from memlint.checks.accesses.faults import AccessKind
 from memlint.syntax.source import Source
 
 SEEDS = range(int(os.environ.get("SEEDS", 20)))

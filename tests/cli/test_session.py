@@ -10,8 +10,8 @@ from typing import NamedTuple
 import pytest
 
 import memlint as api
-from memlint.analysis.guard import Stalled, guarded, stop_if_left_behind
-from memlint.analysis.ownership import Run
+from memlint.checks.ownership.guard import Stalled, guarded, stop_if_left_behind
+from memlint.checks.ownership.run import Run
 from memlint.findings import Level
 from memlint.run import records
 

@@ -4,14 +4,15 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memlint.analysis.assumptions import gap_text
-from memlint.analysis.faults import Buffer
+from memlint.checks.ownership.faults import Buffer
+from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Storage
+from memlint.dialects.effects import Control
 from memlint.dialects.keys import select
+from memlint.driver.assumptions import gap_text
 from memlint.findings import Place, listed
-from memlint.graphs.functions import Function
 from memlint.ir import Block, Operation, Region, Value
+from memlint.ir.functions import Function
 from memlint.ir.types import MemRef, is_scalar
 from memlint.predict.inventory import operations, viewed
 from memlint.syntax.source import EXCERPT_REACH

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
+from memlint.core.arithmetic import Computes
 from memlint.dialects import spelling
-from memlint.dialects.arithmetic import Computes
 from memlint.dialects.tables import current_name
 from memlint.fixes.conventions import JUMPS, YIELDS, Conventions
 from memlint.fixes.editing import operations

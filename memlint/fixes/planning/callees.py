@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
-from memlint.analysis.aliases import OUTSIDE
-from memlint.analysis.summary import Asks
+from memlint.checks.ownership.aliases import OUTSIDE
+from memlint.checks.ownership.summary import Asks
+from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Storage
 from memlint.fixes.planning.control_flow import results_of
 from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.planning.ownership import Ownership, Question, Sites
 from memlint.fixes.planning.sampling import Sampler
 from memlint.fixes.planning.webs import Web, Webs
 from memlint.fixes.rewrites import Flag, Phi, Point, Received
-from memlint.graphs.functions import Function
 from memlint.ir import Operation, Value, walk
+from memlint.ir.functions import Function
 
 # A function, and the position of one of its arguments or, with None, its results.
 _Subject = tuple[Function, int | None]

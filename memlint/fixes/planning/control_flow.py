@@ -11,9 +11,10 @@ from memlint.dialects.tables import current_name
 from memlint.fixes.conventions import JUMPS, YIELDS, Conventions
 from memlint.fixes.rewrites import Point, Target, values_of
 from memlint.graphs.blocks import successors
-from memlint.graphs.functions import Function, Program
+from memlint.graphs.functions import Program
 from memlint.graphs.regions import passed_values, region_graph
 from memlint.ir import Block, Operation, Region, Value
+from memlint.ir.functions import Function
 
 # Ops that run just one of their regions, once.
 CHOOSERS = (Control.IF, Control.AFFINE_IF, Control.SWITCH)

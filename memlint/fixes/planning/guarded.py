@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from memlint.analysis.aliases import Site
-from memlint.dialects.effects import Storage
+from memlint.checks.ownership.aliases import Site
+from memlint.core.steps import Storage
 from memlint.fixes.planning.callees import Callees
 from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.planning.ownership import Ownership, Question, Sites
 from memlint.fixes.planning.plans import Plan, deallocator_of
 from memlint.fixes.planning.sampling import Sampler
 from memlint.fixes.rewrites import InsertFree
-from memlint.graphs.functions import Function
 from memlint.ir import Operation
+from memlint.ir.functions import Function
 from memlint.ir.types import Pointer
 
 # Lending makes every holder last as long as all later ones, which costs the square of their number.

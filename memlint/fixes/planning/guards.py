@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from memlint.analysis.logic import Bit
+from memlint.checks.ownership.logic import Bit
 from memlint.fixes.rewrites import Computed, Flag, Operator, Point
 from memlint.ir import Value
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 
-from memlint.analysis.faults import Fault
+from memlint.checks.ownership.faults import Fault
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.fixes.planning.control_flow import ControlFlow

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple, Protocol
 
-from memlint.analysis.logic import Bit
-from memlint.analysis.ownership import Run
-from memlint.analysis.samples import Sample
-from memlint.dialects.arithmetic import Computes
-from memlint.dialects.effects import Storage
+from memlint.checks.ownership.logic import Bit
+from memlint.checks.ownership.run import Run
+from memlint.checks.ownership.samples import Sample
+from memlint.core.arithmetic import Computes
+from memlint.core.steps import Storage
 from memlint.fixes.conventions import YIELDS
 from memlint.fixes.planning.control_flow import ControlFlow, Edge, NoFixError, check_can_split
 from memlint.fixes.planning.guards import Builder, Candidate

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from memlint.analysis.faults import Fault
+from memlint.checks.ownership.faults import Fault
 from memlint.dialects import spelling
 from memlint.findings import listed
 from memlint.fixes.planning.control_flow import NoFixError, check_can_split

@@ -4,16 +4,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from memlint.analysis.module import inspect
-from memlint.analysis.ownership import Run
+from memlint.checks.ownership.run import Run
+from memlint.core.arithmetic import Computes
 from memlint.dialects import spelling
-from memlint.dialects.arithmetic import Computes
 from memlint.dialects.effects import Control
+from memlint.driver.module import inspect
 from memlint.fixes.planning.control_flow import CHOOSERS, ControlFlow
 from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.rewrites import Point
-from memlint.graphs.functions import Function, Probe, Program
+from memlint.graphs.functions import Probe, Program
 from memlint.ir import Operation, Value
+from memlint.ir.functions import Function
 from memlint.ir.types import MemRef, is_flag
 
 # Of the flags that a web's ops use, only so many of those used nearest to a point are tried there.

@@ -12,8 +12,9 @@ from functools import cached_property
 from itertools import chain, cycle
 from typing import NamedTuple
 
-from memlint.dialects.arithmetic import Computes
-from memlint.dialects.effects import Control, Effects, Storage, View
+from memlint.core.arithmetic import Computes
+from memlint.core.steps import Storage
+from memlint.dialects.effects import Control, Effects, View
 from memlint.dialects.keys import select
 from memlint.fixes.planning.control_flow import ControlFlow, results_of
 from memlint.graphs.regions import region_graph

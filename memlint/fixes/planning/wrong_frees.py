@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from memlint.analysis.faults import Fault, FaultKind
+from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.dialects.tables import current_name

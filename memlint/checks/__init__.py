@@ -1,0 +1,1 @@
+"""Each check reads the core, and gives faults and proofs."""

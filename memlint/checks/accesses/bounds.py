@@ -1,0 +1,226 @@
+"""Decides whether an index lies within a size, or two sizes agree: by intervals, loop bounds, or isl."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from math import inf
+
+from memlint.checks.accesses.faults import AccessKind, Act, Witness
+from memlint.checks.accesses.points import Point, Points, value_at
+from memlint.checks.accesses.record import Site, Verdict
+from memlint.checks.accesses.scopes import MAX_HEIGHT, Counter, unknowns_of
+from memlint.checks.accesses.verdicts import judge, natural
+from memlint.checks.accesses.views import Indices, locate
+from memlint.checks.accesses.walk import Walk
+from memlint.solve.expressions import (
+    Compound,
+    FloatTest,
+    Index,
+    Kind,
+    Origin,
+    Symbol,
+    all_of,
+    any_of,
+    at_least,
+    below,
+    equal,
+    high,
+    inside,
+    linear,
+    low,
+    negation,
+    operands_of,
+    symbols_of,
+)
+from memlint.solve.isl import GaveUp
+
+_AGREEMENTS = (Act.NEEDS_SIZE, Act.NEEDS_RANK, Act.NEEDS_STRIDE, Act.NEEDS_OFFSET)
+_MAX_SUBSTITUTIONS = 40
+# An index that can be this far out is driven by an unknown that has nothing to do with the size.
+_FAR = 2**40
+
+# Gives the condition under which it is a fault to break a demand.
+Matters = Callable[[], Index]
+
+
+def are_plainly_inside(indices: Indices, sizes: Indices) -> bool:
+    for index, size in zip(indices, sizes, strict=True):
+        if not isinstance(size, int):
+            return False
+        if not (0 <= index < size if isinstance(index, int) else index.low >= 0 and index.high < size):
+            return False
+    return True
+
+
+def require_inside(
+    walk: Walk, site: Site, indices: Indices, sizes: Indices, matters: Matters | None = None
+) -> Verdict:
+    if are_plainly_inside(indices, sizes):
+        return Verdict.PROVED
+    return max(
+        require(walk, site, index, size, dimension if len(sizes) > 1 else None, matters)
+        for dimension, (index, size) in enumerate(zip(indices, sizes, strict=True))
+    )
+
+
+def require(
+    walk: Walk,
+    site: Site,
+    index: Index,
+    size: Index,
+    dimension: int | None = None,
+    matters: Matters | None = None,
+) -> Verdict:
+    """That the index lies within the size or, for an agreement, is the same."""
+    wanted = equal(index, size) if site.act in _AGREEMENTS else inside(index, size)
+    if wanted == 1:
+        return Verdict.PROVED
+    if walk.record.has_error(site.op, AccessKind.OUT_OF_BOUNDS):
+        return Verdict.FAULTY
+    if walk.scope.height > MAX_HEIGHT:
+        return Verdict.TOO_COMPLEX
+    guards = {it for scope in walk.scope.outwards() for it in operands_of(Kind.ALL, scope.guard)}
+    budget = iter(range(_MAX_SUBSTITUTIONS))
+    wanted = all_of(*(it for it in operands_of(Kind.ALL, wanted) if not _follows(it, guards, budget)))
+    if wanted == 1:
+        return Verdict.PROVED
+    demand = _Demand(walk, site, index, size, dimension, wanted, matters)
+    verdict = demand.decide(walk, unknowns_of(*guards))
+    walk.integers.is_approximate |= verdict is Verdict.TOO_COMPLEX
+    is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing)
+    if verdict is Verdict.UNDECIDED and is_affine:
+        walk.exactly_judged.add(site.op)
+    return verdict
+
+
+def _follows(condition: Index, guards: set[Index], budget: Iterator[int]) -> bool:
+    """It holds at the bounds of each counter, from the innermost."""
+    if not isinstance(condition, Compound) or condition in guards:
+        return condition != 0
+    if condition.kind is not Kind.TEST:
+        each = (_follows(operand, guards, budget) for operand in condition.operands)
+        return all(each) if condition.kind is Kind.ALL else any(each)
+    [margin] = condition.operands
+    factors = linear(margin)[0]
+    counters = [part for part in factors if isinstance(part, Counter)]
+    if not counters or next(budget, None) is None:
+        return False
+    counter = max(counters, key=lambda it: it.serial)
+    greatest = counter.last if counter.is_constant else counter.upper - 1
+    worst = counter.lower if factors[counter] > 0 else greatest
+    return _follows(at_least(margin + (worst - counter) * factors[counter], 0), guards, budget)
+
+
+class _Demand:
+    """What is still wanted of an index and a size, once intervals and loop bounds have had their say."""
+
+    def __init__(
+        self,
+        walk: Walk,
+        site: Site,
+        index: Index,
+        size: Index,
+        dimension: int | None,
+        wanted: Index,
+        matters: Matters | None,
+    ) -> None:
+        self.record = walk.record
+        self.scope = walk.scope
+        self.site = site
+        self.index = index
+        self.size = size
+        self.dimension = dimension
+        self.wanted = wanted
+        self.matters = matters
+        self.driving = unknowns_of(index)
+        self.sizing = unknowns_of(size)
+        # The code is plainly meant for every value of those unknowns.
+        self.is_general = bool(self.driving) and walk.shapes.are_one(self.driving | self.sizing, site.view)
+
+    def decide(self, walk: Walk, guarded: set[Symbol]) -> Verdict:
+        """What is a mere precondition of the function stays undecided, and is not worth a question."""
+        driving, sizing = self.driving, self.sizing
+        if self.wanted == 0 or self.is_general or driving & sizing:
+            return self._solve()
+        reach = self.index - self.size if self.site.act in _AGREEMENTS else self.index
+        if inf in (-low(reach), high(reach)) and guarded.isdisjoint(driving | sizing):
+            return Verdict.UNDECIDED
+        is_free = sizing and low(self.index) >= 0 and sizing.isdisjoint(symbols_of(self.scope.condition))
+        verdict = Verdict.UNDECIDED if is_free else self._solve()
+        if verdict is Verdict.UNDECIDED and sizing and not driving:
+            walk.postponed.append(self._solve_if_looped_over)
+        return verdict
+
+    def _solve_if_looped_over(self, looped_over: set[Symbol]) -> None:
+        """A fixed index may demand a least size, unless a loop up to that size shows that any will do."""
+        if all(symbol.origin is Origin.NUMBER for symbol in self.sizing) and self.sizing <= looped_over:
+            self.is_general = True
+            self._solve()
+
+    def _solve(self) -> Verdict:
+        try:
+            self.record.solver.admit(*self.driving, *self.sizing)
+            reached = self._reached()
+            broken = Points(self.record.solver, all_of(reached, negation(self.wanted)))
+            if broken.is_empty():
+                return Verdict.PROVED
+            matters = self.matters() if self.matters else 1
+            faulty = broken.where(matters)
+            found = judge(faulty, reached, self.scope, partial(self._is_near, faulty, matters))
+        except GaveUp:
+            return Verdict.TOO_COMPLEX
+        if found:
+            self._report(*found)
+        return Verdict.FAULTY if found else Verdict.UNDECIDED
+
+    def _reached(self) -> Index:
+        # A test of loaded floats can go either way, and says nothing about an index.
+        indexing = symbols_of(self.wanted)
+        guards = [
+            guard
+            for guard in operands_of(Kind.ALL, self.scope.condition)
+            if guard == 0 or any(not isinstance(it, FloatTest) or it in indexing for it in symbols_of(guard))
+        ]
+        # No buffer has a negative size.
+        buffer, *others = self.site.view.buffers
+        return all_of(*guards, *(at_least(size, 0) for size in (buffer.sizes or ()) if not others))
+
+    def _is_near(self, faulty: Points, matters: Index, point: Point) -> bool:
+        """Index and size come from the same unknowns: with those fixed, they are never far apart."""
+        driving, sizing, index, size = self.driving, self.sizing, self.index, self.size
+        if self.is_general:
+            return True
+        if any(symbol.origin is Origin.SIZE for symbol in sizing - driving):
+            return False
+        if self.site.act not in _AGREEMENTS and driving <= sizing:
+            own = unknowns_of(*(it for buffer in self.site.view.buffers for it in buffer.sizes or ()))
+            return bool(driving) or (not sizing and unknowns_of(matters) <= own)
+        fixed = (equal(symbol, point[symbol]) for symbol in faulty.symbols if symbol in driving & sizing)
+        is_far = any_of(at_least(index, size + _FAR), below(index, -_FAR), at_least(size, index + _FAR))
+        return faulty.where(all_of(is_far, natural(faulty.symbols), *fixed)).is_empty()
+
+    def _report(self, point: Point, witness: Witness) -> None:
+        places = locate(self.site.view, None)
+        buffer = next((it.buffer for it in places if value_at(it.condition, point)), places[0].buffer)
+        fault = self.site.fault(AccessKind.OUT_OF_BOUNDS, witness, buffer)._replace(
+            element=(value_at(self.index, point),),
+            limit=value_at(self.size, point),
+            dimension=self.dimension,
+            is_dead=self.record.is_dead(self.site.op),
+        )
+        self.record.report(fault)
+
+
+def forbid_constant(walk: Walk, site: Site) -> None:
+    """For an op that writes to its operand."""
+    if not site.view.may_be_constant or walk.scope.height > MAX_HEIGHT:
+        return
+    reached = walk.scope.condition
+    for condition, buffer, _ in locate(site.view, None):
+        with suppress(GaveUp):
+            points = Points(walk.record.solver, all_of(reached, condition))
+            if buffer.constant and (found := judge(points, reached, walk.scope, lambda _: True)):
+                fault = site.fault(AccessKind.WRITE_TO_CONSTANT, found[1], buffer)
+                walk.record.report(fault._replace(sources=(buffer.constant,)))

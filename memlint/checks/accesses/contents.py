@@ -1,0 +1,209 @@
+"""What has been written to a buffer so far, as far as whole buffers and constant boxes tell.
+
+That settles nearly every read as it is met. `unwritten` looks into the others once all writes are known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from math import inf
+from typing import NamedTuple
+
+from memlint.checks.accesses.boxes import Box, Boxes
+from memlint.checks.accesses.record import Site
+from memlint.checks.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Counter, Scope
+from memlint.checks.accesses.views import Buffer, Indices, Place, View, locate
+from memlint.ir import Block, Value
+from memlint.solve.expressions import Index, Origin, high, linear, low
+
+_MAX_GAPS = 8
+_MAX_RECENT_WRITES = 8
+# Keeps the time linear where each box cuts across all the others.
+_FIRST_WORK, _WORK_PER_WRITE = 20_000, 16
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    # Events are numbered in the order of the text, with the bodies of functions in place of calls.
+    number: int
+    site: Site
+    scope: Scope
+    # Those of the vector that it loads or stores.
+    lanes: Indices = field(default=(), init=False)
+
+
+@dataclass(slots=True, eq=False)
+class Write(Event):
+    # None for all of the buffer.
+    indices: Indices | None
+    # From the event of this number on, it is among the boxes of its buffer's contents.
+    boxed_at: float = inf
+
+
+class Suspect(NamedTuple):
+    place: Place
+    # What the boxes leave of the elements read; None for all of them.
+    gaps: list[Box] | None
+
+
+@dataclass(slots=True, eq=False)
+class Read(Event):
+    suspects: list[Suspect]
+    is_in_bounds: bool
+    # What holds the elements, and the scope of each block that may use it. Without a value, the op uses them.
+    value: Value | None
+    scopes: Mapping[Block, Scope]
+    # The writes that store the elements as they are.
+    copies: list[Write] = field(default_factory=list)
+
+
+class Contents:
+    __slots__ = (
+        *("_boxes", "_full_in", "_seen", "_waiting", "_work", "born", "buffer"),
+        *("is_full", "escaped_at", "tainted_at", "writes"),
+    )
+
+    def __init__(self, buffer: Buffer, born: int, is_full: bool) -> None:
+        self.buffer = buffer
+        self.born = born
+        self.is_full = is_full
+        self.writes: list[Write] = []
+        # The last write that may have copied unwritten elements, if any of those are left.
+        self.tainted_at = 0
+        # From then on, anyone may write to it.
+        self.escaped_at = inf
+        self._seen = self._work = 0
+        self._boxes: Boxes | None = None
+        # Scopes in which it is full.
+        self._full_in: tuple[Scope, ...] = ()
+        # Writes that are complete once a loop ends.
+        self._waiting: dict[Counter | None, list[tuple[Write, Scope | None, Box | None]]] = {}
+
+    @property
+    def has_escaped(self) -> bool:
+        return self.escaped_at < inf
+
+    def escape(self, now: int) -> None:
+        self.is_full, self.tainted_at, self.escaped_at = True, 0, now
+
+    def add(self, write: Write, may_taint: bool) -> None:
+        self.writes.append(write)
+        if may_taint and not self.has_escaped:
+            self.tainted_at = write.number
+
+    def is_written(self, scope: Scope, now: int) -> bool:
+        """All of it is, and with nothing that was unwritten itself."""
+        self._catch_up(now)
+        return not self.tainted_at and self._is_full_in(scope)
+
+    def was_just_written(self, view: View, indices: Indices, scope: Scope) -> bool:
+        """At the same indices, on the way here."""
+        return not self.tainted_at and any(
+            write.site.view is view and write.indices == indices and scope.lies_in(write.scope)
+            for write in self.writes[-_MAX_RECENT_WRITES:]
+        )
+
+    def gaps(self, scope: Scope, coordinates: Indices | None) -> list[Box] | None:
+        """Some boxes of these elements that no box of written ones has. Ask `is_written` first."""
+        if self._is_full_in(scope) or (self._boxes and coordinates is None):
+            return []
+        if not self._boxes or coordinates is None:
+            return None
+        extents = zip(coordinates, self.buffer.sizes or (), strict=True)
+        box = tuple((max(low(index), 0), min(high(index) + 1, high(size))) for index, size in extents)
+        return list(islice(self._boxes.gaps(box), _MAX_GAPS))
+
+    def _is_full_in(self, scope: Scope) -> bool:
+        if self.is_full or not self._full_in:
+            return self.is_full
+        return any(outer in self._full_in for outer in islice(scope.outwards(), MAX_HEIGHT))
+
+    def _catch_up(self, now: int) -> None:
+        for write in self.writes[self._seen :]:
+            if len(write.site.view.buffers) == 1 and write.scope.height <= MAX_HEIGHT:
+                self._classify(write)
+        self._seen = len(self.writes)
+        for loop in [loop for loop in self._waiting if not loop or loop.is_finished]:
+            for write, home, box in self._waiting.pop(loop):
+                if box:
+                    self._add(write, box, now)
+                elif home:
+                    self._full_in = (home, *self._full_in[:_MAX_GAPS])
+                else:
+                    self.is_full = True
+                    if write.number > self.tainted_at:
+                        self.tainted_at = 0
+
+    def _add(self, write: Write, box: Box, now: int) -> None:
+        if self._work > _FIRST_WORK + _WORK_PER_WRITE * len(self.writes):
+            return
+        self._boxes = self._boxes or Boxes()
+        self._work += self._boxes.add(box)
+        write.boxed_at = now + 1
+        if not any(self._boxes.gaps(tuple((0, high(size)) for size in self.buffer.sizes or ()))):
+            self.is_full = True
+
+    def _classify(self, write: Write) -> None:
+        counters, box = _spanning(write), None
+        if counters is None:
+            [place] = locate(write.site.view, write.indices)
+            if place.coordinates is None or not (found := _box(place.coordinates)):
+                return
+            counters, box = found
+        scope, outermost = write.scope, None
+        while scope.parent and scope is not self.buffer.scope:
+            if scope.counter and scope.counter in counters:
+                counters.remove(outermost := scope.counter)
+            elif not (scope.is_fact or (scope.counter and scope.counter.is_constant)):
+                break
+            scope = scope.parent
+        home = scope if scope.parent and scope is not self.buffer.scope else None
+        if not counters and not (box and home):
+            self._waiting.setdefault(outermost, []).append((write, home, box))
+
+
+def _spanning(write: Write) -> set[Counter] | None:
+    """The loops with which it writes all of its buffer, one element a trip."""
+    counters: set[Counter] = set()
+    if write.indices is None:
+        return counters
+    if not write.site.view.is_whole:
+        return None
+    for index, size in zip(write.indices, write.site.view.sizes or (), strict=True):
+        if isinstance(index, Counter) and index.origin is Origin.COUNTER and index not in counters:
+            if (index.lower, index.upper, index.step) != (0, size, 1):
+                return None
+            counters.add(index)
+        elif (index, size) != (0, 1):
+            return None
+    return counters
+
+
+def _box(coordinates: Indices) -> tuple[set[Counter], Box] | None:
+    """If they fill a box, that and the loops in which they do."""
+    counters: list[Counter] = []
+    for index in coordinates:
+        if (own := _filling(index)) is None:
+            return None
+        counters += own
+    if len(set(counters)) < len(counters):
+        return None
+    box = tuple((low(index), high(index) + 1) for index in coordinates)
+    return {counter for counter in counters if counter.depth < EVERY_LOOP}, box
+
+
+def _filling(index: Index) -> list[Counter] | None:
+    """Its counters, if it takes every value in its interval as they run."""
+    strides = []
+    for part, factor in linear(index)[0].items():
+        if not (isinstance(part, Counter) and part.is_constant):
+            return None
+        strides.append((abs(factor) * part.step, part))
+    extent = 1.0
+    for stride, counter in sorted(strides, key=lambda pair: pair[0]):
+        if stride > extent:
+            return None
+        extent += stride * (counter.high - counter.low) / counter.step
+    return [counter for _, counter in strides]

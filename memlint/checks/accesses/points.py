@@ -1,0 +1,211 @@
+"""Sets of integer points. A few values are tried first, and what they leave open is asked of isl."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple, TypeVar
+
+from memlint.checks.accesses.scopes import Counter
+from memlint.solve.expressions import (
+    Index,
+    Origin,
+    Symbol,
+    all_of,
+    negation,
+    substituted,
+    symbols_of,
+    weight,
+)
+from memlint.solve.isl import GaveUp, IslSet, ask
+from memlint.solve.sets import set_of
+
+MAX_TOTAL_WEIGHT = 5_000
+MAX_LOOPING_HOLES = 64
+_MAX_FLAGS_TRIED = 4
+_SHORT_STEPS = 50_000
+_MAX_LONG_QUESTIONS = 20
+_MAX_FUTILE_WEIGHT = 2_000
+# Integers are taken not to overflow, so a fault that needs a greater input has no witness.
+_GREATEST_INPUT = 2**31 - 1
+
+T = TypeVar("T")
+Point = dict[Symbol, int]
+
+
+class Hole(NamedTuple):
+    """The points where the condition holds for some values of its own symbols."""
+
+    own: Collection[Symbol]
+    condition: Index
+
+
+class Solver:
+    """Asks isl for one module, and sees to it that hard and futile questions do not add up."""
+
+    def __init__(self) -> None:
+        self._long_questions = 0
+        self._futile_weight = 0
+
+    def ask(self, points: Points, question: Callable[[], T]) -> T:
+        self.admit(points.condition)
+        try:
+            return ask(question, _SHORT_STEPS)
+        except GaveUp:
+            self.note_futile(points)
+            self._long_questions += 1
+            if self._long_questions > _MAX_LONG_QUESTIONS:
+                raise
+        return ask(question)
+
+    def admit(self, *indices: Index) -> None:
+        """Few questions on loaded values lead anywhere, and sparse kernels have hundreds."""
+        is_spent = self._futile_weight > _MAX_FUTILE_WEIGHT
+        if is_spent and any(symbol.origin is Origin.OPAQUE for symbol in symbols_of(*indices)):
+            raise GaveUp
+
+    def note_futile(self, points: Points) -> None:
+        self._futile_weight += points.weight
+
+
+class Points:
+    """The points that meet a condition and lie in no hole. Each question may raise `GaveUp`."""
+
+    def __init__(self, solver: Solver, condition: Index, holes: Collection[Hole] = ()) -> None:
+        self.solver = solver
+        self.condition = condition
+        self.holes = [hole for hole in holes if hole.condition != 0]
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        """Unknowns come first, so that the first point has the smallest sizes."""
+        found = symbols_of(self.condition)
+        for own, condition in self.holes:
+            found |= {symbol: None for symbol in symbols_of(condition) if symbol not in own}
+        return sorted(found, key=lambda symbol: (symbol.origin is Origin.COUNTER, symbol.serial))
+
+    @property
+    def weight(self) -> int:
+        return weight(self.condition) + sum(weight(hole.condition) for hole in self.holes)
+
+    def where(self, condition: Index) -> Points:
+        return self if condition == 1 else Points(self.solver, all_of(self.condition, condition), self.holes)
+
+    def substituted(self, values: Mapping[Symbol, Index]) -> Points:
+        holes = [Hole(own, substituted(condition, values)) for own, condition in self.holes]
+        return Points(self.solver, substituted(self.condition, values), holes)
+
+    def is_empty(self) -> bool:
+        if self._guess is not None:
+            return False
+        return self._is_plainly_empty or bool(self.solver.ask(self, lambda: self._set.is_empty()))
+
+    def first(self) -> Point | None:
+        """A point whose unknowns are small and not negative."""
+        if self._guess is not None or self._is_plainly_empty:
+            return self._guess
+        return self.solver.ask(self, self._least)
+
+    def covers(self, condition: Index, kept: Collection[Symbol]) -> bool:
+        """Whichever values of the kept symbols can meet the condition can also make a point."""
+        return self.solver.ask(self, lambda: self._covers(condition, kept))
+
+    # Without isl
+
+    @cached_property
+    def _formula(self) -> Index | None:
+        """One condition for the set, unless a hole has symbols of its own."""
+        if any(own for own, _ in self.holes):
+            return None
+        return all_of(self.condition, *(negation(condition) for _, condition in self.holes))
+
+    @cached_property
+    def _flags(self) -> list[Symbol]:
+        flags = (symbol for symbol in self.symbols if symbol.origin is not Origin.COUNTER)
+        return [flag for flag in flags if (flag.low, flag.high) == (0, 1)][:_MAX_FLAGS_TRIED]
+
+    @cached_property
+    def _is_plainly_empty(self) -> bool:
+        if self._formula is None:
+            return self.condition == 0 or any(condition == 1 for _, condition in self.holes)
+        return self._formula == 0 or (self._guess is None and len(self._flags) == len(self.symbols))
+
+    @cached_property
+    def _guess(self) -> Point | None:
+        if not self._formula:
+            return None
+        return next((point for point in self._corners() if substituted(self._formula, point) == 1), None)
+
+    def _corners(self) -> Iterator[Point]:
+        """The first and the last trip of all loops, for each setting of the flags and all unknowns 0 or 1."""
+        counters = sum(symbol.origin is Origin.COUNTER for symbol in self.symbols)
+        smallest = (0, 1)[: 1 + (len(self.symbols) > counters + len(self._flags))]
+        for unknown, at_end, *flags in product(
+            smallest, (0, 1)[: 1 + counters], *[(0, 1)] * len(self._flags)
+        ):
+            point = dict(zip(self._flags, flags, strict=True))
+            for symbol in self.symbols:
+                if symbol not in point:
+                    point[symbol] = _corner(symbol, point, bool(at_end), unknown)
+            if all(symbol.low <= value <= symbol.high for symbol, value in point.items()):
+                yield point
+
+    # With isl
+
+    @cached_property
+    def _set(self) -> IslSet:
+        if self.weight > MAX_TOTAL_WEIGHT or sum(bool(hole.own) for hole in self.holes) > MAX_LOOPING_HOLES:
+            raise GaveUp
+        points = set_of(self.condition, self.symbols)
+        for hole in self.holes:
+            points = (points - set_of(hole.condition, self.symbols)).coalesce()
+            if points.is_empty():
+                break
+        return points
+
+    def _covers(self, condition: Index, kept: Collection[Symbol]) -> bool:
+        from islpy import dim_type
+
+        points, shared = self._set, [symbol for symbol in self.symbols if symbol in kept]
+        for position, symbol in reversed(list(enumerate(self.symbols))):
+            if symbol not in kept:
+                points = points.project_out(dim_type.set, position, 1)
+        return bool(set_of(condition, shared).is_subset(points))
+
+    def _least(self) -> Point | None:
+        from islpy import Val, dim_type
+
+        points = self._set
+        zero, greatest = (Val.int_from_si(points.get_ctx(), it) for it in (0, _GREATEST_INPUT))
+        for position, symbol in enumerate(self.symbols):
+            if symbol.origin is not Origin.COUNTER:
+                points = points.lower_bound_val(dim_type.set, position, zero)
+                points = points.upper_bound_val(dim_type.set, position, greatest)
+        if points.is_empty():
+            return None
+        # One symbol at a time, which takes far fewer steps than `lexmin`.
+        for position in range(len(self.symbols)):
+            if (least := points.dim_min_val(position)).is_int():
+                points = points.fix_val(dim_type.set, position, least)
+        point = points.sample_point()
+        return {
+            symbol: point.get_coordinate_val(dim_type.set, position).to_python()
+            for position, symbol in enumerate(self.symbols)
+        }
+
+
+def _corner(symbol: Symbol, point: Point, at_end: bool = False, unknown: int = 0) -> int:
+    if isinstance(symbol, Counter) and symbol.origin is Origin.COUNTER:
+        return value_at(symbol.last if at_end else symbol.lower, point)
+    return int(min(max(symbol.low, unknown), symbol.high))
+
+
+def value_at(index: Index, point: Point) -> int:
+    """A symbol that the point leaves free takes its first value."""
+    values = {
+        symbol: point[symbol] if symbol in point else _corner(symbol, point) for symbol in symbols_of(index)
+    }
+    value = substituted(index, values)
+    assert isinstance(value, int)
+    return value

@@ -1,0 +1,390 @@
+"""The ops that give a view of a memref: where its elements lie, and whether its source has them all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from memlint.checks.accesses.bounds import require, require_inside
+from memlint.checks.accesses.faults import Act
+from memlint.checks.accesses.record import Verdict
+from memlint.checks.accesses.scopes import EVERY_LOOP, Counter
+from memlint.checks.accesses.views import (
+    Buffer,
+    Indices,
+    Step,
+    View,
+    dot,
+    flattened,
+    frozen,
+    layout,
+    unflattened,
+    volume,
+)
+from memlint.checks.accesses.walk import Handler, Walk
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.indexing import Reshapes
+from memlint.graphs.functions import Program
+from memlint.ir import Operation
+from memlint.ir.affine import Input
+from memlint.ir.types import Float, Integer, MemRef, Strided, Type, Vector, is_same
+from memlint.solve.expressions import (
+    Index,
+    all_of,
+    any_of,
+    below,
+    equal,
+    low,
+    negation,
+    symbols_of,
+    times,
+)
+
+# What these do depends on their text and on the sizes of their source alone.
+_BY_SIZES = (Reshapes.SLICE, Reshapes.EXPAND, Reshapes.COLLAPSE, Reshapes.PERMUTE, Reshapes.STRIDED)
+_LISTS = ("static_offsets", "static_sizes", "static_strides")
+
+
+class _Reshaping:
+    """Makes the view that one op gives."""
+
+    def __init__(self, walk: Walk, op: Operation, source: View, type_: MemRef) -> None:
+        self.walk = walk
+        self.op = op
+        self.source = source
+        self.type = type_
+        self.shape = type_.shape or ()
+        self.site = walk.site(op, Act.VIEWS, op.operands[0], source)
+
+    def view(
+        self, sizes: Indices, step: Step | None, is_whole: bool, verdict: Verdict = Verdict.PROVED
+    ) -> View:
+        """A size that the type states goes before the one that is worked out."""
+        stated = [size if fixed is None else fixed for fixed, size in zip(self.shape, sizes, strict=True)]
+        return View(self.op, frozen(stated), [(1, self.source)], step, is_whole, verdict is Verdict.PROVED)
+
+    def unknown_sizes(self, dynamic: Indices = ()) -> Indices:
+        return self.walk.frame.sizes(self.op.results[0], self.type, dynamic) or ()
+
+    def lists(self, *keys: str) -> list[list[Index]] | None:
+        found = subscripts.mixed_lists(self.op, *keys)
+        return None if found is None else [list(map(self.walk.frame.number, numbers)) for numbers in found]
+
+    def agree(
+        self, act: Act, wanted: Index | None, actual: Index | None, dimension: int | None = None
+    ) -> Verdict:
+        if wanted is None or actual is None:
+            return Verdict.PROVED if wanted is None else Verdict.UNDECIDED
+        return require(self.walk, self.site._replace(act=act), wanted, actual, dimension)
+
+    def within(self, sizes: Indices, step: Step, limits: Indices | None) -> Verdict:
+        """Each element of a view of these sizes must be one of the source. An empty one may lie anywhere."""
+        outer, verdict = self.walk.scope, Verdict.PROVED
+        if (element := self.walk.enter_elements(sizes)) is not None:
+            indices = step(element)
+            if indices is None or limits is None:
+                self.walk.integers.is_approximate, verdict = True, Verdict.UNDECIDED
+            else:
+                verdict = require_inside(self.walk, self.site, indices, limits)
+        self.walk.leave(outer)
+        return verdict
+
+    def same(self) -> View | None:
+        sizes = self.source.sizes
+        if self.type.shape is None or sizes is None:
+            is_proved = self.type.shape is None
+            return View(
+                self.op, sizes if is_proved else self.unknown_sizes(), [(1, self.source)], is_proved=is_proved
+            )
+        if self.agree(Act.NEEDS_RANK, len(self.shape), len(sizes)) is not Verdict.PROVED:
+            return None
+        verdicts = [
+            self.agree(Act.NEEDS_SIZE, *pair, axis)
+            for axis, pair in enumerate(zip(self.shape, sizes, strict=True))
+        ]
+        return self.view(sizes, None, True, max([self._has_layout(sizes), *verdicts]))
+
+    def _has_layout(self, sizes: Indices) -> Verdict:
+        """Of what the type promises beyond its source's."""
+        before = self.walk.program.type_of(self.op.operands[0])
+        promised, stated = _stated_layout(self.type), _stated_layout(before) or [None] * (len(sizes) + 1)
+        new = [wanted if known is None else None for wanted, known in zip(promised, stated, strict=False)]
+        if all(wanted is None for wanted in new):
+            return Verdict.PROVED
+        offset, strides = layout(self.source)
+        verdicts = [
+            self.agree(Act.NEEDS_STRIDE, wanted, stride, axis)
+            for axis, (wanted, stride, size) in enumerate(zip(new[1:], strides, sizes, strict=False))
+            if size != 1
+        ]
+        return max([self.agree(Act.NEEDS_OFFSET, new[0], offset), *verdicts])
+
+    def slice(self) -> View | None:
+        lists, limits = self.lists(*_LISTS), self.source.sizes
+        if not lists or limits is None or any(len(numbers) != len(limits) for numbers in lists):
+            return None
+        offsets, sizes, strides = lists
+        if (kept := self._kept(sizes)) is None:
+            return None
+
+        def step(indices: Indices) -> Indices | None:
+            along = dict(zip(kept, indices, strict=False))
+            moves = [times(along.get(axis, 0), stride) for axis, stride in enumerate(strides)]
+            moved = [offset + move for offset, move in zip(offsets, moves, strict=True) if move is not None]
+            return moved if len(moved) == len(moves) else None
+
+        own = [sizes[axis] for axis in kept]
+        is_whole = (
+            sizes == list(limits) and not any(offset != 0 for offset in offsets) and set(strides) <= {1}
+        )
+        if is_whole:
+            return self.view(own, step, True)
+        verdict = self.within(own, step, limits) or self._starts_inside(offsets, sizes, limits)
+        return self.view(own, step, False, verdict)
+
+    def _starts_inside(self, offsets: Indices, sizes: Indices, limits: Indices) -> Verdict:
+        """A size below zero, as a tile past the end has, is no excuse for an offset as a size of zero is."""
+        if min(map(low, sizes), default=0) >= 0 or not any(
+            isinstance(it, Counter) for it in symbols_of(*offsets)
+        ):
+            return Verdict.PROVED
+
+        def is_negative() -> Index:
+            return all_of(any_of(*(below(it, 0) for it in sizes)), *(negation(equal(it, 0)) for it in sizes))
+
+        verdict = require_inside(self.walk, self.site, offsets, limits, is_negative)
+        return verdict if verdict is Verdict.FAULTY else Verdict.PROVED
+
+    def _kept(self, sizes: Indices) -> list[int] | None:
+        """The dimensions that remain. Among those of size 1, it does not matter which."""
+        [_, stated, _] = subscripts.mixed_lists(self.op, *_LISTS) or [[], [], []]
+        kept: list[int] = []
+        for axis, size in enumerate(stated):
+            is_next = len(kept) < len(self.shape) and (size != 1 or self.shape[len(kept)] == 1)
+            if is_next or len(sizes) == len(self.shape):
+                kept.append(axis)
+            elif size != 1:
+                return None
+        return kept if len(kept) == len(self.shape) else None
+
+    def _groups(self, many: int, few: int) -> Sequence[Sequence[int]] | None:
+        groups = subscripts.reassociation(self.op)
+        axes = [axis for group in groups or () for axis in group]
+        return (
+            groups
+            if groups is not None and len(groups) == few and (axes == list(range(many)) or not few)
+            else None
+        )
+
+    def _grouped(self, sizes: Indices, groups: Sequence[Sequence[int]]) -> list[Indices]:
+        """Only the outermost size of a group may be unknown, or else its strides are."""
+        parts: list[Indices] = [[sizes[axis] for axis in group] for group in groups]
+        self.walk.integers.is_approximate |= any(not isinstance(it, int) for part in parts for it in part[1:])
+        return parts
+
+    def collapse(self) -> View | None:
+        limits = self.source.sizes
+        if limits is None or (groups := self._groups(len(limits), len(self.shape))) is None:
+            return None
+        parts = self._grouped(limits, groups)
+
+        def step(indices: Indices) -> Indices | None:
+            split = [unflattened(index, part) for index, part in zip(indices, parts, strict=False)]
+            flat = [index for some in split for index in some or ()]
+            return None if None in split else flat or [0] * len(limits)
+
+        return self.view(list(map(self._product, parts)), step, True)
+
+    def _product(self, sizes: Indices) -> Index:
+        product: Index = 1
+        for size in sizes:
+            product = self.walk.integers.product(product, size)
+        return product
+
+    def expand(self) -> View | None:
+        limits = self.source.sizes
+        if limits is None or (groups := self._groups(len(self.shape), len(limits))) is None:
+            return None
+        sizes = self._expanded(groups, limits)
+        parts = self._grouped(sizes, groups)
+
+        def step(indices: Indices) -> Indices | None:
+            merged = [
+                flattened([indices[axis] for axis in group], part)
+                for group, part in zip(groups, parts, strict=True)
+            ]
+            return None if None in merged else [index for index in merged if index is not None]
+
+        totals = list(map(self._product, parts))
+        if totals == list(limits):
+            return self.view(sizes, step, True)
+        return self.view(sizes, step, False, self.within(sizes, step, limits))
+
+    def _expanded(self, groups: Sequence[Sequence[int]], limits: Indices) -> Indices:
+        if None not in self.shape or len(self.op.operands) > 1:
+            return self.unknown_sizes(list(map(self.walk.frame.integer, self.op.operands[1:])))
+        # Up to LLVM 18, each group has at most one unknown size, which is what the others leave.
+        dynamic = []
+        for group, limit in zip(groups, limits, strict=True):
+            fixed = volume([self.shape[axis] or 1 for axis in group])
+            dynamic += [
+                limit // fixed for axis in group if self.shape[axis] is None and isinstance(fixed, int)
+            ]
+        return self.unknown_sizes(dynamic)
+
+    def permute(self) -> View | None:
+        map_, limits = subscripts.permutation(self.op), self.source.sizes
+        order = [result.position for result in map_.results if isinstance(result, Input)] if map_ else []
+        if limits is None or sorted(order) != list(range(len(limits))) or len(order) != len(self.shape):
+            return None
+        return self.view(
+            [limits[axis] for axis in order],
+            lambda it: [it[order.index(axis)] for axis in sorted(order)],
+            True,
+        )
+
+    def flat(self) -> View | None:
+        """The same elements in a row, with the sizes that the type states."""
+        sizes, limits = self.unknown_sizes(), self.source.sizes
+        if limits is None or self.type.shape is None:
+            return None
+
+        def step(indices: Indices) -> Indices | None:
+            return unflattened(flattened(indices, sizes), limits)
+
+        if (total := volume(limits)) is not None and total == volume(sizes):
+            return self.view(sizes, step, True)
+        is_told = total is not None and None not in self.shape
+        verdict = self._in_a_row(sizes, partial(flattened, sizes=sizes), total if is_told else None)
+        return self.view(sizes, step, False, verdict)
+
+    def _in_a_row(
+        self, sizes: Indices, number: Callable[[Indices], Index | None], total: Index | None
+    ) -> Verdict:
+        def step(indices: Indices) -> Indices | None:
+            return None if (found := number(indices)) is None else [found]
+
+        return self.within(sizes, step, None if total is None else [total])
+
+    def strided(self) -> View | None:
+        """Its offset and strides count from the pointer of the buffer, whatever the source's are."""
+        lists, number_of = subscripts.mixed_lists(self.op, *_LISTS), self.walk.frame.number
+        if not lists or list(map(len, lists)) != [1, len(self.shape), len(self.shape)]:
+            return None
+        sizes = list(map(number_of, lists[1]))
+        buffer, *others = self.source.buffers
+        limits = buffer.sizes
+        is_same_element = buffer.type and is_same(buffer.type.element, self.type.element)
+        # A memref of rank 0 that comes from elsewhere is as good as a pointer.
+        is_pointer = not limits and (buffer.outlives or buffer not in self.walk.contents)
+        if (
+            others
+            or limits is None
+            or not (buffer.is_dense and is_same_element)
+            or is_pointer
+            or self.source.is_shifted
+        ):
+            return self.view(sizes, lambda _: None, False, Verdict.UNDECIDED)
+        offset, strides = number_of(lists[0][0]), list(map(number_of, lists[2]))
+
+        def number(indices: Indices) -> Index | None:
+            return dot(indices, strides, offset)
+
+        total = volume(limits)
+        is_whole = (
+            offset == 0
+            and total is not None
+            and total == volume(sizes)
+            and all(
+                size == 1 or stride == volume(sizes[axis + 1 :])
+                for axis, (size, stride) in enumerate(zip(sizes, strides, strict=True))
+            )
+        )
+        self.source = buffer
+        verdict = Verdict.PROVED if is_whole else self._in_a_row(sizes, number, total)
+        return self.view(sizes, lambda indices: unflattened(number(indices), limits), is_whole, verdict)
+
+    def bytes(self) -> View | None:
+        """Elements of any type, from an offset into a memref of bytes."""
+        numbers, width = (
+            list(map(self.walk.frame.integer, self.op.operands[1:])),
+            _bytes_of(self.type.element),
+        )
+        if not numbers or len(self.source.sizes or ()) != 1:
+            return None
+        sizes = self.unknown_sizes(numbers[1:])
+
+        def step(indices: Indices) -> Indices | None:
+            number = flattened(indices, sizes)
+            if number is None or not width:
+                return None
+            return [
+                numbers[0] + number * width + (Counter(0, width, 1, EVERY_LOOP, None) if width > 1 else 0)
+            ]
+
+        view = self.view(sizes, step, False, self.within(sizes, step, self.source.sizes))
+        view.is_shifted = True
+        return view
+
+    def metadata(self) -> View | None:
+        """The buffer as a pointer, and then the offset, the sizes and the strides."""
+        offset, strides = layout(self.source)
+        numbers = [offset, *(self.source.sizes or ()), *strides]
+        if len(numbers) == len(self.op.results) - 1:
+            for result, number in zip(self.op.results[1:], numbers, strict=True):
+                if number is not None:
+                    self.walk.frame.known[result] = number
+        return self.view((), lambda _: None, False)
+
+
+def _stated_layout(type_: Type | None) -> list[Index | None]:
+    """Its offset, and then its strides."""
+    match type_:
+        case MemRef(layout=Strided(strides, offset)):
+            return [offset, *strides]
+        case MemRef(layout=None, shape=[*shape]):
+            return [0, *(volume(shape[axis + 1 :]) for axis in range(len(shape)))]
+    return []
+
+
+def _bytes_of(type_: Type) -> int | None:
+    if isinstance(type_, Vector) and not any(type_.scalable):
+        count, width = volume([size or 0 for size in type_.shape or ()]), _bytes_of(type_.element)
+        return count * width if isinstance(count, int) and count.bit_count() == 1 and width else None
+    return type_.width // 8 if isinstance(type_, Integer | Float) and type_.width in (8, 16, 32, 64) else None
+
+
+def plan_view(program: Program, op: Operation, reshapes: Reshapes) -> Handler | None:
+    type_ = program.type_of(op.results[0]) if op.results and op.operands else None
+    if not isinstance(type_, MemRef):
+        return None
+    make: Callable[[_Reshaping], View | None] = getattr(_Reshaping, reshapes)
+    written = next((it for it in spelling.written_types(op) if isinstance(it, MemRef)), None)
+
+    # The views that were found to lie within a source of these constant sizes.
+    proved: dict[Indices, View] = {}
+    is_static = reshapes in _BY_SIZES and len(op.operands) == 1
+
+    def reshape(walk: Walk, op: Operation) -> None:
+        source = walk.frame.view(op.operands[0], written)
+        is_told = is_static and (reshapes is not Reshapes.STRIDED or isinstance(source, Buffer))
+        sizes = source.sizes if source and is_told and isinstance(source.sizes, tuple) else None
+        if source and sizes and (like := proved.get(sizes)):
+            view: View | None = View(op, like.sizes, [(1, source)], like.step, like.is_whole)
+        else:
+            view = source and make(_Reshaping(walk, op, source, type_))
+            if view and sizes and view.is_proved and walk.scope.height == 0 and source and source.is_whole:
+                proved[sizes] = view
+        if view:
+            walk.frame.known[op.results[0]] = view
+        else:
+            walk.escape_all(op.operands)
+
+    return reshape
+
+
+def ask_size(walk: Walk, op: Operation) -> None:
+    view = walk.frame.view(op.operands[0]) if len(op.operands) == 2 else None
+    if view and view.sizes is not None:
+        site = walk.site(op, Act.ASKS_SIZE, op.operands[0], view)
+        require(walk, site, walk.frame.integer(op.operands[1]), len(view.sizes))

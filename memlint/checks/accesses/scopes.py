@@ -1,0 +1,188 @@
+"""Where an op runs: the loops around it and the conditions that lead to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from memlint.ir import Operation
+from memlint.solve.expressions import (
+    MAX_WEIGHT,
+    Index,
+    Origin,
+    Symbol,
+    all_of,
+    any_of,
+    at_least,
+    below,
+    high,
+    low,
+    negation,
+    substituted,
+    symbols_of,
+    weight,
+)
+
+# The depth of a symbol that may change at any time.
+EVERY_LOOP = 1_000_000
+# Under more loops and conditions than this, only intervals decide.
+MAX_HEIGHT = 200
+
+
+class Counter(Symbol):
+    """Runs from `lower` up to but not including `upper`. One of an op that is no loop counts its elements."""
+
+    __slots__ = ("is_finished", "is_parallel", "lower", "op", "step", "upper")
+
+    def __init__(
+        self,
+        lower: Index,
+        upper: Index,
+        step: int,
+        depth: int,
+        op: Operation | None,
+        origin: Origin = Origin.COUNTER,
+    ) -> None:
+        if isinstance(lower, int) and isinstance(upper, int):
+            Symbol.__init__(self, origin, depth, lower, upper - 1 - (upper - 1 - lower) % step)
+        else:
+            Symbol.__init__(self, origin, depth, low(lower), high(upper) - 1)
+        self.lower = lower
+        self.upper = upper
+        self.step = step
+        self.op = op
+        self.is_parallel = False
+        # The walk has left its loop.
+        self.is_finished = False
+
+    @property
+    def is_exact(self) -> bool:
+        """Otherwise it may take only some of the values within its bounds."""
+        return self.origin is Origin.COUNTER
+
+    @property
+    def is_constant(self) -> bool:
+        return self.is_exact and isinstance(self.lower, int) and isinstance(self.upper, int)
+
+    @property
+    def last(self) -> Index:
+        return self.upper - 1 - (self.upper - 1 - self.lower) % self.step
+
+    def takes(self, values: Mapping[Symbol, Index]) -> Index:
+        """That it has a trip with its value among these."""
+        own, lower, upper = (substituted(index, values) for index in (self, self.lower, self.upper))
+        is_on_step = at_least(0, (own - lower) % self.step) if self.step > 1 else 1
+        return all_of(at_least(own, lower), below(own, upper), is_on_step)
+
+
+def unknowns_of(*indices: Index) -> set[Symbol]:
+    """What they depend on, directly or by the bounds of their counters."""
+    symbols = list(symbols_of(*indices))
+    for symbol in symbols:
+        if isinstance(symbol, Counter):
+            symbols += (other for other in symbols_of(symbol.lower, symbol.upper) if other not in symbols)
+    return {symbol for symbol in symbols if symbol.origin not in (Origin.COUNTER, Origin.FLAG)}
+
+
+class Scope:
+    """Its parent, narrowed by one loop or one condition."""
+
+    __slots__ = ("_condition", "counter", "guard", "height", "is_fact", "loops", "parent")
+
+    def __init__(
+        self, parent: Scope | None, counter: Counter | None = None, guard: Index = 1, is_fact: bool = False
+    ) -> None:
+        self.parent = parent
+        self.counter = counter
+        self.guard = guard
+        # The guard skips nothing: where it does not hold, the program has ended.
+        self.is_fact = is_fact
+        self._condition: Index | None = None if parent else 1
+        self.height: int = parent.height + 1 if parent else 0
+        self.loops: int = counter.depth if counter else parent.loops if parent else 0
+
+    def where(self, guard: Index, is_fact: bool = False) -> Scope | None:
+        """None if that is nowhere."""
+        if isinstance(guard, int):
+            return self if guard else None
+        if guard.weight > MAX_WEIGHT:
+            guard = self.unknown_flag()
+        return Scope(self, None, guard, is_fact)
+
+    def unknown_flag(self) -> Index:
+        return at_least(Symbol(Origin.OPAQUE, self.loops, 0, 1), 1)
+
+    def fork(self, count: int) -> list[Scope]:
+        """So many ways on, of which an unknown one is taken."""
+        ways = [self]
+        while len(ways) < count:
+            way = ways.pop(0)
+            flag = way.unknown_flag()
+            ways += Scope(way, guard=flag), Scope(way, guard=negation(flag))
+        return ways
+
+    def outwards(self, until: Scope | None = None) -> Iterator[Scope]:
+        scope = self
+        while scope.parent and scope is not until:
+            yield scope
+            scope = scope.parent
+
+    def lies_in(self, outer: Scope) -> bool:
+        return not outer.parent or outer in self.outwards()
+
+    def counters(self) -> list[Counter]:
+        """From the outermost."""
+        return [scope.counter for scope in self.outwards() if scope.counter][::-1]
+
+    @property
+    def condition(self) -> Index:
+        """That it is reached."""
+        if self._condition is None:
+            own = self.counter.takes({}) if self.counter else self.guard
+            self._condition = all_of(self.parent.condition if self.parent else 1, own)
+        return self._condition
+
+    def is_taken(self, values: Mapping[Symbol, Index]) -> Index:
+        """That it is not skipped, with these values in place of some symbols."""
+        scopes = (scope for scope in self.outwards() if not scope.is_fact)
+        return all_of(
+            *(it.counter.takes(values) if it.counter else substituted(it.guard, values) for it in scopes)
+        )
+
+
+class Junction(NamedTuple):
+    scope: Scope
+    # For each way into it, the condition that it was that one.
+    conditions: list[Index]
+
+
+def join(ways: Sequence[Scope], is_end_of: Scope | None = None) -> Junction:
+    """Where several ways meet. If they are all the ways out of a scope, not to get here is to have ended."""
+    common = is_end_of or ways[0]
+    for way in ways:
+        while way is not common and way.parent:
+            if common.parent and common.height >= way.height:
+                common = common.parent
+            else:
+                way = way.parent
+        if not way.parent:
+            common = way
+    conditions = [_between(common, way) for way in ways]
+    guard = any_of(*(_between(common, way) for way in _without_branches(ways)))
+    if is_end_of and weight(guard) > MAX_WEIGHT:
+        return Junction(common, conditions)
+    return Junction(common.where(guard, is_fact=bool(is_end_of)) or common, conditions)
+
+
+def _between(outer: Scope, inner: Scope) -> Index:
+    return all_of(*(scope.guard for scope in inner.outwards(outer)))
+
+
+def _without_branches(ways: Sequence[Scope]) -> list[Scope]:
+    """The same ways, with the two sides of any branch replaced by what led to it."""
+    found: dict[tuple[Scope | None, Index], Scope] = {}
+    for way in ways:
+        while way.parent and found.pop((way.parent, negation(way.guard)), None):
+            way = way.parent
+        found[way.parent, way.guard] = way
+    return list(found.values())

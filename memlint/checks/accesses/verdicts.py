@@ -1,0 +1,53 @@
+"""Says whether the points at which an op goes wrong make a fault, and picks one of them as its witness."""
+
+from collections.abc import Callable, Iterable
+
+from memlint.checks.accesses.faults import Trip, Witness
+from memlint.checks.accesses.points import Point, Points, value_at
+from memlint.checks.accesses.scopes import Scope
+from memlint.solve.expressions import Index, Origin, Symbol, all_of, at_least, symbols_of
+
+_INPUTS = (Origin.NUMBER, Origin.FLAG, Origin.SIZE)
+
+
+def natural(symbols: Iterable[Symbol]) -> Index:
+    return all_of(*(at_least(symbol, 0) for symbol in symbols if symbol.origin in _INPUTS))
+
+
+def judge(
+    faulty: Points, reached: Index, scope: Scope, is_meant: Callable[[Point], bool]
+) -> tuple[Point, Witness] | None:
+    """None if it rests on what is not known. `is_meant` says that the code is meant for a point's inputs."""
+    if (point := faulty.first()) is None:
+        return None
+    symbols = [*dict.fromkeys(faulty.symbols) | symbols_of(reached)]
+    unknowns = [symbol for symbol in symbols if symbol.origin not in (Origin.COUNTER, Origin.FLAG)]
+    if not unknowns or (not faulty.holes and faulty.condition == reached):
+        return point, _witness(point, scope, True)
+    # An opaque value may differ in each trip, so each trip of the loops around it must go wrong on its own.
+    depths = [symbol.depth for symbol in unknowns if symbol.origin is Origin.OPAQUE]
+    trips = [it for it in symbols if it.origin is Origin.COUNTER and it.depth <= max(depths, default=0)]
+    # It may also be a copy of a flag, which is then not free to choose.
+    flags = [it for it in symbols if it.origin is Origin.FLAG and depths]
+    is_plausible = not depths and is_meant(point)
+    considered = all_of(reached, natural(unknowns) if is_plausible else 1)
+    is_certain = faulty.covers(considered, unknowns + trips + flags)
+    if is_certain or is_plausible:
+        return point, _witness(point, scope, is_certain)
+    if depths:
+        faulty.solver.note_futile(faulty)
+    return None
+
+
+def _witness(point: Point, scope: Scope, is_certain: bool) -> Witness:
+    inputs = [
+        (symbol.name, bool(value) if symbol.origin is Origin.FLAG else value)
+        for symbol, value in sorted(point.items(), key=lambda item: item[0].serial)
+        if symbol.origin in _INPUTS
+    ]
+    trips = []
+    for counter in scope.counters():
+        if counter.op and counter.origin is Origin.COUNTER and counter in point:
+            done = (point[counter] - value_at(counter.lower, point)) // counter.step
+            trips.append(Trip(counter.op, done + 1, point[counter] == value_at(counter.last, point)))
+    return Witness(is_certain, tuple(inputs), tuple(trips))

@@ -1,0 +1,181 @@
+"""A memref is a buffer, or a map from its indices to those of another memref."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from memlint.checks.accesses.scopes import Scope
+from memlint.ir import Operation
+from memlint.ir.types import MemRef, Strided
+from memlint.solve.expressions import MAX_WEIGHT, Index, all_of, times, weight
+
+# Past these, it is not known which elements of the buffer a view stands for.
+MAX_CHAIN = 64
+MAX_WAYS = 8
+
+Indices = Sequence[Index]
+# Gives None where the map is not affine.
+Step = Callable[[Indices], Indices | None]
+
+
+class View:
+    __slots__ = (
+        "buffers",
+        "chain",
+        "is_proved",
+        "is_shifted",
+        "is_whole",
+        "may_be_constant",
+        "op",
+        "sizes",
+        "sources",
+        "step",
+    )
+
+    def __init__(
+        self,
+        op: Operation | None,
+        sizes: Indices | None,
+        sources: Sequence[tuple[Index, View]],
+        step: Step | None = None,
+        is_whole: bool = True,
+        is_proved: bool = True,
+    ) -> None:
+        self.op = op
+        # A tuple if all are constant; None if not even its rank is known.
+        self.sizes = sizes
+        # Each with the condition that it is the one.
+        self.sources = sources
+        # None for the identity.
+        self.step = step
+        # It has each element of its buffer once.
+        self.is_whole = is_whole
+        # It is proved to lie within its buffer.
+        self.is_proved = is_proved
+        # Its pointer is not that of its buffer.
+        self.is_shifted = False
+        self.may_be_constant = False
+        self.chain = 0
+        # One for each way to a buffer.
+        self.buffers: tuple[Buffer, ...] = ()
+        for _, source in sources:
+            self.is_whole &= source.is_whole
+            self.is_proved &= source.is_proved
+            self.is_shifted |= source.is_shifted
+            self.may_be_constant |= source.may_be_constant
+            self.chain = max(self.chain, source.chain + 1)
+            self.buffers += source.buffers
+
+
+class Buffer(View):
+    """An allocation, a global, a parameter, or a memref that is not followed to its source."""
+
+    __slots__ = ("constant", "name", "outlives", "scope", "type")
+
+    def __init__(
+        self, name: str, op: Operation | None, type_: MemRef | None, sizes: Indices | None, scope: Scope
+    ) -> None:
+        super().__init__(op, sizes, ())
+        self.buffers = (self,)
+        self.name = name
+        self.type = type_
+        self.scope = scope
+        # The global, if it is a constant one.
+        self.constant: Operation | None = None
+        # Code that is not analysed may read it later.
+        self.outlives = False
+
+    @property
+    def is_dense(self) -> bool:
+        return self.type is not None and self.type.layout is None and self.type.shape is not None
+
+
+class Place(NamedTuple):
+    condition: Index
+    buffer: Buffer
+    # None if they are not known.
+    coordinates: Indices | None
+
+
+def locate(view: View, indices: Indices | None) -> list[Place]:
+    """Where an element of the view may lie."""
+    if view.chain > MAX_CHAIN:
+        return [Place(1, buffer, None) for buffer in view.buffers]
+    if isinstance(view, Buffer):
+        is_known = indices is not None and view.sizes is not None and len(indices) == len(view.sizes)
+        return [Place(1, view, indices if is_known else None)]
+    if view.step and indices is not None:
+        indices = view.step(indices)
+        if indices and sum(map(weight, indices)) > MAX_WEIGHT:
+            indices = None
+    return [
+        place if condition == 1 else place._replace(condition=all_of(condition, place.condition))
+        for condition, source in view.sources
+        for place in locate(source, indices)
+    ]
+
+
+def route(view: View, buffer: Buffer) -> tuple[Operation, ...]:
+    """The ops that lead from the buffer to the view, or the last of many."""
+    ops: list[Operation | None] = []
+    while view.sources and len(ops) < MAX_CHAIN:
+        ops.append(view.op)
+        view = next((source for _, source in view.sources if buffer in source.buffers), buffer)
+    return tuple(op for op in reversed(ops) if op)
+
+
+def frozen(sizes: Indices) -> Indices:
+    return tuple(sizes) if all(isinstance(size, int) for size in sizes) else sizes
+
+
+def volume(sizes: Sequence[Index | None]) -> Index | None:
+    total: Index | None = 1
+    for size in sizes:
+        total = times(total, size)
+    return total
+
+
+def dot(indices: Indices, strides: Sequence[Index | None], offset: Index | None = 0) -> Index | None:
+    for index, stride in zip(indices, strides, strict=False):
+        product = times(index, stride)
+        offset = None if product is None or offset is None else offset + product
+    return offset
+
+
+def flattened(indices: Indices, sizes: Indices) -> Index | None:
+    """The element's number when they are counted row by row."""
+    return dot(indices, [volume(sizes[axis + 1 :]) for axis in range(len(sizes))])
+
+
+def unflattened(number: Index | None, sizes: Indices) -> Indices | None:
+    if number is None:
+        return None
+    indices: list[Index] = []
+    for size in reversed(sizes[1:]):
+        if not isinstance(size, int) or size < 1:
+            return None
+        indices.append(number % size)
+        number //= size
+    return [number, *reversed(indices)] if sizes else []
+
+
+def address(view: View, indices: Indices) -> Index | None:
+    """How many elements after its buffer's pointer an element lies."""
+    match () if view.is_shifted else locate(view, indices):
+        case [Place(_, Buffer(type=MemRef(layout=Strided(strides, offset))), [*coordinates])]:
+            return dot(coordinates, strides, offset)
+        case [Place(_, Buffer(is_dense=True, sizes=[*sizes]), [*coordinates])]:
+            return flattened(coordinates, sizes)
+    return None
+
+
+def layout(view: View) -> tuple[Index | None, list[Index | None]]:
+    """Its offset and strides, as far as they are known."""
+    sizes = view.sizes or ()
+    offset = address(view, [0] * len(sizes))
+    strides: list[Index | None] = []
+    for axis, size in enumerate(sizes):
+        following = address(view, [int(other == axis) for other in range(len(sizes))])
+        strides.append(None if following is None or offset is None or size == 1 else following - offset)
+    return offset, strides

@@ -1,0 +1,112 @@
+"""What the variables of a diagram say about integers, in groups that share no unknown."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import NamedTuple
+
+from memlint.checks.ownership.logic import Bit, support
+from memlint.checks.ownership.symbols import Atom, Symbol
+from memlint.core.arithmetic import Calculation
+
+
+class Claim(NamedTuple):
+    """low <= x - y <= high"""
+
+    x: Symbol
+    y: Symbol | None
+    low: int | None
+    high: int | None
+
+
+class Fact(NamedTuple):
+    when: Bit
+    claim: Claim
+
+
+class Group(NamedTuple):
+    # By variable.
+    atoms: dict[int, Atom]
+    # Each equals one of its choices.
+    chosen: list[Symbol]
+
+    def facts(self) -> list[Fact]:
+        facts = []
+        for x, y, limit, holds, _ in self.atoms.values():
+            facts += [Fact(holds, Claim(x, y, None, limit)), Fact(~holds, Claim(x, y, limit + 1, None))]
+        for symbol in self.chosen:
+            facts += [Fact(when, Claim(symbol, it, more, more)) for when, (it, more) in symbol.choices]
+        return facts
+
+
+class _Partition:
+    def __init__(self) -> None:
+        self._parents: dict[Hashable, Hashable] = {}
+
+    def find(self, item: Hashable) -> Hashable:
+        parents = self._parents
+        while (parent := parents.get(item, item)) is not item:
+            parents[item] = item = parents.get(parent, parent)
+        return item
+
+    def join(self, first: Hashable, second: Hashable) -> bool:
+        """Whether they were apart."""
+        first, second = self.find(first), self.find(second)
+        if first is not second:
+            self._parents[first] = second
+        return first is not second
+
+
+def groups(atoms: Mapping[int, Atom], variables: Iterable[int]) -> list[Group]:
+    """Of these variables, and of those that choose the operands of what they compare."""
+    found = {variable: atoms[variable] for variable in sorted(variables, reverse=True) if variable in atoms}
+    partition = _Partition()
+    seen: dict[Symbol, None] = {}
+    pending = [side for atom in found.values() for side in atom.sides]
+    for symbol in pending:
+        if symbol in seen:
+            continue
+        seen[symbol] = None
+        sources = [*symbol.operands, *(value.symbol for _, value in symbol.choices if value.symbol)]
+        pending += sources
+        if symbol.step and symbol.frame.loop:
+            # The counters of a loop move together.
+            partition.join(symbol, symbol.frame)
+            sources += [start.symbol for start in symbol.starts if start.symbol]
+        for source in sources:
+            partition.join(symbol, source)
+        for variable in sorted({variable for when, _ in symbol.choices for variable in support(when)}):
+            if variable in atoms and variable not in found:
+                found[variable] = atoms[variable]
+                pending += atoms[variable].sides
+    for atom in found.values():
+        partition.join(atom.x, atom.y or atom.x)
+    grouped: dict[Hashable, Group] = defaultdict(lambda: Group({}, []))
+    for variable, atom in found.items():
+        grouped[partition.find(atom.x)].atoms[variable] = atom
+    for symbol in seen:
+        if symbol.choices:
+            grouped[partition.find(symbol)].chosen.append(symbol)
+    return list(grouped.values())
+
+
+def are_entangled(atoms: Iterable[Atom], node_of: Callable[[Symbol], Hashable] = lambda it: it) -> bool:
+    """Whether some answers to the comparisons may contradict each other, though the diagrams allow them.
+
+    Differences of plain unknowns cannot, unless they form a cycle. Symbols with one node count as one,
+    and those whose node is None as constants.
+    """
+    partition = _Partition()
+    links: dict[tuple[Symbol, Symbol | None], None] = dict.fromkeys((atom.x, atom.y) for atom in atoms)
+    pending = [side for link in links for side in link if side]
+    for symbol in pending:
+        if node_of(symbol) is None:
+            continue
+        if isinstance(symbol.how, Calculation) or symbol.choices:
+            return True
+        if symbol.is_size:
+            links[symbol, None] = None
+        operands = [operand for operand in symbol.operands if (symbol, operand) not in links]
+        links |= dict.fromkeys((symbol, operand) for operand in operands)
+        pending += operands
+    nodes = ((node_of(x), y and node_of(y)) for x, y in links)
+    return not all(partition.join(*pair) for pair in nodes if pair != (None, None))

@@ -1,0 +1,269 @@
+"""Finds the variables of a condition that stand for more than is known.
+
+A variable that a loop carries or leaves, or that a call makes, sums up comparisons that are hidden by now. If
+those may contradict each other, the loop or the summary needs a closer look. What is left open even then, and
+what compares an integer of which nothing is known though the file says what it is, is a guess.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from memlint.checks.ownership.aliases import OUTSIDE
+from memlint.checks.ownership.confirmation.facts import are_entangled
+from memlint.checks.ownership.confirmation.hiding import Refinement
+from memlint.checks.ownership.frames import Frame
+from memlint.checks.ownership.logic import Bit, support
+from memlint.checks.ownership.symbols import MAX_EXPRESSION, Atom, Comparison, Symbol, comparison, reachable
+from memlint.core.graph import Loop, Term, Uninterpreted
+from memlint.ir.functions import Function
+from memlint.lower.extents import Extent
+from memlint.lower.memory.pointers import Order
+
+if TYPE_CHECKING:
+    from memlint.checks.ownership.run import Run
+
+MAX_PERIOD = 12
+_MAX_TRIPS_WATCHED = 100
+_MAX_QUESTIONS = 24
+
+
+class Origins:
+    """Of the variables in the runs of one module."""
+
+    def __init__(self, runs: Mapping[Function, Run]) -> None:
+        self.runs = runs
+        self.summaries: dict[Function, Provenance | None] = {}
+        self.periods: dict[tuple[Frame, int | None], int] = {}
+        # The functions to run again, since more is asked of them now.
+        self.stale: set[Function] = set()
+
+    def of_summary(self, function: Function) -> Provenance | None:
+        if function not in self.summaries:
+            # Within a recursion, the outermost look decides.
+            self.summaries[function] = None
+            if run := self.runs.get(function):
+                self.summaries[function] = Provenance(
+                    self, run, run.frames.root.outputs, None, is_summary=True
+                )
+        return self.summaries[function]
+
+
+class Provenance:
+    def __init__(
+        self,
+        origins: Origins,
+        run: Run,
+        conditions: list[Bit],
+        site: int | None,
+        is_called: bool = False,
+        is_summary: bool = False,
+    ) -> None:
+        """If it `is_called`, callers supply the arguments, and know what they are."""
+        self.origins = origins
+        self.run = run
+        self.site = site
+        self.is_called = is_called or is_summary
+        self.all_atoms = run.values.integers.atoms
+        self.sources = self._sources(conditions)
+        self.atoms = {it: self.all_atoms[it] for it in self.sources if it in self.all_atoms}
+        self.wishes: dict[Loop | None, Refinement] = {}
+        self.callees: list[Provenance] = []
+        guesses = {variable for variable, atom in self.atoms.items() if self._is_guess(variable, atom)}
+        guesses |= self._of_loops() | self._of_calls()
+        if is_summary:
+            guesses |= self._of_summary()
+        self.suspects = self._with_dependents(guesses)
+
+    def refine(self) -> None:
+        """Ask for the closer looks that may clear the suspects."""
+        refinements = self.run.flow.refinements
+        for key, wish in self.wishes.items():
+            if refinements.get(key) != wish:
+                refinements[key] = wish
+                self.origins.stale.add(self.run.function)
+        callees, self.callees = self.callees, []
+        for callee in callees:
+            callee.refine()
+
+    def _at_site(self, function: Bit) -> Bit:
+        return function if self.site is None else self.run.logic.at_site(function, self.site)
+
+    def _support(self, functions: Iterable[Bit]) -> set[int]:
+        return set().union(*(support(self._at_site(function)) for function in functions))
+
+    def _sources(self, conditions: list[Bit], through_comparisons_only: bool = False) -> dict[int, set[int]]:
+        """Each variable that the conditions rest on, with those that it sums up."""
+        sources: dict[int, set[int]] = {}
+        pending = sorted(self._support(conditions))
+        for variable in pending:
+            if variable not in sources:
+                origin = self.run.frames.origins.get(variable)
+                follows = origin and (variable in self.all_atoms or not through_comparisons_only)
+                sources[variable] = self._support(origin.functions) if origin and follows else set()
+                pending += sorted(sources[variable])
+        return sources
+
+    def _with_dependents(self, variables: set[int]) -> set[int]:
+        dependents = defaultdict(list)
+        for variable, sources in self.sources.items() if variables else ():
+            for source in sources:
+                dependents[source].append(variable)
+        for variable in (pending := list(variables)):
+            new = [it for it in dependents[variable] if it not in variables]
+            variables.update(new)
+            pending += new
+        return variables
+
+    def _is_guess(self, variable: int, atom: Atom) -> bool:
+        # Past the limit on inputs, callers are not asked.
+        is_unasked = self.is_called and variable not in self.run.frames.inputs
+        if is_unasked and all(unknown.argument is not None for unknown in atom.unknowns()):
+            return True
+        return any(map(self._is_undescribed, _below(atom)))
+
+    def _is_undescribed(self, symbol: Symbol) -> bool:
+        """The file says what it is, but the analysis does not know."""
+        if isinstance(symbol.how, Extent):
+            buffer = symbol.args[0].symbol
+            is_foreign = buffer and not (buffer.choices or self._is_undescribed(buffer))
+            return not (
+                symbol.how.view is None or (is_foreign and buffer and buffer.term.value is symbol.how.view)
+            )
+        if isinstance(symbol.how, Uninterpreted) and symbol.how.is_arithmetic:
+            # A sum of unknowns may be any number, but a root or a count of bits may not.
+            return not symbol.operands or len(symbol.args) == 1
+        if isinstance(symbol.how, Order):
+            # Where the function's own objects lie is nobody's choice.
+            return any(self.run.aliases.of(term) - {OUTSIDE} for term in symbol.term.args)
+        return not symbol.choices and (
+            symbol.left_by is not None or symbol.term in self.run.returned_by_calls
+        )
+
+    def _of_calls(self) -> set[int]:
+        guesses = set()
+        for variable in self.sources:
+            callee = self.run.frames.callees.get(variable)
+            if callee and (summary := self.origins.of_summary(callee)) and summary.suspects:
+                self.callees.append(summary)
+                guesses.add(variable)
+        return guesses
+
+    def _of_summary(self) -> set[int]:
+        root, inputs = self.run.frames.root, self.run.frames.inputs
+        hidden = {it: atom for it, atom in self.atoms.items() if atom.frame is root and it not in inputs}
+        if root.refinement:
+            return root.unsettled & hidden.keys()
+
+        def node_of(symbol: Symbol) -> Hashable:
+            return None if all(it.argument is not None for it in symbol.unknowns()) else symbol
+
+        if not are_entangled(hidden.values(), node_of):
+            return set()
+        self.wishes[None] = Refinement()
+        return set(hidden)
+
+    def _of_loops(self) -> set[int]:
+        frames = self.run.frames
+        variables: dict[Frame, set[int]] = defaultdict(set)
+        for variable in self.sources:
+            if origin := frames.origins.get(variable):
+                variables[origin.frame].add(variable)
+        results: dict[Frame, set[int]] = defaultdict(set)
+        own: dict[Frame, dict[int, Atom]] = defaultdict(dict)
+        for variable, atom in self.atoms.items():
+            own[atom.frame][variable] = atom
+            for symbol in _below(atom):
+                if symbol.left_by in frames.solved and symbol.left_by:
+                    results[frames.solved[symbol.left_by]].add(variable)
+        guesses: set[int] = set()
+        for frame in {**variables, **results}:
+            guesses |= self._of_loop(frame, variables[frame], own[frame], results[frame])
+        return guesses
+
+    def _of_loop(
+        self, frame: Frame, variables: set[int], atoms: dict[int, Atom], results: set[int]
+    ) -> set[int]:
+        counters = {
+            it for atom in atoms.values() for it in atom.unknowns() if it.frame is frame and it.is_counter
+        }
+        # The comparisons that end the loop, on this trip or on one to come.
+        tests = self._sources([frame.goes_back], through_comparisons_only=True).keys() & atoms.keys()
+        is_counted = any(not counters.isdisjoint(atoms[variable].unknowns()) for variable in tests)
+        period = self._period(frame) if is_counted else 1
+        if not (frame.refinement or results or period != 1 or _may_contradict(frame, atoms, tests, counters)):
+            return set()
+        known: Refinement = self.run.flow.refinements.get(frame.loop, Refinement())
+        questions = dict.fromkeys((*known.questions, *self._questions(frame, atoms, results)))
+        wish = Refinement(max(known.period, period), (*questions,)[:_MAX_QUESTIONS])
+        if wish != frame.refinement:
+            self.wishes[frame.loop] = wish
+        # The closer look serves to rule faults out. One that is left has yet to be seen in an execution.
+        return variables | atoms.keys()
+
+    def _period(self, frame: Frame) -> int:
+        """Zero if it is too long."""
+        key = frame, self.site
+        if key not in self.origins.periods:
+            seen: dict[Bit, int] = {}
+            assert frame.transitions
+            start, trip = map(self._at_site, frame.transitions[:2])
+            for states in frame.transitions._replace(start=start, trip=trip).by_trip():
+                if states in seen or len(seen) > _MAX_TRIPS_WATCHED:
+                    period = len(seen) - seen.get(states, 0)
+                    self.origins.periods[key] = period if period <= MAX_PERIOD else 0
+                    break
+                seen[states] = len(seen)
+        return self.origins.periods[key]
+
+    def _questions(self, frame: Frame, own: dict[int, Atom], results: set[int]) -> Iterable[Comparison]:
+        """The comparisons of its results, and of what it compares too, that can be made within the loop."""
+        assert frame.loop
+        loop = frame.loop
+        shared = {it for atom in own.values() for it in atom.unknowns()}
+        shared |= {it for own in shared for start, _ in own.starts if start for it in start.unknowns()}
+        for variable, atom in self.atoms.items():
+            is_related = variable in results or not (atom.is_derived or shared.isdisjoint(atom.unknowns()))
+            if not is_related or variable in frame.settled or atom.frame.depth >= frame.depth:
+                continue
+            if all(side.size <= MAX_EXPRESSION for side in atom.sides):
+                question = comparison(*atom[:3], lambda symbol: None if symbol.how else symbol.term)
+                terms = [
+                    it for it in (*question.left.names(), *question.right.names()) if isinstance(it, Term)
+                ]
+                if all(term.home.order < loop.header.order or loop.contains(term.home) for term in terms):
+                    yield question
+
+
+def _below(atom: Atom) -> list[Symbol]:
+    """The symbols that a comparison depends on, through choices too."""
+    return reachable(atom.sides, lambda it: (*it.sources, *it.starts))
+
+
+def _is_regular(counter: Symbol) -> bool:
+    """It moves by one amount on each trip, or is only set to values that no counter goes into."""
+    if counter.is_steady:
+        return True
+    values = list(counter.nexts)
+    for symbol, offset in values:
+        if symbol and symbol.frame is counter.frame:
+            values += [value._replace(offset=value.offset + offset) for _, value in symbol.choices]
+            if (offset or symbol.operands) and any(it.is_counter for it in symbol.unknowns()):
+                return False
+    return True
+
+
+def _may_contradict(frame: Frame, atoms: dict[int, Atom], tests: set[int], counters: set[Symbol]) -> bool:
+    sides = {side for atom in atoms.values() for side in atom.sides if side.frame is frame}
+    is_plain = all(side.is_advance or side.is_steady for side in sides)
+    if is_plain and len(counters) == 1 and len(tests) == len(atoms):
+        return False
+    if any(counter.nexts and counter.step not in (None, 0, 1, -1) for counter in counters):
+        return True
+    if not all(map(_is_regular, counters)):
+        return True
+    return are_entangled(
+        atoms.values(), lambda it: None if it.frame is not frame else frame if it.is_counter else it
+    )

@@ -1,0 +1,94 @@
+"""The faults that the analysis finds, with all that is needed to explain them and no diagram."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from memlint.core.graph import Doubt, Wording
+from memlint.core.steps import Storage
+from memlint.ir import Operation, Problem, Value
+from memlint.ir.functions import Function
+
+
+class FaultKind(Enum):
+    LEAK = auto()
+    DOUBLE_FREE = auto()
+    USE_AFTER_FREE = auto()
+    RACE = auto()  # a free that is not ordered after an asynchronous use
+    INVALID_FREE = auto()
+    MISMATCHED_FREE = auto()
+    STACK_ESCAPE = auto()
+    STACK_GROWTH = auto()
+    FREES_ARGUMENT = auto()
+    RETURNS_BORROWED = auto()
+
+
+class Buffer(NamedTuple):
+    name: str
+    storage: Storage
+    # The allocation, or the call that returned the buffer; None for a function's argument.
+    op: Operation | None
+    # For a call: the ops in callees that may have made the buffer.
+    origins: tuple[Operation, ...] = ()
+    freed_by: tuple[str, ...] = ()
+
+
+class Fault(NamedTuple):
+    kind: FaultKind
+    function: Function
+    op: Operation
+    # What `op` calls the buffer.
+    name: str
+    buffer: Buffer
+    # The clauses under which it happens, such as "%c is true".
+    witness: tuple[str, ...] = ()
+    # The free that goes before, or for a race the one that comes too early, after the calls that lead to it.
+    freed_at: tuple[Operation, ...] = ()
+    # The calls that lead to `function`, outermost first, if the fault depends on them.
+    calls: tuple[Operation, ...] = ()
+    # For a leak: the terminator after which nothing refers to the buffer, or the op whose region ends.
+    lost_at: Operation | None = None
+    # With any, the fault is not certain.
+    doubts: tuple[Doubt, ...] = ()
+    # For a leak: the functions without a body that get the buffer, and by convention only borrow it.
+    borrowers: tuple[str, ...] = ()
+    # For an invalid free: the pointer lies within the buffer, not at its start.
+    is_interior: bool = False
+    # The branches that hand the buffer to the block of `op`, if others hand it something else.
+    passed_at: tuple[Operation, ...] = ()
+    # The witness as data: each condition in `function`, and whether it holds.
+    decisions: tuple[tuple[Wording | str, bool], ...] = ()
+
+
+class Coverage(NamedTuple):
+    """Each allocation is counted once."""
+
+    proved: list[Operation]
+    faulty: list[Operation]
+    unfollowed: dict[Operation, Doubt]
+
+
+@dataclass
+class Analysis:
+    faults: list[Fault] = field(default_factory=list)
+    invalid: list[Problem] = field(default_factory=list)
+    # The functions that were given up on, each with the reason.
+    incomplete: list[tuple[Function, str]] = field(default_factory=list)
+    functions: list[Function] = field(default_factory=list)
+    # The functions that free something, themselves or through a call.
+    freeing: set[Function] = field(default_factory=set)
+    unknown_ops: Counter[str] = field(default_factory=Counter)
+    coverage: Coverage = field(default_factory=lambda: Coverage([], [], {}))
+    # Unknown ops, and calls of functions that no table describes, whose names suggest allocation or release.
+    look_alikes: list[Operation] = field(default_factory=list)
+    # The functions that may free or keep a buffer that they are passed.
+    takers: list[Function] = field(default_factory=list)
+    # Some function met the limit on time, so that another run might get further.
+    timed_out: bool = False
+    # For each function that was run: the buffers that an operand may refer to, on any path.
+    referents: dict[Function, Callable[[Value], list[Buffer]]] = field(default_factory=dict)
+
+    def of_kind(self, *kinds: FaultKind) -> list[Fault]:
+        return [fault for fault in self.faults if fault.kind in kinds]

@@ -1,0 +1,59 @@
+"""Tells the unknowns that stand for something that was not followed from those that are real inputs.
+
+A fault that happens whatever such a guess is, is certain. One that needs it to go one way is in doubt.
+"""
+
+from collections.abc import Iterable
+
+from memlint.checks.ownership.frames import Frame
+from memlint.checks.ownership.logic import Bit, Logic, support
+from memlint.checks.ownership.state import Event
+from memlint.core.flow import Flow
+from memlint.core.graph import Doubt, Kind, Term
+
+
+class Guesses:
+    def __init__(self, flow: Flow, logic: Logic) -> None:
+        self.logic = logic
+        self.doubts: dict[int, Doubt] = {}
+        self._of_terms: dict[Term, Doubt | None] = dict(flow.doubts)
+        self._judged: set[int] = set()
+
+    def note_test(self, since: int, test: Term) -> None:
+        """The variables made after `since` decide the test, unless a nearer test has claimed them."""
+        if self._of_terms and (made := set(range(self.logic.newest, since)) - self._judged):
+            self._judged |= made
+            if doubt := self.under(test):
+                self.doubts |= dict.fromkeys(made, doubt)
+
+    def note(self, variable: int, doubt: Doubt | None) -> None:
+        if doubt:
+            self.doubts[variable] = doubt
+
+    def under(self, term: Term) -> Doubt | None:
+        if term not in self._of_terms:
+            self._of_terms[term] = None
+            parts = term.options() if term.kind is Kind.SELECT else term.inputs()
+            self._of_terms[term] = next(filter(None, map(self.under, parts)), None)
+        return self._of_terms[term]
+
+    def behind(self, functions: Iterable[Bit]) -> Doubt | None:
+        variables = (variable for function in functions for variable in sorted(support(function)))
+        return next(filter(None, map(self.doubts.get, variables)), None) if self.doubts else None
+
+    def regardless(self, event: Event, when: Bit, stopped: Bit) -> Bit:
+        """When the event happens, however the guesses go, unless the process has `stopped` by then."""
+        frame, surely = event.frame, self.logic.true
+        while frame.parent:
+            surely, when, frame = surely & self._for_all(when, frame), frame.entered, frame.parent
+        return surely & self._for_all(when | stopped, frame)
+
+    def _for_all(self, function: Bit, frame: Frame) -> Bit:
+        guesses = support(function) & self.doubts.keys()
+        surely = function.forall(self.logic.cube(guesses))
+        if not frame.carried:
+            return surely
+        # Nothing has been guessed yet of what the first trip starts with.
+        repeats, *carried = (bit.now for bit in frame.carried)
+        on_first_trip = function.forall(self.logic.cube(guesses.difference(carried)))
+        return surely | self.logic.variable(repeats).imp_strict(on_first_trip)

@@ -1,0 +1,53 @@
+"""The state of the followed buffer at chosen points of a function, for those who want to change it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from memlint.checks.ownership.frames import Frame
+from memlint.checks.ownership.logic import Bit
+from memlint.checks.ownership.state import Heap
+from memlint.checks.ownership.values import Sort
+from memlint.core.steps import Observe
+from memlint.ir import Value
+
+if TYPE_CHECKING:
+    from memlint.checks.ownership.run import Run
+
+
+class Sample(NamedTuple):
+    frame: Frame
+    reach: Bit
+    # The followed buffer is freed or someone else's; an op of unknown effects may have taken it over.
+    is_gone: Bit
+    may_be_gone: Bit
+    # An asynchronous use of it has not been waited for.
+    is_busy: Bit
+    # When each value is the followed buffer, and when each flag is true.
+    buffers: dict[Value, Bit]
+    flags: dict[Value, Bit]
+    # Some value may be the buffer at another pointer than its own.
+    is_shifted: bool
+    # If the next op branches: when it takes each way.
+    ways: list[Bit]
+
+    def when(self, way: int | None = None) -> Bit:
+        entered, invariant = self.frame.context()
+        here = self.reach & entered & invariant
+        return here if way is None else here & self.ways[way]
+
+
+def take_sample(run: Run, step: Observe) -> None:
+    values, state = run.values, run.state
+    run.samples[step.block, step.position] = Sample(
+        run.frames.current,
+        run.reach,
+        state[Heap.FREED] | state[Heap.KEPT],
+        state[Heap.MAYBE_KEPT],
+        run.is_busy(step.waited),
+        {value: values.buffer(term) for value, term in step.buffers.items()},
+        {value: values.flag(term) for value, term in step.flags.items()},
+        run.flow.has_shifts
+        and any(values.bit(term, Sort.INNER).satisfiable() for term in step.buffers.values()),
+        [values.flag(condition) for condition in step.ways],
+    )

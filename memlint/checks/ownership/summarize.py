@@ -1,0 +1,80 @@
+"""Condenses a finished run into the summary that its callers use."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from memlint.checks.ownership.aliases import OUTSIDE
+from memlint.checks.ownership.confirmation import hiding
+from memlint.checks.ownership.logic import Bit, export
+from memlint.checks.ownership.run import Run
+from memlint.checks.ownership.state import Happens, Heap
+from memlint.checks.ownership.summary import NewBuffer, Outcome, Summary
+from memlint.core.steps import Return, Storage
+from memlint.ir.types import is_flag
+
+_MAX_ORIGINS = 16
+
+
+def summarize(run: Run) -> Summary:
+    logic, values, sites = run.logic, run.values, run.aliases.sites
+    returns = [
+        (event.when, event.step.terms)
+        for event in run.events[Happens.RETURN]
+        if isinstance(event.step, Return)
+    ]
+    types = run.flow.interface.result_types
+    buffers, flags = [logic.false] * len(types), [logic.false] * len(types)
+    for when, terms in returns:
+        for index, (term, type_) in enumerate(zip(terms, types, strict=False)):
+            buffers[index] |= when & values.buffer(term)
+            if is_flag(type_):
+                flags[index] |= when & values.flag(term)
+    integers = tuple(
+        values.integers.returned(term for _, terms in returns for term in terms[index : index + 1])
+        if not (is_flag(type_) or buffers[index].satisfiable() or run.function.is_recursive)
+        else None
+        for index, type_ in enumerate(types)
+    )
+    ends = logic.any(when for when, _ in returns)
+    heap = [run.state[slot] for slot in (Heap.FREED, Heap.KEPT, Heap.MAYBE_KEPT)]
+    outputs = [*heap, *(bit for pair in zip(buffers, flags, strict=True) for bit in pair)]
+    ends &= hiding.before_summary(values.integers, [ends, *outputs])
+    freed_on_entry = run.freed_on_entry.node_var()
+    hidden = {*range(logic.site_bits), *run.frames.root.unknowns, freed_on_entry or 0}
+    choices = {logic.new_variable(): index for index in range(len(outputs))}
+    keys: dict[int, Hashable] = {**run.frames.inputs, **choices}
+    variables = list(choices)
+
+    def outcome(given: Bit) -> Outcome:
+        constraint = run.freed_on_entry.imp_strict(ends & given)
+        possible, solved = logic.solve(
+            constraint, outputs, hidden, lambda index: logic.variable(variables[index])
+        )
+        frees, keeps, may_keep, *results = (export(bit, keys) for bit in solved)
+        return Outcome(export(possible, keys), frees, keeps, may_keep, (*results[::2],), (*results[1::2],))
+
+    returned = logic.any(buffers)
+    kinds: dict[tuple[Storage, tuple[str, ...], bool], list[int]] = defaultdict(list)
+    for number, _ in logic.by_site(returned):
+        if number != OUTSIDE:
+            kinds[sites[number].storage, sites[number].freed_by, bool(sites[number].doubt)].append(number)
+    new_buffers = []
+    for (storage, freed_by, _), numbers in sorted(kinds.items()):
+        origins = {op for number in numbers for op in sites[number].origins or (sites[number].op,) if op}
+        first = sorted(origins, key=lambda op: op.start)[:_MAX_ORIGINS]
+        if_new = outcome(returned & logic.any_site(frozenset(numbers)))
+        new_buffers.append(NewBuffer(storage, freed_by, (*first,), if_new, sites[numbers[0]].doubt))
+    keeper, swallower = (
+        next((run.doubt_of(event, happens) for event in run.events[happens]), None)
+        for happens in (Happens.MAYBE_KEEP, Happens.SWALLOW)
+    )
+    return Summary(
+        (*run.frames.inputs.values(),),
+        outcome(logic.site(OUTSIDE)),
+        (*new_buffers,),
+        keeper,
+        swallower,
+        values.guesses.behind([ends, *outputs]),
+        frozenset(run.borrowers.get(OUTSIDE, ())),
+        integers,
+    )

@@ -1,0 +1,234 @@
+"""Evaluates terms to Boolean functions. A flag is itself; a buffer is "it is the followed buffer".
+
+Evaluation is on demand, so that variables which are used together are made together and lie close in the
+diagrams' order.
+"""
+
+from enum import IntEnum
+from functools import reduce
+from operator import or_
+
+from memlint.checks.ownership.aliases import OUTSIDE, Aliases
+from memlint.checks.ownership.frames import Frame, Frames
+from memlint.checks.ownership.guesses import Guesses
+from memlint.checks.ownership.integers import Integers
+from memlint.checks.ownership.logic import Bit
+from memlint.checks.ownership.summary import Asks, Input
+from memlint.checks.ownership.symbols import ZERO
+from memlint.core.flow import Flow
+from memlint.core.graph import Doubt, Edge, Kind, Term
+from memlint.core.steps import Storage
+from memlint.findings import Assumes
+from memlint.ir import Operation
+
+_MAX_POINTER_DEPTH = 4
+_FEW_OPTIONS = 8
+_ATOMS = {Kind.OPAQUE, Kind.PURE, Kind.PARAMETER, Kind.COMPARE, Kind.SAME}
+
+
+class Sort(IntEnum):
+    FLAG = 0
+    BASE = 1  # is the followed buffer, at the pointer that it was allocated at
+    INNER = 2  # is the followed buffer, at another pointer
+    TOKEN = 3  # is ready only after the followed asynchronous use
+
+
+class Values:
+    def __init__(self, flow: Flow, aliases: Aliases, frames: Frames, is_recursive: bool) -> None:
+        self.aliases = aliases
+        self.frames = frames
+        self.logic = frames.logic
+        self.guesses = Guesses(flow, frames.logic)
+        self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts and flow.compares else (Sort.BASE,)
+        self.integers = Integers(flow, frames, self.guesses, self.choices, is_recursive)
+        self.known: list[dict[Term, Bit]] = [{} for _ in Sort]
+        # When each edge is taken, relative to the frame of its target.
+        self.taken: dict[Edge, Bit] = {}
+        # What to evaluate right after a term, so that their variables are neighbours.
+        self.companions: dict[Term, tuple[Term, Sort]] = {}
+
+    def flag(self, term: Term) -> Bit:
+        return self.bit(term, Sort.FLAG)
+
+    def buffer(self, term: Term) -> Bit:
+        base = self.bit(term, Sort.BASE)
+        return base | self.bit(term, Sort.INNER) if len(self.buffer_sorts) > 1 else base
+
+    def bit(self, term: Term, sort: Sort) -> Bit:
+        known = self.known[sort]
+        if (bit := known.get(term)) is None:
+            # In place first, since invalid IR may define a value by itself.
+            known[term] = self.logic.false
+            since = self.logic.newest
+            bit = known[term] = self._evaluate(term, sort)
+            if sort is Sort.FLAG and (term.wording or term.kind in _ATOMS):
+                self.explain(since, term)
+                self.guesses.note_test(since, term)
+            if term in self.companions:
+                self.bit(*self.companions.pop(term))
+        return bit
+
+    def explain(self, since: int, flag: Term) -> None:
+        if wording := flag.wording or (flag.value and flag.value.name):
+            self.frames.explain(since, self.known[Sort.FLAG][flag], wording)
+
+    def choices(self, term: Term) -> list[tuple[Bit, Term]]:
+        """The terms that a select, or a join outside a loop's header, chooses among."""
+        if self.frames.is_over(term.home):
+            return []
+        if term.kind is Kind.SELECT:
+            condition = self.flag(term.args[0])
+            options = [(condition, term.args[1]), (~condition, term.args[2])]
+        elif term.kind is Kind.PHI and not (term.home.loop and term.home.loop.header is term.home):
+            options = [
+                (self.taken.get(edge, self.logic.false), edge.args[term.data]) for edge in term.home.incoming
+            ]
+        else:
+            return []
+        return [(condition, option) for condition, option in options if condition.satisfiable()]
+
+    def _evaluate(self, term: Term, sort: Sort) -> Bit:
+        kind, logic = term.kind, self.logic
+        if kind is Kind.UNION:
+            return logic.any([self.bit(arg, sort) for arg in term.args])
+        is_buffer = sort in (Sort.BASE, Sort.INNER)
+        if is_buffer and not self.aliases.of(term):
+            return logic.false
+        if kind is Kind.PHI or kind is Kind.SELECT:
+            if choices := self.choices(term):
+                return first_of([(condition, self.bit(choice, sort)) for condition, choice in choices])
+            frame = self.frames.of(term.home)
+            if frame.loop and frame.loop.header is term.home and kind is Kind.PHI:
+                since = logic.newest
+                bit = self.frames.carry(frame, lambda edge: self.bit(edge.args[term.data], sort))
+                if sort is Sort.FLAG and term.value:
+                    self.frames.explain(since, bit, term.value.name)
+                return bit & logic.any_site(self.aliases.of(term)) if is_buffer else bit
+        if sort is Sort.FLAG:
+            return self._flag(term)
+        if kind is Kind.FUTURE:
+            return self.bit(term.args[sort is Sort.TOKEN], sort)
+        return self._buffer(term, sort) if is_buffer else logic.false
+
+    def _buffer(self, term: Term, sort: Sort) -> Bit:
+        match term.kind:
+            case Kind.PARAMETER if sort is Sort.BASE:
+                return self.logic.site(OUTSIDE) & self.frames.input(Input(Asks.BUFFER, term.data))
+            case Kind.SHIFT if len(self.buffer_sorts) > 1:
+                base, moves = self.bit(term.args[0], Sort.BASE), self.flag(term.args[1])
+                return base & ~moves if sort is Sort.BASE else base & moves | self.bit(term.args[0], sort)
+            case Kind.ADDRESS | Kind.TENSOR | Kind.SHIFT:
+                return self.bit(term.args[0], sort)
+        return self.logic.false
+
+    def _flag(self, term: Term) -> Bit:
+        logic, args = self.logic, term.args
+        match term.kind:
+            case Kind.CONSTANT:
+                return logic.true if term.data else logic.false
+            case Kind.NOTHING:
+                return logic.false
+            case Kind.NOT:
+                return ~self.flag(args[0])
+            case Kind.AND:
+                result = logic.true
+                for arg in args:
+                    if result.satisfiable():
+                        result &= self.flag(arg)
+                return result
+            case Kind.OR:
+                return logic.any([self.flag(arg) for arg in args])
+            case Kind.XOR:
+                return self.flag(args[0]) ^ self.flag(args[1])
+            case Kind.AMONG:
+                return self._both_followed(*args)
+            case Kind.SAME:
+                return self._same(args[0], args[1])
+            case Kind.COMPARE if term.data in ("eq", "ne") and any(map(self.aliases.of, args)):
+                equal = self._same(args[0], args[1])
+                return equal if term.data == "eq" else ~equal
+            case Kind.COMPARE:
+                return self.integers.compare(term.data, *map(self.integers.of, args))
+            case Kind.PURE:
+                return ~self.integers.at_most(self.integers.of(term), ZERO, 0)
+            case Kind.PARAMETER:
+                return self.frames.input(Input(Asks.FLAG, term.data))
+            case Kind.FUTURE:
+                return self.flag(args[0])
+        return self.frames.unknown(self.frames.of(term.home))
+
+    def _both_followed(self, left: Term, right: Term) -> Bit:
+        return self.logic.any([self.bit(left, sort) & self.bit(right, sort) for sort in self.buffer_sorts])
+
+    def _same(self, left: Term, right: Term, depth: int = 0) -> Bit:
+        """Whether two pointers are equal: exact if either is followed, or their origins settle it."""
+        left, right = _pointer(left), _pointer(right)
+        if left is right:
+            return self.logic.true
+        if self.aliases.call_sites and (
+            call := self._hidden_global(left, right) or self._hidden_global(right, left)
+        ):
+            return self._both_followed(left, right) | self._guess_for_globals(left, right, call)
+        if self.aliases.of(left).isdisjoint(self.aliases.of(right)) and not (
+            (self._is_foreign(left) and self._is_foreign(right))
+            # What comes out of memory that was not followed may be any buffer.
+            or self.guesses.under(left)
+            or self.guesses.under(right)
+        ):
+            return self.logic.false
+        frame = max(
+            self.frames.of(left.home), self.frames.of(right.home), key=lambda candidate: candidate.depth
+        )
+        if (equal := frame.equal_pointers.get((left, right))) is None:
+            either = self.buffer(left) | self.buffer(right)
+            equal = either.ite(
+                self._both_followed(left, right), self._same_by_origin(left, right, frame, depth)
+            )
+            frame.equal_pointers[left, right] = frame.equal_pointers[right, left] = equal
+        return equal
+
+    def _hidden_global(self, term: Term, other: Term) -> Operation | None:
+        """A call that may have returned the global that the other term is. No summary says which it is."""
+        sites = (self.aliases.sites[number] for number in sorted(self.aliases.of(term)))
+        call = next((site.op for site in sites if site.origins and site.storage is Storage.GLOBAL), None)
+        return call if call and Storage.GLOBAL in self.aliases.storages(other) else None
+
+    def _guess_for_globals(self, left: Term, right: Term, call: Operation) -> Bit:
+        frame = max(map(self.frames.of, (left.home, right.home)), key=lambda it: it.depth)
+        if (left, right) not in frame.equal_pointers:
+            guess = self.frames.unknown(frame)
+            self.guesses.note(self.logic.newest, Doubt(Assumes.MEMORY, call, call.name))
+            sites = self.aliases.of(left) | self.aliases.of(right)
+            others = frozenset(it for it in sites if self.aliases.sites[it].storage is not Storage.GLOBAL)
+            is_other = self.logic.any_site(others) & (self.buffer(left) | self.buffer(right))
+            frame.equal_pointers[left, right] = frame.equal_pointers[right, left] = guess & ~is_other
+        return frame.equal_pointers[left, right]
+
+    def _same_by_origin(self, left: Term, right: Term, frame: Frame, depth: int) -> Bit:
+        for term, other in ((left, right), (right, left)) if depth < _MAX_POINTER_DEPTH else ():
+            if 0 < len(choices := self.choices(term)) <= _MAX_POINTER_DEPTH:
+                return first_of(
+                    [(condition, self._same(choice, other, depth + 1)) for condition, choice in choices]
+                )
+        return self.frames.unknown(frame)
+
+    def _is_foreign(self, term: Term) -> bool:
+        return not self.aliases.of(term) or not self.aliases.storages(term) <= {Storage.HEAP, Storage.STACK}
+
+
+def _pointer(term: Term) -> Term:
+    """Without the views that leave it where it is."""
+    while term.kind is Kind.ADDRESS or (term.kind is Kind.SHIFT and term.args[1].is_constant(False)):
+        term = term.args[0]
+    return term
+
+
+def first_of(options: list[tuple[Bit, Bit]]) -> Bit:
+    """The value whose condition holds, given that just one does."""
+    result = options[0][1]
+    if len(options) > _FEW_OPTIONS and any(value != result for _, value in options):
+        # `ite` would go through all earlier values again for each option.
+        return reduce(or_, (condition & value for condition, value in options))
+    for condition, value in options[1:]:
+        result = condition.ite(value, result)
+    return result

@@ -1,0 +1,102 @@
+"""The core of one function, and what crosses a call of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from memlint.core.graph import Doubt, Kind, Loop, Node, Schedule, Step, Term
+from memlint.core.steps import Allocate
+from memlint.ir import Operation, Value
+from memlint.ir.functions import Function
+from memlint.ir.types import Type
+
+
+class Facet(Enum):
+    """What else about a value crosses a call."""
+
+    CELL = auto()  # the content at an offset from it
+    NULL = auto()
+    INTERIOR = auto()  # it points into its buffer, not to the start
+    EQUALS = auto()  # it is this number
+    EXTENT = auto()  # the size of this dimension
+
+
+class Port(NamedTuple):
+    facet: Facet
+    # The position of an earlier parameter or result, or an op that names a global. Cells hang on parameters.
+    source: int | Operation
+    number: int = 0
+
+
+class Exposure(Enum):
+    """What a function does to a caller's memory that its ports do not tell."""
+
+    OVERWRITES = auto()
+    LENDS = auto()
+    LOSES = auto()
+
+
+class Interface:
+    """A function's parameters and results, structs taken apart, and after those one for each port."""
+
+    def __init__(self) -> None:
+        self.parameter_types: list[Type | None] = []
+        self.result_types: list[Type | None] = []
+        self.inputs: dict[Port, Term] = {}
+        self.outputs: list[Port] = []
+        self.exposures: list[tuple[int | Operation, Exposure, Doubt]] = []
+        # What it does hangs on more of its caller than a summary can ask about.
+        self.needs_context = False
+        # A summary cannot ask whether an argument is one of these.
+        self.compared_globals: set[str] = set()
+        # In ops, those of inlined callees included.
+        self.size = 0
+
+
+class Flow:
+    def __init__(self, op: Operation | None) -> None:
+        self.entry = Node(op)
+        self.nodes = [self.entry]
+        self.schedule: Schedule = [self.entry]
+        self.interface = Interface()
+        self.parameters: list[Term] = []
+        self.terms: dict[Value, Term] = {}
+        # Also of a value that no step has asked for.
+        self.term_of: Callable[[Value], Term] = self.terms.__getitem__
+        self.true = Term(Kind.CONSTANT, self.entry, data=1)
+        self.false = Term(Kind.CONSTANT, self.entry, data=0)
+        self.nothing = Term(Kind.NOTHING, self.entry)
+        self.allocations: dict[Term, Allocate] = {}
+        # Stack memory that an op gives back before its scope ends.
+        self.restored: set[Term] = set()
+        # Unknowns that stand for something that was not followed, and not for an input.
+        self.doubts: dict[Term, Doubt] = {}
+        # The buffers that are passed to each function without a body.
+        self.lent: dict[str, list[Term]] = {}
+        self.inlined: set[Function] = set()
+        # The results that leave the address of a variable in the caller's memory, if they are stack memory.
+        self.bare_pointers: set[int] = set()
+        # Upper bounds of loops, taken to be at least zero unless the function asks whether they are.
+        self.sizes: set[Term] = set()
+        self.maybe_negative: set[Term] = set()
+        # How closely faults want the arithmetic of each loop, and of the summary, to be looked at.
+        self.refinements: dict[Loop | None, Any] = {}
+        # Relating its comparisons across trips and calls has proved too costly.
+        self.is_coarse = False
+        self.has_shifts = self.compares = self.has_threads = self.has_marker = False
+
+    def steps(self) -> list[Step]:
+        return [step for node in self.nodes for step in node.steps]
+
+    def add_parameter(self, type_: Type | None, value: Value | None = None) -> Term:
+        self.parameters.append(Term(Kind.PARAMETER, self.entry, (), len(self.parameters), value))
+        self.interface.parameter_types.append(type_)
+        return self.parameters[-1]
+
+    def input(self, port: Port, type_: Type | None) -> Term:
+        inputs = self.interface.inputs
+        if port not in inputs:
+            inputs[port] = self.add_parameter(type_)
+        return inputs[port]

@@ -1,0 +1,231 @@
+"""Terms, and the graph of nodes and loops that computes them. Blocks and regions are both plain edges.
+
+What passes through memory at a constant offset is a term like any other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum, StrEnum, auto
+from typing import Any, NamedTuple, Protocol
+
+from memlint.findings import Assumes
+from memlint.ir import Block, Operation, Value
+
+
+class Kind(Enum):
+    NOTHING = auto()  # no buffer
+    CONSTANT = auto()  # data: an integer
+    OPAQUE = auto()  # unknown, and new each time its block runs
+    PURE = auto()  # unknown, but decided by data and args
+    PARAMETER = auto()  # data: its position
+    PHI = auto()  # a parameter of its home node; data: its position
+    DEFINED = auto()  # by a step: an allocation, a call or an asynchronous use
+    NOT = auto()
+    AND = auto()
+    OR = auto()
+    XOR = auto()
+    SELECT = auto()
+    COMPARE = auto()  # data: the predicate
+    OFFSET = auto()  # args[0] + data
+    ADDRESS = auto()  # of args[0], which is not accessed by using it
+    TENSOR = auto()  # a view of args[0]
+    SHIFT = auto()  # args[0], at another pointer if args[1]; data: the `Shift`
+    FUTURE = auto()  # args[0], ready when the token args[1] is
+    UNION = auto()  # all the buffers or tokens in args
+    SAME = auto()  # the pointers of args are equal
+    # args[0] has the pointer of a buffer in args[1]. It is only meaningful where args[0] is followed.
+    AMONG = auto()
+    # Structs and the contents of memory, which are taken apart before the analysis sees them.
+    AGGREGATE = auto()  # args[0], but for the members that data has by offset
+    OVERLAY = auto()  # args[0], but args[1] at the offsets in data[0], which it has data[1] further on
+    INITIAL = auto()  # data: a function that gives the member at an offset
+
+    __hash__ = object.__hash__
+
+
+class Says(StrEnum):
+    """The clauses about a loop."""
+
+    RUNS = "the loop at line {} runs at least once"
+    DOES_NOT_RUN = "the loop at line {} does not run"
+    RUNS_ONCE = "the loop at line {} runs exactly once"
+    REPEATS = "the loop at line {} repeats"
+    NO_REPEAT = "the loop at line {} does not repeat"
+    LATER_TRIP = "the loop at line {} is past its first trip"
+    FIRST_TRIP = "the loop at line {} is on its first trip"
+
+
+class Wording(NamedTuple):
+    """How to tell a user that a flag is true, or false. `{}` stands for the op's line."""
+
+    op: Operation | None
+    if_true: str
+    if_false: str
+
+
+class Doubt(NamedTuple):
+    """An op at which the analysis has to assume something."""
+
+    kind: Assumes
+    op: Operation
+    # The op's name, or its callee's as "@name".
+    subject: str
+    # The position of the operand or result that it is about.
+    position: int = 0
+
+
+class Uninterpreted(NamedTuple):
+    """The data of a PURE term whose op no table can evaluate. Equal ones have equal results."""
+
+    name: str
+    text: str
+    result: int
+    # Its operands are numbers. Otherwise it picks from a tensor or the like, and may give anything.
+    is_arithmetic: bool
+
+
+class Loaded(NamedTuple):
+    """The data of a PURE term for a number in memory. Its arguments are the content, and then the indices."""
+
+    offset: int
+    strides: tuple[int, ...]
+
+
+class Term:
+    __slots__ = ("args", "data", "home", "kind", "value", "wording")
+
+    def __init__(
+        self, kind: Kind, home: Node, args: Sequence[Term] = (), data: Any = None, value: Value | None = None
+    ) -> None:
+        self.kind = kind
+        # A node that runs once each time the term is computed.
+        self.home = home
+        self.args = args
+        self.data = data
+        self.value = value
+        self.wording: Wording | None = None
+
+    def __repr__(self) -> str:
+        return f"{self.kind.name}({self.value or self.data})"
+
+    def inputs(self) -> Sequence[Term]:
+        return [edge.args[self.data] for edge in self.home.incoming] if self.kind is Kind.PHI else self.args
+
+    def options(self) -> Sequence[Term]:
+        """The terms that it chooses among, or is a view of."""
+        if self.kind is Kind.PHI:
+            return self.inputs()
+        return self.args[1:] if self.kind is Kind.SELECT else self.args[:1] if self.kind in WRAPPERS else ()
+
+    def is_constant(self, truth: bool) -> bool:
+        return self.kind is Kind.CONSTANT and bool(self.data) == truth
+
+
+WRAPPERS = frozenset((Kind.ADDRESS, Kind.TENSOR, Kind.SHIFT, Kind.FUTURE))
+
+
+def origins(terms: Sequence[Term]) -> list[Term]:
+    """Where the terms may come from, through any number of choices and views."""
+    seen = dict.fromkeys(terms)
+    pending = list(seen)
+    for term in pending:
+        new = [option for option in term.options() if option not in seen]
+        seen.update(dict.fromkeys(new))
+        pending += new
+    return [term for term in seen if not term.options()]
+
+
+class Step(Protocol):
+    """One of those in `steps`."""
+
+    @property
+    def op(self) -> Operation: ...
+
+
+class Edge:
+    __slots__ = ("args", "condition", "source", "target")
+
+    def __init__(self, source: Node, target: Node, condition: Term, args: list[Term]) -> None:
+        self.source = source
+        self.target = target
+        self.condition = condition
+        self.args = args
+        source.outgoing.append(self)
+        target.incoming.append(self)
+
+
+class Node:
+    __slots__ = (
+        "block",
+        "calls",
+        "incoming",
+        "loop",
+        "op",
+        "order",
+        "outgoing",
+        "params",
+        "returns",
+        "steps",
+    )
+
+    def __init__(self, op: Operation | None, block: Block | None = None) -> None:
+        # The block that it begins, if any.
+        self.block = block
+        # The op whose region or continuation this is, or the first op of the block.
+        self.op = op
+        self.order = 0
+        self.params: list[Term] = []
+        self.steps: list[Step] = []
+        self.returns = False
+        self.incoming: list[Edge] = []
+        self.outgoing: list[Edge] = []
+        # The innermost loop around the node.
+        self.loop: Loop | None = None
+        # The inlined calls that lead to it, outermost first.
+        self.calls: tuple[Operation, ...] = ()
+
+    @property
+    def is_header(self) -> bool:
+        return self.loop is not None and self.loop.header is self
+
+    @property
+    def is_dead_end(self) -> bool:
+        """One branch leads to it, and the process ends in it."""
+        return not (self.outgoing or self.incoming[1:] or self.returns)
+
+    def add_param(self, value: Value | None = None) -> Term:
+        self.params.append(Term(Kind.PHI, self, data=len(self.params), value=value))
+        return self.params[-1]
+
+
+class Loop:
+    """Nodes that may run again, entered at their header alone."""
+
+    __slots__ = ("body", "carries_memory", "counter", "depth", "header", "key", "nodes", "parent")
+
+    def __init__(self, header: Node, parent: Loop | None, key: tuple[Block, int]) -> None:
+        self.header = header
+        # All nodes, those of inner loops too.
+        self.nodes: list[Node] = []
+        self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 1
+        self.body: Schedule = []
+        # Its first block, and how many loops before it were made of that block.
+        self.key = key
+        self.carries_memory = False
+        # If it sweeps an array: the parameter that is the index.
+        self.counter: Term | None = None
+
+    def contains(self, node: Node) -> bool:
+        loop = node.loop
+        while loop and loop.depth > self.depth:
+            loop = loop.parent
+        return loop is self
+
+    def and_outer(self) -> list[Loop]:
+        return [self, *self.parent.and_outer()] if self.parent else [self]
+
+
+# Nodes and loops, each after all that lead to it.
+Schedule = list[Node | Loop]

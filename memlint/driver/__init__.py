@@ -1,0 +1,1 @@
+"""Lowers a module, runs the checks on it, and accounts for what they decided."""

@@ -1,1 +1,0 @@
-"""A function as steps over terms."""

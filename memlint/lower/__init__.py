@@ -1,0 +1,1 @@
+"""Reads ops, and builds the core of each function."""

@@ -1,0 +1,148 @@
+"""The ops that load, store, copy and fill, as addresses and terms."""
+
+from memlint.core.arithmetic import Calculation, Computes
+from memlint.core.graph import Kind, Term
+from memlint.dialects import subscripts
+from memlint.dialects.effects import View
+from memlint.dialects.keys import ALL, select
+from memlint.graphs.functions import Program
+from memlint.ir import Operation, Value, layout
+from memlint.ir.affine import Input
+from memlint.ir.types import Integer, MemRef, Strided, Type
+from memlint.lower import arithmetic
+from memlint.lower.builder import Builder
+from memlint.lower.interface import may_hold_cells
+from memlint.lower.lifetimes import Action
+from memlint.lower.memory.contents import Memory
+from memlint.lower.memory.roots import Owner
+
+_ALIGNED = layout.POINTER_SIZE
+
+
+def moved_type(program: Program, op: Operation) -> Type | None:
+    """What a load or a store moves."""
+    is_store = program.effects(op).stores
+    values = op.operands if is_store else op.results
+    container = program.type_of(op.operands[is_store]) if len(op.operands) > is_store else None
+    return (
+        container.element if isinstance(container, MemRef) else program.type_of(values[0]) if values else None
+    )
+
+
+def moves_data(program: Program, op: Operation) -> bool:
+    """What the load or store moves is not followed."""
+    address = op.operands[program.effects(op).stores :][:1]
+    return layout.is_data(moved_type(program, op)) and program.features.float_variables.isdisjoint(address)
+
+
+def always_moves_data(program: Program, op: Operation) -> bool:
+    """As `moves_data`, for every op that is written like this one."""
+    return not program.features.float_variables and layout.is_data(moved_type(program, op))
+
+
+def stores_data(program: Program, op: Operation) -> bool:
+    """It stores a number in an array, so that storing once says as much as storing many times."""
+    type_ = moved_type(program, op)
+    if moves_data(program, op) or len(op.operands) < 2:
+        return True
+    if not isinstance(type_, Integer):
+        return False
+    address = op.operands[1].owner
+    is_computed = isinstance(address, Operation) and program.effects(address).view in (
+        View.ELEMENT,
+        View.WITHIN,
+    )
+    indices = address.operands[1:] if isinstance(address, Operation) and is_computed else op.operands[2:]
+    return any(
+        not isinstance(it.owner, Operation) or arithmetic.constant(program, it.owner) is None
+        for it in indices
+    )
+
+
+def is_unranked_cast(program: Program, op: Operation) -> bool:
+    """It goes between an unranked memref and the descriptor that points to its memory."""
+    if program.effects(op).aliases is not ALL or not len(op.operands) == len(op.results) == 1:
+        return False
+    types = [program.type_of(value) for value in (*op.operands, *op.results)]
+    return any(map(layout.is_unranked_descriptor, types)) and any(isinstance(it, MemRef) for it in types)
+
+
+class Addressing:
+    def __init__(self, build: Builder, memory: Memory) -> None:
+        self.build = build
+        self.program = build.program
+        self.terms = build.terms
+        self.memory = memory
+
+    def add(self, action: Action) -> None:
+        op, effects, _, operands = action
+        terms, memory = self.terms, self.memory
+        if effects.loads and operands and op.results:
+            if not moves_data(self.program, op):
+                type_ = moved_type(self.program, op)
+                terms.define(op.results[0], memory.load(op, self._address(op, 0), type_))
+        elif effects.stores and len(operands) > 1:
+            if not moves_data(self.program, op):
+                type_ = moved_type(self.program, op)
+                memory.store(op, self._address(op, 1), terms.of(operands[0]), type_)
+        elif len(values := select(operands, effects.copies or effects.fills)) > 1:
+            types = [self.program.type_of(value) for value in values]
+            if not may_hold_cells(types[0]):
+                return
+            target, source, *size = map(terms.of, values)
+            if effects.fills:
+                memory.fill(op, target, source, next(iter(size), None))
+            elif not any(isinstance(type_, MemRef) and type_.layout for type_ in types):
+                memory.copy(op, target, source, next(iter(size), None))
+            else:
+                memory.copy(op, terms.pointers.somewhere_in(target, self.build.node), source, None)
+
+    def _address(self, op: Operation, position: int) -> Term:
+        build, terms, memref = self.build, self.terms, op.operands[position]
+        if not isinstance(type_ := self.program.type_of(memref), MemRef):
+            return terms.of(memref)
+        strided, applied = self._strides(memref), subscripts.subscripts(op, position)
+        size = layout.layout(type_.element).size
+        if not (strided and applied and size) or len(strided.strides) != len(applied.map.results):
+            return terms.pointers.somewhere_in(terms.of(memref), build.node)
+        args, multiples = [terms.of(operand) for operand in applied.operands], []
+        for index, stride in zip(applied.map.results, strided.strides, strict=True):
+            how = Calculation(Computes.AFFINE_APPLY, expressions=(index,))
+            term = (
+                args[index.position]
+                if isinstance(index, Input)
+                else arithmetic.calculated(terms, how, args, build.node)
+            )
+            if stride is None and not term.is_constant(False):
+                term = build.term(Kind.PURE, term, terms.of(memref), data="stride")
+            multiples.append((term, size * (stride or 1)))
+        if strided.offset is None:
+            multiples.append((build.term(Kind.OPAQUE), size))
+        return terms.pointers.moved(terms.of(memref), (strided.offset or 0) * size, multiples, build.node)
+
+    def _strides(self, memref: Value) -> Strided | None:
+        """A cast's type may say less than its source's."""
+        owner, type_ = memref.owner, self.program.type_of(memref)
+        if isinstance(owner, Operation) and owner.operands and self.program.effects(owner).view is View.CAST:
+            source = self.program.type_of(owner.operands[0])
+            if isinstance(source, MemRef) and source.shape is not None and source.layout is None:
+                return layout.strides(source)
+        return layout.strides(type_) if isinstance(type_, MemRef) else None
+
+    def add_unranked_cast(self, op: Operation) -> None:
+        build, terms, [operand], [result] = self.build, self.terms, op.operands, op.results
+        if isinstance(self.program.type_of(result), MemRef):
+            descriptor = terms.aggregates.member(terms.of(operand), layout.POINTER_SIZE, None)
+            aligned = terms.pointers.moved(descriptor, _ALIGNED, (), build.node)
+            terms.define(result, self.memory.load(op, aligned, None))
+            return
+        descriptor, memref = Term(Kind.DEFINED, build.node, value=result), terms.of(operand)
+        if root := self.memory.cells.root_of(descriptor):
+            root.owner, root.is_descriptor = Owner.FUNCTION, True
+        for offset, pointer in (
+            (0, terms.pointers.rebased(memref, build.flow.false, build.node)),
+            (_ALIGNED, memref),
+        ):
+            self.memory.store(op, terms.pointers.moved(descriptor, offset, (), build.node), pointer, None)
+        members = {layout.POINTER_SIZE: descriptor}
+        terms.define(result, terms.aggregates.with_members(build.term(Kind.OPAQUE), members, build.node))

@@ -1,0 +1,238 @@
+"""Splices the blocks of a region into the flow graph."""
+
+from collections.abc import Callable, Sequence
+
+from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.steps import Observe
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control
+from memlint.findings import Assumes
+from memlint.graphs.blocks import BlockLoop, successors
+from memlint.ir import Block, Operation, Region, Value
+from memlint.lower import choices
+from memlint.lower.builder import Builder, Label
+from memlint.lower.memory.roots import Again
+from memlint.lower.plain_loops import PlainLoops
+
+# Of a loop that is unrolled, and the ops that all such loops of a function may come to.
+MAX_TRIPS = 64
+MAX_UNROLLED_SIZE = 200_000
+
+# Called where control leaves a region, with the terminator if one is written.
+Leave = Callable[[Operation | None], None]
+AddSteps = Callable[[Sequence[Operation]], None]
+
+
+def defined_in(blocks: Sequence[Block]) -> list[Value]:
+    values = []
+    for block in blocks:
+        values += block.arguments
+        for op in block.operations:
+            values += op.results
+            values += defined_in([inner for region in op.regions for inner in region.blocks])
+    return values
+
+
+def give_up_unrolling(build: Builder, first: Block) -> Again:
+    build.facts.unrolled.discard(first)
+    build.facts.rolled.add(first)
+    return Again()
+
+
+class Blocks:
+    """One visit of a region."""
+
+    def __init__(self, build: Builder, plain_loops: PlainLoops, add_steps: AddSteps, leave: Leave) -> None:
+        self.build = build
+        self.terms = build.terms
+        self.effects = build.program.effects
+        self.plain_loops = plain_loops
+        self.add_steps = add_steps
+        self.leave = leave
+        self.labels: dict[Block, Label] = {}
+        # The blocks that a branch was found not to lead to.
+        self._passed_by: list[Block] = []
+
+    def add(self, region: Region) -> None:
+        """Begins in the current node."""
+        entry = region.blocks[0]
+        if len(region.blocks) == 1 and not successors(entry):
+            self._block(entry)
+            return
+        for block in region.blocks:
+            if entry in successors(block):
+                self.build.invalid(block.operations[-1], "the entry block of a region cannot be a successor")
+                return
+        self._block(entry)
+        self._sequence(self.build.program.blocks(region).schedule[1:])
+        self.build.is_dead = True
+
+    def _label(self, block: Block) -> Label:
+        if block not in self.labels:
+            first = block.operations[0] if block.operations else None
+            self.labels[block] = Label(first, block.arguments, block)
+        return self.labels[block]
+
+    def _sequence(self, schedule: Sequence[Block | BlockLoop]) -> None:
+        for item in schedule:
+            if isinstance(item, Block):
+                if self.build.enter(self._label(item)):
+                    self._block(item)
+            elif item.header in self.build.facts.unrolled:
+                self._unroll(item)
+            elif self.plain_loops.is_negligible(item):
+                if self.build.enter(self._label(item.header)):
+                    self._straight_on(item, [item])
+            elif self.plain_loops.is_plain(item):
+                self._one_trip(item)
+            else:
+                self._open_header(item)
+                with self.build.looping(self._label(item.header), item.header):
+                    self._trip(item)
+
+    def _open_header(self, loop: BlockLoop) -> None:
+        """A loop that is only entered from the side still needs an edge to its header."""
+        label, flow = self._label(loop.header), self.build.flow
+        if loop.has_side_entries and not label.jumps:
+            blocks = sorted(loop.blocks, key=lambda block: block.start)
+            for jump in [jump for block in blocks for jump in self._label(block).jumps][:1]:
+                label.jumps.append(
+                    jump._replace(condition=flow.false, args=[flow.nothing] * len(label.values))
+                )
+
+    def _trip(self, loop: BlockLoop) -> None:
+        if not self.build.is_dead:
+            self._block(loop.header)
+        self._sequence(loop.body[1:])
+
+    def _block(self, block: Block) -> None:
+        build, ops = self.build, block.operations
+        self.terms.homes[block] = build.node
+        build.flow.interface.size += len(ops)
+        last = ops[-1] if ops else None
+        control = self.effects(last).control if last else None
+        if last and last.successors:
+            self._add_ops(block, ops[:-1])
+            if not build.is_dead:
+                self._branch(last)
+            return
+        leaves = last and (control is Control.YIELD or (control is Control.IF and not last.regions))
+        self._add_ops(block, ops[:-1] if last and leaves and not last.regions else ops)
+        build.is_dead |= control is Control.STOP
+        if not build.is_dead:
+            self.leave(last if leaves else None)
+
+    def _add_ops(self, block: Block, ops: list[Operation]) -> None:
+        build, done = self.build, 0
+        for position, buffers, flags, asks_ways in () if build.calls else build.program.probes.get(block, ()):
+            self.add_steps(ops[done:position])
+            done, op = position, block.region.owner or block.operations[0]
+            if not build.is_dead:
+                buffer_terms, flag_terms = (
+                    {v: self.terms.of(v) for v in values} for values in (buffers, flags)
+                )
+                build.emit(step := Observe(op, block, position, buffer_terms, flag_terms, [], build.waited))
+                build.asked_ways = step.ways if asks_ways else None
+        self.add_steps(ops[done:] if done else ops)
+
+    def _ways(self, op: Operation) -> list[tuple[Block, Term, Sequence[Value]]]:
+        effects = self.effects(op)
+        passed = spelling.successor_operands(op)
+        wanted, given = sum(len(block.arguments) for block in op.successors), len(op.operands)
+        if "branch" in effects.traits and effects.pure and given - (effects.control is not None) != wanted:
+            given -= effects.control is not None
+            self.build.invalid(op, f"the successors take {wanted} arguments, but the branch passes {given}")
+        if effects.unknown or op.regions or effects.control is Control.CALL:
+            self.add_steps([op])
+        conditions = choices.choose(self.build, op, effects.control, len(op.successors))
+        return list(zip(op.successors, conditions, passed, strict=False))
+
+    def _branch(self, op: Operation) -> None:
+        ways, of = self._ways(op), self.terms.of
+        if self.build.facts.unrolled:
+            self._passed_by += [block for block, condition, _ in ways if condition.is_constant(False)]
+        self.build.branch([(self._label(block), it, [*map(of, values)]) for block, it, values in ways])
+
+    def _unroll(self, loop: BlockLoop) -> None:
+        build, values = self.build, defined_in(list(loop.blocks))
+        exits = {
+            self._label(it) for block in loop.blocks for it in successors(block) if it not in loop.blocks
+        }
+        jumps_before, label = sum(len(it.jumps) for it in exits), self._label(loop.header)
+        for _ in range(MAX_TRIPS + 1):
+            for value in values:
+                self.terms.known.pop(value, None)
+            since = len(self._passed_by)
+            build.enter(label)
+            self._trip(loop)
+            is_counted = not loop.blocks.issuperset(self._passed_by[since:])
+            if not (label.jumps and is_counted) or build.flow.interface.size > MAX_UNROLLED_SIZE:
+                break
+        # The values of the last trip only serve after the loop if no other trip leaves it.
+        leaves_early = sum(len(it.jumps) for it in exits) > jumps_before + 1
+        if label.jumps or (leaves_early and any(self._is_used_outside(value, loop) for value in values)):
+            raise give_up_unrolling(build, loop.header)
+
+    def _is_used_outside(self, value: Value, loop: BlockLoop) -> bool:
+        for user in value.users:
+            while user.block.region is not loop.header.region and user.parent:
+                user = user.parent
+            if user.block not in loop.blocks:
+                return True
+        return False
+
+    def _one_trip(self, loop: BlockLoop) -> None:
+        """If the loop runs at all, an arbitrary trip of it, and then its exit."""
+        build, header, known = self.build, loop.header, self.terms.known
+        if not build.enter(self._label(header)):
+            return
+        if path := self.plain_loops.first_trip(loop, [known[it] for it in header.arguments]):
+            self._straight_on(loop, path)
+            return
+        test, values = header.operations[-1], defined_in([header])
+        self.terms.homes[header] = build.node
+        build.flow.interface.size += len(header.operations)
+        ways = self._ways(test)
+        trip, after = Label(test), Label(test)
+        build.branch(
+            [(trip if block in loop.blocks else after, condition, ()) for block, condition, _ in ways]
+        )
+        self.labels[header] = after
+        for label in (trip, after):
+            is_entered = build.enter(label)
+            for value in values:
+                known.pop(value, None)
+            self.terms.homes[header] = build.node
+            if label is after:
+                self._end_unknown(header)
+            for block, _, passed in ways if is_entered else ():
+                if (block in loop.blocks) == (label is trip):
+                    build.jump(self._label(block), [*map(self.terms.of, passed)])
+            self._sequence(loop.body[1:] if label is trip else ())
+
+    def _straight_on(self, loop: BlockLoop, path: Sequence[Block | BlockLoop]) -> None:
+        """A nest that surely runs needs no branch."""
+        build, terms, test = self.build, self.terms, loop.header.operations[-1]
+        for argument in loop.header.arguments:
+            del terms.known[argument]
+        for item in path:
+            if isinstance(item, BlockLoop):
+                self._end_unknown(item.header)
+            elif not build.is_dead:
+                terms.homes[item] = build.node
+                build.flow.interface.size += len(item.operations)
+                self.add_steps(item.operations[:-1])
+        way = int(test.successors[0] in loop.blocks)
+        passed = spelling.successor_operands(test)[way]
+        build.jump(self._label(test.successors[way]), [*map(terms.of, passed)])
+
+    def _end_unknown(self, header: Block) -> None:
+        """What the loop has counted to is no input, so that a fault which hangs on it is not certain."""
+        test, known = header.operations[-1], self.terms.known
+        doubt = Doubt(Assumes.CONDITIONS, test, test.name)
+        for op in header.operations:
+            for result in op.results:
+                known.pop(result, None)
+        for argument in header.arguments:
+            known[argument] = end = Term(Kind.OPAQUE, self.build.node, value=argument)
+            self.build.flow.doubts[end] = doubt

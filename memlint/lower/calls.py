@@ -1,0 +1,256 @@
+"""Calls: of a function that is summarised, inlined, described by a table or unknown, and through a value."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from memlint.core.flow import Flow, Interface
+from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.steps import Allocate, Keep, LeaveScope, Storage
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control, Effects
+from memlint.dialects.keys import ALL
+from memlint.findings import Assumes
+from memlint.ir import Operation, Value, layout
+from memlint.ir.functions import Function
+from memlint.ir.types import Integer, MemRef, Named, Pointer, Tensor, Type
+from memlint.lower import dealloc_helper, interface, records
+from memlint.lower.builder import Builder, Label
+from memlint.lower.control import ControlFlow
+from memlint.lower.extents import extents
+from memlint.lower.interface import is_expanded_memref, may_hold_cells
+from memlint.lower.lifetimes import Action, Lifetimes
+from memlint.lower.memory.roots import Owner
+
+# In ops: of a callee that is inlined, and of all that one function inlines for each op of its own.
+MAX_INLINED_SIZE = 2_000
+_MAX_GROWTH = 200
+
+_SUGGESTS_FREEING = re.compile(
+    r"(?i)free|dealloc|release|destroy|delete|dispose|(?<![a-z])(?:drop|del|dtor)(?![a-z])"
+)
+_ONLY_MAY_KEEP = Effects(may_keep=ALL)
+
+
+class Calls:
+    def __init__(
+        self,
+        lifetimes: Lifetimes,
+        control: ControlFlow,
+        flows: Mapping[Function, Flow],
+        add_action: Callable[[Action], None],
+        scratch: dealloc_helper.Scratch,
+    ) -> None:
+        self.build: Builder = lifetimes.build
+        self.program = lifetimes.program
+        self.terms = lifetimes.terms
+        self.memory = lifetimes.memory
+        self.lifetimes = lifetimes
+        self.control = control
+        self.flows = flows
+        self.add_action = add_action
+        self.scratch = scratch
+        self._own_size = sum(map(len, self.program.ops_of(self.build.function).values()))
+
+    def add(self, op: Operation) -> None:
+        operands = op.operands[: len(op.operands) - sum(len(block.arguments) for block in op.successors)]
+        if spelling.symbol(op) or not operands:
+            self._call(op, op, operands)
+            return
+        build, cells, pointer = self.build, self.memory.cells, self.terms.of(operands[0])
+        roots = list(cells.places(pointer))
+        build.flow.interface.needs_context |= any(
+            root.owner is Owner.CALLER and not cells.is_constant(root) for root in roots
+        )
+        labels = {root: Label(op) for root in roots or [cells.unknown]}
+        after = Label(op, op.results)
+        build.branch(
+            [
+                (label, cells.points_into(pointer, root) if roots else build.flow.true, ())
+                for root, label in labels.items()
+            ]
+        )
+        for root, label in labels.items():
+            if build.enter(label):
+                if isinstance(root.source, Operation) and cells.is_constant(root):
+                    self._call(op, root.source, operands[1:])
+                else:
+                    self._unseen(op, operands[1:], op.name, Assumes.INDIRECT_CALL)
+                build.jump(after, [self.terms.of(result) for result in op.results])
+                for result in op.results:
+                    self.terms.known.pop(result, None)
+        build.enter(after)
+
+    def _call(self, op: Operation, naming: Operation, operands: Sequence[Value]) -> None:
+        callee = self.program.callee(naming)
+        self._may_rename(op, naming, operands)
+        # What a variadic function does with its further arguments is not followed.
+        for operand in operands[len(callee.body.blocks[0].arguments) :] if callee else ():
+            for term in self.terms.buffers(operand):
+                self.memory.swallow(op, term, Doubt(Assumes.MEMORY, op, op.name))
+        if not callee:
+            self._external(op, naming, operands)
+        elif callee.is_damaged or not (callee in self.flows or self._is_in_recursion(callee)):
+            self._unseen(op, operands, callee.name, Assumes.UNANALYSED)
+        elif dealloc_helper.add_call(self.memory, op, callee, operands, self.scratch):
+            self.lifetimes.use(op, operands)
+        elif self._is_worth_inlining(callee, operands):
+            self._inline(op, callee, operands)
+        else:
+            ports = self.flows[callee].interface if callee in self.flows else _plain_interface(callee)
+            args = interface.add_call(self.build, self.memory, op, callee, ports, operands)
+            doubt = Doubt(Assumes.MEMORY, op, callee.name)
+            for term, type_ in zip(args, ports.parameter_types, strict=False):
+                if term.kind is Kind.ADDRESS and isinstance(type_, Integer):
+                    self.build.emit(Keep(op, term, False, doubt._replace(kind=Assumes.RAW_POINTER)))
+                if self.lifetimes.threads:
+                    self.lifetimes.threads.note_use(op, term)
+
+    def _may_rename(self, op: Operation, naming: Operation, operands: Sequence[Value]) -> None:
+        """A tensor or a handle is a value: a result of its type may be its storage under a new name."""
+        type_of, has_body = self.program.type_of, self.program.callee(naming) is not None
+        for position, operand in enumerate(operands if op.results else ()):
+            type_ = type_of(operand)
+            is_unseen = (
+                isinstance(type_, Named) and not has_body and self.program.external_effects(naming).unknown
+            )
+            if (is_unseen or isinstance(type_, Tensor)) and any(type_of(it) is type_ for it in op.results):
+                doubt = Doubt(Assumes.BORROWS, op, "@" + spelling.symbol(naming), position)
+                self.lifetimes.may_keep(operand, doubt)
+
+    def _is_in_recursion(self, callee: Function) -> bool:
+        return callee.is_recursive and self.build.function.is_recursive
+
+    # Inlining
+
+    def _is_worth_inlining(self, callee: Function, operands: Sequence[Value]) -> bool:
+        """Only what needs it is inlined, and only so much that the work stays linear in the input."""
+        if callee.is_recursive or len(operands) != len(callee.body.blocks[0].arguments):
+            return False
+        theirs, ours = self.flows[callee].interface, self.build.flow.interface
+        passed = [term for value in operands for term in self.terms.buffers(value)]
+        needs_context = theirs.needs_context or any(term.kind is Kind.ADDRESS for term in passed)
+        if theirs.compared_globals:
+            ours.compared_globals |= theirs.compared_globals
+            needs_context |= not theirs.compared_globals.isdisjoint(
+                interface.globals_among(self.build.flow, passed)
+            )
+        has_room = self.build.calls or ours.size < _MAX_GROWTH * self._own_size + MAX_INLINED_SIZE
+        return bool(needs_context and theirs.size <= MAX_INLINED_SIZE and has_room)
+
+    def _inline(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
+        build, terms = self.build, self.terms
+        arguments = callee.body.blocks[0].arguments
+        sizes = {
+            (argument, dimension): size
+            for argument, operand in zip(arguments, operands, strict=True)
+            for dimension, size in extents(terms, operand, build.node).items()
+        }
+        inside, after = Label(callee.op, arguments, callee.body.blocks[0]), Label(op, op.results)
+        build.jump(inside, [terms.of(operand) for operand in operands])
+        build.flow.inlined.add(callee)
+
+        def leave(terminator: Operation | None) -> None:
+            returned = terminator.operands if terminator else []
+            if build.stack:
+                leaving = [term for value in returned for term in terms.buffers(value)]
+                build.emit(LeaveScope(terminator or op, build.stack, leaving))
+            build.jump(after, [terms.of(value) for value in returned])
+
+        outer = terms.known, terms.homes, terms.sizes, build.calls, build.stack, build.stack_released_with
+        terms.known, terms.homes, terms.sizes, build.calls, build.stack = (
+            {},
+            {},
+            sizes,
+            (*build.calls, op),
+            [],
+        )
+        if build.enter(inside):
+            build.stack_released_with = build.node
+            self.control.region(callee.body, leave)
+        terms.known, terms.homes, terms.sizes, build.calls, build.stack, build.stack_released_with = outer
+        build.enter(after)
+
+    # Functions without a body
+
+    def _external(self, op: Operation, naming: Operation, operands: Sequence[Value]) -> None:
+        name, effects = "@" + spelling.symbol(naming), self.program.external_effects(naming)
+        if effects.unknown or effects == _ONLY_MAY_KEEP:
+            may_take = (
+                not effects.unknown or _SUGGESTS_FREEING.search(name) or not self.program.is_declared(naming)
+            )
+            self._unseen(op, operands, name, Assumes.BORROWS if may_take else None)
+            return
+        self.add_action(Action(op, effects, name, operands))
+        for position in range(len(op.results)) if effects.aliases and naming is op else ():
+            if view := self.terms.view(op, effects, position, self.build.node):
+                self.terms.define(op.results[position], view)
+        if effects.control is Control.STOP:
+            self.build.is_dead = True
+
+    def _unseen(self, op: Operation, operands: Sequence[Value], name: str, may_take: Assumes | None) -> None:
+        """MLIR's convention: the callee borrows its arguments, and the caller owns the results."""
+        build, terms = self.build, self.terms
+        types = [self.program.type_of(operand) for operand in operands]
+        memrefs = {
+            at + it for at in range(len(types)) if self._is_memref_at(operands, types, at) for it in (0, 1)
+        }
+        only_borrows = self.program.effects(op).borrows_pointers
+        self.lifetimes.use(op, operands)
+        for position, (operand, type_) in enumerate(zip(operands, types, strict=True)):
+            for term in terms.buffers(operand):
+                is_raw = term.kind is Kind.ADDRESS or (isinstance(type_, Pointer) and position not in memrefs)
+                doubt = Doubt(
+                    may_take or (Assumes.RAW_POINTER if is_raw else Assumes.BORROWS), op, name, position
+                )
+                if only_borrows and (number := records.number_behind(self.program, operand)):
+                    self._may_change(term, number, doubt)
+                elif not isinstance(type_, MemRef) or may_hold_cells(type_):
+                    owners = {root.owner for root in self.memory.cells.places(term)}
+                    build.flow.interface.needs_context |= is_raw and Owner.CALLER in owners
+                    is_raw &= not self.memory.lend(operand, term, doubt)
+                if may_take or (is_raw and not only_borrows):
+                    build.emit(Keep(op, term, False, doubt))
+                else:
+                    build.flow.lent.setdefault(name, []).append(term)
+        for position, result in enumerate(op.results):
+            if layout.is_memref(type_ := self.program.type_of(result)):
+                doubt = Doubt(
+                    may_take if may_take is Assumes.UNANALYSED else Assumes.RESULT, op, name, position
+                )
+                storage = (
+                    Storage.HEAP
+                    if self.program.needs_free(result) and doubt.kind is Assumes.RESULT
+                    else Storage.BORROWED
+                )
+                term = Term(Kind.DEFINED, build.node, value=result)
+                self.lifetimes.allocate(Allocate(op, term, storage, doubt=doubt))
+                if layout.is_descriptor(type_):
+                    pointers = dict.fromkeys((0, layout.POINTER_SIZE), term)
+                    term = terms.aggregates.with_members(build.term(Kind.OPAQUE), pointers, build.node)
+                terms.define(result, term)
+
+    def _may_change(self, pointer: Term, number: Type, doubt: Doubt) -> None:
+        """The callee may write the number, but cannot reach the rest of the record that it lies in."""
+        if not layout.is_data(number):
+            guess = self.build.term(Kind.OPAQUE)
+            self.build.flow.doubts[guess] = doubt._replace(kind=Assumes.UNKNOWN_WRITE)
+            self.memory.store(doubt.op, pointer, guess, number)
+
+    def _is_memref_at(self, operands: Sequence[Value], types: list[Type | None], position: int) -> bool:
+        """The two pointers of a descriptor are passed here, one by one."""
+        if not is_expanded_memref(types, position):
+            return False
+        if self.program.features.is_lowered:
+            return True
+        first, second = (
+            self.memory.cells.places(self.terms.of(it)) for it in operands[position : position + 2]
+        )
+        return first == second and self.memory.cells.unknown not in first
+
+
+def _plain_interface(function: Function) -> Interface:
+    """Where the rounds of a recursion start."""
+    plain = Interface()
+    plain.parameter_types = interface.flattened(function.type.inputs)
+    plain.result_types = interface.flattened(function.type.results)
+    return plain

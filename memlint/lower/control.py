@@ -1,0 +1,253 @@
+"""Splices the region graph of an op into the flow graph."""
+
+from collections import defaultdict
+from contextlib import ExitStack
+from functools import partial
+
+from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.steps import EnterUnknown, Keep, LeaveScope, LeaveUnknown
+from memlint.dialects.effects import PARENT, Control, Effects, Stack
+from memlint.findings import Assumes
+from memlint.graphs.regions import ONCE, WHILE, Graph, passed_values, region_graph, region_order
+from memlint.ir import Operation, Region
+from memlint.lower import choices
+from memlint.lower.blocks import (
+    MAX_TRIPS,
+    MAX_UNROLLED_SIZE,
+    AddSteps,
+    Blocks,
+    Leave,
+    defined_in,
+    give_up_unrolling,
+)
+from memlint.lower.builder import Builder, Label
+from memlint.lower.memory.roots import Owner, Root
+from memlint.lower.plain_loops import PlainLoops
+from memlint.lower.projection import select
+from memlint.lower.relevance import Relevance
+from memlint.lower.repetition import Repetition
+from memlint.lower.variables import Version
+
+
+class ControlFlow:
+    def __init__(self, build: Builder, relevance: Relevance, add_steps: AddSteps) -> None:
+        self.build = build
+        self.terms = build.terms
+        self.effects = build.program.effects
+        self.add_steps = add_steps
+        self.repetition = Repetition(build.program)
+        self.plain_loops = PlainLoops(build, self.repetition, relevance)
+
+    def region(self, region: Region, leave: Leave) -> None:
+        """Add the region's blocks, beginning in the current node."""
+        Blocks(self.build, self.plain_loops, self.add_steps, leave).add(region)
+
+    def regions(self, op: Operation, effects: Effects) -> None:
+        if not (graph := region_graph(op, effects)):
+            self._unknown_regions(op)
+        elif graph == ONCE and len(op.regions[0].blocks) == 1:
+            self._bind(op, self._once(op, effects, self._passed(op, effects)))
+        elif (0, 0) in graph and len(op.regions) == 1:
+            self._loop(op, effects, graph)
+        elif set(graph) == set(WHILE) and op.regions[0].blocks[0] in self.build.facts.unrolled:
+            self._unroll_while(op, effects)
+        else:
+            self._graph(op, effects, graph, [])
+
+    def _once(self, op: Operation, effects: Effects, args: list[Term], index: int = 0) -> list[Term]:
+        """What the one block of a region yields."""
+        region, yielded = op.regions[index], list[Term]()
+        self.terms.known.update(zip(reversed(region.blocks[0].arguments), reversed(args), strict=False))
+        self._scoped(op, effects, region, lambda last: yielded.extend(self._yielded(last, effects)))
+        return yielded
+
+    def _bind(self, op: Operation, results: list[Term]) -> None:
+        self.terms.known.update(zip(reversed(op.results), reversed(results), strict=False))
+
+    def _loop(self, op: Operation, effects: Effects, graph: Graph) -> None:
+        build, blocks = self.build, op.regions[0].blocks
+        ranges = choices.dimensions(build, op, effects.control) if effects.control else []
+        is_short = len(ranges) == len(blocks) == 1 and ranges[0].trips in range(MAX_TRIPS + 1)
+        if is_short and blocks[0] in build.facts.unrolled:
+            self._unroll(op, effects, ranges[0])
+            return
+        once = bool(ranges) and all(dimension.trips in (0, 1) for dimension in ranges)
+        if once or not self.repetition.changes_state(op):
+            # One trip shows all that any trip can do.
+            graph = tuple(edge for edge in graph if edge != (0, 0))
+            self.terms.counters.update(zip(blocks[0].arguments, ranges, strict=False))
+            always = not ranges or all(dimension.trips for dimension in ranges)
+            if always and len(blocks) == 1 and not self.repetition.changes_state(op):
+                self.region(op.regions[0], self._may_keep)
+                return
+        self._graph(op, effects, graph, ranges, carries=once or (0, 0) in graph)
+
+    def _unroll(self, op: Operation, effects: Effects, dimension: choices.Dimension) -> None:
+        build, [body] = self.build, op.regions[0].blocks
+        values, carried = defined_in([body]), self._passed(op, effects)
+        for count in range(dimension.lower.data, dimension.upper.data, dimension.step or 1):
+            if build.flow.interface.size > MAX_UNROLLED_SIZE:
+                raise give_up_unrolling(build, body)
+            for value in values:
+                self.terms.known.pop(value, None)
+            self.terms.known.update(zip(body.arguments, [self.terms.constant(count)], strict=False))
+            carried = self._once(op, effects, carried)
+        self._bind(op, carried)
+
+    def _unroll_while(self, op: Operation, effects: Effects) -> None:
+        build, blocks = self.build, [block for region in op.regions for block in region.blocks]
+        values, carried = defined_in(blocks), self._passed(op, effects)
+        for _ in range(MAX_TRIPS + 1 if len(blocks) == 2 else 0):
+            for value in values:
+                self.terms.known.pop(value, None)
+            goes_on, *carried = self._once(op, effects, carried) or [build.flow.false]
+            if goes_on.is_constant(False):
+                self._bind(op, carried)
+                return
+            if goes_on.kind is not Kind.CONSTANT or build.flow.interface.size > MAX_UNROLLED_SIZE:
+                break
+            carried = self._once(op, effects, carried, index=1)
+        raise give_up_unrolling(build, blocks[0])
+
+    def _graph(
+        self,
+        op: Operation,
+        effects: Effects,
+        graph: Graph,
+        ranges: list[choices.Dimension],
+        carries: bool = True,
+    ) -> None:
+        """A label for each region and one for what follows. Unless it `carries`, their values are unknown."""
+        build = self.build
+        after = Label(op, op.results if carries else ())
+        labels = dict.fromkeys((end for edge in graph for end in edge), after)
+        for index, region in enumerate(op.regions):
+            if index in labels and not region.is_empty:
+                labels[index] = Label(op, region.blocks[0].arguments if carries else (), region.blocks[0])
+        body = labels.get(0, after)
+        counter = body.values[0] if len(ranges) == 1 and body is not after and body.values else None
+        is_loop = (0, 0) in effects.regions
+        targets: dict[int, list[int]] = defaultdict(list)
+        for source, target in graph:
+            targets[source].append(target)
+
+        def go_on(source: int, chooser: Operation | None, args: list[Term]) -> None:
+            ways = targets[source]
+            into_body = args
+            if is_loop and sorted(ways) == [PARENT, 0]:
+                if source == PARENT:
+                    enters, count = choices.runs(build, op, ranges), ranges[0].lower if ranges else None
+                else:
+                    enters, count = choices.next_trip(
+                        build, ranges, self.terms.of(counter) if counter else None
+                    )
+                conditions = [self.terms.negation(enters) if way == PARENT else enters for way in ways]
+                if count and counter:
+                    others = len(body.values) - 1
+                    padded = [*(build.term(Kind.OPAQUE) for _ in range(others - len(args))), *args]
+                    into_body = [count, *padded[len(padded) - others :]]
+            else:
+                control = self.effects(chooser).control if chooser else None
+                conditions = choices.choose(build, chooser or op, control, len(ways))
+            build.branch(
+                [
+                    (labels[way], it, args if way else into_body)
+                    for way, it in zip(ways, conditions, strict=False)
+                ]
+            )
+
+        def leave(index: int, terminator: Operation | None) -> None:
+            go_on(index, terminator, self._yielded(terminator, effects))
+
+        go_on(PARENT, op, self._passed(op, effects))
+        order, headers = region_order(graph)
+        with ExitStack() as loops:
+            for index in order:
+                label = labels[index]
+                if label is after:
+                    continue
+                if index in headers:
+                    loops.enter_context(build.looping(label, op.regions[index].blocks[0]))
+                else:
+                    build.enter(label)
+                if not build.is_dead:
+                    self._scoped(op, effects, op.regions[index], partial(leave, index))
+        build.enter(after)
+
+    def _scoped(self, op: Operation, effects: Effects, region: Region, leave: Leave) -> None:
+        """Add a region that may bound the life of the stack memory allocated in it."""
+        build = self.build
+        if not effects.stack:
+            self.region(region, leave)
+            return
+
+        def leave_scope(terminator: Operation | None) -> None:
+            if build.stack:
+                operands = terminator.operands if terminator else []
+                yielded = [term for operand in operands for term in self.terms.buffers(operand)]
+                build.emit(LeaveScope(terminator or op, build.stack, yielded))
+            leave(terminator)
+
+        outer = build.stack, build.stack_released_with
+        build.stack = []
+        if effects.stack is Stack.RELEASED:
+            build.stack_released_with = build.node
+        self.region(region, leave_scope)
+        build.stack, build.stack_released_with = outer
+
+    def _unknown_regions(self, op: Operation) -> None:
+        """Each is checked as if it ran once. What it does to memory may or may not have happened."""
+        build = self.build
+        is_stateful = self.repetition.changes_state(op)
+        outer_release, build.stack_released_with = build.stack_released_with, build.node
+        for region in op.regions:
+            if is_stateful:
+                build.emit(EnterUnknown(op))
+            before, inside, after = build.memory.version, Label(op, (), region.blocks[0]), Label(op)
+            # The region may never end, and what follows the op must be checked even so.
+            may_stop = len(region.blocks) > 1 or any(map(self._stops, region.blocks[0].operations))
+            enters = build.term(Kind.OPAQUE) if may_stop else build.flow.true
+            build.branch([(inside, enters, ()), (after, self.terms.negation(enters), ())])
+            if build.enter(inside):
+                self.region(region, partial(self._leave_unknown, after))
+            build.enter(after)
+            if is_stateful:
+                build.emit(LeaveUnknown(op, region is op.regions[-1]))
+                self._doubt_memory(op, before)
+        build.stack_released_with = outer_release
+
+    def _stops(self, op: Operation) -> bool:
+        return self.build.program.behaviour(op).control is Control.STOP
+
+    def _leave_unknown(self, after: Label, terminator: Operation | None) -> None:
+        self._may_keep(terminator)
+        self.build.jump(after)
+
+    def _doubt_memory(self, op: Operation, before: Version[Root] | None) -> None:
+        build, ran = self.build, self.build.term(Kind.OPAQUE)
+        build.flow.doubts[ran] = Doubt(Assumes.UNKNOWN_REGION, op, op.name)
+        for root, (old, new) in build.memory.differences([before, build.memory.version]).items():
+            content = select(ran, new or root.initial, old or root.initial, build.node)
+            build.memory.write(
+                root,
+                content if root.cells and (old or root.owner is not Owner.FUNCTION) else new or root.initial,
+            )
+
+    def _passed(self, op: Operation, effects: Effects) -> list[Term]:
+        values = passed_values(op, effects, self.build.program.type_of)
+        return [self.terms.of(value) if value else self.build.term(Kind.OPAQUE) for value in values]
+
+    def _yielded(self, terminator: Operation | None, effects: Effects) -> list[Term]:
+        if not (terminator and effects.yields):
+            self._may_keep(terminator)
+            return []
+        return [self.terms.of(operand) for operand in terminator.operands]
+
+    def _may_keep(self, terminator: Operation | None) -> None:
+        for operand in terminator.operands if terminator else ():
+            for term in self.terms.buffers(operand):
+                assert terminator
+                parent = terminator.parent or terminator
+                self.build.emit(
+                    Keep(terminator, term, False, Doubt(Assumes.UNKNOWN_REGION, parent, parent.name))
+                )

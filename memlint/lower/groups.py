@@ -1,0 +1,50 @@
+"""Builds the flow graphs of a module's functions, each after those that it calls."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+
+from memlint.core.flow import Flow
+from memlint.errors import BudgetError
+from memlint.graphs.functions import Program
+from memlint.ir.functions import Function
+from memlint.lower.lowering import build_flow
+from memlint.passes.constants import fold_choices
+
+MAX_ROUNDS = 12
+
+# Around the work on one function. It may swallow an error, and the function then has no flow graph.
+Guard = Callable[[Function], AbstractContextManager[object]]
+
+
+def build_flows(
+    program: Program, functions: Iterable[Function], guard: Guard = nullcontext
+) -> dict[Function, Flow]:
+    """A recursion is lowered again until each call has the ports that its callee turns out to have."""
+    flows: dict[Function, Flow] = {}
+    wanted = set(functions)
+    for group in program.calls.groups if wanted else ():
+        pending, rounds = [function for function in group if function in wanted], 0
+        while pending:
+            before, rounds = [_ports(flows.get(function)) for function in pending], rounds + 1
+            for function in list(pending):
+                flow = None
+                with guard(function):
+                    if rounds > MAX_ROUNDS:
+                        raise BudgetError(
+                            f"the memory that its recursion reaches grows for {MAX_ROUNDS} rounds"
+                        )
+                    flows[function] = flow = build_flow(program, function, flows)
+                    fold_choices(flow)
+                if not flow:
+                    flows.pop(function, None)
+                    pending.remove(function)
+            if not group[0].is_recursive or before == [_ports(flows[function]) for function in pending]:
+                break
+    return flows
+
+
+def _ports(flow: Flow | None) -> object:
+    if not flow:
+        return [], [], set()
+    interface = flow.interface
+    return list(interface.inputs), interface.outputs, {exposure[:2] for exposure in interface.exposures}

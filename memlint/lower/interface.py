@@ -1,0 +1,305 @@
+"""Both sides of a call that is summarised: a function's parameters and results, and the ports after them.
+
+The cells that a function reads through its parameters and globals are further parameters, and those that it
+writes are further results. So the analysis, and its summaries, know of no memory.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from memlint.core.flow import Exposure, Facet, Flow, Interface, Port
+from memlint.core.graph import Doubt, Kind, Node, Term, origins
+from memlint.core.steps import Call, Free, Keep, Return, Storage
+from memlint.dialects import spelling
+from memlint.findings import Assumes
+from memlint.ir import Operation, Value, layout
+from memlint.ir.functions import Function
+from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, is_flag, is_scalar
+from memlint.lower.builder import Builder
+from memlint.lower.extents import extents
+from memlint.lower.memory.contents import Memory
+from memlint.lower.memory.pointers import FLAG, INDEX
+from memlint.lower.memory.roots import Owner, Root
+from memlint.lower.projection import select
+from memlint.lower.variables import Version
+from memlint.passes.constants import possible_constants
+
+_MAX_SUMMARISED_BUFFERS = 8
+
+
+def flattened(types: Sequence[Type | None]) -> list[Type | None]:
+    return [leaf for type_ in types for _, leaf in layout.leaves(type_)]
+
+
+def may_hold_cells(type_: Type | None) -> bool:
+    return isinstance(type_, Pointer | Box) or (
+        isinstance(type_, MemRef) and not layout.is_data(type_.element)
+    )
+
+
+def is_expanded_memref(types: Sequence[Type | None], position: int) -> bool:
+    """From here on, the types may be the members of a descriptor."""
+    return [type(type_) for type_ in types[position : position + 3]] == [Pointer, Pointer, Integer]
+
+
+def globals_among(flow: Flow, pointers: Sequence[Term]) -> set[str]:
+    allocations = filter(None, map(flow.allocations.get, origins(pointers)))
+    return {spelling.symbol(it.op) for it in allocations if it.storage is Storage.GLOBAL}
+
+
+def _sizes(
+    build: Builder, values: Sequence[Value], types: Sequence[Type | None]
+) -> dict[tuple[int, int], Term]:
+    return {
+        (len(flattened(types[:at])), dimension): size
+        for at, value in enumerate(values)
+        for dimension, size in extents(build.terms, value, build.node).items()
+    }
+
+
+class Exit(NamedTuple):
+    op: Operation
+    node: Node
+    memory: Version[Root] | None
+    results: list[Term]
+    # The dynamic sizes of the memrefs among the results, by position and dimension.
+    sizes: dict[tuple[int, int], Term]
+
+
+class Boundary:
+    """The side of the function itself."""
+
+    def __init__(self, build: Builder, memory: Memory) -> None:
+        self.build = build
+        self.memory = memory
+        self.cells = memory.cells
+        self.interface = build.flow.interface
+        self.exits: list[Exit] = []
+
+    def enter(self) -> None:
+        build, flow, terms = self.build, self.build.flow, self.build.terms
+        arguments = build.function.body.blocks[0].arguments
+        types = [build.program.type_of(argument) for argument in arguments]
+        for argument, type_ in zip(arguments, types, strict=True):
+            parts = [flow.add_parameter(leaf, argument) for _, leaf in layout.leaves(type_)]
+            terms.known[argument] = terms.aggregates.whole(parts, type_, flow.entry)
+        for position, argument in enumerate(arguments):
+            if is_expanded_memref(types, position) and self._is_allocated_pointer(argument, types[position:]):
+                is_interior = terms.pointers.is_interior(terms.known[argument])
+                pointer = terms.pointers.rebased(
+                    terms.known[arguments[position + 1]], is_interior, flow.entry
+                )
+                terms.define(argument, pointer)
+
+    def _is_allocated_pointer(self, argument: Value, types: list[Type | None]) -> bool:
+        """The argument and the next are one buffer, as in the descriptor that they came from."""
+        program = self.build.program
+        if program.features.is_lowered and [type(type_) for type_ in types[2:5]] == [Integer] * 3:
+            return True
+        builders = (op for op in self.build.function.body.blocks[0].operations if argument in op.operands)
+        return any(
+            program.effects(op).inserts and layout.is_descriptor(program.type_of(op.results[0]))
+            for op in islice(builders, 1)
+        )
+
+    def leave(self, op: Operation, values: Sequence[Value]) -> None:
+        build, terms = self.build, self.build.terms
+        types = build.function.type.results
+        # An async function's first result may be a token that its `return` does not mention.
+        if len(values) > len(types):
+            types = tuple(filter(None, map(build.program.type_of, values)))
+        returned = [*[build.flow.nothing] * (len(types) - len(values)), *map(terms.of, values)]
+        results = [
+            part for pair in zip(returned, types, strict=False) for part in terms.aggregates.parts(*pair)
+        ]
+        self.interface.result_types = flattened(types)
+        self.interface.needs_context |= any(result.kind is Kind.ADDRESS for result in results)
+        is_asked = build.program.calls.callers[build.function] and len(values) == len(types)
+        sizes = _sizes(build, values, types) if is_asked else {}
+        self.exits.append(Exit(op, build.node, build.memory.version, results, sizes))
+        build.is_dead = True
+
+    def finish(self) -> None:
+        """Only now is it known which cells of the caller's are written."""
+        build, interface = self.build, self.interface
+        types = interface.result_types
+        if self.exits:
+            count = min(len(exit_.results) for exit_ in self.exits)
+            del types[count:]
+        written = [
+            (root, offset)
+            for root in list(build.facts.roots.values())
+            if root.owner is Owner.CALLER and not root.lost
+            for offset in root.stored
+            if offset in root.pointers or build.program.calls.callers[build.function]
+        ]
+        for root, offset in written:
+            if (root, offset) in self.memory.bare_pointers and isinstance(root.cells[offset], Pointer):
+                build.flow.bare_pointers.add(len(types))
+            interface.outputs.append(Port(Facet.CELL, self.cells.source(root), offset))
+            types.append(root.cells[offset])
+        for op, build.node, version, results, _ in self.exits:
+            build.memory.restore(version)
+            del results[len(types) - len(written) :]
+            results += [self.cells.read(root, offset, root.cells[offset]) for root, offset in written]
+            self._hand_over(
+                op, [it for it, type_ in zip(results, types, strict=True) if may_hold_cells(type_)]
+            )
+        if build.program.calls.callers[build.function]:
+            # A summary cannot say which global it returns, which a comparison needs to know.
+            returned = [result for exit_ in self.exits for result in exit_.results]
+            if globals_among(build.flow, returned) and build.program.features.compares_buffers:
+                interface.needs_context = True
+            # A summary must relate each buffer that goes in to each that comes out.
+            interface.needs_context |= sum(not is_scalar(it) for it in types) > _MAX_SUMMARISED_BUFFERS
+            self._add_facets()
+            self._add_exposures()
+        for op, node, _, results, _ in self.exits:
+            node.steps.append(Return(op, results))
+            node.returns = True
+
+    def _hand_over(self, op: Operation, pointers: list[Term]) -> None:
+        """What the caller can reach through the results is the caller's, though no summary says so."""
+        build, cells = self.build, self.cells
+        pending, seen = [(pointer, build.flow.true) for pointer in pointers], set[tuple[Term, Root]]()
+        for pointer, is_reached in pending:
+            for root in cells.places(pointer):
+                root.is_returned = True
+                if root.owner is Owner.CALLER:
+                    self.memory.exposed.setdefault((root, Exposure.LOSES), Doubt(Assumes.MEMORY, op, op.name))
+                    self.interface.needs_context |= self._may_hold_buffers(pointer)
+                elif root.pointers and cells.is_followed(root) and (pointer, root) not in seen:
+                    seen.add((pointer, root))
+                    self.interface.needs_context = True
+                    here = build.term(Kind.AND, is_reached, cells.points_into(pointer, root))
+                    for held in cells.pointers_in(root) if len(seen) < layout.MAX_MEMBERS else ():
+                        build.emit(Keep(op, select(here, held, build.flow.nothing, build.node), surely=True))
+                        pending.append((held, here))
+                else:
+                    self.interface.needs_context |= bool(root.stored)
+
+    def _may_hold_buffers(self, pointer: Term) -> bool:
+        type_ = self.build.program.type_of(pointer.value) if pointer.value else None
+        return not (isinstance(type_, MemRef) and is_scalar(type_.element) and not is_flag(type_.element))
+
+    def _add_facets(self) -> None:
+        build, interface, pointers = self.build, self.interface, self.build.terms.pointers
+        in_descriptors = any(map(layout.is_descriptor, build.function.type.results))
+        for position, type_ in enumerate(list(interface.result_types)):
+            column = [exit_.results[position] for exit_ in self.exits]
+            facets: dict[Port, list[Term]] = {}
+            if isinstance(type_, Pointer):
+                facets[Port(Facet.INTERIOR, position)] = [*map(pointers.is_interior, column)]
+            if isinstance(type_, Pointer | Box) and not in_descriptors:
+                facets[Port(Facet.NULL, position)] = [*map(pointers.is_null_untested, column)]
+            elif isinstance(type_, Integer) and not (is_flag(type_) or in_descriptors):
+                options = [possible_constants(term) for term in column]
+                for number in sorted({n for numbers in options for n in numbers}) if all(options) else ():
+                    facets[Port(Facet.EQUALS, position, number)] = [
+                        Term(Kind.COMPARE, exit_.node, (term, build.terms.constant(number)), "eq")
+                        for exit_, term in zip(self.exits, column, strict=True)
+                    ]
+            for key in self.exits[0].sizes if self.exits else ():
+                if key[0] == position and all(key in exit_.sizes for exit_ in self.exits):
+                    facets[Port(Facet.EXTENT, *key)] = [exit_.sizes[key] for exit_ in self.exits]
+            for port, flags in facets.items():
+                interface.outputs.append(port)
+                interface.result_types.append(INDEX if port.facet is Facet.EXTENT else FLAG)
+                for exit_, flag in zip(self.exits, flags, strict=True):
+                    exit_.results.append(flag)
+
+    def _add_exposures(self) -> None:
+        build, interface = self.build, self.interface
+        lost = {(root, Exposure.LOSES): root.lost for root in build.facts.roots.values() if root.lost}
+        for (root, how), doubt in (self.memory.exposed | lost).items():
+            if root.owner is Owner.CALLER and not self.cells.is_constant(root):
+                interface.exposures.append((self.cells.source(root), how, doubt))
+        types = interface.parameter_types
+        moved = [types[term.data] for port, term in interface.inputs.items() if port.facet is Facet.CELL]
+        first = len(interface.result_types) - len(interface.outputs)
+        moved += [
+            interface.result_types[first + at]
+            for at, it in enumerate(interface.outputs)
+            if it.facet is Facet.CELL
+        ]
+        # A number that it leaves behind may say whether it has freed.
+        if any(port.facet is Facet.CELL for port in interface.outputs):
+            interface.needs_context |= any(type(step) is Free for step in build.flow.steps())
+        interface.compared_globals |= globals_among(build.flow, build.terms.compared)
+        interface.needs_context |= any(is_flag(type_) or not is_scalar(type_) for type_ in moved) or any(
+            root.owner is Owner.CALLER and root.lost and root.matters for root, _ in lost
+        )
+
+
+def add_call(
+    build: Builder,
+    memory: Memory,
+    op: Operation,
+    callee: Function,
+    interface: Interface,
+    operands: Sequence[Value],
+) -> list[Term]:
+    """The caller's side. Gives the terms that are passed."""
+    terms, pointers = build.terms, build.terms.pointers
+    types = [build.program.type_of(argument) for argument in callee.body.blocks[0].arguments]
+    args = [
+        part
+        for pair in zip(map(terms.of, operands), types, strict=False)
+        for part in terms.aggregates.parts(*pair)
+    ]
+    args += [build.flow.nothing] * (len(flattened(types)) - len(args))
+
+    def pointer(source: int | Operation, offset: int = 0) -> Term:
+        start = terms.global_(source) if isinstance(source, Operation) else args[source]
+        return pointers.moved(start, offset, (), build.node)
+
+    for (facet, source, offset), parameter in interface.inputs.items():
+        if facet is Facet.CELL:
+            args.append(memory.load(op, pointer(source, offset), interface.parameter_types[parameter.data]))
+        else:
+            args.append((pointers.is_null if facet is Facet.NULL else pointers.is_interior)(pointer(source)))
+    results = [build.term(Kind.DEFINED) for _ in interface.result_types]
+    sizes = _sizes(build, operands, types)
+    signature = interface.parameter_types, interface.result_types
+    build.emit(Call(op, callee, args, results, *signature, build.waited, sizes))
+    first, values = len(results) - len(interface.outputs), list(results)
+    for (facet, source, number), flag in zip(interface.outputs, results[first:], strict=True):
+        if facet is Facet.EQUALS and isinstance(source, int):
+            other = values[source] if values[source] is not results[source] else terms.constant(number)
+            values[source] = select(flag, terms.constant(number), other, build.node)
+        elif facet is Facet.EXTENT:
+            owners = [
+                it
+                for it, type_ in zip(op.results, callee.type.results, strict=False)
+                for _ in layout.leaves(type_)
+            ]
+            terms.sizes |= {(owner, number): flag for at, owner in enumerate(owners) if at == source}
+        elif facet is not Facet.CELL and isinstance(source, int):
+            pointers.told[results[source], facet] = flag
+    # The summary takes the objects that it is passed for distinct.
+    sources = dict.fromkeys(
+        port.source for port in (*interface.inputs, *interface.outputs) if port.facet is Facet.CELL
+    )
+    roots = Counter(root for source in sources for root in memory.cells.places(pointer(source)))
+    for root, count in roots.items() if interface.outputs else ():
+        if count > 1 and root.pointers:
+            build.facts.lose(root, Doubt(Assumes.MEMORY, op, callee.name))
+    for source, how, doubt in interface.exposures:
+        if how is Exposure.OVERWRITES:
+            memory.overwrite(op, pointer(source))
+        elif how is Exposure.LENDS and operands:
+            memory.lend(operands[0], pointer(source), doubt)
+        else:
+            memory.lose([pointer(source)], doubt)
+    for position, (facet, source, offset) in enumerate(interface.outputs, first):
+        if facet is Facet.CELL:
+            memory.store(op, pointer(source, offset), values[position], interface.result_types[position])
+    parts = iter(values[:first])
+    for result, type_ in zip(op.results, callee.type.results, strict=False):
+        members = [next(parts, None) or build.term(Kind.OPAQUE) for _ in layout.leaves(type_)]
+        for member in members:
+            member.value = member.value or (result if member.kind is not Kind.CONSTANT else None)
+        terms.define(result, terms.aggregates.whole(members, type_, build.node))
+    return args

@@ -1,0 +1,283 @@
+"""The steps of what a table says that an op, or a function without a body, does to buffers."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.steps import Allocate, Assume, Free, Keep, Storage, Use
+from memlint.dialects import spelling
+from memlint.dialects.effects import Effects, Team, View
+from memlint.dialects.keys import ALL, select
+from memlint.findings import Assumes
+from memlint.ir import Operation, Value, layout
+from memlint.ir.types import MemRef, Pointer, Tensor, Type, is_flag, is_scalar
+from memlint.lower.builder import Builder
+from memlint.lower.counts import Counts
+from memlint.lower.descriptors import Descriptors
+from memlint.lower.interface import may_hold_cells
+from memlint.lower.memory.contents import Memory
+from memlint.lower.memory.roots import Root
+from memlint.lower.projection import select as choose
+from memlint.lower.stack_pointers import StackPointers
+from memlint.lower.threads import Threads
+
+
+class Action(NamedTuple):
+    """An op or a call, as its table sees it."""
+
+    op: Operation
+    effects: Effects
+    # The op's name, or its callee's as "@name".
+    name: str
+    operands: Sequence[Value]
+
+
+# What a tensor that views a buffer becomes on its way through a branch or a call.
+_PASSED = (Kind.PHI, Kind.SELECT, Kind.DEFINED, Kind.PARAMETER)
+
+
+def _may_share_storage(tensor: Type | None, result: Type | None) -> bool:
+    if isinstance(tensor, Tensor) and isinstance(result, Tensor):
+        return bool(tensor.encoding) == bool(result.encoding)
+    return isinstance(result, Tensor | None)
+
+
+class Lifetimes:
+    def __init__(self, build: Builder, memory: Memory) -> None:
+        self.build = build
+        self.program = build.program
+        self.terms = build.terms
+        self.memory = memory
+        self.threads = Threads(build, memory.cells) if build.program.features.has_tokens else None
+        self.counts = Counts(build, memory)
+        self.descriptors = Descriptors(build)
+        self.has_tensor_views = build.program.features.has_tensor_views
+        # The buffers that each handle points into.
+        self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
+        self.stack_pointers = StackPointers(build, memory.cells)
+
+    def add(self, action: Action) -> None:
+        op, effects, _, operands = action
+        if effects.reads is ALL or effects.writes is ALL:
+            self.use(op, operands)
+        elif effects.reads or effects.writes:
+            self.use(op, (*select(operands, effects.reads), *select(operands, effects.writes)))
+        if self.has_tensor_views and effects.view is not View.TENSOR:
+            self._use_tensors(action)
+        if effects.writes or effects.keeps or effects.may_keep or effects.aliases is ALL:
+            self._write_and_keep(action)
+        for operand in select(operands, effects.frees) if effects.frees else ():
+            self._free(action, operand)
+        if effects.allocates and effects.storage is not Storage.GLOBAL:
+            for result in select(op.results, effects.allocates):
+                self._allocate(action, result)
+        if effects.retains or effects.releases or effects.is_last or effects.asserts or effects.stack_pointer:
+            self._add_rare(action)
+
+    def use(self, op: Operation, operands: Iterable[Value]) -> None:
+        terms = self.terms
+        for operand in operands if self.build.watches_uses else ():
+            for term in terms.buffers(terms.base(operand)):
+                if term.kind is not Kind.ADDRESS:
+                    self.use_term(op, term, operand)
+
+    def use_term(self, op: Operation, term: Term, operand: Value) -> None:
+        self.build.node.steps.append(Use(op, term, operand))
+        if self.threads:
+            self.threads.note_use(op, term)
+        if self._borrowed and len(places := self.memory.cells.places(term)) == 1:
+            for borrowed in self._borrowed.get(next(iter(places)), ()):
+                self.use_term(op, *borrowed)
+
+    def _use_tensors(self, action: Action) -> None:
+        """Ops on tensors declare no effects, yet read a viewed buffer and may leave their results in it."""
+        op, effects, name, operands = action
+        if (
+            effects.aliases
+            or effects.frees
+            or effects.passes
+            or effects.computes
+            or name.endswith((".dim", ".rank"))
+        ):
+            return
+        type_of = self.program.type_of
+        for position, operand in enumerate(operands):
+            term, type_ = self.terms.buffer(operand), type_of(operand)
+            if not (
+                term and (term.kind is Kind.TENSOR or (term.kind in _PASSED and isinstance(type_, Tensor)))
+            ):
+                continue
+            if effects.reads is not ALL:
+                self.use(op, [operand])
+            if any(_may_share_storage(type_, type_of(result)) for result in op.results):
+                self.may_keep(operand, Doubt(Assumes.UNKNOWN_OP, op, name, position))
+
+    def _write_and_keep(self, action: Action) -> None:
+        op, effects, name, operands = action
+        memory, type_of = self.memory, self.program.type_of
+        is_plain_write = not (effects.stores or effects.copies or effects.fills or effects.unknown)
+        for operand in select(operands, effects.writes) if is_plain_write else ():
+            if may_hold_cells(type_ := type_of(operand)):
+                holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)
+                doubt = self.build.flow.doubts.get(self.terms.of(operands[0])) if effects.guessed else None
+                memory.overwrite(op, self.terms.of(operand), holds_buffers, doubt)
+        for operand in select(operands, effects.keeps):
+            for term in self.terms.buffers(operand):
+                term = choose(self.is_owned(operand), term, self.build.flow.nothing, self.build.node)
+                self.build.emit(Keep(op, term, surely=True))
+                memory.lose([term] * may_hold_cells(type_of(operand)), Doubt(Assumes.MEMORY, op, name))
+        is_lossy_cast = effects.aliases is ALL and len(operands) != len(op.results)
+        is_lossy_cast &= not (len(op.results) == 1 and isinstance(type_of(op.results[0]), MemRef))
+        for position in select(range(len(operands)), ALL if is_lossy_cast else effects.may_keep):
+            self.may_keep(operands[position], Doubt(Assumes.UNKNOWN_OP, op, name, position))
+
+    def may_keep(self, operand: Value, doubt: Doubt) -> None:
+        """Code that is not seen gets the operand."""
+        type_ = self.program.type_of(operand)
+        for term in self.terms.buffers(operand):
+            self.build.emit(Keep(doubt.op, term, False, doubt))
+            if may_hold_cells(type_) or not isinstance(type_, MemRef | Tensor):
+                self.memory.lend(operand, term, doubt)
+
+    def _free(self, action: Action, operand: Value) -> None:
+        op, effects, name, _ = action
+        if self.threads and self.threads.waits_for_later(op, effects):
+            self.memory.swallow(op, self.terms.of(operand), Doubt(Assumes.CONDITIONS, op, name))
+            return
+        guards = self.guards(action, [operand])
+        if effects.may_fail and op.results:
+            # What cannot be moved stays where it is.
+            guards.append(self._outcome(op))
+        guard = self.build.term(Kind.AND, *guards) if guards else self.build.flow.true
+        self.free(op, self.terms.of(operand), guard, effects.frees_like or name, operand)
+
+    def guards(self, action: Action, freed: Sequence[Value]) -> list[Term]:
+        """The flags that must be true for the action to free these operands."""
+        flags = [
+            *map(self.terms.of, select(action.operands, action.effects.only_if)),
+            *map(self.is_owned, freed),
+        ]
+        return [flag for flag in flags if not flag.is_constant(True)]
+
+    def is_owned(self, value: Value) -> Term:
+        """Unless a flag of the op that made the value says no."""
+        if isinstance(owner := value.owner, Operation) and (owned_if := self.program.effects(owner).owned_if):
+            for flag in select(owner.operands, owned_if):
+                return self.terms.of(flag)
+        return self.build.flow.true
+
+    def report(self, action: Action, is_done: Term) -> None:
+        build, terms = self.build, self.terms
+        for result in select(action.op.results, action.effects.status):
+            number = choose(is_done, build.flow.false, terms.constant(1), build.node)
+            terms.define(result, is_done if is_flag(self.program.type_of(result)) else number)
+
+    def free(self, op: Operation, term: Term, guard: Term, deallocator: str, operand: Value) -> None:
+        build = self.build
+        is_raw = isinstance(self.program.type_of(operand), Pointer)
+        is_interior = self.terms.pointers.is_interior(term) if is_raw else None
+        if is_raw and term.kind is Kind.SHIFT and term.data.may_cancel:
+            build.emit(Keep(op, term, surely=True, doubt=Doubt(Assumes.CONDITIONS, op, op.name)))
+        step = Free(op, term, guard, deallocator, build.waited, operand, is_interior)
+        build.emit(step)
+        if op.block.region is not build.function.body and self._is_freed_by_a_team(op, operand):
+            build.emit(step)
+
+    def _is_freed_by_a_team(self, op: Operation, operand: Value) -> bool:
+        """Each of several threads comes by the op, and all have the same buffer."""
+        parent = op.parent
+        while parent and op.block is op.block.region.blocks[0]:
+            effects = self.program.effects(parent)
+            if effects.team is Team.ALL:
+                home = operand.owner.block if isinstance(operand.owner, Operation) else operand.owner
+                sizes = [self.terms.of(it) for it in parent.operands if is_scalar(self.program.type_of(it))]
+                is_alone = sizes and all(size.kind is Kind.CONSTANT and size.data <= 1 for size in sizes)
+                return bool(home and home.region.start <= parent.start and not is_alone)
+            if effects.team or len(effects.regions) != 2:
+                break
+            op, parent = parent, parent.parent
+        return False
+
+    def _outcome(self, op: Operation) -> Term:
+        """That an allocation succeeds. It becomes an unknown if the program tests for it."""
+        last = self.build.node.steps[-1:]
+        if last and isinstance(last[0], Free) and last[0].op is op:
+            return last[0].guard.args[-1]
+        return self.build.term(Kind.CONSTANT, data=1)
+
+    def _allocate(self, action: Action, result: Value) -> None:
+        op, effects, _, operands = action
+        storage, cells = effects.storage, self.memory.cells
+        if storage is Storage.HEAP and not self.program.needs_free(result):
+            storage = Storage.BORROWED
+        succeeds = self._outcome(op) if effects.may_fail else None
+        step = Allocate(op, self.build.term(Kind.DEFINED), storage, effects.freed_by, None, succeeds)
+        term = self.terms.define(result, self.allocate(step, effects.hoisted))
+        for view in (
+            select(op.results, effects.views) if effects.views is not ALL and not effects.aliases else ()
+        ):
+            self.terms.define(view, term)
+        if effects.view is View.TENSOR:
+            self.terms.define(result, self.build.term(Kind.TENSOR, term))
+        if effects.extents:
+            self.descriptors.note_allocation(op, effects, term)
+        if effects.status:
+            self.report(action, self.terms.constant(storage is not Storage.STACK))
+        if layout.is_aggregate(type_ := self.program.type_of(result)):
+            # A record that wraps the address.
+            members = {0: self.terms.address(term, self.build.node)}
+            self.terms.define(
+                result, self.terms.aggregates.with_members(self.build.flow.nothing, members, term.home)
+            )
+        if effects.zeroed:
+            self.memory.fill(op, term, self.build.flow.false, None)
+        elif effects.clones and operands and is_scalar(held := self.program.type_of(operands[0])):
+            if not layout.is_data(held):
+                self.memory.store(op, term, self.terms.of(operands[0]), held)
+        elif (effects.clones or effects.frees) and operands and may_hold_cells(type_):
+            self.memory.copy(op, term, self.terms.of(operands[0]), None)
+        if (effects.borrows or effects.references) and (root := cells.root_of(term)):
+            borrowed = select(operands, effects.borrows)
+            if borrowed:
+                self._borrowed[root] = [(it, value) for value in borrowed for it in self.terms.buffers(value)]
+            if effects.references:
+                self.counts.start(root, effects.references)
+
+    def allocate(self, step: Allocate, is_hoisted: bool = False) -> Term:
+        build = self.build
+        if step.storage is Storage.STACK:
+            step = step._replace(released_with=None if is_hoisted else build.stack_released_with)
+            build.stack.append(step.term)
+        build.flow.allocations[step.term] = step
+        build.emit(step)
+        return step.term
+
+    def _add_rare(self, action: Action) -> None:
+        op, effects, _, operands = action
+        build = self.build
+        for flag in select(operands, effects.asserts):
+            # In an asynchronous op, a failure only marks the token.
+            if not self._is_asynchronous(op.parent):
+                build.emit(Assume(op, self.terms.of(flag)))
+        self._count(action)
+        if effects.stack_pointer and op.results:
+            self.stack_pointers.save(op.results[0])
+        elif effects.stack_pointer and operands:
+            self.stack_pointers.restore(op, operands[0])
+
+    def _is_asynchronous(self, op: Operation | None) -> bool:
+        return bool(op and (self.program.effects(op).token or self._is_asynchronous(op.parent)))
+
+    def _count(self, action: Action) -> None:
+        """An object is freed with its last reference, unless the op only tells that it is the last."""
+        op, effects, name, operands = action
+        terms, change = self.terms, spelling.integer_attribute(op, "count") or 1
+        for operand, result in zip(select(operands, effects.is_last), op.results, strict=False):
+            terms.define(result, self.counts.is_last(op, terms.of(operand)))
+        for operand in select(operands, effects.retains):
+            self.use(op, [operand])
+            self.counts.move(terms.of(operand), change)
+        for operand in select(operands, effects.releases):
+            for is_ended in self.counts.move(terms.of(operand), -change):
+                if not effects.is_last:
+                    self.free(op, terms.of(operand), is_ended, name, operand)

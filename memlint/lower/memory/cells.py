@@ -1,0 +1,272 @@
+"""Finds the objects that a pointer may lead into, and reads and writes their cells."""
+
+from collections import Counter
+from collections.abc import Hashable
+from functools import partial
+
+from memlint.core.flow import Facet, Port
+from memlint.core.graph import Doubt, Kind, Node, Term
+from memlint.core.steps import Storage
+from memlint.dialects import spelling
+from memlint.findings import Assumes
+from memlint.ir import Operation, layout
+from memlint.ir.types import Type, is_flag, is_scalar
+from memlint.lower.builder import Builder
+from memlint.lower.memory.roots import Owner, Places, Root
+
+# Loads from a parameter or a global to the last object that is followed.
+MAX_DEPTH = 4
+# Objects that one pointer may lead into.
+MAX_PLACES = 16
+_WIDEST_CELL = 128
+
+
+def _merge(places: Places, more: Places) -> None:
+    for root, offset in more.items():
+        places[root] = offset if places.get(root, offset) == offset else None
+
+
+class Cells:
+    def __init__(self, build: Builder) -> None:
+        self.build = build
+        self.facts = build.facts
+        self.flow = build.flow
+        self.aggregates = build.terms.aggregates
+        self._places: dict[Term, Places] = {}
+        self._roots: dict[Term, Root] = {}
+        self._made: Counter[Hashable] = Counter()
+        # The parameters of loops, whose places were taken on trust.
+        self._trusted: list[Term] = []
+        for root in self.facts.roots.values():
+            self._begin(root, self.flow.entry)
+        # Stands for every object that is out of sight.
+        self.unknown = self.root(None, Owner.STRANGER, self.flow.entry)
+
+    def root(self, key: Hashable, owner: Owner, home: Node, parent: tuple[Root, int] | None = None) -> Root:
+        if key not in self.facts.roots:
+            self._begin(self.facts.roots.setdefault(key, Root(owner, parent)), home)
+        root = self.facts.roots[key]
+        root.home = home
+        return root
+
+    def _begin(self, root: Root, home: Node) -> None:
+        root.home, root.is_searched = home, False
+        root.initial = Term(Kind.INITIAL, self.flow.entry, data=partial(self._initial, root))
+
+    def shadow(self, key: Hashable, home: Node, initial: Term | None = None) -> Root:
+        """A variable that the program does not have, such as a count of references. It starts as nothing."""
+        root = self.root(key, Owner.FUNCTION, home)
+        root.is_shadow = True
+        return root
+
+    def is_followed(self, root: Root) -> bool:
+        return not root.lost and root is not self.unknown
+
+    def is_constant(self, root: Root) -> bool:
+        """It is a function, or a global that nobody may write."""
+        if not isinstance(root.source, Operation):
+            return False
+        global_ = self.build.program.global_(root.source)
+        return spelling.is_constant(global_) if global_ else self.build.program.is_declared(root.source)
+
+    # Where pointers lead
+
+    def places(self, pointer: Term) -> Places:
+        if (places := self._places.get(pointer)) is None:
+            # In place first, since invalid IR may define a value by itself.
+            self._places[pointer] = {}
+            places = self._places[pointer] = self._find(pointer)
+        return places
+
+    def _find(self, pointer: Term) -> Places:
+        if pointer.kind is Kind.SHIFT:
+            constant, multiples, _ = pointer.data
+            before = self.places(pointer.args[0]).items()
+            return {root: None if multiples or at is None else at + constant for root, at in before}
+        if not (options := pointer.options()):
+            root = self.root_of(pointer)
+            return {root: 0} if root else {}
+        places: Places = {}
+        if pointer.kind is Kind.PHI and pointer.home.is_header:
+            self._trusted.append(pointer)
+            options = options[:1]
+            places |= self.facts.carried_places.get(self.build.terms.projections.names[pointer], {})
+        for option in options:
+            _merge(places, self.places(option))
+        if len(places) <= MAX_PLACES:
+            return places
+        self._lose_all(places, pointer.home)
+        return {self.unknown: None}
+
+    def root_of(self, term: Term) -> Root | None:
+        if term.kind in (Kind.CONSTANT, Kind.NOTHING):
+            return None
+        if term not in self._roots:
+            self._roots[term] = self._new_root(term)
+        return self._roots[term]
+
+    def _new_root(self, term: Term) -> Root:
+        allocation = self.flow.allocations.get(term)
+        if allocation and allocation.storage is Storage.GLOBAL:
+            return self._outside(spelling.symbol(allocation.op) or allocation.op, allocation.op)
+        if term.kind is Kind.PARAMETER:
+            return self._outside(term.data, term.data)
+        if not term.value or term in self.flow.doubts:
+            return self.unknown
+        self._made[term.value] += 1
+        is_fresh = allocation and allocation.storage is not Storage.BORROWED and not allocation.doubt
+        owner = Owner.FUNCTION if is_fresh else Owner.STRANGER
+        return self.root((term.value, self._made[term.value]), owner, term.home)
+
+    def _outside(self, key: Hashable, source: int | Operation) -> Root:
+        root = self.root(key, Owner.CALLER, self.flow.entry)
+        root.source = source
+        return root
+
+    def points_into(self, pointer: Term, root: Root) -> Term:
+        if list(self.places(pointer)) == [root]:
+            return self.flow.true
+        return self._leads_into(pointer, root)
+
+    def _leads_into(self, pointer: Term, root: Root) -> Term:
+        def answer(term: Term) -> Term:
+            if term.options():
+                return self._leads_into(term.args[0], root)
+            return self.flow.true if self.root_of(term) is root else self.flow.false
+
+        return self.build.terms.projections.ask(pointer, root, answer)
+
+    def check_loops(self) -> bool:
+        """Whether each pointer in a loop stays where it was trusted to. If not, the facts now say more."""
+        holds = True
+        for pointer in self._trusted:
+            trusted, header = self._places[pointer], pointer.home
+            places = dict(trusted)
+            for option in pointer.options()[1:]:
+                _merge(places, self.places(option))
+            # These stand for one object after another: what a trip allocates, or the next link of a list.
+            many = {
+                root: None
+                for root in places
+                if root.home.order >= header.order or (root.parent and root.parent[0] in trusted)
+            }
+            many |= {root.parent[0]: None for root in many if root.parent}
+            self._lose_all(dict.fromkeys(many), header)
+            places = {root: at for root, at in places.items() if root not in many or root in trusted}
+            places |= {self.unknown: None} if many else {}
+            if places != trusted:
+                self.facts.carried_places[self.build.terms.projections.names[pointer]] = places
+                holds &= bool(trusted) and not any(root.matters for root in places)
+        return holds
+
+    def _lose_all(self, places: Places, node: Node) -> None:
+        op = node.op or self.build.function.body.blocks[0].operations[0]
+        for root in places:
+            self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
+
+    # What cells hold
+
+    def read(self, root: Root, offset: int, type_: Type | None) -> Term:
+        root.is_read = True
+        return self.aggregates.member(self.build.content(root), offset, type_)
+
+    def write(self, root: Root, offset: int, term: Term) -> None:
+        build = self.build
+        build.memory.write(
+            root, self.aggregates.with_members(build.content(root), {offset: term}, build.node)
+        )
+        self.facts.note_write(root, offset, build.loop)
+
+    def replace(self, root: Root, content: Term) -> None:
+        self.build.memory.write(root, content)
+        self.facts.note_write(root, None, self.build.loop)
+
+    def claim(
+        self, op: Operation, root: Root, offset: int, type_: Type | None, is_store: bool = True
+    ) -> bool:
+        """Whether the cell can be followed, which it cannot if it overlaps another or is one too many."""
+        cells, size = root.cells, layout.layout(type_).size or 0
+        if offset in cells and layout.layout(cells[offset]).size == size:
+            cells[offset] = cells[offset] if is_scalar(type_) else type_
+            return self.is_followed(root)
+        near = (
+            cells if len(cells) < _WIDEST_CELL else cells.keys() & range(offset - _WIDEST_CELL, offset + size)
+        )
+        overlapped = [at for at in near if -size < offset - at < (layout.layout(cells[at]).size or 0)]
+        # Anything may be read byte by byte, which should not stand in the way of what it holds.
+        is_peek = size == 1 and not is_store and not is_flag(type_)
+        if not (overlapped or (is_peek and root.owner is Owner.FUNCTION)) and len(cells) < layout.MAX_CELLS:
+            cells[offset] = type_
+            self.facts.news += [root] * (offset in root.peeked)
+            return self.is_followed(root)
+        if is_peek:
+            root.peeked.add(offset)
+        if not (is_peek or (is_scalar(type_) and root.pointers.keys().isdisjoint(overlapped))):
+            self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
+        return False
+
+    def note_pointer(self, root: Root, offset: int) -> None:
+        if offset not in root.pointers:
+            root.pointers[offset] = None
+            if root.is_searched and self.build.loop:
+                self.facts.news.append(root)
+
+    def pointers_in(self, root: Root) -> list[Term]:
+        """The buffers that the function has put there."""
+        root.is_searched = True
+        return [self.read(root, offset, root.cells.get(offset)) for offset in list(root.pointers)]
+
+    def source(self, root: Root) -> int | Operation:
+        """How the function's interface names an object of the caller's."""
+        if not root.parent:
+            return root.source
+        position: int = self._initial(*root.parent, root.parent[0].cells.get(root.parent[1])).data
+        return position
+
+    def _initial(self, root: Root, offset: int, type_: Type | None) -> Term:
+        if root.is_shadow:
+            return self.flow.nothing
+        if start := self._start_of(root):
+            return self.aggregates.member(start, offset, type_)
+        if root.owner is not Owner.CALLER:
+            return Term(Kind.OPAQUE, root.home)
+        source = self.source(root)
+        term = self.flow.input(Port(Facet.CELL, source, offset), type_)
+        if term not in self._roots:
+            inner = self.root((root, offset), Owner.CALLER, self.flow.entry, (root, offset))
+            self._roots[term], function = inner, self.build.function
+            # A recursion would reach one load further with each round.
+            if function.op and (inner.depth > MAX_DEPTH or function.is_recursive):
+                inner.lost = inner.lost or Doubt(Assumes.MEMORY, function.op, function.name)
+            # What a global holds is no input: only the module's own code knows what it can be.
+            doubt = (
+                Doubt(Assumes.MEMORY, source, source.name)
+                if isinstance(source, Operation)
+                else self.flow.doubts.get(self.flow.parameters[source])
+            )
+            if doubt:
+                self.flow.doubts[term] = doubt
+        return term
+
+    def _start_of(self, root: Root) -> Term | None:
+        """What a global was initialised with, if it still holds that when the function begins."""
+        program, terms = self.build.program, self.build.terms
+        global_ = program.global_(root.source) if isinstance(root.source, Operation) else None
+        if not global_ or not (self.is_constant(root) or self.build.function.starts_process):
+            return None
+        last = [
+            op for region in global_.regions[:1] for op in region.blocks[-1].operations[-1:] if op.operands
+        ]
+        if last:
+            term, type_ = terms.of(last[0].operands[0]), program.type_of(last[0].operands[0])
+            if layout.is_aggregate(type_) or term.is_constant(False):
+                return term
+        elif (number := spelling.constant(global_)) is not None:
+            term = terms.constant(number)
+        else:
+            # The file says what it holds, so that is no input.
+            self.flow.doubts[content := Term(Kind.OPAQUE, self.flow.entry)] = Doubt(
+                Assumes.MEMORY, global_, global_.name
+            )
+            return content
+        return self.aggregates.with_members(Term(Kind.OPAQUE, self.flow.entry), {0: term}, self.flow.entry)

@@ -1,0 +1,317 @@
+"""Loads, stores and copies, and what becomes of the buffers in memory that cannot be followed.
+
+Such a buffer is *swallowed*: it counts as someone else's from then on, and as not followed.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from memlint.core.flow import Exposure
+from memlint.core.graph import Doubt, Kind, Loaded, Node, Term
+from memlint.core.steps import Keep, Use
+from memlint.findings import Assumes
+from memlint.ir import Operation, Value, layout
+from memlint.ir.types import Integer, Type, is_flag, is_scalar
+from memlint.lower.builder import Builder
+from memlint.lower.memory.cells import Cells
+from memlint.lower.memory.pointers import split, stripped
+from memlint.lower.memory.roots import Owner, Root
+from memlint.lower.memory.sweeps import Sweeps
+from memlint.lower.projection import select
+
+_FAR = 1 << 62
+_MAX_CASES = 8
+
+
+def _unfollowed(op: Operation) -> Doubt:
+    return Doubt(Assumes.MEMORY, op, op.name)
+
+
+class Memory:
+    def __init__(self, build: Builder) -> None:
+        self.build = build
+        self.flow = build.flow
+        self.aggregates = build.terms.aggregates
+        self.cells = Cells(build)
+        self.sweeps = Sweeps(build, self.cells)
+        # The addresses that are not constant, of each object that is accessed through one.
+        self.indexed: dict[Root, list[Term]] = defaultdict(list)
+        # Of each such object: the steps that swallow its buffers, and the unknowns that are loaded from it.
+        self.swallowed: dict[Root, list[tuple[Node, Keep]]] = defaultdict(list)
+        self.fetched: dict[Term, Root] = {}
+        self.exposed: dict[tuple[Root, Exposure], Doubt] = {}
+        # The cells of the caller's that are given a pointer which is no part of a descriptor.
+        self.bare_pointers: set[tuple[Root, int]] = set()
+        self.flags_read: set[Root] = set()
+
+    def holds_buffer(self, term: Term, type_: Type | None) -> bool:
+        if is_scalar(type_):
+            return term.kind is Kind.ADDRESS or term in self.flow.allocations
+        return term.kind not in (Kind.CONSTANT, Kind.NOTHING)
+
+    def is_shared(self, root: Root) -> bool:
+        """Code that is not seen has got hold of it."""
+        return bool(root.lost) or (root, Exposure.LENDS) in self.exposed
+
+    # Loads
+
+    def load(self, op: Operation, address: Term, type_: Type | None) -> Term:
+        home, loaded = self.build.node, list[Term]()
+        for is_it, case in self._cases(address):
+            parts = [self._load(op, case, offset, leaf) for offset, leaf in layout.leaves(type_)]
+            loaded = [select(is_it, *pair, home) for pair in zip(parts, loaded or parts, strict=True)]
+        return self.aggregates.whole(loaded, type_, home)
+
+    def _cases(self, address: Term) -> list[tuple[Term, Term]]:
+        """Each of the few addresses with constant offsets that it may be, after when it is that one."""
+        build, true = self.build, self.flow.true
+        base, (constant, multiples, _) = split(address)
+        choice = multiples[0][0] if multiples else base
+        if len(multiples) > 1 or choice.kind not in (Kind.PHI, Kind.SELECT):
+            return [(true, address)]
+        if None not in self.cells.places(address).values():
+            return [(true, address)]
+        cases = []
+        for is_it, option in build.terms.projections.alternatives(choice, _MAX_CASES):
+            start, indices = (base, [(option, multiples[0][1])]) if multiples else (option, [])
+            case = build.terms.pointers.moved(start, constant, indices, build.node)
+            cases += [(build.term(Kind.AND, is_it, within), it) for within, it in self._cases(case)]
+        are_constant = all(None not in self.cells.places(case).values() for _, case in cases)
+        return cases if cases and are_constant else [(true, address)]
+
+    def _load(self, op: Operation, address: Term, distance: int, type_: Type | None) -> Term:
+        cells, home, loaded = self.cells, self.build.node, None
+        for root, offset in list(cells.places(address).items()):
+            if root.is_swept and not is_scalar(type_):
+                term = self.sweeps.load(op, root, address, distance)
+            elif (
+                offset is not None
+                and cells.is_followed(root)
+                and cells.claim(op, root, offset + distance, type_, is_store=False)
+            ):
+                term = cells.read(root, offset + distance, type_)
+                if is_flag(type_):
+                    self.flags_read.add(root)
+                if not isinstance(type_, Integer):
+                    term = stripped(term)
+                elif not is_scalar(root.cells[offset + distance]):
+                    term = self.build.terms.address(term, home)
+            else:
+                term = self._fetch(op, root, address, distance, type_)
+            loaded = select(cells.points_into(address, root), term, loaded, home) if loaded else term
+        return loaded or self.build.term(Kind.OPAQUE)
+
+    def _fetch(self, op: Operation, root: Root, address: Term, distance: int, type_: Type | None) -> Term:
+        """Whichever cell the address may be."""
+        build, term = self.build, self.build.term(Kind.OPAQUE)
+        self.indexed[root].append(address)
+        if not self.cells.is_followed(root):
+            self.flow.doubts[term] = root.lost or _unfollowed(op)
+            return term
+        holds_addresses = any(is_scalar(root.cells[offset]) for offset in root.pointers)
+        if not is_scalar(type_) or (holds_addresses and layout.layout(type_).size == layout.POINTER_SIZE):
+            self._swallow_all(op, root)
+            self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
+            self.flow.doubts[term], self.fetched[term] = _unfollowed(op), root
+        elif self.cells.is_constant(root):
+            self.flow.doubts[term] = _unfollowed(op)
+        elif root.stored or is_flag(type_):
+            self.flow.interface.needs_context |= root.owner is Owner.CALLER and is_flag(type_)
+            if root.owner is not Owner.CALLER or root.stored:
+                self.flow.doubts[term] = _unfollowed(op)
+        base, (constant, multiples, _) = split(address)
+        if any(it.kind is Kind.OPAQUE and not it.value for it, _ in multiples):
+            # Nothing tells which element it is, or whether another access is to the same.
+            self.flow.doubts.setdefault(term, _unfollowed(op))
+        if is_scalar(type_) and term not in self.flow.doubts and not base.options():
+            # The same element of the same content is the same number.
+            term.kind, term.args = Kind.PURE, (build.content(root), *(index for index, _ in multiples))
+            term.data = Loaded(constant + distance, tuple(factor for _, factor in multiples))
+        return term
+
+    # Stores
+
+    def store(self, op: Operation, address: Term, term: Term, type_: Type | None) -> None:
+        parts = self.aggregates.parts(term, type_)
+        for is_it, case in self._cases(address):
+            self._store(op, case, parts, type_, is_it)
+
+    def _store(self, op: Operation, address: Term, parts: list[Term], type_: Type | None, when: Term) -> None:
+        for root, offset in list(self.cells.places(address).items()):
+            root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
+            here = select(when, self.cells.points_into(address, root), self.flow.false, self.build.node)
+            for (distance, leaf), part in zip(layout.leaves(type_), parts, strict=True):
+                if root.is_swept and not is_scalar(leaf):
+                    self.sweeps.store(op, root, address, distance, part)
+                    self.lose([part], _unfollowed(op))
+                elif offset is not None and self.cells.claim(op, root, offset + distance, leaf):
+                    self._put(op, root, offset + distance, part, here)
+                    if leaf is type_:
+                        self.bare_pointers.add((root, offset))
+                else:
+                    self._scatter(op, root, address, part, leaf)
+
+    def _put(self, op: Operation, root: Root, offset: int, term: Term, here: Term) -> None:
+        cells, type_ = self.cells, root.cells[offset]
+        root.stored[offset] = None
+        if self.holds_buffer(term, type_):
+            cells.note_pointer(root, offset)
+            self.flow.interface.needs_context |= root.owner is Owner.CALLER
+            if root.owner is Owner.STRANGER:
+                self.swallow(op, term, _unfollowed(op))
+        if not here.is_constant(True):
+            term = select(here, term, cells.read(root, offset, type_), self.build.node)
+        cells.write(root, offset, term)
+
+    def _scatter(self, op: Operation, root: Root, address: Term, term: Term, type_: Type | None) -> None:
+        """A store to whichever cell the address may be."""
+        self.indexed[root].append(address)
+        is_buffer = self.holds_buffer(term, type_)
+        if is_buffer:
+            self.swallowed[root].append(self.swallow(op, term, root.lost or _unfollowed(op)))
+        if not self.cells.is_followed(root):
+            return
+        if is_scalar(type_) and not is_buffer:
+            self._overwrite_numbers(op, root)
+        else:
+            self._swallow_all(op, root)
+            self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=True)
+            self.cells.replace(root, self._murky(_unfollowed(op)))
+
+    def overwrite(
+        self, op: Operation, address: Term, with_buffers: bool = False, doubt: Doubt | None = None
+    ) -> None:
+        """The op writes any of the cells. With a doubt, the numbers that it writes are guesses."""
+        for root in filter(self.cells.is_followed, list(self.cells.places(address))):
+            if with_buffers:
+                self._scatter(op, root, address, self.flow.nothing, None)
+            else:
+                self._overwrite_numbers(op, root, doubt)
+
+    def _overwrite_numbers(self, op: Operation, root: Root, doubt: Doubt | None = None) -> None:
+        build = self.build
+        self._expose(root, Exposure.OVERWRITES, _unfollowed(op))
+        content = self._murky(doubt) if doubt else build.term(Kind.OPAQUE, data=op)
+        if pointers := {offset for offset, type_ in root.cells.items() if not is_scalar(type_)}:
+            content = self.aggregates.overlay(content, build.content(root), pointers, 0, build.node)
+            build.memory.write(root, content)
+            for offset in root.cells.keys() - pointers:
+                build.facts.note_write(root, offset, build.loop)
+        else:
+            self.cells.replace(root, content)
+
+    def fill(self, op: Operation, address: Term, value: Term, size: Term | None) -> None:
+        """Each byte gets the value."""
+        places = self.cells.places(address)
+        if len(places) == 1 and value.is_constant(False):
+            [(root, offset)] = places.items()
+            if offset is not None and (size is None or size.kind is Kind.CONSTANT or not root.pointers):
+                self._overlay(op, root, _span(offset, size), value, 0)
+                return
+        self.overwrite(op, address)
+
+    def copy(self, op: Operation, target: Term, source: Term, size: Term | None) -> None:
+        """Without a size, all from the source on."""
+        cells, targets = self.cells, self.cells.places(target)
+        for root, offset in list(targets.items()):
+            for other, start in list(cells.places(source).items()):
+                is_exact = (
+                    size is None
+                    or size.kind is Kind.CONSTANT
+                    or not (offset or self.build.memory.current.get(root))
+                )
+                is_exact &= cells.is_followed(root) and cells.is_followed(other)
+                if offset is None or start is None or not is_exact or len(targets) > 1:
+                    self._swallow_all(op, other)
+                    self._expose(other, Exposure.LOSES, _unfollowed(op))
+                    other.copies.add(root)
+                    self.overwrite(op, target, with_buffers=bool(other.pointers))
+                    continue
+                self._copy(
+                    op, root, _span(offset, size), other, start - offset, cells.points_into(source, other)
+                )
+
+    def _copy(self, op: Operation, root: Root, span: range, other: Root, distance: int, here: Term) -> None:
+        cells = self.cells
+        if not span.start:
+            root.is_descriptor |= other.is_descriptor
+        other.is_searched = True
+        for offset, type_ in list(other.cells.items()):
+            if offset - distance in span and cells.claim(op, root, offset - distance, type_):
+                root.stored[offset - distance] = None
+                if offset in other.pointers:
+                    cells.note_pointer(root, offset - distance)
+        if root.owner is Owner.STRANGER or root.lost:
+            self._swallow_all(op, other)
+        other.copies.add(root)
+        content = self.build.content(other)
+        if not here.is_constant(True):
+            old = self.aggregates.overlay(
+                content, self.build.content(root), range(-_FAR, _FAR), -distance, content.home
+            )
+            content = select(here, content, old, self.build.node)
+        self._overlay(op, root, span, content, distance)
+
+    def _overlay(self, op: Operation, root: Root, span: range, content: Term, distance: int) -> None:
+        build = self.build
+        self._expose(root, Exposure.OVERWRITES, _unfollowed(op))
+        self.cells.replace(
+            root, self.aggregates.overlay(build.content(root), content, span, distance, build.node)
+        )
+
+    # What is out of sight
+
+    def lend(self, operand: Value, pointer: Term, doubt: Doubt, seen: set[Root] | None = None) -> bool:
+        """Unseen code may change what the pointer leads to. Says whether that is only a descriptor."""
+        build, cells, places = self.build, self.cells, self.cells.places(pointer)
+        seen = set() if seen is None else seen
+        for root in [root for root in places if root not in seen and cells.is_followed(root)]:
+            seen.add(root)
+            here = cells.points_into(pointer, root)
+            held = [select(here, term, self.flow.nothing, build.node) for term in cells.pointers_in(root)]
+            is_memref = root.is_descriptor and root.owner is Owner.FUNCTION
+            for term in held:
+                if is_memref:
+                    build.emit(Use(doubt.op, term, operand))
+                else:
+                    build.emit(Keep(doubt.op, term, surely=True, doubt=doubt))
+                self.lend(operand, term, doubt, seen)
+            if not is_memref and not cells.is_constant(root):
+                self._expose(root, Exposure.LENDS, doubt)
+                changes = self._murky(doubt._replace(kind=Assumes.UNKNOWN_WRITE))
+                cells.replace(
+                    root,
+                    select(changes, self._murky(self.flow.doubts[changes]), build.content(root), build.node),
+                )
+        return bool(places) and all(root.is_descriptor for root in places)
+
+    def swallow(self, op: Operation, term: Term, doubt: Doubt) -> tuple[Node, Keep]:
+        # An address alone does not hand a buffer over, but the analysis cannot tell what is done with it.
+        self.build.emit(step := Keep(op, term, term.kind is not Kind.ADDRESS, doubt))
+        self.lose([term], doubt)
+        return self.build.node, step
+
+    def lose(self, pointers: Iterable[Term], doubt: Doubt) -> None:
+        """Their objects can be reached in ways that are not seen."""
+        for pointer in pointers:
+            for root in self.cells.places(pointer):
+                if not self.cells.is_constant(root):
+                    self.build.facts.lose(root, doubt)
+
+    def _swallow_all(self, op: Operation, root: Root) -> None:
+        for term in self.cells.pointers_in(root) if self.cells.is_followed(root) else ():
+            self.swallowed[root].append(self.swallow(op, term, _unfollowed(op)))
+
+    def _expose(self, root: Root, how: Exposure, doubt: Doubt, is_certain: bool = False) -> None:
+        """`is_certain` that the object holds buffers, and so is worth inlining the function for."""
+        self.exposed.setdefault((root, how), doubt)
+        self.flow.interface.needs_context |= is_certain and root.owner is Owner.CALLER
+
+    def _murky(self, doubt: Doubt) -> Term:
+        term = self.build.term(Kind.OPAQUE)
+        self.flow.doubts[term] = doubt
+        return term
+
+
+def _span(offset: int, size: Term | None) -> range:
+    return range(offset, offset + size.data if size and size.kind is Kind.CONSTANT else _FAR)

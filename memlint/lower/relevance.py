@@ -1,0 +1,126 @@
+"""Tells the ops that bear on the life of a buffer from the many that only compute, read and write."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from memlint.core.steps import Storage
+from memlint.dialects.effects import PARENT, Control, Effects, View
+from memlint.dialects.keys import ALL, select
+from memlint.graphs.functions import Program
+from memlint.graphs.regions import Graph, region_graph
+from memlint.ir import Block, Operation, layout
+from memlint.ir.statement import Statement
+from memlint.ir.types import MemRef, is_scalar
+from memlint.lower.addressing import always_moves_data, is_unranked_cast
+from memlint.lower.interface import may_hold_cells
+
+# What an op does, from least to most: it needs no step, it only uses buffers, or anything else.
+IDLE, USES, ACTS = range(3)
+
+
+class Relevance:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        # Of the op alone. One with regions `ACTS`, since its statement does not say what they hold.
+        self.roles: dict[Statement, int] = {}
+        self._own_roles: dict[Statement, int] = {}
+        self._endings: set[Statement] = set()
+        self._nests: dict[Operation, int] = {}
+
+    def role(self, op: Operation) -> int:
+        if (role := self.roles.get(op.head)) is None:
+            is_plain = not (op.regions or self.program.effects(op).control)
+            role = self.roles[op.head] = self._own_role(op) if is_plain else ACTS
+        return role
+
+    def of_nest(self, op: Operation) -> int:
+        """The most that an op does, together with its regions."""
+        if (role := self._nests.get(op)) is None:
+            role = self._nests[op] = self.of_regions(op)
+            if role != ACTS:
+                role = self._nests[op] = max(role, self._own_role(op))
+        return role
+
+    def of_regions(self, op: Operation) -> int:
+        """They act if anything that is followed may come out of them, or if they may never end."""
+        program, effects = self.program, self.program.effects(op)
+        if effects.runs_each or _is_while(effects.regions) or not region_graph(op, effects):
+            return ACTS
+        if op.results and effects.yields and not all(map(layout.is_data, map(program.type_of, op.results))):
+            return ACTS
+        blocks = [block for region in op.regions for block in region.blocks]
+        return self.of_blocks(blocks) if len(blocks) == len(op.regions) else ACTS
+
+    def of_blocks(self, blocks: Iterable[Block]) -> int:
+        """Whoever asks knows where their branches lead."""
+        most, roles = IDLE, self.roles
+        for block in blocks:
+            for op in block.operations:
+                role = roles.get(op.head)
+                if role == IDLE or op.head in self._endings:
+                    continue
+                if op.regions:
+                    role = self.of_nest(op)
+                elif op is block.operations[-1] and self._only_ends_block(op):
+                    self._endings.add(op.head)
+                    continue
+                elif role is None:
+                    role = self.role(op)
+                if role == ACTS:
+                    return ACTS
+                most |= role
+        return most
+
+    def _only_ends_block(self, op: Operation) -> bool:
+        effects = self.program.effects(op)
+        if op.successors:
+            return effects.pure
+        return effects.control is Control.YIELD and all(
+            map(is_scalar, map(self.program.type_of, op.operands))
+        )
+
+    def _own_role(self, op: Operation) -> int:
+        if (role := self._own_roles.get(op.head)) is None:
+            effects = self.program.effects(op)
+            is_followed = self._takes_handle(op) or self._moves_cells(op, effects)
+            if is_followed or _acts(effects) or self._is_lossy_cast(op, effects):
+                role = ACTS
+            else:
+                role = USES if effects.reads or effects.writes else IDLE
+            self._own_roles[op.head] = role
+        return role
+
+    def _takes_handle(self, op: Operation) -> bool:
+        """Even a pure op waits for a token, and reads the buffer that a tensor is a view of."""
+        program = self.program
+        types = map(
+            program.type_of,
+            op.operands if program.features.has_tokens or program.features.has_tensor_views else (),
+        )
+        return not all(is_scalar(it) or isinstance(it, MemRef) for it in types)
+
+    def _is_lossy_cast(self, op: Operation, effects: Effects) -> bool:
+        return effects.aliases is ALL and (
+            len(op.operands) != len(op.results) or is_unranked_cast(self.program, op)
+        )
+
+    def _moves_cells(self, op: Operation, effects: Effects) -> bool:
+        """What it loads, stores or overwrites may be a buffer, a flag or an integer."""
+        if effects.loads or effects.stores:
+            return not always_moves_data(self.program, op)
+        written = select(op.operands, effects.copies or effects.fills or effects.writes)
+        return any(map(may_hold_cells, map(self.program.type_of, written)))
+
+
+@cache
+def _is_while(graph: Graph) -> bool:
+    return any(source > target > PARENT for source, target in graph)
+
+
+def _acts(effects: Effects) -> bool:
+    allocates = effects.allocates and effects.storage is not Storage.GLOBAL
+    frees = effects.frees or effects.frees_unless_retained or effects.releases or effects.stack_pointer
+    keeps = effects.keeps or effects.may_keep or effects.retains or effects.view is View.TENSOR
+    orders = effects.token or effects.signals or effects.queued or effects.waits or effects.joins
+    others = effects.asserts or effects.is_last or effects.is_indirect
+    return bool(allocates or frees or keeps or orders or others)

@@ -1,0 +1,101 @@
+"""The order of asynchronous ops. Each runs on a thread of its own, which knows what it has waited for."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from memlint.core.graph import Kind, Term
+from memlint.core.steps import AsyncUse
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control, Effects
+from memlint.dialects.keys import ALL, select
+from memlint.ir import Operation, Value
+from memlint.ir.types import Named
+from memlint.lower.builder import Builder
+from memlint.lower.memory.cells import Cells
+from memlint.lower.memory.roots import Owner, Root
+
+
+class Threads:
+    def __init__(self, build: Builder, cells: Cells) -> None:
+        self.build = build
+        self.cells = cells
+        flow = build.flow
+        self.thread = build.thread = cells.shadow("thread", flow.entry)
+        # All that was started without a token.
+        self.queue = cells.shadow("queue", flow.entry)
+        self.is_asynchronous = False
+        self._signalled: set[Root] = set()
+
+    @contextmanager
+    def running(self, op: Operation, effects: Effects) -> Iterator[None]:
+        """An op waits for the tokens that it is given: on its own thread, if it is asynchronous."""
+        build, cells = self.build, self.cells
+        signals = [root for value in select(op.operands, effects.signals) for root in self._objects(value)]
+        spawns = effects.queued or (signals and cells.unknown not in signals) or self._has_token(op, effects)
+        before, was_asynchronous = cells.read(self.thread, 0, None), self.is_asynchronous
+        awaited = self._awaited(op, effects)
+        if awaited and (spawns or not effects.passes):
+            self._add(self.thread, awaited)
+        self.is_asynchronous |= bool(spawns)
+        yield
+        self.is_asynchronous = was_asynchronous
+        if build.is_dead:
+            return
+        if effects.joins:
+            build.flow.interface.needs_context = True
+            self._add(self.thread, [cells.read(self.queue, 0, None)])
+        if spawns:
+            build.flow.has_threads = build.flow.interface.needs_context = True
+            done = cells.read(self.thread, 0, None)
+            cells.write(self.thread, 0, before)
+            self._signalled.update(signals)
+            for root in (*map(self._signal, signals), *[self.queue] * (not effects.token)):
+                self._add(root, [done])
+            for result in select(op.results, effects.token):
+                build.terms.known[result] = Term(
+                    Kind.FUTURE, build.node, (build.terms.of(result), done), value=result
+                )
+
+    def waits_for_later(self, op: Operation, effects: Effects) -> bool:
+        """An op further on signals what this one waits for, so that the text does not give their order."""
+        behaviour = self.build.program.behaviour
+        return any(
+            user.start > op.start and value in select(user.operands, behaviour(user).signals)
+            for value in select(op.operands, effects.waits)
+            for user in value.users
+        )
+
+    def _has_token(self, op: Operation, effects: Effects) -> bool:
+        if not effects.token or effects.token is ALL:
+            return bool(effects.token)
+        types = map(self.build.program.type_of, select(op.results, effects.token))
+        is_token = (isinstance(it, Named) and it.name.endswith(("token", "timepoint")) for it in types)
+        return spelling.has_flag(op, "async") or any(is_token)
+
+    def _awaited(self, op: Operation, effects: Effects) -> list[Term]:
+        build, cells = self.build, self.cells
+        given = filter(None, map(build.terms.buffer, op.operands))
+        tokens = [term for term in given if term.kind in (Kind.FUTURE, Kind.PHI, Kind.SELECT)]
+        # Code that is not seen may wait for anything.
+        is_unseen = effects.unknown or (effects.control is Control.CALL and not build.program.callee(op))
+        roots = [root for value in select(op.operands, effects.waits) for root in self._objects(value)]
+        build.flow.interface.needs_context |= any(root.owner is Owner.CALLER for root in roots)
+        # So may an op that waits on an object which nothing here signals, such as a join of others.
+        is_unseen |= any(root.owner is not Owner.CALLER and root not in self._signalled for root in roots)
+        signalled = [self.queue] if is_unseen else map(self._signal, roots)
+        done = (cells.read(root, 0, None) for root in signalled)
+        return tokens + [term for term in done if term.kind is not Kind.NOTHING]
+
+    def _objects(self, value: Value) -> Sequence[Root]:
+        return list(self.cells.places(self.build.terms.of(value)))
+
+    def _signal(self, root: Root) -> Root:
+        return self.cells.shadow((root, "signal"), root.home)
+
+    def _add(self, root: Root, tokens: list[Term]) -> None:
+        self.cells.write(root, 0, self.build.term(Kind.UNION, self.cells.read(root, 0, None), *tokens))
+
+    def note_use(self, op: Operation, term: Term) -> None:
+        if self.is_asynchronous:
+            self.build.emit(step := AsyncUse(op, term, self.build.term(Kind.DEFINED)))
+            self._add(self.thread, [step.token])

@@ -1,0 +1,1 @@
+"""Decides questions on integers."""
