@@ -3,7 +3,7 @@
   description: Find leaks, wrong frees and bad accesses in MLIR.
   entry: memlint check --force-exclude
   language: python
-  files: \.(mlir|fir)$
+  files: \.(mlir|fir|ttir|ttgir)$
   require_serial: true
 
 - id: memlint-fix
@@ -11,5 +11,5 @@
   description: Apply memlint's safe fixes to MLIR, and report what remains.
   entry: memlint check --force-exclude --fix
   language: python
-  files: \.(mlir|fir)$
+  files: \.(mlir|fir|ttir|ttgir)$
   require_serial: true

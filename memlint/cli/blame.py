@@ -3,13 +3,15 @@
 import gc
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from memlint.cli.comparing import add_shared_arguments, conclude
+from memlint.cli.files import check_outputs
 from memlint.cli.options import session_of
+from memlint.cli.output import complain, show
 from memlint.cli.progress import with_progress
-from memlint.errors import MemlintError
 from memlint.syntax.source import Source
 
 
@@ -39,13 +41,17 @@ def run(arguments: Namespace) -> int:
     log = open_log(arguments.inputs, arguments.after_dashes, arguments.save_log)
     session = session_of(arguments)
     checker = without_predictions(session.checker(log.name))
+    check_outputs(arguments, session)
     blame, stager = Blame(checker, arguments.every_dump), Stager()
-    stages = stager.stages(log.dumps())
-    blame.follow(stages if arguments.quiet else with_progress(stages, None, "Following passes"))
+    with closing(log.dumps()) as dumps:
+        stages = stager.stages(dumps)
+        blame.follow(stages if arguments.quiet else with_progress(stages, None, "Following passes"))
     passes = blame.passes
     failure = log.failure(passes.running)
+    interrupted = log.interrupt and 128 + log.interrupt
     if not passes.rows:
-        raise MemlintError(failure or log.lacks_dumps())
+        complain("error", failure or log.lacks_dumps())
+        return interrupted or 2
     outcome = replace(blame.verdict(), files=log.files, failures=[failure] if failure else [])
     if passes.running and log.omits_only_unchanged and not failure:
         passes.add(passes.running, Effect.UNCHANGED)
@@ -59,5 +65,6 @@ def run(arguments: Namespace) -> int:
     if not arguments.quiet:
         # Other formats are parsed, so they have standard output to themselves.
         is_full = arguments.format in (None, "full") and not arguments.output
-        (sys.stdout if is_full else sys.stderr).write(table(passes.rows))
-    return conclude(outcome, session, arguments)
+        (show if is_full else sys.stderr.write)(table(passes.rows))
+    status = conclude(outcome, session, arguments)
+    return interrupted or status

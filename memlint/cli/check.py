@@ -7,14 +7,16 @@ from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
+from memlint.cli.files import check_outputs, write_file
 from memlint.cli.options import add_settings_arguments, project_of
-from memlint.cli.output import add_report_arguments, report_outcome, report_patch, shows_fixes
+from memlint.cli.output import add_report_arguments, report_outcome, report_patch, show, shows_fixes
 from memlint.cli.progress import with_progress
 from memlint.errors import MemlintError
 from memlint.run.garbage import collect_seldom
-from memlint.run.reading import STDIN, STDIN_NAME, SUFFIXES
+from memlint.run.reading import STDIN, STDIN_NAME
 from memlint.run.session import Session
 from memlint.run.tasks import Action, Request
+from memlint.run.writing import has_content
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -63,6 +65,7 @@ def run(arguments: Namespace) -> int:
     session = _session(arguments)
     if arguments.diff and (arguments.format or arguments.output):
         raise MemlintError("--diff prints a patch in place of a report, so it takes no --format and no -o")
+    check_outputs(arguments, session)
     if arguments.write_baseline:
         return _write_baseline(arguments, session)
     baseline = None
@@ -76,12 +79,12 @@ def run(arguments: Namespace) -> int:
     if baseline:
         baseline.hide(outcome)
     for text in outcome.printed:
-        sys.stdout.buffer.write(text)
+        show(text)
     if arguments.diff:
         return report_patch(outcome, arguments)
     # The fixed text has standard output to itself.
     with redirect_stdout(sys.stderr if arguments.fix and STDIN in _paths(arguments) else sys.stdout):
-        return report_outcome(outcome, session.rules(), arguments)
+        return report_outcome(outcome, session, arguments)
 
 
 def _action(arguments: Namespace) -> Action | None:
@@ -107,18 +110,23 @@ def _session(arguments: Namespace) -> Session:
 
 
 def _write_baseline(arguments: Namespace, session: Session) -> int:
-    from memlint.config.baseline import write_baseline
+    from memlint.config.baseline import record_baseline
 
     file = arguments.write_baseline
     if arguments.fix or arguments.diff:
         raise MemlintError(
             "--write-baseline records the findings as they are; fix first, in a run of its own"
         )
-    if file.suffix in SUFFIXES:
-        raise MemlintError(f"{file}: will not write a baseline over an MLIR file; name the baseline first")
     outcome = session.check_paths(_paths(arguments))
-    write_baseline(file, outcome.findings).hide(outcome)
-    return report_outcome(outcome, session.rules(), arguments)
+    check_outputs(arguments, session)
+    if outcome.failures or (not outcome.files and has_content(file)):
+        cause = "not all inputs could be checked" if outcome.failures else "there was no file to check"
+        outcome.failures.append(f"{file}: the baseline was not written, since {cause}")
+    else:
+        baseline = record_baseline(file, outcome.findings)
+        write_file(file, baseline.text())
+        baseline.hide(outcome)
+    return report_outcome(outcome, session, arguments)
 
 
 def _positive(text: str) -> int:

@@ -21,4 +21,4 @@ def conclude(outcome: Outcome, session: Session, arguments: Namespace) -> int:
         from memlint.config.baseline import read_baseline
 
         read_baseline(arguments.baseline).hide(outcome)
-    return report_outcome(outcome, session.rules(), arguments)
+    return report_outcome(outcome, session, arguments)

@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memlint.cli.files import check_outputs, write_file
 from memlint.cli.options import add_settings_arguments, session_of
-from memlint.cli.output import show, write_file
+from memlint.cli.output import show
 from memlint.errors import BudgetError, MemlintError, unknown
 from memlint.findings import Finding, Place
 from memlint.report.priority import urgency
@@ -51,7 +52,9 @@ def run(arguments: Namespace) -> int:
     if kind not in ("dot", *PICTURES):
         raise MemlintError(f"{output}: {unknown('kind of picture', kind, ('dot', *PICTURES))}")
     source = read_source(arguments.path)
-    checker = session_of(arguments).checker(source.path)
+    session = session_of(arguments)
+    checker = session.checker(source.path)
+    check_outputs(arguments, session)
     unit, function, findings = _choose(source, checker, arguments.function, arguments.line)
     try:
         graph = draw(unit, function, findings)

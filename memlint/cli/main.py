@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -29,6 +30,10 @@ PIPE_CLOSED = 141
 
 
 def start() -> NoReturn:
+    # For a stream that is closed, Python has None. Reading or writing these fails as it would on that.
+    sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_WRONLY))
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     status = main()
     # Python would otherwise go through all of the IR once more, to free it just before the system does.
     gc.freeze()
@@ -46,13 +51,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except Exception as error:
         from memlint.cli.output import complain
 
-        complain("error", str(error) if isinstance(error, MemlintError) else internal_error(error))
+        with suppress(OSError):  # It may be standard error that cannot be written.
+            complain("error", str(error) if isinstance(error, MemlintError) else internal_error(error))
         return 2
 
 
@@ -74,7 +78,6 @@ def _run(argv: Sequence[str]) -> int:
             module = import_module(f"memlint.cli.{name}")
             module.add_arguments(command)
             status: int = module.run(_parse(command, argv[1:]))
-            sys.stdout.flush()
             return status
     parser.parse_args(argv)
     parser.print_help(sys.stderr)

@@ -4,8 +4,9 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from memlint.cli.files import check_outputs, left_alone, write_file
 from memlint.cli.options import add_settings_arguments, project_of
-from memlint.cli.output import complain, show, write_file
+from memlint.cli.output import complain, show
 from memlint.cli.skeleton import skeleton
 from memlint.errors import MemlintError, file_errors
 from memlint.run.session import Session
@@ -24,23 +25,29 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    text, failures = (_import if arguments.action == "import" else _unknown)(arguments)
-    if arguments.output:
-        write_file(arguments.output, text)
+    session = Session(project_of(arguments), jobs=None)
+    if arguments.action == "import":
+        text, failures = _import(arguments.paths), []
     else:
+        outcome = session.check_paths(arguments.paths or ["."])
+        text, failures = skeleton(outcome), outcome.failures
+    check_outputs(arguments, session)
+    if not arguments.output:
         show(text)
+    elif not write_file(arguments.output, text, failures):
+        failures.append(left_alone(arguments.output))
     for failure in failures:
         complain("error", failure)
     return 2 if failures else 0
 
 
-def _import(arguments: Namespace) -> tuple[str, list[str]]:
+def _import(paths: list[str]) -> str:
     from memlint.dialects.ods import Dump, Record, write_table
 
-    if not arguments.paths:
+    if not paths:
         raise MemlintError("name the JSON file that `llvm-tblgen -dump-json` wrote")
     entries: dict[str, Record] = {}
-    for path in arguments.paths:
+    for path in paths:
         try:
             with file_errors(path, "read"):
                 ops = dict(Dump(json.loads(Path(path).read_bytes())).ops())
@@ -51,9 +58,4 @@ def _import(arguments: Namespace) -> tuple[str, list[str]]:
         entries |= ops
     if silent := sum(entry.keys() <= {"traits"} for entry in entries.values()):
         complain("warning", f"{silent} of {len(entries)} ops declare no effects in ODS, and stay unknown")
-    return write_table(entries, "What ODS declares. A later table can add what is written in C++."), []
-
-
-def _unknown(arguments: Namespace) -> tuple[str, list[str]]:
-    outcome = Session(project_of(arguments), jobs=None).check_paths(arguments.paths or ["."])
-    return skeleton(outcome), outcome.failures
+    return write_table(entries, "What ODS declares. A later table can add what is written in C++.")

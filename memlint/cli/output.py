@@ -4,16 +4,15 @@ import os
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from pathlib import Path
 
-from memlint.errors import MemlintError, file_errors
+from memlint.cli.files import check_outputs, left_alone, write_file
+from memlint.errors import MemlintError
 from memlint.findings import Level, Outcome
 from memlint.report import FORMATS, Report, render
 from memlint.report.summary import summary
 from memlint.report.wording import inert
-from memlint.rule import Rule
-from memlint.run.reading import SUFFIXES
+from memlint.run.session import Session
 
 FOR_PEOPLE = ("full", "concise", "statistics")
 WITH_FIXES = (None, "full", "sarif", "json")
@@ -58,20 +57,25 @@ def add_report_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--exit-zero", action="store_true", help="exit with 0 whatever is found")
 
 
-def report_outcome(outcome: Outcome, rules: Iterable[Rule], arguments: Namespace) -> int:
+def report_outcome(outcome: Outcome, session: Session, arguments: Namespace) -> int:
     """Writes the report, the failures and the summary, and gives the exit status."""
     shown: str | None = arguments.format or "full"
-    report = Report(outcome, rules, arguments.color == "always", lists_gaps=arguments.show_unfollowed)
-    if shown and arguments.output:
-        write_file(arguments.output, render(shown, report))
-        shown = None if shown in FOR_PEOPLE or arguments.quiet else "full"
+    report = Report(
+        outcome, session.rules(), arguments.color == "always", lists_gaps=arguments.show_unfollowed
+    )
+    if shown and (path := arguments.output):
+        check_outputs(arguments, session)
+        is_written = write_file(path, render(shown, report), outcome.failures)
+        if not is_written:
+            complain("error", left_alone(path))
+        shown = None if is_written and (shown in FOR_PEOPLE or arguments.quiet) else "full"
     if shown:
         width = shutil.get_terminal_size((report.width, 0)).columns
         show(render(shown, report._replace(color=_wants_color(arguments.color), width=width)))
     _complain_about(outcome, arguments)
     if report.lists_gaps or not arguments.quiet:
         # Other formats are parsed, so they have standard output to themselves.
-        (sys.stdout if shown == "full" else sys.stderr).write(summary(outcome, lists_gaps=report.lists_gaps))
+        (show if shown == "full" else sys.stderr.write)(summary(outcome, lists_gaps=report.lists_gaps))
     return exit_status(outcome, arguments)
 
 
@@ -103,17 +107,19 @@ def exit_status(outcome: Outcome, arguments: Namespace) -> int:
     )
 
 
-def show(text: str) -> None:
-    sys.stdout.write(text)
-    sys.stdout.flush()
-
-
-def write_file(path: Path, content: str | bytes) -> None:
-    if path.suffix in SUFFIXES:
-        raise MemlintError(f"{path}: will not write a report over an MLIR file; name another file after -o")
-    with file_errors(path, "write"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
+def show(content: str | bytes) -> None:
+    try:
+        if isinstance(content, str):
+            sys.stdout.write(content)
+        else:
+            sys.stdout.buffer.write(content)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise MemlintError(f"standard output: cannot write: {error.strerror}") from error
 
 
 def complain(level: str, message: str) -> None:

@@ -45,6 +45,11 @@ class Baseline(NamedTuple):
         outcome.baselined += len(outcome.findings) - len(new)
         outcome.findings = [finding for _, finding in new]
 
+    def text(self) -> str:
+        entries = ({**entry._asdict(), "count": count} for entry, count in sorted(self.known.items()))
+        lines = ",".join("\n    " + json.dumps(entry) for entry in entries)
+        return f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
+
 
 def read_baseline(file: Path) -> Baseline:
     root = _root(file)
@@ -65,14 +70,9 @@ def read_baseline(file: Path) -> Baseline:
     return Baseline(root, known)
 
 
-def write_baseline(file: Path, findings: Iterable[Finding]) -> Baseline:
+def record_baseline(file: Path, findings: Iterable[Finding]) -> Baseline:
     root = _root(file)
-    known = Counter(_entries(findings, root))
-    counted = sorted(known.items())
-    lines = ",".join("\n    " + json.dumps({**entry._asdict(), "count": count}) for entry, count in counted)
-    with file_errors(file, "write"):
-        file.write_text(f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n', newline="\n")
-    return Baseline(root, known)
+    return Baseline(root, Counter(_entries(findings, root)))
 
 
 def _root(file: Path) -> Path:

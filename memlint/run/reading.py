@@ -14,7 +14,8 @@ from memlint.syntax.source import Source
 
 STDIN = "-"
 STDIN_NAME = "<stdin>"
-SUFFIXES = (".mlir", ".fir")
+SUFFIXES = (".mlir", ".fir", ".ttir", ".ttgir")
+BYTECODE_SUFFIX = ".mlirbc"
 SIZE_LIMIT = 1 << 30
 CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
 BYTECODE_MAGIC = b"ML\xefR"

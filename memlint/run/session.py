@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,6 +40,8 @@ class Session:
     force_exclude: bool = False
     stdin_name: str = STDIN_NAME
     progress: Progress | None = None
+    # The files that were named or found.
+    inputs: list[str] = field(default_factory=list, init=False)
 
     def checker(self, path: str) -> "Checker":
         """For a text of that name, which need not exist."""
@@ -59,9 +61,10 @@ class Session:
         """Files, folders and `-`. An input that cannot be checked becomes a failure, and the rest go on."""
         discovery = Discovery(self.project, self.force_exclude)
         files = discovery.files(path for path in paths if path != STDIN)
+        self.inputs += files
         total, tasks = discovery.outcome, []
         if not (files or STDIN in paths or self.force_exclude):
-            total.notices.append(f"no .mlir or .fir files to check in {', '.join(paths)}")
+            total.notices.append(f"no MLIR files to check in {', '.join(paths)}")
         for file in files:
             task = self._task(file, fixes)
             with _noting_failure(total):

@@ -105,6 +105,8 @@ class Dump(NamedTuple):
     may_be_whole: bool
     # Buffers are handled outside any function.
     has_loose_ops: bool
+    # Where it begins, as "path:line", if it breaks off before its end.
+    cut: str = ""
 
     @property
     def is_printed(self) -> bool:
@@ -116,11 +118,16 @@ class Dump(NamedTuple):
 
 def read_dumps(path: str, blocks: Iterable[str], implied: Header | None = None) -> Iterator[Dump]:
     """The blocks hold whole lines. A text without any header is one dump, if a header is implied."""
-    cutter = None
+    cutter = dump = None
     for header_line, line, text in split_at_headers(path, blocks, keep_unheaded=bool(implied)):
         if header := read_header(header_line) if header_line else implied:
             cutter = _Cutter(path, line, text)
-            yield cutter.dump(header)
+            dump = cutter.dump(header)
+            # One thread's header may be followed at once by another's.
+            if dump.is_printed or (text.strip() and not header_line):
+                yield dump
+    if dump and not dump.is_printed:
+        yield dump._replace(cut=f"{path}:{line}")
     if cutter and (final := _FINAL_MODULE.search(cutter.text, cutter.position - 1)):
         cutter.aliases = dict(_DEFINITION.findall(cutter.text, cutter.position - 1))
         cutter.position = final.end()
@@ -137,17 +144,19 @@ def alias_definitions(symbols: Iterable[Symbol]) -> str:
 class _Cutter:
     def __init__(self, path: str, first_line: int, text: str) -> None:
         self.path = path
-        self.text = "\n" + text.replace("\r\n", "\n").replace("\r", "\n")
+        self.text = "\n" + text
         self.position = 1
         self.aliases: dict[str, str] = {}
         for name, meaning in _DEFINITION.findall(self.text):
             # A later definition belongs to the final module.
             self.aliases.setdefault(name, meaning)
         self._counted, self._line = 1, first_line
+        self._is_cut = False
 
     def dump(self, header: Header) -> Dump:
         """Reads one outermost op, or several functions in a row, and stops before whatever follows."""
         symbols: Symbols = {}
+        place = f"{self.path}:{self._line_at(self.position)}"
         scopes: list[str] = []
         # The op around all the symbols, if there is one.
         root, subject, has_loose_ops = "", "", False
@@ -182,7 +191,10 @@ class _Cutter:
         may_be_whole = root in _MODULES or not (root or is_function)
         if header.function:
             subject, is_function = header.function, True
-        return Dump(header.when, header.flag, symbols, subject, is_function, may_be_whole, has_loose_ops)
+        # What looks like a declaration may be half of a function's first line.
+        self._is_cut |= self.position == len(self.text) and self.text[-1] not in "\n})"
+        cut = place if self._is_cut else ""
+        return Dump(header.when, header.flag, symbols, subject, is_function, may_be_whole, has_loose_ops, cut)
 
     def _holds_symbols(self, op: str, name: str, end: int) -> bool:
         return op in _MODULES or not name or bool(_FUNCTION_LINE.search(self.text, self.position - 1, end))
@@ -193,7 +205,9 @@ class _Cutter:
         while (closing := self.text.find(f"\n{indent}}}", end - 1)) >= 0:
             end = self.text.find("\n", closing + 1) + 1
             if not end or not self.text[closing:end].rstrip().endswith("{"):
+                self._is_cut |= self.text.endswith("{") and not end
                 return end or len(self.text)
+        self._is_cut = True
         return len(self.text)
 
     def _name(self, start: int, end: int, is_generic: bool) -> str:
@@ -208,9 +222,14 @@ class _Cutter:
         return symbol_name(found[1]) if found else ""
 
     def _symbol(self, line: re.Match[str], end: int, is_function: bool) -> Symbol:
-        self._line += self.text.count("\n", self._counted, line.start())
-        self._counted = line.start()
         text = self.text[line.start() : end].removesuffix("\n") + "\n"
         # In generic form, a declaration has an empty region.
         has_body = text.count("\n") > 2
-        return Symbol(text, self.path, self._line, self.aliases, has_body, is_function and not has_body)
+        return Symbol(
+            text, self.path, self._line_at(line.start()), self.aliases, has_body, is_function and not has_body
+        )
+
+    def _line_at(self, offset: int) -> int:
+        self._line += self.text.count("\n", self._counted, offset)
+        self._counted = offset
+        return self._line

@@ -10,7 +10,7 @@ from memlint.syntax.tokens import is_function_name
 
 # After `// `, LLVM 12 has `*** IR Dump After CSE ***`. Later releases have `-----// IR Dump After ` and then
 # `CSE`, from 15 `CSE (cse)`, and after 22 `CSEPass: cse{options}`.
-HEADER = re.compile(r"//(?<![^\n]//) (?:-----//|\*\*\*) IR Dump (?=Before |After )(.*)\n?")
+HEADER = re.compile(r"//(?<![^\r\n]//) (?:-----//|\*\*\*) IR Dump (?=Before |After )([^\r\n]*)\n?")
 _PASS = re.compile(r"(\w+) (.*?)( Failed)?(?:: ([\w.-]+)| \(([\w.-]*)\)| \*\*\*| \('| //-|\s*$)")
 _SCOPE = re.compile(r"\('([\w.]+)' operation: @(.*)\)")
 _LONGEST_TITLE = 500
@@ -55,7 +55,8 @@ def split_at_headers(path: str, blocks: Iterable[str], keep_unheaded: bool) -> I
     header, first, body = "", 1, list[str]()
     line, size = 1, 0
     for block in blocks:
-        for index, part in enumerate(HEADER.split(block)):
+        plain = block.replace("\r\n", "\n").replace("\r", "\n") if "\r" in block else block
+        for index, part in enumerate(HEADER.split(plain)):
             if index % 2:
                 if header:
                     yield header, first, "".join(body)

@@ -87,6 +87,7 @@ LOGS = {
     + after_all(canonicalize=BROKEN)
     + DIAGNOSTIC,
     "windows": "\ufeff" + after_all(cse=SAFE, canonicalize=BROKEN).replace("\n", "\r\n"),
+    "carriage returns": after_all(cse=SAFE, canonicalize=BROKEN).replace("\n", "\r"),
 }
 
 
@@ -313,3 +314,18 @@ def test_check_points_to_blame(run):
     status, _, err = run("check", "-", stdin=LOGS["after"])
     assert status == 2 and "memlint blame" in err
     assert run("check", "one.mlir", "--no-cache", **{"one.mlir": dump("cse", CLEAN)})[0] == 0
+
+
+@pytest.mark.parametrize("last", [module(DROP, SAFE), SAFE])
+def test_a_log_that_is_cut_off_inside_a_dump(run, last):
+    whole, tail = LOGS["after"], dump("fold", last).rstrip()
+    for end in range(tail.index("(fold)") + 6, len(tail), 7):
+        status, out, err = run("blame", "log", log=whole + tail[:end])
+        assert status == 2 and "the dump after fold is cut off" in err, tail[:end]
+        assert "introduced by: canonicalize" in out and "gone again" not in out
+    assert run("blame", "log", log=whole + tail)[0] == 1
+
+
+def test_a_numbered_file_that_is_cut_off(run):
+    status, _, err = run("blame", "out", **{"out/0_input.mlir": SAFE, "out/1_cse.mlir": SAFE[:-12]})
+    assert status == 2 and "1_cse.mlir:1: the dump after cse is cut off" in err

@@ -1,6 +1,9 @@
 """`memlint blame -- COMMAND`, with a small script in place of the compiler."""
 
 import json
+import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -95,3 +98,40 @@ def test_a_log_may_follow_the_dashes_too(run):
     assert run("blame", "--", "-log", **{"-log": LOG})[0] == 1
     status, _, err = run("blame", "mlir-opt", "model.mlir")
     assert status == 2 and "after --" in err
+
+
+def test_an_old_log_outlives_a_compiler_that_cannot_be_run(run):
+    assert run("blame", "--save-log", "kept.log", "--", "no-such-opt", **{"kept.log": LOG})[0] == 2
+    assert Path("kept.log").read_text() == LOG
+
+
+# A driver, whose own child hangs. That one holds the pipe `alive` open until it ends.
+HANGS = """
+import subprocess
+subprocess.run([sys.executable, "-c", "import time; f = open('alive', 'w'); time.sleep(100)"])
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_ends_the_compiler_and_keeps_the_log_and_the_verdict(tmp_path, number):
+    prints = LOG + dump("lower", BROKEN, "Before")
+    (tmp_path / "prints").write_text(prints)
+    os.mkfifo(tmp_path / "alive")
+    blame = [sys.executable, "-m", "memlint", "blame", "--save-log", "kept.log"]
+    with (
+        subprocess.Popen(
+            [*blame, "--", sys.executable, "-c", SCRIPT + HANGS],
+            cwd=tmp_path,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+        ) as process,
+        (tmp_path / "alive").open() as alive,
+    ):
+        process.send_signal(number)
+        out, err = process.communicate(timeout=60)
+        assert alive.read() == ""
+    assert process.returncode == 128 + number
+    assert "introduced by: hoist" in out and "was interrupted in lower" in err
+    assert (tmp_path / "kept.log").read_text() == prints
