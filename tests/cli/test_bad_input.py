@@ -84,7 +84,7 @@ def test_empty_standard_input_fails(memlint):
 def test_a_folder_without_files_is_mentioned(memlint):
     Path("none").mkdir()
     status, _, err = memlint("check", "none")
-    assert (status, err) == (0, "memlint: warning: no .mlir or .fir files to check in none\n")
+    assert (status, err) == (0, "memlint: warning: no MLIR files to check in none\n")
 
 
 def test_a_truncated_file(found, write, leak):
