@@ -71,8 +71,6 @@ class Flow:
         self.allocations: dict[Term, Allocate] = {}
         # Stack memory that an op gives back before its scope ends.
         self.restored: set[Term] = set()
-        # Unknowns that stand for something that was not followed, and not for an input.
-        self.doubts: dict[Term, Doubt] = {}
         # The buffers that are passed to each function without a body.
         self.lent: dict[str, list[Term]] = {}
         self.inlined: set[Function] = set()

@@ -16,8 +16,10 @@ from memlint.ir import Block, Operation, Value
 class Kind(Enum):
     NOTHING = auto()  # no buffer
     CONSTANT = auto()  # data: an integer
-    OPAQUE = auto()  # unknown, and new each time its block runs
-    PURE = auto()  # unknown, but decided by data and args
+    # These two are new each time their node runs.
+    INPUT = auto()  # the world outside chooses it, so a fault that needs one value of it is real
+    UNKNOWN = auto()  # the program decides it in a way that is not followed, which its `doubt` tells
+    PURE = auto()  # decided by data and args
     PARAMETER = auto()  # data: its position
     PHI = auto()  # a parameter of its home node; data: its position
     DEFINED = auto()  # by a step: an allocation, a call or an asynchronous use
@@ -93,17 +95,26 @@ class Loaded(NamedTuple):
 
 
 class Term:
-    __slots__ = ("args", "data", "home", "kind", "value", "wording")
+    __slots__ = ("args", "data", "doubt", "home", "kind", "value", "wording")
 
     def __init__(
-        self, kind: Kind, home: Node, args: Sequence[Term] = (), data: Any = None, value: Value | None = None
+        self,
+        kind: Kind,
+        home: Node,
+        args: Sequence[Term] = (),
+        data: Any = None,
+        value: Value | None = None,
+        doubt: Doubt | None = None,
     ) -> None:
+        assert doubt or kind is not Kind.UNKNOWN
         self.kind = kind
         # A node that runs once each time the term is computed.
         self.home = home
         self.args = args
         self.data = data
         self.value = value
+        # Why a fault that needs one value of it is not certain.
+        self.doubt = doubt
         self.wording: Wording | None = None
 
     def __repr__(self) -> str:
@@ -120,6 +131,17 @@ class Term:
 
     def is_constant(self, truth: bool) -> bool:
         return self.kind is Kind.CONSTANT and bool(self.data) == truth
+
+
+def unknown(home: Node, why: Doubt | Operation, value: Value | None = None) -> Term:
+    """An op as the reason says that what it gives or decides is not worked out."""
+    doubt = Doubt(Assumes.CONDITIONS, why, why.name) if isinstance(why, Operation) else why
+    return Term(Kind.UNKNOWN, home, value=value, doubt=doubt)
+
+
+def part_of(whole: Term, home: Node) -> Term:
+    """Something more about a term of which nothing is known. It is an input if that is one."""
+    return unknown(home, whole.doubt) if whole.doubt else Term(Kind.INPUT, home)
 
 
 WRAPPERS = frozenset((Kind.ADDRESS, Kind.TENSOR, Kind.SHIFT, Kind.FUTURE))

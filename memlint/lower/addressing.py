@@ -95,7 +95,7 @@ class Addressing:
             elif not any(isinstance(type_, MemRef) and type_.layout for type_ in types):
                 memory.copy(op, target, source, next(iter(size), None))
             else:
-                memory.copy(op, terms.pointers.somewhere_in(target, self.build.node), source, None)
+                memory.copy(op, terms.pointers.somewhere_in(target, op, self.build.node), source, None)
 
     def _address(self, op: Operation, position: int) -> Term:
         build, terms, memref = self.build, self.terms, op.operands[position]
@@ -104,7 +104,7 @@ class Addressing:
         strided, applied = self._strides(memref), subscripts.subscripts(op, position)
         size = layout.layout(type_.element).size
         if not (strided and applied and size) or len(strided.strides) != len(applied.map.results):
-            return terms.pointers.somewhere_in(terms.of(memref), build.node)
+            return terms.pointers.somewhere_in(terms.of(memref), op, build.node)
         args, multiples = [terms.of(operand) for operand in applied.operands], []
         for index, stride in zip(applied.map.results, strided.strides, strict=True):
             how = Calculation(Computes.AFFINE_APPLY, expressions=(index,))
@@ -117,7 +117,7 @@ class Addressing:
                 term = build.term(Kind.PURE, term, terms.of(memref), data="stride")
             multiples.append((term, size * (stride or 1)))
         if strided.offset is None:
-            multiples.append((build.term(Kind.OPAQUE), size))
+            multiples.append((build.unknown(op), size))
         return terms.pointers.moved(terms.of(memref), (strided.offset or 0) * size, multiples, build.node)
 
     def _strides(self, memref: Value) -> Strided | None:
@@ -145,4 +145,4 @@ class Addressing:
         ):
             self.memory.store(op, terms.pointers.moved(descriptor, offset, (), build.node), pointer, None)
         members = {layout.POINTER_SIZE: descriptor}
-        terms.define(result, terms.aggregates.with_members(build.term(Kind.OPAQUE), members, build.node))
+        terms.define(result, terms.aggregates.with_members(build.unknown(op), members, build.node))

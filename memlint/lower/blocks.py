@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.graph import Term
 from memlint.core.steps import Observe
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
-from memlint.findings import Assumes
 from memlint.graphs.blocks import BlockLoop, successors
 from memlint.ir import Block, Operation, Region, Value
 from memlint.lower import choices
@@ -228,11 +227,9 @@ class Blocks:
 
     def _end_unknown(self, header: Block) -> None:
         """What the loop has counted to is no input, so that a fault which hangs on it is not certain."""
-        test, known = header.operations[-1], self.terms.known
-        doubt = Doubt(Assumes.CONDITIONS, test, test.name)
+        known = self.terms.known
         for op in header.operations:
             for result in op.results:
                 known.pop(result, None)
         for argument in header.arguments:
-            known[argument] = end = Term(Kind.OPAQUE, self.build.node, value=argument)
-            self.build.flow.doubts[end] = doubt
+            known[argument] = self.terms.untracked(argument, self.build.node)

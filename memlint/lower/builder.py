@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from memlint.core.flow import Flow
-from memlint.core.graph import Edge, Kind, Loop, Node, Step, Term
+from memlint.core.graph import Doubt, Edge, Kind, Loop, Node, Step, Term, unknown
 from memlint.core.steps import Call, Free, LeaveScope
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Problem, Value
@@ -84,6 +84,9 @@ class Builder:
     def term(self, kind: Kind, *args: Term, data: object = None) -> Term:
         return Term(kind, self.node, args, data)
 
+    def unknown(self, why: Doubt | Operation) -> Term:
+        return unknown(self.node, why)
+
     def content(self, root: Root) -> Term:
         return self.memory.current.get(root) or root.initial
 
@@ -102,7 +105,10 @@ class Builder:
                 continue
             # The args go to the last values, and the others are unknown.
             missing = len(label.values) - len(args)
-            passed = [*(self.term(Kind.OPAQUE) for _ in range(missing)), *args[max(-missing, 0) :]]
+            passed = [
+                *(self.terms.untracked(it, self.node) for it in label.values[: max(missing, 0)]),
+                *args[max(-missing, 0) :],
+            ]
             if label.header:
                 self.terms.projections.complete(Edge(self.node, label.header, condition, passed))
             else:

@@ -226,14 +226,13 @@ class Calls:
                 self.lifetimes.allocate(Allocate(op, term, storage, doubt=doubt))
                 if layout.is_descriptor(type_):
                     pointers = dict.fromkeys((0, layout.POINTER_SIZE), term)
-                    term = terms.aggregates.with_members(build.term(Kind.OPAQUE), pointers, build.node)
+                    term = terms.aggregates.with_members(build.term(Kind.INPUT), pointers, build.node)
                 terms.define(result, term)
 
     def _may_change(self, pointer: Term, number: Type, doubt: Doubt) -> None:
         """The callee may write the number, but cannot reach the rest of the record that it lies in."""
         if not layout.is_data(number):
-            guess = self.build.term(Kind.OPAQUE)
-            self.build.flow.doubts[guess] = doubt._replace(kind=Assumes.UNKNOWN_WRITE)
+            guess = self.build.unknown(doubt._replace(kind=Assumes.UNKNOWN_WRITE))
             self.memory.store(doubt.op, pointer, guess, number)
 
     def _is_memref_at(self, operands: Sequence[Value], types: list[Type | None], position: int) -> bool:

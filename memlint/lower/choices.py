@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from memlint.core.arithmetic import INDEX_WIDTH, Calculation, Computes, wrapped
-from memlint.core.graph import Doubt, Kind, Says, Term, Wording
+from memlint.core.graph import Kind, Says, Term, Wording
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Control
-from memlint.findings import Assumes
 from memlint.ir import Operation
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder
@@ -29,7 +28,7 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
     if control is Control.AFFINE_IF and ways == 2:
         args = [terms.of(operand) for operand in op.operands]
         how = arithmetic.affine_test(op)
-        flag = arithmetic.calculated(terms, how, args, build.node) if how else build.term(Kind.OPAQUE)
+        flag = arithmetic.calculated(terms, how, args, build.node) if how else build.unknown(op)
         flag.wording = Wording(op, "the condition at line {} holds", "the condition at line {} does not hold")
         return [flag, terms.negation(flag)]
     cases = spelling.switch_cases(op) if control is Control.SWITCH and op.operands else []
@@ -39,7 +38,7 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
         width = arithmetic.width_of(build.program.type_of(op.operands[0])) or width
         subject = arithmetic.as_number(terms, subject, build.node) if width == 1 else subject
     else:
-        subject, name, cases = build.term(Kind.OPAQUE), "", [*range(1, ways), None]
+        subject, name, cases = terms.decided_by(op, build.node), "", [*range(1, ways), None]
     if subject.kind is Kind.CONSTANT:
         taken = next(
             (case for case in cases if case is not None and wrapped(case, width) == subject.data), None
@@ -126,15 +125,9 @@ def runs(build: Builder, op: Operation, ranges: list[Dimension]) -> Term:
         tests.append(build.term(Kind.COMPARE, lower, upper, data="slt"))
     if ranges and not tests:
         return build.flow.true
-    flag = (
-        build.term(Kind.OPAQUE)
-        if not tests
-        else tests[0]
-        if len(tests) == 1
-        else build.term(Kind.AND, *tests)
-    )
-    if not ranges and build.program.effects(op).inclusive:
-        build.flow.doubts[flag] = Doubt(Assumes.CONDITIONS, op, op.name)
+    if not tests:
+        tests = [build.unknown(op) if build.program.effects(op).inclusive else build.term(Kind.INPUT)]
+    flag = tests[0] if len(tests) == 1 else build.term(Kind.AND, *tests)
     flag.wording = Wording(op, Says.RUNS, Says.DOES_NOT_RUN)
     return flag
 
@@ -142,7 +135,7 @@ def runs(build: Builder, op: Operation, ranges: list[Dimension]) -> Term:
 def next_trip(build: Builder, ranges: list[Dimension], counter: Term | None) -> tuple[Term, Term]:
     """Whether another trip follows this one, and the counter's value on it."""
     if len(ranges) != 1 or not counter:
-        return build.term(Kind.OPAQUE), build.term(Kind.OPAQUE)
+        return build.term(Kind.INPUT), build.term(Kind.INPUT)
     _, upper, step, stride = ranges[0]
     if ranges[0].descends:
         following = build.term(Kind.OFFSET, counter, data=stride.data)

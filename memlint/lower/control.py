@@ -144,7 +144,7 @@ class ControlFlow:
                 conditions = [self.terms.negation(enters) if way == PARENT else enters for way in ways]
                 if count and counter:
                     others = len(body.values) - 1
-                    padded = [*(build.term(Kind.OPAQUE) for _ in range(others - len(args))), *args]
+                    padded = [*(build.unknown(op) for _ in range(others - len(args))), *args]
                     into_body = [count, *padded[len(padded) - others :]]
             else:
                 control = self.effects(chooser).control if chooser else None
@@ -206,7 +206,7 @@ class ControlFlow:
             before, inside, after = build.memory.version, Label(op, (), region.blocks[0]), Label(op)
             # The region may never end, and what follows the op must be checked even so.
             may_stop = len(region.blocks) > 1 or any(map(self._stops, region.blocks[0].operations))
-            enters = build.term(Kind.OPAQUE) if may_stop else build.flow.true
+            enters = build.term(Kind.INPUT) if may_stop else build.flow.true
             build.branch([(inside, enters, ()), (after, self.terms.negation(enters), ())])
             if build.enter(inside):
                 self.region(region, partial(self._leave_unknown, after))
@@ -224,8 +224,7 @@ class ControlFlow:
         self.build.jump(after)
 
     def _doubt_memory(self, op: Operation, before: Version[Root] | None) -> None:
-        build, ran = self.build, self.build.term(Kind.OPAQUE)
-        build.flow.doubts[ran] = Doubt(Assumes.UNKNOWN_REGION, op, op.name)
+        build, ran = self.build, self.build.unknown(Doubt(Assumes.UNKNOWN_REGION, op, op.name))
         for root, (old, new) in build.memory.differences([before, build.memory.version]).items():
             content = select(ran, new or root.initial, old or root.initial, build.node)
             build.memory.write(
@@ -235,7 +234,7 @@ class ControlFlow:
 
     def _passed(self, op: Operation, effects: Effects) -> list[Term]:
         values = passed_values(op, effects, self.build.program.type_of)
-        return [self.terms.of(value) if value else self.build.term(Kind.OPAQUE) for value in values]
+        return [self.terms.of(value) if value else self.build.unknown(op) for value in values]
 
     def _yielded(self, terminator: Operation | None, effects: Effects) -> list[Term]:
         if not (terminator and effects.yields):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.core.arithmetic import Calculation, Computes
-from memlint.core.graph import Doubt, Kind, Term
-from memlint.findings import Assumes
+from memlint.core.graph import Kind, Term
 from memlint.graphs.blocks import BlockLoop, passed_to
 from memlint.ir import Operation, Value
 from memlint.ir.affine import Binary, Expression, Input, Operator
@@ -35,9 +34,8 @@ def bounded(terms: Terms, trip: Term, counted: Dimension | Entering) -> Term:
     else:
         lower, upper, step, _ = counted
     if not (lower and upper and step):
-        op = home.op or trip.value.users[0]
-        terms.flow.doubts[trip] = Doubt(Assumes.CONDITIONS, op, op.name)
-        return Term(Kind.SELECT, home, (Term(Kind.OPAQUE, home), lower, trip)) if lower else trip
+        return Term(Kind.SELECT, home, (Term(Kind.INPUT, home), lower, trip)) if lower else trip
+    trip = Term(Kind.INPUT, home, value=trip.value)
     span = Binary(Operator.ADD, Binary(Operator.ADD, _UPPER, -1), Binary(Operator.MULTIPLY, _LOWER, -1))
     last_trip = span if step == 1 else Binary(Operator.FLOORDIV, span, step)
 

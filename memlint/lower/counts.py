@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from memlint.core.graph import Doubt, Kind, Term
-from memlint.findings import Assumes
+from memlint.core.graph import Kind, Term
 from memlint.ir import Operation
 from memlint.lower.builder import Builder
 from memlint.lower.memory.contents import Memory
@@ -32,8 +31,7 @@ class Counts:
         return ended
 
     def is_last(self, op: Operation, term: Term) -> Term:
-        build, is_last = self.build, self.build.term(Kind.OPAQUE)
-        build.flow.doubts[is_last] = Doubt(Assumes.CONDITIONS, op, op.name)
+        build, is_last = self.build, self.build.unknown(op)
         for _, here, count in self._counts(term):
             is_one = build.term(Kind.COMPARE, count, build.terms.constant(1), data="eq")
             is_last = select(here, is_one, is_last, build.node)

@@ -33,7 +33,7 @@ def any_alias(build: Builder, memrefs: list[Term], others: list[Term], condition
                 Kind.SELECT,
                 build.term(Kind.AMONG, memref, memref),
                 build.term(Kind.AMONG, memref, owned),
-                build.term(Kind.OPAQUE),
+                build.term(Kind.INPUT),
             )
             for memref in memrefs
         ]

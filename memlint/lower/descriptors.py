@@ -7,7 +7,7 @@ those of the allocation, or of what was last assigned to it. Any other number in
 from collections.abc import Sequence
 from itertools import islice
 
-from memlint.core.graph import Doubt, Kind, Term, Wording
+from memlint.core.graph import Doubt, Kind, Term, Wording, unknown
 from memlint.dialects.effects import Effects
 from memlint.dialects.keys import select
 from memlint.findings import Assumes
@@ -50,10 +50,10 @@ class Descriptors:
             if result in select(op.results, effects.dimension):
                 index = terms.of(op.operands[-1])
                 term = self.extent(op, array, index.data) if index.kind is Kind.CONSTANT else None
-            if not term or (is_input and term in self.build.flow.doubts):
+            if not term or (is_input and term.doubt):
                 term = arithmetic.pure(terms, op, self.build.node, position)
                 if not is_input:
-                    self._doubt(op, term)
+                    term.doubt = Doubt(Assumes.CONDITIONS, op, op.name)
             terms.define(result, term)
 
     def extent(self, op: Operation, array: Value, dimension: int) -> Term | None:
@@ -82,7 +82,7 @@ class Descriptors:
                 return self.build.flow.false
             extents = self._extents.get(term, ())
             is_stated = 0 <= dimension < len(extents) == rank
-            return extents[dimension] if is_stated else self._doubt(op, Term(Kind.OPAQUE, term.home))
+            return extents[dimension] if is_stated else unknown(term.home, op)
 
         return self.terms.projections.ask(pointer, (Descriptors, dimension), answer)
 
@@ -103,11 +103,7 @@ class Descriptors:
 
     def _rests_on_no_guess(self, inputs: list[Term]) -> bool:
         for term in islice(inputs, _MAX_INPUTS):
-            if term in self.build.flow.doubts or term.kind in (Kind.OPAQUE, Kind.DEFINED):
+            if term.doubt or term.kind in (Kind.INPUT, Kind.DEFINED):
                 return False
             inputs += [it for it in term.inputs() if it not in inputs]
         return len(inputs) <= _MAX_INPUTS
-
-    def _doubt(self, op: Operation, term: Term) -> Term:
-        self.build.flow.doubts[term] = Doubt(Assumes.CONDITIONS, op, op.name)
-        return term

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from memlint.core.arithmetic import INDEX_WIDTH, Calculation, Computes
-from memlint.core.graph import Doubt, Kind, Term, Wording
+from memlint.core.graph import Kind, Term, Wording
 from memlint.dialects import spelling
-from memlint.findings import Assumes
 from memlint.ir import Operation, Value
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder
@@ -28,9 +27,7 @@ def guarded_ways(build: Builder, op: Operation, ways: int) -> list[Term]:
 def _test(build: Builder, op: Operation, tag: str, operands: Iterator[Value]) -> Term:
     terms, predicates = build.terms, dict(build.program.effects(op).guards).get(tag)
     if predicates is None or not op.operands or any(block.arguments for block in op.successors):
-        guess = build.term(Kind.OPAQUE)
-        build.flow.doubts[guess] = Doubt(Assumes.CONDITIONS, op, op.name)
-        return guess
+        return build.unknown(op)
     subject = op.operands[0]
     width = arithmetic.width_of(build.program.type_of(subject)) or INDEX_WIDTH
     tests = [

@@ -298,7 +298,7 @@ def add_call(
             memory.store(op, pointer(source, offset), values[position], interface.result_types[position])
     parts = iter(values[:first])
     for result, type_ in zip(op.results, callee.type.results, strict=False):
-        members = [next(parts, None) or build.term(Kind.OPAQUE) for _ in layout.leaves(type_)]
+        members = [next(parts, None) or build.unknown(op) for _ in layout.leaves(type_)]
         for member in members:
             member.value = member.value or (result if member.kind is not Kind.CONSTANT else None)
         terms.define(result, terms.aggregates.whole(members, type_, build.node))

@@ -119,7 +119,7 @@ class Lifetimes:
         for operand in select(operands, effects.writes) if is_plain_write else ():
             if may_hold_cells(type_ := type_of(operand)):
                 holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)
-                doubt = self.build.flow.doubts.get(self.terms.of(operands[0])) if effects.guessed else None
+                doubt = self.terms.of(operands[0]).doubt if effects.guessed else None
                 memory.overwrite(op, self.terms.of(operand), holds_buffers, doubt)
         for operand in select(operands, effects.keeps):
             for term in self.terms.buffers(operand):

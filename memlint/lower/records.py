@@ -75,14 +75,14 @@ def component(terms: Terms, op: Operation, pointer: Term, home: Node) -> Term:
     type_, total = object_type(terms.type_of(op.operands[0])), 0
     for index in subscripts.component_path(op):
         if not isinstance(type_, Struct):
-            return terms.pointers.somewhere_in(pointer, home)
+            return terms.pointers.somewhere_in(pointer, op, home)
         if isinstance(index, Value):
             position = term.data if (term := terms.of(index)).kind is Kind.CONSTANT else -1
         else:
             position = type_.names.index(index) if index in type_.names else index
         offset, type_ = layout.step_into(type_, position if isinstance(position, int) else -1)
         if offset is None:
-            return terms.pointers.somewhere_in(pointer, home)
+            return terms.pointers.somewhere_in(pointer, op, home)
         total += offset
     return terms.pointers.moved(pointer, total, (), home)
 

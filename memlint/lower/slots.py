@@ -54,7 +54,7 @@ class Slots:
         build, effects = self.build, self.effects
         guards = self.lifetimes.guards(self.action, select(self.operands, effects.destroys))
         if effects.may_fail and any(result.users for result in select(self.op.results, effects.status)):
-            guards.append(build.term(Kind.OPAQUE))
+            guards.append(build.term(Kind.INPUT))
             guards[-1].wording = Wording(self.op, "the call at line {} succeeds", "the call at line {} fails")
         guard = reduce(self._both, guards, build.flow.true)
         for _ in self._if(guard):
@@ -234,7 +234,8 @@ class Slots:
         if is_scalar(object_type(record.type)):
             return
         for component in self._anatomy(record).components:
-            term = self._guess() if is_scalar(component.type) else self.build.flow.false
+            guess = self.build.unknown(Doubt(Assumes.MEMORY, self.op, self.name))
+            term = guess if is_scalar(component.type) else self.build.flow.false
             self.memory.store(self.op, self._at(record, component), term, component.type)
 
     def _destroy(self, record: Reference) -> None:
@@ -307,11 +308,6 @@ class Slots:
         roots = self.memory.cells.places(record.term)
         if all(map(self.memory.cells.is_constant, roots)):
             return
-        anywhere = self.terms.pointers.somewhere_in(record.term, self.build.node)
+        anywhere = self.terms.pointers.somewhere_in(record.term, self.op, self.build.node)
         self.build.emit(Keep(self.op, self.memory.load(self.op, anywhere, None), surely=True))
         self.memory.overwrite(self.op, anywhere, with_buffers=True)
-
-    def _guess(self) -> Term:
-        term = self.build.term(Kind.OPAQUE)
-        self.build.flow.doubts[term] = Doubt(Assumes.MEMORY, self.op, self.name)
-        return term

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from memlint.core.arithmetic import CASTS, FORWARDING, Computes
 from memlint.core.flow import Flow
-from memlint.core.graph import WRAPPERS, Doubt, Kind, Node, Term, Uninterpreted, Wording
+from memlint.core.graph import WRAPPERS, Doubt, Kind, Node, Term, Uninterpreted, Wording, unknown
 from memlint.core.steps import Allocate, Storage
 from memlint.dialects import spelling, subscripts
-from memlint.dialects.effects import Effects, View
+from memlint.dialects.effects import Control, Effects, View
 from memlint.dialects.keys import ALL, select
 from memlint.errors import BudgetError
 from memlint.findings import Assumes
@@ -26,7 +26,16 @@ from memlint.lower.projection import Projections
 if TYPE_CHECKING:
     from memlint.lower.choices import Dimension
 
-_MAY_BE_BUFFER = {Kind.OPAQUE, Kind.PURE, Kind.PARAMETER, Kind.PHI, Kind.DEFINED, Kind.SELECT, *WRAPPERS}
+_MAY_BE_BUFFER = {
+    Kind.INPUT,
+    Kind.UNKNOWN,
+    Kind.PURE,
+    Kind.PARAMETER,
+    Kind.PHI,
+    Kind.DEFINED,
+    Kind.SELECT,
+    *WRAPPERS,
+}
 _REMAINDERS = (Computes.REMAINDER, Computes.REMAINDER_UNSIGNED)
 _ALIGNED = layout.POINTER_SIZE
 _MAX_INSERTS_PASSED = 24
@@ -65,20 +74,29 @@ class Terms:
         block = owner.block if isinstance(owner, Operation) else owner
         home = self.homes.get(block, self.flow.entry) if block else self.flow.entry
         # In place first, since a graph region may define a value by itself.
-        term = self.known[value] = Term(Kind.OPAQUE, home, value=value)
+        term = self.known[value] = self.untracked(value, home)
         if isinstance(owner, Operation) and (computed := self._computed(owner, value, home)):
             term = self.define(value, computed)
             if term.kind is Kind.CONSTANT and not owner.operands:
                 self._constants[owner.head] = term
         elif value in self.counters:
             term = self.define(value, counters.bounded(self, term, self.counters[value]))
-        elif (op := owner.region.owner if isinstance(owner, Block) else owner) and self._sums_up(op, value):
-            self.flow.doubts[term] = Doubt(Assumes.CONDITIONS, op, op.name)
         return term
 
-    def _sums_up(self, op: Operation, value: Value) -> bool:
-        """The op is a loop that carries the number from trip to trip, which was left out and is no input."""
-        return bool(op.regions and self.program.effects(op).yields and is_scalar(self.type_of(value)))
+    def untracked(self, value: Value, home: Node) -> Term:
+        owner = value.owner
+        if isinstance(owner, Block):
+            return unknown(home, owner.region.owner or owner.operations[0], value)
+        return self.decided_by(owner, home, value) if owner else Term(Kind.INPUT, home, value=value)
+
+    def decided_by(self, op: Operation, home: Node, value: Value | None = None) -> Term:
+        """What an op gives or chooses is an input if the op is code that is not seen, or asks the world."""
+        effects = self.program.effects(op)
+        is_unseen = effects.unknown or (effects.control is Control.CALL and not self.program.callee(op))
+        asks_world = "effects" in effects.traits and not op.operands
+        if (is_unseen or asks_world) and not op.regions:
+            return Term(Kind.INPUT, home, value=value)
+        return unknown(home, op, value)
 
     def define(self, value: Value, term: Term) -> Term:
         self.known[value] = term
@@ -99,7 +117,9 @@ class Terms:
                 ):
                     return None
             term = self.of(value)
-        if term.kind in (Kind.OPAQUE, Kind.PURE, Kind.PARAMETER) and is_scalar(self.type_of(value)):
+        if term.kind in (Kind.INPUT, Kind.UNKNOWN, Kind.PURE, Kind.PARAMETER) and is_scalar(
+            self.type_of(value)
+        ):
             return None
         return term if term.kind in _MAY_BE_BUFFER else None
 
@@ -168,8 +188,6 @@ class Terms:
             return None
         if effects.computes and (term := self._arithmetic(op, effects.computes, home)):
             return term
-        if effects.computes is Computes.CONSTANT:
-            self.flow.doubts[self.known[value]] = Doubt(Assumes.CONDITIONS, op, op.name)
         if is_scalar(self.type_of(value)) and (read := self._read_by(op, home)):
             return read
         # Without operands, a pure op may be a thread's number.
@@ -190,11 +208,11 @@ class Terms:
         if not read or (written and op.head.mentioned_symbols and not effects.guessed):
             return None
         buffer = split(self.of(self.base(read[0])))[0]
-        number = Term(Kind.PURE, home, (buffer, Term(Kind.OPAQUE, home)), Uninterpreted(op.name, "", 0, True))
+        number = Term(Kind.PURE, home, (buffer, Term(Kind.INPUT, home)), Uninterpreted(op.name, "", 0, True))
         # What the function has put there itself is no input, nor is what an atomic update gives.
         is_told = effects.guessed or not op.head.mentioned_symbols
         if written or (is_told and buffer.kind is not Kind.PARAMETER):
-            self.flow.doubts[number] = Doubt(Assumes.MEMORY, op, op.name)
+            number.doubt = Doubt(Assumes.MEMORY, op, op.name)
         return number
 
     # Views
@@ -216,7 +234,7 @@ class Terms:
             if offset == 0 and layout.is_descriptor(self.type_of(sources[result])):
                 return self.aggregates.allocated_pointer(source)
             return None if offset is None else self.aggregates.member(source, offset, member)
-        if effects.aliases is ALL and (cast := self._lowered(sources[result], type_, home)):
+        if effects.aliases is ALL and (cast := self._lowered(op, sources[result], type_, home)):
             return cast
         if source.kind in (Kind.TENSOR, Kind.FUTURE) or not isinstance(type_, Integer):
             source = source.args[0] if source.kind in (Kind.ADDRESS, Kind.TENSOR, Kind.FUTURE) else source
@@ -232,7 +250,7 @@ class Terms:
             case View.COMPONENT:
                 return records.component(self, op, source, home)
             case View.WITHIN:
-                return self.pointers.somewhere_in(source, home)
+                return self.pointers.somewhere_in(source, op, home)
             case View.TENSOR:
                 return Term(Kind.TENSOR, home, (source,))
             case View.ADDRESS:
@@ -251,7 +269,7 @@ class Terms:
             pointer if pointer.kind in (Kind.CONSTANT, Kind.ADDRESS) else Term(Kind.ADDRESS, home, (pointer,))
         )
 
-    def _lowered(self, value: Value, target: Type | None, home: Node) -> Term | None:
+    def _lowered(self, op: Operation, value: Value, target: Type | None, home: Node) -> Term | None:
         """A memref as a descriptor, or the reverse."""
         source = self.type_of(value)
         if isinstance(target, MemRef) and layout.is_descriptor(source):
@@ -262,7 +280,7 @@ class Terms:
         members = {0: self.pointers.rebased(memref, self.flow.false, home), _ALIGNED: memref}
         for dimension in range(len(source.shape or ())):
             members[_SIZES + dimension * layout.POINTER_SIZE] = extent(self, value, dimension, home)
-        return self.aggregates.with_members(Term(Kind.OPAQUE, home), members, home)
+        return self.aggregates.with_members(unknown(home, op), members, home)
 
     def _position(self, op: Operation, type_: Type | None) -> tuple[int | None, Type | None]:
         positions, total = spelling.positions(op), 0
@@ -315,7 +333,7 @@ class Terms:
             is_readable = position is not None or not isinstance(type_, Struct)
             offset, type_ = layout.step_into(type_, 1 if position is None else position)
             if offset is None or not is_readable:
-                return self.pointers.somewhere_in(pointer, home)
+                return self.pointers.somewhere_in(pointer, op, home)
             if position is None:
                 multiples.append((term, offset))
             else:
@@ -362,5 +380,5 @@ class Terms:
         elif computes is Computes.ADD or (computes is Computes.SUBTRACT and address is args[0]):
             pointer = pointers.moved(address, 0, [(other, 1 if computes is Computes.ADD else -1)], home)
         else:
-            pointer = pointers.somewhere_in(address, home)
+            pointer = pointers.somewhere_in(address, op, home)
         return self.address(pointer, home)

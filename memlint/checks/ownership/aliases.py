@@ -104,7 +104,7 @@ class Aliases:
                     continue
                 seen.add(item)
                 pending += self._inputs(item)
-                if item.kind in (Kind.OPAQUE, Kind.PURE) and item.value:
+                if item.kind in (Kind.INPUT, Kind.UNKNOWN, Kind.PURE) and item.value:
                     owner = item.value.owner
                     origin = owner if isinstance(owner, Operation) else (owner and owner.region.owner) or op
                     item.kind = Kind.DEFINED

@@ -8,20 +8,19 @@ from collections.abc import Iterable
 from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit, Logic, support
 from memlint.checks.ownership.state import Event
-from memlint.core.flow import Flow
 from memlint.core.graph import Doubt, Kind, Term
 
 
 class Guesses:
-    def __init__(self, flow: Flow, logic: Logic) -> None:
+    def __init__(self, logic: Logic) -> None:
         self.logic = logic
         self.doubts: dict[int, Doubt] = {}
-        self._of_terms: dict[Term, Doubt | None] = dict(flow.doubts)
+        self._of_terms: dict[Term, Doubt | None] = {}
         self._judged: set[int] = set()
 
     def note_test(self, since: int, test: Term) -> None:
         """The variables made after `since` decide the test, unless a nearer test has claimed them."""
-        if self._of_terms and (made := set(range(self.logic.newest, since)) - self._judged):
+        if made := set(range(self.logic.newest, since)) - self._judged:
             self._judged |= made
             if doubt := self.under(test):
                 self.doubts |= dict.fromkeys(made, doubt)
@@ -32,9 +31,9 @@ class Guesses:
 
     def under(self, term: Term) -> Doubt | None:
         if term not in self._of_terms:
-            self._of_terms[term] = None
+            self._of_terms[term] = term.doubt
             parts = term.options() if term.kind is Kind.SELECT else term.inputs()
-            self._of_terms[term] = next(filter(None, map(self.under, parts)), None)
+            self._of_terms[term] = term.doubt or next(filter(None, map(self.under, parts)), None)
         return self._of_terms[term]
 
     def behind(self, functions: Iterable[Bit]) -> Doubt | None:

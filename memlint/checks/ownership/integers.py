@@ -226,7 +226,7 @@ class Integers:
         if len(values) != 1 or (symbol and symbol.size > MAX_EXPRESSION):
             return None
         own = {unknown for unknown in (symbol.unknowns() if symbol else ()) if unknown.argument is None}
-        if any(it.term.kind is not Kind.OPAQUE or it.left_by or it.term in self.flow.doubts for it in own):
+        if any(it.term.kind is not Kind.INPUT or it.left_by for it in own):
             return None
         if own and any(own.intersection(atom.unknowns()) for atom in self.atoms.values()):
             return None

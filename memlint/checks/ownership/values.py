@@ -23,7 +23,7 @@ from memlint.ir import Operation
 
 _MAX_POINTER_DEPTH = 4
 _FEW_OPTIONS = 8
-_ATOMS = {Kind.OPAQUE, Kind.PURE, Kind.PARAMETER, Kind.COMPARE, Kind.SAME}
+_ATOMS = {Kind.INPUT, Kind.UNKNOWN, Kind.PURE, Kind.PARAMETER, Kind.COMPARE, Kind.SAME}
 
 
 class Sort(IntEnum):
@@ -38,7 +38,7 @@ class Values:
         self.aliases = aliases
         self.frames = frames
         self.logic = frames.logic
-        self.guesses = Guesses(flow, frames.logic)
+        self.guesses = Guesses(frames.logic)
         self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts and flow.compares else (Sort.BASE,)
         self.integers = Integers(flow, frames, self.guesses, self.choices, is_recursive)
         self.known: list[dict[Term, Bit]] = [{} for _ in Sort]

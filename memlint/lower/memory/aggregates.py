@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from memlint.core.graph import Doubt, Kind, Node, Term
+from memlint.core.graph import Doubt, Kind, Node, Term, part_of, unknown
 from memlint.findings import Assumes
 from memlint.ir import Operation
 from memlint.ir.layout import POINTER_SIZE, is_aggregate, is_descriptor, leaves
@@ -11,7 +11,7 @@ from memlint.lower.memory.pointers import Pointers
 from memlint.lower.projection import Projections
 
 _LAYER = 64
-_UNSETTLED = (Kind.PHI, Kind.SELECT, Kind.PARAMETER, Kind.OPAQUE, Kind.DEFINED)
+_UNSETTLED = (Kind.PHI, Kind.SELECT, Kind.PARAMETER, Kind.INPUT, Kind.UNKNOWN, Kind.DEFINED)
 
 
 class Aggregates:
@@ -47,16 +47,10 @@ class Aggregates:
         if whole.kind is Kind.INITIAL:
             part: Term = whole.data(offset, type_)
             return part
-        return self.unknown_part(whole, type_, whole.home)
-
-    def unknown_part(self, whole: Term, type_: Type | None, home: Node) -> Term:
-        part = Term(Kind.OPAQUE, home)
-        if doubt := self.flow.doubts.get(whole):
-            self.flow.doubts[part] = doubt
-        elif isinstance(whole.data, Operation) and (is_flag(type_) or not whole.data.head.mentioned_symbols):
-            # A call may read numbers in from outside, but what an op computes is no input.
-            self.flow.doubts[part] = Doubt(Assumes.MEMORY, whole.data, whole.data.name)
-        return part
+        if whole.kind is Kind.INPUT and isinstance(op := whole.data, Operation) and is_flag(type_):
+            # Bytes that are read in from outside are numbers, not the program's flags.
+            return unknown(whole.home, Doubt(Assumes.MEMORY, op, op.name))
+        return part_of(whole, whole.home)
 
     def parts(self, term: Term, type_: Type | None) -> list[Term]:
         """One term for each of the type's `leaves`."""

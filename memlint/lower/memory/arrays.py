@@ -22,7 +22,7 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
         if term.kind is Kind.PHI and term.home.is_header and term.home.loop:
             loops.add(term.home.loop.key[0])
             continue
-        if term.kind is Kind.OPAQUE and term.value and isinstance(term.value.owner, Block):
+        if term.kind in (Kind.INPUT, Kind.UNKNOWN) and term.value and isinstance(term.value.owner, Block):
             loops.add(term.value.owner)
         parts = [*term.inputs(), *(dict(term.data.multiples) if term.kind is Kind.SHIFT else ())]
         pending += [part for part in parts if part not in seen]

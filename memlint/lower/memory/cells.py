@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from functools import partial
 
 from memlint.core.flow import Facet, Port
-from memlint.core.graph import Doubt, Kind, Node, Term
+from memlint.core.graph import Doubt, Kind, Node, Term, unknown
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.findings import Assumes
@@ -111,7 +111,7 @@ class Cells:
             return self._outside(spelling.symbol(allocation.op) or allocation.op, allocation.op)
         if term.kind is Kind.PARAMETER:
             return self._outside(term.data, term.data)
-        if not term.value or term in self.flow.doubts:
+        if not term.value or (term.doubt and term.doubt.kind is not Assumes.CONDITIONS):
             return self.unknown
         self._made[term.value] += 1
         is_fresh = allocation and allocation.storage is not Storage.BORROWED and not allocation.doubt
@@ -229,7 +229,7 @@ class Cells:
         if start := self._start_of(root):
             return self.aggregates.member(start, offset, type_)
         if root.owner is not Owner.CALLER:
-            return Term(Kind.OPAQUE, root.home)
+            return Term(Kind.INPUT, root.home)
         source = self.source(root)
         term = self.flow.input(Port(Facet.CELL, source, offset), type_)
         if term not in self._roots:
@@ -239,13 +239,11 @@ class Cells:
             if function.op and (inner.depth > MAX_DEPTH or function.is_recursive):
                 inner.lost = inner.lost or Doubt(Assumes.MEMORY, function.op, function.name)
             # What a global holds is no input: only the module's own code knows what it can be.
-            doubt = (
+            term.doubt = (
                 Doubt(Assumes.MEMORY, source, source.name)
                 if isinstance(source, Operation)
-                else self.flow.doubts.get(self.flow.parameters[source])
+                else self.flow.parameters[source].doubt
             )
-            if doubt:
-                self.flow.doubts[term] = doubt
         return term
 
     def _start_of(self, root: Root) -> Term | None:
@@ -265,8 +263,5 @@ class Cells:
             term = terms.constant(number)
         else:
             # The file says what it holds, so that is no input.
-            self.flow.doubts[content := Term(Kind.OPAQUE, self.flow.entry)] = Doubt(
-                Assumes.MEMORY, global_, global_.name
-            )
-            return content
-        return self.aggregates.with_members(Term(Kind.OPAQUE, self.flow.entry), {0: term}, self.flow.entry)
+            return unknown(self.flow.entry, Doubt(Assumes.MEMORY, global_, global_.name))
+        return self.aggregates.with_members(unknown(self.flow.entry, global_), {0: term}, self.flow.entry)

@@ -99,35 +99,30 @@ class Memory:
             else:
                 term = self._fetch(op, root, address, distance, type_)
             loaded = select(cells.points_into(address, root), term, loaded, home) if loaded else term
-        return loaded or self.build.term(Kind.OPAQUE)
+        return loaded or self.build.unknown(op)
 
     def _fetch(self, op: Operation, root: Root, address: Term, distance: int, type_: Type | None) -> Term:
         """Whichever cell the address may be."""
-        build, term = self.build, self.build.term(Kind.OPAQUE)
+        build, term = self.build, self.build.unknown(root.lost or _unfollowed(op))
         self.indexed[root].append(address)
         if not self.cells.is_followed(root):
-            self.flow.doubts[term] = root.lost or _unfollowed(op)
             return term
         holds_addresses = any(is_scalar(root.cells[offset]) for offset in root.pointers)
         if not is_scalar(type_) or (holds_addresses and layout.layout(type_).size == layout.POINTER_SIZE):
             self._swallow_all(op, root)
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
-            self.flow.doubts[term], self.fetched[term] = _unfollowed(op), root
-        elif self.cells.is_constant(root):
-            self.flow.doubts[term] = _unfollowed(op)
-        elif root.stored or is_flag(type_):
-            self.flow.interface.needs_context |= root.owner is Owner.CALLER and is_flag(type_)
-            if root.owner is not Owner.CALLER or root.stored:
-                self.flow.doubts[term] = _unfollowed(op)
+            self.fetched[term] = root
+            return term
+        self.flow.interface.needs_context |= root.owner is Owner.CALLER and is_flag(type_)
         base, (constant, multiples, _) = split(address)
-        if any(it.kind is Kind.OPAQUE and not it.value for it, _ in multiples):
-            # Nothing tells which element it is, or whether another access is to the same.
-            self.flow.doubts.setdefault(term, _unfollowed(op))
-        if is_scalar(type_) and term not in self.flow.doubts and not base.options():
-            # The same element of the same content is the same number.
-            term.kind, term.args = Kind.PURE, (build.content(root), *(index for index, _ in multiples))
-            term.data = Loaded(constant + distance, tuple(factor for _, factor in multiples))
-        return term
+        is_own = (
+            root.stored or self.cells.is_constant(root) or (is_flag(type_) and root.owner is not Owner.CALLER)
+        )
+        if is_own or base.options():
+            return term
+        # The same element of the same content is the same number, and an input if that content is one.
+        loaded = Loaded(constant + distance, tuple(factor for _, factor in multiples))
+        return build.term(Kind.PURE, build.content(root), *(index for index, _ in multiples), data=loaded)
 
     # Stores
 
@@ -176,7 +171,7 @@ class Memory:
         else:
             self._swallow_all(op, root)
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=True)
-            self.cells.replace(root, self._murky(_unfollowed(op)))
+            self.cells.replace(root, self.build.unknown(_unfollowed(op)))
 
     def overwrite(
         self, op: Operation, address: Term, with_buffers: bool = False, doubt: Doubt | None = None
@@ -191,7 +186,9 @@ class Memory:
     def _overwrite_numbers(self, op: Operation, root: Root, doubt: Doubt | None = None) -> None:
         build = self.build
         self._expose(root, Exposure.OVERWRITES, _unfollowed(op))
-        content = self._murky(doubt) if doubt else build.term(Kind.OPAQUE, data=op)
+        # A call may read numbers in from outside, but what an op computes is no input.
+        is_input = op.head.mentioned_symbols and not doubt
+        content = build.term(Kind.INPUT, data=op) if is_input else build.unknown(doubt or _unfollowed(op))
         if pointers := {offset for offset, type_ in root.cells.items() if not is_scalar(type_)}:
             content = self.aggregates.overlay(content, build.content(root), pointers, 0, build.node)
             build.memory.write(root, content)
@@ -278,10 +275,12 @@ class Memory:
                 self.lend(operand, term, doubt, seen)
             if not is_memref and not cells.is_constant(root):
                 self._expose(root, Exposure.LENDS, doubt)
-                changes = self._murky(doubt._replace(kind=Assumes.UNKNOWN_WRITE))
+                changes, content = (
+                    build.unknown(doubt._replace(kind=Assumes.UNKNOWN_WRITE)) for _ in range(2)
+                )
                 cells.replace(
                     root,
-                    select(changes, self._murky(self.flow.doubts[changes]), build.content(root), build.node),
+                    select(changes, content, build.content(root), build.node),
                 )
         return bool(places) and all(root.is_descriptor for root in places)
 
@@ -306,11 +305,6 @@ class Memory:
         """`is_certain` that the object holds buffers, and so is worth inlining the function for."""
         self.exposed.setdefault((root, how), doubt)
         self.flow.interface.needs_context |= is_certain and root.owner is Owner.CALLER
-
-    def _murky(self, doubt: Doubt) -> Term:
-        term = self.build.term(Kind.OPAQUE)
-        self.flow.doubts[term] = doubt
-        return term
 
 
 def _span(offset: int, size: Term | None) -> range:

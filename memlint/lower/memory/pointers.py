@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from memlint.core.arithmetic import Calculation, Computes, evaluate
 from memlint.core.flow import Facet, Port
-from memlint.core.graph import Kind, Node, Term, Wording
+from memlint.core.graph import Kind, Node, Term, Wording, part_of, unknown
 from memlint.core.steps import Storage
+from memlint.ir import Operation
 from memlint.ir.types import Integer
 from memlint.lower.projection import Projections
 
@@ -97,8 +98,8 @@ class Pointers:
         terms, factors = zip(*shift.multiples, strict=True)
         return Term(Kind.PURE, home, terms, (shift.constant, factors))
 
-    def somewhere_in(self, pointer: Term, home: Node) -> Term:
-        unknowns = [(Term(Kind.OPAQUE, home), 1), (Term(Kind.OPAQUE, home), 1)]
+    def somewhere_in(self, pointer: Term, op: Operation, home: Node) -> Term:
+        unknowns = [(unknown(home, op), 1), (unknown(home, op), 1)]
         return self.moved(pointer, 0, unknowns, home)
 
     def rebased(self, pointer: Term, is_interior: Term, home: Node) -> Term:
@@ -140,15 +141,14 @@ class Pointers:
         if allocation := flow.allocations.get(pointer):
             if not (succeeds := allocation.succeeds):
                 return flow.false
-            succeeds.kind = Kind.OPAQUE
+            succeeds.kind = Kind.INPUT
             succeeds.wording = Wording(
                 allocation.op, "the allocation at line {} succeeds", "the allocation at line {} fails"
             )
             return Term(Kind.NOT, pointer.home, (succeeds,))
-        flag = self._facet(pointer, Facet.NULL) or Term(Kind.OPAQUE, pointer.home)
+        flag = self._facet(pointer, Facet.NULL) or part_of(pointer, pointer.home)
         flag.wording = flag.wording or Wording(None, f"{name} is null", f"{name} is not null")
-        if doubt := flow.doubts.get(pointer):
-            flow.doubts[flag] = doubt
+        flag.doubt = pointer.doubt
         return flag
 
     def is_interior(self, pointer: Term) -> Term:
@@ -195,7 +195,7 @@ class Pointers:
         if allocation := self.flow.allocations.get(pointer):
             return self.flow.true if allocation.storage is Storage.GLOBAL else self.flow.false
         self.flow.interface.needs_context = True
-        return Term(Kind.OPAQUE, pointer.home)
+        return part_of(pointer, pointer.home)
 
     def are_equal(self, left: Term, right: Term, home: Node) -> Term:
         is_address = left.kind is right.kind is Kind.ADDRESS

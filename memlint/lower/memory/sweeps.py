@@ -38,7 +38,7 @@ class Sweeps:
         self._is_its_trip: dict[Loop, Term] = {}
 
     def load(self, op: Operation, root: Root, address: Term, distance: int) -> Term:
-        other = self.build.term(Kind.OPAQUE)
+        other = self.build.term(Kind.INPUT)
         element, offset, is_it = self._visit(op, root, address, other)
         return select(is_it, self.cells.read(element, offset + distance, None), other, self.build.node)
 
@@ -58,7 +58,7 @@ class Sweeps:
         self.visits.setdefault(root, []).append(Visit(sweep, build.loop, stride, loaded))
         element = self.cells.shadow((root, "element"), root.home)
         if not (sweep and sweep.contains(build.node)):
-            return element, offset if is_plain else 0, build.term(Kind.OPAQUE)
+            return element, offset if is_plain else 0, build.term(Kind.INPUT)
         return element, offset, self._meets(op, sweep, index)
 
     def _meets(self, op: Operation, sweep: Loop, counter: Term) -> Term:
@@ -66,7 +66,7 @@ class Sweeps:
         flags = cells.shadow(("sweep", sweep.key), flow.entry)
         met = cells.read(flags, _MET, None)
         if sweep not in self._is_its_trip:
-            chosen = Term(Kind.NOT, sweep.header, (met,)), Term(Kind.OPAQUE, sweep.header)
+            chosen = Term(Kind.NOT, sweep.header, (met,)), Term(Kind.INPUT, sweep.header)
             self._is_its_trip[sweep] = Term(Kind.AND, sweep.header, chosen)
             sweep.counter = counter
             build.after_loops[sweep] = lambda: self._end(op, sweep, flags)

@@ -80,8 +80,8 @@ class Execution:
         activation = _Activation(self, flow, (), None)
         facets = {term for port, term in flow.interface.inputs.items() if port.facet is not Facet.CELL}
         for term, type_ in zip(flow.parameters, flow.interface.parameter_types, strict=True):
-            if term in flow.doubts or term in facets:
-                activation.held[term] = None if term in flow.doubts else 0
+            if term.doubt or term in facets:
+                activation.held[term] = None if term.doubt else 0
             elif not is_scalar(type_):
                 activation.held[term] = Pointer(Object(None, term))
         activation.run()
@@ -208,7 +208,7 @@ class _Activation:
         if term not in self.computed:
             # In place first, since invalid IR may define a value by itself.
             self.computed[term] = None
-            self.computed[term] = None if term in self.flow.doubts else self._compute(term)
+            self.computed[term] = None if term.doubt else self._compute(term)
         return self.computed[term]
 
     def flag(self, term: Term) -> bool | None:
@@ -230,7 +230,7 @@ class _Activation:
         match term.kind:
             case Kind.NOTHING:
                 return 0
-            case Kind.OPAQUE | Kind.PARAMETER:
+            case Kind.INPUT | Kind.PARAMETER:
                 return self._input(term)
             case Kind.AND | Kind.OR:
                 return self._connect(args, decisive=term.kind is Kind.OR)
