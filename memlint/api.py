@@ -7,12 +7,23 @@ from memlint.config.documents import read_document
 from memlint.config.project import Project
 from memlint.config.settings import Settings
 from memlint.errors import FindingsError, MemlintError
-from memlint.findings import Finding, Level
+from memlint.findings import Finding, Level, Outcome
 from memlint.run.objects import text_of
 from memlint.run.session import Session
 from memlint.syntax.source import Source
 
 StrPath = str | os.PathLike[str]
+
+
+class Findings(list[Finding]):
+    """A list of findings that also tells how much was proved."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome.findings)
+        # By the names in the JSON report, such as "buffers" and "accesses".
+        self.counts = outcome.counts
+        # What `require_proof` fails on.
+        self.left_open = outcome.left_open
 
 
 def check_text(
@@ -23,14 +34,14 @@ def check_text(
     ignore: Iterable[str] = (),
     op_tables: Iterable[StrPath] = (),
     before_deallocation: bool = False,
-) -> list[Finding]:
+) -> Findings:
     """The findings in MLIR text, or in a module of MLIR's bindings or xDSL, in the order of their places.
 
     No settings file is read. `path` names the text in the findings. An unknown rule or a bad op table
     raises `MemlintError`.
     """
     session = _isolated(select, ignore, op_tables, before_deallocation)
-    return session.check_source(_source(path, text)).findings
+    return Findings(session.check_source(_source(path, text)))
 
 
 def assert_clean(
@@ -38,24 +49,28 @@ def assert_clean(
     *,
     path: str = "<module>",
     fail_on: Level | str = Level.ERROR,
+    require_proof: bool = False,
     select: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     op_tables: Iterable[StrPath] = (),
     before_deallocation: bool = False,
 ) -> None:
-    """As `check_text`, but a finding at `fail_on` or worse raises `FindingsError`, with the full report."""
+    """As `check_text`, but a finding at `fail_on` or worse raises `FindingsError`, with the full report.
+
+    With `require_proof`, so does anything that is not followed, not decided or not checked.
+    """
     __tracebackhide__ = True  # For pytest, which then shows the caller's line.
-    threshold = Level(fail_on).rank
+    threshold = Level(fail_on)
     session = _isolated(select, ignore, op_tables, before_deallocation)
     outcome = session.check_source(_source(path, module))
-    if any(finding.level.rank >= threshold for finding in outcome.findings):
+    outcome.unproved = outcome.left_open if require_proof else 0
+    if outcome.fails(threshold):
         from memlint.report import Report, render
         from memlint.report.summary import summary
 
-        error = FindingsError(
-            f"{path} has memory faults\n\n{render('full', Report(outcome))}{summary(outcome)}"
-        )
-        error.findings = outcome.findings
+        verdict = "has memory faults" if outcome.findings else "is not proved safe"
+        error = FindingsError(f"{path} {verdict}\n\n{render('full', Report(outcome))}{summary(outcome)}")
+        error.findings = Findings(outcome)
         raise error
 
 
@@ -84,18 +99,20 @@ def check_paths(
     op_tables: Iterable[StrPath] = (),
     before_deallocation: bool | None = None,
     allow_rule_files: bool = False,
-) -> list[Finding]:
+    opt_tool: StrPath | None = None,
+) -> Findings:
     """The findings in files and folders, as `memlint check` gives them: settings files apply.
 
     Raises `MemlintError` if the settings are wrong or any file could not be checked.
     """
     flags = _flags(select, ignore, op_tables, before_deallocation)
+    flags = flags._replace(opt_tool=os.fspath(opt_tool) if opt_tool else None)
     session = Session(Project(flags, allow_rule_files=allow_rule_files))
     # Only on the command line does "-" stand for standard input.
     outcome = session.check_paths(["./-" if path == "-" else path for path in _strings(paths)])
     if outcome.failures:
         raise MemlintError("\n".join(outcome.failures))
-    return outcome.findings
+    return Findings(outcome)
 
 
 def _source(path: str, module: object) -> Source:

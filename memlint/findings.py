@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -190,6 +190,16 @@ class Coverage:
         self.gaps += other.gaps
 
 
+class Link(NamedTuple):
+    """A function as other texts see it."""
+
+    name: str
+    # The kind of each; empty if they are not known.
+    parameters: tuple[str, ...]
+    # Of its body, as "path:line"; empty where it is only called.
+    place: str = ""
+
+
 @dataclass(slots=True)
 class Outcome:
     """The findings of one or more files, and what was checked and assumed to get them."""
@@ -213,16 +223,34 @@ class Outcome:
     printed: list[bytes] = field(default_factory=list)
     buffers: Coverage = field(default_factory=Coverage)
     accesses: Coverage = field(default_factory=Coverage)
+    # The code that was given up or could not be read, whether or not a finding says so.
+    unchecked: list[Gap] = field(default_factory=list)
+    # How many things were left open where the settings require a proof. They make the exit status 1.
+    unproved: int = 0
     # Some function met the limit on time, so that another run might get further.
     timed_out: bool = False
     # The functions without a body that leaks trust to only borrow their arguments.
-    borrowers: set[str] = field(default_factory=set)
-    # The functions whose bodies free or keep an argument, each with its place as "path:line".
-    takers: dict[str, str] = field(default_factory=dict)
+    borrowers: set[Link] = field(default_factory=set)
+    # The functions whose bodies free or keep an argument.
+    takers: set[Link] = field(default_factory=set)
     # Pairs of a function that is given a buffer and a callee that it may hand the buffer on to.
-    relays: set[tuple[str, str]] = field(default_factory=set)
+    relays: set[tuple[Link, Link]] = field(default_factory=set)
     # The uses of each op, or function as "@name", that only its name shows to allocate or free.
     look_alikes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def counts(self) -> dict[str, Coverage]:
+        values = ((each.name, getattr(self, each.name)) for each in fields(self))
+        return {name: value for name, value in values if isinstance(value, Coverage)}
+
+    @property
+    def left_open(self) -> int:
+        """How many things were not followed, not decided, not checked or not understood."""
+        gaps = sum(len(count.gaps) for count in self.counts.values())
+        return gaps + len(self.unchecked) + sum(self.unknown_ops.values()) + self.look_alikes.total()
+
+    def fails(self, threshold: Level) -> bool:
+        return bool(self.unproved) or any(finding.level.rank >= threshold.rank for finding in self.findings)
 
     def add(self, other: "Outcome") -> None:
         self.findings += other.findings
@@ -237,6 +265,8 @@ class Outcome:
         self.printed += other.printed
         self.buffers.add(other.buffers)
         self.accesses.add(other.accesses)
+        self.unchecked += other.unchecked
+        self.unproved += other.unproved
         self.timed_out |= other.timed_out
         self.borrowers |= other.borrowers
         self.takers |= other.takers

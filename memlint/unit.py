@@ -253,9 +253,17 @@ class Unit:
             unknown_ops=dict(analysis.unknown_ops),
             buffers=Coverage(len(proved), len(faulty), gaps),
             accesses=self._access_coverage(),
+            unchecked=self._unchecked(),
             timed_out=analysis.timed_out,
             look_alikes=Counter(self.callee(op) or op.name for op in analysis.look_alikes),
         )
+
+    def _unchecked(self) -> list[Gap]:
+        problems = (*self.module.syntax_errors, *self.module.invalid, *self.analysis.invalid)
+        return [Gap(self.source.place(it.start, it.end), "invalid", it.message) for it in problems] + [
+            Gap(self.place(function.op or function.body.blocks[0].operations[0]), "incomplete", reason)
+            for function, reason in self.analysis.incomplete
+        ]
 
     def _access_coverage(self) -> Coverage:
         """Empty unless a rule has asked about accesses, so that nobody else pays for their analysis."""

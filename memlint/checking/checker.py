@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from memlint.checking.relays import Takers, all_takers
+from memlint.checking.relays import Takers, all_takers, takers_among
 from memlint.checking.takers import doubting, name_definitions, note_borrowers_and_takers
 from memlint.dialects.tables import Tables
 from memlint.findings import Outcome
@@ -34,9 +34,9 @@ class Checker:
         """As `check`, for one who needs the units afterwards."""
         units = list(self.units(source))
         outcome = self.run_rules(units)
-        takers = all_takers(outcome) if outcome.borrowers else {}
-        if contradicted := (outcome.borrowers & takers.keys()) - self.takers.keys():
-            return self.knowing({name: takers[name] for name in contradicted}).lint(source)
+        takers = takers_among(outcome.borrowers, all_takers(outcome)) if outcome.borrowers else {}
+        if contradicted := {name: where for name, where in takers.items() if name not in self.takers}:
+            return self.knowing(contradicted).lint(source)
         if self.takers:
             name_definitions(outcome, self.takers)
         self.apply_policy(source, outcome)

@@ -22,11 +22,11 @@ def run(arguments: Namespace) -> int:
     if arguments.before == arguments.after == STDIN:
         raise MemlintError("only one of BEFORE and AFTER can be standard input")
     session = session_of(arguments)
-    before, after = _read(arguments.before), _read(arguments.after)
+    before, after = (_read(path, arguments.opt_tool) for path in (arguments.before, arguments.after))
     return conclude(diff(before, after, session.checker(after.path)), session, arguments)
 
 
-def _read(path: str) -> Source:
-    source = read_source(path)
+def _read(path: str, opt_tool: str | None) -> Source:
+    source = read_source(path, opt_tool)
     check_not_empty(source.path, source.text.lstrip())
     return source

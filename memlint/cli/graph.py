@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> int:
     kind = output.suffix[1:].lower() if output else "dot"
     if kind not in ("dot", *PICTURES):
         raise MemlintError(f"{output}: {unknown('kind of picture', kind, ('dot', *PICTURES))}")
-    source = read_source(arguments.path)
+    source = read_source(arguments.path, arguments.opt_tool)
     session = session_of(arguments)
     checker = session.checker(source.path)
     check_outputs(arguments, session)

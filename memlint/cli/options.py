@@ -30,6 +30,15 @@ def add_settings_arguments(parser: ArgumentParser) -> None:
         choices=[level.value for level in Level],
         help="the highest level for leaks that happen once, in a program's entry point",
     )
+    group.add_argument(
+        "--require-proof",
+        action="store_const",
+        const=True,
+        help="fail on anything that is not followed, not decided or not checked",
+    )
+    group.add_argument(
+        "--opt-tool", metavar="PROGRAM", help="read bytecode through this program, such as mlir-opt"
+    )
     for flag, meaning in (
         ("--op-table", "read the effects of your own ops from this TOML file"),
         ("--rule-file", "run the rule that this Python file defines"),
@@ -50,6 +59,8 @@ def project_of(arguments: Namespace) -> Project:
         rule_files=tuple(map(read_document, arguments.rule_file)),
         before_deallocation=arguments.before_deallocation,
         leaks_at_exit=arguments.leaks_at_exit and Level(arguments.leaks_at_exit),
+        require_proof=arguments.require_proof,
+        opt_tool=arguments.opt_tool,
     )
     return Project(flags, arguments.config, arguments.isolated, arguments.allow_rule_files)
 

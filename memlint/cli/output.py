@@ -73,7 +73,7 @@ def report_outcome(outcome: Outcome, session: Session, arguments: Namespace) -> 
         width = shutil.get_terminal_size((report.width, 0)).columns
         show(render(shown, report._replace(color=_wants_color(arguments.color), width=width)))
     _complain_about(outcome, arguments)
-    if report.lists_gaps or not arguments.quiet:
+    if report.lists_gaps or outcome.unproved or not arguments.quiet:
         # Other formats are parsed, so they have standard output to themselves.
         (show if shown == "full" else sys.stderr.write)(summary(outcome, lists_gaps=report.lists_gaps))
     return exit_status(outcome, arguments)
@@ -101,10 +101,7 @@ def _complain_about(outcome: Outcome, arguments: Namespace) -> None:
 def exit_status(outcome: Outcome, arguments: Namespace) -> int:
     if outcome.failures:
         return 2
-    threshold = Level(arguments.fail_on).rank
-    return int(
-        not arguments.exit_zero and any(finding.level.rank >= threshold for finding in outcome.findings)
-    )
+    return int(not arguments.exit_zero and outcome.fails(Level(arguments.fail_on)))
 
 
 def show(content: str | bytes) -> None:

@@ -32,6 +32,7 @@ def tables_of(files: tuple[Document, ...]) -> Tables:
 
 def _apply(settings: Settings, source: Source, outcome: Outcome, rules: tuple[Rule, ...]) -> None:
     suppress(source, outcome, rules, settings)
+    outcome.unproved = outcome.left_open if settings.require_proof else 0
     if chosen := dict(settings.levels):
         usual = {rule.id: rule.level for rule in rules}
         outcome.findings = [

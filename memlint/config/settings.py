@@ -20,6 +20,9 @@ class Settings(NamedTuple):
     rule_files: tuple[Document, ...] = ()
     before_deallocation: bool | None = None
     leaks_at_exit: Level | None = None
+    require_proof: bool | None = None
+    # It reads bytecode. No settings file can name it, since a stranger's settings must not run programs.
+    opt_tool: str | None = None
 
     def then(self, later: "Settings") -> "Settings":
         """These settings with later ones on top. As in ruff, a `select` starts the choice of rules afresh."""
@@ -35,6 +38,8 @@ class Settings(NamedTuple):
             rule_files=tuple(dict.fromkeys(self.rule_files + later.rule_files)),
             before_deallocation=stage.before_deallocation,
             leaks_at_exit=later.leaks_at_exit or self.leaks_at_exit,
+            require_proof=self.require_proof if later.require_proof is None else later.require_proof,
+            opt_tool=later.opt_tool or self.opt_tool,
         )
 
     @property

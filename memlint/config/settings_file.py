@@ -19,6 +19,7 @@ COMMON_KEYS = (
     "op-tables",
     "before-deallocation",
     "leaks-at-exit",
+    "require-proof",
 )
 TOP_KEYS = (*COMMON_KEYS, "exclude", "rule-files", "overrides")
 OVERRIDE_KEYS = (*COMMON_KEYS, "paths")
@@ -74,9 +75,6 @@ class _Table(NamedTuple):
         for key in self.entries:
             if key not in keys:
                 raise self.error(key, f"is an {unknown('key', key, keys)}")
-        before_deallocation = self.entries.get("before-deallocation")
-        if not isinstance(before_deallocation, bool | None):
-            raise self.error("before-deallocation", "must be true or false")
         levels = self.table("levels")
         return Settings(
             select=self.strings("select") if "select" in self.entries else None,
@@ -85,9 +83,15 @@ class _Table(NamedTuple):
             levels=tuple((rule, levels.level(rule)) for rule in levels.entries),
             op_tables=self.documents("op-tables"),
             rule_files=self.documents("rule-files"),
-            before_deallocation=before_deallocation,
+            before_deallocation=self.switch("before-deallocation"),
+            require_proof=self.switch("require-proof"),
             leaks_at_exit=self.level("leaks-at-exit") if "leaks-at-exit" in self.entries else None,
         )
+
+    def switch(self, key: str) -> bool | None:
+        if not isinstance(value := self.entries.get(key), bool | None):
+            raise self.error(key, "must be true or false")
+        return value
 
     def level(self, key: str) -> Level:
         if self.entries[key] not in list(Level):

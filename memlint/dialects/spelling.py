@@ -171,14 +171,22 @@ def symbol(op: Operation) -> str:
 @per_statement
 def is_private(op: Operation) -> bool:
     """No other module can refer to this function or global."""
-    before_symbol = map(unquoted, op.head.tokens[: max(op.head.shape.find(kind.SYMBOL), 0)])
+    visibility = (*_before_symbol(op), *attribute_words(op, "sym_visibility"))
+    return not _PRIVATE.isdisjoint(visibility) or is_internal(op)
+
+
+def is_internal(op: Operation) -> bool:
+    """Nor can the linker. A symbol that is only private to MLIR is lowered to an external one."""
     said = (
-        *before_symbol,
-        *attribute_words(op, "sym_visibility"),
-        *attribute_words(op, "linkage", "linkName"),
+        *(word for word in _before_symbol(op) if word != "private" or op.name.startswith("llvm.")),
+        *attribute_words(op, "linkage", "llvm.linkage", "linkName"),
     )
     # Up to LLVM 13, linkage is a number.
     return not _PRIVATE.isdisjoint(said) or integer_attribute(op, "linkage") in (0, 1)
+
+
+def _before_symbol(op: Operation) -> list[str]:
+    return [*map(unquoted, op.head.tokens[: max(op.head.shape.find(kind.SYMBOL), 0)])]
 
 
 def is_constant(global_: Operation) -> bool:

@@ -50,7 +50,7 @@ _WORDS = {
         "the memory behind {subject} does not change the buffer's fate", "in memory that is not followed"
     ),
     Assumes.UNANALYSED: _Words(
-        "{subject}, which was not analysed, only uses the buffer", "in a function that was not analysed"
+        "{subject}, which was not analysed, only uses the buffer", "in reach of code that was not analysed"
     ),
     Assumes.CONDITIONS: _Words("its conditions can hold together", "under conditions that were not settled"),
 }

@@ -18,6 +18,7 @@ from memlint.graphs.functions import Program
 from memlint.ir import Operation
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_memref
+from memlint.syntax.recovery import UNREADABLE
 
 if TYPE_CHECKING:
     from memlint.checks.ownership.run import Run
@@ -32,14 +33,15 @@ def account(program: Program, runs: Mapping[Function, Run], analysis: Analysis) 
     allocations: list[Operation] = []
     given_up = dict(analysis.incomplete)
     doubts = _doubts(runs, analysis)
+    exposed = _exposed(program, runs, analysis)
     for function in program.functions:
         for ops in program.notable_ops(function):
             op = ops[0]
             effects = program.behaviour(op)
             if effects.allocates and effects.storage in (Storage.HEAP, Storage.STACK):
                 allocations += ops
-                if function in given_up or function.is_damaged:
-                    doubts |= dict.fromkeys(ops, Doubt(Assumes.UNANALYSED, function.op or op, function.name))
+                if cause := exposed.get(function):
+                    doubts |= dict.fromkeys(ops, Doubt(Assumes.UNANALYSED, cause.op or op, cause.name))
             elif effects.unknown or (effects.control is Control.CALL and not program.callee(op)):
                 _count_unknown(program, runs.get(function), ops, analysis)
     steps = (step for run in runs.values() for step in run.flow.allocations.values())
@@ -56,6 +58,21 @@ def account(program: Program, runs: Mapping[Function, Run], analysis: Analysis) 
             analysis.coverage.proved.append(op)
     analysis.look_alikes.sort(key=lambda op: op.start)
     analysis.takers = [it for it in analysis.functions if it in given_up or (it in runs and _takes(runs[it]))]
+
+
+def _exposed(program: Program, runs: Mapping[Function, Run], analysis: Analysis) -> dict[Function, Function]:
+    """The functions whose buffers code that was not checked may reach, each with such code."""
+    unchecked = [function for function, _ in analysis.incomplete]
+    unchecked += (it for it in program.all_functions if it.is_damaged)
+    if program.module.syntax_errors:
+        unchecked += (
+            it for it in program.all_functions if any(head.name == UNREADABLE for head in program.ops_of(it))
+        )
+    if not unchecked:
+        return {}
+    keeping = (it for it, run in runs.items() if any(type(step) is Keep for step in run.flow.steps()))
+    near = program.calls.with_callees(program.calls.with_callers([*unchecked, *keeping]))
+    return dict.fromkeys(near, unchecked[0]) | {function: function for function in unchecked}
 
 
 def _doubts(runs: Mapping[Function, Run], analysis: Analysis) -> dict[Operation, Doubt]:

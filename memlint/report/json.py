@@ -23,6 +23,8 @@ def render(report: Report) -> str:
         "buffers": coverage(outcome.buffers, "unfollowed", report.lists_gaps),
         "accesses": coverage(outcome.accesses, "undecided", report.lists_gaps),
         "unknown_ops": dict(sorted(outcome.unknown_ops.items())),
+        "unchecked": len(outcome.unchecked),
+        "unproved": outcome.unproved,
         "suppressed": outcome.suppressed,
         "baselined": outcome.baselined,
         "preexisting": outcome.preexisting,

@@ -13,6 +13,7 @@ READ_FIRST = 6
 
 
 def summary(outcome: Outcome, is_preview: bool = False, lists_gaps: bool = False) -> str:
+    lists_gaps |= bool(outcome.unproved)
     lines = [
         *(_gaps(outcome) if lists_gaps else ()),
         *_findings(outcome, is_preview),
@@ -27,6 +28,8 @@ def _gaps(outcome: Outcome) -> Iterator[str]:
         for place, _, text, obstacle in coverage.gaps:
             where = f" ({obstacle.text} at line {obstacle.place.line})" if obstacle else ""
             yield f"{position(place)}: {verdict}: {text}{where}"
+    for gap in outcome.unchecked:
+        yield f"{position(gap.place)}: not checked: {gap.text}"
 
 
 def _findings(outcome: Outcome, is_preview: bool) -> Iterator[str]:
@@ -42,14 +45,7 @@ def _findings(outcome: Outcome, is_preview: bool) -> Iterator[str]:
     if outcome.fixed:
         yield f"{'Would fix' if is_preview else 'Fixed'} {counted(outcome.fixed, 'finding')}."
         found += " left"
-    left_open = (
-        outcome.buffers.gaps,
-        outcome.accesses.gaps,
-        outcome.unknown_ops,
-        outcome.look_alikes,
-        outcome.failures,
-    )
-    if not outcome.findings and any(left_open):
+    if not outcome.findings and (outcome.left_open or outcome.failures):
         found += " in what could be decided"
     yield f"Checked {checked}: {found}{f' ({aside})' if aside else ''}."
     if fixes := [finding.fix for finding in outcome.findings if finding.fix]:
@@ -72,7 +68,13 @@ def _coverage(outcome: Outcome, lists_gaps: bool) -> Iterator[str]:
         more = f" and {len(ops) - OPS_NAMED:,} more" if len(ops) > OPS_NAMED else ""
         total = counted(sum(outcome.unknown_ops.values()), "unknown op")
         yield f"Assumed that {total} only read the buffers given: {names}{more}."
-    if (buffers.gaps or accesses.gaps) and not lists_gaps:
+    if outcome.unchecked:
+        yield f"Code was not checked in {counted(len(outcome.unchecked), 'place')}."
+    if outcome.unproved:
+        if outcome.look_alikes:
+            yield f"No table says whether these allocate or free: {', '.join(sorted(outcome.look_alikes))}."
+        yield f"A proof is required, and {counted(outcome.unproved, 'thing')} could not be proved."
+    if (outcome.unchecked or any(count.gaps for count in outcome.counts.values())) and not lists_gaps:
         yield "`memlint check --show-unfollowed` lists what was left open."
     if outcome.failures:
         yield f"Could not process {counted(len(outcome.failures), 'input')}."

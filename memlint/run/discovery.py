@@ -11,7 +11,7 @@ from memlint.config.project import Project
 from memlint.errors import MemlintError, file_errors
 from memlint.findings import Outcome
 from memlint.run.ignoring import Ignoring
-from memlint.run.reading import SUFFIXES
+from memlint.run.reading import BYTECODE_SUFFIX, SUFFIXES
 
 NEVER_ENTERED = {".git", ".hg", ".svn", ".venv", ".memlint_cache", "node_modules"}
 
@@ -47,11 +47,15 @@ class Discovery:
             file and file.exclude and file.exclude is not waived and file.exclude.cover(path, is_folder)
         )
 
-    def _search(self, named: str) -> Iterator[str]:
+    def _search(self, named: str) -> list[str]:
         top = absolute(named)
         governing = self._project.settings_file(top.parent)
         waived = governing.exclude if governing and self._excluded(top, True) else None
-        return self._walk(Path(named), top, Ignoring.within(top), waived)
+        skipped = len(self.outcome.notices)
+        files = list(self._walk(Path(named), top, Ignoring.within(top), waived))
+        if not files and len(self.outcome.notices) > skipped:
+            self.outcome.failures.append(f"{named}: nothing in it was checked, since every file was skipped")
+        return files
 
     def _walk(self, shown: Path, folder: Path, ignoring: Ignoring, waived: Patterns | None) -> Iterator[str]:
         try:
@@ -62,7 +66,7 @@ class Discovery:
             return
         for entry in entries:
             name, is_folder = entry.name, entry.is_dir(follow_symlinks=False)
-            if name in NEVER_ENTERED or not (is_folder or name.endswith(SUFFIXES)):
+            if name in NEVER_ENTERED or not (is_folder or name.endswith((*SUFFIXES, BYTECODE_SUFFIX))):
                 continue
             path = folder / name
             if ignoring.ignores(path, is_folder) or self._excluded(path, is_folder, waived):
@@ -73,5 +77,7 @@ class Discovery:
                 self.outcome.notices.append(
                     f"{shown / name}: not a regular file, so it is read only if named"
                 )
+            elif name.endswith(BYTECODE_SUFFIX) and not self._project.flags.opt_tool:
+                self.outcome.notices.append(f"{shown / name}: bytecode is read only with --opt-tool")
             elif not os.path.isdir(entry.path):  # noqa: PTH112
                 yield str(shown / name)

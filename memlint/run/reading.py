@@ -21,11 +21,10 @@ CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
 BYTECODE_MAGIC = b"ML\xefR"
 
 
-def read_source(path: str) -> Source:
+def read_source(path: str, opt_tool: str | None) -> Source:
     """The file at `path`, or standard input for `-`."""
-    if path == STDIN:
-        return decode(STDIN_NAME, read_stdin())
-    return decode(path, read_bytes(path))
+    name, data = (STDIN_NAME, read_stdin()) if path == STDIN else (path, read_bytes(path))
+    return decode(name, data, opt_tool)
 
 
 def read_bytes(path: str) -> bytes | bytearray:
@@ -60,8 +59,12 @@ def read_blocks(name: str, stream: BinaryIO) -> Iterator[str]:
             yield (block + rest_of_line).decode("utf-8", "surrogateescape")
 
 
-def decode(path: str, data: bytes | bytearray) -> Source:
+def decode(path: str, data: bytes | bytearray, opt_tool: str | None = None) -> Source:
     """Keeps line ends and stray bytes, so that encoding the text again restores all but a byte order mark."""
+    if opt_tool and data.startswith(BYTECODE_MAGIC):
+        from memlint.run.bytecode import printed
+
+        data = printed(path, data, opt_tool)
     _check_is_text(path, data[:4096])
     text = data.decode("utf-8-sig", "surrogateescape")
     if _is_log(path, text):
@@ -109,7 +112,7 @@ def _check_size(path: str, size: int) -> None:
 
 def _why_not_text(head: bytes | bytearray) -> str:
     if head.startswith(BYTECODE_MAGIC):
-        return "this is MLIR bytecode; convert it to text with `mlir-opt FILE -o text.mlir`"
+        return "this is MLIR bytecode; pass `--opt-tool mlir-opt`, or the *-opt of the compiler that wrote it"
     if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return _convert_from("UTF-32")
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memlint.checking.relays import all_takers
+from memlint.checking.relays import all_takers, takers_among
 from memlint.config.paths import is_stream
 from memlint.config.project import Project
 from memlint.errors import MemlintError
@@ -63,7 +63,7 @@ class Session:
         files = discovery.files(path for path in paths if path != STDIN)
         self.inputs += files
         total, tasks = discovery.outcome, []
-        if not (files or STDIN in paths or self.force_exclude):
+        if not (files or total.failures or STDIN in paths or self.force_exclude):
             total.notices.append(f"no MLIR files to check in {', '.join(paths)}")
         for file in files:
             task = self._task(file, fixes)
@@ -97,7 +97,7 @@ class Session:
         outcomes = list(self.progress(first, len(tasks)) if self.progress else first)
         takers = all_takers(_sum(outcomes))
         for index, (task, outcome) in enumerate(zip(tasks, outcomes, strict=True)):
-            known = {name: takers[name] for name in sorted(outcome.borrowers & takers.keys())}
+            known = takers_among(outcome.borrowers, takers)
             if known or task.waits_for_others(outcome):
                 (outcomes[index],) = self._carry_out([task._replace(takers=known)])
         return outcomes

@@ -11,7 +11,7 @@ from memlint.config.settings import Settings
 from memlint.errors import MemlintError, internal_error
 from memlint.findings import Outcome
 from memlint.run.garbage import make_room
-from memlint.run.reading import decode, read_bytes
+from memlint.run.reading import BYTECODE_MAGIC, decode, read_bytes
 from memlint.syntax.source import Source
 
 if TYPE_CHECKING:
@@ -72,7 +72,9 @@ class Task(NamedTuple):
     def _run(self) -> Outcome:
         content = read_bytes(self.path) if self.content is None else self.content
         make_room(len(content))
-        source = decode(self.path, content)
+        source = decode(self.path, content, self.settings.opt_tool)
+        if content.startswith(BYTECODE_MAGIC):
+            return self._check_bytecode(source, bytes(content))
         entry = self._entry()
         key = entry.key(content) if entry else b""
         if self.fixes and self.makes_fixes:
@@ -85,6 +87,15 @@ class Task(NamedTuple):
         is_plain = not (self.makes_fixes and (outcome.findings or outcome.fixed))
         if entry and is_plain and not (outcome.failures or outcome.timed_out):
             entry.store(key, outcome)
+        return outcome
+
+    def _check_bytecode(self, source: Source, content: bytes) -> Outcome:
+        """Its text is the tool's, so there is nothing to edit and no telling when it is stale."""
+        outcome = self.checker().check(source)
+        if self.makes_fixes and outcome.findings:
+            outcome.notices.append(f"{self.path}: bytecode is not fixed; convert it to text first")
+        if self.fixes and self.fixes.action is Action.PRINT:
+            outcome.printed.append(content)
         return outcome
 
     def checker(self) -> "Checker":

@@ -22,7 +22,7 @@ def assert_refused(memlint, cause, *flags):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"ML\xefR\x0dMLIR22\0", "convert it to text with `mlir-opt"),
+        (b"ML\xefR\x0dMLIR22\0", "pass `--opt-tool mlir-opt"),
         ("module {}".encode("utf-16"), "iconv -f UTF-16 "),
         ("module {}".encode("utf-16-le"), "iconv -f UTF-16LE "),
         ("module {}".encode("utf-16-be"), "iconv -f UTF-16BE "),

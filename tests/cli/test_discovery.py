@@ -3,6 +3,7 @@
 import ntpath
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -180,3 +181,12 @@ def test_a_file_on_another_drive_keeps_its_whole_name(monkeypatch):
     root = PureWindowsPath(r"C:\project")
     assert paths.relative_name(r"c:\project\sub\a.mlir", root) == "sub/a.mlir"
     assert paths.relative_name(r"D:\models\a.mlir", root) == "D:/models/a.mlir"
+
+
+def test_a_search_and_the_hooks_take_the_same_kinds_of_file(found, write):
+    names = [write(f"kinds/a.{suffix}") for suffix in ("fir", "mlir", "ttgir", "ttir")]
+    write("kinds/a.llir")
+    assert found("kinds", shape="{path}") == names
+    hooks = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
+    patterns = re.findall(r"files: (.*)", hooks)
+    assert len(patterns) == 2 and all(re.search(pattern, name) for pattern in patterns for name in names)

@@ -22,9 +22,9 @@ def analysed(monkeypatch):
     """The paths that reach the analysis."""
     paths = []
 
-    def decode(path, content, real=tasks.decode):
+    def decode(path, *rest, real=tasks.decode):
         paths.append(path)
-        return real(path, content)
+        return real(path, *rest)
 
     monkeypatch.setattr(tasks, "decode", decode)
     return paths

@@ -180,3 +180,29 @@ def test_only_work_counts_toward_the_time_limit():
 
     with pytest.raises(Stalled):
         guarded(spin, lambda: None, seconds=0.2)
+
+
+DESCRIPTOR = "%p: !llvm.ptr, %q: !llvm.ptr, %offset: i64, %size: i64, %stride: i64"
+
+
+@pytest.mark.parametrize(
+    ("head", "level"),
+    [
+        ("llvm.func @finish(%p: !llvm.ptr)", "warning"),
+        (f"llvm.func @finish({DESCRIPTOR})", "warning"),
+        ("llvm.func @finish(%p: !llvm.ptr, ...)", "warning"),
+        ("llvm.func internal @finish(%p: !llvm.ptr)", "error"),
+        (f"llvm.func private @finish({DESCRIPTOR})", "error"),
+        ("llvm.func @finish(%code: i32, %p: !llvm.ptr)", "error"),
+    ],
+)
+def test_a_namesake_has_a_say_only_if_it_can_be_linked_to_the_call(found, write, head, level):
+    body = "llvm.call @free(%p) : (!llvm.ptr) -> ()\nllvm.return"
+    write("lib.mlir", f"llvm.func @free(!llvm.ptr)\n{head} {{\n{body}\n}}")
+    assert found(write("a.mlir", CALLER), "lib.mlir", shape="{path} {level}") == [f"a.mlir {level}"]
+
+
+@pytest.mark.parametrize(("other", "level"), [("?xf32", "warning"), ("4xi8", "error"), ("2x2xf32", "error")])
+def test_namesakes_with_memrefs_agree_on_rank_and_element(found, write, other, level):
+    write("lib.mlir", library(FREES).replace("4xf32", other))
+    assert found(write("a.mlir", CALLER), "lib.mlir", shape="{level}")[0] == level
