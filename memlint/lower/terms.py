@@ -93,7 +93,7 @@ class Terms:
         """What an op gives or chooses is an input if the op is code that is not seen, or asks the world."""
         effects = self.program.effects(op)
         is_unseen = effects.unknown or (effects.control is Control.CALL and not self.program.callee(op))
-        asks_world = "effects" in effects.traits and not op.operands
+        asks_world = "effects" in effects.traits and not (op.operands or effects.computes)
         if (is_unseen or asks_world) and not op.regions:
             return Term(Kind.INPUT, home, value=value)
         return unknown(home, op, value)
