@@ -2,9 +2,9 @@
 A clone and one free can both go, which saves an allocation and a copy.
 
 The source then serves as the clone, and the later of their two frees releases it. The clone is reported only
-if neither buffer is written or freed while both are alive, and the program gains no fault. All the removals
-that one run reports are safe together. If an unknown op or a function without a body gets either buffer,
-the finding assumes that it does not write, and its fix is unsafe.
+if the two are laid out alike, the function allocates both, neither escapes, and both are only read while both
+are alive; or if one is freed at once. A buffer escapes through its address, a tensor, memory, a task, an
+unknown op or a function without a body. All the removals that one run reports are safe together.
 
 ## Bad
 
@@ -49,7 +49,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         ]
         message = f"the clone {copy} can go, together with the free of {freed}"
         advice = f"Use {source} for {copy}, through a cast if their types differ, and delete both ops."
-        finding = unit.finding_at(RULE, clone, message, trace, advice, doubts=redundant.doubts)
+        finding = unit.finding_at(RULE, clone, message, trace, advice)
         yield replace(finding, subject=Subject("REDUNDANT_CLONE", copy, clone.start, finding.origin))
 
 

@@ -20,7 +20,8 @@ def suggest(source: Source, lint: Lint, unsafe: bool) -> Outcome:
     if version.wanted:
         from memlint.fixes.suggestions import attach_fixes
 
-        attach_fixes(version)
+        with version.keeping_findings():
+            attach_fixes(version)
     return version.outcome
 
 

@@ -19,18 +19,18 @@ from memlint.syntax.source import Source
 # Findings that share a fix each carry it, unless that would be more edits than this in all.
 _MOST_REPEATED_EDITS = 2_000
 # In one file, so that showing fixes never costs as much as finding the faults.
-_MOST_HOLDERS = 300
+_MOST_BASES = 300
 
 
 def attach_fixes(version: Version) -> None:
-    outcome, budget = version.outcome, Budget(_MOST_HOLDERS)
+    outcome, budget = version.outcome, Budget(_MOST_BASES)
     fixes = dict(_planned(version, budget))
     fixes.update(_tried(version) if version.scope.unsafe else ())
     for index, finding in enumerate(outcome.findings):
         fix = finding.subject and fixes.get((finding.subject.kind, finding.offset))
         if fix and (version.scope.unsafe or not finding.assumptions):
             outcome.findings[index] = replace(finding, fix=fix)
-    if budget.holders < 0:
+    if budget.bases < 0:
         outcome.notices.append(
             f"{version.source.path}: to save time, not all fixes are shown; --diff has them all"
         )

@@ -57,7 +57,9 @@ class Repairer:
         withdrawn: list[dict[Key, str]] = [{} for _ in steps]
         for _ in range(_ROUNDS):
             self.excuses.clear()
-            progress = [self.verified(*pair) for pair in zip(steps, withdrawn, strict=True)]
+            progress = []
+            with self.version.keeping_findings():
+                progress = [self.verified(*pair) for pair in zip(steps, withdrawn, strict=True)]
             if not (any(progress) and self.version.wanted):
                 break
         for (_, name), cause in (item for causes in withdrawn for item in causes.items()):

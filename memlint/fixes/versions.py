@@ -1,10 +1,12 @@
 """A checked text on its way to being fixed, which remembers what was wrong with it at the start."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
 from memlint.checks.ownership.faults import Fault, FaultKind
+from memlint.errors import MemlintError, internal_error
 from memlint.findings import Finding, Level, Outcome
 from memlint.fixes.editing.text import Change, Revision
 from memlint.fixes.rewrites import Defect, defect_of
@@ -61,6 +63,17 @@ class Version:
         return {defect_of(fault): False for fault in faults} | {
             defect_of(f): True for f in faults if not f.doubts
         }
+
+    @contextmanager
+    def keeping_findings(self) -> Iterator[None]:
+        """Whatever goes wrong with the fixes costs only fixes."""
+        try:
+            yield
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in the BDD library is no `Exception`.
+            cause = error if isinstance(error, MemlintError) else internal_error(error)
+            self.outcome.notices.append(f"{self.source.path}: some fixes could not be planned: {cause}")
 
     def is_new(self, fault: Fault) -> bool:
         may_be_certain = self.known.get(defect_of(fault))

@@ -19,16 +19,6 @@ def can_cast(source: Type | None, target: Type | None) -> bool:
     )
 
 
-def can_stand_in(source: Type | None, target: Type | None) -> bool:
-    """A buffer of the one type is sure to be laid out as its clone of the other type is."""
-    if not (isinstance(source, MemRef) and isinstance(target, MemRef)):
-        return is_same(source, target)
-    layout = target.layout
-    promises_nothing = isinstance(layout, Strided) and {layout.offset, *layout.strides} == {None}
-    is_alike = source.layout == layout and is_ranked(source) == is_ranked(target)
-    return can_cast(source, target) and (promises_nothing or is_alike)
-
-
 def is_ranked(type_: Type | None) -> bool:
     return not (isinstance(type_, MemRef) and type_.shape is None)
 

@@ -2,17 +2,19 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from memlint.core.graph import Doubt
+from memlint.dialects.effects import View
+from memlint.graphs.functions import Program
 from memlint.ir import Operation, Region, Value
 from memlint.ir.functions import Function
-from memlint.predict.casts import can_stand_in
-from memlint.predict.interference import Interference
+from memlint.ir.types import MemRef
+from memlint.predict.casts import can_cast
 from memlint.predict.inventory import Inventory, cast_types, inventories, viewed
 from memlint.predict.removal import CONVENTIONS, Removal, doubtful, try_out
+from memlint.predict.sharing import Sharing
 from memlint.unit import Unit
 
 # Each costs an analysis. The removals that are still in doubt after these are not offered.
@@ -26,24 +28,21 @@ class RedundantClone(NamedTuple):
     # It frees either buffer, has no results, and stands after the clone in the same region.
     free: Operation
     function: Function
-    # The unknown ops and functions that are taken to write neither buffer.
-    doubts: Sequence[Doubt]
 
 
 @lru_cache(maxsize=1)
 def redundant_clones(unit: Unit) -> list[RedundantClone]:
     """In the order of the text. The removals are safe together, and no two share a free."""
-    interference = Interference(unit)
+    sharing = Sharing(unit.program)
     faulty = {fault.buffer.op for fault in unit.analysis.faults if fault.kind not in CONVENTIONS}
-    doubts: dict[Removal, Sequence[Doubt]] = {}
-    for inventory in inventories(unit):
-        candidates = [r for r in _candidates(inventory) if not (faulty and _touches(unit, r, faulty))]
-        if all(map(_is_back_to_back, candidates)):
-            doubts |= dict.fromkeys(candidates, ())
-        else:
-            doubts.update(interference.undisturbed(inventory.function, candidates))
-    safe = _confirmed(unit, list(doubts))
-    return [RedundantClone(it.clone, it.free, it.inventory.function, doubts[it]) for it in safe]
+    removals = [
+        removal
+        for inventory in inventories(unit)
+        for removal in _candidates(inventory)
+        if not (faulty and _touches(unit, removal, faulty))
+        and (_is_back_to_back(removal) or sharing.is_unnoticed(removal.clone, removal.free))
+    ]
+    return [RedundantClone(it.clone, it.free, it.inventory.function) for it in _confirmed(unit, removals)]
 
 
 def _candidates(inventory: Inventory) -> Iterator[Removal]:
@@ -68,10 +67,23 @@ def _candidates(inventory: Inventory) -> Iterator[Removal]:
             and inventory.is_partner(clone, first)
             # Whatever runs between the two then stands between them in the text.
             and (first.block is clone.block or program.blocks(clone.block.region).goes_forward)
-            and can_stand_in(*cast_types(program, clone))
+            and can_cast(*cast_types(program, clone))
+            and _is_contiguous(program, clone.operands[0])
         ):
             taken.add(first)
             yield Removal(clone, first, inventory)
+
+
+def _is_contiguous(program: Program, memref: Value) -> bool:
+    """It is laid out as a clone is, by its type or by that of a value that it is cast from."""
+    while not (isinstance(it := program.type_of(memref), MemRef) and it.shape is not None and not it.layout):
+        op = memref.owner
+        if not (isinstance(op, Operation) and program.effects(op).view is View.CAST and op.operands):
+            return False
+        if isinstance(source := op.operands[0].owner, Operation) and source.start >= op.start:
+            return False
+        memref = op.operands[0]
+    return True
 
 
 def _touches(unit: Unit, removal: Removal, buffers: set[Operation | None]) -> bool:
@@ -81,6 +93,7 @@ def _touches(unit: Unit, removal: Removal, buffers: set[Operation | None]) -> bo
 
 
 def _is_back_to_back(removal: Removal) -> bool:
+    """Nothing runs while both buffers are alive, so it does not matter whose they are."""
     clone, free, _ = removal
     at = bisect_right(clone.block.operations, clone.start, key=lambda op: op.start)
     return clone.block.operations[at : at + 1] == [free]

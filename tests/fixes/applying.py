@@ -1,10 +1,18 @@
 """Applies the fixes that reports show, as an editor would."""
 
-from checking import checker
+from functools import partial
+from pathlib import Path
 
+import checking
+
+import memlint
 from memlint.fixes.editing.text import Change, Revision
 from memlint.fixes.fixer import suggest
 from memlint.syntax.source import Source
+
+TABLES = [Path(__file__).with_name("borrowers.toml")]
+checker = partial(checking.checker, TABLES)
+fix_text = partial(memlint.fix_text, op_tables=TABLES)
 
 
 def suggestions(text, unsafe):

@@ -3,11 +3,10 @@
 from collections import Counter
 
 import pytest
-from applying import suggestions
+from applying import fix_text, suggestions
 from interpreter import execute, histories
 from programs import random_program
 
-from memlint import fix_text
 from memlint.ir import walk
 from memlint.syntax.parser import parse
 

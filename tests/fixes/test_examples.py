@@ -4,10 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from applying import suggestions
-from checking import check, checker
+from applying import checker, fix_text, suggestions
+from checking import check
 
-from memlint import fix_text
 from memlint.fixes.fixer import fix, suggest
 from memlint.syntax.source import Source
 
@@ -110,3 +109,26 @@ def test_suggestions_do_not_go_through_the_blocks_that_every_run_passes(way_out,
     assert len(outcome.findings) == 60
     assert all(finding.fix for finding in outcome.findings) is are_all_shown
     assert bool(outcome.notices) is not are_all_shown
+
+
+@pytest.mark.parametrize("act", [suggest, lambda *it: fix(*it).outcome])
+def test_a_failure_while_planning_costs_no_finding(act, monkeypatch):
+    monkeypatch.setattr("memlint.fixes.planning.leaks.EscapeAnalysis", lambda _: 1 / 0)
+    outcome = act(Source("case.mlir", (HERE / "safe/poison.mlir").read_text()), checker().lint, False)
+    assert [finding.rule for finding in outcome.findings] == ["leak"]
+    assert "some fixes could not be planned" in outcome.notices[0]
+
+
+def test_a_buffer_that_a_deep_nest_carries_is_freed():
+    depth, type_ = 24, "memref<f32>"
+    lines = [
+        f"func.func @f(%from: index, %to: index, %step: index) {{ %in0 = memref.alloc() : {type_}",
+        *(
+            f"%out{n} = scf.for %i{n} = %from to %to step %step iter_args(%in{n + 1} = %in{n}) -> {type_} {{"
+            for n in range(depth)
+        ),
+        f"%out{depth} = memref.alloc() : {type_}",
+        *(f"scf.yield %out{n + 1} : {type_} }}" for n in reversed(range(depth))),
+        "return }",
+    ]
+    assert check(fix_text("\n".join(lines))) == []

@@ -8,7 +8,7 @@ from cloning import cloning_program
 from interpreter import execute
 
 from memlint.predict.canonicalizer import Canonicalizer
-from memlint.predict.casts import can_cast, can_stand_in
+from memlint.predict.casts import can_cast
 from memlint.predict.inventory import inventories
 from memlint.predict.redundancy import redundant_clones
 from memlint.syntax.source import Source
@@ -49,18 +49,18 @@ def test_a_warning_means_that_the_canonicalized_program_fails(seed):
 
 
 @pytest.mark.parametrize(
-    ("source", "target", "casts", "stands_in"),
+    ("source", "target", "casts"),
     [
-        ("memref<?x4xf32>", "memref<2x4xf32>", True, True),
-        ("memref<3xf32>", "memref<4xf32>", False, False),
-        ("memref<4xf32, 1>", "memref<4xf32>", False, False),
-        ("memref<4xf32>", "memref<4xf32, strided<[?], offset: ?>>", True, True),
-        ("memref<4xf32, strided<[1], offset: ?>>", "memref<4xf32>", True, False),
-        ("memref<2x4xf32, strided<[8, 1]>>", "memref<2x4xf32>", False, False),
-        ("memref<4xf32, offset: 2, strides: [1]>", "memref<4xf32>", False, False),
-        ("memref<*xf32>", "memref<4xf32>", True, False),
+        ("memref<?x4xf32>", "memref<2x4xf32>", True),
+        ("memref<3xf32>", "memref<4xf32>", False),
+        ("memref<4xf32, 1>", "memref<4xf32>", False),
+        ("memref<4xf32>", "memref<4xf32, strided<[?], offset: ?>>", True),
+        ("memref<4xf32, strided<[1], offset: ?>>", "memref<4xf32>", True),
+        ("memref<2x4xf32, strided<[8, 1]>>", "memref<2x4xf32>", False),
+        ("memref<4xf32, offset: 2, strides: [1]>", "memref<4xf32>", False),
+        ("memref<*xf32>", "memref<4xf32>", True),
     ],
 )
-def test_casts(source, target, casts, stands_in):
+def test_casts(source, target, casts):
     source, target = read_type(source), read_type(target)
-    assert (can_cast(source, target), can_stand_in(source, target)) == (casts, stands_in)
+    assert can_cast(source, target) == casts

@@ -93,13 +93,6 @@ class Frame:
         """What holds of the unknowns that `absolute` leaves."""
         return self.invariant & self.parent.invariant if self.parent else self.invariant
 
-    def context(self) -> tuple[Bit, Bit]:
-        """That control is in this frame, and what is certain there."""
-        entered, invariant, frame = self.entered, self.invariant, self.parent
-        while frame:
-            entered, invariant, frame = entered & frame.entered, invariant & frame.invariant, frame.parent
-        return entered, invariant
-
 
 class Frames:
     def __init__(self, logic: Logic) -> None:

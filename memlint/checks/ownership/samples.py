@@ -14,6 +14,8 @@ from memlint.ir import Value
 if TYPE_CHECKING:
     from memlint.checks.ownership.run import Run
 
+_MOST_NODES = 2_000
+
 
 class Sample(NamedTuple):
     frame: Frame
@@ -32,8 +34,10 @@ class Sample(NamedTuple):
     ways: list[Bit]
 
     def when(self, way: int | None = None) -> Bit:
-        entered, invariant = self.frame.context()
-        here = self.reach & entered & invariant
+        """The states here, and more if the loops further out are too many to be taken into account."""
+        here, frame = self.reach, self.frame
+        while frame.parent and (frame is self.frame or here.node_count() < _MOST_NODES):
+            here, frame = here & frame.entered & frame.invariant, frame.parent
         return here if way is None else here & self.ways[way]
 
 

@@ -9,10 +9,10 @@ from memlint.checks.ownership.summary import Asks
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.fixes.planning.control_flow import results_of
+from memlint.fixes.planning.escapes import AliasClass, EscapeAnalysis
 from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.planning.ownership import Ownership, Question, Sites
 from memlint.fixes.planning.sampling import Sampler
-from memlint.fixes.planning.webs import Web, Webs
 from memlint.fixes.rewrites import Flag, Phi, Point, Received
 from memlint.ir import Operation, Value, walk
 from memlint.ir.functions import Function
@@ -22,45 +22,47 @@ _Subject = tuple[Function, int | None]
 
 
 class Callees:
-    def __init__(self, webs: Webs, sampler: Sampler, freeing: set[Function]) -> None:
-        self.webs = webs
-        self.flow = webs.flow
+    def __init__(self, escapes: EscapeAnalysis, sampler: Sampler, freeing: set[Function]) -> None:
+        self.escapes = escapes
+        self.flow = escapes.flow
         self.freeing = freeing
         self.sampler = sampler
-        self._webs: dict[_Subject, Web] = {}
+        self._classes: dict[_Subject, AliasClass] = {}
         self._phis: dict[tuple[_Subject, int], Phi] = {}
 
     # Before sampling
 
-    def add(self, web: Web) -> None:
-        """Those that the web's buffers come from or may be freed by, and theirs in turn."""
-        pending = list(self._subjects(web))
+    def add(self, aliases: AliasClass) -> None:
+        """Those that the class's buffers come from or may be freed by, and theirs in turn."""
+        pending = list(self._subjects(aliases))
         while pending:
-            if (subject := pending.pop()) not in self._webs:
-                inner = self._webs[subject] = self._web(*subject)
+            if (subject := pending.pop()) not in self._classes:
+                inner = self._classes[subject] = self._class_of(*subject)
                 self.sampler.add(Liveness(self.flow, inner))
                 pending += self._subjects(inner)
 
-    def _subjects(self, web: Web) -> Iterator[_Subject]:
-        for op in dict.fromkeys(web.events):
+    def _subjects(self, aliases: AliasClass) -> Iterator[_Subject]:
+        for op in dict.fromkeys(aliases.events):
             if callee := self.flow.callee(op):
-                if any(result in web.holders for result in op.results):
+                if any(result in aliases.bases for result in op.results):
                     yield callee, None
                 passed = op.operands[: len(callee.body.blocks[0].arguments)] if callee in self.freeing else ()
-                yield from ((callee, at) for at, value in enumerate(passed) if value in web.holder_of)
+                yield from ((callee, at) for at, value in enumerate(passed) if value in aliases.base_of)
 
-    def _web(self, function: Function, argument: int | None) -> Web:
+    def _class_of(self, function: Function, argument: int | None) -> AliasClass:
         if argument is not None:
-            [web] = self.webs.around([[value := function.body.blocks[0].arguments[argument]]])
-            web.holders[value].is_pinned = True
-            return web
+            [aliases] = self.escapes.around([[value := function.body.blocks[0].arguments[argument]]])
+            aliases.bases[value].lives_to_end = True
+            return aliases
         returned: set[Value] = set()
         for end in self.flow.exits(function.body):
             if end.op:
                 returned.update(end.op.operands)
                 self.sampler.add_operands(end, end.op)
-        made = self.webs.around(map(self.webs.made_by, walk([function.body])))
-        return Web(h for web in made if not returned.isdisjoint(web.holder_of) for h in web.holders.values())
+        made = self.escapes.around(map(self.escapes.made_by, walk([function.body])))
+        return AliasClass(
+            h for aliases in made if not returned.isdisjoint(aliases.base_of) for h in aliases.bases.values()
+        )
 
     # After it
 
@@ -86,15 +88,15 @@ class Callees:
 
     def _may_change(self, subject: _Subject) -> bool:
         """All its callers are here, their results are plain, and all that becomes of the buffers is seen."""
-        function, web = subject[0], self._webs.get(subject)
-        if not (web and function in self.sampler.runs):
+        function, aliases = subject[0], self._classes.get(subject)
+        if not (aliases and function in self.sampler.runs):
             return False
         if function.is_public or function.name[1:] in self.flow.program.referenced:
             return False
         if not all(end.op for end in self.flow.exits(function.body)):  # Its return is yet to be typed.
             return False
         count = len(function.type.results)
-        return not web.outlived_by and all(
+        return not aliases.escapes_through and all(
             len(results_of(call)) == len(spelling.signature(call).results) == count
             and call.name != "llvm.call"
             for call in self._calls[function]
@@ -102,13 +104,13 @@ class Callees:
 
     def _inputs(self, subject: _Subject, at: int) -> dict[Point, Flag]:
         function, argument = subject
-        web = self._webs[subject]
-        ownership = Ownership(web, self.sampler.runs[function], self._sites(subject), self)
+        aliases = self._classes[subject]
+        ownership = Ownership(aliases, self.sampler.runs[function], self._sites(subject), self)
         flags: dict[Point, Flag] = {}
         for end in self.flow.exits(function.body):
             values = end.op.operands if end.op and argument is None else function.body.blocks[0].arguments
-            holder = web.holder_of.get(values[at])
-            flags[end] = ownership.owns(Question(end, holder) if holder else None)
+            base = aliases.base_of.get(values[at])
+            flags[end] = ownership.owns(Question(end, base) if base else None)
         return flags
 
     def _sites(self, subject: _Subject) -> Sites:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from memlint.core.arithmetic import Computes
 from memlint.dialects import spelling
 from memlint.dialects.effects import PARENT, Control
 from memlint.dialects.tables import current_name
@@ -15,6 +16,7 @@ from memlint.graphs.functions import Program
 from memlint.graphs.regions import passed_values, region_graph
 from memlint.ir import Block, Operation, Region, Value
 from memlint.ir.functions import Function
+from memlint.ir.layout import is_memref
 
 # Ops that run just one of their regions, once.
 CHOOSERS = (Control.IF, Control.AFFINE_IF, Control.SWITCH)
@@ -69,8 +71,15 @@ class ControlFlow:
         self._connected: set[Operation | Region] = set()
         self._stretches: dict[Region, dict[Block, Stretch]] = {}
 
+    def is_call(self, op: Operation) -> bool:
+        return self.program.effects(op).control is Control.CALL
+
     def callee(self, op: Operation) -> Function | None:
-        return self.program.callee(op) if self.program.effects(op).control is Control.CALL else None
+        return self.program.callee(op) if self.is_call(op) else None
+
+    def name_of(self, op: Operation) -> str:
+        """That of its callee, if it names one."""
+        return f"@{symbol}" if self.is_call(op) and (symbol := spelling.symbol(op)) else op.name
 
     # Points
 
@@ -150,6 +159,28 @@ class ControlFlow:
         elif op is op.block.operations[-1] and (owner := self.owner(op.block)):
             self._connect_regions(owner)
         return self._outgoing.get(self.before(op), [])
+
+    def origins(self, values: Iterable[Value]) -> Iterator[Value]:
+        """What the values come from, through edges, selects, calls and views of memrefs."""
+        seen = set(pending := list(values))
+        for value in pending:
+            if not (sources := self._sources(value)):
+                yield value
+            pending += (source for source in sources if source not in seen)
+            seen.update(sources)
+
+    def _sources(self, value: Value) -> Sequence[Value]:
+        if not (op := value.owner):
+            return ()
+        if isinstance(op, Block) or op.regions:
+            passed = [old for edge in self.incoming(op) for old, new in edge.pairs() if new is value]
+            return list(filter(None, passed)) if all(passed) else ()
+        effects, memrefs = self.effects(op), [it for it in op.operands if is_memref(self.program.type_of(it))]
+        if callee := self.callee(op):
+            at, ends = op.results.index(value), self.exits(callee.body)
+            return [*memrefs, *(it for end in ends if end.op for it in end.op.operands[at : at + 1])]
+        is_view = effects.aliases and is_memref(self.program.type_of(value))
+        return memrefs if is_view or effects.computes is Computes.SELECT else ()
 
     def leading_to(self, blocks: Iterable[Block], barrier: Block) -> dict[Block, None]:
         """The blocks, and those of their region that reach them without passing through the barrier."""

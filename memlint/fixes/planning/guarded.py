@@ -1,4 +1,4 @@
-"""Plans the frees of buffers that are not plainly owned: the analysis says when each holder is the owner."""
+"""Plans the frees of buffers that are not plainly owned: the analysis says when each base is the owner."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,39 +16,42 @@ from memlint.ir import Operation
 from memlint.ir.functions import Function
 from memlint.ir.types import Pointer
 
-# Lending makes every holder last as long as all later ones, which costs the square of their number.
+# Lending makes every base last as long as all later ones, which costs the square of their number.
 _MOST_LENDERS = 40
 
 
 def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
-    webs = plans[0].webs
-    callees = Callees(webs, sampler := Sampler(webs.flow), freeing)
+    escapes = plans[0].escapes
+    callees = Callees(escapes, sampler := Sampler(escapes.flow), freeing)
     options = defaultdict(list)
     for plan in plans:
-        # Only a flag needs the holders' whole lives, and no pointer is freed under one.
-        is_pointer = type(webs.flow.program.type_of(next(iter(plan.web.holders)))) is Pointer
-        for lends in (False, True)[: 1 + (len(plan.web.holders) <= _MOST_LENDERS and not is_pointer)]:
-            liveness = Liveness(webs.flow, plan.web, lends, plan.last_blocks if is_pointer else ())
+        # Only a flag needs the bases' whole lives, and no pointer is freed under one.
+        is_pointer = type(escapes.flow.program.type_of(next(iter(plan.aliases.bases)))) is Pointer
+        if not is_pointer and (stranger := sampler.follow(plan.aliases.bases)):
+            plan.obstacle = f"it is mixed with {stranger.name}, which may be anybody's"
+            continue
+        for lends in (False, True)[: 1 + (len(plan.aliases.bases) <= _MOST_LENDERS and not is_pointer)]:
+            liveness = Liveness(escapes.flow, plan.aliases, lends, plan.last_blocks if is_pointer else ())
             options[plan].append(liveness)
             sampler.add(liveness)
-        callees.add(plan.web)
+        callees.add(plan.aliases)
 
     def decide() -> None:
         sites: dict[Operation | None, dict[int, Site]] = defaultdict(dict)
         for run in sampler.runs.values():
             for number, site in enumerate(run.aliases.sites):
                 sites[site.calls[0] if site.calls else site.op][number] = site
-        for plan in (plan for plan in plans if plan.function in sampler.runs):
+        for plan in (plan for plan in options if plan.function in sampler.runs):
             logic = (run := sampler.runs[plan.function]).logic
             chosen = {n: leak for leak in plan.leaks for n, it in sites[leak.op].items() if _is_for(plan, it)}
             lent = frozenset(number for number, leak in chosen.items() if leak.doubts)
             bits = Sites(logic.any_site(frozenset(chosen)), logic.any_site(lent), logic.false)
-            ownership = Ownership(plan.web, run, bits, callees)
+            ownership = Ownership(plan.aliases, run, bits, callees)
             plan.choose(
                 *(partial(_frees, ownership, liveness, plan.deallocator) for liveness in options[plan])
             )
 
-    sampler.run((plan.function for plan in plans), then=decide)
+    sampler.run((plan.function for plan in options), then=decide)
 
 
 def _is_for(plan: Plan, site: Site) -> bool:
@@ -57,14 +60,14 @@ def _is_for(plan: Plan, site: Site) -> bool:
     if site.doubt and not any(leak.doubts for leak in plan.leaks):
         return False
     if not (site.calls and site.op):
-        return site.value in plan.web.holders
+        return site.value in plan.aliases.bases
     # The callees must return it, and leave it nowhere else.
-    made = [(value, None) for op in (*site.calls[1:], site.op) for value in plan.webs.made_by(op)]
-    return not any(holder.outlived_by for holder in plan.webs.in_callees(made))
+    made = [(value, None) for op in (*site.calls[1:], site.op) for value in plan.escapes.made_by(op)]
+    return not any(base.escapes_through for base in plan.escapes.in_callees(made))
 
 
 def _frees(ownership: Ownership, liveness: Liveness, deallocator: str) -> Iterator[InsertFree]:
-    """Of holders that die together, the oldest is left to free what they share."""
+    """Of bases that die together, the oldest is left to free what they share."""
     for point, dying in liveness.deaths.items():
         live = dict.fromkeys(liveness.live_at(point))
         for value in sorted(dying, key=lambda value: value.owner.start if value.owner else 0, reverse=True):

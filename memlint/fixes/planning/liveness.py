@@ -1,4 +1,4 @@
-"""Where each holder of a web is live, and the points at which it dies."""
+"""Where each base of an alias class is live, and the points at which it dies."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memlint.dialects.effects import Passes
 from memlint.fixes.planning.control_flow import CHOOSERS, ControlFlow
-from memlint.fixes.planning.webs import Holder, Web
+from memlint.fixes.planning.escapes import AliasClass, Base
 from memlint.fixes.rewrites import Point
 from memlint.ir import Block, Operation, Value
 
@@ -29,26 +29,26 @@ class Liveness:
     """A buffer moves with the value that it is passed to, and branches that do not pass it let go of it.
 
     If it `lends` instead, a value lives as long as any that it is passed to, as far as its scope reaches.
-    With `last_blocks`, a stretch that the holders live to see, only what happens in there is worked out.
+    With `last_blocks`, a stretch that the bases live to see, only what happens in there is worked out.
     """
 
     def __init__(
-        self, flow: ControlFlow, web: Web, lends: bool = False, last_blocks: Sequence[Block] = ()
+        self, flow: ControlFlow, aliases: AliasClass, lends: bool = False, last_blocks: Sequence[Block] = ()
     ) -> None:
         self.flow = flow
-        self.web = web
+        self.aliases = aliases
         self.lends = lends
         self._last_blocks = dict.fromkeys(last_blocks)
         self.deaths: dict[Point, list[Value]] = defaultdict(list)
         self._ranges: dict[Block, list[_Range]] = defaultdict(list)
-        for value, holder in web.holders.items():
+        for value, base in aliases.bases.items():
             if (start := flow.definition(value)).block not in self._last_blocks and last_blocks:
                 start = Point(last_blocks[0], 0)
-            self._trace(value, start, [*self._uses(holder), *self._lent(holder)])
+            self._trace(value, start, [*self._uses(base), *self._lent(base)])
 
-    def _uses(self, holder: Holder) -> Iterator[_Use]:
+    def _uses(self, base: Base) -> Iterator[_Use]:
         flow = self.flow
-        for user in holder.users:
+        for user in base.users:
             point = flow.before(user)
             if user.regions:
                 effects = flow.effects(user)
@@ -57,21 +57,21 @@ class Liveness:
                 )
             else:
                 takes = user is user.block.operations[-1] and point == flow.end(user.block)
-            yield _Use(point, takes and not holder.views.isdisjoint(user.operands))
-        if holder.is_pinned:
-            ends = map(flow.end, self._last_blocks or flow.definition(holder.value).block.region.blocks)
-            yield from (_Use(end) for end in ends if flow.is_in_scope(holder.value, end))
+            yield _Use(point, takes and not base.views.isdisjoint(user.operands))
+        if base.lives_to_end:
+            ends = map(flow.end, self._last_blocks or flow.definition(base.value).block.region.blocks)
+            yield from (_Use(end) for end in ends if flow.is_in_scope(base.value, end))
 
-    def _lent(self, lender: Holder) -> Iterator[_Use]:
+    def _lent(self, lender: Base) -> Iterator[_Use]:
         seen, pending = {lender.value}, list(lender.flows_to) if self.lends else []
         while pending:
             if (value := pending.pop()) not in seen:
                 seen.add(value)
-                holder, born = self.web.holders[value], self.flow.definition(value)
-                pending += holder.flows_to
+                base, born = self.aliases.bases[value], self.flow.definition(value)
+                pending += base.flows_to
                 if value.owner is not lender.value.owner and self.flow.is_in_scope(lender.value, born):
                     yield _Use(Point(born.block, born.position - 1))
-                    yield from (_Use(use.point) for use in self._uses(holder))
+                    yield from (_Use(use.point) for use in self._uses(base))
 
     def _trace(self, value: Value, born: Point, uses: list[_Use]) -> None:
         flow = self.flow
@@ -100,7 +100,7 @@ class Liveness:
         """Unless it dies on all of them, and so may as well before the branch."""
         if not (end.op and end.op.successors):
             return False
-        views, edges = self.web.holders[value].views, self.flow.outgoing(end.op)
+        views, edges = self.aliases.bases[value].views, self.flow.outgoing(end.op)
         dying = [
             it for it in edges if (it.target is home or it.target not in live) and views.isdisjoint(it.values)
         ]
@@ -135,14 +135,17 @@ class Liveness:
 
     @cached_property
     def _eventful(self) -> dict[Operation, None]:
-        """The web's events, and the ops around them and around its holders."""
-        flow, events = self.flow, self.web.events
-        blocks = [*(op.block for op in events), *(flow.definition(value).block for value in self.web.holders)]
+        """The class's events, and the ops around them and around its bases."""
+        flow, events = self.flow, self.aliases.events
+        blocks = [
+            *(op.block for op in events),
+            *(flow.definition(value).block for value in self.aliases.bases),
+        ]
         return dict.fromkeys([*events, *(op for block in blocks for op in flow.enclosing(block))])
 
     @cached_property
     def _live(self) -> dict[Block, dict[int, list[Value]]]:
-        """At each point that matters, the holders that its own block needs."""
+        """At each point that matters, the bases that its own block needs."""
         inner = [block for op in self._eventful for region in op.regions for block in region.blocks]
         marks = {block: {0, self.flow.end(block).position} for block in (*self._ranges, *inner)}
         for block, position, _ in map(self.flow.before, self._eventful):
@@ -159,7 +162,7 @@ class Liveness:
         return live
 
     def points(self) -> Iterator[Point]:
-        """Where it may have to be known what the holders own."""
+        """Where it may have to be known what the bases own."""
         return (Point(block, position) for block, live in self._live.items() for position in live)
 
     def live_at(self, point: Point) -> list[Value]:
@@ -175,7 +178,7 @@ class Liveness:
     def _live_on_way(self, point: Point, op: Operation) -> list[Value]:
         [(_, passed, target)] = (edge for edge in self.flow.outgoing(op) if edge.source == point)
         beyond = Point(target, 0) if isinstance(target, Block) else point.after
-        kept = {self.web.holder_of.get(value) for value in passed if value}
+        kept = {self.aliases.base_of.get(value) for value in passed if value}
         if beyond.block in self._live:
             kept.update(value for value in self.live_at(beyond) if value.owner is not target)
         own = set(self._live[point.block][point.position])

@@ -1,4 +1,4 @@
-"""Says, in values that the program has or can be given, whether a holder owns its buffer at a point.
+"""Says, in values that the program has or can be given, whether a base owns its buffer at a point.
 
 It owns the buffer if that comes from a chosen site, is not yet freed, and is in none of the `others`.
 The analysis knows when that is so. If flags in scope tell the same, they are the answer. If not, the question
@@ -18,8 +18,8 @@ from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
 from memlint.fixes.conventions import YIELDS
 from memlint.fixes.planning.control_flow import ControlFlow, Edge, NoFixError, check_can_split
+from memlint.fixes.planning.escapes import AliasClass
 from memlint.fixes.planning.guards import Builder, Candidate
-from memlint.fixes.planning.webs import Web
 from memlint.fixes.rewrites import Computed, Flag, Operator, Phi, Point, Received, Target
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import MemRef
@@ -56,13 +56,13 @@ class CallFlags(Protocol):
 
 
 class Ownership:
-    def __init__(self, web: Web, run: Run, sites: Sites, callees: CallFlags) -> None:
+    def __init__(self, aliases: AliasClass, run: Run, sites: Sites, callees: CallFlags) -> None:
         self.flow = callees.flow
-        self.web = web
+        self.aliases = aliases
         self.run = run
         self.sites = sites
         self.callees = callees
-        self._order = {value: number for number, value in enumerate(web.holders)}
+        self._order = {value: number for number, value in enumerate(aliases.bases)}
         self._made: dict[tuple[Operator, tuple[Flag, ...], Point], Computed] = {}
         self._answers: dict[Question, Flag] = {}
         self._phis: dict[tuple[tuple[Point, Question | None], ...], Phi] = {}
@@ -122,9 +122,9 @@ class Ownership:
 
     @cached_property
     def _losses(self) -> dict[Value, dict[Block, list[int]]]:
-        """For each holder, the positions of the ops by or within which it may stop being owned."""
+        """For each base, the positions of the ops by or within which it may stop being owned."""
         losses: dict[Value, dict[Block, set[int]]] = defaultdict(lambda: defaultdict(set))
-        for op in self.web.takers:
+        for op in self.aliases.consumers:
             position = self.flow.before(op).position
             before, after = (self.run.samples.get((op.block, at)) for at in (position, position + 1))
             if before and after:
@@ -159,7 +159,7 @@ class Ownership:
     def _moved(self, question: Question, point: Point, sources: dict[Value, Value | None]) -> Question | None:
         """The same question at an earlier point, where some values are still their sources."""
         value, *others = (
-            self.web.holder_of.get(source) if (source := sources.get(member, member)) else None
+            self.aliases.base_of.get(source) if (source := sources.get(member, member)) else None
             for member in (question.value, *question.others)
         )
         return self._narrowed(Question(point, value, tuple(filter(None, others)))) if value else None
@@ -183,7 +183,7 @@ class Ownership:
     def _comparisons(
         self, question: Question, op: Operation, states: Bit
     ) -> Iterator[tuple[Value, Candidate]]:
-        """That the holder is each of the other buffers that it may be."""
+        """That the base is each of the other buffers that it may be."""
         point, value, _ = question
         sample, type_of = self._sample(point), self.flow.program.type_of
         if self.flow.conventions.has_addresses and not sample.is_shifted and type(type_of(value)) is MemRef:
@@ -199,7 +199,7 @@ class Ownership:
         """A call's result is a buffer that was owned before, or a new one."""
         logic, sample = self.run.logic, self._sample(question.point)
         for rival, is_rival in equals.items():
-            if rival.owner is not call and rival in self.web.holders:
+            if rival.owner is not call and rival in self.aliases.bases:
                 yield self._builder(question).both(
                     is_rival, self._answer(Question(self.flow.before(call), rival))
                 )
@@ -216,15 +216,15 @@ class Ownership:
     ) -> Iterator[Candidate]:
         """The buffer was owned as an argument, and the callee says that it has not freed that."""
         is_left, both = self.sites.owned(self._sample(question.point)), self._builder(question).both
-        for position, holder in enumerate(map(self.web.holder_of.get, call.operands)):
-            if holder and (survives := self.callees.survives(call, position)):
+        for position, base in enumerate(map(self.aliases.base_of.get, call.operands)):
+            if base and (survives := self.callees.survives(call, position)):
                 is_owned = both(
-                    self._answer(Question(self.flow.before(call), holder)), Candidate(is_left, survives)
+                    self._answer(Question(self.flow.before(call), base)), Candidate(is_left, survives)
                 )
-                if holder is question.value:
+                if base is question.value:
                     yield is_owned
-                elif holder in equals:
-                    yield both(equals[holder], is_owned)
+                elif base in equals:
+                    yield both(equals[base], is_owned)
 
     def _on_entry(self, question: Question, block: Block) -> Flag:
         flow, losses = self.flow, self._losses.get(question.value, {})

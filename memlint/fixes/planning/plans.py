@@ -1,15 +1,17 @@
-"""The fix of all leaks that have one web and one deallocator, from candidates to a repair."""
+"""The fix of all leaks that have one alias class and one deallocator, from candidates to a repair."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from memlint.checks.ownership.faults import Fault
+from memlint.core.arithmetic import Computes
 from memlint.dialects import spelling
+from memlint.dialects.keys import select
 from memlint.findings import listed
 from memlint.fixes.planning.control_flow import NoFixError, check_can_split
-from memlint.fixes.planning.webs import Web, Webs
+from memlint.fixes.planning.escapes import AliasClass, EscapeAnalysis
 from memlint.fixes.rewrites import InsertFree, Phi, Repair, defect_of, definitions, located
-from memlint.ir import Block
+from memlint.ir import Block, Operation, Value
 from memlint.ir.types import MemRef, Pointer, is_same
 
 _TOO_LARGE = "the analysis ran out of its budget"
@@ -20,9 +22,11 @@ def deallocator_of(freed_by: tuple[str, ...]) -> str:
 
 
 class Plan:
-    def __init__(self, webs: Webs, web: Web, deallocator: str, leaks: list[Fault]) -> None:
-        self.webs = webs
-        self.web = web
+    def __init__(
+        self, escapes: EscapeAnalysis, aliases: AliasClass, deallocator: str, leaks: list[Fault]
+    ) -> None:
+        self.escapes = escapes
+        self.aliases = aliases
         self.deallocator = deallocator
         self.leaks = leaks
         self.function = leaks[0].function
@@ -33,13 +37,17 @@ class Plan:
 
     @cached_property
     def last_blocks(self) -> list[Block]:
-        """The stretch in which a lone holder dies, if that is known. It may outlive thousands of blocks."""
-        flow, home, (holder, *others) = self.webs.flow, self.home, self.web.holders.values()
+        """The stretch in which a lone base dies, if that is known. It may outlive thousands of blocks."""
+        flow, home, (base, *others) = self.escapes.flow, self.home, self.aliases.bases.values()
         if others or len(home.region.blocks) == 1:
             return []
         stretches = flow.stretches(home.region)
-        uses = (flow.within(home.region, flow.before(user)) for user in holder.users)
-        needing = [home, *(use.block for use in uses if use), *[next(reversed(stretches))] * holder.is_pinned]
+        uses = (flow.within(home.region, flow.before(user)) for user in base.users)
+        needing = [
+            home,
+            *(use.block for use in uses if use),
+            *[next(reversed(stretches))] * base.lives_to_end,
+        ]
         if not all(block in stretches for block in needing):
             return []
         last = max(stretches[block] for block in needing)
@@ -52,7 +60,8 @@ class Plan:
                 frees = list(map(self._checked, candidate()))
                 if not frees:
                     raise NoFixError("no value is known to own it when it is last used")
-                self.frees = min(self.frees, frees, key=_length) if self.frees else frees
+                # Measuring asks for the inputs of every flag, which may fail too.
+                self.frees = min(filter(None, (self.frees, frees)), key=_length)
             except NoFixError as error:
                 self.obstacle = str(error)
             except (MemoryError, RecursionError):
@@ -60,14 +69,14 @@ class Plan:
 
     def _checked(self, free: InsertFree) -> InsertFree:
         point, value, deallocator, _ = free
-        flow, allocation, name = self.webs.flow, self.leaks[0].op, value.name or "the result"
+        flow, allocation, name = self.escapes.flow, self.leaks[0].op, value.name or "the result"
         check_can_split(point)
         if not (type_ := flow.program.type_of(value)):
             raise NoFixError(f"the type of {name} is not known")
         if type(type_) is not MemRef:
             if type(type_) is not Pointer or deallocator[0] != "@":
                 raise NoFixError(f"{name} is neither a memref nor a pointer that a function frees")
-            if not self.webs.is_unshifted(value):
+            if not all(map(self._is_allocated, flow.origins([value]))):
                 raise NoFixError(f"{name} may not point to the start of it")
         if flow.program.tables.effects(deallocator, generic=True).takes_more:
             raise NoFixError(f"{deallocator} takes more than the buffer")
@@ -80,6 +89,13 @@ class Plan:
                 raise NoFixError(f"{deallocator} is not declared")
         return free
 
+    def _is_allocated(self, pointer: Value) -> bool:
+        """It is null, or just what an allocator gave."""
+        if not isinstance(op := pointer.owner, Operation):
+            return False
+        effects = self.escapes.flow.effects(op)
+        return effects.computes is Computes.ZERO or pointer in select(op.results, effects.allocates)
+
     def repair(self) -> Repair:
         if not self.frees:
             names = [located(leak.name, leak.function) for leak in self.leaks]
@@ -90,7 +106,7 @@ class Plan:
         title = f"free {listed(names)} after {'their' if names[1:] else 'its'} last use"
         title += "" if all(free.guard is True for free in self.frees) else ", if owned"
         return Repair(
-            self.function, [*map(defect_of, self.leaks)], title, self.frees, (), bool(self.web.deferrer)
+            self.function, [*map(defect_of, self.leaks)], title, self.frees, (), bool(self.aliases.assumption)
         )
 
 

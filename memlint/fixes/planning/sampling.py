@@ -1,4 +1,4 @@
-"""Runs the analysis once more, to sample its state at the points and flags that bear on some webs."""
+"""Runs the analysis once more, to sample its state at the points that bear on some alias classes."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -6,8 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from memlint.checks.ownership.run import Run
 from memlint.core.arithmetic import Computes
+from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control
+from memlint.dialects.effects import Control, Effects
+from memlint.dialects.keys import ALL
 from memlint.driver.module import inspect
 from memlint.fixes.planning.control_flow import CHOOSERS, ControlFlow
 from memlint.fixes.planning.liveness import Liveness
@@ -15,9 +17,9 @@ from memlint.fixes.rewrites import Point
 from memlint.graphs.functions import Probe, Program
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.types import MemRef, is_flag
+from memlint.ir.types import MemRef, is_flag, is_scalar
 
-# Of the flags that a web's ops use, only so many of those used nearest to a point are tried there.
+# Of the flags that an alias class's ops use, only so many of those used nearest to a point are tried there.
 _NEARBY = 24
 
 
@@ -29,6 +31,26 @@ class Sampler:
         self.runs: dict[Function, Run] = {}
         self._buffers: dict[Point, dict[Value, None]] = defaultdict(dict)
         self._flags: dict[Point, dict[Value, None]] = defaultdict(dict)
+        self._probed = Program(self.program.module, self.program.text, self.program.tables)
+
+    def follow(self, values: Iterable[Value]) -> Value | None:
+        """Gives a value that they come from and that the analysis cannot follow, if there is one.
+
+        A guard is only right about the buffers that the analysis follows. So a memref that is made of
+        nothing, such as `ub.poison`, becomes a buffer that must not be freed.
+        """
+        for value in self.flow.origins(values):
+            if not isinstance(op := value.owner, Operation):
+                if not op or self.flow.owner(op) or op is not op.region.blocks[0]:
+                    return value
+            elif not ((effects := self.flow.effects(op)).allocates or effects.control is Control.CALL):
+                if self.flow.is_call(op) or op.regions or not all(map(self._is_scalar, op.operands)):
+                    return value
+                self._probed.known_effects[op.head] = Effects(ALL, Storage.BORROWED, form=effects.form)
+        return None
+
+    def _is_scalar(self, value: Value) -> bool:
+        return is_scalar(self.program.type_of(value))
 
     def add(self, liveness: Liveness) -> None:
         flow = self.flow
@@ -39,7 +61,7 @@ class Sampler:
             middle = bisect_left(flags, _offset(point), key=lambda use: use[0])
             nearby = flags[max(middle - _NEARBY, 0) : middle][::-1] + flags[middle : middle + _NEARBY // 2]
             self._flags[point] |= {flag: None for _, flag in nearby if flow.is_in_scope(flag, point)}
-        for op in liveness.web.events:
+        for op in liveness.aliases.events:
             if op.results and flow.callee(op):
                 self.add_operands(flow.before(op).after, op)
 
@@ -50,7 +72,7 @@ class Sampler:
     def run(self, functions: Iterable[Function], then: Callable[[], None]) -> None:
         """The runs' diagrams may be used only within `then`."""
         needed = {function.body: function for function in self.program.calls.with_callees(functions)}
-        probed = Program(self.program.module, self.program.text, self.program.tables)
+        probed = self._probed
         probed.functions = [function for function in probed.functions if function.body in needed]
         for point in sorted(self._buffers, key=lambda point: point.position):
             op = point.op

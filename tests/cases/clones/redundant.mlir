@@ -12,12 +12,25 @@ func.func private @handed_over(%m: memref<?xf32>) -> memref<4xf32> {
   return %b : memref<4xf32>
 }
 
-func.func @only_read(%in: memref<4xf32>) {
-  %a = memref.alloc() : memref<4xf32>
-  %b = bufferization.clone %in : memref<4xf32> to memref<4xf32>  // expect: redundant-clone
-  linalg.copy ins(%b : memref<4xf32>) outs(%a : memref<4xf32>)
+func.func private @first(%m: memref<4xf32>) -> f32 {
+  %x = affine.load %m[0] : memref<4xf32>
+  return %x : f32
+}
+
+func.func @only_read(%out: memref<4xf32>) {
+  %a = memref.alloca() : memref<4xf32>
+  func.call @clear(%a) : (memref<4xf32>) -> ()
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>  // expect: redundant-clone
+  linalg.copy ins(%b : memref<4xf32>) outs(%out : memref<4xf32>)
+  %x = func.call @first(%b) : (memref<4xf32>) -> f32
   memref.dealloc %b : memref<4xf32>
-  memref.dealloc %a : memref<4xf32>
+  return
+}
+
+func.func @the_source_is_the_callers(%in: memref<4xf32>) {
+  %b = bufferization.clone %in : memref<4xf32> to memref<4xf32>
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
   return
 }
 
@@ -26,7 +39,8 @@ func.func @no_free_can_go(%in: memref<4xf32>) -> memref<4xf32> {
   return %b : memref<4xf32>
 }
 
-func.func @the_clone_is_written(%in: memref<4xf32>, %i: index, %x: f32) {
+func.func @the_clone_is_written(%i: index, %x: f32) {
+  %in = memref.alloca() : memref<4xf32>
   %b = bufferization.clone %in : memref<4xf32> to memref<4xf32>
   memref.store %x, %b[%i] : memref<4xf32>
   func.call @use(%b) : (memref<4xf32>) -> ()
@@ -34,7 +48,8 @@ func.func @the_clone_is_written(%in: memref<4xf32>, %i: index, %x: f32) {
   return
 }
 
-func.func @a_callee_writes_the_source(%in: memref<4xf32>) {
+func.func @a_callee_writes_the_source() {
+  %in = memref.alloca() : memref<4xf32>
   %b = bufferization.clone %in : memref<4xf32> to memref<4xf32>
   func.call @clear(%in) : (memref<4xf32>) -> ()
   func.call @use(%b) : (memref<4xf32>) -> ()
@@ -99,5 +114,76 @@ func.func @the_clone_packs_a_strided_buffer(%in: memref<4xf32, strided<[?]>>) {
   %b = bufferization.clone %in : memref<4xf32, strided<[?]>> to memref<4xf32>
   func.call @use(%b) : (memref<4xf32>) -> ()
   memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func private @unseen(memref<4xf32>)
+
+func.func @a_function_without_a_body_may_write() {
+  %a = memref.alloca() : memref<4xf32>
+  func.call @clear(%a) : (memref<4xf32>) -> ()
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  func.call @unseen(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @written_through_its_address(%x: f32) {
+  %a = memref.alloca() : memref<4xf32>
+  func.call @clear(%a) : (memref<4xf32>) -> ()
+  %address = memref.extract_aligned_pointer_as_index %a : memref<4xf32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %p = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  llvm.store %x, %p : f32, !llvm.ptr
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @written_through_memory() {
+  %shelf = memref.alloca() : memref<memref<4xf32>>
+  %a = memref.alloca() : memref<4xf32>
+  func.call @clear(%a) : (memref<4xf32>) -> ()
+  memref.store %a, %shelf[] : memref<memref<4xf32>>
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  %again = memref.load %shelf[] : memref<memref<4xf32>>
+  func.call @clear(%again) : (memref<4xf32>) -> ()
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @written_by_an_earlier_task(%start: !async.token) {
+  %a = memref.alloca() : memref<4xf32>
+  func.call @clear(%a) : (memref<4xf32>) -> ()
+  %task = async.execute [%start] {
+    func.call @clear(%a) : (memref<4xf32>) -> ()
+    async.yield
+  }
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  async.await %task : !async.token
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @edited_as_a_tensor(%x: f32, %i: index) {
+  %a = memref.alloca() : memref<4xf32>
+  func.call @clear(%a) : (memref<4xf32>) -> ()
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  %t = bufferization.to_tensor %b restrict writable : memref<4xf32> to tensor<4xf32>
+  %u = tensor.insert %x into %t[%i] : tensor<4xf32>
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @the_type_hides_that_the_clone_packs(%i: index) {
+  %a = memref.alloca() : memref<4xf32>
+  func.call @clear(%a) : (memref<4xf32>) -> ()
+  %odd = memref.subview %a[%i] [2] [%i] : memref<4xf32> to memref<2xf32, strided<[?], offset: ?>>
+  %b = bufferization.clone %odd : memref<2xf32, strided<[?], offset: ?>> to memref<2xf32, strided<[?], offset: ?>>
+  %x = affine.load %b[0] : memref<2xf32, strided<[?], offset: ?>>
+  memref.dealloc %b : memref<2xf32, strided<[?], offset: ?>>
   return
 }

@@ -7,15 +7,10 @@ func.func @f() {
 
 // -----
 
-// The op is only assumed not to write, so the copy may matter.
-func.func @g(%x: f32, %out: memref<4xf32>) {
+// Its body may be in a file that this run does not see, and free the buffer.
+func.func @g() {
   %a = memref.alloc() : memref<4xf32>
-  linalg.fill ins(%x : f32) outs(%a : memref<4xf32>)
-  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
-  func.call @look(%b) : (memref<4xf32>) -> ()
-  memref.copy %a, %out : memref<4xf32> to memref<4xf32>
-  memref.dealloc %b : memref<4xf32>
-  memref.dealloc %a : memref<4xf32>
+  func.call @look(%a) : (memref<4xf32>) -> ()
   return
 }
 func.func private @look(memref<4xf32>)
