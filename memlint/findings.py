@@ -233,6 +233,8 @@ class Outcome:
     borrowers: set[Link] = field(default_factory=set)
     # The functions whose bodies free or keep an argument.
     takers: set[Link] = field(default_factory=set)
+    # Each public function that takes a memref, and whether it plainly lets none outlast the call.
+    definitions: dict[Link, bool] = field(default_factory=dict)
     # Pairs of a function that is given a buffer and a callee that it may hand the buffer on to.
     relays: set[tuple[Link, Link]] = field(default_factory=set)
     # The uses of each op, or function as "@name", that only its name shows to allocate or free.
@@ -271,6 +273,7 @@ class Outcome:
         self.borrowers |= other.borrowers
         self.takers |= other.takers
         self.relays |= other.relays
+        self.definitions |= other.definitions
         self.look_alikes.update(other.look_alikes)
         for name, count in other.unknown_ops.items():
             self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count

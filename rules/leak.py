@@ -11,6 +11,9 @@ not free the buffer. It is a note in a [lit test](reports.md#lit-tests) that is 
 deallocated first. With `--before-deallocation`, only the leaks that MLIR's deallocation pass will leave are
 reported.
 
+A function without a body only borrows its memrefs, by MLIR's convention. The fix relies on that only if an op
+table or a file of the same run says so.
+
 ## Bad
 
 ```mlir
@@ -40,6 +43,7 @@ from dataclasses import replace
 
 from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.driver.weight import Scales
+from memlint.driver.assumptions import table_entry
 from memlint.findings import Cost, Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit
@@ -85,6 +89,11 @@ def _describe(unit: Unit, leak: Fault, cost: Cost) -> Finding:
     # By the calling convention, memref.dealloc frees a memref that a function returns.
     frees = unit.deallocators(leak.buffer) or ["memref.dealloc"] * unit.is_memref(leak.buffer)
     advice = f"Free it {f'with {frees[0]} ' if frees else ''}after its last use."
+    if leak.borrowers and not leak.doubts:
+        advice += (
+            f" Unless {leak.borrowers[0]} frees or keeps it, put this in an op table, and --fix does that:\n"
+            + table_entry(leak.borrowers[0], 'reads = "all"  # if it writes the buffer, add writes = "all"')
+        )
     return replace(unit.finding(RULE, leak, message, trace, advice), cost=cost)
 
 

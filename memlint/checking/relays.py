@@ -5,6 +5,7 @@ from collections import defaultdict
 from memlint.findings import Link, Outcome
 
 # For each function that does more than borrow, by its "@name", where that happens, as "path:line".
+# One that is known to only borrow may be entered without a place.
 Takers = dict[str, str]
 
 MEMREF, POINTER, SCALAR = "memref", "pointer", "scalar"
@@ -26,6 +27,15 @@ def all_takers(outcome: Outcome) -> dict[Link, str]:
                 takers[caller] = takers[taker]
                 pending.append(caller)
     return takers
+
+
+def proved_borrowers(outcome: Outcome) -> dict[Link, str]:
+    """The borrowers that have a body with the same parameters, and none that may do more than borrow."""
+    bodies = {(link.name, link.parameters) for link in outcome.definitions}
+    doubted = {link.name for link, is_plain in outcome.definitions.items() if not is_plain}
+    return {
+        it: "" for it in outcome.borrowers if (it.name, it.parameters) in bodies and it.name not in doubted
+    }
 
 
 def takers_among(borrowers: set[Link], takers: dict[Link, str]) -> Takers:

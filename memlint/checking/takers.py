@@ -8,9 +8,10 @@ borrower as a taker, the text is checked again as if an op table said that the f
 from collections.abc import Iterable
 from dataclasses import replace
 
+from memlint.checking.borrowers import plain_borrowers
 from memlint.checking.relays import MEMREF, POINTER, SCALAR, Takers
 from memlint.dialects import spelling
-from memlint.dialects.keys import read_selector
+from memlint.dialects.keys import ALL
 from memlint.dialects.schema import Table
 from memlint.dialects.tables import Tables
 from memlint.findings import Assumption, Link, Outcome
@@ -24,6 +25,7 @@ def note_borrowers_and_takers(unit: Unit, outcome: Outcome) -> None:
     program = unit.program
     borrowers = {name for fault in unit.analysis.faults for name in fault.borrowers}
     outcome.takers.update(_body(unit, function) for function in unit.analysis.takers)
+    outcome.definitions |= {_body(unit, it): is_plain for it, is_plain in plain_borrowers(program).items()}
     for function in program.functions:
         calls = [op for op in program.calls_in(function) if op.operands]
         is_given_buffers = bool(calls) and not all(map(is_scalar, function.type.inputs))
@@ -64,7 +66,10 @@ def _parameters(types: Iterable[Type | None]) -> tuple[str, ...]:
 
 
 def doubting(tables: Tables, takers: Takers) -> Tables:
-    entries = {name: {"may_keep": read_selector("all")} for name in takers}
+    entries = {
+        name: dict.fromkeys(["may_keep"] if place else ["reads", "writes"], ALL)
+        for name, place in takers.items()
+    }
     return Tables([Table(entries, {}, {}), *tables.user_tables])
 
 

@@ -60,7 +60,7 @@ _PASSED_ON = _Words("{subject} does not pass the buffer on", "given to an op tha
 
 def assumption(program: Program, doubt: Doubt, place: Place) -> Assumption:
     words = _words(program, doubt)
-    setting = words.keys and _table_entry(doubt.subject, words.keys.format(position=doubt.position))
+    setting = words.keys and table_entry(doubt.subject, words.keys.format(position=doubt.position))
     return Assumption(doubt.kind, doubt.subject, place, words.clause.format(subject=doubt.subject), setting)
 
 
@@ -77,7 +77,7 @@ def _words(program: Program, doubt: Doubt) -> _Words:
     return _PASSED_ON if doubt.kind is Assumes.UNKNOWN_OP else _WORDS[doubt.kind]._replace(keys="")
 
 
-def _table_entry(subject: str, keys: str) -> str:
+def table_entry(subject: str, keys: str) -> str:
     """For an op, or a function written as "@name"."""
     import json
 

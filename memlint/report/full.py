@@ -104,7 +104,9 @@ def _notes(group: list[Finding], is_folded: bool, margin: Margin) -> Iterator[Li
         yield margin.note("introduced by", first.blamed_pass)
         yield from _changes(first.pass_changes, margin)
     if first.advice:
-        yield margin.note("help", first.advice)
+        words, *entry = first.advice.split("\n")
+        yield margin.note("help", words)
+        yield from (margin.line(" ", f"  {inert(line)}", HINT) for line in entry)
     # What a certain finding's companions assume would only cast doubt on it.
     yield from _assumptions(_assumed(shown) if first.assumptions else [], margin)
 

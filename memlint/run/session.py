@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memlint.checking.relays import all_takers, takers_among
+from memlint.checking.relays import all_takers, proved_borrowers, takers_among
 from memlint.config.paths import is_stream
 from memlint.config.project import Project
 from memlint.errors import MemlintError
@@ -95,7 +95,8 @@ class Session:
             return list(self._carry_out([tasks[0]._replace(takers={})]))
         first = self._carry_out(tasks)
         outcomes = list(self.progress(first, len(tasks)) if self.progress else first)
-        takers = all_takers(_sum(outcomes))
+        total = _sum(outcomes)
+        takers = proved_borrowers(total) | all_takers(total)
         for index, (task, outcome) in enumerate(zip(tasks, outcomes, strict=True)):
             known = takers_among(outcome.borrowers, takers)
             if known or task.waits_for_others(outcome):

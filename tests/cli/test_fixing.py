@@ -157,7 +157,7 @@ def test_reports_carry_the_edit(memlint):
 
 
 def test_it_is_said_if_not_all_fixes_are_shown(memlint, monkeypatch, write):
-    monkeypatch.setattr(suggestions, "_MOST_HOLDERS", 0)
+    monkeypatch.setattr(suggestions, "_MOST_BASES", 0)
     write("some.mlir", Path("twice.mlir").read_text().replace("}\n  memref.dealloc %a : memref<4xf32>", "}"))
     assert "not all fixes are shown" in memlint("check", "some.mlir").err
 

@@ -70,7 +70,7 @@ memref.dealloc %t : memref<4xf32>"""
 
 
 def library(body):
-    head = "func.func private @finish(%m: memref<4xf32>)"
+    head = "func.func @finish(%m: memref<4xf32>)"
     return f"{head} {{\n{body}\nreturn\n}}\nmemref.global @kept : memref<memref<4xf32>>\n"
 
 
@@ -91,7 +91,9 @@ def test_the_cache_follows_what_other_files_say_of_a_callee(found, write):
 
     assert verdict(write("lib.mlir", library(COPIES))) == ["error True"]
     assert verdict(write("lib.mlir", library(FREES))) == verdict("lib.mlir") == ["warning False"]
-    assert verdict() == ["error True"]
+    assert verdict() == ["error False"]
+    hidden = "%p = memref.extract_aligned_pointer_as_index %m : memref<4xf32> -> index"
+    assert verdict(write("other.mlir", library(hidden))) == ["error False"]
     table = write("ops.toml", '[[function]]\nname = "finish"\nreads = "all"')
     assert verdict("lib.mlir", "--op-table", table) == ["error True"]
 

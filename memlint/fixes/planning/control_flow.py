@@ -179,8 +179,9 @@ class ControlFlow:
         if callee := self.callee(op):
             at, ends = op.results.index(value), self.exits(callee.body)
             return [*memrefs, *(it for end in ends if end.op for it in end.op.operands[at : at + 1])]
-        is_view = effects.aliases and is_memref(self.program.type_of(value))
-        return memrefs if is_view or effects.computes is Computes.SELECT else ()
+        if effects.computes is Computes.SELECT:
+            return op.operands[1:]
+        return memrefs if effects.aliases and is_memref(self.program.type_of(value)) else ()
 
     def leading_to(self, blocks: Iterable[Block], barrier: Block) -> dict[Block, None]:
         """The blocks, and those of their region that reach them without passing through the barrier."""

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 
 from memlint.checks.ownership.run import Run
 from memlint.core.arithmetic import Computes
@@ -32,6 +33,12 @@ class Sampler:
         self._buffers: dict[Point, dict[Value, None]] = defaultdict(dict)
         self._flags: dict[Point, dict[Value, None]] = defaultdict(dict)
         self._probed = Program(self.program.module, self.program.text, self.program.tables)
+        # The analysis would take poison for zero, and so for a flag that is false.
+        self._poisons = {
+            op.head for op in self.program.samples if flow.effects(op).computes is Computes.POISON
+        }
+        self._probed.known_effects |= dict.fromkeys(self._poisons, Effects(pure=True))
+        self._is_defined = cache(self._holds_no_poison)
 
     def follow(self, values: Iterable[Value]) -> Value | None:
         """Gives a value that they come from and that the analysis cannot follow, if there is one.
@@ -49,13 +56,19 @@ class Sampler:
                 self._probed.known_effects[op.head] = Effects(ALL, Storage.BORROWED, form=effects.form)
         return None
 
+    def _holds_no_poison(self, flag: Value) -> bool:
+        origins = self.flow.origins([flag]) if self._poisons else ()
+        return not any(isinstance(it.owner, Operation) and it.owner.head in self._poisons for it in origins)
+
     def _is_scalar(self, value: Value) -> bool:
         return is_scalar(self.program.type_of(value))
 
     def add(self, liveness: Liveness) -> None:
         flow = self.flow
         points = {point: live for point in liveness.points() if (live := liveness.live_at(point))}
-        flags = sorted(self._flags_near(points), key=lambda use: use[0])
+        flags = sorted(
+            (use for use in self._flags_near(points) if self._is_defined(use[1])), key=lambda use: use[0]
+        )
         for point, live in points.items():
             self._buffers[point] |= dict.fromkeys(live)
             middle = bisect_left(flags, _offset(point), key=lambda use: use[0])
