@@ -42,8 +42,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memlint.checks.ownership.faults import Fault, FaultKind
-from memlint.driver.weight import Scales
 from memlint.driver.assumptions import table_entry
+from memlint.driver.weight import Scales
 from memlint.findings import Cost, Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit
@@ -73,6 +73,9 @@ def check(unit: Unit) -> Iterator[Finding]:
         if finding.is_leak_at_exit:
             folded = f"{name} leaves buffers to the end of the process"
             advice += " To allow this, pass --leaks-at-exit note."
+        if leak.borrowers and not leak.doubts:
+            advice += f" --fix frees it if an op table says that {leak.borrowers[0]} only borrows it:\n"
+            advice += table_entry(leak.borrowers[0], 'reads = "all"  # and writes = "all", if it does')
         cause = folded and f"{folded} at {function.body.start}"
         yield unit.excused(
             replace(finding, cause=cause, folded=folded, advice=advice, is_provisional=True), "leaks"
@@ -89,11 +92,6 @@ def _describe(unit: Unit, leak: Fault, cost: Cost) -> Finding:
     # By the calling convention, memref.dealloc frees a memref that a function returns.
     frees = unit.deallocators(leak.buffer) or ["memref.dealloc"] * unit.is_memref(leak.buffer)
     advice = f"Free it {f'with {frees[0]} ' if frees else ''}after its last use."
-    if leak.borrowers and not leak.doubts:
-        advice += (
-            f" Unless {leak.borrowers[0]} frees or keeps it, put this in an op table, and --fix does that:\n"
-            + table_entry(leak.borrowers[0], 'reads = "all"  # if it writes the buffer, add writes = "all"')
-        )
     return replace(unit.finding(RULE, leak, message, trace, advice), cost=cost)
 
 

@@ -1,4 +1,4 @@
-"""Finds the functions that plainly only borrow their memrefs, so that a fix in another file may free those."""
+"""Finds functions that plainly only borrow their memrefs, so that a fix in another file may free them."""
 
 from memlint.dialects.effects import Control, View
 from memlint.dialects.keys import ALL

@@ -70,7 +70,7 @@ memref.dealloc %t : memref<4xf32>"""
 
 
 def library(body):
-    head = "func.func @finish(%m: memref<4xf32>)"
+    head = f"func.func {'private' * (body == FREES)} @finish(%m: memref<4xf32>)"
     return f"{head} {{\n{body}\nreturn\n}}\nmemref.global @kept : memref<memref<4xf32>>\n"
 
 
