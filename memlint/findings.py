@@ -50,6 +50,7 @@ class Assumes(StrEnum):
     UNKNOWN_REGION = "unknown-region"  # how often an op runs its region
     MEMORY = "unfollowed-memory"  # what becomes of a value in memory that is not followed
     UNANALYSED = "unanalysed-callee"  # what a function does that could not be analysed
+    JUMP = "nonlocal-jump"  # that no `longjmp` and no exception leaves a function early
     CONDITIONS = "unconfirmed-conditions"  # that conditions on one unknown can hold together
 
 
@@ -222,6 +223,9 @@ class Outcome:
     fixed: int = 0
     printed: list[bytes] = field(default_factory=list)
     buffers: Coverage = field(default_factory=Coverage)
+    # The same buffers again, by where they lie.
+    heap: Coverage = field(default_factory=Coverage)
+    stack: Coverage = field(default_factory=Coverage)
     accesses: Coverage = field(default_factory=Coverage)
     # The code that was given up or could not be read, whether or not a finding says so.
     unchecked: list[Gap] = field(default_factory=list)
@@ -266,6 +270,8 @@ class Outcome:
         self.fixed += other.fixed
         self.printed += other.printed
         self.buffers.add(other.buffers)
+        self.heap.add(other.heap)
+        self.stack.add(other.stack)
         self.accesses.add(other.accesses)
         self.unchecked += other.unchecked
         self.unproved += other.unproved

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property
@@ -237,21 +237,13 @@ class Unit:
     def outcome(self, findings: list[Finding]) -> Outcome:
         """The findings, with what was checked to get them."""
         analysis = self.analysis
-        proved, faulty, unfollowed = analysis.coverage
-        gaps = [
-            Gap(
-                self.place(op),
-                doubt.kind,
-                gap_text(self.program, doubt),
-                Label(self.place(doubt.op), doubt.subject),
-            )
-            for op, doubt in unfollowed.items()
-        ]
         return Outcome(
             findings,
             functions=len(analysis.functions),
             unknown_ops=dict(analysis.unknown_ops),
-            buffers=Coverage(len(proved), len(faulty), gaps),
+            buffers=self._buffer_coverage(lambda _: True),
+            heap=self._buffer_coverage(lambda storage: storage is not Storage.STACK),
+            stack=self._buffer_coverage(lambda storage: storage is Storage.STACK),
             accesses=self._access_coverage(),
             unchecked=self._unchecked(),
             timed_out=analysis.timed_out,
@@ -264,6 +256,22 @@ class Unit:
             Gap(self.place(function.op or function.body.blocks[0].operations[0]), "incomplete", reason)
             for function, reason in self.analysis.incomplete
         ]
+
+    def _buffer_coverage(self, is_counted: Callable[[Storage], bool]) -> Coverage:
+        program, coverage = self.program, self.analysis.coverage
+        proved, faulty, unfollowed = (
+            [op for op in ops if is_counted(program.behaviour(op).storage)] for ops in coverage
+        )
+        gaps = [
+            Gap(
+                self.place(op),
+                doubt.kind,
+                gap_text(program, doubt),
+                Label(self.place(doubt.op), doubt.subject),
+            )
+            for op, doubt in ((op, coverage.unfollowed[op]) for op in unfollowed)
+        ]
+        return Coverage(len(proved), len(faulty), gaps)
 
     def _access_coverage(self) -> Coverage:
         """Empty unless a rule has asked about accesses, so that nobody else pays for their analysis."""

@@ -7,13 +7,13 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from memlint.core.graph import Doubt, Kind, Loop, Node, Schedule, Step, Term
-from memlint.core.steps import Allocate
+from memlint.core.steps import Allocate, Keep
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.types import Type
 
 
-class Facet(Enum):
+class PortKind(Enum):
     """What else about a value crosses a call."""
 
     CELL = auto()  # the content at an offset from it
@@ -24,7 +24,7 @@ class Facet(Enum):
 
 
 class Port(NamedTuple):
-    facet: Facet
+    kind: PortKind
     # The position of an earlier parameter or result, or an op that names a global. Cells hang on parameters.
     source: int | Operation
     number: int = 0
@@ -71,6 +71,8 @@ class Flow:
         self.allocations: dict[Term, Allocate] = {}
         # Stack memory that an op gives back before its scope ends.
         self.restored: set[Term] = set()
+        # The buffers whose faults may be missed, though they stay the function's to free.
+        self.unfollowed: list[Keep] = []
         # The buffers that are passed to each function without a body.
         self.lent: dict[str, list[Term]] = {}
         self.inlined: set[Function] = set()

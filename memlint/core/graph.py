@@ -224,7 +224,7 @@ class Node:
 class Loop:
     """Nodes that may run again, entered at their header alone."""
 
-    __slots__ = ("body", "carries_memory", "counter", "depth", "header", "key", "nodes", "parent")
+    __slots__ = ("body", "carries_memory", "depth", "header", "key", "nodes", "parent")
 
     def __init__(self, header: Node, parent: Loop | None, key: tuple[Block, int]) -> None:
         self.header = header
@@ -236,8 +236,6 @@ class Loop:
         # Its first block, and how many loops before it were made of that block.
         self.key = key
         self.carries_memory = False
-        # If it sweeps an array: the parameter that is the index.
-        self.counter: Term | None = None
 
     def contains(self, node: Node) -> bool:
         loop = node.loop

@@ -52,6 +52,9 @@ _WORDS = {
     Assumes.UNANALYSED: _Words(
         "{subject}, which was not analysed, only uses the buffer", "in reach of code that was not analysed"
     ),
+    Assumes.JUMP: _Words(
+        "{subject} does not skip the buffer's free", "where a jump or an exception may leave"
+    ),
     Assumes.CONDITIONS: _Words("its conditions can hold together", "under conditions that were not settled"),
 }
 _RETURNED = _Words("the caller neither frees nor keeps the pointer", "given away as a raw pointer")

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from memlint.checks.ownership.aliases import OUTSIDE
-from memlint.checks.ownership.faults import Analysis, FaultKind
-from memlint.core.flow import Facet
+from memlint.checks.ownership.faults import Analysis
+from memlint.checks.ownership.proofs import Proofs
+from memlint.core.flow import PortKind
 from memlint.core.graph import Doubt
 from memlint.core.steps import Call, Free, Keep, Return, Storage
 from memlint.dialects import spelling
@@ -25,38 +26,31 @@ if TYPE_CHECKING:
 
 _SUGGESTS_LIFETIME = re.compile(r"(?:m|c|re|de)?alloc(?:ate|mem)?|free(?:mem)?|release|destroy")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# These break a convention or waste memory, but leave the buffer whole.
-_HARMLESS = (FaultKind.FREES_ARGUMENT, FaultKind.RETURNS_BORROWED, FaultKind.STACK_GROWTH)
 
 
 def account(program: Program, runs: Mapping[Function, Run], analysis: Analysis) -> None:
-    allocations: list[Operation] = []
-    given_up = dict(analysis.incomplete)
-    doubts = _doubts(runs, analysis)
-    exposed = _exposed(program, runs, analysis)
+    """An allocation counts as not followed unless the ownership check proves it, or finds it faulty."""
+    made: dict[Operation, Function] = {}
     for function in program.functions:
         for ops in program.notable_ops(function):
-            op = ops[0]
-            effects = program.behaviour(op)
+            effects = program.behaviour(ops[0])
             if effects.allocates and effects.storage in (Storage.HEAP, Storage.STACK):
-                allocations += ops
-                if cause := exposed.get(function):
-                    doubts |= dict.fromkeys(ops, Doubt(Assumes.UNANALYSED, cause.op or op, cause.name))
-            elif effects.unknown or (effects.control is Control.CALL and not program.callee(op)):
+                made |= dict.fromkeys(ops, function)
+            elif effects.unknown or (effects.control is Control.CALL and not program.callee(ops[0])):
                 _count_unknown(program, runs.get(function), ops, analysis)
-    steps = (step for run in runs.values() for step in run.flow.allocations.values())
-    allocations += (step.op for step in steps if program.behaviour(step.op).is_indirect)
-    made = dict.fromkeys([*allocations, *doubts])
-    certain = (fault for fault in analysis.faults if not fault.doubts and fault.kind not in _HARMLESS)
-    faulty = {op for fault in certain for op in fault.buffer.origins or (fault.buffer.op,)}
-    for op in sorted(made, key=lambda op: op.start):
-        if op in faulty:
+    proofs, exposed = Proofs(program, runs, analysis.faults), _exposed(program, runs, analysis)
+    made |= {op: program.function_of(op) for op in proofs.allocations if op not in made}
+    for op, function in sorted(made.items(), key=lambda pair: pair[0].start):
+        if op in proofs.faulty:
             analysis.coverage.faulty.append(op)
-        elif op in doubts:
-            analysis.coverage.unfollowed[op] = doubts[op]
-        else:
+        elif function not in exposed and proofs.proves(op, function):
             analysis.coverage.proved.append(op)
+        else:
+            cause = exposed.get(function, function)
+            doubt = function not in exposed and proofs.doubts.get(op)
+            analysis.coverage.unfollowed[op] = doubt or Doubt(Assumes.UNANALYSED, cause.op or op, cause.name)
     analysis.look_alikes.sort(key=lambda op: op.start)
+    given_up = dict(analysis.incomplete)
     analysis.takers = [it for it in analysis.functions if it in given_up or (it in runs and _takes(runs[it]))]
 
 
@@ -73,30 +67,6 @@ def _exposed(program: Program, runs: Mapping[Function, Run], analysis: Analysis)
     keeping = (it for it, run in runs.items() if any(type(step) is Keep for step in run.flow.steps()))
     near = program.calls.with_callees(program.calls.with_callers([*unchecked, *keeping]))
     return dict.fromkeys(near, unchecked[0]) | {function: function for function in unchecked}
-
-
-def _doubts(runs: Mapping[Function, Run], analysis: Analysis) -> dict[Operation, Doubt]:
-    """The allocations whose buffers are not followed to their end."""
-    from memlint.checks.ownership.state import Happens
-
-    doubts: dict[Operation, Doubt] = {}
-    for fault in analysis.faults:
-        for op in fault.buffer.origins or (fault.buffer.op,) if fault.doubts else ():
-            if op:
-                doubts.setdefault(op, fault.doubts[0])
-    for run in runs.values():
-        sites = run.aliases.sites
-        for site in sites:
-            if site.doubt:
-                doubts.setdefault(site.doubt.op, site.doubt)
-        for happens in (Happens.SWALLOW, Happens.MAYBE_KEEP):
-            for event in run.events[happens]:
-                for site in (sites[number] for number, _ in run.logic.by_site(event.when)):
-                    # Whoever gets stack memory has nothing to free.
-                    for op in site.origins or (site.op,) if site.storage is Storage.HEAP else ():
-                        if op:
-                            doubts.setdefault(op, run.doubt_of(event, happens))
-    return doubts
 
 
 def _count_unknown(program: Program, run: Run | None, ops: list[Operation], analysis: Analysis) -> None:
@@ -130,5 +100,5 @@ def _takes(run: Run) -> bool:
             taken += step.args if summary.outcome.frees or summary.outcome.keeps else ()
         elif isinstance(step, Return) and interface.outputs:
             left = zip(step.terms[-len(interface.outputs) :], interface.outputs, strict=False)
-            taken += [term for term, port in left if port.facet is Facet.CELL]
+            taken += [term for term, port in left if port.kind is PortKind.CELL]
     return any(OUTSIDE in run.aliases.of(term) for term in taken)

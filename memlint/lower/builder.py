@@ -1,7 +1,7 @@
 """The flow graph under construction, and the place in it where steps are being added."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -64,8 +64,6 @@ class Builder:
         self.thread: Root | None = None
         # Where a probe wants the conditions of the next branch.
         self.asked_ways: list[Term] | None = None
-        # What to do where each of these loops has been left.
-        self.after_loops: dict[Loop, Callable[[], None]] = {}
         # No use can be a fault until some buffer may have been released, so those before need no step.
         self.watches_uses = (
             program.is_inspected or program.features.has_tokens or bool(program.calls.callers[function])
@@ -155,9 +153,6 @@ class Builder:
             )
             if is_side_entry:
                 self.facts.note_write(root, None, loop)
-        for left in dict.fromkeys(jump.source.loop for jump in jumps) if self.after_loops else ():
-            if left in self.after_loops and left and not left.contains(node):
-                self.after_loops[left]()
         return node
 
     @contextmanager

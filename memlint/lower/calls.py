@@ -86,7 +86,7 @@ class Calls:
         # What a variadic function does with its further arguments is not followed.
         for operand in operands[len(callee.body.blocks[0].arguments) :] if callee else ():
             for term in self.terms.buffers(operand):
-                self.memory.swallow(op, term, Doubt(Assumes.MEMORY, op, op.name))
+                self.memory.escape(op, term, Doubt(Assumes.MEMORY, op, op.name))
         if not callee:
             self._external(op, naming, operands)
         elif callee.is_damaged or not (callee in self.flows or self._is_in_recursion(callee)):

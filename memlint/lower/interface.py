@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from memlint.core.flow import Exposure, Facet, Flow, Interface, Port
+from memlint.core.flow import Exposure, Flow, Interface, Port, PortKind
 from memlint.core.graph import Doubt, Kind, Node, Term, origins
 from memlint.core.steps import Call, Free, Keep, Return, Storage
 from memlint.dialects import spelling
@@ -138,7 +138,7 @@ class Boundary:
         for root, offset in written:
             if (root, offset) in self.memory.bare_pointers and isinstance(root.cells[offset], Pointer):
                 build.flow.bare_pointers.add(len(types))
-            interface.outputs.append(Port(Facet.CELL, self.cells.source(root), offset))
+            interface.outputs.append(Port(PortKind.CELL, self.cells.source(root), offset))
             types.append(root.cells[offset])
         for op, build.node, version, results, _ in self.exits:
             build.memory.restore(version)
@@ -154,7 +154,7 @@ class Boundary:
                 interface.needs_context = True
             # A summary must relate each buffer that goes in to each that comes out.
             interface.needs_context |= sum(not is_scalar(it) for it in types) > _MAX_SUMMARISED_BUFFERS
-            self._add_facets()
+            self._add_facts()
             self._add_exposures()
         for op, node, _, results, _ in self.exits:
             node.steps.append(Return(op, results))
@@ -184,29 +184,29 @@ class Boundary:
         type_ = self.build.program.type_of(pointer.value) if pointer.value else None
         return not (isinstance(type_, MemRef) and is_scalar(type_.element) and not is_flag(type_.element))
 
-    def _add_facets(self) -> None:
+    def _add_facts(self) -> None:
         build, interface, pointers = self.build, self.interface, self.build.terms.pointers
         in_descriptors = any(map(layout.is_descriptor, build.function.type.results))
         for position, type_ in enumerate(list(interface.result_types)):
             column = [exit_.results[position] for exit_ in self.exits]
-            facets: dict[Port, list[Term]] = {}
+            facts: dict[Port, list[Term]] = {}
             if isinstance(type_, Pointer):
-                facets[Port(Facet.INTERIOR, position)] = [*map(pointers.is_interior, column)]
+                facts[Port(PortKind.INTERIOR, position)] = [*map(pointers.is_interior, column)]
             if isinstance(type_, Pointer | Box) and not in_descriptors:
-                facets[Port(Facet.NULL, position)] = [*map(pointers.is_null_untested, column)]
+                facts[Port(PortKind.NULL, position)] = [*map(pointers.is_null_untested, column)]
             elif isinstance(type_, Integer) and not (is_flag(type_) or in_descriptors):
                 options = [possible_constants(term) for term in column]
                 for number in sorted({n for numbers in options for n in numbers}) if all(options) else ():
-                    facets[Port(Facet.EQUALS, position, number)] = [
+                    facts[Port(PortKind.EQUALS, position, number)] = [
                         Term(Kind.COMPARE, exit_.node, (term, build.terms.constant(number)), "eq")
                         for exit_, term in zip(self.exits, column, strict=True)
                     ]
             for key in self.exits[0].sizes if self.exits else ():
                 if key[0] == position and all(key in exit_.sizes for exit_ in self.exits):
-                    facets[Port(Facet.EXTENT, *key)] = [exit_.sizes[key] for exit_ in self.exits]
-            for port, flags in facets.items():
+                    facts[Port(PortKind.EXTENT, *key)] = [exit_.sizes[key] for exit_ in self.exits]
+            for port, flags in facts.items():
                 interface.outputs.append(port)
-                interface.result_types.append(INDEX if port.facet is Facet.EXTENT else FLAG)
+                interface.result_types.append(INDEX if port.kind is PortKind.EXTENT else FLAG)
                 for exit_, flag in zip(self.exits, flags, strict=True):
                     exit_.results.append(flag)
 
@@ -217,15 +217,15 @@ class Boundary:
             if root.owner is Owner.CALLER and not self.cells.is_constant(root):
                 interface.exposures.append((self.cells.source(root), how, doubt))
         types = interface.parameter_types
-        moved = [types[term.data] for port, term in interface.inputs.items() if port.facet is Facet.CELL]
+        moved = [types[term.data] for port, term in interface.inputs.items() if port.kind is PortKind.CELL]
         first = len(interface.result_types) - len(interface.outputs)
         moved += [
             interface.result_types[first + at]
             for at, it in enumerate(interface.outputs)
-            if it.facet is Facet.CELL
+            if it.kind is PortKind.CELL
         ]
         # A number that it leaves behind may say whether it has freed.
-        if any(port.facet is Facet.CELL for port in interface.outputs):
+        if any(port.kind is PortKind.CELL for port in interface.outputs):
             interface.needs_context |= any(type(step) is Free for step in build.flow.steps())
         interface.compared_globals |= globals_among(build.flow, build.terms.compared)
         interface.needs_context |= any(is_flag(type_) or not is_scalar(type_) for type_ in moved) or any(
@@ -255,32 +255,34 @@ def add_call(
         start = terms.global_(source) if isinstance(source, Operation) else args[source]
         return pointers.moved(start, offset, (), build.node)
 
-    for (facet, source, offset), parameter in interface.inputs.items():
-        if facet is Facet.CELL:
+    for (kind, source, offset), parameter in interface.inputs.items():
+        if kind is PortKind.CELL:
             args.append(memory.load(op, pointer(source, offset), interface.parameter_types[parameter.data]))
         else:
-            args.append((pointers.is_null if facet is Facet.NULL else pointers.is_interior)(pointer(source)))
+            args.append(
+                (pointers.is_null if kind is PortKind.NULL else pointers.is_interior)(pointer(source))
+            )
     results = [build.term(Kind.DEFINED) for _ in interface.result_types]
     sizes = _sizes(build, operands, types)
     signature = interface.parameter_types, interface.result_types
     build.emit(Call(op, callee, args, results, *signature, build.waited, sizes))
     first, values = len(results) - len(interface.outputs), list(results)
-    for (facet, source, number), flag in zip(interface.outputs, results[first:], strict=True):
-        if facet is Facet.EQUALS and isinstance(source, int):
+    for (kind, source, number), flag in zip(interface.outputs, results[first:], strict=True):
+        if kind is PortKind.EQUALS and isinstance(source, int):
             other = values[source] if values[source] is not results[source] else terms.constant(number)
             values[source] = select(flag, terms.constant(number), other, build.node)
-        elif facet is Facet.EXTENT:
+        elif kind is PortKind.EXTENT:
             owners = [
                 it
                 for it, type_ in zip(op.results, callee.type.results, strict=False)
                 for _ in layout.leaves(type_)
             ]
             terms.sizes |= {(owner, number): flag for at, owner in enumerate(owners) if at == source}
-        elif facet is not Facet.CELL and isinstance(source, int):
-            pointers.told[results[source], facet] = flag
+        elif kind is not PortKind.CELL and isinstance(source, int):
+            pointers.told[results[source], kind] = flag
     # The summary takes the objects that it is passed for distinct.
     sources = dict.fromkeys(
-        port.source for port in (*interface.inputs, *interface.outputs) if port.facet is Facet.CELL
+        port.source for port in (*interface.inputs, *interface.outputs) if port.kind is PortKind.CELL
     )
     roots = Counter(root for source in sources for root in memory.cells.places(pointer(source)))
     for root, count in roots.items() if interface.outputs else ():
@@ -293,8 +295,8 @@ def add_call(
             memory.lend(operands[0], pointer(source), doubt)
         else:
             memory.lose([pointer(source)], doubt)
-    for position, (facet, source, offset) in enumerate(interface.outputs, first):
-        if facet is Facet.CELL:
+    for position, (kind, source, offset) in enumerate(interface.outputs, first):
+        if kind is PortKind.CELL:
             memory.store(op, pointer(source, offset), values[position], interface.result_types[position])
     parts = iter(values[:first])
     for result, type_ in zip(op.results, callee.type.results, strict=False):

@@ -142,7 +142,7 @@ class Lifetimes:
     def _free(self, action: Action, operand: Value) -> None:
         op, effects, name, _ = action
         if self.threads and self.threads.waits_for_later(op, effects):
-            self.memory.swallow(op, self.terms.of(operand), Doubt(Assumes.CONDITIONS, op, name))
+            self.memory.escape(op, self.terms.of(operand), Doubt(Assumes.CONDITIONS, op, name))
             return
         guards = self.guards(action, [operand])
         if effects.may_fail and op.results:

@@ -67,8 +67,9 @@ class _Lowering:
         if not self.memory.cells.check_loops() or any(root.matters for root in facts.news):
             arrays.choose_loops_to_unroll(self.memory)
             raise Again
-        if arrays.choose_loops_to_unroll(self.memory) or arrays.settle(self.memory):
+        if arrays.choose_loops_to_unroll(self.memory):
             raise Again
+        arrays.settle(self.memory)
         build.flow.compares = bool(build.terms.compared or self.program.probes)
         remove_side_entries(build.flow, build.flow.schedule)
         return build.flow

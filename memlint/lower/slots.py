@@ -256,8 +256,8 @@ class Slots:
             if not layout.is_data(type_):
                 self.memory.store(self.op, target.term, source.term, type_)
             return
-        is_murky = anatomy.hides_owners or anatomy.hides_sharers
-        if is_murky or (anatomy.has_sharers and records.is_finalized(self.program, self.op, anatomy)):
+        is_hidden = anatomy.hides_owners or anatomy.hides_sharers
+        if is_hidden or (anatomy.has_sharers and records.is_finalized(self.program, self.op, anatomy)):
             self._share(source._replace(type=target.type))
             self._give_up(target)
             return

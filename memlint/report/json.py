@@ -21,6 +21,8 @@ def render(report: Report) -> str:
         "files": outcome.files,
         "functions": outcome.functions,
         "buffers": coverage(outcome.buffers, "unfollowed", report.lists_gaps),
+        "heap_buffers": coverage(outcome.heap, "unfollowed", lists_gaps=False),
+        "stack_slots": coverage(outcome.stack, "unfollowed", lists_gaps=False),
         "accesses": coverage(outcome.accesses, "undecided", report.lists_gaps),
         "unknown_ops": dict(sorted(outcome.unknown_ops.items())),
         "unchecked": len(outcome.unchecked),

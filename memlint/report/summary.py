@@ -60,6 +60,9 @@ def _coverage(outcome: Outcome, lists_gaps: bool) -> Iterator[str]:
         reasons = Counter(gap.text for gap in buffers.gaps).most_common()
         why = ", ".join(f"{count:,} {text}" for text, count in reasons)
         yield f"{counted(buffers.total, 'buffer')}: {_tally(buffers, 'proved', f'not followed ({why})')}."
+    if outcome.stack.total:
+        heap = _tally(outcome.heap, "proved", "not followed") or "none"
+        yield f"  On the heap: {heap}. On the stack: {_tally(outcome.stack, 'proved', 'not followed')}."
     if accesses.total:
         yield f"{counted(accesses.total, 'access')}: {_tally(accesses, 'proved in bounds', 'not decided')}."
     if outcome.unknown_ops:

@@ -159,10 +159,10 @@ class Run:
         return Event(step, when, self.frames.current, self.time, self.node.calls, None, given)
 
     def doubt_of(self, event: Event, happens: Happens) -> Doubt:
-        """Why the buffer may be kept, or is swallowed."""
+        """Why the buffer may be kept, or is not followed."""
         step = event.step
         if isinstance(step, steps.Call) and (summary := self.summaries.get(step.callee)):
-            doubt = summary.keeper if happens is Happens.MAYBE_KEEP else summary.swallower
+            doubt = summary.keeper if happens is Happens.MAYBE_KEEP else summary.unfollowed
         else:
             doubt = step.doubt if isinstance(step, steps.Keep) else None
         return doubt or Doubt(Assumes.UNKNOWN_OP, step.op, step.op.name)
@@ -285,7 +285,7 @@ class Run:
         kept = self.here(step.term)
         self.state[Heap.KEPT if step.surely else Heap.MAYBE_KEPT] |= kept
         if step.doubt or not step.surely:
-            self.record(Happens.SWALLOW if step.surely else Happens.MAYBE_KEEP, step, kept)
+            self.record(Happens.UNFOLLOWED if step.surely else Happens.MAYBE_KEEP, step, kept)
 
     def _assume(self, step: steps.Assume) -> None:
         self.note_stop(self.reach & ~self.values.flag(step.term))
@@ -344,7 +344,7 @@ class Run:
         if step.is_last and (freed := self._freed_in_unknown.pop(op)).satisfiable():
             state[Heap.FREED] |= freed & self.frames.unknown(self.frames.current)
             self.values.guesses.note(self.logic.newest, doubt := Doubt(Assumes.UNKNOWN_REGION, op, op.name))
-            self.record(Happens.SWALLOW, steps.Keep(op, self.flow.nothing, True, doubt), freed)
+            self.record(Happens.UNFOLLOWED, steps.Keep(op, self.flow.nothing, True, doubt), freed)
 
     def _call(self, step: steps.Call) -> None:
         if not (summary := self.summaries.get(step.callee)):
@@ -399,8 +399,8 @@ class Run:
         self.state[Heap.KEPT] |= self.reach & keeps
         self.state[Heap.MAYBE_KEPT] |= self.reach & may_keep
         self.record(Happens.MAYBE_KEEP, step, self.reach & may_keep)
-        if summary.swallower:
-            self.record(Happens.SWALLOW, step, self.reach & keeps)
+        if summary.unfollowed:
+            self.record(Happens.UNFOLLOWED, step, self.reach & keeps)
 
     def sites_of_call(self, step: steps.Call) -> frozenset[int]:
         return frozenset(self.aliases.new_sites.get(step, ())).union(*map(self.aliases.of, step.args))

@@ -30,7 +30,7 @@ class Happens(Enum):
     ASYNC_USE = auto()
     RACE = auto()
     MAYBE_KEEP = auto()
-    SWALLOW = auto()
+    UNFOLLOWED = auto()  # it is put where it is lost from sight
     RETURN = auto()
     STALE_RETURN = auto()
     ESCAPE = auto()

@@ -12,8 +12,6 @@ from memlint.checks.ownership.summary import NewBuffer, Outcome, Summary
 from memlint.core.steps import Return, Storage
 from memlint.ir.types import is_flag
 
-_MAX_ORIGINS = 16
-
 
 def summarize(run: Run) -> Summary:
     logic, values, sites = run.logic, run.values, run.aliases.sites
@@ -54,26 +52,28 @@ def summarize(run: Run) -> Summary:
         return Outcome(export(possible, keys), frees, keeps, may_keep, (*results[::2],), (*results[1::2],))
 
     returned = logic.any(buffers)
-    kinds: dict[tuple[Storage, tuple[str, ...], bool], list[int]] = defaultdict(list)
+    kinds: dict[tuple[int, Storage, tuple[str, ...], bool], list[int]] = defaultdict(list)
+    first_result = {site: at for at in reversed(range(len(types))) for site, _ in logic.by_site(buffers[at])}
     for number, _ in logic.by_site(returned):
         if number != OUTSIDE:
-            kinds[sites[number].storage, sites[number].freed_by, bool(sites[number].doubt)].append(number)
+            site = sites[number]
+            kinds[first_result[number], site.storage, site.freed_by, bool(site.doubt)].append(number)
     new_buffers = []
-    for (storage, freed_by, _), numbers in sorted(kinds.items()):
+    for (_, storage, freed_by, _), numbers in sorted(kinds.items()):
         origins = {op for number in numbers for op in sites[number].origins or (sites[number].op,) if op}
-        first = sorted(origins, key=lambda op: op.start)[:_MAX_ORIGINS]
+        first = sorted(origins, key=lambda op: op.start)
         if_new = outcome(returned & logic.any_site(frozenset(numbers)))
         new_buffers.append(NewBuffer(storage, freed_by, (*first,), if_new, sites[numbers[0]].doubt))
-    keeper, swallower = (
+    keeper, unfollowed = (
         next((run.doubt_of(event, happens) for event in run.events[happens]), None)
-        for happens in (Happens.MAYBE_KEEP, Happens.SWALLOW)
+        for happens in (Happens.MAYBE_KEEP, Happens.UNFOLLOWED)
     )
     return Summary(
         (*run.frames.inputs.values(),),
         outcome(logic.site(OUTSIDE)),
         (*new_buffers,),
         keeper,
-        swallower,
+        unfollowed,
         values.guesses.behind([ends, *outputs]),
         frozenset(run.borrowers.get(OUTSIDE, ())),
         integers,

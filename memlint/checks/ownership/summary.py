@@ -60,7 +60,7 @@ class Summary(NamedTuple):
     new_buffers: tuple[NewBuffer, ...] = ()
     # What makes `may_keep` true, what makes `keeps` true by losing track, and what its unknowns stand for.
     keeper: Doubt | None = None
-    swallower: Doubt | None = None
+    unfollowed: Doubt | None = None
     guess: Doubt | None = None
     # The functions without a body that may get a buffer from outside.
     borrowers: frozenset[str] = frozenset()

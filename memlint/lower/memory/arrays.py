@@ -13,8 +13,8 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
     pending = [
         address
         for root, addresses in memory.indexed.items()
-        if root.pointers or root in memory.flags_read or memory.swallowed.get(root)
-        if root.owner is not Owner.STRANGER
+        if root.pointers or root in memory.flags_read or memory.escapes.get(root)
+        if root.owner is not Owner.FOREIGN
         for address in addresses
     ]
     seen, loops = set(pending), set[Block]()
@@ -33,30 +33,20 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
     return bool(new)
 
 
-def settle(memory: Memory) -> bool:
-    """Decides what becomes of the buffers in local arrays, and says whether that takes another round."""
-    arrays = [root for root, steps in memory.swallowed.items() if steps]
-    arrays += [root for root in memory.sweeps.visits if root not in arrays]
-    given_away = set(origins(_given_away(memory))) if arrays else set()
-    taken_from = {memory.fetched.get(term) for term in given_away}
+def settle(memory: Memory) -> None:
+    """If nothing that is loaded from a local array can be freed, its buffers are still the function's."""
+    arrays = [root for root, steps in memory.escapes.items() if steps]
+    taken_from = set(map(memory.fetched.get, origins(_given_away(memory)) if arrays else ()))
     undone: dict[int, Node] = {}
-    changed = False
     for root in arrays:
-        is_closed = root.owner is Owner.FUNCTION and not (
-            memory.is_shared(root) or root.copies or root.is_returned
-        )
-        if root.is_swept:
-            root.is_swept = is_closed and memory.sweeps.are_sound(root, given_away)
-            changed |= not root.is_swept
-        elif is_closed and root not in taken_from:
-            # Nothing that is loaded from there could be a free, so the buffers are still the function's.
-            undone |= {id(step): node for node, step in memory.swallowed[root]}
-        elif is_closed and root.is_swept is None:
-            root.is_swept = changed = True
-            root.pointers.clear()
+        is_open = memory.is_shared(root) or root.copies or root.is_returned
+        if root.owner is Owner.FUNCTION and not is_open and root not in taken_from:
+            undone |= {id(step): node for node, step in memory.escapes[root]}
+            if root in memory.fetched.values():
+                # What is loaded may still be used after its free.
+                memory.flow.unfollowed += (step for _, step in memory.escapes[root])
     for node in set(undone.values()):
         node.steps = [step for step in node.steps if id(step) not in undone]
-    return changed
 
 
 def _given_away(memory: Memory) -> list[Term]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 from functools import partial
 
-from memlint.core.flow import Facet, Port
+from memlint.core.flow import Port, PortKind
 from memlint.core.graph import Doubt, Kind, Node, Term, unknown
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
@@ -40,7 +40,7 @@ class Cells:
         for root in self.facts.roots.values():
             self._begin(root, self.flow.entry)
         # Stands for every object that is out of sight.
-        self.unknown = self.root(None, Owner.STRANGER, self.flow.entry)
+        self.unknown = self.root(None, Owner.FOREIGN, self.flow.entry)
 
     def root(self, key: Hashable, owner: Owner, home: Node, parent: tuple[Root, int] | None = None) -> Root:
         if key not in self.facts.roots:
@@ -115,7 +115,7 @@ class Cells:
             return self.unknown
         self._made[term.value] += 1
         is_fresh = allocation and allocation.storage is not Storage.BORROWED and not allocation.doubt
-        owner = Owner.FUNCTION if is_fresh else Owner.STRANGER
+        owner = Owner.FUNCTION if is_fresh else Owner.FOREIGN
         return self.root((term.value, self._made[term.value]), owner, term.home)
 
     def _outside(self, key: Hashable, source: int | Operation) -> Root:
@@ -231,7 +231,7 @@ class Cells:
         if root.owner is not Owner.CALLER:
             return Term(Kind.INPUT, root.home)
         source = self.source(root)
-        term = self.flow.input(Port(Facet.CELL, source, offset), type_)
+        term = self.flow.input(Port(PortKind.CELL, source, offset), type_)
         if term not in self._roots:
             inner = self.root((root, offset), Owner.CALLER, self.flow.entry, (root, offset))
             self._roots[term], function = inner, self.build.function

@@ -1,6 +1,6 @@
 """Loads, stores and copies, and what becomes of the buffers in memory that cannot be followed.
 
-Such a buffer is *swallowed*: it counts as someone else's from then on, and as not followed.
+Such a buffer *escapes*: it counts as someone else's from then on, and as not followed.
 """
 
 from collections import defaultdict
@@ -16,7 +16,6 @@ from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.pointers import split, stripped
 from memlint.lower.memory.roots import Owner, Root
-from memlint.lower.memory.sweeps import Sweeps
 from memlint.lower.projection import select
 
 _FAR = 1 << 62
@@ -33,11 +32,10 @@ class Memory:
         self.flow = build.flow
         self.aggregates = build.terms.aggregates
         self.cells = Cells(build)
-        self.sweeps = Sweeps(build, self.cells)
         # The addresses that are not constant, of each object that is accessed through one.
         self.indexed: dict[Root, list[Term]] = defaultdict(list)
-        # Of each such object: the steps that swallow its buffers, and the unknowns that are loaded from it.
-        self.swallowed: dict[Root, list[tuple[Node, Keep]]] = defaultdict(list)
+        # Of each such object: the steps at which its buffers escape, and the unknowns loaded from it.
+        self.escapes: dict[Root, list[tuple[Node, Keep]]] = defaultdict(list)
         self.fetched: dict[Term, Root] = {}
         self.exposed: dict[tuple[Root, Exposure], Doubt] = {}
         # The cells of the caller's that are given a pointer which is no part of a descriptor.
@@ -82,9 +80,7 @@ class Memory:
     def _load(self, op: Operation, address: Term, distance: int, type_: Type | None) -> Term:
         cells, home, loaded = self.cells, self.build.node, None
         for root, offset in list(cells.places(address).items()):
-            if root.is_swept and not is_scalar(type_):
-                term = self.sweeps.load(op, root, address, distance)
-            elif (
+            if (
                 offset is not None
                 and cells.is_followed(root)
                 and cells.claim(op, root, offset + distance, type_, is_store=False)
@@ -109,7 +105,7 @@ class Memory:
             return term
         holds_addresses = any(is_scalar(root.cells[offset]) for offset in root.pointers)
         if not is_scalar(type_) or (holds_addresses and layout.layout(type_).size == layout.POINTER_SIZE):
-            self._swallow_all(op, root)
+            self._escape_all(op, root)
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
             self.fetched[term] = root
             return term
@@ -136,10 +132,7 @@ class Memory:
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
             here = select(when, self.cells.points_into(address, root), self.flow.false, self.build.node)
             for (distance, leaf), part in zip(layout.leaves(type_), parts, strict=True):
-                if root.is_swept and not is_scalar(leaf):
-                    self.sweeps.store(op, root, address, distance, part)
-                    self.lose([part], _unfollowed(op))
-                elif offset is not None and self.cells.claim(op, root, offset + distance, leaf):
+                if offset is not None and self.cells.claim(op, root, offset + distance, leaf):
                     self._put(op, root, offset + distance, part, here)
                     if leaf is type_:
                         self.bare_pointers.add((root, offset))
@@ -152,8 +145,8 @@ class Memory:
         if self.holds_buffer(term, type_):
             cells.note_pointer(root, offset)
             self.flow.interface.needs_context |= root.owner is Owner.CALLER
-            if root.owner is Owner.STRANGER:
-                self.swallow(op, term, _unfollowed(op))
+            if root.owner is Owner.FOREIGN:
+                self.escape(op, term, _unfollowed(op))
         if not here.is_constant(True):
             term = select(here, term, cells.read(root, offset, type_), self.build.node)
         cells.write(root, offset, term)
@@ -163,13 +156,13 @@ class Memory:
         self.indexed[root].append(address)
         is_buffer = self.holds_buffer(term, type_)
         if is_buffer:
-            self.swallowed[root].append(self.swallow(op, term, root.lost or _unfollowed(op)))
+            self.escapes[root].append(self.escape(op, term, root.lost or _unfollowed(op)))
         if not self.cells.is_followed(root):
             return
         if is_scalar(type_) and not is_buffer:
             self._overwrite_numbers(op, root)
         else:
-            self._swallow_all(op, root)
+            self._escape_all(op, root)
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=True)
             self.cells.replace(root, self.build.unknown(_unfollowed(op)))
 
@@ -219,7 +212,7 @@ class Memory:
                 )
                 is_exact &= cells.is_followed(root) and cells.is_followed(other)
                 if offset is None or start is None or not is_exact or len(targets) > 1:
-                    self._swallow_all(op, other)
+                    self._escape_all(op, other)
                     self._expose(other, Exposure.LOSES, _unfollowed(op))
                     other.copies.add(root)
                     self.overwrite(op, target, with_buffers=bool(other.pointers))
@@ -238,8 +231,8 @@ class Memory:
                 root.stored[offset - distance] = None
                 if offset in other.pointers:
                     cells.note_pointer(root, offset - distance)
-        if root.owner is Owner.STRANGER or root.lost:
-            self._swallow_all(op, other)
+        if root.owner is Owner.FOREIGN or root.lost:
+            self._escape_all(op, other)
         other.copies.add(root)
         content = self.build.content(other)
         if not here.is_constant(True):
@@ -284,7 +277,7 @@ class Memory:
                 )
         return bool(places) and all(root.is_descriptor for root in places)
 
-    def swallow(self, op: Operation, term: Term, doubt: Doubt) -> tuple[Node, Keep]:
+    def escape(self, op: Operation, term: Term, doubt: Doubt) -> tuple[Node, Keep]:
         # An address alone does not hand a buffer over, but the analysis cannot tell what is done with it.
         self.build.emit(step := Keep(op, term, term.kind is not Kind.ADDRESS, doubt))
         self.lose([term], doubt)
@@ -297,9 +290,9 @@ class Memory:
                 if not self.cells.is_constant(root):
                     self.build.facts.lose(root, doubt)
 
-    def _swallow_all(self, op: Operation, root: Root) -> None:
+    def _escape_all(self, op: Operation, root: Root) -> None:
         for term in self.cells.pointers_in(root) if self.cells.is_followed(root) else ():
-            self.swallowed[root].append(self.swallow(op, term, _unfollowed(op)))
+            self.escapes[root].append(self.escape(op, term, _unfollowed(op)))
 
     def _expose(self, root: Root, how: Exposure, doubt: Doubt, is_certain: bool = False) -> None:
         """`is_certain` that the object holds buffers, and so is worth inlining the function for."""

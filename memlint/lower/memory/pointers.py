@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memlint.core.arithmetic import Calculation, Computes, evaluate
-from memlint.core.flow import Facet, Port
+from memlint.core.flow import Port, PortKind
 from memlint.core.graph import Kind, Node, Term, Wording, part_of, unknown
 from memlint.core.steps import Storage
 from memlint.ir import Operation
@@ -72,7 +72,7 @@ class Pointers:
         self.ask = projections.ask
         self.flow = projections.flow
         # What calls have said of their results.
-        self.told: dict[tuple[Term, Facet], Term] = {}
+        self.told: dict[tuple[Term, PortKind], Term] = {}
 
     def moved(self, pointer: Term, constant: int, multiples: Multiples, home: Node) -> Term:
         base, before = split(stripped(pointer))
@@ -115,7 +115,7 @@ class Pointers:
 
     def is_null(self, pointer: Term) -> Term:
         """Asking counts as the program's test, without which an allocation is taken to succeed."""
-        return self.ask(pointer, Facet.NULL, self._is_null)
+        return self.ask(pointer, PortKind.NULL, self._is_null)
 
     def is_null_untested(self, pointer: Term) -> Term:
         """For a result, which the caller may or may not test."""
@@ -129,7 +129,7 @@ class Pointers:
                 return self.flow.false
             return self.is_null(term)
 
-        return self.ask(pointer, (Facet.NULL,), answer)
+        return self.ask(pointer, (PortKind.NULL,), answer)
 
     def _is_null(self, pointer: Term) -> Term:
         flow = self.flow
@@ -146,19 +146,19 @@ class Pointers:
                 allocation.op, "the allocation at line {} succeeds", "the allocation at line {} fails"
             )
             return Term(Kind.NOT, pointer.home, (succeeds,))
-        flag = self._facet(pointer, Facet.NULL) or part_of(pointer, pointer.home)
+        flag = self._fact(pointer, PortKind.NULL) or part_of(pointer, pointer.home)
         flag.wording = flag.wording or Wording(None, f"{name} is null", f"{name} is not null")
         flag.doubt = pointer.doubt
         return flag
 
     def is_interior(self, pointer: Term) -> Term:
         """False where that is not known."""
-        return self.ask(pointer, Facet.INTERIOR, self._is_interior)
+        return self.ask(pointer, PortKind.INTERIOR, self._is_interior)
 
     def _is_interior(self, pointer: Term) -> Term:
         flow = self.flow
         if not pointer.options():
-            return self._facet(pointer, Facet.INTERIOR) or flow.false
+            return self._fact(pointer, PortKind.INTERIOR) or flow.false
         if pointer.kind is not Kind.SHIFT:
             return self.is_interior(pointer.args[0])
         constant, multiples, _ = pointer.data
@@ -181,10 +181,10 @@ class Pointers:
             pointer, "start", lambda it: self.flow.true if it in self.flow.allocations else self.flow.false
         )
 
-    def _facet(self, pointer: Term, facet: Facet) -> Term | None:
+    def _fact(self, pointer: Term, kind: PortKind) -> Term | None:
         if pointer.kind is Kind.PARAMETER:
-            return self.flow.input(Port(facet, pointer.data), FLAG)
-        return self.told.get((pointer, facet))
+            return self.flow.input(Port(kind, pointer.data), FLAG)
+        return self.told.get((pointer, kind))
 
     def is_global(self, pointer: Term) -> Term:
         return self.ask(pointer, Storage.GLOBAL, self._is_global)

@@ -18,7 +18,7 @@ from memlint.ir.types import Type
 class Owner(Enum):
     FUNCTION = auto()  # it allocates the object
     CALLER = auto()  # a parameter, a global, or what is reached from those
-    STRANGER = auto()
+    FOREIGN = auto()  # it comes from code that is not seen
 
 
 class Root:
@@ -44,8 +44,6 @@ class Root:
         self.lost: Doubt | None = None
         # The objects that its content is copied to.
         self.copies: set[Root] = set()
-        # One arbitrary element is followed; None until that has been tried.
-        self.is_swept: bool | None = None
         self.is_read = self.is_searched = self.is_descriptor = self.is_returned = self.is_shadow = False
 
     @property

@@ -39,28 +39,6 @@ func.func @short_array_freed_by_a_while_loop() {
   return
 }
 
-func.func @bound_computed_for_each_sweep(%n: index) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %count = arith.addi %n, %n : index
-  %rows = memref.alloc(%count) : !Many
-  scf.for %i = %c0 to %count step %c1 {
-    %row = memref.alloc() : !M
-    memref.store %row, %rows[%i] : !Many
-  }
-  %same = arith.addi %n, %n : index
-  scf.for %i = %c0 to %same step %c1 {
-    %row = memref.load %rows[%i] : !Many
-    memref.dealloc %row : !M
-  }
-  scf.for %i = %c0 to %count step %c1 {
-    %row = memref.load %rows[%i] : !Many
-    memref.dealloc %row : !M  // expect: double-free
-  }
-  memref.dealloc %rows : !Many
-  return
-}
-
 // Which elements are freed is not followed, and so nothing is claimed.
 func.func @other_ranges(%n: index, %m: index) {
   %rows = memref.alloc(%n) : !Many

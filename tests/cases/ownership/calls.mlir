@@ -132,3 +132,14 @@ func.func @recurs_around_computed_bounds(%a: memref<8xf32>, %i: index, %x: f32, 
   }
   return
 }
+
+func.func private @small_and_large() -> (memref<2xi8>, memref<64xi8>) {
+  %small = memref.alloc() : memref<2xi8>
+  %large = memref.alloc() : memref<64xi8>
+  return %small, %large : memref<2xi8>, memref<64xi8>
+}
+
+func.func @each_result_is_its_own_buffer() {
+  %first, %second = func.call @small_and_large() : () -> (memref<2xi8>, memref<64xi8>)  // expect: leak, leak
+  return
+}

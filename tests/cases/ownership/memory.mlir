@@ -55,26 +55,6 @@ func.func @list(%n: index) {
   return
 }
 
-func.func @list_used_after_its_elements_are_freed(%n: index) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %list = memref.alloc(%n) : memref<?xmemref<8xf32>>
-  scf.for %i = %c0 to %n step %c1 {
-    %item = memref.alloc() : !M
-    memref.store %item, %list[%i] : memref<?xmemref<8xf32>>
-  }
-  scf.for %i = %c0 to %n step %c1 {
-    %item = memref.load %list[%i] : memref<?xmemref<8xf32>>
-    memref.dealloc %item : !M
-  }
-  scf.for %i = %c0 to %n step %c1 {
-    %item = memref.load %list[%i] : memref<?xmemref<8xf32>>
-    func.call @use(%item) : (!M) -> ()  // expect: use-after-free
-  }
-  memref.dealloc %list : memref<?xmemref<8xf32>>
-  return
-}
-
 func.func @list_whose_elements_are_never_freed(%n: index, %k: index) {
   %list = memref.alloc(%n) : memref<?xmemref<8xf32>>
   affine.for %i = 0 to %n {

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from memlint.checks.ownership.faults import FaultKind
 from memlint.core import steps
 from memlint.core.arithmetic import Calculation, Computes, evaluate
-from memlint.core.flow import Facet, Flow
+from memlint.core.flow import Flow, PortKind
 from memlint.core.graph import Kind, Loaded, Node, Step, Term
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
@@ -78,9 +78,9 @@ class Execution:
         """As code outside the module calls it: with distinct buffers that are alive."""
         flow = self.flows[function]
         activation = _Activation(self, flow, (), None)
-        facets = {term for port, term in flow.interface.inputs.items() if port.facet is not Facet.CELL}
+        facts = {term for port, term in flow.interface.inputs.items() if port.kind is not PortKind.CELL}
         for term, type_ in zip(flow.parameters, flow.interface.parameter_types, strict=True):
-            if term.doubt or term in facets:
+            if term.doubt or term in facts:
                 activation.held[term] = None if term.doubt else 0
             elif not is_scalar(type_):
                 activation.held[term] = Pointer(Object(None, term))
