@@ -26,7 +26,6 @@ with atheris.instrument_imports(include=["memlint"]):
     from memlint.checking.catalog import built_in_rules
     from memlint.checking.checker import Checker
     from memlint.cli.server.documents import Document, Setup
-    from memlint.cli.server.hover import describe
     from memlint.cli.server.messages import Messages
     from memlint.compare.blame import Blame
     from memlint.compare.stages import Stager
@@ -129,15 +128,15 @@ def read_folder(text: str) -> None:
 
 def edit(text: str) -> None:
     """What the server does for a new text, a hover over some of its values, and a request for actions."""
-    document = Document("fuzz.mlir", text, Setup(lambda: Session(Project(Settings(), isolated=True)), ()))
-    document.check()
-    assert "internal error" not in document.failure, document.failure
-    messages = Messages("file:///fuzz.mlir", document.source, PositionCodec())
-    messages.diagnostics(document.findings, document.failure)
-    messages.actions(document.findings_with_fixes)
+    document = Document("fuzz.mlir", text, 0, Setup(lambda: Session(Project(Settings(), isolated=True)), ()))
+    findings, failure, _ = document.check()
+    assert "internal error" not in failure, failure
+    messages = Messages("file:///fuzz.mlir", 1, document.source, PositionCodec())
+    messages.diagnostics(findings, failure)
+    messages.actions(document.findings_with_fixes())
     for line, code in enumerate([*text.split("\n"), ""]):
         for column in (code.find("%") + 1, code.rfind("%") + 1, len(code) + 1):
-            messages.hover(describe(document.units, messages.offset(Position(line, column))))
+            messages.hover(document.describe(messages.offset(Position(line, column))))
 
 
 TARGETS = {it.__name__: it for it in (read_ops, check, read_type, read_table, read_log, read_folder, edit)}

@@ -41,16 +41,20 @@ def map_in_workers(
 
 
 def _map(work: Callable[[Item], Result], items: Sequence[Item], jobs: int, batch: int) -> Iterator[Result]:
-    # Where workers start as new interpreters, they must not import modules from the tree being checked.
-    os.environ["PYTHONSAFEPATH"] = "1"
-    pool = ProcessPoolExecutor(min(jobs, len(items), MOST_WORKERS), initializer=_start_worker)
+    prepare_for_workers()
+    pool = ProcessPoolExecutor(min(jobs, len(items), MOST_WORKERS), initializer=enter_worker)
     try:
         yield from pool.map(work, items, chunksize=batch)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+def prepare_for_workers() -> None:
+    # Where workers start as new interpreters, they must not import modules from the tree being checked.
+    os.environ["PYTHONSAFEPATH"] = "1"
+
+
+def enter_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker without a traceback.
     Thread(target=_end_with_parent, daemon=True).start()
 

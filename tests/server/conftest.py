@@ -1,9 +1,11 @@
 import asyncio
 import sys
 from collections import defaultdict
+from contextlib import suppress
 
 import pytest_asyncio
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidRequest
 from pytest_lsp import ClientServerConfig, client_capabilities, make_test_lsp_client
 
 # Seconds. It only keeps a broken server from hanging the tests.
@@ -55,9 +57,9 @@ class Editor:
             lsp.HoverParams(self.file(), lsp.Position(line, character))
         )
 
-    async def actions(self, line):
+    async def actions(self, line, only=None):
         at = lsp.Position(line, 0)
-        params = lsp.CodeActionParams(self.file(), lsp.Range(at, at), lsp.CodeActionContext([]))
+        params = lsp.CodeActionParams(self.file(), lsp.Range(at, at), lsp.CodeActionContext([], only))
         return {
             action.title: action for action in await self.client.text_document_code_action_async(params) or ()
         }
@@ -77,7 +79,9 @@ async def start(tmp_path):
 
     yield start
     for client in clients:
-        await client.shutdown_session()
+        with suppress(JsonRpcInvalidRequest):  # A test may have shut it down.
+            await client.shutdown_async(None)
+        client.exit(None)
         await client.stop()
 
 

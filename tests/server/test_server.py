@@ -3,6 +3,7 @@ import re
 
 import pytest
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidRequest
 
 pytestmark = pytest.mark.asyncio
 
@@ -155,7 +156,7 @@ async def test_half_typed_text_and_a_closed_file_do_not_end_it(editor):
 
 
 RULE = """
-import pathlib, time
+import os, pathlib
 from memlint.findings import Level
 from memlint.rule import Rule
 
@@ -164,8 +165,10 @@ def check(unit):
     print("a rule may print")
     with (here / "checked").open("a") as log:
         log.write(word + " ")
-    while word == "slow" and not (here / "go").exists():
-        time.sleep(0.01)
+    while word == "slow":
+        pass
+    if word == "killed":
+        os._exit(1)
     assert word != "crash"
     return []
 
@@ -193,13 +196,43 @@ async def test_stale_work_is_dropped(start, probe, tmp_path):
         await asyncio.sleep(0.01)
     for word in ("second", "third", "last"):
         editor.type(f"// {word}\n")
-    # Messages are read in order, so this answer shows that the edits have arrived.
-    await editor.client.text_document_hover_async(
-        lsp.HoverParams(editor.file("other.mlir"), lsp.Position(0, 0))
-    )
-    (tmp_path / "go").touch()
     assert (await editor.next_published()).version == 4
     assert checked.read_text().split() == ["slow", "last"]
+
+
+async def test_a_worker_that_dies_costs_one_check(start, probe):
+    editor = await start(*probe)
+    [failure] = await editor.diagnostics("// killed\n")
+    assert "its worker was killed" in failure.message
+    assert codes(await editor.diagnostics("// fine\n" + function(ALLOC))) == ["leak"]
+
+
+async def test_hover_works_in_a_file_that_was_checked_long_ago(editor):
+    await editor.diagnostics(function(ALLOC))
+    for number in range(6):
+        await editor.diagnostics(function(), f"{number}.mlir")
+    assert "Allocated at line 2" in (await editor.hover(1, 3)).contents.value
+
+
+async def test_an_edit_names_the_version_that_it_is_for(editor):
+    for _ in range(3):
+        await editor.diagnostics(function(ALLOC))
+    changes = [action.edit.document_changes for action in (await editor.actions(1)).values()]
+    assert [(it.text_document.uri, it.text_document.version) for [it] in changes] == [
+        (editor.file().uri, 3)
+    ] * 2
+
+
+async def test_only_the_kinds_of_action_that_are_asked_for(editor):
+    await editor.diagnostics(function(ALLOC))
+    assert await editor.actions(1, only=["source.fixAll", "refactor"]) == {}
+    assert len(await editor.actions(1, only=["refactor", "quickfix"])) == 2
+
+
+async def test_a_request_after_shutdown_gets_an_error(editor):
+    await editor.client.shutdown_async(None)
+    with pytest.raises(JsonRpcInvalidRequest):
+        await asyncio.wait_for(editor.hover(1, 3), 20)
 
 
 async def test_only_the_worst_of_very_many_findings_are_shown(editor):

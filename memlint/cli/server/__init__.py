@@ -21,10 +21,8 @@ def run(arguments: Namespace) -> int:
 
     files = tuple(map(Path, (*arguments.op_table, *arguments.rule_file)))
     server = Server(Setup(partial(session_of, arguments), files))
-    # What a rule file prints must not reach the editor as a message.
-    channel, sys.stdout = sys.stdout.buffer, sys.stderr
     # The protocol's thousands of classes would otherwise be gone through during an edit.
     gc.freeze()
-    server.start_io(sys.stdin.buffer, channel)
-    # A check that is still running has nobody to answer, and cannot be interrupted.
+    server.start_io(sys.stdin.buffer, sys.stdout.buffer)
+    # A check that is still running has nobody to answer. Its process ends with this one.
     os._exit(0 if server.was_shut_down else 1)

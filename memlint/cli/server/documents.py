@@ -1,14 +1,13 @@
-"""One version of an open file, and what checking it gave. It knows nothing of the protocol."""
+"""One version of an open file, and what can be asked about it. It knows nothing of the protocol."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from functools import cached_property, partial
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memlint.errors import MemlintError
+from memlint.cli.server.hover import Description, describe
 from memlint.findings import Finding, Outcome
-from memlint.rule import Rule
 from memlint.run.reading import decode
 from memlint.run.session import Session
 from memlint.run.tasks import Action, Request, contained
@@ -16,6 +15,9 @@ from memlint.syntax.source import Source
 from memlint.unit import Unit
 
 Stamp = tuple[int, int] | None
+
+# The IR of so many versions is kept for hovering. That of any other is made again.
+REMEMBERED = 4
 
 
 class Setup(NamedTuple):
@@ -25,56 +27,68 @@ class Setup(NamedTuple):
     files: tuple[Path, ...]
 
 
-class Document:
-    def __init__(self, path: str, text: str, setup: Setup) -> None:
-        # A space in place of a byte order mark keeps the columns.
-        self.source = Source(path, " " + text[1:] if text.startswith("\ufeff") else text)
-        self.units: list[Unit] = []
-        self.findings: list[Finding] = []
-        # Why it could not be checked.
-        self.failure = ""
-        self._setup = setup
-        self._session: Session | None = None
-        self._stamps: dict[Path, Stamp] = {}
-        self._is_stale = False
-
-    def cancel(self) -> None:
-        self._is_stale = True
-
-    def check(self) -> None:
-        outcome = contained(self.source.path, self._lint)
-        self.findings, self.failure = outcome.findings, "".join(outcome.failures[:1])
-        read = self._session.project.files_read if self._session else ()
-        self._stamps = {path: _stamp(path) for path in (*self._setup.files, *read)}
-
-    def _lint(self) -> Outcome:
-        path = self.source.path
-        session = self._session = self._setup.new_session()
-        if session.excludes(path):
-            return Outcome()
-        # Refuses what `check` refuses, such as a log of dumps.
-        decode(path, self.source.text.encode(errors="replace"))
-        checker = session.checker(path)
-        rules = (replace(rule, check=partial(self._unless_stale, rule)) for rule in checker.rules)
-        self.units, outcome = checker.with_rules(*rules).lint(self.source)
-        return outcome
-
-    def _unless_stale(self, rule: Rule, unit: Unit) -> Iterable[Finding]:
-        if self._is_stale:
-            raise MemlintError("the text has changed")
-        return rule.check(unit)
-
-    @cached_property
-    def findings_with_fixes(self) -> list[Finding]:
-        """Fixes cost as much as the check, so they wait until they are asked for."""
-        if not self._session:
-            return []
-        suggest = partial(self._session.check_source, self.source, Request(Action.SUGGEST, unsafe=True))
-        return contained(self.source.path, suggest).findings or self.findings
+class Verdict(NamedTuple):
+    findings: list[Finding]
+    # Why the file could not be checked.
+    failure: str
+    # Of the settings that it rests on.
+    stamps: dict[Path, Stamp]
 
     @property
     def has_new_settings(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+        return any(_stamp(path) != stamp for path, stamp in self.stamps.items())
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    text: str
+    # Tells apart two checks of one text, between which the settings may have changed.
+    serial: int
+    setup: Setup = field(compare=False)
+
+    @property
+    def source(self) -> Source:
+        # A space in place of a byte order mark keeps the columns.
+        return Source(self.path, " " + self.text[1:] if self.text.startswith("\ufeff") else self.text)
+
+    def check(self) -> Verdict:
+        return _lint(self)[0]
+
+    def describe(self, offset: int) -> Description | None:
+        return describe(_lint(self)[1], offset)
+
+    def findings_with_fixes(self) -> list[Finding]:
+        """Fixes cost as much as the check, so they wait until they are asked for."""
+        return _suggest(self).findings or self.check().findings
+
+
+@lru_cache(REMEMBERED)
+def _lint(document: Document) -> tuple[Verdict, list[Unit]]:
+    units: list[Unit] = []
+    read: list[set[Path]] = []
+
+    def lint() -> Outcome:
+        session = document.setup.new_session()
+        read.append(session.project.files_read)
+        if session.excludes(document.path):
+            return Outcome()
+        # Refuses what `check` refuses, such as a log of dumps.
+        decode(document.path, document.text.encode(errors="replace"))
+        units[:], outcome = session.checker(document.path).lint(document.source)
+        return outcome
+
+    outcome = contained(document.path, lint)
+    stamps = {path: _stamp(path) for path in set(document.setup.files).union(*read)}
+    return Verdict(outcome.findings, "".join(outcome.failures[:1]), stamps), units
+
+
+@lru_cache(REMEMBERED)
+def _suggest(document: Document) -> Outcome:
+    request = Request(Action.SUGGEST, unsafe=True)
+    return contained(
+        document.path, lambda: document.setup.new_session().check_source(document.source, request)
+    )
 
 
 def _stamp(path: Path) -> Stamp:

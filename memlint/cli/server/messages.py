@@ -25,8 +25,8 @@ _TOP = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
 class Messages:
     """About one version of one file. The codec counts columns in the units that the editor chose."""
 
-    def __init__(self, uri: str, source: Source, codec: PositionCodec) -> None:
-        self.uri, self.source, self.codec = uri, source, codec
+    def __init__(self, uri: str, version: int | None, source: Source, codec: PositionCodec) -> None:
+        self.uri, self.version, self.source, self.codec = uri, version, source, codec
 
     def diagnostics(self, findings: list[Finding], failure: str) -> list[lsp.Diagnostic]:
         if failure:
@@ -68,10 +68,15 @@ class Messages:
                 lsp.CodeActionKind.QuickFix,
                 diagnostics=[self._diagnostic(finding)],
                 is_preferred=safe,
-                edit=lsp.WorkspaceEdit(changes={self.uri: list(map(self._text_edit, edits))}),
+                edit=self._workspace_edit(list(map(self._text_edit, edits))),
             )
             for (title, edits), (finding, safe) in offers.items()
         ]
+
+    def _workspace_edit(self, edits: list[lsp.TextEdit]) -> lsp.WorkspaceEdit:
+        """An editor that knows the form with a version prefers it, and refuses it for a newer text."""
+        document = lsp.OptionalVersionedTextDocumentIdentifier(self.uri, self.version)
+        return lsp.WorkspaceEdit({self.uri: edits}, [lsp.TextDocumentEdit(document, edits)])
 
     def _offers(self, finding: Finding) -> Iterator[tuple[str, tuple[Edit, ...], bool]]:
         if fix := finding.fix:

@@ -1,19 +1,23 @@
-"""Answers an editor's messages. Analysis runs on one other thread, so that they are read while it does."""
+"""Answers an editor's messages. Checks run elsewhere, so that they are read while one does."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, TypeVar
+from itertools import count
+from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidRequest
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from memlint import __version__
-from memlint.cli.server.documents import Document, Setup
-from memlint.cli.server.hover import describe
+from memlint.cli.server.documents import Document, Setup, Verdict
 from memlint.cli.server.messages import Messages
-from memlint.errors import internal_error
+from memlint.cli.server.worker import Worker
+from memlint.errors import MemlintError
 
 Answer = TypeVar("Answer")
 
@@ -21,19 +25,32 @@ Answer = TypeVar("Answer")
 POLL_SECONDS = 0.5
 
 
-class _Open(NamedTuple):
+@dataclass
+class _Open:
     document: Document
     messages: Messages
-    check: asyncio.Task[None]
+    verdict: Verdict | None = None
+    check: asyncio.Task[None] | None = None
+
+
+class _Protocol(LanguageServerProtocol):
+    def handle_message(self, message: Any) -> None:
+        """After `shutdown`, pygls would leave a request unanswered."""
+        if self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
+            error = JsonRpcInvalidRequest("the server was shut down")
+            self._send_response(message.id, error=error.to_response_error())
+        else:
+            super().handle_message(message)
 
 
 class Server(LanguageServer):
     def __init__(self, setup: Setup) -> None:
         # Whole texts, since pygls would count a form feed as a line break when it applies a change.
-        super().__init__("memlint", __version__, lsp.TextDocumentSyncKind.Full)
+        super().__init__("memlint", __version__, lsp.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
         self.was_shut_down = False
         self._setup = setup
-        self._worker = ThreadPoolExecutor(1)
+        self._worker, self._one_at_a_time = Worker(), ThreadPoolExecutor(1)
+        self._serials = count()
         self._open: dict[str, _Open] = {}
         self._poller: asyncio.Task[None] | None = None
         # pygls marks what it is given, which a bound method does not allow.
@@ -47,37 +64,32 @@ class Server(LanguageServer):
         self.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, kinds)(partial(Server._code_actions, self))
 
     def _refresh(self, uri: str) -> None:
-        self._forget(uri)
         text = self.workspace.get_text_document(uri)
-        document = Document(text.path or uri, text.source, self._setup)
-        messages = Messages(uri, document.source, text.position_codec)
-        self._open[uri] = _Open(
-            document, messages, asyncio.create_task(self._publish(document, messages, text.version))
+        document = Document(text.path or uri, text.source, next(self._serials), self._setup)
+        file = self._open[uri] = _Open(
+            document, Messages(uri, text.version, document.source, text.position_codec)
         )
+        file.check = asyncio.create_task(self._publish(file))
 
-    async def _publish(self, document: Document, messages: Messages, version: int | None) -> None:
+    async def _publish(self, file: _Open) -> None:
         try:
-            await self._work(document.check)
-            diagnostics = messages.diagnostics(document.findings, document.failure)
-        except Exception as error:
-            diagnostics = messages.diagnostics([], internal_error(error))
-        self.text_document_publish_diagnostics(
-            lsp.PublishDiagnosticsParams(messages.uri, diagnostics, version)
-        )
-
-    def _forget(self, uri: str) -> None:
-        if stale := self._open.pop(uri, None):
-            stale.document.cancel()
-            stale.check.cancel()
+            file.verdict = await self._ask(file, file.document.check)
+        except MemlintError as error:
+            file.verdict = Verdict([], str(error), {})
+        if file.verdict:
+            messages = file.messages
+            diagnostics = messages.diagnostics(file.verdict.findings, file.verdict.failure)
+            self.text_document_publish_diagnostics(
+                lsp.PublishDiagnosticsParams(messages.uri, diagnostics, messages.version)
+            )
 
     def _close(self, uri: str) -> None:
-        self._forget(uri)
+        self._open.pop(uri, None)
         self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
 
     def _shut_down(self) -> None:
         self.was_shut_down = True
-        for uri in list(self._open):
-            self._forget(uri)
+        self._open.clear()
 
     def _start_polling(self) -> None:
         self._poller = self._poller or asyncio.create_task(self._poll())
@@ -85,35 +97,39 @@ class Server(LanguageServer):
     async def _poll(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            for uri in [uri for uri, it in self._open.items() if it.document.has_new_settings]:
+            for uri in [uri for uri, it in self._open.items() if it.verdict and it.verdict.has_new_settings]:
                 self._refresh(uri)
 
     async def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
-        def answer(document: Document, messages: Messages) -> lsp.Hover | None:
-            return messages.hover(describe(document.units, messages.offset(params.position)))
-
-        return await self._ask(params.text_document.uri, answer)
+        if not (file := await self._checked(params.text_document.uri)):
+            return None
+        offset = file.messages.offset(params.position)
+        return file.messages.hover(await self._ask(file, partial(file.document.describe, offset)))
 
     async def _code_actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction] | None:
-        def answer(document: Document, messages: Messages) -> list[lsp.CodeAction]:
-            lines = range(params.range.start.line + 1, params.range.end.line + 2)
-            if not any(finding.place.line in lines for finding in document.findings):
-                return []
-            return messages.actions([it for it in document.findings_with_fixes if it.place.line in lines])
-
-        return await self._ask(params.text_document.uri, answer)
-
-    async def _ask(self, uri: str, answer: Callable[[Document, Messages], Answer]) -> Answer | None:
-        """There is no answer about a text that has changed since the question."""
-        if not (asked := self._open.get(uri)):
+        only = params.context.only
+        # The empty kind is the one above all others.
+        if only and not {lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.Empty}.intersection(only):
+            return []
+        if not (file := await self._checked(params.text_document.uri)) or not file.verdict:
             return None
+        lines = range(params.range.start.line + 1, params.range.end.line + 2)
+        if not any(finding.place.line in lines for finding in file.verdict.findings):
+            return []
+        findings = await self._ask(file, file.document.findings_with_fixes)
+        return file.messages.actions([it for it in findings or () if it.place.line in lines])
+
+    async def _checked(self, uri: str) -> _Open | None:
+        if (file := self._open.get(uri)) and file.check:
+            await asyncio.wait([file.check])
+        return file
+
+    async def _ask(self, file: _Open, job: Callable[[], Answer]) -> Answer | None:
+        """There is no answer about a text that has changed since the question."""
 
         def is_current() -> bool:
-            return self._open.get(uri) is asked
+            return self._open.get(file.messages.uri) is file
 
-        await asyncio.wait([asked.check])
-        result = await self._work(lambda: answer(asked.document, asked.messages) if is_current() else None)
-        return result if is_current() else None
-
-    async def _work(self, job: Callable[[], Answer]) -> Answer:
-        return await asyncio.get_running_loop().run_in_executor(self._worker, job)
+        loop = asyncio.get_running_loop()
+        answer = await loop.run_in_executor(self._one_at_a_time, self._worker.run, job, is_current)
+        return answer if is_current() else None
