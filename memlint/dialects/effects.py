@@ -96,6 +96,8 @@ class Effects(NamedTuple):
     zeroed: bool = False
     # The result that says whether it allocated or freed: a flag that is true, or a number that is zero.
     status: Selector = ()
+    # The result that is -1 if it failed to allocate, and otherwise not negative.
+    length: Selector = ()
     # Its stack memory is set aside once, even in a loop.
     hoisted: bool = False
     # What it allocates points into these operands.
@@ -116,6 +118,8 @@ class Effects(NamedTuple):
     is_last: Selector = ()
     reads: Selector = ()
     writes: Selector = ()
+    # The operand that says, as the format of `printf` does, which of the later ones are read.
+    format: Selector = ()
     keeps: Selector = ()
     may_keep: Selector = ()
     pure: bool = False

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, Protocol
 
+from memlint.core.arithmetic import Computes
 from memlint.dialects import spelling
 from memlint.dialects.effects import Condition, Effects
 from memlint.dialects.keys import OfType, select
 from memlint.ir import Operation, Value
 from memlint.ir.types import Tensor, Type
 
-_RESULT_KEYS = ("allocates", "status", "views", "token", "dimension")
+_RESULT_KEYS = ("allocates", "status", "length", "views", "token", "dimension")
 
 
 class Surroundings(Protocol):
     def type_of(self, value: Value) -> Type | None: ...
+
+    def effects(self, op: Operation) -> Effects: ...
 
     def uses(self, names: tuple[str, ...]) -> bool: ...
 
@@ -54,7 +57,7 @@ def _holds(condition: Condition, op: Operation, program: Surroundings) -> bool:
         and (not gives or _positions(op.results, gives, program))
         and (not only_reshapes or _reshapes(op, program))
         and (not says or any(_unspaced(words) in _unspaced(spelling.text_of(op)) for words in says))
-        and all(_constant(op.operands[at : at + 1]) == number for at, number in given)
+        and all(_constant(op.operands[at : at + 1], program) == number for at, number in given)
         and (not beside or program.uses(beside))
     )
 
@@ -70,6 +73,8 @@ def _unspaced(text: str) -> str:
     return "".join(text.split())
 
 
-def _constant(values: Sequence[Value]) -> int | None:
+def _constant(values: Sequence[Value], program: Surroundings) -> int | None:
     owner = values[0].owner if values else None
-    return spelling.constant(owner) if isinstance(owner, Operation) and not owner.operands else None
+    if not isinstance(owner, Operation) or owner.operands:
+        return None
+    return 0 if program.effects(owner).computes is Computes.ZERO else spelling.constant(owner)

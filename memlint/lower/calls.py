@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 
 from memlint.core.flow import Flow, Interface
-from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, LeaveScope, Storage
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
@@ -17,9 +18,11 @@ from memlint.lower import dealloc_helper, interface, records
 from memlint.lower.builder import Builder, Label
 from memlint.lower.control import ControlFlow
 from memlint.lower.extents import extents
+from memlint.lower.formats import dereferences
 from memlint.lower.interface import is_expanded_memref, may_hold_cells
 from memlint.lower.lifetimes import Action, Lifetimes
 from memlint.lower.memory.roots import Owner
+from memlint.lower.projection import select
 
 # In ops: of a callee that is inlined, and of all that one function inlines for each op of its own.
 MAX_INLINED_SIZE = 2_000
@@ -180,12 +183,49 @@ class Calls:
             )
             self._unseen(op, operands, name, Assumes.BORROWS if may_take else None)
             return
+        if effects.format:
+            operands = self._formatted(op, name, operands, effects)
+        if not (effects.is_indirect or effects.copies or effects.fills or effects.frees):
+            self._lend_slots(op, name, operands)
         self.add_action(Action(op, effects, name, operands))
         for position in range(len(op.results)) if effects.aliases and naming is op else ():
             if view := self.terms.view(op, effects, position, self.build.node):
+                if effects.may_fail and not all(map(self._needs_no_null, op.results[position].users)):
+                    gives = self.build.unknown(op)
+                    gives.wording = Wording(
+                        op, "the call at line {} succeeds", "the call at line {} gives null"
+                    )
+                    view = select(gives, view, self.build.flow.false, self.build.node)
                 self.terms.define(op.results[position], view)
         if effects.control is Control.STOP:
             self.build.is_dead = True
+
+    def _needs_no_null(self, user: Operation) -> bool:
+        """A program that only uses a pointer in this way counts on its not being null."""
+        effects = self.program.behaviour(user)
+        return bool(effects.reads or effects.frees or effects.aliases)
+
+    def _formatted(
+        self, op: Operation, name: str, operands: Sequence[Value], effects: Effects
+    ) -> list[Value]:
+        """The operands without the pointers of which only the value is printed."""
+        first = (effects.format[0].start or 0) + 1
+        formats = map(self.terms.of, operands[first - 1 : first])
+        are_read = next((dereferences(self.program, self.memory.cells, it) for it in formats), None)
+        for position in range(first, len(operands)) if are_read is None else ():
+            if isinstance(self.program.type_of(operands[position]), Pointer):
+                self.lifetimes.may_keep(operands[position], Doubt(Assumes.RAW_POINTER, op, name, position))
+        return [*operands[:first], *compress(operands[first:], are_read or ())]
+
+    def _lend_slots(self, op: Operation, name: str, operands: Sequence[Value]) -> None:
+        """Unless its entry says what it does through a pointer to a pointer, a function may do anything."""
+        for position, operand in enumerate(operands if not self.program.effects(op).borrows_pointers else ()):
+            for term in (
+                self.terms.buffers(operand) if isinstance(self.program.type_of(operand), Pointer) else ()
+            ):
+                places = self.memory.cells.places(term).items()
+                if any(at in root.pointers or root.is_descriptor for root, at in places):
+                    self.memory.lend(operand, term, Doubt(Assumes.MEMORY, op, name, position))
 
     def _unseen(self, op: Operation, operands: Sequence[Value], name: str, may_take: Assumes | None) -> None:
         """MLIR's convention: the callee borrows its arguments, and the caller owns the results."""

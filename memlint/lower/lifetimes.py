@@ -10,6 +10,7 @@ from memlint.dialects.effects import Effects, Team, View
 from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
+from memlint.ir.statement import Statement
 from memlint.ir.types import MemRef, Pointer, Tensor, Type, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.counts import Counts
@@ -17,6 +18,7 @@ from memlint.lower.descriptors import Descriptors
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.roots import Root
+from memlint.lower.omissions import may_pass_on
 from memlint.lower.projection import select as choose
 from memlint.lower.stack_pointers import StackPointers
 from memlint.lower.threads import Threads
@@ -54,10 +56,11 @@ class Lifetimes:
         self.has_tensor_views = build.program.features.has_tensor_views
         # The buffers that each handle points into.
         self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
+        self._passed_on: dict[tuple[Statement, str], list[int]] = {}
         self.stack_pointers = StackPointers(build, memory.cells)
 
     def add(self, action: Action) -> None:
-        op, effects, _, operands = action
+        op, effects, name, operands = action
         if effects.reads is ALL or effects.writes is ALL:
             self.use(op, operands)
         elif effects.reads or effects.writes:
@@ -66,6 +69,10 @@ class Lifetimes:
             self._use_tensors(action)
         if effects.writes or effects.keeps or effects.may_keep or effects.aliases is ALL:
             self._write_and_keep(action)
+        if (key := (op.head, name)) not in self._passed_on:
+            self._passed_on[key] = may_pass_on(self.program, op, effects, operands)
+        for position in self._passed_on[key]:
+            self.may_keep(operands[position], Doubt(Assumes.UNKNOWN_OP, op, name, position))
         for operand in select(operands, effects.frees) if effects.frees else ():
             self._free(action, operand)
         if effects.allocates and effects.storage is not Storage.GLOBAL:

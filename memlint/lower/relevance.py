@@ -13,6 +13,7 @@ from memlint.ir.statement import Statement
 from memlint.ir.types import MemRef, is_scalar
 from memlint.lower.addressing import always_moves_data, is_unranked_cast
 from memlint.lower.interface import may_hold_cells
+from memlint.lower.omissions import may_pass_on
 
 # What an op does, from least to most: it needs no step, it only uses buffers, or anything else.
 IDLE, USES, ACTS = range(3)
@@ -83,6 +84,7 @@ class Relevance:
         if (role := self._own_roles.get(op.head)) is None:
             effects = self.program.effects(op)
             is_followed = self._takes_handle(op) or self._moves_cells(op, effects)
+            is_followed |= bool(may_pass_on(self.program, op, effects, op.operands))
             if is_followed or _acts(effects) or self._is_lossy_cast(op, effects):
                 role = ACTS
             else:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, Storage
-from memlint.dialects.effects import Effects
+from memlint.dialects.effects import Effects, View
 from memlint.dialects.keys import Selector, select
 from memlint.findings import Assumes
 from memlint.graphs.functions import Program
@@ -19,6 +19,7 @@ from memlint.ir.types import Array, Pointer, Type, is_scalar
 from memlint.lower import records
 from memlint.lower.builder import Label
 from memlint.lower.lifetimes import Action, Lifetimes
+from memlint.lower.projection import select as choose
 from memlint.lower.records import Anatomy, declared_type, is_slot, object_type
 
 
@@ -56,6 +57,10 @@ class Slots:
         if effects.may_fail and any(result.users for result in select(self.op.results, effects.status)):
             guards.append(build.term(Kind.INPUT))
             guards[-1].wording = Wording(self.op, "the call at line {} succeeds", "the call at line {} fails")
+        for result in (it for it in select(self.op.results, effects.length) if it.users):
+            length = build.term(Kind.INPUT)
+            guards.append(build.term(Kind.COMPARE, length, build.flow.false, data="sge"))
+            self.terms.define(result, choose(guards[-1], length, self.terms.constant(-1), build.node))
         guard = reduce(self._both, guards, build.flow.true)
         for _ in self._if(guard):
             self._act()
@@ -94,7 +99,8 @@ class Slots:
         for slot in self._chosen(effects.clears):
             self._store(slot, self.build.flow.false)
         for slot, target in self._pair(effects.points):
-            self._store(slot, target.term)
+            within = self.terms.pointers.somewhere_in(target.term, self.op, self.build.node)
+            self._store(slot, within if effects.view is View.WITHIN else target.term)
         for target, source in self._pair(effects.transfers):
             moved = self._held(source).term
             self._store(source, self.build.flow.false)
@@ -207,8 +213,11 @@ class Slots:
     def _allocate_if_null(self, slot: Reference) -> None:
         if isinstance(slot.type, Pointer) and not slot.type.pointee:
             # No type says that it leads to a pointer, so the table is taken at its word.
-            for _ in self._if(self.terms.pointers.is_null(self.memory.load(self.op, slot.term, slot.type))):
+            build, old = self.build, self.memory.load(self.op, slot.term, slot.type)
+            moves = build.unknown(self.op) if self.effects.reallocates else build.flow.false
+            for _ in self._if(choose(self.terms.pointers.is_null(old), build.flow.true, moves, build.node)):
                 self._allocate(slot)
+                self.lifetimes.free(self.op, old, moves, self.effects.frees_like or self.name, slot.operand)
             return
         sources = (source for _, source in self._pair(self.effects.assigns) if self.effects.reallocates)
         if not (self._owns(slot) and all(self._takes_shape(slot, source) for source in sources)):

@@ -13,6 +13,7 @@ from memlint.checks.accesses.values import Frame, condition_of
 from memlint.checks.accesses.walk import Irreducible, Unreachable, Walk
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
+from memlint.dialects.indexing import Access
 from memlint.graphs.blocks import BlockLoop, successors
 from memlint.ir import Block, Operation, Region, Value
 from memlint.ir.functions import Function
@@ -195,6 +196,8 @@ def _run_loop(walk: Walk, loop: BlockLoop, arrivals: Arrivals) -> None:
 def call(walk: Walk, op: Operation) -> None:
     """Walks the callee with what this call gives it, which is more exact than any summary."""
     callee, record, caller = walk.program.callee(op), walk.record, walk.frame
+    if not callee and walk.program.external_effects(op).indexing.access is Access.LOAD:
+        return
     if not (callee and _is_followed(walk, op, callee)):
         record.skipped += [callee] if callee else []
         walk.escape_all(op.operands)

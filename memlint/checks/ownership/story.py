@@ -123,7 +123,9 @@ class Storyteller:
             )
             frees = self.earlier(at_the_end._replace(condition=kept), Happens.FREE, _MAX_STEPS_SHOWN)
             is_freed_later = any(free.time > event.time and narrowed is not kept for free, narrowed in frees)
-            if not is_freed_later or doubt.kind in (Assumes.MEMORY, Assumes.UNKNOWN_REGION):
+            # A call may say by its result whether it has taken the buffer.
+            has_status = doubt.kind is Assumes.RAW_POINTER and any(it.users for it in doubt.op.results)
+            if has_status or not is_freed_later or doubt.kind in (Assumes.MEMORY, Assumes.UNKNOWN_REGION):
                 return doubt
         return None
 

@@ -58,7 +58,6 @@ llvm.func @slot_filled_only_if_null(%file: !llvm.ptr, %room: !llvm.ptr, %one: i6
   %slot = llvm.alloca %one x !llvm.ptr : (i64) -> !llvm.ptr
   llvm.store %null, %slot : !llvm.ptr, !llvm.ptr
   %0 = llvm.call @getline(%slot, %room, %file) : (!llvm.ptr, !llvm.ptr, !llvm.ptr) -> i64  // expect: leak "when %c is false"
-  %1 = llvm.call @getline(%slot, %room, %file) : (!llvm.ptr, !llvm.ptr, !llvm.ptr) -> i64
   llvm.cond_br %c, ^release, ^end
 ^release:
   %line = llvm.load %slot : !llvm.ptr -> !llvm.ptr
