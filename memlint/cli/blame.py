@@ -46,17 +46,17 @@ def run(arguments: Namespace) -> int:
     with closing(log.dumps()) as dumps:
         stages = stager.stages(dumps)
         blame.follow(stages if arguments.quiet else with_progress(stages, None, "Following passes"))
-    passes = blame.passes
-    failure = log.failure(passes.running)
+    passes, running = blame.passes, stager.unfinished
+    failure = log.failure(running)
     interrupted = log.interrupt and 128 + log.interrupt
     if not passes.rows:
         complain("error", failure or log.lacks_dumps())
         return interrupted or 2
     outcome = replace(blame.verdict(), files=log.files, failures=[failure] if failure else [])
-    if passes.running and log.omits_only_unchanged and not failure:
-        passes.add(passes.running, Effect.UNCHANGED)
-    elif passes.running:
-        outcome.notices.append(f"there is no dump after {passes.running}, so what it did is not checked")
+    if running and log.omits_only_unchanged and not failure:
+        passes.add(running, Effect.UNCHANGED)
+    elif running:
+        outcome.notices.append(f"there is no dump after {running}, so what it did is not checked")
     if not outcome.functions:
         outcome.notices.append(f"{log.name}: no dump holds a function with a body")
     if stager.has_loose_ops:

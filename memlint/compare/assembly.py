@@ -3,25 +3,27 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 
 from memlint.checking.checker import Checker
 from memlint.findings import Place
-from memlint.syntax.dumps import Symbol, Symbols, alias_definitions
+from memlint.syntax.dumps import Address, Symbol, Symbols, alias_definitions
 from memlint.syntax.source import Source
 from memlint.unit import Unit
 
 
 def changed(old: Symbols, new: Symbols) -> set[str]:
     kept = (key for key in old.keys() & new.keys() if old[key].is_same_code(new[key]))
-    return {key.name for key in (old.keys() | new.keys()).difference(kept)}
+    return {key[-1].name for key in (old.keys() | new.keys()).difference(kept)}
 
 
 def affected(old: Symbols, new: Symbols) -> set[str]:
     """The names of the symbols that differ, and of all that calls and globals connect with them."""
     names, symbols = changed(old, new), [*old.items(), *new.items()]
-    carriers = {key.name for key, symbol in symbols if not symbol.is_declaration} | names
-    links = [(key.name, name) for key, it in symbols for name in it.mentions & carriers if name != key.name]
+    named = [(key[-1].name, symbol) for key, symbol in symbols if not symbol.is_container]
+    carriers = {name for name, symbol in named if not symbol.is_declaration} | names
+    links = [(name, other) for name, it in named for other in it.mentions & carriers if other != name]
     if all((one in names) == (other in names) for one, other in links):
         return names
     import networkx as nx
@@ -31,16 +33,24 @@ def affected(old: Symbols, new: Symbols) -> set[str]:
 
 
 def assemble(symbols: Symbols, names: set[str], checker: Checker) -> Iterator[Unit]:
-    """The functions of these names with what they refer to. Places in the units are those of the log."""
-    needed = {
-        name for key, it in symbols.items() if key.name in names and it.has_body for name in it.mentions
-    }
-    scopes = defaultdict(list)
+    """The functions of these names in their modules, with what they refer to. Places are those of the log."""
+    chosen = {key: it for key, it in symbols.items() if it.has_body and key[-1].name in names}
+    needed = {name for symbol in chosen.values() for name in symbol.mentions}
+    members: dict[Address, dict[Address, None]] = defaultdict(dict)
     for key, symbol in symbols.items():
-        if key.name in needed or (symbol.has_body and key.name in names):
-            scopes[key.scope].append(symbol)
-    for members in scopes.values():
-        yield from checker.units(_Assembled(members))
+        if key in chosen or symbol.is_declaration or (key[-1].name in needed and not symbol.is_container):
+            for depth in range(len(key)):
+                members[key[:depth]][key[: depth + 1]] = None
+
+    def within(scope: Address) -> Iterator[Symbol]:
+        for key in members[scope]:
+            yield (symbol := symbols[key])
+            if symbol.closing is not None:
+                yield from within(key)
+                yield replace(symbol, text=symbol.closing)
+
+    if chosen:
+        yield from checker.units(_Assembled([symbol for symbol in within(()) if symbol.text]))
 
 
 class _Assembled(Source):

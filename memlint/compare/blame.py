@@ -41,14 +41,13 @@ class Blame:
         self._characters = 0
 
     def follow(self, stages: Iterable[Stage]) -> None:
-        steps, has_seen_whole = [], False
+        steps = []
         for stage in stages:
             if row := self.passes.advance(stage):
-                steps.append(_Step(stage.symbols, row, has_seen_whole))
+                steps.append(_Step(stage.symbols, row, stage.knows_input))
                 if self.every_dump or self._characters < BISECT_AFTER or len(steps) == STRIDE:
                     self._bisect(steps)
                     steps = []
-            has_seen_whole |= stage.is_whole
         if steps:
             self._bisect(steps)
 
@@ -75,8 +74,15 @@ class Blame:
 
     def _bisect(self, steps: list[_Step]) -> None:
         *skipped, last = steps
-        names, snapshot, outcome = self._analyse(last)
-        matching = self._tracker.match(names, snapshot)
+        # A function can mean something else in the light of the rest of its module, such as a runtime that
+        # frees all at its end. So a part of the program is only trusted to show that nothing has happened.
+        everything = _names(self._symbols) | _names(last.symbols)
+        has_same_symbols = self._symbols.keys() == last.symbols.keys()
+        for wanted in (affected(self._symbols, last.symbols), everything)[not has_same_symbols :]:
+            names, snapshot, outcome = self._analyse(last, wanted)
+            matching = self._tracker.match(names, snapshot)
+            if self._tracker.is_uneventful(matching):
+                break
         if skipped and not self._tracker.is_uneventful(matching):
             self._bisect(steps[: len(steps) // 2])
             self._bisect(steps[len(steps) // 2 :])
@@ -86,16 +92,15 @@ class Blame:
         self._tracker.advance(matching, last.row, Changes(self._symbols, last.symbols), last.knows_input)
         self._symbols, self._whole = last.symbols, outcome if names >= _names(last.symbols) else None
 
-    def _analyse(self, step: _Step) -> tuple[set[str], Snapshot, Outcome]:
-        names = affected(self._symbols, step.symbols)
+    def _analyse(self, step: _Step, names: set[str]) -> tuple[set[str], Snapshot, Outcome]:
         if not (step.analysis and names <= step.analysis[0]):
             snapshot, outcome = take_snapshot(assemble(step.symbols, names, self.checker), self.checker)
             step.analysis = names, snapshot, outcome
-            self._characters += sum(len(it.text) for key, it in step.symbols.items() if key.name in names)
+            self._characters += sum(len(it.text) for key, it in step.symbols.items() if key[-1].name in names)
             for op, count in outcome.unknown_ops.items():
                 self._unknown_ops[op] = max(count, self._unknown_ops.get(op, 0))
         return step.analysis
 
 
 def _names(symbols: Symbols) -> set[str]:
-    return {key.name for key, symbol in symbols.items() if symbol.has_body}
+    return {key[-1].name for key, symbol in symbols.items() if symbol.has_body}

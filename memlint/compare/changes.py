@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from heapq import nsmallest
 
 from memlint.findings import ChangedLine, Finding
-from memlint.syntax.dumps import Key, Symbol, Symbols
+from memlint.syntax.dumps import Address, Symbol, Symbols
 from memlint.syntax.source import EXCERPT_REACH
 
 MOST_LINES = 10
@@ -30,14 +30,14 @@ class Changes:
 
     def __init__(self, old: Symbols, new: Symbols) -> None:
         self.new = new
-        self._edit = cache(lambda key: _Edit(old.get(key), new[key]))
+        self._edit = cache(lambda key: _Edit(old.get(key) or _moved(old, key), new[key]))
 
     @cached_property
-    def _starts(self) -> list[tuple[str, int, Key]]:
+    def _starts(self) -> list[tuple[str, int, Address]]:
         return sorted((symbol.path, symbol.line, key) for key, symbol in self.new.items())
 
     def around(self, finding: Finding) -> tuple[ChangedLine, ...]:
-        marked: dict[Key, set[int]] = defaultdict(set)
+        marked: dict[Address, set[int]] = defaultdict(set)
         for place in (finding.place, *(step.place for step in finding.trace)):
             if index := bisect_right(self._starts, (place.path, place.line), key=lambda start: start[:2]):
                 _, line, key = self._starts[index - 1]
@@ -50,6 +50,10 @@ class Changes:
         nearest = nsmallest(MOST_LINES, found)
         shown = [it for it in nearest if it[0] <= _NEAR] or nearest[:_NEAR]
         return tuple(line for _, _, line in sorted(shown, key=lambda it: it[1]))
+
+
+def _moved(old: Symbols, address: Address) -> Symbol | None:
+    return next((symbol for at, symbol in old.items() if at[-1] == address[-1]), None)
 
 
 class _Edit:

@@ -31,13 +31,12 @@ class Row:
     introduces: Counter[str] = field(default_factory=Counter)
     mends: Counter[str] = field(default_factory=Counter)
     hides: Counter[str] = field(default_factory=Counter)
+    reveals: Counter[str] = field(default_factory=Counter)
 
 
 class Passes:
     def __init__(self) -> None:
         self.rows: list[Row] = []
-        # The pass whose dump before it was the last one read.
-        self.running = ""
         self._symbols: Symbols = {}
         # For each pass, the number of rows when it last began; and the changes that no `After` dump showed.
         self._began: dict[str, int] = {}
@@ -46,7 +45,7 @@ class Passes:
     def advance(self, stage: Stage) -> Row | None:
         """The stage's row, if there is something new to analyse."""
         is_after, has_failed = stage.when in (When.AFTER, When.FAILED), stage.when is When.FAILED
-        name = stage.flag if is_after else self.running or (NOT_DUMPED if self.rows else INPUT)
+        name = stage.flag if is_after else stage.running or (NOT_DUMPED if self.rows else INPUT)
         # What a failed pass leaves need not be valid, and is only better than nothing.
         is_new = not (has_failed and self.rows) and bool(changed(self._symbols, stage.symbols))
         if is_new or name != NOT_DUMPED:
@@ -55,8 +54,8 @@ class Passes:
             self._claim_nested_changes(name)
         elif is_new:
             self._unclaimed.append(self.rows[-1])
-        self.running = stage.flag if stage.when is When.BEFORE else ""
-        self._began[self.running] = len(self.rows)
+        if stage.when is When.BEFORE:
+            self._began[stage.flag] = len(self.rows)
         if not is_new:
             return None
         self._symbols = stage.symbols

@@ -1,17 +1,19 @@
 """Turns a stream of dumps into the states that the whole program goes through.
 
-A function pass dumps one function at a time, and a nested pipeline takes one function through all its passes
-before the next, or several at once on threads. So such dumps are held until a module follows, and are then
-replayed pass by pass.
+A nested pipeline takes one function or inner module through all its passes before the next, or several at
+once on threads. So such dumps are held until an outermost op follows, and are then replayed pass by pass.
+Dumps of ops that lie within one another keep their order.
 """
 
 import pickle
 import zlib
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
-from memlint.syntax.dumps import Dump, Key, Symbols
+from memlint.compare.nesting import Locator, Tree
+from memlint.syntax.dumps import Address, Dump, Symbols
 from memlint.syntax.headers import When
 
 
@@ -19,96 +21,156 @@ class Stage(NamedTuple):
     when: When
     flag: str
     symbols: Symbols
-    # The whole module was seen, so a function that is missing does not exist.
-    is_whole: bool
+    # The pass that the same ops were last dumped before; empty if they were dumped after it.
+    running: str
+    # A function that is new here was made by the pass, and is not merely dumped for the first time.
+    knows_input: bool
 
 
 class _Held(NamedTuple):
     when: When
     flag: str
+    address: Address
+    knows_input: bool
     # A model of one function can be dumped hundreds of times in a row.
     packed: bytes
+
+
+class _Batch(NamedTuple):
+    """Dumps of one pass on ops that lie side by side."""
+
+    when: When
+    flag: str
+    # As in a stage; None for the first dump of its ops.
+    running: str | None
+    dumps: list[_Held]
 
 
 class Stager:
     def __init__(self) -> None:
         self.has_loose_ops = False
-        self._symbols: Symbols = {}
-        self._held: dict[str, deque[_Held]] = defaultdict(deque)
-        self._has_seen_whole = False
-        # What the functions refer to that were dumped before any module.
-        self._mentioned: set[str] = set()
+        # The pass that had begun, and not ended, when the log did.
+        self.unfinished = ""
+        self._locator, self._tree = Locator(), Tree()
+        self._held: list[_Held] = []
+        self._running = ""
+        self._has_seen_module = False
 
     def stages(self, dumps: Iterable[Dump]) -> Iterator[Stage]:
         for dump in dumps:
             self.has_loose_ops |= dump.has_loose_ops
-            if dump.may_be_whole and not dump.is_function and (scope := self._scope_of(dump)):
-                self._hold(dump._replace(subject=scope))
-            elif dump.may_be_whole and not dump.is_function:
-                if not self._has_seen_whole:
-                    self._add_undumped(dump)
-                yield from self._replay()
-                yield self._whole(dump)
-            else:
-                if dump.may_be_whole and not self._has_seen_whole:
-                    # With module scope, the first dump shows the other functions as they were at the start.
-                    yield self._whole(dump._replace(when=When.BEFORE, flag=""))
-                self._hold(dump)
+            if dump.function and not self._has_seen_module:
+                # With module scope, the first dump shows the other functions as they were at the start.
+                yield from self._take(dump._replace(when=When.BEFORE, flag="", function=""))
+            yield from self._take(dump)
         yield from self._replay()
 
-    def _scope_of(self, module: Dump) -> str:
-        """Where a module stands that is dumped alone; empty for the outermost."""
-        scopes = self._scopes()
-        if module.subject:
-            return module.subject if any(key.scope == module.subject for key in self._symbols) else ""
-        homes = {scopes[key.name] for key in module.symbols if key.name in scopes}
-        return homes.pop() if len(homes) == 1 and not any(key.scope for key in module.symbols) else ""
+    def _take(self, dump: Dump) -> Iterator[Stage]:
+        symbols, replaced, is_known = self._locator.place(dump)
+        if own := {
+            at: it for at, it in symbols.items() if dump.function and at[-1][:2] == ("", dump.function)
+        }:
+            symbols, replaced = own, []
+        address = next(iter(symbols))
+        if len(address) > 1 or not dump.is_container:
+            packed = zlib.compress(pickle.dumps((symbols, replaced)), level=1)
+            self._held.append(_Held(dump.when, dump.flag, address, self._has_seen_module, packed))
+            return
+        undumped = self._undumped(symbols)
+        self._tree.put(undumped, [])
+        yield from self._replay()
+        self._tree.put(symbols, [*replaced, *undumped])
+        self._has_seen_module = True
+        yield self._stage(dump.when, dump.flag, None, is_known or self._renames(replaced))
+        self.unfinished = self._running
 
-    def _whole(self, dump: Dump) -> Stage:
-        self._symbols, self._has_seen_whole = dump.symbols, True
-        return Stage(dump.when, dump.flag, dump.symbols, is_whole=True)
-
-    def _hold(self, dump: Dump) -> None:
-        if dump.is_function:
-            dump = dump._replace(
-                symbols={key: it for key, it in dump.symbols.items() if key.name == dump.subject}
-            )
-        if not self._has_seen_whole:
-            self._mentioned.update(*(symbol.mentions for symbol in dump.symbols.values()))
-        self._held[dump.subject].append(
-            _Held(dump.when, dump.flag, zlib.compress(pickle.dumps(dump), level=1))
+    def _renames(self, replaced: list[Address]) -> bool:
+        """Whether a module takes the place of another, which it does not hold."""
+        return any(
+            top[0].op == replaced[0][0].op and not self._tree.namesakes[top[0][:2]] for top in replaced[1:]
         )
 
-    def _add_undumped(self, first_module: Dump) -> None:
+    def _undumped(self, module: Symbols) -> Symbols:
         """A callee or a global may first be seen in a module, but was there all along."""
-        undumped = {key.name: it for key, it in first_module.symbols.items() if key.name not in self._held}
-        pending = list(self._mentioned)
+        loose = [held for held in self._held if len(held.address) == 1]
+        dumped = {held.address[0].name for held in loose}
+        others = {
+            at[-1].name: at for at, it in module.items() if at[-1].name not in dumped and not it.is_container
+        }
+        pending = [name for held in loose for it in _unpack(held)[0].values() for name in it.mentions]
+        undumped: Symbols = {}
         for name in pending:
-            if symbol := undumped.pop(name, None):
-                self._symbols[Key("", name)] = symbol
-                pending += symbol.mentions
+            if address := others.pop(name, None):
+                undumped[address[-1:]] = module[address]
+                pending += module[address].mentions
+        return undumped
 
     def _replay(self) -> Iterator[Stage]:
-        queues, self._held = list(self._held.values()), defaultdict(deque)
-        while queues := [queue for queue in queues if queue]:
-            # Dumps may have been left out where nothing changed. A pass ends before the next one begins, and
-            # otherwise the longest queue lacks the fewest.
-            when, flag, _ = max(queues, key=lambda queue: (queue[0].when is not When.BEFORE, len(queue)))[0]
-            self._symbols = dict(self._symbols)
-            scopes = self._scopes()
-            for queue in queues:
-                if queue[0][:2] == (when, flag):
-                    self._apply(pickle.loads(zlib.decompress(queue.popleft().packed)), scopes)
-            yield Stage(when, flag, self._symbols, is_whole=False)
+        held, self._held = self._held, []
+        for when, flag, running, dumps in _in_order(held, 0):
+            for dump in dumps:
+                self._tree.put(*_unpack(dump))
+            yield self._stage(when, flag, running, all(dump.knows_input for dump in dumps))
+        if held:
+            self.unfinished = _unfinished(held)
 
-    def _scopes(self) -> dict[str, str]:
-        """The module of each name. The outermost is preferred."""
-        return {key.name: key.scope for key in sorted(self._symbols, reverse=True)}
+    def _stage(self, when: When, flag: str, running: str | None, knows_input: bool) -> Stage:
+        earlier, self._running = self._running, flag if when is When.BEFORE else ""
+        return Stage(
+            when, flag, dict(self._tree.symbols), earlier if running is None else running, knows_input
+        )
 
-    def _apply(self, dump: Dump, scopes: dict[str, str]) -> None:
-        if not dump.is_function:
-            replaced = {dump.subject, *(key.scope for key in dump.symbols if key.scope)}
-            self._symbols = {key: it for key, it in self._symbols.items() if key.scope not in replaced}
-        for (scope, name), symbol in dump.symbols.items():
-            home = scopes.get(name, "") if dump.is_function else dump.subject
-            self._symbols[Key(scope or home, name)] = symbol
+
+def _unpack(held: _Held) -> tuple[Symbols, list[Address]]:
+    unpacked: tuple[Symbols, list[Address]] = pickle.loads(zlib.decompress(held.packed))
+    return unpacked
+
+
+def _in_order(dumps: list[_Held], depth: int) -> list[_Batch]:
+    """The dumps are of one op at that depth, and of ops within it."""
+    batches: list[_Batch] = []
+    for is_own, run in groupby(dumps, lambda dump: len(dump.address) == depth):
+        if is_own:
+            following = [_Batch(dump.when, dump.flag, None, [dump]) for dump in run]
+        else:
+            members = defaultdict(list)
+            for dump in run:
+                members[dump.address[depth]].append(dump)
+            following = [*_side_by_side([deque(_in_order(it, depth + 1)) for it in members.values()])]
+        for batch in following:
+            if batches and batch.running is None:
+                batch = batch._replace(running=batches[-1].flag if batches[-1].when is When.BEFORE else "")
+            batches.append(batch)
+    return batches
+
+
+def _side_by_side(queues: list[deque[_Batch]]) -> Iterator[_Batch]:
+    while queues := [queue for queue in queues if queue]:
+        # Dumps may have been left out where nothing changed. A pass ends before the next one begins, and
+        # otherwise the longest queue lacks the fewest.
+        first = max(queues, key=lambda queue: (queue[0].when is not When.BEFORE, len(queue)))[0]
+        alike = [queue.popleft() for queue in queues if _continues_alike(queue[0], first)]
+        running = max((it.running for it in alike if it.running is not None), default=None)
+        yield first._replace(running=running, dumps=[dump for batch in alike for dump in batch.dumps])
+
+
+def _continues_alike(one: _Batch, other: _Batch) -> bool:
+    """What a dump before a pass shows is the work of the pass before that."""
+    is_other_work = one.when is When.BEFORE and one.running and other.running and one.running != other.running
+    return one[:2] == other[:2] and not is_other_work
+
+
+def _unfinished(dumps: list[_Held]) -> str:
+    """On threads, the other ops go on after one is stuck, and leave it behind."""
+    begun: dict[Address, list[str]] = defaultdict(list)
+    last = {dump.address: dump for dump in dumps}
+    for dump in dumps:
+        begun[dump.address] += [dump.flag] * (dump.when is When.BEFORE)
+    ahead = begun[dumps[-1].address]
+    behind = (
+        last[address]
+        for address, flags in begun.items()
+        if address[:-1] == dumps[-1].address[:-1] and len(flags) < len(ahead) and flags == ahead[: len(flags)]
+    )
+    stuck = next((dump for dump in behind if dump.when is When.BEFORE), dumps[-1])
+    return stuck.flag if stuck.when is When.BEFORE else ""

@@ -1,28 +1,46 @@
 """The table of a pipeline's passes, with what each did to the faults."""
 
-from memlint.compare.passes import Row
-from memlint.report.wording import inert
+from collections import Counter
+from itertools import groupby
+
+from memlint.compare.passes import Effect, Row
+from memlint.report.wording import counted, inert
+
+# In a longer table, the passes that did nothing to any fault are only counted.
+MOST_ROWS = 25
 
 
 def table(rows: list[Row]) -> str:
-    width = max([len("pass"), *(len(row.name) for row in rows)])
+    def is_shown(row: Row) -> bool:
+        return len(rows) <= MOST_ROWS or row is rows[0] or row.effect is Effect.FAILED or bool(_events(row))
+
+    width = max([len("pass"), *(len(row.name) for row in filter(is_shown, rows))])
     lines = [f"{'pass':<{width}}  findings"]
     findings = 0
-    for row in rows:
-        findings = findings if row.findings is None else row.findings
-        lines.append(f"{row.name:<{width}}  {findings:>8,}  {_remarks(row)}".rstrip())
+    for are_shown, group in groupby(rows, is_shown):
+        stretch = list(group)
+        for row in stretch:
+            findings = findings if row.findings is None else row.findings
+            if are_shown:
+                remarks = "; ".join(filter(None, (row.effect, *_events(row))))
+                lines.append(f"{row.name:<{width}}  {findings:>8,}  {remarks}".rstrip())
+        if not are_shown:
+            effects = Counter(row.effect or "changed the IR" for row in stretch)
+            tally = ", ".join(f"{count:,} {effect}" for effect, count in sorted(effects.items()))
+            lines.append(f"... {counted(len(stretch), 'pass')}: {tally}")
     return "".join(inert(line) + "\n" for line in lines) + "\n"
 
 
-def _remarks(row: Row) -> str:
+def _events(row: Row) -> list[str]:
     events = {
         "already present": row.inherits,
         "introduces": row.introduces,
         "mends": row.mends,
-        "takes out of sight": row.hides,
+        "lost sight of": row.hides,
+        "first shows": row.reveals,
     }
-    remarks: list[str] = [row.effect] if row.effect else []
-    for event, rules in events.items():
-        if rules:
-            remarks.append(f"{event}: " + ", ".join(f"{rule} ({count:,})" for rule, count in rules.items()))
-    return "; ".join(remarks)
+    return [
+        f"{event}: " + ", ".join(f"{rule} ({count:,})" for rule, count in rules.items())
+        for event, rules in events.items()
+        if rules
+    ]

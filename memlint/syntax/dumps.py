@@ -26,17 +26,23 @@ _VALUE = re.compile(rf"%{NAME}")
 # Results, and the arguments of regions and blocks.
 _DEFINED = re.compile(rf"^ *+%[^=(]*+=|%{NAME}(?::| = )")
 _LOCAL = re.compile(rf"[%^]{NAME}|  // .*")
-_MODULES = ("module", "builtin.module")
+MODULE = "module"
 _FINAL_MODULE = re.compile(r'\n(?<!operation: \n)(?<!operation:\n)(?=module\b|"(?:builtin\.)?module"\()')
 # Past this, an op's line holds its data and no longer its name.
 _HEAD = 2_000
 MAX_MODULE_DEPTH = 100
 
 
-class Key(NamedTuple):
-    # The name of the innermost module; empty for the outermost.
-    scope: str
+class Part(NamedTuple):
+    # Empty for a function, which stays the same while it is lowered.
+    op: str
     name: str
+    # Among its namesakes in one module.
+    number: int = 0
+
+
+# A symbol, after the modules that it stands in.
+Address = tuple[Part, ...]
 
 
 class Line(NamedTuple):
@@ -49,7 +55,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Symbol:
-    """The text of a function, a declaration or a global, and where it stands."""
+    """The text of a function, a declaration or a global, or the first line of a module, and its place."""
 
     text: str
     path: str
@@ -58,13 +64,20 @@ class Symbol:
     has_body: bool = False
     # Of a function. Unlike a global, it can carry nothing from one of its users to another.
     is_declaration: bool = False
+    # The last line of a module, or of any other op that holds functions.
+    closing: str | None = None
+
+    @property
+    def is_container(self) -> bool:
+        return self.closing is not None
 
     @cached_property
     def mentions(self) -> set[str]:
         return set(map(symbol_name, _SYMBOL.findall(self.text)))
 
     def is_same_code(self, other: "Symbol") -> bool:
-        return (self.text == other.text and self.aliases == other.aliases) or self._code == other._code
+        is_same_text = self is other or (self.text == other.text and self.aliases == other.aliases)
+        return is_same_text or self._code == other._code
 
     def lines(self) -> list[Line]:
         lines: list[Line] = []
@@ -84,6 +97,10 @@ class Symbol:
     def _code(self) -> int:
         return hash(self._plain_text())
 
+    @cached_property
+    def plain_lines(self) -> frozenset[int]:
+        return frozenset(hash(line.strip()) for line in _LOCAL.sub("", self._plain_text()).split("\n"))
+
     def _plain_text(self) -> str:
         # A function that is dumped alone is indented less, and has its aliases written out.
         indent = self.text[: len(self.text) - len(self.text.lstrip(" "))]
@@ -91,29 +108,36 @@ class Symbol:
         return _ALIAS.sub(lambda name: self.aliases.get(name[0], name[0]), text)
 
 
-Symbols = dict[Key, Symbol]
+Symbols = dict[Address, Symbol]
 
 
 class Dump(NamedTuple):
     when: When
     flag: str
+    # The op that is dumped, and then all that is in it.
     symbols: Symbols
-    # The name of the function or module that the dump is about; empty for an anonymous module.
-    subject: str
-    is_function: bool
-    # It shows a `builtin.module`, as the outermost op is.
-    may_be_whole: bool
+    # Set if the pass ran on this function, and yet the whole module is shown.
+    function: str
+    is_outermost: bool
     # Buffers are handled outside any function.
     has_loose_ops: bool
     # Where it begins, as "path:line", if it breaks off before its end.
     cut: str = ""
 
     @property
+    def root(self) -> Part:
+        return next(iter(self.symbols))[0]
+
+    @property
+    def is_container(self) -> bool:
+        return self.symbols[self.root,].is_container
+
+    @property
     def is_printed(self) -> bool:
         """Dumps are cut up by their layout. A function on one line would pass for a declaration."""
         if any(it.is_declaration and re.search(r"%[\w$.-]+ = ", it.text) for it in self.symbols.values()):
             return False
-        return bool(self.symbols or self.subject or self.may_be_whole)
+        return bool(self.symbols)
 
 
 def read_dumps(path: str, blocks: Iterable[str], implied: Header | None = None) -> Iterator[Dump]:
@@ -131,7 +155,7 @@ def read_dumps(path: str, blocks: Iterable[str], implied: Header | None = None) 
     if cutter and (final := _FINAL_MODULE.search(cutter.text, cutter.position - 1)):
         cutter.aliases = dict(_DEFINITION.findall(cutter.text, cutter.position - 1))
         cutter.position = final.end()
-        yield cutter.dump(Header(When.AT_THE_END, ""))
+        yield cutter.dump(Header(When.AT_THE_END, "", shows_all=True))
 
 
 def alias_definitions(symbols: Iterable[Symbol]) -> str:
@@ -139,6 +163,12 @@ def alias_definitions(symbols: Iterable[Symbol]) -> str:
     tables = {id(symbol.aliases): symbol.aliases for symbol in symbols}.values()
     merged = {name: meaning for table in tables for name, meaning in table.items()}
     return "".join(f"{name} = {meaning}\n" for name, meaning in merged.items())
+
+
+def vacancy(symbols: Symbols, scope: Address, part: Part) -> Address:
+    while (*scope, part) in symbols:
+        part = part._replace(number=part.number + 1)
+    return (*scope, part)
 
 
 class _Cutter:
@@ -157,47 +187,51 @@ class _Cutter:
         """Reads one outermost op, or several functions in a row, and stops before whatever follows."""
         symbols: Symbols = {}
         place = f"{self.path}:{self._line_at(self.position)}"
-        scopes: list[str] = []
-        # The op around all the symbols, if there is one.
-        root, subject, has_loose_ops = "", "", False
+        scope: Address = ()
+        has_loose_ops = False
         while (line := _LINE.match(self.text, self.position)) and line[0]:
-            if len(scopes) > MAX_MODULE_DEPTH:
-                raise MemlintError(
-                    f"{self.path}:{self._line}: modules nest more than {MAX_MODULE_DEPTH} deep"
-                )
+            if len(scope) > MAX_MODULE_DEPTH:
+                raise MemlintError(f"{place}: modules nest more than {MAX_MODULE_DEPTH} deep")
             indent, quote, op, rest = line.groups()
+            op = MODULE if op == "builtin.module" else op
             opens = rest.rstrip().endswith("{")
             is_function = is_function_name(op) and rest.startswith((" ", '"('))
             is_sibling = is_function or ("." in op and rest.startswith(" ") and not opens)
-            if not scopes and (root or (symbols and not is_sibling and (op or rest[:1] == "#"))):
-                break
+            if symbols and not scope:
+                is_finished = next(iter(symbols.values())).is_container
+                if is_finished or (not is_sibling and (op or rest[:1] == "#")):
+                    break
             self.position = line.end()
-            if op and (opens or scopes or is_sibling):
+            if op and (opens or scope or is_sibling):
                 end = self._end_of_op(indent) if opens else line.end()
                 name = self._name(line.start(), end, bool(quote))
-                if opens and not is_function and self._holds_symbols(op, name, end):
-                    if not scopes:
-                        root, subject = op, name or ("" if op in _MODULES else op)
-                    scopes.append(name or scopes[-1] if scopes else "" if op in _MODULES else subject)
-                elif name:
-                    self.position, subject = end, subject if root else name
-                    symbols[Key(scopes[-1] if scopes else "", name)] = self._symbol(line, end, is_function)
-            elif rest.startswith("%") and scopes:
+                address = vacancy(symbols, scope, Part("" if is_function else op, name))
+                if opens and not is_function and self._holds_symbols(op, end):
+                    symbols[scope := address] = self._container(line, end)
+                elif name or opens:
+                    self.position = end
+                    symbols[address] = self._symbol(line, end, is_function, bool(name))
+                    has_loose_ops |= not name and "memref<" in symbols[address].text
+            elif rest.startswith("%") and scope:
                 self.position = self._end_of_op(indent) if opens else line.end()
                 has_loose_ops |= self.text.find("memref<", line.start(), self.position) >= 0
             elif rest.startswith("}") and not opens:
-                del scopes[-1:]
-        is_function = not root and len(symbols) < 2
-        may_be_whole = root in _MODULES or not (root or is_function)
-        if header.function:
-            subject, is_function = header.function, True
+                scope = scope[:-1]
+        if is_implicit := sum(len(address) == 1 for address in symbols) > 1:
+            root = (Part(MODULE, ""),)
+            module = Symbol("", self.path, self._line, self.aliases, closing="")
+            symbols = {root: module} | {root + address: symbol for address, symbol in symbols.items()}
         # What looks like a declaration may be half of a function's first line.
         self._is_cut |= self.position == len(self.text) and self.text[-1] not in "\n})"
-        cut = place if self._is_cut else ""
-        return Dump(header.when, header.flag, symbols, subject, is_function, may_be_whole, has_loose_ops, cut)
+        is_outermost, cut = header.shows_all or is_implicit, place if self._is_cut else ""
+        return Dump(header.when, header.flag, symbols, header.function, is_outermost, has_loose_ops, cut)
 
-    def _holds_symbols(self, op: str, name: str, end: int) -> bool:
-        return op in _MODULES or not name or bool(_FUNCTION_LINE.search(self.text, self.position - 1, end))
+    def _holds_symbols(self, op: str, end: int) -> bool:
+        return op == MODULE or bool(_FUNCTION_LINE.search(self.text, self.position - 1, end))
+
+    def _container(self, line: re.Match[str], end: int) -> Symbol:
+        closing = self.text[self.text.rfind("\n", 0, end - 1) + 1 : end].removesuffix("\n") + "\n"
+        return Symbol(line[0], self.path, self._line_at(line.start()), self.aliases, closing=closing)
 
     def _end_of_op(self, indent: str) -> int:
         """Where the line ends that closes its last region."""
@@ -221,10 +255,10 @@ class _Cutter:
         )
         return symbol_name(found[1]) if found else ""
 
-    def _symbol(self, line: re.Match[str], end: int, is_function: bool) -> Symbol:
+    def _symbol(self, line: re.Match[str], end: int, is_function: bool, is_named: bool) -> Symbol:
         text = self.text[line.start() : end].removesuffix("\n") + "\n"
         # In generic form, a declaration has an empty region.
-        has_body = text.count("\n") > 2
+        has_body = is_named and text.count("\n") > 2
         return Symbol(
             text, self.path, self._line_at(line.start()), self.aliases, has_body, is_function and not has_body
         )

@@ -12,7 +12,7 @@ from memlint.syntax.tokens import is_function_name
 # `CSE`, from 15 `CSE (cse)`, and after 22 `CSEPass: cse{options}`.
 HEADER = re.compile(r"//(?<![^\r\n]//) (?:-----//|\*\*\*) IR Dump (?=Before |After )([^\r\n]*)\n?")
 _PASS = re.compile(r"(\w+) (.*?)( Failed)?(?:: ([\w.-]+)| \(([\w.-]*)\)| \*\*\*| \('| //-|\s*$)")
-_SCOPE = re.compile(r"\('([\w.]+)' operation: @(.*)\)")
+_SCOPE = re.compile(r"\('([\w.]+)' operation(?:: @(.*))?\)")
 _LONGEST_TITLE = 500
 MAX_DUMP_SIZE = 1 << 30
 
@@ -43,6 +43,8 @@ class Header(NamedTuple):
     flag: str
     # Set if the pass ran on this function, and yet the whole module is shown.
     function: str = ""
+    # The outermost op is shown, whichever the pass ran on.
+    shows_all: bool = False
 
 
 class NumberedFile(NamedTuple):
@@ -81,8 +83,8 @@ def read_header(text: str) -> Header | None:
     when, title, failed, new_flag, old_flag = found.groups()
     flag = (new_flag if new_flag != "unknown" else "") or old_flag or _flag_of_class(title)
     scope = _SCOPE.search(text[-_LONGEST_TITLE:])
-    function = scope[2].strip('"') if scope and is_function_name(scope[1]) else ""
-    return Header(When.FAILED if failed else When[when.upper()], flag, function)
+    function = scope[2].strip('"') if scope and scope[2] and is_function_name(scope[1]) else ""
+    return Header(When.FAILED if failed else When[when.upper()], flag, function, bool(scope))
 
 
 def read_file_name(stem: str) -> NumberedFile | None:

@@ -253,7 +253,7 @@ def test_large_dumps_are_bisected(run, analysed, monkeypatch):
     log = after_all(**{f"p{n}": function(f"alloc a; sum s{n}; free a{faults.get(n, '')}") for n in range(32)})
     _, out, err = run("blame", "log", "--format", "json", log=log)
     assert [finding["pass"] for finding in json.loads(out)["findings"]] == ["p21"]
-    assert len(analysed) == 8 and "25 of the dumps were not analysed" in err
+    assert len(analysed) == 10 and "25 of the dumps were not analysed" in err
     _, out, err = run("blame", "log", "--format", "json", "--every-dump")
     assert [finding["pass"] for finding in json.loads(out)["findings"]] == ["p3", "p21"]
     assert "not analysed" not in err

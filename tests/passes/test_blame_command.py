@@ -135,3 +135,9 @@ def test_an_interrupt_ends_the_compiler_and_keeps_the_log_and_the_verdict(tmp_pa
     assert process.returncode == 128 + number
     assert "introduced by: hoist" in out and "was interrupted in lower" in err
     assert (tmp_path / "kept.log").read_text() == prints
+
+
+@pytest.mark.parametrize("order", ["f1 f2 f3 g1 g2", "f1 g1 g2 f2 f3"], ids=["one thread", "two threads"])
+def test_the_pass_that_failed_is_that_of_the_function_left_behind(compile_, order):
+    prints = "".join(dump(f"p{number}", function("", name), "Before") for name, number in order.split())
+    assert "in p2" in compile_(prints=prints, then="os.abort()")[2].splitlines()[-1]
