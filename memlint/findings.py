@@ -252,8 +252,8 @@ class Outcome:
     @property
     def left_open(self) -> int:
         """How many things were not followed, not decided, not checked or not understood."""
-        gaps = sum(len(count.gaps) for count in self.counts.values())
-        return gaps + len(self.unchecked) + sum(self.unknown_ops.values()) + self.look_alikes.total()
+        places = {gap.place for count in self.counts.values() for gap in count.gaps}
+        return len(places) + len(self.unchecked) + sum(self.unknown_ops.values()) + self.look_alikes.total()
 
     def fails(self, threshold: Level) -> bool:
         return bool(self.unproved) or any(finding.level.rank >= threshold.rank for finding in self.findings)

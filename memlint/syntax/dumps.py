@@ -5,6 +5,7 @@ indentation says where a function ends, and where a dump ends and diagnostics be
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,7 +100,9 @@ class Symbol:
 
     @cached_property
     def plain_lines(self) -> frozenset[int]:
-        return frozenset(hash(line.strip()) for line in _LOCAL.sub("", self._plain_text()).split("\n"))
+        """Without names or order. A line that is repeated counts each time."""
+        lines = Counter(map(str.strip, _LOCAL.sub("", self._plain_text()).split("\n")))
+        return frozenset(hash((line, number)) for line, count in lines.items() for number in range(count))
 
     def _plain_text(self) -> str:
         # A function that is dumped alone is indented less, and has its aliases written out.
