@@ -141,8 +141,8 @@ class _Tracer:
             if depth is None:
                 base.views.add(value)
             for user in value.users:
-                base.users[user] = None
                 self.follow(value, depth, user, self.flow.effects(user))
+                base.users[user] = None
         return base
 
     def add(self, value: Value, depth: int | None, is_handle: bool = False) -> None:
@@ -266,9 +266,11 @@ class _Tracer:
                 continue
             if depth and other in written:
                 self.store(other, depth)
-            if not is_copy and self.is_local(other):
+            if is_copy or user in self.base.users:
+                continue
+            if self.is_local(other):
                 self.store(other, depth + 1)
-            elif not is_copy:
+            else:
                 self.base.assumption = f"{self.flow.name_of(user)} leaves no pointer to it in {other.name}"
 
     def may_hold(self, memory: Value, depth: int) -> bool:
