@@ -3,10 +3,9 @@
 import re
 from functools import cached_property
 
-from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.graphs.functions import Program
-from memlint.ir import Block, Operation
+from memlint.ir import Operation
 
 # The ops that take any number of values through their regions, each with its terminator.
 YIELDS = {
@@ -36,7 +35,6 @@ class Conventions:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.module = program.module
-        self._symbols: dict[Block, dict[str, Operation]] = {}
 
     def _has(self, pattern: str) -> bool:
         return bool(re.compile(pattern).search(self.program.text, self.module.start, self.module.end))
@@ -70,11 +68,3 @@ class Conventions:
         while op.parent and self.program.effects(op.parent).control is not Control.MODULE:
             op = op.parent
         return op
-
-    def lookup(self, symbol: str, user: Operation) -> Operation | None:
-        """What has that name, as "@name", in the module around the user."""
-        block = self.outermost(user).block
-        if block not in self._symbols:
-            named = (op for op in block.operations if self.program.effects(op).control is not Control.CALL)
-            self._symbols[block] = {"@" + spelling.symbol(op): op for op in named if op.name}
-        return self._symbols[block].get(symbol)

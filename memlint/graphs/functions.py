@@ -242,9 +242,9 @@ class Program:
         """The function that the op names, if it has a body."""
         return self._nearest(op, self._symbols)
 
-    def is_declared(self, op: Operation) -> bool:
-        """The op names a function of the module, with or without a body."""
-        return self._nearest(op, self._declared) is not None
+    def declaration(self, op: Operation, name: str = "") -> Operation | None:
+        """As `global_`, for a function with or without a body."""
+        return self._nearest(op, self._declared, name)
 
     def global_(self, op: Operation, name: str = "") -> Operation | None:
         """The one that the op names or, as seen from the op, the one with this name."""

@@ -179,7 +179,7 @@ class Calls:
         name, effects = "@" + spelling.symbol(naming), self.program.external_effects(naming)
         if effects.unknown or effects == _ONLY_MAY_KEEP:
             may_take = (
-                not effects.unknown or _SUGGESTS_FREEING.search(name) or not self.program.is_declared(naming)
+                not effects.unknown or _SUGGESTS_FREEING.search(name) or not self.program.declaration(naming)
             )
             self._unseen(op, operands, name, Assumes.BORROWS if may_take else None)
             return

@@ -131,7 +131,7 @@ class _Insertions:
         conventions, user = self.editor.conventions, value.owner
         user = user.operations[0] if isinstance(user, Block) else user
         assert user
-        if not (function := conventions.lookup(symbol, user)):
+        if not (function := conventions.program.declaration(user, symbol[1:])):
             # After the function, since the first line of a model can be too long to show with each fix.
             first, line = conventions.outermost(user), self.printer.declaration(symbol, buffer[1])
             declaration = lines_after(self.source, first.end, indentation(self.source, first.end - 1), [line])

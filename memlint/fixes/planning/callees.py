@@ -60,19 +60,12 @@ class Callees:
                 returned.update(end.op.operands)
                 self.sampler.add_operands(end, end.op)
         made = self.escapes.around(map(self.escapes.made_by, walk([function.body])))
-        return AliasClass(
-            h for aliases in made if not returned.isdisjoint(aliases.base_of) for h in aliases.bases.values()
-        )
+        return AliasClass(base for it in made if returned & it.base_of.keys() for base in it.bases.values())
 
     # After it
 
-    def is_fresh(self, call: Operation, result: Value) -> Callable[[], Flag] | None:
-        return self._flag(call, None, call.results.index(result), result)
-
-    def survives(self, call: Operation, argument: int) -> Callable[[], Flag] | None:
-        return self._flag(call, argument, argument, call.operands[argument])
-
-    def _flag(self, call: Operation, argument: int | None, at: int, name: Value) -> Callable[[], Flag] | None:
+    def flag(self, call: Operation, name: Value, argument: int | None) -> Callable[[], Flag] | None:
+        at = call.results.index(name) if argument is None else argument
         if not ((callee := self.flow.callee(call)) and self._may_change(subject := (callee, argument))):
             return None
         phi = Phi(name, [*self._calls[callee]], partial(self._inputs, subject, at), callee)
@@ -105,7 +98,9 @@ class Callees:
     def _inputs(self, subject: _Subject, at: int) -> dict[Point, Flag]:
         function, argument = subject
         aliases = self._classes[subject]
-        ownership = Ownership(aliases, self.sampler.runs[function], self._sites(subject), self)
+        ownership = Ownership(
+            self.flow, aliases, self.sampler.runs[function], self._sites(subject), self.flag
+        )
         flags: dict[Point, Flag] = {}
         for end in self.flow.exits(function.body):
             values = end.op.operands if end.op and argument is None else function.body.blocks[0].arguments

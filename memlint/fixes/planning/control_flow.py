@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from memlint.core.arithmetic import Computes
@@ -36,13 +37,6 @@ class Edge(NamedTuple):
         return zip(reversed(self.values), reversed(values_of(self.target)), strict=False)
 
 
-class Stretch(NamedTuple):
-    """A block that every run of its region passes exactly once, and the blocks before the next such."""
-
-    number: int
-    blocks: list[Block]
-
-
 def results_of(op: Operation) -> Sequence[Value]:
     """Of a call, or an op that yields. MLIR lets them go unnamed; those get a name if a fix needs one."""
     if not op.results:
@@ -69,7 +63,7 @@ class ControlFlow:
         self._incoming: dict[Target, list[Edge]] = defaultdict(list)
         self._outgoing: dict[Point, list[Edge]] = defaultdict(list)
         self._connected: set[Operation | Region] = set()
-        self._stretches: dict[Region, dict[Block, Stretch]] = {}
+        self.spine = cache(self._spine)
 
     def is_call(self, op: Operation) -> bool:
         return self.program.effects(op).control is Control.CALL
@@ -194,26 +188,19 @@ class ControlFlow:
                     pending.append(block)
         return found
 
-    def stretches(self, region: Region) -> dict[Block, Stretch]:
-        """That of each live block, in the order of a run."""
-        if region not in self._stretches:
-            order = self.program.blocks(region).order
-            position = {block: at for at, block in enumerate(order)}
-            # How far the edges lead from each position: ahead, or back to it. An exit passes all by.
-            reach = list(range(len(order)))
-            for at, block in enumerate(order):
-                for goal in [position[it] for it in successors(block)] or [len(order)]:
-                    first, last = (at, goal) if goal > at else (goal - 1, at + 1)
-                    reach[max(first, 0)] = max(reach[max(first, 0)], last)
-            found = self._stretches[region] = {}
-            for at, (block, furthest) in enumerate(
-                zip(order, accumulate(reach, max, initial=0), strict=False)
-            ):
-                if furthest <= at:
-                    stretch = Stretch(at, [])
-                stretch.blocks.append(block)
-                found[block] = stretch
-        return self._stretches[region]
+    def _spine(self, region: Region) -> dict[Block, tuple[int, Block]]:
+        """For each block, the next from there on that every run passes exactly once, and its number."""
+        order = self.program.blocks(region).order
+        position = {block: at for at, block in enumerate(order)}
+        # How far the edges lead from each position: ahead, or back to it. An exit passes all by.
+        reach = list(range(len(order)))
+        for at, block in enumerate(order):
+            for goal in [position[it] for it in successors(block)] or [len(order)]:
+                first, last = (at, goal) if goal > at else (max(goal - 1, 0), at + 1)
+                reach[first] = max(reach[first], last)
+        spine = [at for at, furthest in enumerate(accumulate(reach[:-1], max, initial=0)) if furthest <= at]
+        spans = pairwise([-1, *spine])
+        return {block: (at, order[at]) for after, at in spans for block in order[after + 1 : at + 1]}
 
     def _connect(self, source: Point, values: Sequence[Value | None], target: Target) -> None:
         edge = Edge(source, values, target)

@@ -25,13 +25,13 @@ def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
     callees = Callees(escapes, sampler := Sampler(escapes.flow), freeing)
     options = defaultdict(list)
     for plan in plans:
-        # Only a flag needs the bases' whole lives, and no pointer is freed under one.
+        # No pointer is freed under a flag.
         is_pointer = type(escapes.flow.program.type_of(next(iter(plan.aliases.bases)))) is Pointer
         if not is_pointer and (stranger := sampler.follow(plan.aliases.bases)):
             plan.obstacle = f"it is mixed with {stranger.name}, which may be anybody's"
             continue
         for lends in (False, True)[: 1 + (len(plan.aliases.bases) <= _MOST_LENDERS and not is_pointer)]:
-            liveness = Liveness(escapes.flow, plan.aliases, lends, plan.last_blocks if is_pointer else ())
+            liveness = Liveness(escapes.flow, plan.aliases, lends)
             options[plan].append(liveness)
             sampler.add(liveness)
         callees.add(plan.aliases)
@@ -46,7 +46,7 @@ def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
             chosen = {n: leak for leak in plan.leaks for n, it in sites[leak.op].items() if _is_for(plan, it)}
             lent = frozenset(number for number, leak in chosen.items() if leak.doubts)
             bits = Sites(logic.any_site(frozenset(chosen)), logic.any_site(lent), logic.false)
-            ownership = Ownership(plan.aliases, run, bits, callees)
+            ownership = Ownership(escapes.flow, plan.aliases, run, bits, callees.flag)
             plan.choose(
                 *(partial(_frees, ownership, liveness, plan.deallocator) for liveness in options[plan])
             )

@@ -1,6 +1,7 @@
 """Plans the frees that end leaks: one wherever a base of the buffer dies, if it is the owner."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,8 +22,8 @@ class Budget:
 
     bases: int
 
-    def spend(self, bases: int, blocks: int) -> bool:
-        cost = bases + blocks // _BLOCKS_A_BASE
+    def spend(self, bases: int, blocks: int, is_plain: bool) -> bool:
+        cost = bases * (not is_plain) + bases * blocks // _BLOCKS_A_BASE
         self.bases -= cost
         return not cost or self.bases >= 0
 
@@ -37,12 +38,13 @@ def free_leaks(unit: Unit, leaks: list[Fault], unsafe: bool, budget: Budget | No
             plan.obstacle = f"{aliases.escapes_through} may refer to it for longer than it can be named"
         elif aliases.assumption and not unsafe:
             plan.obstacle = f"nothing says that {aliases.assumption}, as --unsafe-fixes assumes"
-        elif _is_plain(plan):
-            if not budget or budget.spend(0, len(plan.last_blocks or plan.home.region.blocks)):
-                plan.choose(partial(_plain_frees, plan))
-        elif not budget or budget.spend(
-            len(aliases.bases), len(aliases.bases) * len(plan.home.region.blocks)
-        ):
+        elif (is_plain := _is_plain(plan)) and (point := _after_all_uses(plan)):
+            plan.choose(partial(_plain_frees, plan, [point]))
+        elif budget and not budget.spend(len(aliases.bases), len(plan.home.region.blocks), is_plain):
+            continue
+        elif is_plain:
+            plan.choose(partial(_plain_frees, plan, Liveness(plan.escapes.flow, aliases).deaths))
+        else:
             undecided.append(plan)
     if undecided:
         from memlint.fixes.planning.guarded import plan_guarded_frees
@@ -56,9 +58,8 @@ def _group(escapes: EscapeAnalysis, leaks: list[Fault]) -> list[Plan]:
     class_of = {value: aliases for aliases in escapes.around(sources) for value in aliases.bases}
     groups = defaultdict(list)
     for leak, values in zip(leaks, sources, strict=True):
-        groups[
-            class_of[values[0]] if values else AliasClass(()), deallocator_of(leak.buffer.freed_by)
-        ].append(leak)
+        aliases = class_of[values[0]] if values else AliasClass(())
+        groups[aliases, deallocator_of(leak.buffer.freed_by)].append(leak)
     return [Plan(escapes, *key, own) for key, own in groups.items()]
 
 
@@ -66,18 +67,27 @@ def _is_plain(plan: Plan) -> bool:
     """One new buffer has one base, and nothing takes it: it is owned wherever it is."""
     (base, *others), leak, flow = plan.aliases.bases.values(), plan.leaks[0], plan.escapes.flow
     return not (others or base.lives_to_end or flow.callee(leak.op)) and all(
-        flow.name_of(op) in leak.borrowers for op in base.consumers
+        flow.effects(op).stores or flow.name_of(op) in leak.borrowers for op in base.consumers
     )
 
 
-def _plain_frees(plan: Plan) -> list[InsertFree]:
-    flow, [base] = plan.escapes.flow, plan.aliases.bases.values()
-    home, ops = plan.home, [plan.leaks[0].op, *base.users]
-    uses = [flow.within(home.region, flow.before(op)) for op in ops]
-    positions = [use.position for use in uses if use and use.block is home]
-    # Most buffers of a model live within one block, which is quicker to see than to compute.
-    if len(positions) == len(ops) and max(positions) < len(home.operations) - 1:
-        points = [Point(home, max(positions) + 1)]
-    else:
-        points = list(Liveness(flow, plan.aliases, last_blocks=plan.last_blocks).deaths)
-    return [InsertFree(point, base.value, plan.deallocator) for point in points]
+def _after_all_uses(plan: Plan) -> Point | None:
+    """A point that all runs from the allocation pass once. Liveness may go through thousands of blocks."""
+    flow, home, [base] = plan.escapes.flow, plan.home, plan.aliases.bases.values()
+    ops = [plan.leaks[0].op, *base.users]
+    uses = [use for op in ops if (use := flow.within(home.region, flow.before(op)))]
+    if len(uses) < len(ops):
+        return None
+    last = home
+    if any(use.block is not home for use in uses):
+        spine = flow.spine(home.region)
+        if not (home in spine and spine[home][1] is home and all(use.block in spine for use in uses)):
+            return None
+        _, last = max(spine[use.block] for use in uses)
+    position = max((use.position + 1 for use in uses if use.block is last), default=0)
+    return Point(last, position) if position < len(last.operations) else None
+
+
+def _plain_frees(plan: Plan, points: Iterable[Point]) -> list[InsertFree]:
+    [value] = plan.aliases.bases
+    return [InsertFree(point, value, plan.deallocator) for point in points]

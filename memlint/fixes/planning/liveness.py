@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,22 +29,16 @@ class Liveness:
     """A buffer moves with the value that it is passed to, and branches that do not pass it let go of it.
 
     If it `lends` instead, a value lives as long as any that it is passed to, as far as its scope reaches.
-    With `last_blocks`, a stretch that the bases live to see, only what happens in there is worked out.
     """
 
-    def __init__(
-        self, flow: ControlFlow, aliases: AliasClass, lends: bool = False, last_blocks: Sequence[Block] = ()
-    ) -> None:
+    def __init__(self, flow: ControlFlow, aliases: AliasClass, lends: bool = False) -> None:
         self.flow = flow
         self.aliases = aliases
         self.lends = lends
-        self._last_blocks = dict.fromkeys(last_blocks)
         self.deaths: dict[Point, list[Value]] = defaultdict(list)
         self._ranges: dict[Block, list[_Range]] = defaultdict(list)
         for value, base in aliases.bases.items():
-            if (start := flow.definition(value)).block not in self._last_blocks and last_blocks:
-                start = Point(last_blocks[0], 0)
-            self._trace(value, start, [*self._uses(base), *self._lent(base)])
+            self._trace(value, flow.definition(value), [*self._uses(base), *self._lent(base)])
 
     def _uses(self, base: Base) -> Iterator[_Use]:
         flow = self.flow
@@ -59,7 +53,7 @@ class Liveness:
                 takes = user is user.block.operations[-1] and point == flow.end(user.block)
             yield _Use(point, takes and not base.views.isdisjoint(user.operands))
         if base.lives_to_end:
-            ends = map(flow.end, self._last_blocks or flow.definition(base.value).block.region.blocks)
+            ends = map(flow.end, flow.definition(base.value).block.region.blocks)
             yield from (_Use(end) for end in ends if flow.is_in_scope(base.value, end))
 
     def _lent(self, lender: Base) -> Iterator[_Use]:
@@ -78,7 +72,7 @@ class Liveness:
         # For each block, its last op that uses the value, and the uses by and within that op.
         last: dict[Block, tuple[int, list[_Use]]] = {born.block: (born.position - 1, [])}
         for use in uses:
-            if (point := flow.within(born.block.region, use.point)) and not self._is_earlier(point.block):
+            if point := flow.within(born.block.region, use.point):
                 if point.block not in last or last[point.block][0] < point.position:
                     last[point.block] = (point.position, [])
                 if last[point.block][0] == point.position:
@@ -91,10 +85,6 @@ class Liveness:
             self._ranges[block].append(
                 _Range(value, born.position if block is born.block else 0, end.position)
             )
-
-    def _is_earlier(self, block: Block) -> bool:
-        blocks = self._last_blocks
-        return bool(blocks) and block not in blocks and block.region is next(iter(blocks)).region
 
     def _dies_on_edges(self, value: Value, end: Point, home: Block, live: dict[Block, None]) -> bool:
         """Unless it dies on all of them, and so may as well before the branch."""

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from memlint.checks.ownership.logic import Bit
 from memlint.checks.ownership.run import Run
@@ -45,23 +45,20 @@ class Question(NamedTuple):
     others: tuple[Value, ...] = ()
 
 
-class CallFlags(Protocol):
-    """Each gives the maker of a flag that the callee returns, unless it cannot be given one."""
-
-    flow: ControlFlow
-
-    def is_fresh(self, call: Operation, result: Value) -> Callable[[], Flag] | None: ...
-
-    def survives(self, call: Operation, argument: int) -> Callable[[], Flag] | None: ...
+# For a call and one of its results or, with a position, its arguments: what makes the flag that the callee is
+# to return about it. None if the callee cannot be given one.
+CallFlags = Callable[[Operation, Value, int | None], Callable[[], Flag] | None]
 
 
 class Ownership:
-    def __init__(self, aliases: AliasClass, run: Run, sites: Sites, callees: CallFlags) -> None:
-        self.flow = callees.flow
+    def __init__(
+        self, flow: ControlFlow, aliases: AliasClass, run: Run, sites: Sites, flags: CallFlags
+    ) -> None:
+        self.flow = flow
         self.aliases = aliases
         self.run = run
         self.sites = sites
-        self.callees = callees
+        self.call_flag = flags
         self._order = {value: number for number, value in enumerate(aliases.bases)}
         self._made: dict[tuple[Operator, tuple[Flag, ...], Point], Computed] = {}
         self._answers: dict[Question, Flag] = {}
@@ -203,7 +200,7 @@ class Ownership:
                 yield self._builder(question).both(
                     is_rival, self._answer(Question(self.flow.before(call), rival))
                 )
-        if is_fresh := self.callees.is_fresh(call, question.value):
+        if is_fresh := self.call_flag(call, question.value, None):
             sites, numbers = self.run.aliases.sites, self.run.aliases.call_sites.get(call, ())
             heap = logic.any_site(frozenset(n for n in numbers if sites[n].storage is Storage.HEAP))
             is_older = logic.any(holds for value, holds in sample.buffers.items() if value.owner is not call)
@@ -217,7 +214,7 @@ class Ownership:
         """The buffer was owned as an argument, and the callee says that it has not freed that."""
         is_left, both = self.sites.owned(self._sample(question.point)), self._builder(question).both
         for position, base in enumerate(map(self.aliases.base_of.get, call.operands)):
-            if base and (survives := self.callees.survives(call, position)):
+            if base and (survives := self.call_flag(call, call.operands[position], position)):
                 is_owned = both(
                     self._answer(Question(self.flow.before(call), base)), Candidate(is_left, survives)
                 )

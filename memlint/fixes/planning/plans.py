@@ -1,17 +1,15 @@
 """The fix of all leaks that have one alias class and one deallocator, from candidates to a repair."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from memlint.checks.ownership.faults import Fault
 from memlint.core.arithmetic import Computes
 from memlint.dialects import spelling
-from memlint.dialects.keys import select
 from memlint.findings import listed
 from memlint.fixes.planning.control_flow import NoFixError, check_can_split
 from memlint.fixes.planning.escapes import AliasClass, EscapeAnalysis
 from memlint.fixes.rewrites import InsertFree, Phi, Repair, defect_of, definitions, located
-from memlint.ir import Block, Operation, Value
+from memlint.ir import Operation, Value
 from memlint.ir.types import MemRef, Pointer, is_same
 
 _TOO_LARGE = "the analysis ran out of its budget"
@@ -34,24 +32,6 @@ class Plan:
         self.frees: list[InsertFree] = []
         # Why there are none.
         self.obstacle = _TOO_LARGE
-
-    @cached_property
-    def last_blocks(self) -> list[Block]:
-        """The stretch in which a lone base dies, if that is known. It may outlive thousands of blocks."""
-        flow, home, (base, *others) = self.escapes.flow, self.home, self.aliases.bases.values()
-        if others or len(home.region.blocks) == 1:
-            return []
-        stretches = flow.stretches(home.region)
-        uses = (flow.within(home.region, flow.before(user)) for user in base.users)
-        needing = [
-            home,
-            *(use.block for use in uses if use),
-            *[next(reversed(stretches))] * base.lives_to_end,
-        ]
-        if not all(block in stretches for block in needing):
-            return []
-        last = max(stretches[block] for block in needing)
-        return last.blocks if last is stretches[home] or home is stretches[home].blocks[0] else []
 
     def choose(self, *candidates: Callable[[], Iterable[InsertFree]]) -> None:
         """Takes the shortest that can be written."""
@@ -81,7 +61,7 @@ class Plan:
         if flow.program.tables.effects(deallocator, generic=True).takes_more:
             raise NoFixError(f"{deallocator} takes more than the buffer")
         if deallocator[0] == "@":
-            if function := flow.conventions.lookup(deallocator, allocation):
+            if function := flow.program.declaration(allocation, deallocator[1:]):
                 signature = spelling.function_type(function)
                 if signature.results or [is_same(it, type_) for it in signature.inputs] != [True]:
                     raise NoFixError(f"{deallocator} is declared with another type")
@@ -91,10 +71,9 @@ class Plan:
 
     def _is_allocated(self, pointer: Value) -> bool:
         """It is null, or just what an allocator gave."""
-        if not isinstance(op := pointer.owner, Operation):
-            return False
-        effects = self.escapes.flow.effects(op)
-        return effects.computes is Computes.ZERO or pointer in select(op.results, effects.allocates)
+        return isinstance(op := pointer.owner, Operation) and (
+            self.escapes.flow.effects(op).computes is Computes.ZERO or pointer in self.escapes.made_by(op)
+        )
 
     def repair(self) -> Repair:
         if not self.frees:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
+from operator import itemgetter
 
 from memlint.checks.ownership.run import Run
 from memlint.core.arithmetic import Computes
@@ -34,11 +35,11 @@ class Sampler:
         self._flags: dict[Point, dict[Value, None]] = defaultdict(dict)
         self._probed = Program(self.program.module, self.program.text, self.program.tables)
         # The analysis would take poison for zero, and so for a flag that is false.
-        self._poisons = {
-            op.head for op in self.program.samples if flow.effects(op).computes is Computes.POISON
-        }
-        self._probed.known_effects |= dict.fromkeys(self._poisons, Effects(pure=True))
-        self._is_defined = cache(self._holds_no_poison)
+        for op in filter(self._is_poison, self.program.samples):
+            self._probed.known_effects[op.head] = Effects(pure=True)
+        self._is_defined = cache(
+            lambda flag: not any(self._is_poison(it.owner) for it in flow.origins([flag]))
+        )
 
     def follow(self, values: Iterable[Value]) -> Value | None:
         """Gives a value that they come from and that the analysis cannot follow, if there is one.
@@ -51,27 +52,22 @@ class Sampler:
                 if not op or self.flow.owner(op) or op is not op.region.blocks[0]:
                     return value
             elif not ((effects := self.flow.effects(op)).allocates or effects.control is Control.CALL):
-                if self.flow.is_call(op) or op.regions or not all(map(self._is_scalar, op.operands)):
+                types = map(self.program.type_of, op.operands)
+                if self.flow.is_call(op) or op.regions or not all(map(is_scalar, types)):
                     return value
                 self._probed.known_effects[op.head] = Effects(ALL, Storage.BORROWED, form=effects.form)
         return None
 
-    def _holds_no_poison(self, flag: Value) -> bool:
-        origins = self.flow.origins([flag]) if self._poisons else ()
-        return not any(isinstance(it.owner, Operation) and it.owner.head in self._poisons for it in origins)
-
-    def _is_scalar(self, value: Value) -> bool:
-        return is_scalar(self.program.type_of(value))
+    def _is_poison(self, op: object) -> bool:
+        return isinstance(op, Operation) and self.flow.effects(op).computes is Computes.POISON
 
     def add(self, liveness: Liveness) -> None:
         flow = self.flow
         points = {point: live for point in liveness.points() if (live := liveness.live_at(point))}
-        flags = sorted(
-            (use for use in self._flags_near(points) if self._is_defined(use[1])), key=lambda use: use[0]
-        )
+        flags = sorted((it for it in self._flags_near(points) if self._is_defined(it[1])), key=itemgetter(0))
         for point, live in points.items():
             self._buffers[point] |= dict.fromkeys(live)
-            middle = bisect_left(flags, _offset(point), key=lambda use: use[0])
+            middle = bisect_left(flags, _offset(point), key=itemgetter(0))
             nearby = flags[max(middle - _NEARBY, 0) : middle][::-1] + flags[middle : middle + _NEARBY // 2]
             self._flags[point] |= {flag: None for _, flag in nearby if flow.is_in_scope(flag, point)}
         for op in liveness.aliases.events:

@@ -67,7 +67,7 @@ class Cells:
         if not isinstance(root.source, Operation):
             return False
         global_ = self.build.program.global_(root.source)
-        return spelling.is_constant(global_) if global_ else self.build.program.is_declared(root.source)
+        return spelling.is_constant(global_) if global_ else bool(self.build.program.declaration(root.source))
 
     # Where pointers lead
 

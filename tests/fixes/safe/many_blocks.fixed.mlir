@@ -1,4 +1,4 @@
-// The buffers die after the loop, on two ways of a branch, and in a block that every run passes.
+// The buffers die after the loop, where two ways meet, and in a block that every run passes.
 func.func private @use(memref<f32>)
 func.func private @coin() -> i1
 func.func @f() {
@@ -17,12 +17,11 @@ func.func @f() {
   cf.cond_br %wanted, ^work, ^skip
 ^work:
   call @use(%b) : (memref<f32>) -> ()
-  memref.dealloc %b : memref<f32>
   cf.br ^done
 ^skip:
-  memref.dealloc %b : memref<f32>
   cf.br ^done
 ^done:
+  memref.dealloc %b : memref<f32>
   call @use(%a) : (memref<f32>) -> ()
   memref.dealloc %a : memref<f32>
   return

@@ -1,4 +1,4 @@
-// The buffers die after the loop, on two ways of a branch, and in a block that every run passes.
+// The buffers die after the loop, where two ways meet, and in a block that every run passes.
 func.func private @use(memref<f32>)
 func.func private @coin() -> i1
 func.func @f() {
