@@ -44,6 +44,7 @@ _MADE = {
     Storage.GLOBAL: "refers to a global",
     Storage.BORROWED: "obtained here",
     Storage.LASTING: "allocated here",
+    Storage.POISON: "is poison",
 }
 _DECORATION = re.compile(r"\s*(\(?\{|\bloc\(.*)$")
 

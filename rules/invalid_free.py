@@ -1,5 +1,5 @@
 """
-Stack memory, a global or a pointer into the middle of a block is freed.
+Stack memory, a global, poison or a pointer into the middle of a block is freed.
 
 MLIR's verifier accepts this, and the lowered program passes the allocator a pointer that it never gave out.
 The aligned pointer of a descriptor is such a pointer too: only the allocated one may be freed.
@@ -32,6 +32,7 @@ from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit
 
+_WHAT = {Storage.STACK: "stack memory", Storage.GLOBAL: "a global", Storage.POISON: "poison"}
 _GUARD = "Remove the free, or guard it if its operand may also be on the heap."
 
 
@@ -42,9 +43,7 @@ def check(unit: Unit) -> Iterator[Finding]:
             wrong = "is freed through a pointer that is not its start"
             advice = "Free the pointer that the allocator returned, not one that was offset or aligned."
         else:
-            wrong = (
-                f"is freed, but is {'stack memory' if fault.buffer.storage is Storage.STACK else 'a global'}"
-            )
+            wrong = f"is freed, but is {_WHAT[fault.buffer.storage]}"
             advice = _GUARD if fault.witness else "Remove the free."
         yield unit.finding(RULE, fault, f"{unit.subject(fault)} {wrong}", trace, advice)
 

@@ -49,6 +49,8 @@ class Interface:
         self.exposures: list[tuple[int | Operation, Exposure, Doubt]] = []
         # What it does hangs on more of its caller than a summary can ask about.
         self.needs_context = False
+        # The positions of the arguments that are taken for one buffer with the next, as in a descriptor.
+        self.descriptors: list[int] = []
         # A summary cannot ask whether an argument is one of these.
         self.compared_globals: set[str] = set()
         # In ops, those of inlined callees included.

@@ -141,7 +141,10 @@ def unknown(home: Node, why: Doubt | Operation, value: Value | None = None) -> T
 
 def part_of(whole: Term, home: Node) -> Term:
     """Something more about a term of which nothing is known. It is an input if that is one."""
-    return unknown(home, whole.doubt) if whole.doubt else Term(Kind.INPUT, home)
+    why = whole.doubt or (
+        whole.kind not in (Kind.INPUT, Kind.PARAMETER) and whole.value and whole.value.owner
+    )
+    return unknown(home, why) if isinstance(why, Doubt | Operation) else Term(Kind.INPUT, home)
 
 
 WRAPPERS = frozenset((Kind.ADDRESS, Kind.TENSOR, Kind.SHIFT, Kind.FUTURE))

@@ -21,6 +21,8 @@ class Storage(StrEnum):
     BORROWED = "borrowed"
     # It lives while anything refers to it, and a free leaves it alone.
     LASTING = "lasting"
+    # What stands where a buffer is due, and is none.
+    POISON = "poison"
 
 
 class Allocate(NamedTuple):

@@ -210,6 +210,20 @@ def function_type(function: Operation) -> FunctionType:
     return FunctionType("", _types(head, Role.ARGUMENT_TYPE), result_types(function))
 
 
+def copied_arguments(function: Operation) -> dict[int, Type]:
+    """The pointers that lead to the callee's own copy of an object, by position, with that object's type."""
+    head, text = function.head, text_of(function)
+    if "llvm.byval" not in text and function.tail is head:
+        return {}
+    if head.generic:
+        listed = attribute(function, "arg_attrs")
+        own = [getattr(it, "text", "") for it in listed] if type(listed) is tuple else []
+    else:
+        own = [head.tokens[at + 1] for at in head.layout.get(Role.ARGUMENT_TYPE, ())]
+    types = (entries_of(expand(it, head.aliases)).get("llvm.byval") for it in own)
+    return {position: read_type(joined(type_)) for position, type_ in enumerate(types) if type_}
+
+
 def result_types(function: Operation) -> tuple[Type, ...]:
     """Without reading those of its arguments."""
     if function.head.generic:

@@ -194,11 +194,14 @@ def component_path(op: Operation) -> list[int | str | Value]:
     if head.generic:
         name, fields = string_attribute(op, "component"), integers_attribute(op, "field_indices")
         numbered = [next(operands, it) if it < 0 else it for it in fields or ()]
-        return [*([name] if name else []), *numbered, *operands]
+        # Its last two segments are a shape and type parameters.
+        rest = list(operands)
+        return [*([name] if name else []), *numbered, *rest[: len(rest) - sum(segments(op)[-2:])]]
     path: list[int | str | Value] = []
     for at in range(bisect_left(head.layout.operands_before, 1), len(head.tokens)):
         token = head.tokens[at]
-        if token == ":" and at in head.layout.outermost:
+        is_keyword = token in ("shape", "typeparams") and head.tokens[at - 1] != ","
+        if (token == ":" or is_keyword) and at in head.layout.outermost:
             break
         if token[0] == "%":
             path.append(next(operands, token))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import Effects
+from memlint.dialects.effects import Control, Effects
 from memlint.dialects.forms import TypeRule
 from memlint.ir import Block, Operation, Value
 from memlint.ir.statement import Role
@@ -52,6 +52,9 @@ def _result_types(op: Operation, effects: EffectsOf, reach: int) -> Sequence[Typ
         # Without its dialect, an op may be one whose table says otherwise.
         if not written and (its.allocates or not (op.operands or (its.unknown and "." not in op.name))):
             written = signature.inputs[-count:]
+        elif not written and its.control is Control.CALL:
+            # A call through a pointer has the pointer's type first.
+            written = getattr(_at(signature.inputs, -1), "results", ())
         elif not written and its.loads:
             written = [_step("element", _at(spelling.written_types(op), 0), op)]
     return [_at(written, at) if len(written) == count else None for at in range(count)]

@@ -19,6 +19,7 @@ from memlint.graphs.functions import Program
 from memlint.ir import Operation
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_memref
+from memlint.ir.types import is_scalar
 from memlint.syntax.recovery import UNREADABLE
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def account(program: Program, runs: Mapping[Function, Run], analysis: Analysis) 
             cause = exposed.get(function, function)
             doubt = function not in exposed and proofs.doubts.get(op)
             analysis.coverage.unfollowed[op] = doubt or Doubt(Assumes.UNANALYSED, cause.op or op, cause.name)
-    analysis.look_alikes.sort(key=lambda op: op.start)
+    analysis.look_alikes = sorted(set(analysis.look_alikes), key=lambda op: op.start)
     given_up = dict(analysis.incomplete)
     analysis.takers = [it for it in analysis.functions if it in given_up or (it in runs and _takes(runs[it]))]
 
@@ -80,7 +81,11 @@ def _count_unknown(program: Program, run: Run | None, ops: list[Operation], anal
     if touching and not is_call:
         analysis.unknown_ops[op.name] += len(touching)
     if is_suggestive and (op.operands or op.results) and not (follows_convention or touching or op.regions):
+        makers = (value.owner for it in ops for value in it.operands if not is_scalar(program.type_of(value)))
         analysis.look_alikes += ops
+        analysis.look_alikes += (
+            it for it in makers if isinstance(it, Operation) and program.effects(it).unknown
+        )
 
 
 def _touches_buffer(program: Program, run: Run | None, op: Operation) -> bool:

@@ -1,5 +1,7 @@
 """The ops that load, store, copy and fill, as addresses and terms."""
 
+from math import prod
+
 from memlint.core.arithmetic import Calculation, Computes
 from memlint.core.graph import Kind, Term
 from memlint.dialects import subscripts
@@ -93,9 +95,18 @@ class Addressing:
             if effects.fills:
                 memory.fill(op, target, source, next(iter(size), None))
             elif not any(isinstance(type_, MemRef) and type_.layout for type_ in types):
-                memory.copy(op, target, source, next(iter(size), None))
+                memory.copy(op, target, source, size[0] if size else self._bytes(op, values[0]))
             else:
                 memory.copy(op, terms.pointers.somewhere_in(target, op, self.build.node), source, None)
+
+    def _bytes(self, op: Operation, memref: Value) -> Term | None:
+        """None for a whole buffer."""
+        if isinstance(memref.owner, Operation) and self.program.effects(memref.owner).allocates:
+            return None
+        type_ = self.program.type_of(memref)
+        if not isinstance(type_, MemRef) or type_.shape is None or None in type_.shape:
+            return self.build.unknown(op)
+        return self.terms.constant(prod(it or 0 for it in (*type_.shape, layout.layout(type_.element).size)))
 
     def _address(self, op: Operation, position: int) -> Term:
         build, terms, memref = self.build, self.terms, op.operands[position]

@@ -48,7 +48,7 @@ class Builder:
         self.function = function
         self.facts = facts
         self.flow = Flow(function.op)
-        self.terms = Terms(program, self.flow)
+        self.terms = Terms(program, self.flow, function.is_public or not program.calls.callers[function])
         self.flow.term_of = self.terms.of
         self.node = self.flow.entry
         # No path leads here.

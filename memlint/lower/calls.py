@@ -8,7 +8,7 @@ from memlint.core.flow import Flow, Interface
 from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, LeaveScope, Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects
+from memlint.dialects.effects import Effects
 from memlint.dialects.keys import ALL
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
@@ -132,6 +132,11 @@ class Calls:
         theirs, ours = self.flows[callee].interface, self.build.flow.interface
         passed = [term for value in operands for term in self.terms.buffers(value)]
         needs_context = theirs.needs_context or any(term.kind is Kind.ADDRESS for term in passed)
+        for at in theirs.descriptors:
+            allocated, aligned = (
+                self.memory.cells.places(self.terms.of(it)).keys() for it in operands[at : at + 2]
+            )
+            needs_context |= bool(allocated and aligned and allocated.isdisjoint(aligned))
         if theirs.compared_globals:
             ours.compared_globals |= theirs.compared_globals
             needs_context |= not theirs.compared_globals.isdisjoint(
@@ -169,6 +174,7 @@ class Calls:
         )
         if build.enter(inside):
             build.stack_released_with = build.node
+            interface.copy_arguments(self.memory, callee)
             self.control.region(callee.body, leave)
         terms.known, terms.homes, terms.sizes, build.calls, build.stack, build.stack_released_with = outer
         build.enter(after)
@@ -197,8 +203,6 @@ class Calls:
                     )
                     view = select(gives, view, self.build.flow.false, self.build.node)
                 self.terms.define(op.results[position], view)
-        if effects.control is Control.STOP:
-            self.build.is_dead = True
 
     def _needs_no_null(self, user: Operation) -> bool:
         """A program that only uses a pointer in this way counts on its not being null."""

@@ -2,14 +2,16 @@
 
 It compares each pair of addresses, so only short lists can be unrolled. A callee that is given a long one is
 tried on short lists of constants. If it gives the verdicts of the op on all of them, it is taken for the op.
+That finds faults, and proves nothing of the buffers in the list.
 """
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memlint.core.graph import Kind, Term
-from memlint.core.steps import Use
+from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.steps import Keep, Use
 from memlint.errors import BudgetError
+from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout, walk
 from memlint.ir.functions import Function
 from memlint.ir.types import Integer, MemRef, Pointer
@@ -19,7 +21,7 @@ from memlint.lower.deallocation import any_alias, may_free
 from memlint.lower.extents import extent
 from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.pointers import FLAG, INDEX
-from memlint.lower.memory.roots import Again, Facts, Owner
+from memlint.lower.memory.roots import Again, Facts
 
 MAX_UNROLLED_LENGTH = 16
 _TRIALS = 60
@@ -62,6 +64,9 @@ def add_call(
         return False
     listed, retained, conditions = (array.load(op) for array in arrays[:3])
     build.terms.compared += listed + retained
+    build.flow.unfollowed += (
+        Keep(op, it, False, Doubt(Assumes.UNANALYSED, op, callee.name)) for it in listed
+    )
     verdicts = zip(conditions, may_free(build, listed, retained), strict=True)
     arrays[3].store(op, [build.term(Kind.AND, *pair) for pair in verdicts])
     arrays[4].store(op, any_alias(build, retained, listed, conditions))
@@ -127,9 +132,7 @@ def _run(op: Operation, callee: Function, contents: list[list[int]], scratch: Sc
         return []
     arguments = _grouped(callee.body.blocks[0].arguments)
     for values, numbers, element in zip(arguments, contents, _ELEMENTS, strict=True):
-        start, length = Term(Kind.DEFINED, build.node, value=values[0]), terms.constant(len(numbers))
-        if root := memory.cells.root_of(start):
-            root.owner = Owner.FUNCTION
+        start, length = memory.temporary(values[0]), terms.constant(len(numbers))
         terms.known.update(
             zip(values, (start, start, build.flow.false, length, build.flow.true), strict=False)
         )

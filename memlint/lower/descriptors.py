@@ -44,7 +44,9 @@ class Descriptors:
     def measure(self, op: Operation, effects: Effects, array: Value) -> None:
         """Defines the op's results, which it reads from the array's descriptor."""
         terms = self.terms
-        is_input = split(terms.of(array))[0].kind is Kind.PARAMETER
+        is_input = (
+            split(pointer := terms.of(array))[0].kind is Kind.PARAMETER and pointer not in self._extents
+        )
         for position, result in enumerate(op.results):
             term = None
             if result in select(op.results, effects.dimension):
@@ -86,20 +88,19 @@ class Descriptors:
 
         return self.terms.projections.ask(pointer, (Descriptors, dimension), answer)
 
-    def differ(self, op: Operation, pointer: Term, extents: Sequence[Term]) -> Term:
-        """That the array has other extents than these. Those that are guesses are taken to be equal."""
+    def differ(self, op: Operation, pointer: Term, extents: Sequence[Term]) -> tuple[Term, bool]:
+        """That the array has other extents than these, guesses apart; and whether there are no guesses."""
         build = self.build
         pairs = ((self.owned_extent(op, pointer, at, len(extents)), it) for at, it in enumerate(extents))
+        unequal = [pair for pair in pairs if not are_equal(*pair)]
         tests = [
             build.term(Kind.COMPARE, *pair, data="ne")
-            for pair in pairs
-            if not are_equal(*pair) and self._rests_on_no_guess(list(pair))
+            for pair in unequal
+            if self._rests_on_no_guess(list(pair))
         ]
-        if not tests:
-            return build.flow.false
         flag = build.term(Kind.OR, *tests)
         flag.wording = Wording(op, "line {} changes the array's shape", "line {} keeps the array's shape")
-        return flag
+        return flag if tests else build.flow.false, bool(extents) and len(tests) == len(unequal)
 
     def _rests_on_no_guess(self, inputs: list[Term]) -> bool:
         for term in islice(inputs, _MAX_INPUTS):

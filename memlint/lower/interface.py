@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memlint.core.flow import Exposure, Flow, Interface, Port, PortKind
 from memlint.core.graph import Doubt, Kind, Node, Term, origins
-from memlint.core.steps import Call, Free, Keep, Return, Storage
+from memlint.core.steps import Call, Free, Keep, Return, Storage, Use
 from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
@@ -59,6 +59,18 @@ def _sizes(
     }
 
 
+def copy_arguments(memory: Memory, function: Function) -> None:
+    """On entry, those that are passed by value."""
+    build, arguments = memory.build, function.body.blocks[0].arguments
+    for position, type_ in spelling.copied_arguments(function.op).items() if function.op else ():
+        assert function.op
+        given, size = build.terms.of(arguments[position]), layout.layout(type_).size
+        build.emit(Use(function.op, given, arguments[position]))
+        copy = build.terms.define(arguments[position], memory.temporary(arguments[position]))
+        memory.copy(function.op, copy, given, build.terms.constant(size or 0))
+        build.flow.interface.needs_context = True
+
+
 class Exit(NamedTuple):
     op: Operation
     node: Node
@@ -86,18 +98,23 @@ class Boundary:
             parts = [flow.add_parameter(leaf, argument) for _, leaf in layout.leaves(type_)]
             terms.known[argument] = terms.aggregates.whole(parts, type_, flow.entry)
         for position, argument in enumerate(arguments):
-            if is_expanded_memref(types, position) and self._is_allocated_pointer(argument, types[position:]):
+            if is_expanded_memref(types, position) and self._is_allocated_pointer(
+                argument, arguments[position + 1], types[position:]
+            ):
                 is_interior = terms.pointers.is_interior(terms.known[argument])
                 pointer = terms.pointers.rebased(
                     terms.known[arguments[position + 1]], is_interior, flow.entry
                 )
                 terms.define(argument, pointer)
+                self.interface.descriptors.append(position)
+        copy_arguments(self.memory, build.function)
 
-    def _is_allocated_pointer(self, argument: Value, types: list[Type | None]) -> bool:
+    def _is_allocated_pointer(self, argument: Value, aligned: Value, types: list[Type | None]) -> bool:
         """The argument and the next are one buffer, as in the descriptor that they came from."""
         program = self.build.program
         if program.features.is_lowered and [type(type_) for type_ in types[2:5]] == [Integer] * 3:
-            return True
+            # Nobody frees an aligned pointer.
+            return not any(program.behaviour(user).frees for user in aligned.users)
         builders = (op for op in self.build.function.body.blocks[0].operations if argument in op.operands)
         return any(
             program.effects(op).inserts and layout.is_descriptor(program.type_of(op.results[0]))
@@ -173,7 +190,7 @@ class Boundary:
                 elif root.pointers and cells.is_followed(root) and (pointer, root) not in seen:
                     seen.add((pointer, root))
                     self.interface.needs_context = True
-                    here = build.term(Kind.AND, is_reached, cells.points_into(pointer, root))
+                    here = build.term(Kind.AND, is_reached, cells.leads_into(pointer, root))
                     for held in cells.pointers_in(root) if len(seen) < layout.MAX_MEMBERS else ():
                         build.emit(Keep(op, select(here, held, build.flow.nothing, build.node), surely=True))
                         pending.append((held, here))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memlint.core.graph import Doubt, Kind, Term
 from memlint.core.steps import Allocate, Assume, Free, Keep, Storage, Use
 from memlint.dialects import spelling
-from memlint.dialects.effects import Effects, Team, View
+from memlint.dialects.effects import Control, Effects, Team, View
 from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
@@ -21,7 +21,7 @@ from memlint.lower.memory.roots import Root
 from memlint.lower.omissions import may_pass_on
 from memlint.lower.projection import select as choose
 from memlint.lower.stack_pointers import StackPointers
-from memlint.lower.threads import Threads
+from memlint.lower.threads import Threads, has_teammates
 
 
 class Action(NamedTuple):
@@ -80,6 +80,7 @@ class Lifetimes:
                 self._allocate(action, result)
         if effects.retains or effects.releases or effects.is_last or effects.asserts or effects.stack_pointer:
             self._add_rare(action)
+        self.build.is_dead |= effects.control is Control.STOP
 
     def use(self, op: Operation, operands: Iterable[Value]) -> None:
         terms = self.terms
@@ -126,8 +127,9 @@ class Lifetimes:
         for operand in select(operands, effects.writes) if is_plain_write else ():
             if may_hold_cells(type_ := type_of(operand)):
                 holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)
-                doubt = self.terms.of(operands[0]).doubt if effects.guessed else None
-                memory.overwrite(op, self.terms.of(operand), holds_buffers, doubt)
+                # A call may read numbers in from outside, but what an op computes is no input.
+                is_input = name[0] == "@" and not (effects.guessed and self.terms.of(operands[0]).doubt)
+                memory.overwrite(op, self.terms.of(operand), holds_buffers, is_input)
         for operand in select(operands, effects.keeps):
             for term in self.terms.buffers(operand):
                 term = choose(self.is_owned(operand), term, self.build.flow.nothing, self.build.node)
@@ -187,23 +189,21 @@ class Lifetimes:
             build.emit(Keep(op, term, surely=True, doubt=Doubt(Assumes.CONDITIONS, op, op.name)))
         step = Free(op, term, guard, deallocator, build.waited, operand, is_interior)
         build.emit(step)
-        if op.block.region is not build.function.body and self._is_freed_by_a_team(op, operand):
-            build.emit(step)
+        if op.block.region is not build.function.body and (team := self._team_that_shares(op, operand)):
+            build.emit(step._replace(guard=build.term(Kind.AND, guard, has_teammates(build, team))))
 
-    def _is_freed_by_a_team(self, op: Operation, operand: Value) -> bool:
-        """Each of several threads comes by the op, and all have the same buffer."""
+    def _team_that_shares(self, op: Operation, operand: Value) -> Operation | None:
+        """Each of its threads comes by the op, and all have the same buffer."""
         parent = op.parent
         while parent and op.block is op.block.region.blocks[0]:
             effects = self.program.effects(parent)
             if effects.team is Team.ALL:
                 home = operand.owner.block if isinstance(operand.owner, Operation) else operand.owner
-                sizes = [self.terms.of(it) for it in parent.operands if is_scalar(self.program.type_of(it))]
-                is_alone = sizes and all(size.kind is Kind.CONSTANT and size.data <= 1 for size in sizes)
-                return bool(home and home.region.start <= parent.start and not is_alone)
+                return parent if home and home.region.start <= parent.start else None
             if effects.team or len(effects.regions) != 2:
                 break
             op, parent = parent, parent.parent
-        return False
+        return None
 
     def _outcome(self, op: Operation) -> Term:
         """That an allocation succeeds. It becomes an unknown if the program tests for it."""

@@ -22,10 +22,12 @@ _ANYTHING = ("none", "i8")
 
 
 def object_type(pointer: Type | None) -> Type | None:
-    """What a pointer, a box or a handle leads to. Of a handle, it is not known how many there are."""
+    """What a pointer, a box or a handle leads to. For a handle, one record or any number of things."""
     match pointer:
         case Box(content=Pointer(pointee=content)) | Box(content=content) | Pointer(pointee=content):
             return content
+        case Named(parameters=[Struct() as record]) if pointer.text.endswith(f"<{record.text}>"):
+            return record
         case Named(parameters=[element]):
             return Array("", (None,), element)
     return None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, Storage
+from memlint.dialects import spelling
 from memlint.dialects.effects import Effects, View
 from memlint.dialects.keys import Selector, select
 from memlint.findings import Assumes
@@ -88,7 +89,8 @@ class Slots:
             if effects.reallocates and self._takes_shape(target, source):
                 self._reallocate(target, source)
         for target, source in self._pair(effects.mirrors):
-            self._mirror(target, source)
+            is_new = target.operand in select(self.operands, effects.allocates_in)
+            self._mirror(self._held(target) if is_new else target, source)
         for target in self._chosen(effects.destroys):
             self._destroy(self._held(target))
         for target in self._chosen(effects.scrambles):
@@ -199,13 +201,22 @@ class Slots:
 
     def _reallocate(self, slot: Reference, source: Reference) -> None:
         descriptors, old = self.lifetimes.descriptors, self._held(slot)
-        if not isinstance(array := object_type(old.type), Array):
+        array = object_type(old.type)
+        has_length = not spelling.has_flag(self.op, "keep_lhs_len") and "?>" in str(records.element_of(array))
+        if not (isinstance(array, Array) or has_length):
             return
-        stated = [descriptors.extent(self.op, source.operand, at) for at in range(len(array.shape or ()))]
+        rank = len(array.shape or ()) if isinstance(array, Array) else 0
+        stated = [descriptors.extent(self.op, source.operand, at) for at in range(rank)]
         extents = [extent for extent in stated if extent] if all(stated) else []
         # What the elements own is not followed, and stays with the one buffer.
-        is_plain = self._anatomy(old) == Anatomy()
-        for _ in self._if(descriptors.differ(self.op, old.term, extents if is_plain else [])):
+        differ, is_exact = descriptors.differ(
+            self.op, old.term, extents if self._anatomy(old) == Anatomy() else []
+        )
+        if has_length or not is_exact:
+            self.memory.may_move.append(
+                Keep(self.op, old.term, False, Doubt(Assumes.CONDITIONS, self.op, self.name))
+            )
+        for _ in self._if(differ):
             self._allocate(slot)
             self.lifetimes.free(self.op, old.term, self.build.flow.true, self.name, slot.operand)
         self._store(slot, descriptors.with_extents(self._held(slot).term, extents))
@@ -295,7 +306,8 @@ class Slots:
     def _mirror(self, target: Reference, source: Reference) -> None:
         """The target gets the source's bytes."""
         anatomy = self._anatomy(target)
-        if anatomy.hides_owners or anatomy.hides_sharers:
+        is_alike = self._anatomy(source) == anatomy or not (anatomy.has_owners or anatomy.has_sharers)
+        if anatomy.hides_owners or anatomy.hides_sharers or not is_alike:
             self._give_up(source)
             self._give_up(target)
         for component in anatomy.components:

@@ -43,7 +43,9 @@ _SIZES = 3 * layout.POINTER_SIZE
 
 
 class Terms:
-    def __init__(self, program: Program, flow: Flow) -> None:
+    def __init__(self, program: Program, flow: Flow, has_any_arguments: bool) -> None:
+        # Code that is not seen calls the function, so that the data behind its arguments is an input.
+        self.has_any_arguments = has_any_arguments
         self.program = program
         self.type_of = program.type_of
         self.flow = flow
@@ -147,11 +149,11 @@ class Terms:
             self.constant(not flag.data) if flag.kind is Kind.CONSTANT else Term(Kind.NOT, flag.home, (flag,))
         )
 
-    def global_(self, op: Operation, name: str = "") -> Term:
+    def global_(self, op: Operation, name: str = "", storage: Storage = Storage.GLOBAL) -> Term:
         """The global or the function that the op names."""
         if (name := name or spelling.symbol(op) or str(op.start)) not in self.globals:
             term = self.globals[name] = Term(Kind.DEFINED, self.flow.entry, value=op.results[0])
-            self.flow.allocations[term] = Allocate(op, term, Storage.GLOBAL)
+            self.flow.allocations[term] = Allocate(op, term, storage)
             self.flow.entry.steps.insert(0, self.flow.allocations[term])
         return self.globals[name]
 
@@ -175,6 +177,8 @@ class Terms:
         result = op.results.index(value)
         if effects.storage is Storage.GLOBAL and effects.allocates:
             return self.global_(op)
+        if effects.computes is Computes.POISON and type(self.type_of(value)) in (MemRef, Pointer):
+            return self.global_(op, storage=Storage.POISON)
         if effects.inserts and len(op.operands) == 2:
             return self._inserted(op, effects, home)
         if effects.aliases and not (effects.computes and isinstance(self.type_of(value), Integer)):
@@ -211,7 +215,7 @@ class Terms:
         number = Term(Kind.PURE, home, (buffer, Term(Kind.INPUT, home)), Uninterpreted(op.name, "", 0, True))
         # What the function has put there itself is no input, nor is what an atomic update gives.
         is_told = effects.guessed or not op.head.mentioned_symbols
-        if written or (is_told and buffer.kind is not Kind.PARAMETER):
+        if written or (is_told and not (buffer.kind is Kind.PARAMETER and self.has_any_arguments)):
             number.doubt = Doubt(Assumes.MEMORY, op, op.name)
         return number
 

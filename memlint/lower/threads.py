@@ -3,16 +3,27 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from memlint.core.graph import Kind, Term
+from memlint.core.graph import Kind, Term, origins
 from memlint.core.steps import AsyncUse
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects
+from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.keys import ALL, select
 from memlint.ir import Operation, Value
-from memlint.ir.types import Named
+from memlint.ir.types import Named, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.roots import Owner, Root
+
+
+def has_teammates(build: Builder, op: Operation) -> Term:
+    """That several threads run the op's region: its flags are true, and not all of its sizes are one."""
+    type_of = build.program.type_of
+    flags = [build.terms.of(it) for it in op.operands if is_flag(type_of(it))]
+    sizes = [build.terms.of(it) for it in op.operands if is_scalar(type_of(it)) and not is_flag(type_of(it))]
+    is_alone = sizes and all(size.kind is Kind.CONSTANT and size.data <= 1 for size in sizes)
+    if is_alone or any(flag.is_constant(False) for flag in flags):
+        return build.flow.false
+    return build.term(Kind.AND, build.flow.true, *flags)
 
 
 class Threads:
@@ -24,6 +35,9 @@ class Threads:
         # All that was started without a token.
         self.queue = cells.shadow("queue", flow.entry)
         self.is_asynchronous = False
+        # What was allocated before the team began that runs this code; and whether only its teammates lag.
+        self._shared: set[Term] | None = None
+        self._is_shared_work = False
         self._signalled: set[Root] = set()
 
     @contextmanager
@@ -32,13 +46,19 @@ class Threads:
         build, cells = self.build, self.cells
         signals = [root for value in select(op.operands, effects.signals) for root in self._objects(value)]
         spawns = effects.queued or (signals and cells.unknown not in signals) or self._has_token(op, effects)
-        before, was_asynchronous = cells.read(self.thread, 0, None), self.is_asynchronous
+        before = cells.read(self.thread, 0, None)
+        outer = self.is_asynchronous, self._shared, self._is_shared_work
         awaited = self._awaited(op, effects)
         if awaited and (spawns or not effects.passes):
             self._add(self.thread, awaited)
-        self.is_asynchronous |= bool(spawns)
+        if effects.team is Team.ALL and not has_teammates(build, op).is_constant(False):
+            self._shared = {*build.flow.allocations, *build.flow.parameters}
+        if spawns and effects.team is Team.ONE and not effects.lingers:
+            self._is_shared_work = True
+        else:
+            self.is_asynchronous |= bool(spawns)
         yield
-        self.is_asynchronous = was_asynchronous
+        self.is_asynchronous, self._shared, self._is_shared_work = outer
         if build.is_dead:
             return
         if effects.joins:
@@ -74,8 +94,18 @@ class Threads:
 
     def _awaited(self, op: Operation, effects: Effects) -> list[Term]:
         build, cells = self.build, self.cells
-        given = filter(None, map(build.terms.buffer, op.operands))
-        tokens = [term for term in given if term.kind in (Kind.FUTURE, Kind.PHI, Kind.SELECT)]
+        tokens = []
+        for operand in op.operands:
+            term, type_of = build.terms.buffer(operand), build.program.type_of
+            if (
+                term
+                and term.kind is Kind.FUTURE
+                and term.value
+                and type_of(term.value) is not type_of(operand)
+            ):
+                # A task is given the content of a future, which may be a token itself.
+                term = term.args[0]
+            tokens += [term] if term and term.kind in (Kind.FUTURE, Kind.PHI, Kind.SELECT) else []
         # Code that is not seen may wait for anything.
         is_unseen = effects.unknown or (effects.control is Control.CALL and not build.program.callee(op))
         roots = [root for value in select(op.operands, effects.waits) for root in self._objects(value)]
@@ -96,6 +126,7 @@ class Threads:
         self.cells.write(root, 0, self.build.term(Kind.UNION, self.cells.read(root, 0, None), *tokens))
 
     def note_use(self, op: Operation, term: Term) -> None:
-        if self.is_asynchronous:
+        is_shared = self._is_shared_work and self._shared and self._shared.issuperset(origins([term]))
+        if self.is_asynchronous or is_shared:
             self.build.emit(step := AsyncUse(op, term, self.build.term(Kind.DEFINED)))
             self._add(self.thread, [step.token])

@@ -167,7 +167,9 @@ class _Parser:
         return [self.use(name, start) for name in names]
 
     def check_bare_name(self, op: Operation) -> None:
-        if not op.head.generic and (op.parent is None or op.parent.name.startswith(_PLAIN_DIALECTS)):
+        # A result needs no name. `constant` is no bare op elsewhere, since it also marks a global.
+        is_named = op.head.generic or (op.name == "constant" and op.head.symbols)
+        if not is_named and (op.parent is None or op.parent.name.startswith(_PLAIN_DIALECTS)):
             message = f"expected an operation such as 'dialect.name', found '{op.name[:40]}'"
             self.module.syntax_errors.append(Problem(op.start, op.start + len(op.name), message))
 

@@ -85,14 +85,25 @@ def joined(tokens: list[str]) -> str:
 
 
 def unquoted(token: str) -> str:
-    """A string without its quotes. Only what needs its escape keeps it, so the result is safe to print."""
+    """A string without its quotes. What needs an escape has the one that MLIR prints."""
 
     def plain(escape: re.Match[str]) -> str:
-        character = chr(int(escape[1], 16)) if escape[1] else "\\"
-        return escape[0] if character in '"\\' else character
+        code = (
+            int(escape[1], 16)
+            if len(escape[1]) == 2
+            else ord({"n": "\n", "t": "\t"}.get(escape[1], escape[1]))
+        )
+        character = chr(code)
+        return (
+            "\\\\"
+            if character == "\\"
+            else character
+            if " " <= character <= "~" and character != '"'
+            else f"\\{code:02X}"
+        )
 
     inside = token[1:-1] if token.startswith('"') else token
-    return re.sub(r"\\(?:([2-6][0-9a-fA-F]|7[0-9a-eA-E])|.)", plain, inside) if "\\" in inside else inside
+    return re.sub(r'\\([0-9a-fA-F]{2}|[\\"nt])', plain, inside) if "\\" in inside else inside
 
 
 def symbol_name(token: str) -> str:

@@ -15,6 +15,8 @@ from memlint.syntax.tokens import joined, tokenize
 _NAME_AND_BODY = re.compile(r"(!?[\w$.]+)\s*(?:<(.*)>)?", re.DOTALL)
 _DIMENSION = re.compile(r"\s*(\[?)\s*(\d+|[?*])\s*\]?\s*x")
 _NUMBER_TYPE = re.compile(r"(?:!llvm\.)?(?:[su]?i(\d{1,8})|[bt]?f(\d{1,3})(?:E\w+)?)")
+# `#gpu<address_space<private>>` is `#gpu.address_space<private>`.
+_LONG_ATTRIBUTE = re.compile(r"^#(\w+)<\s*(\w+<.*>)\s*>$", re.DOTALL)
 _LLVM_FLOATS = {"!llvm.half": 16, "!llvm.bfloat": 16, "!llvm.float": 32, "!llvm.double": 64}
 # Inside a type of the LLVM dialect, these go without their prefix.
 _LLVM_WORDS = re.compile(r"(ptr|struct|array|func|vec|void|half|bfloat|float|double|token|metadata|target)\b")
@@ -117,7 +119,7 @@ def _memref(text: str, body: str) -> Type:
     elif len(others) > 1:
         layout = joined(others.pop(0))
     # An integer may have its type after it.
-    space = others[-1][0] if others else ""
+    space = _LONG_ATTRIBUTE.sub(r"#\1.\2", others[-1][0]) if others else ""
     return types.MemRef(text, shape, _element(element), layout, "" if space == "0" else space)
 
 

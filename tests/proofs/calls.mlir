@@ -29,3 +29,8 @@ llvm.func @hooked(%allocator: !llvm.ptr, %n: i64) {
   %block = llvm.call %allocator(%n) : !llvm.ptr, (i64) -> !llvm.ptr  // open: indirect-call
   llvm.return
 }
+
+llvm.func @result_without_a_name(%n: i64) {
+  llvm.call @malloc(%n) : (i64) -> !llvm.ptr  // open: unanalysed-callee
+  llvm.return
+}

@@ -23,7 +23,7 @@ _MAX_RACING_USES = 64
 
 
 def _is_not_freeable(site: Site) -> bool:
-    return site.storage in (Storage.STACK, Storage.GLOBAL)
+    return site.storage in (Storage.STACK, Storage.GLOBAL, Storage.POISON)
 
 
 def _is_freeable(site: Site) -> bool:

@@ -52,8 +52,9 @@ class Proofs:
         self._doubt_calls()
 
     def proves(self, allocation: Operation, function: Function) -> bool:
-        """One that no path reaches has no faults."""
-        return function in self.runs and allocation not in self.doubts
+        """One that no path reaches has no faults. A result without a name is not followed."""
+        is_unnamed = not (allocation.results or self.program.behaviour(allocation).is_indirect)
+        return function in self.runs and allocation not in self.doubts and not is_unnamed
 
     @property
     def allocations(self) -> list[Operation]:

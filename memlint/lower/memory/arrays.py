@@ -36,15 +36,21 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
 def settle(memory: Memory) -> None:
     """If nothing that is loaded from a local array can be freed, its buffers are still the function's."""
     arrays = [root for root, steps in memory.escapes.items() if steps]
-    taken_from = set(map(memory.fetched.get, origins(_given_away(memory)) if arrays else ()))
+    given_away = {it for it in origins(_given_away(memory) if arrays else []) if it.kind is Kind.UNKNOWN}
     undone: dict[int, Node] = {}
     for root in arrays:
         is_open = memory.is_shared(root) or root.copies or root.is_returned
-        if root.owner is Owner.FUNCTION and not is_open and root not in taken_from:
+        if (
+            root.owner is Owner.FUNCTION
+            and not is_open
+            and given_away.isdisjoint(origins(memory.fetched[root]))
+        ):
             undone |= {id(step): node for node, step in memory.escapes[root]}
-            if root in memory.fetched.values():
+            if memory.fetched[root]:
                 # What is loaded may still be used after its free.
                 memory.flow.unfollowed += (step for _, step in memory.escapes[root])
+    if targets := set(origins(memory.pointed_to if memory.may_move else [])):
+        memory.flow.unfollowed += (it for it in memory.may_move if targets.intersection(origins([it.term])))
     for node in set(undone.values()):
         node.steps = [step for step in node.steps if id(step) not in undone]
 

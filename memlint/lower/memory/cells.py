@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from functools import partial
 
 from memlint.core.flow import Port, PortKind
-from memlint.core.graph import Doubt, Kind, Node, Term, unknown
+from memlint.core.graph import Doubt, Kind, Node, Term, part_of, unknown
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.findings import Assumes
@@ -116,22 +116,32 @@ class Cells:
         self._made[term.value] += 1
         is_fresh = allocation and allocation.storage is not Storage.BORROWED and not allocation.doubt
         owner = Owner.FUNCTION if is_fresh else Owner.FOREIGN
-        return self.root((term.value, self._made[term.value]), owner, term.home)
+        root = self.root((term.value, self._made[term.value]), owner, term.home)
+        # What the function has not written itself is an input only in an object that came from outside.
+        if term.kind is not Kind.INPUT and not (allocation and allocation.doubt):
+            op = allocation.op if allocation else None
+            root.initial.doubt = Doubt(Assumes.MEMORY, op, op.name) if op else part_of(term, term.home).doubt
+        return root
 
     def _outside(self, key: Hashable, source: int | Operation) -> Root:
         root = self.root(key, Owner.CALLER, self.flow.entry)
         root.source = source
+        if isinstance(source, Operation):
+            # What a global holds is no input: only the module's own code knows what it can be.
+            root.initial.doubt = Doubt(Assumes.MEMORY, source, source.name)
         return root
 
     def points_into(self, pointer: Term, root: Root) -> Term:
         if list(self.places(pointer)) == [root]:
             return self.flow.true
-        return self._leads_into(pointer, root)
+        return self.leads_into(pointer, root)
 
-    def _leads_into(self, pointer: Term, root: Root) -> Term:
+    def leads_into(self, pointer: Term, root: Root) -> Term:
+        """As `points_into`, of a pointer that may also be null."""
+
         def answer(term: Term) -> Term:
             if term.options():
-                return self._leads_into(term.args[0], root)
+                return self.leads_into(term.args[0], root)
             return self.flow.true if self.root_of(term) is root else self.flow.false
 
         return self.build.terms.projections.ask(pointer, root, answer)
@@ -229,7 +239,7 @@ class Cells:
         if start := self._start_of(root):
             return self.aggregates.member(start, offset, type_)
         if root.owner is not Owner.CALLER:
-            return Term(Kind.INPUT, root.home)
+            return part_of(root.initial, root.home)
         source = self.source(root)
         term = self.flow.input(Port(PortKind.CELL, source, offset), type_)
         if term not in self._roots:
@@ -238,12 +248,7 @@ class Cells:
             # A recursion would reach one load further with each round.
             if function.op and (inner.depth > MAX_DEPTH or function.is_recursive):
                 inner.lost = inner.lost or Doubt(Assumes.MEMORY, function.op, function.name)
-            # What a global holds is no input: only the module's own code knows what it can be.
-            term.doubt = (
-                Doubt(Assumes.MEMORY, source, source.name)
-                if isinstance(source, Operation)
-                else self.flow.parameters[source].doubt
-            )
+            term.doubt = inner.initial.doubt = root.initial.doubt
         return term
 
     def _start_of(self, root: Root) -> Term | None:

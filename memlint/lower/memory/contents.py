@@ -11,7 +11,7 @@ from memlint.core.graph import Doubt, Kind, Loaded, Node, Term
 from memlint.core.steps import Keep, Use
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import Integer, Type, is_flag, is_scalar
+from memlint.ir.types import Box, Integer, Type, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.pointers import split, stripped
@@ -34,12 +34,15 @@ class Memory:
         self.cells = Cells(build)
         # The addresses that are not constant, of each object that is accessed through one.
         self.indexed: dict[Root, list[Term]] = defaultdict(list)
-        # Of each such object: the steps at which its buffers escape, and the unknowns loaded from it.
+        # Of each such object: the steps at which its buffers escape, and the pointers loaded from it.
         self.escapes: dict[Root, list[tuple[Node, Keep]]] = defaultdict(list)
-        self.fetched: dict[Term, Root] = {}
+        self.fetched: dict[Root, list[Term]] = defaultdict(list)
         self.exposed: dict[tuple[Root, Exposure], Doubt] = {}
         # The cells of the caller's that are given a pointer which is no part of a descriptor.
         self.bare_pointers: set[tuple[Root, int]] = set()
+        # The arrays that an assignment may have moved, and those that a box which owns nothing points to.
+        self.may_move: list[Keep] = []
+        self.pointed_to: list[Term] = []
         self.flags_read: set[Root] = set()
 
     def holds_buffer(self, term: Term, type_: Type | None) -> bool:
@@ -50,6 +53,13 @@ class Memory:
     def is_shared(self, root: Root) -> bool:
         """Code that is not seen has got hold of it."""
         return bool(root.lost) or (root, Exposure.LENDS) in self.exposed
+
+    def temporary(self, value: Value) -> Term:
+        """A new object of the function's own, which is no buffer."""
+        term = Term(Kind.DEFINED, self.build.node, value=value)
+        if root := self.cells.root_of(term):
+            root.owner = Owner.FUNCTION
+        return term
 
     # Loads
 
@@ -90,6 +100,7 @@ class Memory:
                     self.flags_read.add(root)
                 if not isinstance(type_, Integer):
                     term = stripped(term)
+                    self.fetched[root].append(term)
                 elif not is_scalar(root.cells[offset + distance]):
                     term = self.build.terms.address(term, home)
             else:
@@ -107,18 +118,21 @@ class Memory:
         if not is_scalar(type_) or (holds_addresses and layout.layout(type_).size == layout.POINTER_SIZE):
             self._escape_all(op, root)
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
-            self.fetched[term] = root
+            self.fetched[root].append(term)
             return term
         self.flow.interface.needs_context |= root.owner is Owner.CALLER and is_flag(type_)
         base, (constant, multiples, _) = split(address)
-        is_own = (
-            root.stored or self.cells.is_constant(root) or (is_flag(type_) and root.owner is not Owner.CALLER)
-        )
-        if is_own or base.options():
+        if base.options():
             return term
-        # The same element of the same content is the same number, and an input if that content is one.
-        loaded = Loaded(constant + distance, tuple(factor for _, factor in multiples))
-        return build.term(Kind.PURE, build.content(root), *(index for index, _ in multiples), data=loaded)
+        # The same element of the same content is the same number.
+        content, strides = build.content(root), tuple(factor for _, factor in multiples)
+        number = build.term(
+            Kind.PURE, content, *(it for it, _ in multiples), data=Loaded(constant + distance, strides)
+        )
+        is_input = content.kind in (Kind.INITIAL, Kind.INPUT) and not (content.doubt or root.stored)
+        is_input &= root.owner is not Owner.CALLER or build.terms.has_any_arguments
+        number.doubt = None if is_input and (root.owner is Owner.CALLER or not is_flag(type_)) else term.doubt
+        return number
 
     # Stores
 
@@ -144,6 +158,8 @@ class Memory:
         root.stored[offset] = None
         if self.holds_buffer(term, type_):
             cells.note_pointer(root, offset)
+            if isinstance(type_, Box) and not self.build.program.tables.type_facts(type_).owns:
+                self.pointed_to.append(term)
             self.flow.interface.needs_context |= root.owner is Owner.CALLER
             if root.owner is Owner.FOREIGN:
                 self.escape(op, term, _unfollowed(op))
@@ -167,21 +183,19 @@ class Memory:
             self.cells.replace(root, self.build.unknown(_unfollowed(op)))
 
     def overwrite(
-        self, op: Operation, address: Term, with_buffers: bool = False, doubt: Doubt | None = None
+        self, op: Operation, address: Term, with_buffers: bool = False, is_input: bool = False
     ) -> None:
-        """The op writes any of the cells. With a doubt, the numbers that it writes are guesses."""
+        """The op writes any of the cells. What it writes is an input only if it comes from outside."""
         for root in filter(self.cells.is_followed, list(self.cells.places(address))):
             if with_buffers:
                 self._scatter(op, root, address, self.flow.nothing, None)
             else:
-                self._overwrite_numbers(op, root, doubt)
+                self._overwrite_numbers(op, root, is_input)
 
-    def _overwrite_numbers(self, op: Operation, root: Root, doubt: Doubt | None = None) -> None:
+    def _overwrite_numbers(self, op: Operation, root: Root, is_input: bool = False) -> None:
         build = self.build
         self._expose(root, Exposure.OVERWRITES, _unfollowed(op))
-        # A call may read numbers in from outside, but what an op computes is no input.
-        is_input = op.head.mentioned_symbols and not doubt
-        content = build.term(Kind.INPUT, data=op) if is_input else build.unknown(doubt or _unfollowed(op))
+        content = build.term(Kind.INPUT, data=op) if is_input else build.unknown(_unfollowed(op))
         if pointers := {offset for offset, type_ in root.cells.items() if not is_scalar(type_)}:
             content = self.aggregates.overlay(content, build.content(root), pointers, 0, build.node)
             build.memory.write(root, content)
@@ -195,27 +209,27 @@ class Memory:
         places = self.cells.places(address)
         if len(places) == 1 and value.is_constant(False):
             [(root, offset)] = places.items()
-            if offset is not None and (size is None or size.kind is Kind.CONSTANT or not root.pointers):
+            if offset is not None and self._is_exact(root, size):
                 self._overlay(op, root, _span(offset, size), value, 0)
                 return
-        self.overwrite(op, address)
+        self.overwrite(op, address, with_buffers=any(root.pointers for root in places))
+
+    def _is_exact(self, target: Root, size: Term | None) -> bool:
+        """A length that is not known may be taken for all, if no program could read what the target held."""
+        is_unwritten = target.owner is Owner.FUNCTION and target not in self.build.memory.current
+        return size is None or size.kind is Kind.CONSTANT or is_unwritten
 
     def copy(self, op: Operation, target: Term, source: Term, size: Term | None) -> None:
         """Without a size, all from the source on."""
         cells, targets = self.cells, self.cells.places(target)
         for root, offset in list(targets.items()):
             for other, start in list(cells.places(source).items()):
-                is_exact = (
-                    size is None
-                    or size.kind is Kind.CONSTANT
-                    or not (offset or self.build.memory.current.get(root))
-                )
-                is_exact &= cells.is_followed(root) and cells.is_followed(other)
+                is_exact = self._is_exact(root, size) and cells.is_followed(root) and cells.is_followed(other)
                 if offset is None or start is None or not is_exact or len(targets) > 1:
                     self._escape_all(op, other)
                     self._expose(other, Exposure.LOSES, _unfollowed(op))
                     other.copies.add(root)
-                    self.overwrite(op, target, with_buffers=bool(other.pointers))
+                    self.overwrite(op, target, with_buffers=bool(other.pointers or root.pointers))
                     continue
                 self._copy(
                     op, root, _span(offset, size), other, start - offset, cells.points_into(source, other)

@@ -148,7 +148,7 @@ class Pointers:
             return Term(Kind.NOT, pointer.home, (succeeds,))
         flag = self._fact(pointer, PortKind.NULL) or part_of(pointer, pointer.home)
         flag.wording = flag.wording or Wording(None, f"{name} is null", f"{name} is not null")
-        flag.doubt = pointer.doubt
+        flag.doubt = flag.doubt or pointer.doubt
         return flag
 
     def is_interior(self, pointer: Term) -> Term:

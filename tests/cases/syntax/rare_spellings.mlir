@@ -43,3 +43,16 @@ acme.bundle (first = {
     return
   }
 }, count = 2) : i1
+
+func.func private @"quoted \" \n \41"(%m: memref<f32>) {
+  memref.dealloc %m : memref<f32>
+  return
+}
+
+func.func @escapes_and_unnamed_results() {
+  constant @escapes_and_unnamed_results : () -> ()
+  %a = memref.alloc() : memref<f32>
+  call @"quoted \22 \0a A"(%a) : (memref<f32>) -> ()
+  %needs_no_free = memref.alloc() : memref<f32, #gpu<address_space<private>>>
+  return
+}

@@ -158,7 +158,7 @@ class _Activation:
         target, trace = pointer.target, self._trace(step.op)
         if target.storage is Storage.HEAP and step.is_interior and self.flag(step.is_interior):
             self.execution.report(Sighting(FaultKind.INVALID_FREE, target, trace, is_interior=True))
-        if target.storage in (Storage.STACK, Storage.GLOBAL):
+        if target.storage in (Storage.STACK, Storage.GLOBAL, Storage.POISON):
             self.execution.report(Sighting(FaultKind.INVALID_FREE, target, trace))
         elif target.freed_at:
             self.execution.report(Sighting(FaultKind.DOUBLE_FREE, target, trace, target.freed_at))
