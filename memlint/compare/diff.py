@@ -6,6 +6,7 @@ from memlint.checking.catalog import built_in_rules
 from memlint.checking.checker import Checker
 from memlint.compare.alignment import Alignment
 from memlint.compare.matching import Matching
+from memlint.compare.sight import Sight
 from memlint.compare.snapshots import take_snapshot
 from memlint.findings import Finding, Label, Level, Outcome
 from memlint.ir import Operation
@@ -29,8 +30,17 @@ def diff(before: Source, after: Source, checker: Checker) -> Outcome:
     thorough = checker.with_rules(*(_RULES[name] for name in _CONSEQUENCES if names_clones))
     old_units, new_units = list(checker.units(before)), list(checker.units(after))
     (old, _), (new, everything) = take_snapshot(old_units, thorough), take_snapshot(new_units, thorough)
-    known = {id(symptom.finding) for symptom in Matching(old, new, is_one_pass=False).continues}
+    matching = Matching(old, new, is_one_pass=False)
+    known, sight = {id(symptom.finding) for symptom in matching.continues}, Sight(matching)
+    unseen = {
+        id(it.finding) for buffer in matching.news for it in buffer.symptoms if sight.reveals(buffer, it)
+    }
     outcome = replace(everything, findings=[], files=2, failures=_unreadable(before, old_units)[:1])
+    outcome.notices += (
+        f"{after.path}: lost sight of the {it.rule} at {before.path}:{it.place.line}; it may still be there"
+        for it in sight.lost()
+        if it.rule in wanted and it.level is not Level.NOTE
+    )
     alignment = Alignment(old_units, new_units)
     removals: dict[Operation, Finding] = {}
     for finding in everything.findings:
@@ -40,6 +50,8 @@ def diff(before: Source, after: Source, checker: Checker) -> Outcome:
         elif names_clones and finding.level is Level.ERROR and (found := alignment.vanished_clone(finding)):
             unit, clone = found
             removals[clone] = _with_consequence(removals.get(clone), unit, clone, finding)
+        elif finding.rule in wanted and id(finding) in unseen:
+            outcome.findings.append(replace(finding, message=f"not decided before: {finding.message}"))
         elif finding.rule in wanted:
             outcome.findings.append(finding)
     # Each file's comments hide the findings that are placed in it.

@@ -57,32 +57,13 @@ class Matching:
             if new.symptoms and old.symptoms:
                 self._pair_symptoms(old, new)
         self._trace_lowering()
+        self._trace_rewriting()
         self._trace_splitting()
         if is_one_pass:
             self._trace_unrolling()
             self._trace_inlining()
 
-    def hides(self, old: Buffer, symptom: Symptom) -> bool:
-        """Whether a fault that is no longer found may still be there."""
-        if any(self.after.get(name, Outline()).is_unchecked for name in ("", old.function)):
-            return True
-        new = self.became.get(old)
-        if new and symptom.finding.is_provisional and new.frees > old.frees:
-            return False
-        if new and symptom.is_lifetime and new.is_followed is not None:
-            return not new.is_followed and old.is_followed is not False
-        is_less_decided = new and not symptom.is_lifetime and new.undecided_accesses > old.undecided_accesses
-        return bool(is_less_decided) or self._was_lowered(symptom.finding.function)
-
-    def reveals(self, new: Buffer, symptom: Symptom) -> bool:
-        """Whether a fault that was not found before may have been there."""
-        if not (old := self.was.get(new)):
-            return False
-        if symptom.is_lifetime:
-            return old.is_followed is False and not old.symptoms and new.frees == old.frees
-        return new.undecided_accesses < old.undecided_accesses
-
-    def _was_lowered(self, function: str) -> bool:
+    def was_lowered(self, function: str) -> bool:
         old, new = (snapshot.get(function, Outline()) for snapshot in (self.before, self.after))
         return new.low_level_ops > old.low_level_ops
 
@@ -92,7 +73,7 @@ class Matching:
         self._hosts = {
             name for name in after if name not in before or before[name].callees - after[name].callees
         }
-        rewritten = {name for name in after if self.is_one_pass or self._was_lowered(name)}
+        rewritten = {name for name in after if self.is_one_pass or self.was_lowered(name)}
         self._pair(lambda b: (b.function, b.kind or b.maker), rewritten, _uneventful)
         self._pair(lambda b: (b.function, b.kind, b.origin) if b.origin else b, after, _unchanged)
         self._pair(_identity, after, _unchanged)
@@ -131,7 +112,7 @@ class Matching:
         """In lowered code, a fault on an argument or a call's result is found at the buffer's allocation."""
         lasting, news = set(self.continues.values()), symptoms_in(self.after)
         indirect = (
-            old for old in self.olds if old.kind in (CALL, ARGUMENT) and self._was_lowered(old.function)
+            old for old in self.olds if old.kind in (CALL, ARGUMENT) and self.was_lowered(old.function)
         )
         rules = set(map(_rule, news))
         moved = [it for old in indirect for it in old.symptoms if it not in lasting and _rule(it) in rules]
@@ -140,6 +121,38 @@ class Matching:
         # A call may return any of several allocations.
         originals = {_rule(it): it for it in moved}
         self.continues = {it: originals[_rule(it)] for it in news if _rule(it) in originals} | self.continues
+
+    def _trace_rewriting(self) -> None:
+        """A faulty op may become other ops, on buffers that it did not have, or move to a new function."""
+        lasting = set(self.continues.values())
+        olds = [it for it in symptoms_in(self.before) if not (it.is_lifetime or it in lasting)]
+        news = [it for it in symptoms_in(self.after) if not (it.is_lifetime or it in self.continues)]
+        if not (olds and news):
+            return
+        # A buffer that is still there, and is used as it was, would still show its own fault.
+        settled = {
+            symptom
+            for new, old in self.was.items()
+            if old.uses == new.uses
+            for symptom in (*old.symptoms, *new.symptoms)
+        }
+        olds, news = ([it for it in symptoms if it not in settled] for symptoms in (olds, news))
+        old_ops, new_ops = ({(_rule(it), it.finding.function, it.op) for it in its} for its in (olds, news))
+        # So would an op that is as it was.
+        olds = [it for it in olds if (_rule(it), it.finding.function, it.op) not in new_ops]
+        news = [it for it in news if (_rule(it), it.finding.function, it.op) not in old_ops]
+        moving = {it for it in news if it.finding.function not in self.before}.union(olds)
+        pairs = paired(
+            olds,
+            news,
+            lambda it: (_rule(it), it.finding.origin) if it.finding.origin else it,
+            lambda it: (_rule(it), it.finding.function),
+            lambda it: _rule(it) if it in moving else it,
+        )
+        self.continues.update(pairs)
+        # Several ops may become one.
+        traced = {(_rule(it), it.finding.function, it.op) for it in pairs.values()}
+        self.merged.update(it for it in olds if (_rule(it), it.finding.function, it.op) in traced)
 
     def _trace_splitting(self) -> None:
         """An op has one finding on its accesses. As it becomes loops, each buffer gets its own."""

@@ -8,6 +8,8 @@ from memlint.syntax.headers import When
 
 # So many of a module's symbols are enough to tell it from its namesakes.
 _PROBES = 8
+# That one pass runs twice in a row on an op is about as unlikely as so many more changed lines.
+_REPEAT_COST = 4
 
 
 class Tree:
@@ -94,9 +96,9 @@ class Locator:
         change = dump.flag, hash(frozenset(new))
         olds = {address: self._lines(address) for address in fitting}
 
-        def rank(address: Address) -> tuple[bool, int, bool]:
+        def rank(address: Address) -> tuple[bool, int]:
             old, is_repeated = olds[address], self._last.get(address) == (dump.when, dump.flag)
-            return self._sources.get(change) == hash(old), -len(old ^ new), not is_repeated
+            return self._sources.get(change) == hash(old), -len(old ^ new) - _REPEAT_COST * is_repeated
 
         best = max(fitting, key=rank)
         self._sources.setdefault(change, hash(olds[best]))

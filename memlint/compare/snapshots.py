@@ -1,7 +1,7 @@
 """One version of a program, described so that its buffers and findings can be recognised in another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from memlint.checking.checker import Checker
@@ -19,6 +19,11 @@ from memlint.syntax.locations import origin
 from memlint.unit import Unit
 
 CALL, ARGUMENT = "call", "argument"
+# In place of the name of a count, for an op that is in none since its effects are unknown.
+UNKNOWN = "unknown"
+
+# How many ops of each shape are left open in each of an outcome's counts.
+Gaps = Counter[tuple[str, str]]
 
 
 @dataclass(eq=False)
@@ -28,6 +33,8 @@ class Symptom:
     op: str
     # It comes from the analysis of ownership.
     is_lifetime: bool
+    # The counts that it may be in, and so those among whose gaps it may be when it is not seen.
+    counts: set[str]
 
 
 @dataclass(eq=False)
@@ -46,7 +53,10 @@ class Buffer:
     frees: int = 0
     # Whether its lifetime is decided with nothing assumed; None if it is not the function's own.
     is_followed: bool | None = None
-    undecided_accesses: int = 0
+    # The function and the shape of the op that it is not followed past.
+    obstacle: tuple[str, str] | None = None
+    # Of the ops that use it.
+    gaps: Gaps = field(default_factory=Counter)
     symptoms: list[Symptom] = field(default_factory=list)
 
 
@@ -57,9 +67,14 @@ class Outline:
     buffers: list[Buffer] = field(default_factory=list)
     # How often it calls each function.
     callees: Counter[str] = field(default_factory=Counter)
+    # How many ops it has of each shape.
+    shapes: Counter[str] = field(default_factory=Counter)
     # How many ops give a pointer, a structure or a dialect's own type, as a lowered buffer is.
     low_level_ops: int = 0
+    # Of the ops that use none of its buffers, as far as can be seen.
+    gaps: Gaps = field(default_factory=Counter)
     is_unchecked: bool = False
+    is_public: bool = False
     # It is private and nothing calls it.
     is_dead: bool = False
 
@@ -90,18 +105,29 @@ def take_snapshot(units: Iterable[Unit], checker: Checker) -> tuple[Snapshot, Ou
 class _Outliner:
     def __init__(self, unit: Unit, outcome: Outcome, snapshot: Snapshot) -> None:
         self.unit, self.program, self.outcome, self.snapshot = unit, unit.program, outcome, snapshot
-        self.undecided = {gap.place.line for gap in outcome.accesses.gaps}
+        self.faulty_counts = {name for name, count in outcome.counts.items() if count.faulty}
+        # The counts that leave something open on each line.
+        self.open_counts: dict[int, set[str]] = defaultdict(set)
+        for name, count in outcome.counts.items():
+            for gap in count.gaps:
+                self.open_counts[gap.place.line].add(name)
         self.ops: dict[int, Operation] = {}
         # By the offset of the op that makes them, or by the names of the function and its argument.
         self.buffers: dict[int | tuple[str, str], Buffer] = {}
 
     def run(self) -> None:
         for function in self.program.functions:
-            self.outline(function).is_dead = not (function.is_public or self.program.calls.callers[function])
+            outline = self.outline(function)
+            outline.is_public |= function.is_public
+            outline.is_dead = not (function.is_public or self.program.calls.callers[function])
+        for function, _ in self.unit.analysis.incomplete:
+            self.snapshot[function.name].is_unchecked = True
         proved, faulty, unfollowed = self.unit.analysis.coverage
         for op in (*proved, *faulty, *unfollowed):
             if buffer := self.buffers.get(op.start):
                 buffer.is_followed = op not in unfollowed
+                if doubt := unfollowed.get(op):
+                    buffer.obstacle = self.program.function_of(doubt.op).name, shape(self.program, doubt.op)
         for finding in self.outcome.findings:
             self.add(finding)
 
@@ -121,6 +147,9 @@ class _Outliner:
                 else:
                     self.note_use(op, used, bool(effects.frees or effects.frees_unless_retained))
             is_call = effects.control is Control.CALL
+            is_unknown = bool(used) and (effects.unknown or (is_call and not program.callee(op)))
+            if is_unknown or (self.open_counts and not effects.allocates):
+                self.note_gaps(op, used or [outline], is_unknown)
             if is_call:
                 outline.callees[f"@{spelling.symbol(op)}"] += 1
             made = (
@@ -137,6 +166,7 @@ class _Outliner:
         self.ops.update((op.start, op) for op in ops)
         # Ops that are spelled alike give the same types.
         for alike in program.ops_of(function).values():
+            outline.shapes[shape(program, alike[0])] += len(alike)
             if alike[0].results and isinstance(
                 program.type_of(alike[0].results[0]), Pointer | Struct | Named
             ):
@@ -153,19 +183,23 @@ class _Outliner:
         return buffer
 
     def note_use(self, op: Operation, buffers: list[Buffer], is_free: bool) -> None:
-        is_undecided = bool(self.undecided) and self.unit.source.line_of(op.start) in self.undecided
         for buffer in buffers:
-            buffer.undecided_accesses += is_undecided
             if is_free:
                 buffer.frees += 1
             else:
                 buffer.uses.append(shape(self.program, op))
 
+    def note_gaps(self, op: Operation, holders: Sequence[Buffer | Outline], is_unknown: bool) -> None:
+        for count in self.open_counts.get(self.unit.source.line_of(op.start)) or [UNKNOWN] * is_unknown:
+            for holder in holders:
+                holder.gaps[count, shape(self.program, op)] += 1
+
     def add(self, finding: Finding) -> None:
         op, subject, outline = self.ops.get(finding.offset), finding.subject, self.snapshot[finding.function]
         outline.is_unchecked |= finding.is_unchecked
         is_lifetime = self.unit.fault_of(finding) is not None
-        symptom = Symptom(finding, shape(self.program, op) if op else "", is_lifetime)
+        counts = {UNKNOWN, *self.faulty_counts, *self.open_counts.get(finding.place.line, ())}
+        symptom = Symptom(finding, shape(self.program, op) if op else "", is_lifetime, counts)
         buffer = subject and (
             self.buffers.get(subject.allocation) or self.buffers.get((finding.function, subject.buffer))
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from memlint.compare.changes import Changes
 from memlint.compare.matching import Matching
 from memlint.compare.passes import NOT_DUMPED, Row
+from memlint.compare.sight import Sight
 from memlint.compare.snapshots import Buffer, Outline, Snapshot, Symptom, symptoms_in
 from memlint.findings import Finding, Level
 
@@ -44,11 +45,12 @@ class Track:
 
     def verdict(self) -> Finding:
         finding, message = self.finding, self.finding.message
-        remarks = ["not decided before this pass"] if self.was_unseen else []
+        remarks = []
         if self.revised:
             remarks.append(f"as seen after {self.revised[1].name}")
         if self.ended and not finding.is_unchecked:
-            remarks.append(f"{'out of sight' if self.is_hidden else 'gone again'} after {self.ended.name}")
+            name = self.ended.name
+            remarks.append(f"{name} lost sight of it" if self.is_hidden else f"gone again after {name}")
         if remarks:
             message += f" ({'; '.join(remarks)})"
         # Causes are told apart by offsets, which two dumps may share.
@@ -56,6 +58,10 @@ class Track:
         if not self.changes:
             return replace(finding, message=f"already present in the first dump: {message}")
         finding = replace(finding, pass_changes=self.changes.around(self.first))
+        if self.was_unseen:
+            return replace(
+                finding, message=f"not decided before {self.born.name}, which first shows it: {message}"
+            )
         if self.born.name == NOT_DUMPED:
             return replace(finding, message=f"after a pass that was not dumped, {message}")
         return replace(finding, message=message, blamed_pass=self.born.name)
@@ -86,14 +92,14 @@ class Tracker:
         self._snapshot.update(matching.after)
         earlier = {symptom: self._open.pop(symptom) for symptom in symptoms_in(matching.before)}
         found = [(symptom, buffer) for buffer in matching.news for symptom in buffer.symptoms]
-        lasting = set()
+        lasting, sight = set(), Sight(matching)
         # Of the symptoms of one fault, the most certain speaks for it.
         for symptom, buffer in sorted(found, key=lambda it: -it[0].finding.level.rank):
             finding = symptom.finding
             if symptom not in matching.continues:
                 self._tracks.append(track := Track(finding, row))
                 if knows_input or finding.function in self.functions:
-                    track.changes, track.was_unseen = changes, matching.reveals(buffer, symptom)
+                    track.changes, track.was_unseen = changes, sight.reveals(buffer, symptom)
                     track.is_in_dead_code = matching.after[finding.function].is_dead
             elif (track := earlier[matching.continues[symptom]]) not in lasting:
                 track.revise(finding, row)
@@ -104,15 +110,15 @@ class Tracker:
         for buffer in matching.olds:
             vanished, buffer.symptoms = [it for it in buffer.symptoms if earlier[it] not in lasting], []
             for symptom in vanished:
-                self._end(earlier[symptom], symptom, buffer, matching, row)
+                self._end(earlier[symptom], symptom, buffer, sight, row)
         self.functions.update(filter(None, matching.after))
         row.findings = sum(not track.ended for track in self._open.values())
 
-    def _end(self, track: Track, symptom: Symptom, old: Buffer, matching: Matching, row: Row) -> None:
+    def _end(self, track: Track, symptom: Symptom, old: Buffer, sight: Sight, row: Row) -> None:
         """A fault that is out of sight stays with its buffer, since it may come back into it."""
-        new = matching.became.get(old)
+        new = sight.matching.became.get(old)
         if not track.ended:
-            track.ended, track.is_hidden = row, matching.hides(old, symptom)
+            track.ended, track.is_hidden = row, sight.hides(old, symptom)
         elif new and new.is_followed and symptom.is_lifetime:
             track.ended, track.is_hidden = row, False
         if track.is_hidden:
@@ -127,5 +133,9 @@ class Tracker:
             if track.ended:
                 (track.ended.hides if track.is_hidden else track.ended.mends)[track.first.rule] += 1
             if track.is_reported:
-                (track.born.introduces if track.changes else track.born.inherits)[track.first.rule] += 1
+                row = track.born
+                births = (
+                    row.reveals if track.was_unseen else row.introduces if track.changes else row.inherits
+                )
+                births[track.first.rule] += 1
         return [track.verdict() for track in self._tracks if track.is_reported]

@@ -268,7 +268,7 @@ def test_lowering_mends_nothing(report):
     [finding] = report("blame", "log", log=after_all(cse=CLEAN, fold=LEAKY, lower=function("lowered p")))[
         "findings"
     ]
-    assert finding["pass"] == "fold" and finding["message"].endswith("(out of sight after lower)")
+    assert finding["pass"] == "fold" and finding["message"].endswith("(lower lost sight of it)")
 
 
 def test_a_rewritten_fault_stays_with_the_pass_that_made_it(blame):

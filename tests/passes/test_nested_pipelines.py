@@ -47,7 +47,7 @@ def executables(inner, names, sizes):
 PROGRAMS = {
     "modules without names": lambda: executables("builtin.module", "fgh", (0, 0, 0)),
     "modules of one name": lambda: executables("acme.variant @cpu", "fgh", (0, 0, 0)),
-    "functions of one name": lambda: executables("module @kernels", "fff", (0, 1, 2)),
+    "functions of one name": lambda: executables("module @kernels", "fff", (0, 2, 4)),
     "twins": lambda: executables("module @kernels", "fff", (0, 0, 0)),
 }
 
