@@ -93,10 +93,10 @@ def _touches(unit: Unit, removal: Removal, buffers: set[Operation | None]) -> bo
 
 
 def _is_back_to_back(removal: Removal) -> bool:
-    """Nothing runs while both buffers are alive, so it does not matter whose they are."""
-    clone, free, _ = removal
+    """Nothing runs while both buffers are alive. Only an address could tell them apart, whoever made them."""
+    clone, free, inventory = removal
     at = bisect_right(clone.block.operations, clone.start, key=lambda op: op.start)
-    return clone.block.operations[at : at + 1] == [free]
+    return clone.block.operations[at : at + 1] == [free] and not inventory.program.features.has_addresses
 
 
 def _confirmed(unit: Unit, removals: list[Removal]) -> list[Removal]:

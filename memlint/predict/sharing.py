@@ -18,6 +18,7 @@ from memlint.ir import Operation, Region, Value
 from memlint.ir.types import MemRef, is_scalar
 from memlint.predict.inventory import viewed
 
+_SEQUENTIAL = (Control.IF, Control.SWITCH, Control.AFFINE_IF, Control.FOR, Control.AFFINE_FOR)
 _MEASURES = (Computes.DIMENSION, Computes.RANK)
 
 
@@ -43,16 +44,23 @@ class Sharing:
         is_new = source in select(maker.results, effects.allocates) and not effects.borrows
         if not (is_new and effects.storage in (Storage.HEAP, Storage.STACK)):
             return False
-        # Otherwise an op further down may have run already, on an earlier trip of a loop.
-        is_in_order = maker.block is clone.block or (
-            maker.block.region is clone.block.region and self.program.blocks(maker.block.region).goes_forward
+        # An escape after the free is harmless, unless it came on an earlier trip or shows the address.
+        region = maker.block.region
+        may_escape_later = not self.program.features.has_addresses and (
+            maker.block is clone.block
+            or (region is clone.block.region and self.program.blocks(region).goes_forward)
         )
-        return self._runs_in_turn(clone, maker.block.region) and not any(
-            op.start < free.start or not is_in_order
-            if contact is Contact.ESCAPES
-            else clone.start < op.start < free.start
+        # Other threads may be anywhere in an op that is not known to run alone.
+        start, end, outer = clone.start, free.start, clone
+        while outer.block.region is not region and outer.parent:
+            outer = outer.parent
+            if self.program.effects(outer).control not in _SEQUENTIAL:
+                start, end = outer.start, outer.end
+        return self._runs_in_turn(clone, region) and not any(
+            start < op.start < end if contact is Contact.CHANGES else op.start < end or not may_escape_later
             for buffer in (source, clone.results[0])
             for op, contact in self._disturbances(buffer)
+            if op is not free
         )
 
     def _disturbances(self, buffer: Value) -> list[tuple[Operation, Contact]]:

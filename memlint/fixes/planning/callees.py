@@ -33,13 +33,16 @@ class Callees:
     # Before sampling
 
     def add(self, aliases: AliasClass) -> None:
-        """Those that the class's buffers come from or may be freed by, and theirs in turn."""
-        pending = list(self._subjects(aliases))
-        while pending:
-            if (subject := pending.pop()) not in self._classes:
+        """Those that the class's buffers come from or may be freed by. What they let escape, it does."""
+        seen = set(pending := list(self._subjects(aliases)))
+        for subject in pending:
+            if not (inner := self._classes.get(subject)):
                 inner = self._classes[subject] = self._class_of(*subject)
                 self.sampler.add(Liveness(self.flow, inner))
-                pending += self._subjects(inner)
+            aliases.assumption = aliases.assumption or inner.assumption
+            aliases.escapes_through = aliases.escapes_through or inner.escapes_through
+            pending += (further := [it for it in self._subjects(inner) if it not in seen])
+            seen.update(further)
 
     def _subjects(self, aliases: AliasClass) -> Iterator[_Subject]:
         for op in dict.fromkeys(aliases.events):
@@ -60,7 +63,7 @@ class Callees:
                 returned.update(end.op.operands)
                 self.sampler.add_operands(end, end.op)
         made = self.escapes.around(map(self.escapes.made_by, walk([function.body])))
-        return AliasClass(base for it in made if returned & it.base_of.keys() for base in it.bases.values())
+        return AliasClass([b for it in made if returned & it.base_of.keys() for b in it.bases.values()])
 
     # After it
 
@@ -80,16 +83,16 @@ class Callees:
         return calls
 
     def _may_change(self, subject: _Subject) -> bool:
-        """All its callers are here, their results are plain, and all that becomes of the buffers is seen."""
-        function, aliases = subject[0], self._classes.get(subject)
-        if not (aliases and function in self.sampler.runs):
+        """All its callers are here, and their results are plain."""
+        function = subject[0]
+        if not (subject in self._classes and function in self.sampler.runs):
             return False
         if function.is_public or function.name[1:] in self.flow.program.referenced:
             return False
         if not all(end.op for end in self.flow.exits(function.body)):  # Its return is yet to be typed.
             return False
         count = len(function.type.results)
-        return not aliases.escapes_through and all(
+        return all(
             len(results_of(call)) == len(spelling.signature(call).results) == count
             and call.name != "llvm.call"
             for call in self._calls[function]

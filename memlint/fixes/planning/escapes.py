@@ -8,7 +8,7 @@ Only the uses that are listed here are followed. Through any other, the buffer e
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, cycle
@@ -51,10 +51,10 @@ class Base:
 
 
 class AliasClass:
-    def __init__(self, bases: Iterable[Base]) -> None:
+    def __init__(self, bases: Sequence[Base]) -> None:
         self.bases = {base.value: base for base in bases}
-        self.escapes_through = max((base.escapes_through for base in self.bases.values()), default="")
-        self.assumption = max((base.assumption for base in self.bases.values()), default="")
+        self.escapes_through = max((base.escapes_through for base in bases), default="")
+        self.assumption = max((base.assumption for base in bases), default="")
 
     @cached_property
     def base_of(self) -> dict[Value, Value]:
@@ -134,6 +134,8 @@ class _Tracer:
         self.is_pointer = type(self.type_of(value)) in (Pointer, Struct)
         self.references: list[Reference] = [(value, depth)]
         self.seen = set(self.references)
+        # What has been a number on its way, but for the aligned pointer that a descriptor holds.
+        self.forged: set[Value] = set()
 
     def trace(self) -> Base:
         base = self.base
@@ -141,8 +143,11 @@ class _Tracer:
             if depth is None:
                 base.views.add(value)
             for user in value.users:
-                self.follow(value, depth, user, self.flow.effects(user))
+                known, effects = len(self.references), self.flow.effects(user)
+                self.follow(value, depth, user, effects)
                 base.users[user] = None
+                if (value in self.forged or is_scalar(self.type_of(value))) and not effects.inserts:
+                    self.forged.update(it for it, _ in self.references[known:])
         return base
 
     def add(self, value: Value, depth: int | None, is_handle: bool = False) -> None:
@@ -242,7 +247,7 @@ class _Tracer:
         if effects.computes is Computes.COMPARE:
             return
         is_memory = type(self.type_of(value)) in (Pointer, MemRef)
-        if effects.frees and is_memory and not (depth or self.is_pointer):
+        if effects.frees and is_memory and not depth and (value in self.forged or not self.is_pointer):
             # The analysis may not know that this is the buffer.
             self.escape(value)
         for result in user.results:

@@ -41,8 +41,10 @@ def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
         for run in sampler.runs.values():
             for number, site in enumerate(run.aliases.sites):
                 sites[site.calls[0] if site.calls else site.op][number] = site
-        for plan in (plan for plan in options if plan.function in sampler.runs):
-            logic = (run := sampler.runs[plan.function]).logic
+        for plan in options:
+            if plan.is_blocked() or not (run := sampler.runs.get(plan.leaks[0].function)):
+                continue
+            logic = run.logic
             chosen = {n: leak for leak in plan.leaks for n, it in sites[leak.op].items() if _is_for(plan, it)}
             lent = frozenset(number for number, leak in chosen.items() if leak.doubts)
             bits = Sites(logic.any_site(frozenset(chosen)), logic.any_site(lent), logic.false)
@@ -51,7 +53,7 @@ def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
                 *(partial(_frees, ownership, liveness, plan.deallocator) for liveness in options[plan])
             )
 
-    sampler.run((plan.function for plan in options), then=decide)
+    sampler.run((plan.leaks[0].function for plan in options), then=decide)
 
 
 def _is_for(plan: Plan, site: Site) -> bool:

@@ -29,18 +29,16 @@ class Budget:
 
 
 def free_leaks(unit: Unit, leaks: list[Fault], unsafe: bool, budget: Budget | None = None) -> list[Repair]:
-    plans, undecided = _group(EscapeAnalysis(ControlFlow(unit.program)), leaks) if leaks else [], []
+    plans, undecided = _group(EscapeAnalysis(ControlFlow(unit.program)), leaks, unsafe) if leaks else [], []
     for plan in plans:
         aliases = plan.aliases
-        if not aliases.bases:
-            plan.obstacle = "no memref or pointer holds it where it is made"
-        elif aliases.escapes_through:
-            plan.obstacle = f"{aliases.escapes_through} may refer to it for longer than it can be named"
-        elif aliases.assumption and not unsafe:
-            plan.obstacle = f"nothing says that {aliases.assumption}, as --unsafe-fixes assumes"
-        elif (is_plain := _is_plain(plan)) and (point := _after_all_uses(plan)):
+        if plan.is_blocked():
+            continue
+        if (is_plain := _is_plain(plan)) and (point := _after_all_uses(plan)):
             plan.choose(partial(_plain_frees, plan, [point]))
-        elif budget and not budget.spend(len(aliases.bases), len(plan.home.region.blocks), is_plain):
+        elif budget and not budget.spend(
+            len(aliases.bases), len(plan.leaks[0].op.block.region.blocks), is_plain
+        ):
             continue
         elif is_plain:
             plan.choose(partial(_plain_frees, plan, Liveness(plan.escapes.flow, aliases).deaths))
@@ -53,14 +51,14 @@ def free_leaks(unit: Unit, leaks: list[Fault], unsafe: bool, budget: Budget | No
     return [plan.repair() for plan in plans]
 
 
-def _group(escapes: EscapeAnalysis, leaks: list[Fault]) -> list[Plan]:
+def _group(escapes: EscapeAnalysis, leaks: list[Fault], unsafe: bool) -> list[Plan]:
     sources = [escapes.made_by(leak.op, leak.buffer.name) for leak in leaks]
     class_of = {value: aliases for aliases in escapes.around(sources) for value in aliases.bases}
     groups = defaultdict(list)
     for leak, values in zip(leaks, sources, strict=True):
         aliases = class_of[values[0]] if values else AliasClass(())
         groups[aliases, deallocator_of(leak.buffer.freed_by)].append(leak)
-    return [Plan(escapes, *key, own) for key, own in groups.items()]
+    return [Plan(escapes, *key, own, unsafe) for key, own in groups.items()]
 
 
 def _is_plain(plan: Plan) -> bool:
@@ -73,7 +71,7 @@ def _is_plain(plan: Plan) -> bool:
 
 def _after_all_uses(plan: Plan) -> Point | None:
     """A point that all runs from the allocation pass once. Liveness may go through thousands of blocks."""
-    flow, home, [base] = plan.escapes.flow, plan.home, plan.aliases.bases.values()
+    flow, home, [base] = plan.escapes.flow, plan.leaks[0].op.block, plan.aliases.bases.values()
     ops = [plan.leaks[0].op, *base.users]
     uses = [use for op in ops if (use := flow.within(home.region, flow.before(op)))]
     if len(uses) < len(ops):

@@ -1,6 +1,7 @@
 """The fix of all leaks that have one alias class and one deallocator, from candidates to a repair."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from memlint.checks.ownership.faults import Fault
 from memlint.core.arithmetic import Computes
@@ -19,19 +20,26 @@ def deallocator_of(freed_by: tuple[str, ...]) -> str:
     return freed_by[0] if freed_by else "memref.dealloc"
 
 
+@dataclass(eq=False)
 class Plan:
-    def __init__(
-        self, escapes: EscapeAnalysis, aliases: AliasClass, deallocator: str, leaks: list[Fault]
-    ) -> None:
-        self.escapes = escapes
-        self.aliases = aliases
-        self.deallocator = deallocator
-        self.leaks = leaks
-        self.function = leaks[0].function
-        self.home = leaks[0].op.block
-        self.frees: list[InsertFree] = []
-        # Why there are none.
-        self.obstacle = _TOO_LARGE
+    escapes: EscapeAnalysis
+    aliases: AliasClass
+    deallocator: str
+    leaks: list[Fault]
+    may_assume: bool
+    frees: Sequence[InsertFree] = ()
+    # Why there are none.
+    obstacle: str = _TOO_LARGE
+
+    def is_blocked(self) -> bool:
+        aliases = self.aliases
+        if not aliases.bases:
+            self.obstacle = "no memref or pointer holds it where it is made"
+        elif aliases.escapes_through:
+            self.obstacle = f"{aliases.escapes_through} may refer to it for longer than it can be named"
+        elif aliases.assumption and not self.may_assume:
+            self.obstacle = f"nothing says that {aliases.assumption}, as --unsafe-fixes assumes"
+        return self.obstacle != _TOO_LARGE
 
     def choose(self, *candidates: Callable[[], Iterable[InsertFree]]) -> None:
         """Takes the shortest that can be written."""
@@ -76,20 +84,21 @@ class Plan:
         )
 
     def repair(self) -> Repair:
+        function = self.leaks[0].function
         if not self.frees:
-            names = [located(leak.name, leak.function) for leak in self.leaks]
-            return Repair(
-                self.function, [], "", [], [f"{it} is not freed, because {self.obstacle}" for it in names]
-            )
+            excuses = [
+                f"{located(it.name, function)} is not freed, because {self.obstacle}" for it in self.leaks
+            ]
+            return Repair(function, [], "", [], excuses)
         names = list({free.value.name or "the result": None for free in self.frees})
         title = f"free {listed(names)} after {'their' if names[1:] else 'its'} last use"
         title += "" if all(free.guard is True for free in self.frees) else ", if owned"
         return Repair(
-            self.function, [*map(defect_of, self.leaks)], title, self.frees, (), bool(self.aliases.assumption)
+            function, [*map(defect_of, self.leaks)], title, self.frees, (), bool(self.aliases.assumption)
         )
 
 
-def _length(frees: list[InsertFree]) -> int:
+def _length(frees: Sequence[InsertFree]) -> int:
     """Roughly the lines that a reviewer has to read."""
     guards = [free.guard for free in frees if free.guard is not True]
     flags = (

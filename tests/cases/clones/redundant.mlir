@@ -128,19 +128,6 @@ func.func @a_function_without_a_body_may_write() {
   return
 }
 
-func.func @written_through_its_address(%x: f32) {
-  %a = memref.alloca() : memref<4xf32>
-  func.call @clear(%a) : (memref<4xf32>) -> ()
-  %address = memref.extract_aligned_pointer_as_index %a : memref<4xf32> -> index
-  %bits = arith.index_cast %address : index to i64
-  %p = llvm.inttoptr %bits : i64 to !llvm.ptr
-  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
-  llvm.store %x, %p : f32, !llvm.ptr
-  func.call @use(%b) : (memref<4xf32>) -> ()
-  memref.dealloc %b : memref<4xf32>
-  return
-}
-
 func.func @written_through_memory() {
   %shelf = memref.alloca() : memref<memref<4xf32>>
   %a = memref.alloca() : memref<4xf32>
@@ -186,4 +173,46 @@ func.func @the_type_hides_that_the_clone_packs(%i: index) {
   %x = affine.load %b[0] : memref<2xf32, strided<[?], offset: ?>>
   memref.dealloc %b : memref<2xf32, strided<[?], offset: ?>>
   return
+}
+
+func.func @written_by_another_thread(%x: f32) {
+  %a = memref.alloca() : memref<4xf32>
+  func.call @clear(%a) : (memref<4xf32>) -> ()
+  omp.parallel {
+    %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+    omp.barrier
+    func.call @use(%b) : (memref<4xf32>) -> ()
+    memref.dealloc %b : memref<4xf32>
+    omp.master {
+      affine.store %x, %a[0] : memref<4xf32>
+      omp.terminator
+    }
+    omp.terminator
+  }
+  return
+}
+
+// -----
+
+func.func private @use(memref<4xf32>)
+
+func.func @written_through_its_address(%x: f32) {
+  %a = memref.alloca() : memref<4xf32>
+  %address = memref.extract_aligned_pointer_as_index %a : memref<4xf32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %p = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  llvm.store %x, %p : f32, !llvm.ptr
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+}
+
+func.func @its_address_is_not_that_of_an_aligned_source() -> index {
+  %a = memref.alloc() {alignment = 64} : memref<4xf32>
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  memref.dealloc %a : memref<4xf32>
+  %address = memref.extract_aligned_pointer_as_index %b : memref<4xf32> -> index
+  memref.dealloc %b : memref<4xf32>
+  return %address : index
 }

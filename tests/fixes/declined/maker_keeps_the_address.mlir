@@ -1,4 +1,4 @@
-// because: no value is known to own it when it is last used
+// because: %slot may refer to it for longer than it can be named
 func.func private @make(%slot: memref<index>) -> memref<4xf32> {
   %m = memref.alloc() : memref<4xf32>
   %address = memref.extract_aligned_pointer_as_index %m : memref<4xf32> -> index
