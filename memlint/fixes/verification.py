@@ -27,10 +27,6 @@ Attempt = tuple[Version, Counter[Key]]
 Planner = Callable[[Version, Unit], Iterable[Repair]]
 
 
-def _plan_clones(version: Version, unit: Unit) -> Iterable[Repair]:
-    return remove_clones(unit, version.wanted) if version.wanted else ()
-
-
 def _plan_leaks(
     is_chosen: Callable[[Version, Fault], bool], version: Version, unit: Unit
 ) -> Iterable[Repair]:
@@ -51,9 +47,8 @@ class Repairer:
 
     def repair_all(self) -> Version:
         steps: list[Callable[[dict[Key, str]], Attempt]] = [self.move_frees] * self.version.scope.unsafe
-        steps += (
-            partial(self._attempt, it) for it in (_plan_clones, partial(_plan_leaks, Version.is_wanted))
-        )
+        steps.append(partial(self._attempt, lambda version, unit: remove_clones(unit, version.wanted)))
+        steps.append(partial(self._attempt, partial(_plan_leaks, Version.is_wanted)))
         withdrawn: list[dict[Key, str]] = [{} for _ in steps]
         for _ in range(_ROUNDS):
             self.excuses.clear()

@@ -60,9 +60,7 @@ class Version:
     def known(self) -> dict[Defect, bool]:
         """The faults that are not the fixes' doing, and whether each may be a certain one."""
         faults = [fault for unit in self.units for fault in unit.analysis.faults]
-        return {defect_of(fault): False for fault in faults} | {
-            defect_of(f): True for f in faults if not f.doubts
-        }
+        return {defect_of(it): not it.doubts for it in sorted(faults, key=lambda it: not it.doubts)}
 
     @contextmanager
     def keeping_findings(self) -> Iterator[None]:

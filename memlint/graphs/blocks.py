@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from memlint.dialects import spelling
@@ -127,6 +128,21 @@ class BlockGraph:
         found: dict[Block, Block] = nx.immediate_dominators(self.graph, self.entry)
         found.pop(self.entry, None)
         return found
+
+    @cached_property
+    def spine(self) -> dict[Block, tuple[int, Block]]:
+        """For each block, the next from there on that every run passes exactly once, and its number."""
+        order = self.order
+        position = {block: at for at, block in enumerate(order)}
+        # How far the edges lead from each position: ahead, or back to it. An exit passes all by.
+        reach = list(range(len(order)))
+        for at, block in enumerate(order):
+            for goal in [position[it] for it in successors(block)] or [len(order)]:
+                first, last = (at, goal) if goal > at else (max(goal - 1, 0), at + 1)
+                reach[first] = max(reach[first], last)
+        spine = [at for at, furthest in enumerate(accumulate(reach[:-1], max, initial=0)) if furthest <= at]
+        spans = pairwise([-1, *spine])
+        return {block: (at, order[at]) for after, at in spans for block in order[after + 1 : at + 1]}
 
     def dominates(self, first: Block, second: Block) -> bool:
         spans = self._dominated

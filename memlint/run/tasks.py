@@ -111,8 +111,8 @@ class Task(NamedTuple):
         return self.checker().check(source)
 
     def _fix(self, source: Source, content: bytes | bytearray, request: Request) -> Outcome:
-        from memlint.fixes.editing.patches import patch
         from memlint.fixes.fixer import fix
+        from memlint.run.patches import patch
         from memlint.run.writing import replace_content
 
         lint = self.checker().lint

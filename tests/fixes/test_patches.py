@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from memlint.fixes.editing.patches import patch
 from memlint.fixes.editing.text import Change, Revision
+from memlint.run.patches import patch
 
 
 def random_revision(chance, text):

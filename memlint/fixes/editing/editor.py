@@ -91,12 +91,8 @@ class _Insertions:
 
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
-        self.source, self.text, self.printer, self.names = (
-            editor.source,
-            editor.text,
-            editor.printer,
-            editor.names,
-        )
+        self.source, self.text = editor.source, editor.text
+        self.printer, self.names = editor.printer, editor.names
         self.seen: set[Computed | Phi] = set()
         self.named: dict[Computed | Received | tuple[Block, bool], str] = {}
         self.lines: dict[Point, list[str]] = {}
@@ -109,22 +105,16 @@ class _Insertions:
 
     def add(self, free: InsertFree) -> None:
         point, value, deallocator, guard = free
-        for item in definitions([guard], self.seen) if guard is not True else ():
+        for item in definitions([guard], self.seen):
             if isinstance(item, Phi):
                 self.add_phi(item)
             else:
                 self.compute(item)
         buffer = self.name(value, point), self.printer.type_of(value)
-        line = (
-            self.call(deallocator, buffer, value)
-            if deallocator[0] == "@"
-            else self.printer.free(deallocator, buffer)
-        )
-        lines = (
-            [line]
-            if guard is True
-            else self.printer.guarded(self.name(guard, point), line, self.step(point.block))
-        )
+        is_call = deallocator[0] == "@"
+        lines = [self.call(deallocator, buffer, value) if is_call else self.printer.free(deallocator, buffer)]
+        if guard is not True:
+            lines = self.printer.guarded(self.name(guard, point), lines[0], self.step(point.block))
         self.lines.setdefault(point, []).extend(lines)
 
     def call(self, symbol: str, buffer: Typed, value: Value) -> str:

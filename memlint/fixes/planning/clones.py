@@ -1,14 +1,14 @@
 """Removes a redundant clone and its free."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 
 from memlint.fixes.rewrites import Bypass, Defect, Erase, Repair
 from memlint.fixes.versions import REDUNDANT_CLONE
 from memlint.unit import Unit
 
 
-def remove_clones(unit: Unit, wanted: Container[Defect]) -> Iterator[Repair]:
-    if not any(effects.clones for effects in unit.effects_in_use):
+def remove_clones(unit: Unit, wanted: Collection[Defect]) -> Iterator[Repair]:
+    if not any(kind == REDUNDANT_CLONE for kind, _ in wanted):
         return
     from memlint.predict.redundancy import redundant_clones
 

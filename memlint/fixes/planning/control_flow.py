@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from memlint.core.arithmetic import Computes
@@ -12,7 +10,6 @@ from memlint.dialects.effects import PARENT, Control
 from memlint.dialects.tables import current_name
 from memlint.fixes.conventions import JUMPS, YIELDS, Conventions
 from memlint.fixes.rewrites import Point, Target, values_of
-from memlint.graphs.blocks import successors
 from memlint.graphs.functions import Program
 from memlint.graphs.regions import passed_values, region_graph
 from memlint.ir import Block, Operation, Region, Value
@@ -45,11 +42,8 @@ def results_of(op: Operation) -> Sequence[Value]:
 
 
 def check_can_split(point: Point) -> None:
-    if (
-        point.way is not None
-        and (op := point.op)
-        and not (current_name(op.name) in JUMPS or op.name in YIELDS)
-    ):
+    op = point.op if point.way is not None else None
+    if op and not (current_name(op.name) in JUMPS or op.name in YIELDS):
         raise NoFixError(f"nothing can be added on the ways out of {op.name}")
 
 
@@ -63,7 +57,6 @@ class ControlFlow:
         self._incoming: dict[Target, list[Edge]] = defaultdict(list)
         self._outgoing: dict[Point, list[Edge]] = defaultdict(list)
         self._connected: set[Operation | Region] = set()
-        self.spine = cache(self._spine)
 
     def is_call(self, op: Operation) -> bool:
         return self.program.effects(op).control is Control.CALL
@@ -188,20 +181,6 @@ class ControlFlow:
                     pending.append(block)
         return found
 
-    def _spine(self, region: Region) -> dict[Block, tuple[int, Block]]:
-        """For each block, the next from there on that every run passes exactly once, and its number."""
-        order = self.program.blocks(region).order
-        position = {block: at for at, block in enumerate(order)}
-        # How far the edges lead from each position: ahead, or back to it. An exit passes all by.
-        reach = list(range(len(order)))
-        for at, block in enumerate(order):
-            for goal in [position[it] for it in successors(block)] or [len(order)]:
-                first, last = (at, goal) if goal > at else (max(goal - 1, 0), at + 1)
-                reach[first] = max(reach[first], last)
-        spine = [at for at, furthest in enumerate(accumulate(reach[:-1], max, initial=0)) if furthest <= at]
-        spans = pairwise([-1, *spine])
-        return {block: (at, order[at]) for after, at in spans for block in order[after + 1 : at + 1]}
-
     def _connect(self, source: Point, values: Sequence[Value | None], target: Target) -> None:
         edge = Edge(source, values, target)
         self._incoming[target].append(edge)
@@ -228,10 +207,7 @@ class ControlFlow:
             if start == PARENT:
                 skips = goal != PARENT and goal not in present
                 way = goal if skips and effects.control in CHOOSERS else None
-                self._connect(
-                    self.before(op)._replace(way=way),
-                    passed_values(op, effects, self.program.type_of),
-                    target,
-                )
+                passed = passed_values(op, effects, self.program.type_of)
+                self._connect(self.before(op)._replace(way=way), passed, target)
             for end in self.exits(present[start]) if start in present else ():
                 self._connect(end, end.op.operands if end.op and effects.yields else (), target)

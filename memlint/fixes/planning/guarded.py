@@ -38,9 +38,8 @@ def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
 
     def decide() -> None:
         sites: dict[Operation | None, dict[int, Site]] = defaultdict(dict)
-        for run in sampler.runs.values():
-            for number, site in enumerate(run.aliases.sites):
-                sites[site.calls[0] if site.calls else site.op][number] = site
+        for number, site in (it for run in sampler.runs.values() for it in enumerate(run.aliases.sites)):
+            sites[site.calls[0] if site.calls else site.op][number] = site
         for plan in options:
             if plan.is_blocked() or not (run := sampler.runs.get(plan.leaks[0].function)):
                 continue

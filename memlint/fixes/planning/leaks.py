@@ -78,7 +78,7 @@ def _after_all_uses(plan: Plan) -> Point | None:
         return None
     last = home
     if any(use.block is not home for use in uses):
-        spine = flow.spine(home.region)
+        spine = flow.program.blocks(home.region).spine
         if not (home in spine and spine[home][1] is home and all(use.block in spine for use in uses)):
             return None
         _, last = max(spine[use.block] for use in uses)

@@ -92,9 +92,7 @@ class Sampler:
             probed.probes.setdefault(point.block, []).append(probe)
 
         def read(runs: dict[Function, Run]) -> None:
-            self.runs = {
-                needed[function.body]: run for function, run in runs.items() if function.body in needed
-            }
+            self.runs = {needed[it.body]: run for it, run in runs.items() if it.body in needed}
             then()
 
         inspect(probed, read)
