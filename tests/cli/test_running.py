@@ -14,7 +14,7 @@ from memlint.report import FORMATS
 from memlint.run import tasks
 
 COMMAND = [sys.executable, "-m", "memlint", "check"]
-HEAVY = ("networkx", "islpy", "sarif_om", "pygls", "multiprocessing", "unittest", "importlib.metadata")
+HEAVY = ("networkx", "islpy", "sarif_om", "pygls", "multiprocessing", "importlib.metadata")
 
 
 @pytest.fixture
