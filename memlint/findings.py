@@ -227,6 +227,8 @@ class Outcome:
     heap: Coverage = field(default_factory=Coverage)
     stack: Coverage = field(default_factory=Coverage)
     accesses: Coverage = field(default_factory=Coverage)
+    # The accesses that read, by whether that has been written.
+    reads: Coverage = field(default_factory=Coverage)
     # The code that was given up or could not be read, whether or not a finding says so.
     unchecked: list[Gap] = field(default_factory=list)
     # How many things were left open where the settings require a proof. They make the exit status 1.
@@ -273,6 +275,7 @@ class Outcome:
         self.heap.add(other.heap)
         self.stack.add(other.stack)
         self.accesses.add(other.accesses)
+        self.reads.add(other.reads)
         self.unchecked += other.unchecked
         self.unproved += other.unproved
         self.timed_out |= other.timed_out

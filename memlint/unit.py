@@ -7,14 +7,14 @@ from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 
-from memlint.checks.accesses.faults import Accesses, AccessFault
-from memlint.checks.accesses.module import analyse_accesses
+from memlint.checks.accesses.faults import OPEN_BECAUSE, Accesses, AccessFault, Tally
 from memlint.checks.ownership.faults import Analysis, Buffer, Fault
 from memlint.core.graph import Doubt
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.tables import Tables
+from memlint.driver.accesses import check_accesses
 from memlint.driver.assumptions import assumption, gap_text
 from memlint.driver.module import analyse
 from memlint.findings import (
@@ -31,7 +31,7 @@ from memlint.findings import (
     short_origin,
 )
 from memlint.graphs.functions import Program
-from memlint.ir import Module, Operation, Problem
+from memlint.ir import Block, Module, Operation, Problem
 from memlint.ir.types import Box, MemRef, Pointer, Struct
 from memlint.rule import Rule
 from memlint.syntax.lit import LitFile
@@ -69,7 +69,7 @@ class Unit:
 
     @cached_property
     def accesses(self) -> Accesses:
-        return analyse_accesses(self.program)
+        return check_accesses(self.program, self.analysis.flows)
 
     @cached_property
     def effects_in_use(self) -> list[Effects]:
@@ -245,7 +245,8 @@ class Unit:
             buffers=self._buffer_coverage(lambda _: True),
             heap=self._buffer_coverage(lambda storage: storage is not Storage.STACK),
             stack=self._buffer_coverage(lambda storage: storage is Storage.STACK),
-            accesses=self._access_coverage(),
+            accesses=self._access_coverage(lambda it: it.bounds),
+            reads=self._access_coverage(lambda it: it.reads),
             unchecked=self._unchecked(),
             timed_out=analysis.timed_out,
             look_alikes=Counter(self.callee(op) or op.name for op in analysis.look_alikes),
@@ -274,13 +275,19 @@ class Unit:
         ]
         return Coverage(len(proved), len(faulty), gaps)
 
-    def _access_coverage(self) -> Coverage:
+    def _access_coverage(self, pick: Callable[[Accesses], Tally]) -> Coverage:
         """Empty unless a rule has asked about accesses, so that nobody else pays for their analysis."""
-        if "accesses" not in vars(self):
-            return Coverage()
-        accesses = self.accesses
-        gaps = [Gap(self.place(op), *reason) for op, reason in accesses.undecided.items()]
-        return Coverage(accesses.proved, accesses.faulty, gaps)
+        tally = pick(self.accesses) if "accesses" in vars(self) else Tally()
+        gaps = []
+        for op, (kind, value) in sorted(tally.undecided.items(), key=lambda it: it[0].start):
+            source = value and (value.owner.region.owner if isinstance(value.owner, Block) else value.owner)
+            obstacle = (
+                Label(self.place(source), f"{value.name} comes from {self.op_name(source)}")
+                if value and source
+                else None
+            )
+            gaps.append(Gap(self.place(op), kind, OPEN_BECAUSE[kind], obstacle))
+        return Coverage(tally.proved, tally.faulty, gaps)
 
     def problem(self, rule: Rule, problem: Problem) -> Finding:
         place = self.source.place(problem.start, problem.end)

@@ -36,8 +36,10 @@ func.func @clear(%a: memref<40xf32>, %zero: f32) {
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memlint.checks.accesses.faults import AccessFault, AccessKind, Act
+from memlint.checks.accesses.faults import AccessFault, AccessKind
+from memlint.core.accesses import Act
 from memlint.findings import Finding, Level
+from memlint.lower.consumers import is_dead
 from memlint.rule import Rule
 from memlint.unit import Unit
 
@@ -56,7 +58,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         if not fault.witness.is_certain:
             advice = "Other sizes are safe. Handle this one too, or rule it out with cf.assert."
         finding = unit.access_finding(RULE, fault, f"{unit.op_name(fault.op)} {label}", label, advice)
-        if fault.is_dead:
+        if is_dead(unit.program, fault.op):
             finding = replace(finding, level=Level.NOTE, advice=f"Nothing uses its result so far. {advice}")
         yield finding
 
@@ -65,8 +67,9 @@ def _describe(fault: AccessFault) -> tuple[str, str]:
     [number], limit = fault.element, fault.limit
     where = fault.name if fault.dimension is None else f"dimension {fault.dimension} of {fault.name}"
     if fault.act in _VERBS:
+        what = "byte" if fault.is_in_bytes else "element"
         return (
-            f"{_VERBS[fault.act]} element {number} of {limit} in {where}",
+            f"{_VERBS[fault.act]} {what} {number} of {limit} in {where}",
             "Correct the index, its loop's bounds or the size.",
         )
     if fault.act is Act.ASKS_SIZE:

@@ -37,7 +37,8 @@ func.func @dot(%a: memref<8xf32>, %b: memref<8xf32>) -> f32 {
 
 from collections.abc import Iterator
 
-from memlint.checks.accesses.faults import AccessKind, Act
+from memlint.checks.accesses.faults import AccessKind
+from memlint.core.accesses import Act
 from memlint.findings import Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit
@@ -47,7 +48,8 @@ def check(unit: Unit) -> Iterator[Finding]:
     for fault in unit.accesses.of_kind(AccessKind.UNINITIALIZED_READ):
         what = f"unwritten {fault.buffer}"
         if element := fault.element:
-            what = f"unwritten element {list(element) if element[1:] else element[0]} of {fault.buffer}"
+            unit_ = "byte" if fault.is_in_bytes else "element"
+            what = f"unwritten {unit_} {list(element) if element[1:] else element[0]} of {fault.buffer}"
         if fault.act is Act.HANDS_OUT:
             label = f"leaves {what} in {fault.name}"
         else:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
+from memlint.core.arithmetic import INDEX_WIDTH
 from memlint.findings import Assumes
 from memlint.ir import Block, Operation, Value
 
@@ -29,7 +30,7 @@ class Kind(Enum):
     XOR = auto()
     SELECT = auto()
     COMPARE = auto()  # data: the predicate
-    OFFSET = auto()  # args[0] + data
+    OFFSET = auto()  # args[0] + data, in `width` bits
     ADDRESS = auto()  # of args[0], which is not accessed by using it
     TENSOR = auto()  # a view of args[0]
     SHIFT = auto()  # args[0], at another pointer if args[1]; data: the `Shift`
@@ -38,6 +39,9 @@ class Kind(Enum):
     SAME = auto()  # the pointers of args are equal
     # args[0] has the pointer of a buffer in args[1]. It is only meaningful where args[0] is followed.
     AMONG = auto()
+    LISTED = auto()  # data[args[0]]
+    LANE = auto()  # each number below args[0], within the one step that has it
+    GIVEN = auto()  # a place in a grid or a size of it; data: the `Question`
     # Structs and the contents of memory, which are taken apart before the analysis sees them.
     AGGREGATE = auto()  # args[0], but for the members that data has by offset
     OVERLAY = auto()  # args[0], but args[1] at the offsets in data[0], which it has data[1] further on
@@ -94,8 +98,36 @@ class Loaded(NamedTuple):
     strides: tuple[int, ...]
 
 
+class Extent(NamedTuple):
+    """The data of a PURE term for a size that could not be traced. Its one argument is the buffer."""
+
+    dimension: int
+    # The value that has this size, unless that is a parameter.
+    view: Value | None
+
+
+class Order(NamedTuple):
+    """The data of a PURE term that compares two pointers whose distance is not known."""
+
+    predicate: str
+
+
+class FloatOrder(NamedTuple):
+    """The data of a flag that compares floats, by the integers that have their order."""
+
+    # One of them has just been loaded, so the test can go either way.
+    is_of_data: bool
+
+
+class Combination(NamedTuple):
+    """The data of a PURE term that is a constant plus a multiple of each argument."""
+
+    constant: int
+    factors: tuple[int, ...]
+
+
 class Term:
-    __slots__ = ("args", "data", "doubt", "home", "kind", "value", "wording")
+    __slots__ = ("args", "data", "doubt", "home", "kind", "value", "width", "wording")
 
     def __init__(
         self,
@@ -116,6 +148,7 @@ class Term:
         # Why a fault that needs one value of it is not certain.
         self.doubt = doubt
         self.wording: Wording | None = None
+        self.width = INDEX_WIDTH
 
     def __repr__(self) -> str:
         return f"{self.kind.name}({self.value or self.data})"
@@ -147,18 +180,36 @@ def part_of(whole: Term, home: Node) -> Term:
     return unknown(home, why) if isinstance(why, Doubt | Operation) else Term(Kind.INPUT, home)
 
 
+class Shift(NamedTuple):
+    """In bytes: a constant, and multiples of unknown integers."""
+
+    constant: int = 0
+    multiples: tuple[tuple[Term, int], ...] = ()
+    # Whether the pointer that it is counted from lies inside the buffer, if that one's term cannot say.
+    is_interior: Term | None = None
+    # If it is counted from where the buffer's start was rounded up to: the bytes set aside for that.
+    padding: int | None = None
+
+    @property
+    def may_cancel(self) -> bool:
+        """Its parts may add up to nothing, or take back what the pointer had moved before."""
+        factors = [factor for factor in (self.constant, *dict(self.multiples).values()) if factor]
+        return len(factors) > 1 or any(factor < 0 for factor in factors)
+
+
 WRAPPERS = frozenset((Kind.ADDRESS, Kind.TENSOR, Kind.SHIFT, Kind.FUTURE))
 
 
-def origins(terms: Sequence[Term]) -> list[Term]:
-    """Where the terms may come from, through any number of choices and views."""
-    seen = dict.fromkeys(terms)
-    pending = list(seen)
+def origins(terms: Sequence[Term], seen: set[Term] | None = None) -> list[Term]:
+    """Where the terms may come from, through any choices and views but those that have been `seen`."""
+    seen = set() if seen is None else seen
+    pending, found = list(terms), []
     for term in pending:
-        new = [option for option in term.options() if option not in seen]
-        seen.update(dict.fromkeys(new))
-        pending += new
-    return [term for term in seen if not term.options()]
+        if term not in seen:
+            seen.add(term)
+            pending += (options := term.options())
+            found += [] if options else [term]
+    return found
 
 
 class Step(Protocol):
@@ -224,10 +275,30 @@ class Node:
         return self.params[-1]
 
 
+class Parallel(Enum):
+    """What runs the trips of a loop at once."""
+
+    TRIPS = auto()
+    BLOCKS = auto()
+    THREADS = auto()
+
+
+class Counted(NamedTuple):
+    """The loop has a trip for each value from `lower` towards `upper`, which is left out."""
+
+    counter: Term
+    lower: Term
+    upper: Term
+    step: Term
+    # The condition of the edge into it, which only says that there is such a value.
+    runs: Term
+    parallel: Parallel | None = None
+
+
 class Loop:
     """Nodes that may run again, entered at their header alone."""
 
-    __slots__ = ("body", "carries_memory", "depth", "header", "key", "nodes", "parent")
+    __slots__ = ("body", "carries_memory", "counted", "depth", "header", "key", "nodes", "parent")
 
     def __init__(self, header: Node, parent: Loop | None, key: tuple[Block, int]) -> None:
         self.header = header
@@ -239,12 +310,17 @@ class Loop:
         # Its first block, and how many loops before it were made of that block.
         self.key = key
         self.carries_memory = False
+        # If its op states its trips.
+        self.counted: Counted | None = None
 
     def contains(self, node: Node) -> bool:
         loop = node.loop
         while loop and loop.depth > self.depth:
             loop = loop.parent
         return loop is self
+
+    def exits(self) -> list[Edge]:
+        return [edge for node in self.nodes for edge in node.outgoing if not self.contains(edge.target)]
 
     def and_outer(self) -> list[Loop]:
         return [self, *self.parent.and_outer()] if self.parent else [self]

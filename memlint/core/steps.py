@@ -54,6 +54,8 @@ class Use(NamedTuple):
     op: Operation
     term: Term
     operand: Value
+    # It may write elements for which there is no `Store`.
+    may_write: bool = True
 
 
 class AsyncUse(NamedTuple):

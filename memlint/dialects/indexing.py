@@ -4,26 +4,30 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
+from memlint.core.accesses import Gives, Reshapes
 from memlint.dialects.keys import Readers, Selector, listed, read_choice, read_flag, read_selector
 
 
-class Access(StrEnum):
+class Moves(StrEnum):
     LOAD = "load"
     STORE = "store"
     UPDATE = "update"
     # Only needs the element to exist, as a DMA does its tag.
     TOUCH = "touch"
     DMA = "dma"
+    # Takes the size of an element, and pointers to the unranked descriptors of a source and a target.
+    DESCRIPTOR_COPY = "descriptor-copy"
     # Runs a loop nest over whole operands.
     STRUCTURED = "structured"
 
 
-class Role(StrEnum):
+class Part(StrEnum):
     """What an operand is to an op that accesses a memref at some indices."""
 
     VALUE = "value"
     # With the indices after it.
     MEMREF = "memref"
+    POINTER = "pointer"
     MASK = "mask"
     OFFSETS = "offsets"
     OTHER = "other"
@@ -48,38 +52,6 @@ class Maps(StrEnum):
     BROADCAST = "broadcast"
 
 
-class Reshapes(StrEnum):
-    SAME = "same"
-    SLICE = "slice"
-    EXPAND = "expand"
-    COLLAPSE = "collapse"
-    PERMUTE = "permute"
-    FLAT = "flat"
-    STRIDED = "strided"
-    BYTES = "bytes"
-    METADATA = "metadata"
-
-
-class Gives(StrEnum):
-    """Results that depend on the loops around the op, or on the lane of a vector."""
-
-    LOOP_INDEX = "loop-index"
-    BLOCK_ID = "block-id"
-    THREAD_ID = "thread-id"
-    GRID_SIZE = "grid-size"
-    BLOCK_SIZE = "block-size"
-    VSCALE = "vscale"
-    LINEARIZED = "linearized"
-    DELINEARIZED = "delinearized"
-    PREFIX_MASK = "prefix-mask"
-    LANE_NUMBERS = "lane-numbers"
-    BROADCAST = "broadcast"
-    INSERTION = "insertion"
-    EXTRACTION = "extraction"
-    # A memref of the rows of the one vector that its operand holds.
-    VECTOR_ROWS = "vector-rows"
-
-
 class Narrows(StrEnum):
     """How an op restricts what runs in its region."""
 
@@ -99,8 +71,8 @@ Subscripts = tuple[tuple[Addend, ...], ...]
 
 
 class Indexing(NamedTuple):
-    access: Access | None = None
-    roles: tuple[Role, ...] = ()
+    access: Moves | None = None
+    roles: tuple[Part, ...] = ()
     lanes: Lanes | None = None
     maps: Maps | None = None
     # Those of each operand that is a memref.
@@ -120,9 +92,9 @@ class Indexing(NamedTuple):
 
 
 def _read_roles(value: object) -> tuple[StrEnum, ...]:
-    roles = tuple(map(read_choice(Role), listed(value)))
-    if Role.MEMREF not in roles:
-        raise ValueError('a list of roles with "memref" among them')
+    roles = tuple(map(read_choice(Part), listed(value)))
+    if Part.MEMREF not in roles and Part.POINTER not in roles:
+        raise ValueError('a list of roles with "memref" or "pointer" among them')
     return roles
 
 
@@ -144,7 +116,7 @@ def _read_subscripts(value: object) -> tuple[Subscripts, ...]:
 KEYS: Readers = {
     **dict.fromkeys(("inputs", "outputs", "shape-only"), read_selector),
     **dict.fromkeys(("accumulates", "moves", "blank"), read_flag),
-    "access": read_choice(Access),
+    "access": read_choice(Moves),
     "roles": _read_roles,
     "lanes": read_choice(Lanes),
     "maps": read_choice(Maps),

@@ -429,3 +429,19 @@ def switch_cases(op: Operation) -> list[int | None]:
         return [read_integer(tokens[-2]) for tokens in openers]
     tokens = op.head.tokens
     return [read_integer(tokens[at - 2]) for at, token in enumerate(tokens) if token[0] == "^"]
+
+
+@per_statement
+def axis(op: Operation) -> int | None:
+    """The dimension that an op such as `linalg.index` or `gpu.thread_id` asks about."""
+    words = attribute_words(op, "dimension") or keywords(op)
+    if letters := [word for word in words if word in ("x", "y", "z")]:
+        return "xyz".index(letters[0])
+    number = integer_attribute(op, "dim")
+    return constant(op) if number is None else number
+
+
+def global_type(op: Operation) -> Type | None:
+    """Of what a global holds."""
+    stated = attribute(op, "global_type")
+    return stated if isinstance(stated, Type) else next(reversed(written_types(op)), None)

@@ -120,7 +120,7 @@ class _Driver:
         for function in self.too_slow:
             self.give_up(function, "it takes too long")
         in_time = [function for function in self.active if function not in self.too_slow]
-        self.flows = build_flows(self.program, in_time, self.within_budget)
+        self.flows = self.analysis.flows = build_flows(self.program, in_time, self.within_budget)
         flows = (flow for function, flow in self.flows.items() if self.program.calls.callees[function])
         self.summarised = {step.callee for flow in flows for step in flow.steps() if type(step) is Call}
         for group in self.program.calls.groups if self.active else ():

@@ -17,8 +17,8 @@ from memlint.graphs.functions import Program
 from memlint.graphs.regions import region_order
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.layout import layout
-from memlint.ir.types import Complex, Float, Integer, MemRef, Pointer, Shaped, Struct, Type
+from memlint.ir.layout import size_of
+from memlint.ir.types import Integer, MemRef, Pointer, Shaped
 from memlint.lower.arithmetic import calculation, constant
 
 # Where a C program and a Fortran program begin.
@@ -159,15 +159,6 @@ class Scales:
                     size_of(element_type(op)), index if isinstance(index, int) else numbers[index]
                 )
         return None
-
-
-def size_of(type_: Type | None) -> int | None:
-    """In bytes. A layout has one even for a type that it cannot see into, which is no use here."""
-    if isinstance(type_, Shaped):
-        return None if type_.shape is None else _product(size_of(type_.element), *type_.shape)
-    if isinstance(type_, Struct) and not (type_.fields and all(map(size_of, type_.fields))):
-        return None
-    return layout(type_).size if isinstance(type_, Integer | Float | Complex | Pointer | Struct) else None
 
 
 def _product(*factors: int | None) -> int | None:

@@ -11,7 +11,6 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import View
 from memlint.ir import Operation, Value
 from memlint.ir.layout import is_descriptor
-from memlint.ir.types import MemRef
 
 if TYPE_CHECKING:
     from memlint.graphs.functions import Program
@@ -41,28 +40,6 @@ class Features:
     def compares_buffers(self) -> bool:
         return self.has_addresses or any(
             self.effects(op).frees_unless_retained for op in self.program.samples
-        )
-
-    @cached_property
-    def passes_views_on(self) -> bool:
-        """Some view with a shape of its own may come back as another value, through a branch or memory."""
-
-        def may_pass_on(op: Operation) -> bool:
-            effects = self.effects(op)
-            is_same = effects.aliases and effects.view is View.CAST
-            return bool(effects.control or effects.passes or effects.stores or op.successors or is_same) or (
-                effects.computes is Computes.SELECT
-            )
-
-        return any(
-            may_pass_on(user)
-            for function in self.program.functions
-            for ops in self.program.ops_of(function).values()
-            if (effects := self.effects(ops[0])).aliases and effects.view is not View.CAST
-            for op in ops
-            for view in op.results
-            if isinstance(self.program.type_of(view), MemRef)
-            for user in view.users
         )
 
     @cached_property

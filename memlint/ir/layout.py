@@ -15,6 +15,7 @@ from memlint.ir.types import (
     MemRef,
     Named,
     Pointer,
+    Shaped,
     Strided,
     Struct,
     Type,
@@ -136,3 +137,23 @@ def strides(memref: MemRef) -> Strided | None:
         found.append(stride)
         stride = None if stride is None or extent is None else stride * extent
     return Strided(tuple(reversed(found)), 0)
+
+
+@lru_cache(maxsize=4096)
+def size_of(type_: Type | None) -> int | None:
+    """In bytes. A layout has one even for a type that it cannot see into, which is no use here."""
+    if isinstance(type_, Shaped):
+        each, sizes = size_of(type_.element), [size for size in type_.shape or () if size is not None]
+        is_fixed = type_.shape is not None and len(sizes) == len(type_.shape)
+        return each * prod(sizes) if each and is_fixed and not any(getattr(type_, "scalable", ())) else None
+    if isinstance(type_, Struct) and not (type_.fields and all(map(size_of, type_.fields))):
+        return None
+    return layout(type_).size if isinstance(type_, Integer | Float | Complex | Pointer | Struct) else None
+
+
+def bytes_moved(type_: Type | None) -> int | None:
+    """By a load or a store, which packs bits and leaves out the padding of a number."""
+    element = type_.element if isinstance(type_, Vector) else type_
+    size, each = size_of(type_), size_of(element)
+    bits = element.width if isinstance(element, Integer | Float) else None
+    return -(-size // each * bits // 8) if size and each and bits else size

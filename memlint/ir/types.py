@@ -123,6 +123,10 @@ def is_scalar(type_: Type | None) -> bool:
     return type(type_) in (Integer, Float, Complex, Vector)
 
 
+def is_vector_of_integers(type_: Type | None) -> bool:
+    return type(type_) is Vector and type(type_.element) is Integer
+
+
 def is_same(one: Type | None, other: Type | None) -> bool:
     """Both are known, and are spelled alike but for spaces."""
     return bool(one and other and (one is other or "".join(one.text.split()) == "".join(other.text.split())))

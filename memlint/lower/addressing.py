@@ -10,7 +10,7 @@ from memlint.dialects.keys import ALL, select
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
 from memlint.ir.affine import Input
-from memlint.ir.types import Integer, MemRef, Strided, Type
+from memlint.ir.types import MemRef, Strided, Type
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
@@ -42,31 +42,21 @@ def always_moves_data(program: Program, op: Operation) -> bool:
     return not program.features.float_variables and layout.is_data(moved_type(program, op))
 
 
-def stores_data(program: Program, op: Operation) -> bool:
-    """It stores a number in an array, so that storing once says as much as storing many times."""
-    type_ = moved_type(program, op)
-    if moves_data(program, op) or len(op.operands) < 2:
-        return True
-    if not isinstance(type_, Integer):
-        return False
-    address = op.operands[1].owner
-    is_computed = isinstance(address, Operation) and program.effects(address).view in (
-        View.ELEMENT,
-        View.WITHIN,
-    )
-    indices = address.operands[1:] if isinstance(address, Operation) and is_computed else op.operands[2:]
-    return any(
-        not isinstance(it.owner, Operation) or arithmetic.constant(program, it.owner) is None
-        for it in indices
-    )
-
-
 def is_unranked_cast(program: Program, op: Operation) -> bool:
     """It goes between an unranked memref and the descriptor that points to its memory."""
     if program.effects(op).aliases is not ALL or not len(op.operands) == len(op.results) == 1:
         return False
     types = [program.type_of(value) for value in (*op.operands, *op.results)]
     return any(map(layout.is_unranked_descriptor, types)) and any(isinstance(it, MemRef) for it in types)
+
+
+def is_descriptor_cast(program: Program, op: Operation) -> bool:
+    """It makes a memref of a descriptor."""
+    if program.effects(op).aliases is not ALL or not len(op.operands) == len(op.results) == 1:
+        return False
+    return layout.is_descriptor(program.type_of(op.operands[0])) and isinstance(
+        program.type_of(op.results[0]), MemRef
+    )
 
 
 class Addressing:

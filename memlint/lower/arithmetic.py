@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from memlint.core.arithmetic import (
     AFFINE,
@@ -19,16 +18,15 @@ from memlint.core.arithmetic import (
 from memlint.core.graph import Kind, Node, Term, Uninterpreted
 from memlint.dialects import spelling, subscripts
 from memlint.graphs.functions import Program
-from memlint.ir import Operation
-from memlint.ir.affine import Binary, Input, Operator
+from memlint.ir import Operation, Value
+from memlint.ir.affine import Binary, Expression, Input, Operator
 from memlint.ir.types import Float, Integer, Pointer, Type
 from memlint.lower import floats
 from memlint.lower.extents import extent, rank
-
-if TYPE_CHECKING:
-    from memlint.lower.terms import Terms
+from memlint.lower.terms import Terms
 
 _CONNECTIVES = {Computes.AND: Kind.AND, Computes.OR: Kind.OR, Computes.XOR: Kind.XOR}
+_ADD, _REMAINDER = Calculation(Computes.ADD), Binary(Operator.MOD, Input(0), Input(1))
 _WIDEST = 1 << 10
 
 
@@ -94,6 +92,58 @@ def bound(terms: Terms, bound: subscripts.Bound, home: Node, extreme: Computes) 
     return terms.constant(bound) if isinstance(bound, int) else terms.of(bound)
 
 
+def added(terms: Terms, left: Term, right: Term, home: Node) -> Term:
+    return right if left.is_constant(False) else calculated(terms, _ADD, (left, right), home)
+
+
+def multiplied(terms: Terms, left: Term, right: Term, home: Node) -> Term:
+    return calculated(terms, Calculation(Computes.MULTIPLY), (left, right), home)
+
+
+def least(terms: Terms, left: Term, right: Term, home: Node) -> Term:
+    return left if left is right else calculated(terms, Calculation(Computes.MINIMUM), (left, right), home)
+
+
+def results(terms: Terms, expressions: Sequence[Expression], args: Sequence[Term], home: Node) -> list[Term]:
+    """Of an affine map."""
+    return [
+        args[it.position]
+        if isinstance(it, Input)
+        else calculated(terms, Calculation(Computes.AFFINE_APPLY, expressions=(it,)), args, home)
+        for it in expressions
+    ]
+
+
+def flattened(terms: Terms, indices: Sequence[Term], sizes: Sequence[Term], home: Node) -> Term:
+    """The element's number when they are counted row by row."""
+    number = terms.flow.false
+    for index, size in zip(indices, sizes, strict=True):
+        number = (
+            index
+            if number is terms.flow.false
+            else added(terms, multiplied(terms, number, size, home), index, home)
+        )
+    return number
+
+
+def in_basis(terms: Terms, op: Operation, result: int | None, home: Node) -> Term | None:
+    """One result of an op such as `affine.delinearize_index`, or else that of its reverse."""
+    if (listed := subscripts.basis(op)) is None:
+        return None
+    indices = [*map(terms.of, op.operands[: len(op.operands) - sum(isinstance(it, Value) for it in listed)])]
+    rank = len(indices if result is None else op.results)
+    # The outermost size may be left out, and counts for nothing.
+    sizes = [*map(terms.number, (1, *listed))][-rank:]
+    if len(sizes) < rank or not indices:
+        return None
+    if result is None:
+        return flattened(terms, indices, sizes, home)
+    number = indices[0]
+    for size in sizes[:result:-1]:
+        number = calculated(terms, Calculation(Computes.FLOOR_DIVIDE), (number, size), home)
+    return results(terms, [_REMAINDER], (number, sizes[result]), home)[0] if result else number
+
+
 def pure(terms: Terms, op: Operation, home: Node, result: int = 0) -> Term:
     """An unknown that the op's text and operands decide."""
     is_arithmetic = all(isinstance(terms.program.type_of(value), Integer | Float) for value in op.operands)
@@ -149,11 +199,11 @@ def _simplified(terms: Terms, how: Calculation, args: Sequence[Term], home: Node
         case _, [left, right] if computes in _CONNECTIVES and how.width == 1:
             return _connected(terms, _CONNECTIVES[computes], left, right, home)
         case Computes.ADD, [amount, base] if amount.kind is Kind.CONSTANT and how.width >= ROOMY:
-            return _offset(base, amount.data, home)
+            return _offset(base, amount.data, home, how.width)
         case Computes.ADD | Computes.SUBTRACT, [base, amount] if (
             amount.kind is Kind.CONSTANT and how.width >= ROOMY
         ):
-            return _offset(base, amount.data if computes is Computes.ADD else -amount.data, home)
+            return _offset(base, amount.data if computes is Computes.ADD else -amount.data, home, how.width)
         case Computes.REMAINDER_UNSIGNED, [number, divisor] if (
             divisor.kind is Kind.CONSTANT and divisor.data > 0 and divisor.data.bit_count() == 1
         ):
@@ -168,8 +218,10 @@ def _simplified(terms: Terms, how: Calculation, args: Sequence[Term], home: Node
     return None
 
 
-def _offset(base: Term, amount: int, home: Node) -> Term:
-    return Term(Kind.OFFSET, home, (base,), amount)
+def _offset(base: Term, amount: int, home: Node, width: int = INDEX_WIDTH) -> Term:
+    term = Term(Kind.OFFSET, home, (base,), amount)
+    term.width = width
+    return term
 
 
 def _connected(terms: Terms, kind: Kind, left: Term, right: Term, home: Node) -> Term:
@@ -189,7 +241,9 @@ def _cast(terms: Terms, how: Calculation, source: Term, home: Node) -> Term | No
     if how.tests_for_zero:
         return Term(Kind.COMPARE, home, (source, terms.flow.false), "ne")
     keeps_sign = how.computes in (Computes.CAST, Computes.CONVERT)
-    return source if keeps_sign and min(how.width, how.result_width) >= ROOMY else None
+    if not (keeps_sign and min(how.width, how.result_width) >= ROOMY):
+        return None
+    return source if how.result_width > how.width else _offset(source, 0, home, how.result_width)
 
 
 def _comparison(terms: Terms, how: Calculation, left: Term, right: Term, home: Node) -> Term | None:

@@ -11,7 +11,6 @@ from memlint.ir import Block, Operation, Region, Value
 from memlint.lower import choices
 from memlint.lower.builder import Builder, Label
 from memlint.lower.memory.roots import Again
-from memlint.lower.plain_loops import PlainLoops
 
 # Of a loop that is unrolled, and the ops that all such loops of a function may come to.
 MAX_TRIPS = 64
@@ -20,6 +19,8 @@ MAX_UNROLLED_SIZE = 200_000
 # Called where control leaves a region, with the terminator if one is written.
 Leave = Callable[[Operation | None], None]
 AddSteps = Callable[[Sequence[Operation]], None]
+# Says whether it has made one step of the loop.
+Fold = Callable[[BlockLoop], bool]
 
 
 def defined_in(blocks: Sequence[Block]) -> list[Value]:
@@ -41,11 +42,11 @@ def give_up_unrolling(build: Builder, first: Block) -> Again:
 class Blocks:
     """One visit of a region."""
 
-    def __init__(self, build: Builder, plain_loops: PlainLoops, add_steps: AddSteps, leave: Leave) -> None:
+    def __init__(self, build: Builder, fold: Fold, add_steps: AddSteps, leave: Leave) -> None:
         self.build = build
         self.terms = build.terms
         self.effects = build.program.effects
-        self.plain_loops = plain_loops
+        self.fold = fold
         self.add_steps = add_steps
         self.leave = leave
         self.labels: dict[Block, Label] = {}
@@ -79,12 +80,7 @@ class Blocks:
                     self._block(item)
             elif item.header in self.build.facts.unrolled:
                 self._unroll(item)
-            elif self.plain_loops.is_negligible(item):
-                if self.build.enter(self._label(item.header)):
-                    self._straight_on(item, [item])
-            elif self.plain_loops.is_plain(item):
-                self._one_trip(item)
-            else:
+            elif not self._fold(item):
                 self._open_header(item)
                 with self.build.looping(self._label(item.header), item.header):
                     self._trip(item)
@@ -180,56 +176,28 @@ class Blocks:
                 return True
         return False
 
-    def _one_trip(self, loop: BlockLoop) -> None:
-        """If the loop runs at all, an arbitrary trip of it, and then its exit."""
-        build, header, known = self.build, loop.header, self.terms.known
-        if not build.enter(self._label(header)):
-            return
-        if path := self.plain_loops.first_trip(loop, [known[it] for it in header.arguments]):
-            self._straight_on(loop, path)
-            return
-        test, values = header.operations[-1], defined_in([header])
-        self.terms.homes[header] = build.node
-        build.flow.interface.size += len(header.operations)
-        ways = self._ways(test)
-        trip, after = Label(test), Label(test)
-        build.branch(
-            [(trip if block in loop.blocks else after, condition, ()) for block, condition, _ in ways]
-        )
-        self.labels[header] = after
-        for label in (trip, after):
-            is_entered = build.enter(label)
-            for value in values:
-                known.pop(value, None)
-            self.terms.homes[header] = build.node
-            if label is after:
-                self._end_unknown(header)
-            for block, _, passed in ways if is_entered else ():
-                if (block in loop.blocks) == (label is trip):
-                    build.jump(self._label(block), [*map(self.terms.of, passed)])
-            self._sequence(loop.body[1:] if label is trip else ())
-
-    def _straight_on(self, loop: BlockLoop, path: Sequence[Block | BlockLoop]) -> None:
-        """A nest that surely runs needs no branch."""
-        build, terms, test = self.build, self.terms, loop.header.operations[-1]
-        for argument in loop.header.arguments:
-            del terms.known[argument]
-        for item in path:
-            if isinstance(item, BlockLoop):
-                self._end_unknown(item.header)
-            elif not build.is_dead:
-                terms.homes[item] = build.node
-                build.flow.interface.size += len(item.operations)
-                self.add_steps(item.operations[:-1])
+    def _fold(self, loop: BlockLoop) -> bool:
+        """Only one that is entered once, and is left from its header alone."""
+        build, header, label = self.build, loop.header, self._label(loop.header)
+        test = header.operations[-1]
+        if loop.has_side_entries or len(label.jumps) != 1 or len(test.successors) != 2:
+            return False
         way = int(test.successors[0] in loop.blocks)
-        passed = spelling.successor_operands(test)[way]
-        build.jump(self._label(test.successors[way]), [*map(terms.of, passed)])
+        if test.successors[way] in loop.blocks or spelling.successor_operands(test)[way]:
+            return False
+        build.enter(label)
+        if is_folded := self.fold(loop):
+            for argument in header.arguments:
+                del self.terms.known[argument]
+            self.terms.homes[header] = build.node
+            build.jump(self._label(test.successors[way]))
+        else:
+            build.jump(label, [*map(self.terms.of, header.arguments)])
+        return is_folded
 
-    def _end_unknown(self, header: Block) -> None:
-        """What the loop has counted to is no input, so that a fault which hangs on it is not certain."""
-        known = self.terms.known
-        for op in header.operations:
-            for result in op.results:
-                known.pop(result, None)
-        for argument in header.arguments:
-            known[argument] = self.terms.untracked(argument, self.build.node)
+    def unfold(self, loop: BlockLoop) -> None:
+        self.build.jump(self._label(loop.header), [*map(self.terms.of, loop.header.arguments)])
+        self._sequence([loop])
+        for block in successors(loop.header):
+            if block not in loop.blocks:
+                self.build.enter(self._label(block))

@@ -1,22 +1,30 @@
 """The flow graph under construction, and the place in it where steps are being added."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
-from typing import NamedTuple
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
+from memlint.core.accesses import Operand, Reshape, Reshapes
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Edge, Kind, Loop, Node, Step, Term, unknown
+from memlint.core.graph import Doubt, Edge, Kind, Loop, Node, Step, Term, origins, unknown
 from memlint.core.steps import Call, Free, LeaveScope
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Problem, Value
 from memlint.ir.functions import Function
+from memlint.ir.types import MemRef
+from memlint.lower import arithmetic
 from memlint.lower.memory.roots import Facts, Root
 from memlint.lower.terms import Terms
+from memlint.lower.values import computed
 from memlint.lower.variables import Variables, Version
 
-_RELEASING = (Free, Call, LeaveScope)
+_RELEASING: dict[type, Callable[[Any], Sequence[Term]]] = {
+    Free: lambda step: [step.term],
+    Call: lambda step: step.args,
+    LeaveScope: lambda step: step.allocations,
+}
 
 
 class Jump(NamedTuple):
@@ -48,7 +56,9 @@ class Builder:
         self.function = function
         self.facts = facts
         self.flow = Flow(function.op)
-        self.terms = Terms(program, self.flow, function.is_public or not program.calls.callers[function])
+        self.terms = Terms(
+            program, self.flow, computed, function.is_public or not program.calls.callers[function]
+        )
         self.flow.term_of = self.terms.of
         self.node = self.flow.entry
         # No path leads here.
@@ -64,14 +74,14 @@ class Builder:
         self.thread: Root | None = None
         # Where a probe wants the conditions of the next branch.
         self.asked_ways: list[Term] | None = None
-        # No use can be a fault until some buffer may have been released, so those before need no step.
-        self.watches_uses = (
-            program.is_inspected or program.features.has_tokens or bool(program.calls.callers[function])
-        )
+        # The buffers that may have been released by now, and all that they come from.
+        self.released: set[Term] = set()
+        self.is_unfolded = False
         self._loops_made: dict[Block, int] = defaultdict(int)
 
     def emit(self, step: Step) -> None:
-        self.watches_uses |= type(step) in _RELEASING
+        if type(step) in _RELEASING:
+            origins(_RELEASING[type(step)](step), self.released)
         self.node.steps.append(step)
 
     def invalid(self, op: Operation, message: str) -> None:
@@ -84,6 +94,15 @@ class Builder:
 
     def unknown(self, why: Doubt | Operation) -> Term:
         return unknown(self.node, why)
+
+    def in_a_row(self, op: Operation, memref: Operand, sizes: Sequence[Term]) -> Operand:
+        """A view of all its elements in one dimension."""
+        assert memref.type
+        count = reduce(lambda a, b: arithmetic.multiplied(self.terms, a, b, self.node), sizes, self.flow.true)
+        type_ = MemRef("", (None,), memref.type.element, None, "")
+        row = Operand(self.terms.pointers.apart(memref.term, self.node), memref.value, type_)
+        self.emit(Reshape(op, Reshapes.FLAT, memref, row, sizes=[count]))
+        return row
 
     def content(self, root: Root) -> Term:
         return self.memory.current.get(root) or root.initial
@@ -156,6 +175,11 @@ class Builder:
         return node
 
     @contextmanager
+    def entering(self, label: Label) -> Iterator[None]:
+        self.enter(label)
+        yield
+
+    @contextmanager
     def looping(self, label: Label, first: Block) -> Iterator[None]:
         """Enters a label to which what is added meanwhile may jump back."""
         if len(label.jumps) > 1 and self.enter(label):
@@ -166,8 +190,6 @@ class Builder:
             yield
             return
         header, outer = Node(label.op, label.block), self.loop
-        # A trip may use what the one before has freed.
-        self.watches_uses = True
         self._loops_made[first] += 1
         loop = self.loop = Loop(header, outer, (first, self._loops_made[first]))
         (outer.body if outer else self.flow.schedule).append(loop)

@@ -13,11 +13,10 @@ from memlint.dialects.keys import ALL
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.functions import Function
-from memlint.ir.types import Integer, MemRef, Named, Pointer, Tensor, Type
-from memlint.lower import dealloc_helper, interface, records
+from memlint.ir.types import Integer, MemRef, Named, Pointer, Tensor, Type, is_vector_of_integers
+from memlint.lower import dealloc_helper, interface, records, values
 from memlint.lower.builder import Builder, Label
 from memlint.lower.control import ControlFlow
-from memlint.lower.extents import extents
 from memlint.lower.formats import dereferences
 from memlint.lower.interface import is_expanded_memref, may_hold_cells
 from memlint.lower.lifetimes import Action, Lifetimes
@@ -137,6 +136,8 @@ class Calls:
                 self.memory.cells.places(self.terms.of(it)).keys() for it in operands[at : at + 2]
             )
             needs_context |= bool(allocated and aligned and allocated.isdisjoint(aligned))
+        # Only there can the lanes of a mask be told.
+        needs_context |= any(is_vector_of_integers(self.program.type_of(it)) for it in operands)
         if theirs.compared_globals:
             ours.compared_globals |= theirs.compared_globals
             needs_context |= not theirs.compared_globals.isdisjoint(
@@ -148,11 +149,6 @@ class Calls:
     def _inline(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
         build, terms = self.build, self.terms
         arguments = callee.body.blocks[0].arguments
-        sizes = {
-            (argument, dimension): size
-            for argument, operand in zip(arguments, operands, strict=True)
-            for dimension, size in extents(terms, operand, build.node).items()
-        }
         inside, after = Label(callee.op, arguments, callee.body.blocks[0]), Label(op, op.results)
         build.jump(inside, [terms.of(operand) for operand in operands])
         build.flow.inlined.add(callee)
@@ -164,19 +160,13 @@ class Calls:
                 build.emit(LeaveScope(terminator or op, build.stack, leaving))
             build.jump(after, [terms.of(value) for value in returned])
 
-        outer = terms.known, terms.homes, terms.sizes, build.calls, build.stack, build.stack_released_with
-        terms.known, terms.homes, terms.sizes, build.calls, build.stack = (
-            {},
-            {},
-            sizes,
-            (*build.calls, op),
-            [],
-        )
+        outer = terms.known, terms.homes, terms.tested, build.calls, build.stack, build.stack_released_with
+        terms.known, terms.homes, terms.tested, build.calls, build.stack = {}, {}, {}, (*build.calls, op), []
         if build.enter(inside):
             build.stack_released_with = build.node
             interface.copy_arguments(self.memory, callee)
             self.control.region(callee.body, leave)
-        terms.known, terms.homes, terms.sizes, build.calls, build.stack, build.stack_released_with = outer
+        terms.known, terms.homes, terms.tested, build.calls, build.stack, build.stack_released_with = outer
         build.enter(after)
 
     # Functions without a body
@@ -195,7 +185,7 @@ class Calls:
             self._lend_slots(op, name, operands)
         self.add_action(Action(op, effects, name, operands))
         for position in range(len(op.results)) if effects.aliases and naming is op else ():
-            if view := self.terms.view(op, effects, position, self.build.node):
+            if view := values.view(self.terms, op, effects, position, self.build.node):
                 if effects.may_fail and not all(map(self._needs_no_null, op.results[position].users)):
                     gives = self.build.unknown(op)
                     gives.wording = Wording(

@@ -1,10 +1,8 @@
 """The conditions under which an op takes each of its ways."""
 
-from typing import NamedTuple
-
-from memlint.core.arithmetic import INDEX_WIDTH, Calculation, Computes, wrapped
-from memlint.core.graph import Kind, Says, Term, Wording
-from memlint.dialects import spelling, subscripts
+from memlint.core.arithmetic import INDEX_WIDTH, wrapped
+from memlint.core.graph import Kind, Term, Wording
+from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.ir import Operation
 from memlint.lower import arithmetic
@@ -66,82 +64,6 @@ def _counts_up_from_zero(build: Builder, test: Operation, counter: Term) -> bool
     """The test ends a loop that lowering may have made of a counted one, whose bound is a size."""
     if counter.kind is Kind.PHI and counter.home.is_header and counter.home.block is test.block:
         counter = counter.inputs()[0]
-    elif not any(argument in build.terms.counters for argument in test.block.arguments if test.successors):
+    else:
         return False
     return counter.kind is Kind.CONSTANT and counter.data >= 0
-
-
-class Dimension(NamedTuple):
-    lower: Term
-    upper: Term
-    # None unless it is a positive constant.
-    step: int | None
-    # The step, whatever it is.
-    stride: Term
-
-    @property
-    def descends(self) -> bool:
-        return self.stride.kind is Kind.CONSTANT and self.stride.data < 0
-
-    @property
-    def trips(self) -> int | None:
-        if self.step and self.lower.kind is self.upper.kind is Kind.CONSTANT:
-            return len(range(self.lower.data, self.upper.data, self.step)[: 2**62])
-        return None
-
-
-def dimensions(build: Builder, op: Operation, control: Control | None) -> list[Dimension]:
-    """The ranges of a counted loop; none if they cannot be read."""
-    is_counted = control in (Control.FOR, Control.AFFINE_FOR, Control.PARALLEL)
-    found = []
-    for bounds in (is_counted and subscripts.loop_ranges(op)) or ():
-        lower = arithmetic.bound(build.terms, bounds.lower, build.node, Computes.AFFINE_MAXIMUM)
-        upper, stride = (
-            arithmetic.bound(build.terms, bound, build.node, Computes.AFFINE_MINIMUM) for bound in bounds[1:]
-        )
-        step = stride.data if stride.kind is Kind.CONSTANT and stride.data > 0 else None
-        if build.program.effects(op).inclusive:
-            if stride.kind is not Kind.CONSTANT:
-                return []
-            beyond = [upper, build.terms.constant(1 if step else -1)]
-            upper = arithmetic.calculated(build.terms, Calculation(Computes.ADD), beyond, build.node)
-        found.append(Dimension(lower, upper, step, stride))
-    return found
-
-
-def runs(build: Builder, op: Operation, ranges: list[Dimension]) -> Term:
-    """Whether the loop has a first trip."""
-    tests = []
-    for dimension in ranges:
-        lower, upper, *_ = dimension
-        if dimension.descends:
-            lower, upper = upper, lower
-        if lower.kind is upper.kind is Kind.CONSTANT:
-            if lower.data >= upper.data:
-                return build.flow.false
-            continue
-        if lower.kind is Kind.CONSTANT and lower.data >= 0 and not build.program.effects(op).inclusive:
-            build.flow.sizes.add(upper)
-        tests.append(build.term(Kind.COMPARE, lower, upper, data="slt"))
-    if ranges and not tests:
-        return build.flow.true
-    if not tests:
-        tests = [build.unknown(op) if build.program.effects(op).inclusive else build.term(Kind.INPUT)]
-    flag = tests[0] if len(tests) == 1 else build.term(Kind.AND, *tests)
-    flag.wording = Wording(op, Says.RUNS, Says.DOES_NOT_RUN)
-    return flag
-
-
-def next_trip(build: Builder, ranges: list[Dimension], counter: Term | None) -> tuple[Term, Term]:
-    """Whether another trip follows this one, and the counter's value on it."""
-    if len(ranges) != 1 or not counter:
-        return build.term(Kind.INPUT), build.term(Kind.INPUT)
-    _, upper, step, stride = ranges[0]
-    if ranges[0].descends:
-        following = build.term(Kind.OFFSET, counter, data=stride.data)
-        return build.term(Kind.COMPARE, following, upper, data="sgt"), following
-    if step:
-        following = build.term(Kind.OFFSET, counter, data=step)
-    else:
-        following = build.term(Kind.PURE, counter, stride, data=Calculation(Computes.ADVANCE))
-    return build.term(Kind.COMPARE, following, upper, data="slt"), following

@@ -1,50 +1,54 @@
 """Splices the region graph of an op into the flow graph."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 
-from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.accesses import Give, Gives
+from memlint.core.graph import Doubt, Kind, Parallel, Says, Term, Wording
 from memlint.core.steps import EnterUnknown, Keep, LeaveScope, LeaveUnknown
+from memlint.dialects import spelling
 from memlint.dialects.effects import PARENT, Control, Effects, Stack
+from memlint.dialects.indexing import Narrows
 from memlint.findings import Assumes
 from memlint.graphs.regions import ONCE, WHILE, Graph, passed_values, region_graph, region_order
-from memlint.ir import Operation, Region
+from memlint.ir import Operation, Region, Value
 from memlint.lower import choices
 from memlint.lower.blocks import (
     MAX_TRIPS,
     MAX_UNROLLED_SIZE,
     AddSteps,
     Blocks,
+    Fold,
     Leave,
     defined_in,
     give_up_unrolling,
 )
 from memlint.lower.builder import Builder, Label
+from memlint.lower.loops import Axis, GoOn, add_loop, add_loops, narrowed, stated_axes
 from memlint.lower.memory.roots import Owner, Root
-from memlint.lower.plain_loops import PlainLoops
 from memlint.lower.projection import select
-from memlint.lower.relevance import Relevance
-from memlint.lower.repetition import Repetition
 from memlint.lower.variables import Version
 
 
 class ControlFlow:
-    def __init__(self, build: Builder, relevance: Relevance, add_steps: AddSteps) -> None:
+    def __init__(self, build: Builder, add_steps: AddSteps, fold: Fold) -> None:
         self.build = build
         self.terms = build.terms
         self.effects = build.program.effects
         self.add_steps = add_steps
-        self.repetition = Repetition(build.program)
-        self.plain_loops = PlainLoops(build, self.repetition, relevance)
+        self.fold = fold
 
     def region(self, region: Region, leave: Leave) -> None:
         """Add the region's blocks, beginning in the current node."""
-        Blocks(self.build, self.plain_loops, self.add_steps, leave).add(region)
+        Blocks(self.build, self.fold, self.add_steps, leave).add(region)
 
     def regions(self, op: Operation, effects: Effects) -> None:
         if not (graph := region_graph(op, effects)):
             self._unknown_regions(op)
+        elif effects.indexing.narrows is Narrows.GRID and len(grid := spelling.launch_dimensions(op)) == 6:
+            self._launch(op, effects, grid)
         elif graph == ONCE and len(op.regions[0].blocks) == 1:
             self._bind(op, self._once(op, effects, self._passed(op, effects)))
         elif (0, 0) in graph and len(op.regions) == 1:
@@ -52,7 +56,7 @@ class ControlFlow:
         elif set(graph) == set(WHILE) and op.regions[0].blocks[0] in self.build.facts.unrolled:
             self._unroll_while(op, effects)
         else:
-            self._graph(op, effects, graph, [])
+            self._graph(op, effects, graph)
 
     def _once(self, op: Operation, effects: Effects, args: list[Term], index: int = 0) -> list[Term]:
         """What the one block of a region yields."""
@@ -66,31 +70,68 @@ class ControlFlow:
 
     def _loop(self, op: Operation, effects: Effects, graph: Graph) -> None:
         build, blocks = self.build, op.regions[0].blocks
-        ranges = choices.dimensions(build, op, effects.control) if effects.control else []
-        is_short = len(ranges) == len(blocks) == 1 and ranges[0].trips in range(MAX_TRIPS + 1)
-        if is_short and blocks[0] in build.facts.unrolled:
-            self._unroll(op, effects, ranges[0])
-            return
-        once = bool(ranges) and all(dimension.trips in (0, 1) for dimension in ranges)
-        if once or not self.repetition.changes_state(op):
-            # One trip shows all that any trip can do.
-            graph = tuple(edge for edge in graph if edge != (0, 0))
-            self.terms.counters.update(zip(blocks[0].arguments, ranges, strict=False))
-            always = not ranges or all(dimension.trips for dimension in ranges)
-            if always and len(blocks) == 1 and not self.repetition.changes_state(op):
-                self.region(op.regions[0], self._may_keep)
-                return
-        self._graph(op, effects, graph, ranges, carries=once or (0, 0) in graph)
+        axes = stated_axes(build, op)
+        if len(axes) != 1:
+            self.loops(op, effects, axes) if axes else self._graph(op, effects, graph)
+        elif (
+            len(blocks) == 1
+            and blocks[0] in build.facts.unrolled
+            and not (axes[0].values or range(MAX_TRIPS + 1))[MAX_TRIPS:]
+        ):
+            self._unroll(op, effects, axes[0])
+        else:
+            body = partial(self._trip, op, effects)
+            add_loop(
+                build, op, axes[0], blocks[0].arguments[1:] * effects.yields, self._passed(op, effects), body
+            )
 
-    def _unroll(self, op: Operation, effects: Effects, dimension: choices.Dimension) -> None:
+    def _trip(self, op: Operation, effects: Effects, go_on: GoOn) -> None:
+        self._scoped(op, effects, op.regions[0], lambda last: go_on(self._yielded(last, effects)))
+
+    def loops(
+        self,
+        op: Operation,
+        effects: Effects,
+        axes: Sequence[Axis],
+        asked: Mapping[Gives, Sequence[Value]] = {},
+    ) -> None:
+        """Its region runs for each point of the axes. Ops in there may ask for the values."""
+        terms, outer = self.terms, self.terms.answers
+
+        def body(go_on: GoOn) -> None:
+            if answers := {gives: [*map(terms.of, values)] for gives, values in asked.items()}:
+                self.build.emit(Give(op, answers))
+            terms.answers = {**outer, **answers}
+            self._trip(op, effects, go_on)
+            terms.answers = outer
+
+        add_loops(self.build, op, axes, body)
+
+    def _launch(self, op: Operation, effects: Effects, grid: Sequence[spelling.Dimension]) -> None:
+        flow, axes = self.build.flow, []
+        for at, (position, size, given) in enumerate(grid):
+            count = self.terms.known[size] = self.terms.of(given)
+            axes.append(
+                Axis(position, flow.false, count, flow.true, Parallel.BLOCKS if at < 3 else Parallel.THREADS)
+            )
+        ids, sizes, _ = zip(*grid, strict=True)
+        asked = {
+            Gives.BLOCK_ID: ids[:3],
+            Gives.THREAD_ID: ids[3:],
+            Gives.GRID_SIZE: sizes[:3],
+            Gives.BLOCK_SIZE: sizes[3:],
+        }
+        self.loops(op, effects, axes, asked)
+
+    def _unroll(self, op: Operation, effects: Effects, axis: Axis) -> None:
         build, [body] = self.build, op.regions[0].blocks
         values, carried = defined_in([body]), self._passed(op, effects)
-        for count in range(dimension.lower.data, dimension.upper.data, dimension.step or 1):
+        for count in axis.values or ():
             if build.flow.interface.size > MAX_UNROLLED_SIZE:
                 raise give_up_unrolling(build, body)
             for value in values:
                 self.terms.known.pop(value, None)
-            self.terms.known.update(zip(body.arguments, [self.terms.constant(count)], strict=False))
+            self.terms.known[axis.counter] = narrowed(build, axis, self.terms.constant(count))
             carried = self._once(op, effects, carried)
         self._bind(op, carried)
 
@@ -109,52 +150,30 @@ class ControlFlow:
             carried = self._once(op, effects, carried, index=1)
         raise give_up_unrolling(build, blocks[0])
 
-    def _graph(
-        self,
-        op: Operation,
-        effects: Effects,
-        graph: Graph,
-        ranges: list[choices.Dimension],
-        carries: bool = True,
-    ) -> None:
-        """A label for each region and one for what follows. Unless it `carries`, their values are unknown."""
+    def _graph(self, op: Operation, effects: Effects, graph: Graph) -> None:
+        """A label for each region and one for what follows."""
         build = self.build
-        after = Label(op, op.results if carries else ())
+        after = Label(op, op.results)
         labels = dict.fromkeys((end for edge in graph for end in edge), after)
         for index, region in enumerate(op.regions):
             if index in labels and not region.is_empty:
-                labels[index] = Label(op, region.blocks[0].arguments if carries else (), region.blocks[0])
-        body = labels.get(0, after)
-        counter = body.values[0] if len(ranges) == 1 and body is not after and body.values else None
-        is_loop = (0, 0) in effects.regions
+                labels[index] = Label(op, region.blocks[0].arguments, region.blocks[0])
         targets: dict[int, list[int]] = defaultdict(list)
         for source, target in graph:
             targets[source].append(target)
 
         def go_on(source: int, chooser: Operation | None, args: list[Term]) -> None:
             ways = targets[source]
-            into_body = args
-            if is_loop and sorted(ways) == [PARENT, 0]:
-                if source == PARENT:
-                    enters, count = choices.runs(build, op, ranges), ranges[0].lower if ranges else None
-                else:
-                    enters, count = choices.next_trip(
-                        build, ranges, self.terms.of(counter) if counter else None
-                    )
+            if (0, 0) in graph and sorted(ways) == [PARENT, 0]:
+                enters = (
+                    build.unknown(op) if effects.inclusive and source == PARENT else build.term(Kind.INPUT)
+                )
+                enters.wording = Wording(op, Says.RUNS, Says.DOES_NOT_RUN) if source == PARENT else None
                 conditions = [self.terms.negation(enters) if way == PARENT else enters for way in ways]
-                if count and counter:
-                    others = len(body.values) - 1
-                    padded = [*(build.unknown(op) for _ in range(others - len(args))), *args]
-                    into_body = [count, *padded[len(padded) - others :]]
             else:
                 control = self.effects(chooser).control if chooser else None
                 conditions = choices.choose(build, chooser or op, control, len(ways))
-            build.branch(
-                [
-                    (labels[way], it, args if way else into_body)
-                    for way, it in zip(ways, conditions, strict=False)
-                ]
-            )
+            build.branch([(labels[way], it, args) for way, it in zip(ways, conditions, strict=False)])
 
         def leave(index: int, terminator: Operation | None) -> None:
             go_on(index, terminator, self._yielded(terminator, effects))
@@ -198,11 +217,9 @@ class ControlFlow:
     def _unknown_regions(self, op: Operation) -> None:
         """Each is checked as if it ran once. What it does to memory may or may not have happened."""
         build = self.build
-        is_stateful = self.repetition.changes_state(op)
         outer_release, build.stack_released_with = build.stack_released_with, build.node
         for region in op.regions:
-            if is_stateful:
-                build.emit(EnterUnknown(op))
+            build.emit(EnterUnknown(op))
             before, inside, after = build.memory.version, Label(op, (), region.blocks[0]), Label(op)
             # The region may never end, and what follows the op must be checked even so.
             may_stop = len(region.blocks) > 1 or any(map(self._stops, region.blocks[0].operations))
@@ -211,9 +228,8 @@ class ControlFlow:
             if build.enter(inside):
                 self.region(region, partial(self._leave_unknown, after))
             build.enter(after)
-            if is_stateful:
-                build.emit(LeaveUnknown(op, region is op.regions[-1]))
-                self._doubt_memory(op, before)
+            build.emit(LeaveUnknown(op, region is op.regions[-1]))
+            self._doubt_memory(op, before)
         build.stack_released_with = outer_release
 
     def _stops(self, op: Operation) -> bool:

@@ -8,6 +8,7 @@ That finds faults, and proves nothing of the buffers in the list.
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from memlint.core.accesses import Access
 from memlint.core.graph import Doubt, Kind, Term
 from memlint.core.steps import Keep, Use
 from memlint.errors import BudgetError
@@ -136,10 +137,10 @@ def _run(op: Operation, callee: Function, contents: list[list[int]], scratch: Sc
         terms.known.update(
             zip(values, (start, start, build.flow.false, length, build.flow.true), strict=False)
         )
-        terms.sizes[values[0], 0] = length
+        terms.sizes[start, 0] = length
         arrays.append(_Array(memory, start, len(numbers), element))
         arrays[-1].store(op, [*map(terms.constant, numbers)])
     control.region(callee.body, lambda _: None)
-    if len(build.flow.nodes) > 1 or not all(type(step) is Use for step in build.flow.steps()):
+    if len(build.flow.nodes) > 1 or not all(isinstance(step, Use | Access) for step in build.flow.steps()):
         return []
     return [[it.data if it.kind is Kind.CONSTANT else -1 for it in array.load(op)] for array in arrays]

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import math
 import struct
-from typing import TYPE_CHECKING
 
-from memlint.core.graph import Kind, Node, Term, Wording
+from memlint.core.graph import FloatOrder, Kind, Node, Term, Wording
 from memlint.dialects import spelling
 from memlint.ir import Operation
 from memlint.ir.attributes import Opaque
 from memlint.ir.types import Float
-
-if TYPE_CHECKING:
-    from memlint.lower.terms import Terms
+from memlint.lower.terms import Terms
 
 # Whatever ranks above it is not a number.
 _INFINITY = 0x7FF0_0000_0000_0000
@@ -80,5 +77,7 @@ def comparison(terms: Terms, op: Operation, home: Node) -> Term | None:
     else:
         flag = Term(Kind.AND, home, (related, terms.negation(unordered)))
     name = op.results[0].name
+    makers = (it.owner for it in op.operands if isinstance(it.owner, Operation))
+    flag.data = FloatOrder(any(terms.program.effects(it).indexing.access for it in makers))
     flag.wording = Wording(None, f"{name} is true", f"{name} is false")
     return flag

@@ -1,6 +1,6 @@
 """Builds the flow graphs of a module's functions, each after those that it calls."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 
 from memlint.core.flow import Flow
@@ -17,11 +17,14 @@ Guard = Callable[[Function], AbstractContextManager[object]]
 
 
 def build_flows(
-    program: Program, functions: Iterable[Function], guard: Guard = nullcontext
+    program: Program,
+    functions: Iterable[Function],
+    guard: Guard = nullcontext,
+    built: Mapping[Function, Flow] = {},
 ) -> dict[Function, Flow]:
     """A recursion is lowered again until each call has the ports that its callee turns out to have."""
-    flows: dict[Function, Flow] = {}
-    wanted = set(functions)
+    flows = dict(built)
+    wanted = set(functions).difference(built)
     for group in program.calls.groups if wanted else ():
         pending, rounds = [function for function in group if function in wanted], 0
         while pending:

@@ -288,13 +288,8 @@ def add_call(
         if kind is PortKind.EQUALS and isinstance(source, int):
             other = values[source] if values[source] is not results[source] else terms.constant(number)
             values[source] = select(flag, terms.constant(number), other, build.node)
-        elif kind is PortKind.EXTENT:
-            owners = [
-                it
-                for it, type_ in zip(op.results, callee.type.results, strict=False)
-                for _ in layout.leaves(type_)
-            ]
-            terms.sizes |= {(owner, number): flag for at, owner in enumerate(owners) if at == source}
+        elif kind is PortKind.EXTENT and isinstance(source, int):
+            terms.sizes[results[source], number] = flag
         elif kind is not PortKind.CELL and isinstance(source, int):
             pointers.told[results[source], kind] = flag
     # The summary takes the objects that it is passed for distinct.

@@ -57,14 +57,17 @@ class Lifetimes:
         # The buffers that each handle points into.
         self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
         self._passed_on: dict[tuple[Statement, str], list[int]] = {}
-        self.stack_pointers = StackPointers(build, memory.cells)
+        self.stack_pointers = StackPointers(build)
 
-    def add(self, action: Action) -> None:
+    def add(self, action: Action, is_indexed: bool) -> None:
+        """If it `is_indexed`, other steps say which elements it writes."""
         op, effects, name, operands = action
-        if effects.reads is ALL or effects.writes is ALL:
-            self.use(op, operands)
-        elif effects.reads or effects.writes:
-            self.use(op, (*select(operands, effects.reads), *select(operands, effects.writes)))
+        if effects.reads or effects.writes:
+            written = select(operands, effects.writes)
+            # The entry of a function may only have been meant to say that it keeps nothing.
+            may_write = name[0] == "@" and not is_indexed
+            self.use(op, [it for it in select(operands, effects.reads) if it not in written], may_write)
+            self.use(op, written, not is_indexed)
         if self.has_tensor_views and effects.view is not View.TENSOR:
             self._use_tensors(action)
         if effects.writes or effects.keeps or effects.may_keep or effects.aliases is ALL:
@@ -82,15 +85,15 @@ class Lifetimes:
             self._add_rare(action)
         self.build.is_dead |= effects.control is Control.STOP
 
-    def use(self, op: Operation, operands: Iterable[Value]) -> None:
+    def use(self, op: Operation, operands: Iterable[Value], may_write: bool = True) -> None:
         terms = self.terms
-        for operand in operands if self.build.watches_uses else ():
+        for operand in operands:
             for term in terms.buffers(terms.base(operand)):
                 if term.kind is not Kind.ADDRESS:
-                    self.use_term(op, term, operand)
+                    self.use_term(op, term, operand, may_write)
 
-    def use_term(self, op: Operation, term: Term, operand: Value) -> None:
-        self.build.node.steps.append(Use(op, term, operand))
+    def use_term(self, op: Operation, term: Term, operand: Value, may_write: bool = True) -> None:
+        self.build.node.steps.append(Use(op, term, operand, may_write))
         if self.threads:
             self.threads.note_use(op, term)
         if self._borrowed and len(places := self.memory.cells.places(term)) == 1:

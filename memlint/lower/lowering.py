@@ -3,27 +3,41 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 
+from memlint.core.accesses import Escape, Gives
+from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
+from memlint.core.graph import Schedule, Term
+from memlint.core.steps import Storage
 from memlint.dialects.effects import Control, Effects
+from memlint.dialects.indexing import Moves, Narrows, Part
 from memlint.dialects.tables import current_name
 from memlint.errors import BudgetError
+from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import OWN_CODE, Program
-from memlint.ir import Operation
+from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.lower import deallocation
-from memlint.lower.addressing import Addressing, is_unranked_cast
+from memlint.lower.addressing import Addressing, is_descriptor_cast, is_unranked_cast
+from memlint.lower.blocks import Blocks
 from memlint.lower.builder import Builder, Label
 from memlint.lower.calls import Calls
 from memlint.lower.control import ControlFlow
+from memlint.lower.elements import Elements
 from memlint.lower.interface import Boundary
 from memlint.lower.lifetimes import Action, Lifetimes
+from memlint.lower.loops import Axis
 from memlint.lower.memory import arrays
 from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.roots import Again, Facts
+from memlint.lower.nests import Nests
 from memlint.lower.projection import select
+from memlint.lower.raw_memory import RawMemory
 from memlint.lower.relevance import ACTS, IDLE, USES, Relevance
 from memlint.lower.slots import Slots
+from memlint.lower.structured import Structured
+from memlint.lower.views import Views
 from memlint.passes.side_entries import remove_side_entries
 
 MAX_ROUNDS = 40
@@ -31,39 +45,39 @@ MAX_ROUNDS = 40
 
 def build_flow(program: Program, function: Function, flows: Mapping[Function, Flow]) -> Flow:
     """`flows` has those of the callees that could be built."""
-    facts = Facts()
+    facts, relevance = Facts(), Relevance(program)
     for _ in range(MAX_ROUNDS):
         with suppress(Again):
-            return _Lowering(Builder(program, function, facts), flows).run()
+            return _Lowering(Builder(program, function, facts), flows, relevance).run()
     raise BudgetError(f"what its pointers lead to has not settled after {MAX_ROUNDS} rounds")
 
 
 class _Lowering:
-    def __init__(self, build: Builder, flows: Mapping[Function, Flow]) -> None:
+    def __init__(self, build: Builder, flows: Mapping[Function, Flow], relevance: Relevance) -> None:
         self.build = build
         self.program = build.program
         self.memory = Memory(build)
         self.lifetimes = Lifetimes(build, self.memory)
         self.addressing = Addressing(build, self.memory)
         self.boundary = Boundary(build, self.memory)
-        self.relevance = Relevance(build.program)
-        self.control = ControlFlow(build, self.relevance, self.add_steps)
+        self.relevance = relevance
+        self.control = ControlFlow(build, self.add_steps, self.fold_blocks)
+        self.elements = Elements(build)
+        self.views = Views(self.elements)
+        self.raw_memory = RawMemory(self.elements, self.memory)
+        self.nests = Nests(build, self.elements.loads)
         self.calls = Calls(self.lifetimes, self.control, flows, self.add_action, self.scratch)
 
     def scratch(self, function: Function, facts: Facts) -> tuple[Memory, ControlFlow]:
-        other = _Lowering(Builder(self.program, function, facts), self.calls.flows)
+        other = _Lowering(Builder(self.program, function, facts), self.calls.flows, self.relevance)
         return other.memory, other.control
 
     def run(self) -> Flow:
         build, facts = self.build, self.build.facts
         facts.news.clear()
-        build.terms.tells_views_apart = facts.tells_views_apart
         self.boundary.enter()
         self.control.region(build.function.body, self.leave)
         self.boundary.finish()
-        if build.terms.wants_views_apart and not (facts.tells_views_apart or self.program.is_inspected):
-            facts.tells_views_apart = True
-            raise Again
         if not self.memory.cells.check_loops() or any(root.matters for root in facts.news):
             arrays.choose_loops_to_unroll(self.memory)
             raise Again
@@ -89,12 +103,12 @@ class _Lowering:
                 role = ACTS if self.program.is_inspected else relevance.of_nest(op)
             elif role is None:
                 role = relevance.role(op)
-            if role == IDLE or (role == USES and not build.watches_uses):
+            if role == IDLE:
                 continue
             effects = self.program.effects(op)
             if build.is_dead:
                 return
-            if effects.control in OWN_CODE:
+            if effects.control in OWN_CODE or (role == USES and self.fold(op, effects)):
                 continue
             if lifetimes.threads:
                 with lifetimes.threads.running(op, self.program.behaviour(op)):
@@ -102,12 +116,53 @@ class _Lowering:
             else:
                 self.add(op, effects)
 
+    def fold(self, op: Operation, effects: Effects) -> bool:
+        def unfold(known: dict[Value, Term]) -> Schedule:
+            inner = self._unfolding(known, calls)
+            inner.add(op, effects)
+            return inner.unfolded()
+
+        calls = self.build.calls
+        # What a masked op loads is used outside its region.
+        indexing = effects.indexing
+        is_nest = indexing.access is Moves.STRUCTURED or (op.regions and indexing.narrows is not Narrows.MASK)
+        return bool(is_nest) and self.nests.fold(op, [op], (), unfold)
+
+    def fold_blocks(self, loop: BlockLoop) -> bool:
+        def unfold(known: dict[Value, Term]) -> Schedule:
+            inner = self._unfolding(known, calls)
+            Blocks(inner.build, inner.fold_blocks, inner.add_steps, inner.leave).unfold(loop)
+            return inner.unfolded()
+
+        calls, header, blocks = self.build.calls, loop.header, loop.blocks
+        if (
+            self.build.loop
+            or self.relevance.of_blocks(blocks) == ACTS
+            or not self.relevance.only_counts(loop)
+        ):
+            return False
+        ordered = sorted(blocks, key=attrgetter("start"))
+        return self.nests.fold(header.operations[-1], (), ordered, unfold)
+
+    def unfolded(self) -> Schedule:
+        self.build.node.returns = True
+        return self.build.flow.schedule
+
+    def _unfolding(self, known: dict[Value, Term], calls: tuple[Operation, ...]) -> "_Lowering":
+        build = Builder(self.program, self.build.function, Facts())
+        build.is_unfolded, build.calls, build.node.calls = True, calls, calls
+        build.terms.known.update(known)
+        build.flow.allocations, build.terms.sizes = self.build.flow.allocations, self.build.terms.sizes
+        return _Lowering(build, self.calls.flows, self.relevance)
+
     def add(self, op: Operation, effects: Effects) -> None:
         if effects.control is Control.CALL:
             self.calls.add(op)
             return
         self.add_action(Action(op, effects, current_name(op.name), op.operands))
-        if effects.frees_unless_retained:
+        if effects.indexing.access is Moves.STRUCTURED:
+            self.add_structured(op, effects)
+        elif effects.frees_unless_retained:
             deallocation.add_dealloc(self.build, op, effects.frees_like or op.name)
         elif effects.runs_each:
             self.add_each_region(op, effects)
@@ -115,12 +170,43 @@ class _Lowering:
             self.control.regions(op, effects)
         elif effects.aliases and is_unranked_cast(self.program, op):
             self.addressing.add_unranked_cast(op)
+        elif effects.indexing.reshapes:
+            self.views.reshape(op, effects.indexing.reshapes)
+        elif effects.computes is Computes.DIMENSION:
+            self.views.ask_size(op)
+        elif effects.aliases and is_descriptor_cast(self.program, op):
+            self.views.cast(op)
+
+    def add_structured(self, op: Operation, effects: Effects) -> None:
+        structured, flow = Structured(self.elements, op, effects.indexing), self.build.flow
+        structured.read()
+        if op.regions and self.relevance.of_regions(op) != IDLE:
+            axes = [Axis(Value("", None), flow.false, it, flow.true) for it in structured.ranges or ()]
+            if structured.ranges is None:
+                self.control.regions(op, effects)
+            else:
+                self.control.loops(op, effects, axes, {Gives.LOOP_INDEX: [it.counter for it in axes]})
+        structured.write()
 
     def add_action(self, action: Action) -> None:
-        effects = action.effects
+        op, effects, _, operands = action
+        indexing = effects.indexing
         if effects.is_indirect:
+            for term in (term for operand in operands for term in self.build.terms.buffers(operand)):
+                self.build.emit(Escape(op, term))
             Slots(self.lifetimes, action).add()
-        self.lifetimes.add(action)
+        is_indexed = bool(indexing.access)
+        if Part.POINTER in indexing.roles:
+            self.raw_memory.move(op, indexing)
+        elif indexing.roles:
+            self.elements.add(op, indexing)
+        elif indexing.access is Moves.DESCRIPTOR_COPY:
+            is_indexed = self.raw_memory.copy_described(op, operands)
+        elif not is_indexed and (effects.copies or effects.fills):
+            is_indexed = self.raw_memory.copy_or_fill(op, effects, operands)
+        self.lifetimes.add(action, is_indexed)
+        if effects.allocates and effects.storage is not Storage.GLOBAL:
+            self.views.declare(op, effects, operands)
         if effects.loads or effects.stores or effects.copies or effects.fills:
             self.addressing.add(action)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memlint.core.graph import Kind, Node, Term
 from memlint.dialects import spelling, subscripts
@@ -11,9 +11,7 @@ from memlint.dialects.tables import Tables
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Array, Box, Integer, Named, Pointer, Struct, Type, is_scalar
-
-if TYPE_CHECKING:
-    from memlint.lower.terms import Terms
+from memlint.lower.terms import Terms
 
 # Of casts from one pointer to the next.
 _MAX_CASTS = 8

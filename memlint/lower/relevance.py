@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from functools import cache
 
+from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
 from memlint.dialects.effects import PARENT, Control, Effects, View
 from memlint.dialects.keys import ALL, select
+from memlint.graphs.blocks import BlockLoop, successors
 from memlint.graphs.functions import Program
 from memlint.graphs.regions import Graph, region_graph
 from memlint.ir import Block, Operation, layout
 from memlint.ir.statement import Statement
-from memlint.ir.types import MemRef, is_scalar
-from memlint.lower.addressing import always_moves_data, is_unranked_cast
+from memlint.ir.types import Integer, MemRef, Tensor, is_flag, is_scalar
+from memlint.lower.addressing import always_moves_data, is_descriptor_cast, is_unranked_cast
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.omissions import may_pass_on
 
@@ -72,6 +74,13 @@ class Relevance:
                 most |= role
         return most
 
+    def only_counts(self, loop: BlockLoop) -> bool:
+        """It carries a counter and data, and is left from its header alone."""
+        header, blocks = loop.header, loop.blocks
+        carried = [it for it in map(self.program.type_of, header.arguments) if not layout.is_data(it)]
+        is_closed = all(blocks.issuperset(successors(block)) for block in blocks if block is not header)
+        return is_closed and len(carried) == 1 and type(carried[0]) is Integer and not is_flag(carried[0])
+
     def _only_ends_block(self, op: Operation) -> bool:
         effects = self.program.effects(op)
         if op.successors:
@@ -88,9 +97,15 @@ class Relevance:
             if is_followed or _acts(effects) or self._is_lossy_cast(op, effects):
                 role = ACTS
             else:
-                role = USES if effects.reads or effects.writes else IDLE
+                role = USES if effects.reads or effects.writes or self._is_indexed(op, effects) else IDLE
             self._own_roles[op.head] = role
         return role
+
+    def _is_indexed(self, op: Operation, effects: Effects) -> bool:
+        indexing = effects.indexing
+        if indexing.access or indexing.reshapes or effects.computes is Computes.DIMENSION:
+            return not all(isinstance(self.program.type_of(it), Tensor) for it in op.operands[:1])
+        return is_descriptor_cast(self.program, op)
 
     def _takes_handle(self, op: Operation) -> bool:
         """Even a pure op waits for a token, and reads the buffer that a tensor is a view of."""

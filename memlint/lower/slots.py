@@ -11,11 +11,10 @@ from typing import NamedTuple
 from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Effects, View
+from memlint.dialects.effects import View
 from memlint.dialects.keys import Selector, select
 from memlint.findings import Assumes
-from memlint.graphs.functions import Program
-from memlint.ir import Operation, Value, layout
+from memlint.ir import Value, layout
 from memlint.ir.types import Array, Pointer, Type, is_scalar
 from memlint.lower import records
 from memlint.lower.builder import Label
@@ -30,16 +29,6 @@ class Reference(NamedTuple):
     term: Term
     type: Type | None
     operand: Value
-
-
-def changes_cells(program: Program, op: Operation, effects: Effects) -> bool:
-    """Doing it again could differ from doing it once."""
-    allocates = effects.allocates_in or effects.allocates_if_null
-    if allocates or effects.frees_in or effects.clears or effects.transfers or effects.points:
-        return True
-    objects = (*effects.assigns[:1], *effects.mirrors[:1], *effects.destroys, *effects.initializes)
-    types = (declared_type(program, value) for value in select(op.operands, objects))
-    return any(records.anatomy_behind(program.tables, type_) != Anatomy() for type_ in types)
 
 
 class Slots:

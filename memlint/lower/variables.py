@@ -48,9 +48,6 @@ class Variables(Generic[Key]):
         self.version = Version(self.version, key, term, self.current.get(key))
         self.current[key] = term
 
-    def written_since(self, version: Version[Key] | None) -> set[Key]:
-        return {change.key for change in _since(version, self.version)}
-
     def restore(self, version: Version[Key] | None) -> None:
         if version is self.version:
             return

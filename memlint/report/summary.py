@@ -24,7 +24,11 @@ def summary(outcome: Outcome, is_preview: bool = False, lists_gaps: bool = False
 
 
 def _gaps(outcome: Outcome) -> Iterator[str]:
-    for coverage, verdict in ((outcome.buffers, "not followed"), (outcome.accesses, "not decided")):
+    for coverage, verdict in (
+        (outcome.buffers, "not followed"),
+        (outcome.accesses, "not decided"),
+        (outcome.reads, "not decided"),
+    ):
         for place, _, text, obstacle in coverage.gaps:
             where = f" ({obstacle.text} at line {obstacle.place.line})" if obstacle else ""
             yield f"{position(place)}: {verdict}: {text}{where}"
@@ -65,6 +69,8 @@ def _coverage(outcome: Outcome, lists_gaps: bool) -> Iterator[str]:
         yield f"  On the heap: {heap}. On the stack: {_tally(outcome.stack, 'proved', 'not followed')}."
     if accesses.total:
         yield f"{counted(accesses.total, 'access')}: {_tally(accesses, 'proved in bounds', 'not decided')}."
+    if (reads := outcome.reads).total:
+        yield f"{counted(reads.total, 'read')}: {_tally(reads, 'proved written', 'not decided')}."
     if outcome.unknown_ops:
         ops = sorted(outcome.unknown_ops.items(), key=lambda op: (-op[1], op[0]))
         names = ", ".join(name for name, _ in ops[:OPS_NAMED])

@@ -1,11 +1,20 @@
-"""The terms for what integer ops compute. Types of 32 bits and more are taken not to overflow."""
+"""The expressions for what integer ops compute, each with its width and sign.
 
-from collections.abc import Sequence
+What the file's own numbers make wrap, wraps. An unbounded unknown of 32 bits or more is taken to be small
+enough that it does not, unless a factor fills half the bits, as in a hash.
+"""
+
+from collections import Counter as Multiset
+from collections.abc import Callable, Sequence
 from math import inf
 
-from memlint.core.arithmetic import CASTS, SHIFTS, UNSIGNED, Calculation, Computes, evaluate
+from memlint.core.arithmetic import AFFINE, CASTS, ROOMY, SHIFTS, UNSIGNED, Calculation, Computes, evaluate
+from memlint.ir import Value
 from memlint.ir.affine import Expression, Input, Operator
+from memlint.ir.types import Integer, Type
 from memlint.solve.expressions import (
+    Compound,
+    Form,
     Index,
     NonAffine,
     Origin,
@@ -17,17 +26,20 @@ from memlint.solve.expressions import (
     equal,
     high,
     holds,
+    linear,
     low,
     maximum,
     minimum,
     negation,
+    parts_of,
     select,
     symbols_of,
     times,
 )
 
-ROOMY_WIDTH = 32
 _MAX_CASES = 8
+# Of a product of sums, once it is multiplied out.
+_MAX_PARTS = 24
 
 _AFFINE = {
     Operator.MULTIPLY: Computes.MULTIPLY,
@@ -37,11 +49,19 @@ _AFFINE = {
 }
 
 
+class Product(NonAffine):
+    """Of two or more expressions that are no sums."""
+
+    __slots__ = ()
+
+
 class Integers:
     """Gives the same unknown to each occurrence of one calculation that is not affine."""
 
     def __init__(self) -> None:
         self._unknowns: dict[object, NonAffine] = {}
+        # Each remainder by which something wraps, with what it was before and the value that it defines.
+        self._overflows: dict[Index, tuple[Index, Index, Value | None]] = {}
         # Something was not affine or too hard, and may not be so once the sizes are numbers.
         self.is_approximate = False
 
@@ -64,14 +84,76 @@ class Integers:
         return self.binary(_AFFINE[expression.operator], left, right)
 
     def product(self, left: Index, right: Index) -> Index:
-        found = times(left, right)
-        return self.binary(Computes.MULTIPLY, left, right) if found is None else found
+        """It is multiplied out, so that equal products are one expression."""
+        if (found := _product(left, right)) is not None:
+            return found
+        self.is_approximate = True
+        (parts, constant), (others, shift) = linear(left), linear(right)
+        if len(parts) * len(others) > _MAX_PARTS:
+            return self.unknown(
+                Computes.MULTIPLY, (left, right), 0 if min(low(left), low(right)) >= 0 else -inf
+            )
+        total: Index = left * shift + (right - shift) * constant
+        for part, factor in parts.items():
+            for other, its in others.items():
+                total = total + self._monomial([*_factors(part), *_factors(other)]) * (factor * its)
+        return total
 
-    def calculate(self, how: Calculation, operands: Sequence[Index]) -> Index | None:
+    def _monomial(self, factors: Sequence[Index]) -> Index:
+        if len(factors) < 2:
+            return factors[0] if factors else 1
+        if (key := frozenset(Multiset(factors).items())) not in self._unknowns:
+            least, greatest = 1.0, 1.0
+            for factor in factors:
+                ends = [
+                    a * b if a and b else 0 for a in (least, greatest) for b in (low(factor), high(factor))
+                ]
+                least, greatest = min(ends), max(ends)
+            depth = max((symbol.depth for symbol in symbols_of(*factors)), default=0)
+            self._unknowns[key] = Product(Origin.OPAQUE, depth, least, greatest)
+            self._unknowns[key].operands = factors
+        return self._unknowns[key]
+
+    def slope(self, index: Index, variable: Index) -> Index | None:
+        """What it grows by with the variable, where that is a part of it or a factor of one."""
+        total: Index = 0
+        for part, factor in linear(index)[0].items():
+            others = [it for it in _factors(part) if it != variable]
+            if (power := len(_factors(part)) - len(others)) > 1:
+                return None
+            total = total + self._monomial(others) * factor if power else total
+        return total
+
+    def wrapped(self, index: Index, width: int, value: Value | None = None, is_hash: bool = False) -> Index:
+        least = 0 if width == 1 else -(2 ** (width - 1))
+        is_bounded = -inf < low(index) and high(index) < inf
+        if (least <= low(index) and high(index) < least + 2**width) or not (
+            is_bounded or is_hash or width < ROOMY
+        ):
+            return index
+        remainder: Index = (index - least) % 2**width
+        self._overflows[remainder] = index, remainder + least, value
+        return remainder + least
+
+    def overflow_in(self, index: Index, value_of: Callable[[Index], int]) -> Value | None:
+        """The first value on the way to the index that wraps, given what each expression is."""
+        inside = set(parts_of(index))
+        found = (it for remainder, it in self._overflows.items() if remainder in inside)
+        return next(
+            (value for before, after, value in found if value and value_of(before) != value_of(after)), None
+        )
+
+    def calculate(
+        self, how: Calculation, operands: Sequence[Index], value: Value | None = None
+    ) -> Index | None:
         numbers = [operand for operand in operands if isinstance(operand, int)]
         if len(numbers) == len(operands):
             return evaluate(how, numbers)
         computes, width = how.computes, how.width
+        if computes in AFFINE:
+            return self._applied(how, operands)
+        if computes is Computes.ZERO_EXTEND and width >= ROOMY:
+            return _extended(operands[0], width)
         if computes in UNSIGNED or computes is Computes.ZERO_EXTEND:
             operands = [operand if low(operand) >= 0 else operand % 2**width for operand in operands]
         elif width == 1 and (computes is Computes.CAST or how.predicate[:1] == "s"):
@@ -80,19 +162,34 @@ class Integers:
             case Computes.SELECT, [flag, if_true, if_false]:
                 return select(holds(flag), if_true, if_false)
             case Computes.COMPARE, [left, right]:
-                return _compared(how.predicate, left, right)
+                return compared(how.predicate, left, right)
             case Computes.CONVERT, [source] if how.result_width == 1:
                 return negation(equal(source, 0))
             case Computes.ABSOLUTE, [source, *_]:
-                return _wrapped(maximum(source, -source), width)
+                return self.wrapped(maximum(source, -source), width)
             case _, [source] if computes in CASTS:
-                return _wrapped(source, how.result_width)
+                return self.wrapped(source, how.result_width, value)
             case _, [left, right]:
-                return _wrapped(self.binary(computes, left, right), width)
+                result = self.binary(computes, left, right)
+                is_hash = any(abs(factor) >> width // 2 for factor in linear(result)[0].values())
+                return self.wrapped(result, width, value, is_hash)
         return None
 
+    def _applied(self, how: Calculation, operands: Sequence[Index]) -> Index:
+        if how.computes is Computes.AFFINE_TEST:
+            return all_of(
+                *(
+                    (equal if is_zero else at_least)(self.affine(it, operands), 0)
+                    for it, is_zero in how.constraints
+                )
+            )
+        extreme = maximum if how.computes is Computes.AFFINE_MAXIMUM else minimum
+        return extreme(*[self.affine(expression, operands) for expression in how.expressions] or [0])
+
     def binary(self, computes: Computes, left: Index, right: Index) -> Index:
-        if computes in (Computes.MULTIPLY, Computes.AND) and isinstance(left, int):
+        if computes is Computes.MULTIPLY:
+            return self.product(left, right)
+        if computes is Computes.AND and isinstance(left, int):
             left, right = right, left
         found = _exact(computes, left, right)
         if found is None and isinstance(right, int):
@@ -101,10 +198,7 @@ class Integers:
             return found
         self.is_approximate = True
         is_natural = low(left) >= 0 and low(right) >= 0
-        operands = [left, right]
-        if computes is Computes.MULTIPLY and (computes, right, left) in self._unknowns:
-            operands.reverse()
-        result = self.unknown(computes, operands, 0 if is_natural else -inf)
+        result = self.unknown(computes, (left, right), 0 if is_natural else -inf)
         if computes is Computes.REMAINDER_UNSIGNED or (computes is Computes.REMAINDER and is_natural):
             return minimum(maximum(result, 0), right - 1)
         return minimum(result, right) if computes is Computes.AND and is_natural else result
@@ -113,12 +207,10 @@ class Integers:
 def _exact(computes: Computes, left: Index, right: Index) -> Index | None:
     are_flags = min(low(left), low(right)) >= 0 and max(high(left), high(right)) <= 1
     match computes:
-        case Computes.ADD:
+        case Computes.ADD | Computes.ADVANCE:
             return left + right
         case Computes.SUBTRACT:
             return left - right
-        case Computes.MULTIPLY:
-            return _product(left, right)
         case Computes.MINIMUM | Computes.MINIMUM_UNSIGNED:
             return minimum(left, right)
         case Computes.MAXIMUM | Computes.MAXIMUM_UNSIGNED:
@@ -167,7 +259,7 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
     return None
 
 
-def _compared(predicate: str, left: Index, right: Index) -> Index:
+def compared(predicate: str, left: Index, right: Index) -> Index:
     relation = predicate[-2:]
     if relation in ("eq", "ne"):
         return equal(left, right) if relation == "eq" else negation(equal(left, right))
@@ -181,9 +273,33 @@ def _compared(predicate: str, left: Index, right: Index) -> Index:
     return is_less if relation in ("lt", "gt") else negation(is_less)
 
 
-def _wrapped(index: Index, width: int) -> Index:
-    if width >= ROOMY_WIDTH:
-        return index
-    least = 0 if width == 1 else -(2 ** (width - 1))
-    wrapped: Index = (index - least) % 2**width + least
-    return wrapped
+def _factors(part: Index) -> Sequence[Index]:
+    return part.operands if isinstance(part, Product) else (part,)
+
+
+def _extended(index: Index, width: int) -> Index:
+    """Without its sign."""
+    extended = select(at_least(index, 0), index, index + 2**width)
+    if isinstance(extended, Compound) and extended.kind is Form.SELECT and extended is not index:
+        extended.low, extended.high = 0, inf if high(index) == inf else 2**width - 1
+    return extended
+
+
+def listed(numbers: Sequence[int], at: Index) -> Index:
+    """One of them."""
+    if isinstance(at, int):
+        return numbers[at % len(numbers)]
+    if set(numbers) == {0, 1}:
+        return any_of(*(equal(at, position) for position, number in enumerate(numbers) if number))
+    stride = numbers[1] - numbers[0]
+    result: Index = numbers[0] + at * stride
+    for position, number in enumerate(numbers):
+        if number != numbers[0] + position * stride:
+            result = select(equal(at, position), number, result)
+    return result
+
+
+def interval_of(type_: Type | None) -> tuple[float, float]:
+    if not (isinstance(type_, Integer) and type_.width and type_.width < ROOMY):
+        return -inf, inf
+    return (0, 1) if type_.width == 1 else (-(2 ** (type_.width - 1)), 2 ** (type_.width - 1) - 1)

@@ -11,6 +11,8 @@ from enum import Enum, auto
 from itertools import count
 from math import inf
 
+from memlint.ir import Value
+
 # A greater term is replaced by an unknown, which bounds the work on any one of them.
 MAX_WEIGHT = 400
 # A comparison up to this weight is split at its minima and maxima.
@@ -19,7 +21,7 @@ _MAX_SPLIT_WEIGHT = 30
 _serials = count()
 
 
-class Term:
+class Expression:
     __slots__ = ("high", "low", "weight")
     low: float
     high: float
@@ -50,16 +52,16 @@ class Term:
         if quotient is not None:
             return multiple + quotient
         ends = (_floor(low(rest), divisor), _floor(high(rest), divisor))
-        return multiple + Compound(Kind.QUOTIENT, (rest, divisor), *ends)
+        return multiple + Compound(Form.QUOTIENT, (rest, divisor), *ends)
 
     def __mod__(self, divisor: int) -> Index:
         _, rest, quotient = _divided(self, divisor)
         if quotient is not None:
             return rest - quotient * divisor
-        return Compound(Kind.REMAINDER, (rest, divisor), 0, divisor - 1)
+        return Compound(Form.REMAINDER, (rest, divisor), 0, divisor - 1)
 
 
-Index = int | Term
+Index = int | Expression
 
 
 class Origin(Enum):
@@ -72,8 +74,8 @@ class Origin(Enum):
     OPAQUE = auto()
 
 
-class Symbol(Term):
-    __slots__ = ("depth", "name", "origin", "serial")
+class Symbol(Expression):
+    __slots__ = ("depth", "name", "origin", "serial", "value")
 
     def __init__(
         self, origin: Origin, depth: int, low: float = -inf, high: float = inf, name: str = ""
@@ -84,6 +86,8 @@ class Symbol(Term):
         self.low = low
         self.high = high
         self.name = name
+        # What the program calls it.
+        self.value: Value | None = None
         self.weight = 1
         self.serial = next(_serials)
 
@@ -101,10 +105,10 @@ class NonAffine(Symbol):
     operands: Sequence[Index]
 
 
-class Sum(Term):
+class Sum(Expression):
     __slots__ = ("constant", "parts")
 
-    def __init__(self, parts: dict[Term, int], constant: int) -> None:
+    def __init__(self, parts: dict[Expression, int], constant: int) -> None:
         # The factor of each symbol or compound.
         self.parts = parts
         self.constant = constant
@@ -122,7 +126,7 @@ class Sum(Term):
         return hash(frozenset(self.parts.items())) + self.constant
 
 
-class Kind(Enum):
+class Form(Enum):
     QUOTIENT = auto()
     REMAINDER = auto()
     MINIMUM = auto()
@@ -134,13 +138,13 @@ class Kind(Enum):
     ANY = auto()
 
 
-CONDITIONS = (Kind.TEST, Kind.ALL, Kind.ANY)
+CONDITIONS = (Form.TEST, Form.ALL, Form.ANY)
 
 
-class Compound(Term):
+class Compound(Expression):
     __slots__ = ("_hash", "kind", "operands", "opposite")
 
-    def __init__(self, kind: Kind, operands: tuple[Index, ...], low: float = 0, high: float = 1) -> None:
+    def __init__(self, kind: Form, operands: tuple[Index, ...], low: float = 0, high: float = 1) -> None:
         self.kind = kind
         self.operands = operands
         self.low = low
@@ -172,14 +176,14 @@ def weight(index: Index) -> int:
 # Arithmetic
 
 
-def linear(index: Index) -> tuple[dict[Term, int], int]:
+def linear(index: Index) -> tuple[dict[Expression, int], int]:
     """The factor of each part, and the constant."""
     if isinstance(index, int):
         return {}, index
     return (index.parts, index.constant) if isinstance(index, Sum) else ({index: 1}, 0)
 
 
-def _sum(parts: dict[Term, int], constant: int) -> Index:
+def _sum(parts: dict[Expression, int], constant: int) -> Index:
     if len(parts) == 1 and not constant and 1 in parts.values():
         return next(iter(parts))
     return Sum(parts, constant) if parts else constant
@@ -220,15 +224,15 @@ def times(left: Index | None, right: Index | None) -> Index | None:
 
 
 def minimum(*indices: Index) -> Index:
-    return _extreme(Kind.MINIMUM, indices)
+    return _extreme(Form.MINIMUM, indices)
 
 
 def maximum(*indices: Index) -> Index:
-    return _extreme(Kind.MAXIMUM, indices)
+    return _extreme(Form.MAXIMUM, indices)
 
 
-def _extreme(kind: Kind, indices: Iterable[Index]) -> Index:
-    sign, best = (1, max) if kind is Kind.MAXIMUM else (-1, min)
+def _extreme(kind: Form, indices: Iterable[Index]) -> Index:
+    sign, best = (1, max) if kind is Form.MAXIMUM else (-1, min)
     kept: list[Index] = []
     for index in _flattened(kind, indices):
         if not any(low((other - index) * sign) >= 0 for other in kept):
@@ -238,11 +242,11 @@ def _extreme(kind: Kind, indices: Iterable[Index]) -> Index:
     return Compound(kind, tuple(kept), best(map(low, kept)), best(map(high, kept)))
 
 
-def _flattened(kind: Kind, indices: Iterable[Index]) -> list[Index]:
+def _flattened(kind: Form, indices: Iterable[Index]) -> list[Index]:
     return [part for index in indices for part in operands_of(kind, index)]
 
 
-def operands_of(kind: Kind, index: Index) -> tuple[Index, ...]:
+def operands_of(kind: Form, index: Index) -> tuple[Index, ...]:
     """Its operands if it is of that kind, or else itself alone."""
     return index.operands if isinstance(index, Compound) and index.kind is kind else (index,)
 
@@ -250,7 +254,7 @@ def operands_of(kind: Kind, index: Index) -> tuple[Index, ...]:
 def select(condition: Index, if_true: Index, if_false: Index) -> Index:
     if isinstance(condition, int) or if_true == if_false:
         return if_true if condition else if_false
-    if isinstance(condition, Compound) and condition.kind is Kind.TEST:
+    if isinstance(condition, Compound) and condition.kind is Form.TEST:
         # This is how a minimum or a maximum used to be lowered.
         [margin] = condition.operands
         if if_true - if_false in (margin, margin + 1):
@@ -260,7 +264,7 @@ def select(condition: Index, if_true: Index, if_false: Index) -> Index:
     ends = min(low(if_true), low(if_false)), max(high(if_true), high(if_false))
     if ends == (0, 1):
         return any_of(all_of(condition, holds(if_true)), all_of(negation(condition), holds(if_false)))
-    return Compound(Kind.SELECT, (condition, if_true, if_false), *ends)
+    return Compound(Form.SELECT, (condition, if_true, if_false), *ends)
 
 
 # Conditions
@@ -272,11 +276,11 @@ def at_least(left: Index, right: Index) -> Index:
         return int(low(margin) >= 0)
     if margin.weight <= _MAX_SPLIT_WEIGHT:
         for part, factor in linear(margin)[0].items():
-            if isinstance(part, Compound) and part.kind in (Kind.MINIMUM, Kind.MAXIMUM):
+            if isinstance(part, Compound) and part.kind in (Form.MINIMUM, Form.MAXIMUM):
                 rest = margin - part * factor
-                connect = all_of if (part.kind is Kind.MINIMUM) == (factor > 0) else any_of
+                connect = all_of if (part.kind is Form.MINIMUM) == (factor > 0) else any_of
                 return connect(*(at_least(rest + operand * factor, 0) for operand in part.operands))
-    return Compound(Kind.TEST, (margin,))
+    return Compound(Form.TEST, (margin,))
 
 
 def below(left: Index, right: Index) -> Index:
@@ -301,24 +305,24 @@ def negation(condition: Index) -> Index:
     if not isinstance(condition, Compound):
         return int(not condition)
     if not condition.opposite:
-        if condition.kind is Kind.TEST:
-            opposite = Compound(Kind.TEST, (-1 - condition.operands[0],))
+        if condition.kind is Form.TEST:
+            opposite = Compound(Form.TEST, (-1 - condition.operands[0],))
         else:
-            dual = Kind.ANY if condition.kind is Kind.ALL else Kind.ALL
+            dual = Form.ANY if condition.kind is Form.ALL else Form.ALL
             opposite = Compound(dual, tuple(map(negation, condition.operands)))
         condition.opposite, opposite.opposite = opposite, condition
     return condition.opposite
 
 
 def all_of(*conditions: Index) -> Index:
-    return _connected(Kind.ALL, conditions, 1)
+    return _connected(Form.ALL, conditions, 1)
 
 
 def any_of(*conditions: Index) -> Index:
-    return _connected(Kind.ANY, conditions, 0)
+    return _connected(Form.ANY, conditions, 0)
 
 
-def _connected(kind: Kind, conditions: Iterable[Index], neutral: int) -> Index:
+def _connected(kind: Form, conditions: Iterable[Index], neutral: int) -> Index:
     open_ = [condition for condition in conditions if condition != neutral]
     if len(open_) < 2:
         return open_[0] if open_ else neutral
@@ -331,11 +335,15 @@ def _connected(kind: Kind, conditions: Iterable[Index], neutral: int) -> Index:
 # Symbols
 
 
-def symbols_of(*indices: Index) -> dict[Symbol, None]:
+def symbols_of(*indices: Index, deeply: bool = False) -> dict[Symbol, None]:
+    """`deeply`, also the operands of what is not affine."""
     found: dict[Symbol, None] = {}
     pending = list(indices)
     for index in pending:
         if isinstance(index, Symbol):
+            pending += (
+                index.operands if deeply and isinstance(index, NonAffine) and index not in found else ()
+            )
             found[index] = None
         elif isinstance(index, Sum):
             pending += index.parts
@@ -344,19 +352,35 @@ def symbols_of(*indices: Index) -> dict[Symbol, None]:
     return found
 
 
+def parts_of(index: Index) -> list[Index]:
+    """It, and all that it is made of."""
+    found = [index]
+    for part in found:
+        found += part.parts if isinstance(part, Sum) else part.operands if isinstance(part, Compound) else ()
+    return found
+
+
+def named(unknowns: Iterable[Symbol]) -> Value | None:
+    """One of them, or of their operands, that has a name. What is not followed goes before the inputs."""
+    symbols = sorted(
+        symbols_of(*unknowns, deeply=True), key=lambda it: (it.origin is not Origin.OPAQUE, it.serial)
+    )
+    return next((symbol.value for symbol in symbols if symbol.value), None)
+
+
 def _by_constant(divide: Callable[[Index, int], Index]) -> Callable[[Index, Index], Index]:
     return lambda dividend, divisor: divide(dividend, linear(divisor)[1])
 
 
-_BUILD: dict[Kind, Callable[..., Index]] = {
-    Kind.QUOTIENT: _by_constant(lambda dividend, divisor: dividend // divisor),
-    Kind.REMAINDER: _by_constant(lambda dividend, divisor: dividend % divisor),
-    Kind.MINIMUM: minimum,
-    Kind.MAXIMUM: maximum,
-    Kind.SELECT: select,
-    Kind.TEST: lambda margin: at_least(margin, 0),
-    Kind.ALL: all_of,
-    Kind.ANY: any_of,
+_BUILD: dict[Form, Callable[..., Index]] = {
+    Form.QUOTIENT: _by_constant(lambda dividend, divisor: dividend // divisor),
+    Form.REMAINDER: _by_constant(lambda dividend, divisor: dividend % divisor),
+    Form.MINIMUM: minimum,
+    Form.MAXIMUM: maximum,
+    Form.SELECT: select,
+    Form.TEST: lambda margin: at_least(margin, 0),
+    Form.ALL: all_of,
+    Form.ANY: any_of,
 }
 
 

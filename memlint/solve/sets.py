@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from memlint.solve.expressions import (
     Compound,
+    Expression,
+    Form,
     Index,
-    Kind,
     Symbol,
-    Term,
     linear,
     negation,
     symbols_of,
@@ -45,7 +45,7 @@ def set_of(condition: Index, dimensions: Sequence[Symbol]) -> IslSet:
     return points.project_out(dim_type.set, len(dimensions), len(columns) - len(dimensions))
 
 
-def _read(conjunction: _Conjunction, columns: dict[Term, int]) -> IslSet:
+def _read(conjunction: _Conjunction, columns: dict[Expression, int]) -> IslSet:
     """By way of PolyLib's format, whose row is 1 for an inequality, the factors and the constant."""
     lines = [f"{len(conjunction.margins)} {len(columns) + 2}"]
     for margin in conjunction.margins:
@@ -62,7 +62,7 @@ class _Encoder:
     """Each quotient and each choice inside a sum becomes a variable, with constraints that define it."""
 
     def __init__(self, symbols: Collection[Symbol]) -> None:
-        self.columns: dict[Term, int] = {symbol: at for at, symbol in enumerate(symbols)}
+        self.columns: dict[Expression, int] = {symbol: at for at, symbol in enumerate(symbols)}
         self.factors: set[int] = set()
         self.whole = _Conjunction([], [])
         for symbol in symbols:
@@ -74,9 +74,9 @@ class _Encoder:
     def add(self, conjunction: _Conjunction, condition: Index) -> _Conjunction:
         if not isinstance(condition, Compound):
             conjunction.margins.append(condition - 1)
-        elif condition.kind is Kind.TEST:
+        elif condition.kind is Form.TEST:
             conjunction.margins.append(self._linear(condition.operands[0]))
-        elif condition.kind is Kind.ANY:
+        elif condition.kind is Form.ANY:
             conjunction.choices.append([self.add(_Conjunction([], []), it) for it in condition.operands])
         else:
             for operand in condition.operands:
@@ -87,9 +87,9 @@ class _Encoder:
         factors = linear(index)[0]
         self.factors.update(factors.values())
         for part, factor in factors.items():
-            if isinstance(part, Compound) and part.kind is Kind.REMAINDER:
+            if isinstance(part, Compound) and part.kind is Form.REMAINDER:
                 dividend, divisor = self._linear(part.operands[0]), linear(part.operands[1])[1]
-                quotient = self._variable(Compound(Kind.QUOTIENT, part.operands))
+                quotient = self._variable(Compound(Form.QUOTIENT, part.operands))
                 index += (dividend - quotient * divisor - part) * factor
             elif isinstance(part, Compound):
                 self._variable(part)
@@ -101,17 +101,17 @@ class _Encoder:
         self.columns[variable] = len(self.columns)
         margins, choices = self.whole
         match variable.kind, variable.operands:
-            case Kind.QUOTIENT, [dividend, int(divisor)]:
+            case Form.QUOTIENT, [dividend, int(divisor)]:
                 self.factors.add(divisor)
                 rest = self._linear(dividend) - variable * divisor
                 margins += rest, divisor - 1 - rest
-            case Kind.MINIMUM | Kind.MAXIMUM, operands:
-                sign = 1 if variable.kind is Kind.MINIMUM else -1
+            case Form.MINIMUM | Form.MAXIMUM, operands:
+                sign = 1 if variable.kind is Form.MINIMUM else -1
                 gaps = [(self._linear(operand) - variable) * sign for operand in operands]
                 margins += gaps
                 choices.append([_Conjunction([-gap], []) for gap in gaps])
             case kind, operands:
-                test, if_true, if_false = operands if kind is Kind.SELECT else (variable, 1, 0)
+                test, if_true, if_false = operands if kind is Form.SELECT else (variable, 1, 0)
                 cases = (
                     (test, self._linear(if_true) - variable),
                     (negation(test), self._linear(if_false) - variable),

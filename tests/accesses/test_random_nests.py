@@ -17,7 +17,7 @@ def analysed(text):
     [unit] = checker().units(Source("nest.mlir", text))
     assert not unit.module.syntax_errors and not unit.module.invalid
     faults = {(RULES[it.kind], unit.source.line_of(it.op.start)): it.witness for it in unit.accesses.faults}
-    return faults, {unit.source.line_of(op.start) for op in unit.accesses.undecided}
+    return faults, {unit.source.line_of(op.start) for op in unit.accesses.bounds.undecided}
 
 
 def with_copies(faults):

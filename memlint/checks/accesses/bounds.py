@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from math import inf
 
-from memlint.checks.accesses.faults import AccessKind, Act, Witness
-from memlint.checks.accesses.points import Point, Points, value_at
-from memlint.checks.accesses.record import Site, Verdict
-from memlint.checks.accesses.scopes import MAX_HEIGHT, Counter, unknowns_of
+from memlint.checks.accesses.faults import AccessKind, Reason, Verdict, Witness
+from memlint.checks.accesses.record import Site
+from memlint.checks.accesses.scopes import MAX_HEIGHT
 from memlint.checks.accesses.verdicts import judge, natural
-from memlint.checks.accesses.views import Indices, locate
+from memlint.checks.accesses.views import NOWHERE, Indices, View, flattened, locate
 from memlint.checks.accesses.walk import Walk
+from memlint.core.accesses import Act
+from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import (
-    Compound,
     FloatTest,
+    Form,
     Index,
-    Kind,
     Origin,
     Symbol,
     all_of,
@@ -28,16 +28,17 @@ from memlint.solve.expressions import (
     equal,
     high,
     inside,
-    linear,
     low,
+    named,
     negation,
     operands_of,
     symbols_of,
 )
+from memlint.solve.implication import follows
 from memlint.solve.isl import GaveUp
+from memlint.solve.points import Point, Points, value_at
 
 _AGREEMENTS = (Act.NEEDS_SIZE, Act.NEEDS_RANK, Act.NEEDS_STRIDE, Act.NEEDS_OFFSET)
-_MAX_SUBSTITUTIONS = 40
 # An index that can be this far out is driven by an unknown that has nothing to do with the size.
 _FAR = 2**40
 
@@ -55,14 +56,21 @@ def are_plainly_inside(indices: Indices, sizes: Indices) -> bool:
 
 
 def require_inside(
-    walk: Walk, site: Site, indices: Indices, sizes: Indices, matters: Matters | None = None
+    walk: Walk,
+    site: Site,
+    indices: Indices,
+    sizes: Indices,
+    matters: Matters | None = None,
+    skipped: Collection[int] = (),
 ) -> Verdict:
     if are_plainly_inside(indices, sizes):
         return Verdict.PROVED
-    return max(
+    verdicts = (
         require(walk, site, index, size, dimension if len(sizes) > 1 else None, matters)
         for dimension, (index, size) in enumerate(zip(indices, sizes, strict=True))
+        if dimension not in skipped
     )
+    return max(verdicts, default=Verdict.PROVED)
 
 
 def require(
@@ -81,36 +89,22 @@ def require(
         return Verdict.FAULTY
     if walk.scope.height > MAX_HEIGHT:
         return Verdict.TOO_COMPLEX
-    guards = {it for scope in walk.scope.outwards() for it in operands_of(Kind.ALL, scope.guard)}
-    budget = iter(range(_MAX_SUBSTITUTIONS))
-    wanted = all_of(*(it for it in operands_of(Kind.ALL, wanted) if not _follows(it, guards, budget)))
+    guards = walk.scope.guards()
+    wanted = all_of(*(it for it in operands_of(Form.ALL, wanted) if not follows(it, guards, walk.integers)))
     if wanted == 1:
         return Verdict.PROVED
     demand = _Demand(walk, site, index, size, dimension, wanted, matters)
-    verdict = demand.decide(walk, unknowns_of(*guards))
+    verdict = demand.decide(walk, unknowns_of(*(it.guard for it in walk.scope.outwards())))
     walk.integers.is_approximate |= verdict is Verdict.TOO_COMPLEX
     is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing)
     if verdict is Verdict.UNDECIDED and is_affine:
         walk.exactly_judged.add(site.op)
+    if verdict is Verdict.UNDECIDED and site.act is not Act.VIEWS:
+        kind, unknowns = (
+            ("unknown-index", demand.driving) if demand.driving else ("unknown-size", demand.sizing)
+        )
+        walk.record.reasons.setdefault(site.op, Reason(kind, named(unknowns)))
     return verdict
-
-
-def _follows(condition: Index, guards: set[Index], budget: Iterator[int]) -> bool:
-    """It holds at the bounds of each counter, from the innermost."""
-    if not isinstance(condition, Compound) or condition in guards:
-        return condition != 0
-    if condition.kind is not Kind.TEST:
-        each = (_follows(operand, guards, budget) for operand in condition.operands)
-        return all(each) if condition.kind is Kind.ALL else any(each)
-    [margin] = condition.operands
-    factors = linear(margin)[0]
-    counters = [part for part in factors if isinstance(part, Counter)]
-    if not counters or next(budget, None) is None:
-        return False
-    counter = max(counters, key=lambda it: it.serial)
-    greatest = counter.last if counter.is_constant else counter.upper - 1
-    worst = counter.lower if factors[counter] > 0 else greatest
-    return _follows(at_least(margin + (worst - counter) * factors[counter], 0), guards, budget)
 
 
 class _Demand:
@@ -127,6 +121,8 @@ class _Demand:
         matters: Matters | None,
     ) -> None:
         self.record = walk.record
+        self.solver = walk.solver
+        self.integers = walk.integers
         self.scope = walk.scope
         self.site = site
         self.index = index
@@ -161,9 +157,9 @@ class _Demand:
 
     def _solve(self) -> Verdict:
         try:
-            self.record.solver.admit(*self.driving, *self.sizing)
+            self.solver.admit(*self.driving, *self.sizing)
             reached = self._reached()
-            broken = Points(self.record.solver, all_of(reached, negation(self.wanted)))
+            broken = Points(self.solver, all_of(reached, negation(self.wanted)))
             if broken.is_empty():
                 return Verdict.PROVED
             matters = self.matters() if self.matters else 1
@@ -180,7 +176,7 @@ class _Demand:
         indexing = symbols_of(self.wanted)
         guards = [
             guard
-            for guard in operands_of(Kind.ALL, self.scope.condition)
+            for guard in operands_of(Form.ALL, self.scope.condition)
             if guard == 0 or any(not isinstance(it, FloatTest) or it in indexing for it in symbols_of(guard))
         ]
         # No buffer has a negative size.
@@ -208,7 +204,7 @@ class _Demand:
             element=(value_at(self.index, point),),
             limit=value_at(self.size, point),
             dimension=self.dimension,
-            is_dead=self.record.is_dead(self.site.op),
+            wraps_at=self.integers.overflow_in(self.index, lambda it: value_at(it, point)),
         )
         self.record.report(fault)
 
@@ -220,7 +216,45 @@ def forbid_constant(walk: Walk, site: Site) -> None:
     reached = walk.scope.condition
     for condition, buffer, _ in locate(site.view, None):
         with suppress(GaveUp):
-            points = Points(walk.record.solver, all_of(reached, condition))
+            points = Points(walk.solver, all_of(reached, condition))
             if buffer.constant and (found := judge(points, reached, walk.scope, lambda _: True)):
                 fault = site.fault(AccessKind.WRITE_TO_CONSTANT, found[1], buffer)
                 walk.record.report(fault._replace(sources=(buffer.constant,)))
+
+
+def forbid_null(walk: Walk, site: Site, is_null: Index) -> None:
+    """For an op that goes through a pointer."""
+    if follows(negation(is_null), walk.scope.guards(), walk.integers):
+        return
+    reached, verdict = walk.scope.condition, Verdict.TOO_COMPLEX
+    with suppress(GaveUp):
+        points = Points(walk.solver, all_of(reached, is_null))
+        if walk.scope.height <= MAX_HEIGHT:
+            verdict = Verdict.PROVED if points.is_empty() else Verdict.UNDECIDED
+        if verdict is Verdict.UNDECIDED and (found := judge(points, reached, walk.scope, lambda _: False)):
+            walk.record.report(site.fault(AccessKind.NULL_DEREFERENCE, found[1], NOWHERE))
+    walk.record.count(site.op, verdict)
+
+
+def leaves_buffer(view: View, indices: Indices) -> Index:
+    """A vector may run on from one row into the next, but not out of its buffer."""
+    ways = []
+    for condition, buffer, coordinates in locate(view, indices):
+        element, sizes = (
+            (indices, view.sizes) if coordinates is None and view.is_whole else (coordinates, buffer.sizes)
+        )
+        if element is not None and sizes:
+            ways.append(all_of(condition, _lies_outside(element, sizes)))
+    return any_of(*ways)
+
+
+def _lies_outside(element: Indices, sizes: Indices) -> Index:
+    number, last = flattened(element, sizes), flattened([size - 1 for size in sizes], sizes)
+    if number is not None and last is not None:
+        return any_of(below(number, 0), below(last, number))
+    is_before: Index = 0
+    is_after: Index = 0
+    for index, size in zip(reversed(element), reversed(sizes), strict=True):
+        is_before = any_of(below(index, 0), all_of(at_least(0, index), is_before))
+        is_after = any_of(at_least(index, size), all_of(at_least(index, size - 1), is_after))
+    return any_of(is_before, is_after)

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from memlint.checks.accesses.boxes import Box, Boxes
 from memlint.checks.accesses.record import Site
-from memlint.checks.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Counter, Scope
+from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.checks.accesses.views import Buffer, Indices, Place, View, locate
-from memlint.ir import Block, Value
+from memlint.core.graph import Node
+from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import Index, Origin, high, linear, low
 
 _MAX_GAPS = 8
@@ -52,9 +53,9 @@ class Suspect(NamedTuple):
 class Read(Event):
     suspects: list[Suspect]
     is_in_bounds: bool
-    # What holds the elements, and the scope of each block that may use it. Without a value, the op uses them.
-    value: Value | None
-    scopes: Mapping[Block, Scope]
+    # Where something is computed from it, and in which cases. The scopes of those nodes are entered later.
+    uses: list[tuple[Node | None, Index]]
+    scopes: Mapping[Node, Scope]
     # The writes that store the elements as they are.
     copies: list[Write] = field(default_factory=list)
 
@@ -62,13 +63,15 @@ class Read(Event):
 class Contents:
     __slots__ = (
         *("_boxes", "_full_in", "_seen", "_waiting", "_work", "born", "buffer"),
-        *("is_full", "escaped_at", "tainted_at", "writes"),
+        *("is_assumed", "is_full", "escaped_at", "tainted_at", "writes"),
     )
 
     def __init__(self, buffer: Buffer, born: int, is_full: bool) -> None:
         self.buffer = buffer
         self.born = born
         self.is_full = is_full
+        # It only counts as full because it has escaped.
+        self.is_assumed = False
         self.writes: list[Write] = []
         # The last write that may have copied unwritten elements, if any of those are left.
         self.tainted_at = 0

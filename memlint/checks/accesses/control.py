@@ -1,229 +1,258 @@
-"""Walks branches, regions of blocks and calls."""
-
-from __future__ import annotations
+"""Walks nodes, loops and calls."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memlint.checks.accesses.passing import pass_on, pass_one_of
-from memlint.checks.accesses.repetition import Repetition
-from memlint.checks.accesses.scopes import Junction, Scope, join
-from memlint.checks.accesses.values import Frame, condition_of
-from memlint.checks.accesses.walk import Irreducible, Unreachable, Walk
-from memlint.dialects import spelling
-from memlint.dialects.effects import Control
-from memlint.dialects.indexing import Access
-from memlint.graphs.blocks import BlockLoop, successors
-from memlint.ir import Block, Operation, Region, Value
-from memlint.ir.functions import Function
-from memlint.solve.expressions import Index, all_of, equal, holds, negation
-
-MAX_CALL_DEPTH = 24
+from memlint.checks.accesses import nests, steps, trips
+from memlint.checks.accesses.environment import Activation, Arrival, Environment, Option, Progress
+from memlint.checks.accesses.scopes import Scope, join
+from memlint.checks.accesses.walk import Walk
+from memlint.core.accesses import Nest
+from memlint.core.flow import Flow
+from memlint.core.graph import Counted, Edge, Loop, Node, Schedule
+from memlint.core.steps import Call, EnterUnknown, LeaveUnknown, Return
+from memlint.passes.induction import back_edges
+from memlint.solve.counters import Counter
+from memlint.solve.expressions import Index, Origin, Symbol, high, holds
 
 
 class Way(NamedTuple):
-    """Control goes on from this scope with these values."""
-
     scope: Scope
-    values: Sequence[Value]
+    environment: Environment
+    edge: Edge
 
 
-# The ways into each block that has not been walked yet. Those into None leave the region.
-Arrivals = defaultdict[Block | None, list[Way]]
+class Returned(NamedTuple):
+    scope: Scope
+    environment: Environment
+    step: Return
 
 
-def run_region(walk: Walk, region: Region) -> list[Way]:
-    """The ways out of it. Its arguments are bound already."""
-    arrivals: Arrivals = defaultdict(list)
-    _run_block(walk, region.blocks[0], arrivals)
-    if len(region.blocks) > 1:
-        _run_all(walk, walk.program.blocks(region).schedule[1:], arrivals)
-    return arrivals[None]
+class Control:
+    """The walk through one call of a function."""
 
+    def __init__(self, walk: Walk) -> None:
+        self.walk = walk
+        # Into each node that has not been walked yet.
+        self.ways: dict[Node, list[Way]] = defaultdict(list)
+        self.returned: list[Returned] = []
+        # The edges whose conditions the count of their loop's trips has settled.
+        self._settled: dict[Edge, int] = {}
+        self._around_unknown: list[tuple[Scope, int]] = []
 
-def meet(
-    walk: Walk, ways: Sequence[Way], targets: Sequence[Value], outer: Scope | None, source: Frame
-) -> None:
-    """Goes on where the ways meet. With `outer`, they are all the ways out of that scope."""
-    if not ways:
-        raise Unreachable
-    if len(ways) == 1 and (not outer or ways[0].scope is outer):
-        junction = Junction(ways[0].scope, [1])
-    else:
-        junction = join([way.scope for way in ways], outer)
-    walk.scope, conditions = junction
-    pass_one_of(walk, targets, conditions, [way.values for way in ways], source)
+    def run(self, schedule: Schedule) -> None:
+        """The first item is a node, and begins where the walk is."""
+        walk, (first, *rest) = self.walk, schedule
+        assert isinstance(first, Node)
+        self._node(first)
+        for item in rest:
+            node = item if isinstance(item, Node) else item.header
+            if ways := self.ways.pop(node, None):
+                arrivals = self._meet(ways)
+                if isinstance(item, Node):
+                    walk.environment.arrivals[node] = arrivals
+                    self._node(item)
+                else:
+                    self._loop(item, arrivals)
 
+    def _meet(self, ways: Sequence[Way]) -> list[Arrival]:
+        self.walk.scope, conditions = join([way.scope for way in ways])
+        return [Arrival(it, way.environment, way.edge) for it, way in zip(conditions, ways, strict=True)]
 
-# Regions
+    def _node(self, node: Node) -> None:
+        walk, environment = self.walk, self.walk.environment
+        environment.activation.scopes[node] = walk.scope
+        walk.work += 1 + len(node.steps)
+        if not self._steps(node):
+            return
+        # Where the other way ends the process, nothing has been skipped.
+        is_fact = sum(not edge.target.is_dead_end for edge in node.outgoing) == 1
+        for edge in node.outgoing:
+            condition = (
+                self._settled[edge] if edge in self._settled else holds(environment.number(edge.condition))
+            )
+            if scope := walk.scope.where(condition, is_fact and not edge.target.is_dead_end):
+                self.ways[edge.target].append(Way(scope, environment, edge))
 
+    def _steps(self, node: Node) -> bool:
+        """Whether its end is reached."""
+        walk = self.walk
+        calls = (*walk.environment.activation.calls, *node.calls)
+        for step in node.steps:
+            walk.calls = calls
+            if handler := steps.HANDLERS.get(type(step)):
+                if handler(walk, step) is False:
+                    return False
+            elif type(step) is Nest:
+                nests.run(walk, step, self._unfolded)
+            elif type(step) is Call and not self._call(step):
+                return False
+            elif type(step) is Return:
+                self.returned.append(Returned(walk.scope, walk.environment, step))
+            elif type(step) is EnterUnknown:
+                self._around_unknown.append((walk.scope, walk.deferred_at))
+                walk.deferred_at = walk.now
+                walk.enter_unknown_loop()
+            elif type(step) is LeaveUnknown and self._around_unknown:
+                outer, walk.deferred_at = self._around_unknown.pop()
+                walk.leave(outer)
+        return True
 
-def choose(walk: Walk, op: Operation) -> None:
-    """Runs one of the op's regions. One that is left out does nothing."""
-    outer, ways = walk.scope, []
-    is_switch = walk.program.effects(op).control is Control.SWITCH
-    for position, scope in enumerate(_branches(walk, op, len(op.regions) if is_switch else 2)):
-        if scope and position < len(op.regions):
-            walk.scope = scope
-            ways += run_region(walk, op.regions[position])
-        elif scope:
-            ways.append(Way(scope, ()))
-    meet(walk, ways, op.results, outer, walk.frame)
+    def _unfolded(self, schedule: Schedule) -> None:
+        outer = self.walk.scope
+        Control(self.walk).run(schedule)
+        self.walk.leave(outer)
 
+    # Loops
 
-def run_once(walk: Walk, op: Operation) -> None:
-    outer = walk.scope
-    meet(walk, run_region(walk, op.regions[0]), op.results, outer, walk.frame)
+    def _loop(self, loop: Loop, entries: list[Arrival]) -> None:
+        walk, exits = self.walk, loop.exits()
+        outer, scope = walk.environment, walk.scope
+        if loop.counted:
+            self._settled |= dict.fromkeys(exits, 1) | dict.fromkeys(back_edges(loop), 0)
+            final = self._counted(loop, loop.counted, entries)
+        else:
+            final = self._tested(loop, entries, exits)
+        walk.leave(scope)
+        walk.environment = outer
+        self.ways.pop(loop.header, None)
+        outer.ended[loop] = final
+        self._leave(loop, exits, final)
 
+    def _leave(self, loop: Loop, exits: list[Edge], final: Environment) -> None:
+        """Which of the exits that were reached is taken is not known."""
+        reached = set[Edge]()
+        for target in dict.fromkeys(edge.target for edge in exits):
+            ways = self.ways[target]
+            reached.update(way.edge for way in ways)
+            ways[:] = [way for way in ways if not loop.contains(way.edge.source)]
+        live = [edge for edge in exits if edge in reached and not edge.target.is_dead_end]
+        dead_ends = [edge for edge in exits if edge in reached and edge.target.is_dead_end]
+        scope = self.walk.scope
+        scopes = [*scope.fork(len(live))[: len(live)], *(scope.fork(2)[0] for _ in dead_ends)]
+        for edge, its in zip((*live, *dead_ends), scopes, strict=True):
+            self.ways[edge.target].append(Way(its, final, edge))
 
-def run_somehow(walk: Walk, op: Operation) -> None:
-    """Each region may run any number of times and, if the op is not understood, at any time."""
-    outer, deferred_at = walk.scope, walk.deferred_at
-    effects = walk.program.effects(op)
-    if effects.lingers or not effects.regions:
-        walk.deferred_at = walk.now
-    walk.enter_unknown_loop()
-    inner = walk.scope
-    for region in op.regions:
-        walk.scope = inner.where(inner.unknown_flag()) or inner
-        for way in run_region(walk, region):
-            walk.escape_all(way.values)
-    walk.leave(outer)
-    walk.deferred_at = deferred_at
+    def _trip(self, loop: Loop, environment: Environment) -> None:
+        self.walk.environment = environment
+        self.run(loop.body)
 
+    def _counted(self, loop: Loop, counted: Counted, entries: list[Arrival]) -> Environment:
+        walk, outer, scope = self.walk, self.walk.environment, self.walk.scope
+        lower, upper, step = map(outer.number, counted[1:4])
+        sign = -1 if isinstance(step, int) and step < 0 else 1
+        # To have a counter says all that the test of the first trip does.
+        if scope.parent and not scope.counter and scope.guard == holds(outer.number(counted.runs)):
+            walk.scope = scope.parent
+        pace = step * sign if isinstance(step, int) else 0
 
-def _branches(walk: Walk, op: Operation, count: int) -> Sequence[Scope | None]:
-    """The scope in which each successor or region is taken."""
-    conditions = _conditions(walk, op) if count > 1 else [1]
-    if len(conditions) != count:
-        return walk.scope.fork(count)
-    return [walk.scope.where(condition) for condition in conditions]
+        def at(count: Index | None, where: Scope) -> Environment:
+            distance = count - lower * sign if pace and count is not None else None
+            environment = outer.within(loop, where, Progress(entries, distance, pace or 1))
+            if count is not None:
+                environment.numbers[counted.counter] = count * sign
+            return environment
 
-
-def _conditions(walk: Walk, op: Operation) -> list[Index]:
-    flag: Index | None = None
-    match walk.program.effects(op).control:
-        case Control.AFFINE_IF:
-            flag = condition_of(walk.frame, op)
-        case Control.IF if op.operands:
-            flag = holds(walk.frame.integer(op.operands[0]))
-        case Control.SWITCH if op.operands:
-            cases, chosen = spelling.switch_cases(op), walk.frame.integer(op.operands[0])
-            default = all_of(*(negation(equal(chosen, case)) for case in cases if case is not None))
-            return [default if case is None else equal(chosen, case) for case in cases]
-    return [] if flag is None else [flag, negation(flag)]
-
-
-# Blocks
-
-
-def _run_all(walk: Walk, schedule: Sequence[Block | BlockLoop], arrivals: Arrivals) -> None:
-    for item in schedule:
-        block = item if isinstance(item, Block) else item.header
-        if isinstance(item, BlockLoop) and any(it in arrivals and it is not block for it in item.blocks):
-            raise Irreducible
-        if ways := arrivals.pop(block, None):
-            meet(walk, ways, block.arguments, None, walk.frame)
-            if isinstance(item, Block):
-                _run_block(walk, block, arrivals)
-            else:
-                _run_loop(walk, item, arrivals)
-
-
-def _run_block(walk: Walk, block: Block, arrivals: Arrivals) -> None:
-    if not walk.run(block):
-        return
-    if not (targets := successors(block)):
-        last = block.operations[-1] if block.operations else None
-        control = last and walk.program.effects(last).control
-        is_exit = last and control in (Control.YIELD, Control.IF) and not last.regions
-        arrivals[None].append(Way(walk.scope, last.operands if last and is_exit else ()))
-        return
-    branch = block.operations[-1]
-    scopes = _branches(walk, branch, len(targets))
-    for target, scope, values in zip(targets, scopes, spelling.successor_operands(branch), strict=False):
-        if scope:
-            arrivals[target].append(Way(scope, values))
-
-
-def _run_loop(walk: Walk, loop: BlockLoop, arrivals: Arrivals) -> None:
-    header = loop.header
-    exits = [
-        (block, at)
-        for block in loop.blocks
-        for at, it in enumerate(successors(block))
-        if it not in loop.blocks
-    ]
-    returning = [
-        values
-        for latch in loop.latches
-        for target, values in zip(
-            successors(latch), spelling.successor_operands(latch.operations[-1]), strict=False
+        count = walk.enter_loop(lower * sign, upper * sign, step * sign, loop.header.op, counted.parallel)
+        if count is not None:
+            self._trip(loop, at(count, walk.scope))
+        is_own = isinstance(count, Counter) and count.depth > scope.loops
+        return at(
+            (count.last if count.is_exact else None) if is_own and isinstance(count, Counter) else count,
+            scope,
         )
-        if target is header
-    ]
-    # Its trips can be counted if it has one test, which each of them passes.
-    test = None
-    if len(exits) == 1 and (exits[0][0] is header or loop.latches == [exits[0][0]]):
-        branch = exits[0][0].operations[-1]
-        if (
-            walk.program.effects(branch).control is Control.IF
-            and branch.operands
-            and len(branch.successors) == 2
-        ):
-            test = branch
-    repetition = Repetition(walk, header.arguments, returning)
-    is_prompt = bool(test and test.block is header and header not in loop.latches)
-    inside: Arrivals = defaultdict(list)
-    if repetition.begin(test, bool(test) and exits[0][1] == 1, is_prompt, test):
-        _run_block(walk, header, inside)
-        _run_all(walk, loop.body[1:], inside)
-    for way in inside.pop(header, ()):
-        repetition.carry(way.values)
-    if repetition.end(loop.blocks) and test:
-        at = exits[0][1]
-        arrivals[test.successors[at]].append(Way(walk.scope, spelling.successor_operands(test)[at]))
-        return
-    leaving = [(target, way.values) for target, ways in inside.items() for way in ways]
-    for (target, values), scope in zip(leaving, walk.scope.fork(len(leaving)), strict=False):
-        arrivals[target].append(Way(scope, values))
+
+    def _tested(self, loop: Loop, entries: list[Arrival], exits: list[Edge]) -> Environment:
+        walk, outer, scope, backs = self.walk, self.walk.environment, self.walk.scope, back_edges(loop)
+        live = [edge for edge in exits if not edge.target.is_dead_end] or exits
+        latch = backs[0].source if len(backs) == 1 else None
+        tests = [edge for edge in live if edge.source in (loop.header, latch)]
+        found = ((edge, trips.limit_of(walk, loop, entries, edge)) for edge in tests)
+        test, limit = next(((edge, limit) for edge, limit in found if limit), (None, None))
+        if not (test and limit):
+            if (
+                latch
+                and tests == live
+                and len(live) == 1
+                and trips.has_few_trips(outer, loop, entries, backs[0], live[0])
+            ):
+                return self._trip_by_trip(loop, entries)
+            trip = walk.enter_unknown_loop()
+            self._trip(loop, outer.within(loop, walk.scope, Progress(entries, trip)))
+            return outer.within(loop, scope, Progress(entries, Symbol(Origin.OPAQUE, scope.loops, 0)))
+        is_exact, final = len(live) == 1, limit.final
+        # The trip that fails a test at the top is walked on its own, so that the others need no guard.
+        is_rotated = is_exact and test.source is not latch and len(test.source.outgoing) == 2
+        if is_rotated:
+            self._settled |= {edge: int(edge is not test) for edge in test.source.outgoing}
+        elif is_exact:
+            self._settled[test] = 1
+        end = limit.distance if is_rotated else final
+        count = walk.enter_loop(0, end + 1, limit.pace, test.source.op or loop.header.op, is_exact=is_exact)
+        if count is not None:
+            self._trip(loop, outer.within(loop, walk.scope, Progress(entries, count, limit.pace)))
+        distance = final if is_exact else Symbol(Origin.OPAQUE, scope.loops, 0, high(final))
+        last = outer.within(loop, scope, Progress(entries, distance, limit.pace))
+        if is_rotated:
+            walk.leave(scope)
+            walk.environment = last
+            if self._steps(loop.header):
+                self.ways[test.target].append(Way(scope, last, test))
+        for edge in test.source.outgoing:
+            self._settled.pop(edge, None)
+        return last
+
+    def _trip_by_trip(self, loop: Loop, arrivals: list[Arrival]) -> Environment:
+        walk, outer = self.walk, self.walk.environment
+        while True:
+            # What a read of this trip is used for must not be looked up among the nodes of a later one.
+            outer.activation.scopes = dict(outer.activation.scopes)
+            trip = outer.within(loop, walk.scope)
+            trip.arrivals[loop.header] = arrivals
+            self._trip(loop, trip)
+            if not (ways := self.ways.pop(loop.header, None)):
+                return trip
+            arrivals = self._meet(ways)
+
+    # Calls
+
+    def _call(self, call: Call) -> bool:
+        """Walks the callee with what this call gives it. Says whether it returns."""
+        walk, caller, scope = self.walk, self.walk.environment, self.walk.scope
+        if not (flow := walk.flow_to_enter(call)):
+            walk.record.skipped.append(call.callee)
+            caller.escape(call.args)
+            walk.escape_globals()
+            return True
+        own = caller.activation
+        arguments = [Option(1, caller, term) for term in call.args]
+        calls = (*walk.calls, call.op)
+        activation = Activation(own.integers, own.escape, calls, arguments)
+        walk.entered.append(call.callee)
+        callee = Environment(activation, scope)
+        callee.answers = caller.answers
+        returned = run_function(walk, flow, callee)
+        walk.entered.pop()
+        walk.environment = caller
+        if not returned:
+            return False
+        walk.scope, conditions = join([it.scope for it in returned], scope)
+        for position, result in enumerate(call.results):
+            ways = zip(conditions, returned, strict=True)
+            options = [
+                Option(it, way.environment, *way.step.terms[position:][:1])
+                for it, way in ways
+                if way.step.terms[position:]
+            ]
+            caller.of(result.home.loop).results[result] = options
+            if result in own.escaped:
+                for _, environment, term in options:
+                    environment.escape([term])
+        return True
 
 
-# Calls
-
-
-def call(walk: Walk, op: Operation) -> None:
-    """Walks the callee with what this call gives it, which is more exact than any summary."""
-    callee, record, caller = walk.program.callee(op), walk.record, walk.frame
-    if not callee and walk.program.external_effects(op).indexing.access is Access.LOAD:
-        return
-    if not (callee and _is_followed(walk, op, callee)):
-        record.skipped += [callee] if callee else []
-        walk.escape_all(op.operands)
-        while walk.exposed:
-            walk.escape(walk.exposed.pop())
-        if walk.program.external_effects(op).control is Control.STOP and not callee:
-            raise Unreachable
-        return
-    if callee in record.entered:
-        record.budget -= callee.body.end - callee.body.start
-    record.entered.add(callee)
-    outer = walk.scope
-    frame = walk.frame = Frame(walk.program, walk.integers, (*caller.calls, op))
-    frame.scopes[callee.body.blocks[0]] = outer
-    pass_on(walk, callee.body.blocks[0].arguments, op.operands, caller)
-    ways = run_region(walk, callee.body)
-    walk.frame = caller
-    meet(walk, ways, op.results, outer, frame)
-
-
-def _is_followed(walk: Walk, op: Operation, callee: Function) -> bool:
-    program, calls = walk.program, walk.frame.calls
-    return (
-        len(calls) < MAX_CALL_DEPTH
-        and not (callee.is_damaged or program.effects(op).token)
-        and (walk.is_outermost or not callee.is_public)
-        and (callee not in walk.record.entered or walk.record.budget > 0)
-        and all(program.function_of(it) is not callee for it in (*calls, op))
-    )
+def run_function(walk: Walk, flow: Flow, environment: Environment) -> list[Returned]:
+    walk.environment, control = environment, Control(walk)
+    control.run(flow.schedule)
+    return control.returned

@@ -1,94 +1,66 @@
 """Walks each function that may be called from outside, with unknown arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from functools import partial
 
-from memlint.checks.accesses.control import run_region
-from memlint.checks.accesses.elements import leave_undecided
-from memlint.checks.accesses.faults import Accesses, AccessKind, Reason, Witness
-from memlint.checks.accesses.handlers import plan
-from memlint.checks.accesses.record import Record, Verdict
-from memlint.checks.accesses.scopes import unknowns_of
+from memlint.checks.accesses.control import run_function
+from memlint.checks.accesses.faults import AccessKind, Witness
+from memlint.checks.accesses.record import Record
 from memlint.checks.accesses.unwritten import find_unwritten_reads
-from memlint.checks.accesses.values import interval_of
 from memlint.checks.accesses.views import Buffer
-from memlint.checks.accesses.walk import Handlers, Irreducible, Walk
-from memlint.graphs.functions import Program
-from memlint.ir import Value
+from memlint.checks.accesses.walk import Walk
+from memlint.core.flow import Flow
+from memlint.core.graph import Term
 from memlint.ir.functions import Function
-from memlint.ir.types import Integer, MemRef, is_flag
+from memlint.ir.types import Integer, MemRef, Type, is_flag
+from memlint.solve.arithmetic import interval_of
+from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import Origin, Symbol
 
-# How much text may be walked again for further calls: so many characters, and so many times the module.
-_FIRST_BUDGET, _BUDGET_PER_CHARACTER = 500_000, 4
-_REASONS = {
-    Verdict.UNDECIDED: Reason("unknown-index", "an index or a size is not known"),
-    Verdict.TOO_COMPLEX: Reason("too-complex", "it is past a limit of the analysis, or needs islpy"),
-}
 
-
-def walk_entries(program: Program, functions: list[Function]) -> Accesses:
-    """Checks the accesses of these functions."""
-    calls, module = program.calls, program.module
-    record = Record(program, _FIRST_BUDGET + _BUDGET_PER_CHARACTER * (module.end - module.start))
-    handlers = Handlers(partial(plan, program))
-    concerned = calls.with_callers(functions)
-    # Callers mostly come after their callees in the text.
-    ordered = [function for function in reversed(calls.callees) if function in concerned]
-    for function in ordered:
-        if not calls.callers[function]:
-            concerned.remove(function)
-            _walk_from(Walk(record, handlers, not _is_named(program, function)), function)
+def walk_entries(
+    record: Record, functions: Sequence[Function], uncalled: Collection[Function], named: Collection[Function]
+) -> None:
+    """Callers come first. Something other than a call may run those that are `named`."""
+    waiting = dict.fromkeys(functions)
+    for function in functions:
+        if function in uncalled:
+            del waiting[function]
+            _walk_from(record, function, is_outermost=function not in named)
     # The callers in the module have shown what these are meant for, but others may give them anything.
-    for function in ordered:
-        if function in concerned and (
-            function.is_public or function not in record.entered or _is_named(program, function)
-        ):
+    for function in functions:
+        if function.is_public or function in named or function not in record.entered:
             record.skipped.append(function)
         while record.skipped:
-            if (skipped := record.skipped.pop()) in concerned:
-                concerned.remove(skipped)
-                _walk_from(Walk(record, handlers, is_outermost=False), skipped)
-    verdicts = list(record.verdicts.values())
-    undecided = [item for item in record.verdicts.items() if Verdict.PROVED < item[1] < Verdict.FAULTY]
-    return Accesses(
-        list(record.faults.values()),
-        proved=verdicts.count(Verdict.PROVED),
-        faulty=verdicts.count(Verdict.FAULTY),
-        undecided={op: _REASONS[verdict] for op, verdict in sorted(undecided, key=lambda it: it[0].start)},
-    )
+            if (skipped := record.skipped.pop()) in waiting:
+                del waiting[skipped]
+                _walk_from(record, skipped, is_outermost=False)
 
 
-def _is_named(program: Program, function: Function) -> bool:
-    """Something other than a call may run it, such as the launch of a kernel."""
-    return function.name[1:] in program.referenced
-
-
-def _walk_from(walk: Walk, function: Function) -> None:
-    program, record = walk.program, walk.record
-    record.entered.add(function)
-    with suppress(Irreducible, RecursionError, OverflowError):
-        if not function.is_damaged:
-            _run(walk, function, {})
+def _walk_from(record: Record, function: Function, is_outermost: bool) -> None:
+    if flow := record.flows.get(function):
+        with suppress(RecursionError, OverflowError):
+            _run(walk := Walk(record, function, is_outermost), flow, {})
             if walk.integers.is_approximate:
-                _try_samples(walk, function)
+                _try_samples(walk, function, flow)
             return
-    record.skipped += program.calls.callees[function]
-    for ops in program.ops_of(function).values():
-        for op in ops if program.effects(ops[0]).indexing.access else ():
-            leave_undecided(walk, op)
+    record.given_up.add(function)
 
 
-def _try_samples(general: Walk, function: Function) -> None:
+def _try_samples(general: Walk, function: Function, flow: Flow) -> None:
     """With numbers for its sizes the function is affine. That proves nothing, but what goes wrong is real."""
     record = general.record
     for sample in general.shapes.samples():
         trial = copy(record)
-        trial.verdicts, trial.faults, trial.skipped = {}, dict(record.faults), []
-        _run(Walk(trial, general.handlers, is_outermost=True), function, sample)
-        record.budget = trial.budget
+        trial.verdicts, trial.reads, trial.faults, trial.skipped, trial.nests = (
+            {},
+            {},
+            dict(record.faults),
+            [],
+            {},
+        )
+        _run(Walk(trial, function, is_outermost=True), flow, sample)
         for key, fault in trial.faults.items():
             is_judged = fault.kind is AccessKind.OUT_OF_BOUNDS and fault.op in general.exactly_judged
             if key not in record.faults and not is_judged and fault.allocation in general.shapes.allocations:
@@ -96,15 +68,18 @@ def _try_samples(general: Walk, function: Function) -> None:
                 record.report(fault._replace(witness=Witness(False, inputs, fault.witness.trips)))
 
 
-def _run(walk: Walk, function: Function, sample: Mapping[str, int]) -> None:
-    for parameter in function.body.blocks[0].arguments:
-        if parameter.name in sample:
-            walk.frame.known[parameter] = sample[parameter.name]
-        else:
-            _bind(walk, parameter)
-    for way in run_region(walk, function.body):
-        for view in filter(None, map(walk.frame.view, way.values)):
-            for buffer in view.buffers:
+def _run(walk: Walk, flow: Flow, sample: Mapping[str, int]) -> None:
+    environment = walk.environment
+    # Its ports stand for what lies in memory, which is data.
+    own = len(flow.parameters) - len(flow.interface.inputs)
+    for parameter, type_ in zip(flow.parameters[:own], flow.interface.parameter_types, strict=False):
+        if parameter.value and parameter.value.name in sample:
+            environment.bind(parameter, sample[parameter.value.name])
+        elif parameter.value:
+            _bind(walk, parameter, parameter.value.name, type_)
+    for _, where, step in run_function(walk, flow, environment):
+        for term, type_ in zip(step.terms, flow.interface.result_types, strict=False):
+            for buffer in where.view(term, type_).buffers if isinstance(type_, MemRef) else ():
                 buffer.outlives = True
     looped_over = unknowns_of(*walk.open_loops) if walk.postponed else set()
     for solve in walk.postponed:
@@ -112,16 +87,22 @@ def _run(walk: Walk, function: Function, sample: Mapping[str, int]) -> None:
     find_unwritten_reads(walk)
 
 
-def _bind(walk: Walk, parameter: Value) -> None:
-    type_, name = walk.program.type_of(parameter), parameter.name
+def _bind(walk: Walk, parameter: Term, name: str, type_: Type | None) -> None:
+    environment = walk.environment
     if isinstance(type_, Integer):
         origin = Origin.OPAQUE if not walk.is_outermost else Origin.FLAG if is_flag(type_) else Origin.NUMBER
-        walk.frame.known[parameter] = Symbol(origin, 0, *interval_of(type_), name)
-    elif isinstance(type_, MemRef):
+        environment.bind(parameter, symbol := Symbol(origin, 0, *interval_of(type_), name))
+        symbol.value = parameter.value
+        return
+    sizes = None
+    if isinstance(type_, MemRef) and type_.shape is not None:
         origin = Origin.SIZE if walk.is_outermost else Origin.OPAQUE
-        axes = (axis for axis, size in enumerate(type_.shape or ()) if size is None)
+        axes = (axis for axis, size in enumerate(type_.shape) if size is None)
         dynamic = [Symbol(origin, 0, 0, name=f"dimension {axis} of {name}") for axis in axes]
-        buffer = Buffer(name, None, type_, walk.frame.sizes(parameter, type_, dynamic), walk.scope)
-        buffer.outlives = True
-        walk.frame.known[parameter] = buffer
-        walk.track(buffer, is_full=True)
+        for symbol in dynamic:
+            symbol.value = parameter.value
+        sizes = environment.sizes(parameter, type_.shape, dynamic)
+    buffer = Buffer(name, None, type_ if isinstance(type_, MemRef) else None, sizes, walk.scope)
+    buffer.outlives = True
+    environment.define(parameter, buffer)
+    walk.track(buffer, is_full=True)

@@ -1,32 +1,25 @@
 """What the analysis of accesses finds."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
-from memlint.ir import Operation
+from memlint.core.accesses import Act
+from memlint.ir import Operation, Value
 
 
 class AccessKind(Enum):
     OUT_OF_BOUNDS = auto()
     UNINITIALIZED_READ = auto()
     WRITE_TO_CONSTANT = auto()
+    NULL_DEREFERENCE = auto()
 
 
-class Act(Enum):
-    """What the faulty op does."""
-
-    READS = auto()
-    WRITES = auto()
-    VIEWS = auto()
-    ASKS_SIZE = auto()
-    # It copies unwritten elements to memory that outlives the function.
-    HANDS_OUT = auto()
-    # It needs this to be a certain number.
-    NEEDS_SIZE = auto()
-    NEEDS_RANK = auto()
-    NEEDS_STRIDE = auto()
-    NEEDS_OFFSET = auto()
+class Verdict(IntEnum):
+    PROVED = 0
+    UNDECIDED = 1
+    TOO_COMPLEX = 2
+    FAULTY = 3
 
 
 class Trip(NamedTuple):
@@ -64,23 +57,43 @@ class AccessFault(NamedTuple):
     dimension: int | None = None
     # The ops that copied the unwritten element, or the constant's definition.
     sources: tuple[Operation, ...] = ()
-    # Nothing uses the op's result, so any pass may drop it.
-    is_dead: bool = False
+    # Its elements and its limit count bytes.
+    is_in_bytes: bool = False
+    # The value whose op overflows on the way to the index.
+    wraps_at: Value | None = None
+
+
+OPEN_BECAUSE = {
+    "unknown-index": "an index is not known",
+    "unknown-size": "the size of the memory is not known",
+    "unknown-view": "its view is not known to lie inside its buffer",
+    "unknown-elements": "no table says which elements the op touches",
+    "unknown-writes": "it is not known whether what it reads has been written",
+    "too-complex": "it is past a limit of the analysis, or needs islpy",
+}
 
 
 class Reason(NamedTuple):
+    """Why an access is not decided."""
+
     kind: str
-    text: str
+    # What is not known.
+    value: Value | None
+
+
+@dataclass
+class Tally:
+    proved: int = 0
+    faulty: int = 0
+    undecided: dict[Operation, Reason] = field(default_factory=dict)
 
 
 @dataclass
 class Accesses:
-    """An access is an op that reads or writes elements of a memref."""
-
     faults: list[AccessFault] = field(default_factory=list)
-    proved: int = 0
-    faulty: int = 0
-    undecided: dict[Operation, Reason] = field(default_factory=dict)
+    # Of the ops that touch memory: whether they stay inside it, and whether what they read is written.
+    bounds: Tally = field(default_factory=Tally)
+    reads: Tally = field(default_factory=Tally)
 
     def of_kind(self, kind: AccessKind) -> list[AccessFault]:
         return [fault for fault in self.faults if fault.kind is kind]

@@ -7,8 +7,8 @@ from math import inf
 from typing import NamedTuple
 
 from memlint.checks.accesses.contents import Event, Write
-from memlint.checks.accesses.scopes import EVERY_LOOP, Counter
 from memlint.checks.accesses.views import Buffer, Indices, Place
+from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
     Index,
     Origin,
@@ -51,7 +51,7 @@ def precedes(first: Instance, second: Instance, buffer: Buffer) -> list[Index]:
     """That the first comes first: if parallel loops run trip by trip, and if all their trips keep in step."""
     loops = _shared_loops(first.event, second.event, buffer)
     orders = []
-    for ordering in (loops, [loop for loop in loops if not loop.is_parallel]):
+    for ordering in (loops, [loop for loop in loops if not loop.parallel]):
         is_before: Index = int(first.event.number < second.event.number)
         for loop in reversed(ordering):
             one, other = first.values.get(loop, loop), second.values.get(loop, loop)

@@ -6,11 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from memlint.checks.accesses.bounds import require, require_inside
-from memlint.checks.accesses.faults import Act
-from memlint.checks.accesses.record import Verdict
-from memlint.checks.accesses.scopes import EVERY_LOOP, Counter
+from memlint.checks.accesses.faults import Verdict
 from memlint.checks.accesses.views import (
-    Buffer,
+    NOWHERE,
     Indices,
     Step,
     View,
@@ -21,13 +19,12 @@ from memlint.checks.accesses.views import (
     unflattened,
     volume,
 )
-from memlint.checks.accesses.walk import Handler, Walk
-from memlint.dialects import spelling, subscripts
-from memlint.dialects.indexing import Reshapes
-from memlint.graphs.functions import Program
-from memlint.ir import Operation
-from memlint.ir.affine import Input
-from memlint.ir.types import Float, Integer, MemRef, Strided, Type, Vector, is_same
+from memlint.checks.accesses.walk import Walk
+from memlint.core.accesses import Act, Reshape
+from memlint.core.graph import Term
+from memlint.ir.layout import size_of
+from memlint.ir.types import Float, Integer, MemRef, Shaped, Strided, Type, Vector, is_same
+from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
     Index,
     all_of,
@@ -40,21 +37,18 @@ from memlint.solve.expressions import (
     times,
 )
 
-# What these do depends on their text and on the sizes of their source alone.
-_BY_SIZES = (Reshapes.SLICE, Reshapes.EXPAND, Reshapes.COLLAPSE, Reshapes.PERMUTE, Reshapes.STRIDED)
-_LISTS = ("static_offsets", "static_sizes", "static_strides")
-
 
 class _Reshaping:
     """Makes the view that one op gives."""
 
-    def __init__(self, walk: Walk, op: Operation, source: View, type_: MemRef) -> None:
+    def __init__(self, walk: Walk, step: Reshape, source: View, type_: Shaped) -> None:
         self.walk = walk
-        self.op = op
+        self.step = step
+        self.op = step.op
         self.source = source
         self.type = type_
         self.shape = type_.shape or ()
-        self.site = walk.site(op, Act.VIEWS, op.operands[0], source)
+        self.site = walk.site(step, Act.VIEWS, step.source, source)
 
     def view(
         self, sizes: Indices, step: Step | None, is_whole: bool, verdict: Verdict = Verdict.PROVED
@@ -64,11 +58,10 @@ class _Reshaping:
         return View(self.op, frozen(stated), [(1, self.source)], step, is_whole, verdict is Verdict.PROVED)
 
     def unknown_sizes(self, dynamic: Indices = ()) -> Indices:
-        return self.walk.frame.sizes(self.op.results[0], self.type, dynamic) or ()
+        return self.walk.environment.sizes(self.step.view.term, self.shape, dynamic)
 
-    def lists(self, *keys: str) -> list[list[Index]] | None:
-        found = subscripts.mixed_lists(self.op, *keys)
-        return None if found is None else [list(map(self.walk.frame.number, numbers)) for numbers in found]
+    def numbers(self, terms: Sequence[Term]) -> list[Index]:
+        return [*map(self.walk.environment.number, terms)]
 
     def agree(
         self, act: Act, wanted: Index | None, actual: Index | None, dimension: int | None = None
@@ -106,7 +99,7 @@ class _Reshaping:
 
     def _has_layout(self, sizes: Indices) -> Verdict:
         """Of what the type promises beyond its source's."""
-        before = self.walk.program.type_of(self.op.operands[0])
+        before = self.step.source.type
         promised, stated = _stated_layout(self.type), _stated_layout(before) or [None] * (len(sizes) + 1)
         new = [wanted if known is None else None for wanted, known in zip(promised, stated, strict=False)]
         if all(wanted is None for wanted in new):
@@ -120,12 +113,10 @@ class _Reshaping:
         return max([self.agree(Act.NEEDS_OFFSET, new[0], offset), *verdicts])
 
     def slice(self) -> View | None:
-        lists, limits = self.lists(*_LISTS), self.source.sizes
-        if not lists or limits is None or any(len(numbers) != len(limits) for numbers in lists):
+        lists, limits = [*map(self.numbers, self.step[4:7])], self.source.sizes
+        if limits is None or any(len(numbers) != len(limits) for numbers in lists):
             return None
-        offsets, sizes, strides = lists
-        if (kept := self._kept(sizes)) is None:
-            return None
+        (offsets, sizes, strides), [kept] = lists, self.step.axes
 
         def step(indices: Indices) -> Indices | None:
             along = dict(zip(kept, indices, strict=False))
@@ -155,26 +146,10 @@ class _Reshaping:
         verdict = require_inside(self.walk, self.site, offsets, limits, is_negative)
         return verdict if verdict is Verdict.FAULTY else Verdict.PROVED
 
-    def _kept(self, sizes: Indices) -> list[int] | None:
-        """The dimensions that remain. Among those of size 1, it does not matter which."""
-        [_, stated, _] = subscripts.mixed_lists(self.op, *_LISTS) or [[], [], []]
-        kept: list[int] = []
-        for axis, size in enumerate(stated):
-            is_next = len(kept) < len(self.shape) and (size != 1 or self.shape[len(kept)] == 1)
-            if is_next or len(sizes) == len(self.shape):
-                kept.append(axis)
-            elif size != 1:
-                return None
-        return kept if len(kept) == len(self.shape) else None
-
     def _groups(self, many: int, few: int) -> Sequence[Sequence[int]] | None:
-        groups = subscripts.reassociation(self.op)
-        axes = [axis for group in groups or () for axis in group]
-        return (
-            groups
-            if groups is not None and len(groups) == few and (axes == list(range(many)) or not few)
-            else None
-        )
+        groups = self.step.axes
+        axes = [axis for group in groups for axis in group]
+        return groups if len(groups) == few and (axes == list(range(many)) or not few) else None
 
     def _grouped(self, sizes: Indices, groups: Sequence[Sequence[int]]) -> list[Indices]:
         """Only the outermost size of a group may be unknown, or else its strides are."""
@@ -221,8 +196,8 @@ class _Reshaping:
         return self.view(sizes, step, False, self.within(sizes, step, limits))
 
     def _expanded(self, groups: Sequence[Sequence[int]], limits: Indices) -> Indices:
-        if None not in self.shape or len(self.op.operands) > 1:
-            return self.unknown_sizes(list(map(self.walk.frame.integer, self.op.operands[1:])))
+        if None not in self.shape or self.step.sizes:
+            return self.unknown_sizes(self.numbers(self.step.sizes))
         # Up to LLVM 18, each group has at most one unknown size, which is what the others leave.
         dynamic = []
         for group, limit in zip(groups, limits, strict=True):
@@ -233,8 +208,7 @@ class _Reshaping:
         return self.unknown_sizes(dynamic)
 
     def permute(self) -> View | None:
-        map_, limits = subscripts.permutation(self.op), self.source.sizes
-        order = [result.position for result in map_.results if isinstance(result, Input)] if map_ else []
+        [order], limits = self.step.axes, self.source.sizes
         if limits is None or sorted(order) != list(range(len(limits))) or len(order) != len(self.shape):
             return None
         return self.view(
@@ -245,7 +219,7 @@ class _Reshaping:
 
     def flat(self) -> View | None:
         """The same elements in a row, with the sizes that the type states."""
-        sizes, limits = self.unknown_sizes(), self.source.sizes
+        sizes, limits = self.unknown_sizes(self.numbers(self.step.sizes)), self.source.sizes
         if limits is None or self.type.shape is None:
             return None
 
@@ -268,10 +242,9 @@ class _Reshaping:
 
     def strided(self) -> View | None:
         """Its offset and strides count from the pointer of the buffer, whatever the source's are."""
-        lists, number_of = subscripts.mixed_lists(self.op, *_LISTS), self.walk.frame.number
-        if not lists or list(map(len, lists)) != [1, len(self.shape), len(self.shape)]:
+        offsets, sizes, strides = map(self.numbers, self.step[4:7])
+        if [len(offsets), len(sizes), len(strides)] != [1, len(self.shape), len(self.shape)]:
             return None
-        sizes = list(map(number_of, lists[1]))
         buffer, *others = self.source.buffers
         limits = buffer.sizes
         is_same_element = buffer.type and is_same(buffer.type.element, self.type.element)
@@ -284,8 +257,8 @@ class _Reshaping:
             or is_pointer
             or self.source.is_shifted
         ):
-            return self.view(sizes, lambda _: None, False, Verdict.UNDECIDED)
-        offset, strides = number_of(lists[0][0]), list(map(number_of, lists[2]))
+            return self._over_bytes(offsets[0], sizes, strides, is_pointer and bool(buffer.type))
+        [offset] = offsets
 
         def number(indices: Indices) -> Index | None:
             return dot(indices, strides, offset)
@@ -304,12 +277,23 @@ class _Reshaping:
         verdict = Verdict.PROVED if is_whole else self._in_a_row(sizes, number, total)
         return self.view(sizes, lambda indices: unflattened(number(indices), limits), is_whole, verdict)
 
+    def _over_bytes(self, offset: Index, sizes: Indices, strides: Indices, is_unsized: bool) -> View:
+        """It counts from a pointer, wherever in a buffer that is."""
+        addresses, width = self.walk.environment.addresses(self.step.source.term), size_of(self.type.element)
+        _, source, start = addresses[0]
+        if len(addresses) > 1 or not (source and source.sizes and width) or is_unsized:
+            self.walk.environment.escape([self.step.source.term])
+            return self.view(sizes, lambda _: None, False, Verdict.UNDECIDED)
+        self.source, self.site, product = source, self.site._replace(view=source), self.walk.integers.product
+
+        def step(indices: Indices) -> Indices:
+            return [_some_byte(start + sum(map(product, indices, strides), offset) * width, width)]
+
+        return self.view(sizes, step, False, self.within(sizes, step, source.sizes))
+
     def bytes(self) -> View | None:
         """Elements of any type, from an offset into a memref of bytes."""
-        numbers, width = (
-            list(map(self.walk.frame.integer, self.op.operands[1:])),
-            _bytes_of(self.type.element),
-        )
+        numbers, width = self.numbers((*self.step.offsets, *self.step.sizes)), _bytes_of(self.type.element)
         if not numbers or len(self.source.sizes or ()) != 1:
             return None
         sizes = self.unknown_sizes(numbers[1:])
@@ -318,9 +302,7 @@ class _Reshaping:
             number = flattened(indices, sizes)
             if number is None or not width:
                 return None
-            return [
-                numbers[0] + number * width + (Counter(0, width, 1, EVERY_LOOP, None) if width > 1 else 0)
-            ]
+            return [_some_byte(numbers[0] + number * width, width)]
 
         view = self.view(sizes, step, False, self.within(sizes, step, self.source.sizes))
         view.is_shifted = True
@@ -330,10 +312,11 @@ class _Reshaping:
         """The buffer as a pointer, and then the offset, the sizes and the strides."""
         offset, strides = layout(self.source)
         numbers = [offset, *(self.source.sizes or ()), *strides]
-        if len(numbers) == len(self.op.results) - 1:
-            for result, number in zip(self.op.results[1:], numbers, strict=True):
-                if number is not None:
-                    self.walk.frame.known[result] = number
+        for result, number in zip(
+            self.step.sizes if len(numbers) == len(self.step.sizes) else (), numbers, strict=False
+        ):
+            if number is not None:
+                self.walk.environment.bind(result, number)
         return self.view((), lambda _: None, False)
 
 
@@ -354,37 +337,13 @@ def _bytes_of(type_: Type) -> int | None:
     return type_.width // 8 if isinstance(type_, Integer | Float) and type_.width in (8, 16, 32, 64) else None
 
 
-def plan_view(program: Program, op: Operation, reshapes: Reshapes) -> Handler | None:
-    type_ = program.type_of(op.results[0]) if op.results and op.operands else None
-    if not isinstance(type_, MemRef):
-        return None
-    make: Callable[[_Reshaping], View | None] = getattr(_Reshaping, reshapes)
-    written = next((it for it in spelling.written_types(op) if isinstance(it, MemRef)), None)
-
-    # The views that were found to lie within a source of these constant sizes.
-    proved: dict[Indices, View] = {}
-    is_static = reshapes in _BY_SIZES and len(op.operands) == 1
-
-    def reshape(walk: Walk, op: Operation) -> None:
-        source = walk.frame.view(op.operands[0], written)
-        is_told = is_static and (reshapes is not Reshapes.STRIDED or isinstance(source, Buffer))
-        sizes = source.sizes if source and is_told and isinstance(source.sizes, tuple) else None
-        if source and sizes and (like := proved.get(sizes)):
-            view: View | None = View(op, like.sizes, [(1, source)], like.step, like.is_whole)
-        else:
-            view = source and make(_Reshaping(walk, op, source, type_))
-            if view and sizes and view.is_proved and walk.scope.height == 0 and source and source.is_whole:
-                proved[sizes] = view
-        if view:
-            walk.frame.known[op.results[0]] = view
-        else:
-            walk.escape_all(op.operands)
-
-    return reshape
+def _some_byte(start: Index, width: int) -> Index:
+    return start + Counter(0, width, 1, EVERY_LOOP, None) if width > 1 else start
 
 
-def ask_size(walk: Walk, op: Operation) -> None:
-    view = walk.frame.view(op.operands[0]) if len(op.operands) == 2 else None
-    if view and view.sizes is not None:
-        site = walk.site(op, Act.ASKS_SIZE, op.operands[0], view)
-        require(walk, site, walk.frame.integer(op.operands[1]), len(view.sizes))
+def reshape(walk: Walk, step: Reshape) -> None:
+    environment, (term, _, type_) = walk.environment, step.source
+    source = environment.view(term, type_) if type_ else NOWHERE
+    assert step.view.type
+    if view := getattr(_Reshaping(walk, step, source, step.view.type), step.how)():
+        environment.define(step.view.term, view)

@@ -5,83 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from memlint.ir import Operation
+from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
     MAX_WEIGHT,
+    Form,
     Index,
     Origin,
     Symbol,
     all_of,
     any_of,
     at_least,
-    below,
-    high,
-    low,
     negation,
+    operands_of,
     substituted,
-    symbols_of,
     weight,
 )
 
-# The depth of a symbol that may change at any time.
-EVERY_LOOP = 1_000_000
 # Under more loops and conditions than this, only intervals decide.
 MAX_HEIGHT = 200
-
-
-class Counter(Symbol):
-    """Runs from `lower` up to but not including `upper`. One of an op that is no loop counts its elements."""
-
-    __slots__ = ("is_finished", "is_parallel", "lower", "op", "step", "upper")
-
-    def __init__(
-        self,
-        lower: Index,
-        upper: Index,
-        step: int,
-        depth: int,
-        op: Operation | None,
-        origin: Origin = Origin.COUNTER,
-    ) -> None:
-        if isinstance(lower, int) and isinstance(upper, int):
-            Symbol.__init__(self, origin, depth, lower, upper - 1 - (upper - 1 - lower) % step)
-        else:
-            Symbol.__init__(self, origin, depth, low(lower), high(upper) - 1)
-        self.lower = lower
-        self.upper = upper
-        self.step = step
-        self.op = op
-        self.is_parallel = False
-        # The walk has left its loop.
-        self.is_finished = False
-
-    @property
-    def is_exact(self) -> bool:
-        """Otherwise it may take only some of the values within its bounds."""
-        return self.origin is Origin.COUNTER
-
-    @property
-    def is_constant(self) -> bool:
-        return self.is_exact and isinstance(self.lower, int) and isinstance(self.upper, int)
-
-    @property
-    def last(self) -> Index:
-        return self.upper - 1 - (self.upper - 1 - self.lower) % self.step
-
-    def takes(self, values: Mapping[Symbol, Index]) -> Index:
-        """That it has a trip with its value among these."""
-        own, lower, upper = (substituted(index, values) for index in (self, self.lower, self.upper))
-        is_on_step = at_least(0, (own - lower) % self.step) if self.step > 1 else 1
-        return all_of(at_least(own, lower), below(own, upper), is_on_step)
-
-
-def unknowns_of(*indices: Index) -> set[Symbol]:
-    """What they depend on, directly or by the bounds of their counters."""
-    symbols = list(symbols_of(*indices))
-    for symbol in symbols:
-        if isinstance(symbol, Counter):
-            symbols += (other for other in symbols_of(symbol.lower, symbol.upper) if other not in symbols)
-    return {symbol for symbol in symbols if symbol.origin not in (Origin.COUNTER, Origin.FLAG)}
 
 
 class Scope:
@@ -100,6 +41,21 @@ class Scope:
         self._condition: Index | None = None if parent else 1
         self.height: int = parent.height + 1 if parent else 0
         self.loops: int = counter.depth if counter else parent.loops if parent else 0
+
+    @staticmethod
+    def anywhere() -> Scope:
+        """What is not known there may change at any time."""
+        scope = Scope(None)
+        scope.loops = EVERY_LOOP
+        return scope
+
+    def guards(self) -> list[Index]:
+        """What the conditions say, and that each loop has a trip."""
+        each = (
+            at_least(it.counter.upper, it.counter.lower + 1) if it.counter else it.guard
+            for it in self.outwards()
+        )
+        return [part for guard in each for part in operands_of(Form.ALL, guard) if part != 1]
 
     def where(self, guard: Index, is_fact: bool = False) -> Scope | None:
         """None if that is nowhere."""
@@ -158,6 +114,8 @@ class Junction(NamedTuple):
 
 def join(ways: Sequence[Scope], is_end_of: Scope | None = None) -> Junction:
     """Where several ways meet. If they are all the ways out of a scope, not to get here is to have ended."""
+    if len(ways) == 1 and is_end_of in (None, ways[0]):
+        return Junction(ways[0], [1])
     common = is_end_of or ways[0]
     for way in ways:
         while way is not common and way.parent:
@@ -168,10 +126,17 @@ def join(ways: Sequence[Scope], is_end_of: Scope | None = None) -> Junction:
         if not way.parent:
             common = way
     conditions = [_between(common, way) for way in ways]
-    guard = any_of(*(_between(common, way) for way in _without_branches(ways)))
+    merged = _without_branches(ways)
+    guard = any_of(*(_between(common, way) for way in merged))
     if is_end_of and weight(guard) > MAX_WEIGHT:
         return Junction(common, conditions)
-    return Junction(common.where(guard, is_fact=bool(is_end_of)) or common, conditions)
+    return Junction(
+        common.where(
+            guard, is_fact=bool(is_end_of) or all(it.is_fact for way in merged for it in way.outwards(common))
+        )
+        or common,
+        conditions,
+    )
 
 
 def _between(outer: Scope, inner: Scope) -> Index:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from memlint.checks.accesses.scopes import unknowns_of
 from memlint.checks.accesses.views import Buffer, View
 from memlint.ir import Operation
+from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import Index, NonAffine, Origin, Symbol
 
 # Primes, so that tiles leave a remainder. Each is given in turn to the parameters.

@@ -17,6 +17,8 @@ def steps(fault: AccessFault) -> Iterator[tuple[Operation, str]]:
         yield fault.allocation, f"{fault.buffer} comes from here"
     if not is_constant:
         yield from ((op, "copied while unwritten") for op in fault.sources if op is not fault.op)
+    if fault.wraps_at and isinstance(op := fault.wraps_at.owner, Operation):
+        yield op, f"{fault.wraps_at.name} overflows here"
     yield from ((op, "viewed here") for op in fault.views)
     yield from ((op, "reached through this call") for op in fault.calls)
     for loop, trips in _by_loop(fault.witness).items():

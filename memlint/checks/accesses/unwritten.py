@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from memlint.checks.accesses.boxes import Box
 from memlint.checks.accesses.contents import Contents, Event, Read, Suspect, Write
-from memlint.checks.accesses.faults import AccessKind, Act
+from memlint.checks.accesses.faults import AccessKind, Verdict
 from memlint.checks.accesses.overlaps import (
     Instance,
     hitting,
@@ -22,17 +22,17 @@ from memlint.checks.accesses.overlaps import (
     own_symbols,
     precedes,
 )
-from memlint.checks.accesses.points import Hole, Points, value_at
-from memlint.checks.accesses.record import Verdict
-from memlint.checks.accesses.scopes import EVERY_LOOP, MAX_HEIGHT, Counter, Scope, unknowns_of
+from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.checks.accesses.verdicts import judge
 from memlint.checks.accesses.views import Buffer, Indices, Place, locate
 from memlint.checks.accesses.walk import Walk
+from memlint.core.accesses import Act
 from memlint.ir import Operation
+from memlint.solve.counters import EVERY_LOOP, Counter, unknowns_of
 from memlint.solve.expressions import (
     FloatTest,
+    Form,
     Index,
-    Kind,
     Origin,
     Symbol,
     all_of,
@@ -46,11 +46,12 @@ from memlint.solve.expressions import (
     weight,
 )
 from memlint.solve.isl import GaveUp
+from memlint.solve.points import Hole, Points, value_at
 
 _KIND = AccessKind.UNINITIALIZED_READ
 # To look at a write costs 1 and to subtract it more, so that the work on a buffer is linear in its accesses.
 _FIRST_BUDGET, _BUDGET_PER_ACCESS, _COST_OF_HOLE = 20_000, 30, 25
-_MAX_COPYING_OPS = 24
+_MAX_COPYING_OPS, _MAX_USES = 24, 4
 # A read is compared with so many of the latest copies of blank elements.
 _MAX_TAINTS = 4
 
@@ -76,49 +77,51 @@ def find_unwritten_reads(walk: Walk) -> None:
             search.follow(read)
         except GaveUp:
             walk.integers.is_approximate = True
-            # A clone reads too, but is not counted as an access.
-            if read.site.op in walk.record.verdicts:
-                walk.record.count(read.site.op, Verdict.TOO_COMPLEX)
+            walk.record.count_read(read.site.op, Verdict.TOO_COMPLEX)
     for buffer in search.taints:
         with suppress(GaveUp):
-            if walk.is_outermost and buffer.outlives and buffer not in search.reported:
+            if walk.is_outermost and buffer.outlives and buffer.type and buffer not in search.reported:
                 search.hand_out(buffer)
 
 
 class _Search:
     def __init__(self, walk: Walk) -> None:
         self.walk = walk
-        self.solver = walk.record.solver
+        self.solver = walk.solver
         # The writes that copy blank elements to each buffer.
         self.taints: dict[Buffer, list[tuple[Write, _Blank]]] = {}
         self.reported: set[Buffer] = set()
+        # No write that the read at hand was compared with is only taken to have happened.
+        self.is_exact = True
         self.budgets: dict[Contents, int] = {}
 
     def follow(self, read: Read) -> None:
         """Reports it if it uses a blank element, or else notes where it copies one."""
-        use = min(self._uses(read), key=lambda scope: scope.height, default=None)
-        if not (use or read.copies) or (use and self.walk.record.has_error(read.site.op, _KIND)):
+        uses, op = sorted(self._uses(read), key=lambda scope: scope.height)[:_MAX_USES], read.site.op
+        if not (uses or read.copies) or (uses and self.walk.record.has_error(op, _KIND)):
             return
-        if (use or read.scope).height > MAX_HEIGHT:
+        if max(scope.height for scope in (read.scope, *uses)) > MAX_HEIGHT:
             raise GaveUp
         self.solver.admit(read.scope.condition)
+        self.is_exact = all(place.coordinates is not None for place, _ in read.suspects)
         for suspect in read.suspects:
             for blank in self._blanks(read, suspect):
-                if use and self._report(read, suspect.place.buffer, blank, use):
+                if any(self._report(read, suspect.place.buffer, blank, use) for use in uses):
                     return
-                if not use and len(blank.copies) < _MAX_COPYING_OPS and not blank.points.is_empty():
-                    self._taint(read, blank)
+                is_plain = any(use is read.scope for use in uses)
+                if not is_plain and read.copies and not blank.points.is_empty():
+                    self.is_exact &= len(blank.copies) < _MAX_COPYING_OPS
+                    if len(blank.copies) < _MAX_COPYING_OPS:
+                        self._taint(read, blank)
+        if not self.is_exact and uses:
+            self.walk.record.count_read(op, Verdict.UNDECIDED)
 
     def _uses(self, read: Read) -> Iterator[Scope]:
         """Where something is computed from what it reads."""
-        if not (read.value or read.copies):
-            yield read.scope
-        storing = {write.site.op for write in read.copies}
-        for user in read.value.users if read.value else ():
-            is_copy = user in storing or (user.parent in storing and user is user.block.operations[-1])
-            scope = read.scopes.get(user.block)
-            if scope and not (is_copy or self.walk.record.is_dead(user)):
-                yield scope
+        for node, when in dict.fromkeys(read.uses):
+            scope = read.scopes.get(node) if node else read.scope
+            if scope and (use := scope.where(when)):
+                yield use
 
     def _taint(self, read: Read, blank: _Blank) -> None:
         for write in read.copies:
@@ -178,15 +181,20 @@ class _Search:
     def _holes(self, read: Event, place: Place, reached: Index, since: Instance | None) -> list[Hole]:
         """Where a write to the element comes before the read, and after the copy if there is one."""
         buffer, holes = place.buffer, []
-        given, shared = set(operands_of(Kind.ALL, reached)), symbols_of(*place.coordinates or ())
+        given, shared = set(operands_of(Form.ALL, reached)), symbols_of(*place.coordinates or ())
         writes = list(self._writes(read, place, since))
         if not since and any(_fills_before(write, read, given) for write, _ in writes):
             return [Hole((), 1)]
         for write, there in writes:
-            instance, hits = hitting(write, there, own_symbols(write, there), place.coordinates)
+            varying = own_symbols(write, there)
+            self.is_exact &= there.coordinates is not None or (
+                write.indices is None and not self.walk.contents[buffer].is_assumed
+            )
+            self.is_exact &= all(symbol.origin is not Origin.OPAQUE for symbol in varying)
+            instance, hits = hitting(write, there, varying, place.coordinates)
             is_before = any_of(*precedes(instance, Instance(read, {}), buffer))
             is_after = any_of(*precedes(since, instance, buffer)) if since else 1
-            parts = operands_of(Kind.ALL, all_of(hits, is_before, is_after))
+            parts = operands_of(Form.ALL, all_of(hits, is_before, is_after))
             if (condition := all_of(*(part for part in parts if part not in given))) == 1:
                 return [Hole((), 1)]
             new = symbols_of(*instance.values.values())
@@ -224,10 +232,13 @@ class _Search:
     def _report(self, read: Event, buffer: Buffer, blank: _Blank, use: Scope) -> bool:
         """Whether it is certain."""
         if _has_loaded_extent(blank):
+            self.is_exact = False
             return False
         reached = all_of(read.scope.condition, use.condition)
-        found = judge(blank.points.where(use.condition), reached, read.scope, lambda _: self._is_meant(blank))
+        points = blank.points.where(use.condition)
+        found = judge(points, reached, read.scope, lambda _: self._is_meant(blank))
         if not found:
+            self.is_exact = self.is_exact and points.first() is None
             return False
         point, witness = found
         if _has_loaded_guard(use):
@@ -257,7 +268,7 @@ def _fills_before(write: Write, read: Event, given: set[Index]) -> bool:
         and len(write.site.view.buffers) == 1
         and write.number < read.number
         and set(write.scope.counters()) <= set(read.scope.counters())
-        and set(operands_of(Kind.ALL, write.scope.condition)) <= given | {1}
+        and set(operands_of(Form.ALL, write.scope.condition)) <= given | {1}
     )
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from memlint.checks.accesses.faults import Trip, Witness
-from memlint.checks.accesses.points import Point, Points, value_at
 from memlint.checks.accesses.scopes import Scope
 from memlint.solve.expressions import Index, Origin, Symbol, all_of, at_least, symbols_of
+from memlint.solve.points import Point, Points, value_at
 
 _INPUTS = (Origin.NUMBER, Origin.FLAG, Origin.SIZE)
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from memlint.checks.accesses.scopes import Scope
 from memlint.ir import Operation
-from memlint.ir.types import MemRef, Strided
-from memlint.solve.expressions import MAX_WEIGHT, Index, all_of, times, weight
+from memlint.ir.layout import size_of
+from memlint.ir.types import MemRef, Shaped, Strided
+from memlint.solve.expressions import MAX_WEIGHT, Index, all_of, select, times, weight
 
 # Past these, it is not known which elements of the buffer a view stands for.
 MAX_CHAIN = 64
@@ -23,6 +24,7 @@ class View:
     __slots__ = (
         "buffers",
         "chain",
+        "is_of_bytes",
         "is_proved",
         "is_shifted",
         "is_whole",
@@ -55,6 +57,8 @@ class View:
         self.is_proved = is_proved
         # Its pointer is not that of its buffer.
         self.is_shifted = False
+        # It is what a pointer sees.
+        self.is_of_bytes = False
         self.may_be_constant = False
         self.chain = 0
         # One for each way to a buffer.
@@ -71,10 +75,10 @@ class View:
 class Buffer(View):
     """An allocation, a global, a parameter, or a memref that is not followed to its source."""
 
-    __slots__ = ("constant", "name", "outlives", "scope", "type")
+    __slots__ = ("_bytes", "constant", "is_aligned", "name", "outlives", "scope", "type")
 
     def __init__(
-        self, name: str, op: Operation | None, type_: MemRef | None, sizes: Indices | None, scope: Scope
+        self, name: str, op: Operation | None, type_: Shaped | None, sizes: Indices | None, scope: Scope
     ) -> None:
         super().__init__(op, sizes, ())
         self.buffers = (self,)
@@ -84,11 +88,67 @@ class Buffer(View):
         # The global, if it is a constant one.
         self.constant: Operation | None = None
         # Code that is not analysed may read it later.
-        self.outlives = False
+        self.outlives = self.is_aligned = False
+        self.is_of_bytes = not type_
+        self._bytes: View | None = None if type_ else self
 
     @property
     def is_dense(self) -> bool:
-        return self.type is not None and self.type.layout is None and self.type.shape is not None
+        return isinstance(self.type, MemRef) and self.type.layout is None and self.type.shape is not None
+
+    @property
+    def bytes(self) -> View:
+        if not self._bytes:
+            sizes, each = (
+                self.sizes or (),
+                size_of(self.type.element) if self.is_dense and self.type else None,
+            )
+            total = times(volume(sizes), each)
+            step: Step = lambda at: unflattened(at[0] // each, sizes) if each else None  # noqa: E731
+            self._bytes = View(None, None if total is None else frozen([total]), [(1, self)], step)
+            self._bytes.is_of_bytes = True
+        return self._bytes
+
+    def align(self, padding: int) -> None:
+        """Its bytes count from the aligned pointer, and are those that it has wherever that lies."""
+        if self.sizes and not (self.is_aligned or self.type):
+            self.sizes, self.is_aligned = frozen([self.sizes[0] - padding - 1]), True
+
+
+# Where a pointer leads that is not followed.
+NOWHERE = Buffer("", None, None, None, Scope(None))
+
+
+class Address(NamedTuple):
+    condition: Index
+    # The bytes of a buffer; None for a null pointer.
+    view: View | None
+    offset: Index
+
+    def moved(self, distance: Index) -> Address:
+        return self if distance == 0 else Address(self.condition, self.view, self.offset + distance)
+
+
+def chosen(ways: Sequence[tuple[Index, Index]]) -> Index | None:
+    """The number whose condition holds, unless that is too much to write down."""
+    found = ways[-1][1]
+    for condition, index in ways[:-1]:
+        if weight(found := select(condition, index, found)) > MAX_WEIGHT:
+            return None
+    return found
+
+
+def one_of(op: Operation | None, ways: Sequence[tuple[Index, View]]) -> View | None:
+    if len({view for _, view in ways}) == 1:
+        return ways[0][1]
+    conditions, shapes = [it for it, _ in ways], [view.sizes for _, view in ways if view.sizes is not None]
+    if len(shapes) < len(ways) or len(set(map(len, shapes))) > 1:
+        return None
+    if sum(len(view.buffers) for _, view in ways) > MAX_WAYS or sum(map(weight, conditions)) > MAX_WEIGHT:
+        return None
+    each = (chosen([*zip(conditions, axis, strict=True)]) for axis in zip(*shapes, strict=True))
+    sizes = [size for size in each if size is not None]
+    return View(op, frozen(sizes), ways) if len(sizes) == len(shapes[0]) else None
 
 
 class Place(NamedTuple):

@@ -1,93 +1,85 @@
 """The state of a walk through a function and those that it calls: where it is, and what has been written."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from memlint.checks.accesses.contents import Contents, Read, Suspect, Write
-from memlint.checks.accesses.faults import Act
+from memlint.checks.accesses.environment import Activation, Environment
+from memlint.checks.accesses.faults import Verdict
 from memlint.checks.accesses.record import Record, Site
-from memlint.checks.accesses.scopes import Counter, Scope
+from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.shapes import Shapes
-from memlint.checks.accesses.values import Frame
+from memlint.checks.accesses.verdicts import natural
 from memlint.checks.accesses.views import Buffer, Indices, View, locate
-from memlint.ir import Block, Operation, Value
-from memlint.ir.statement import Statement
+from memlint.core.accesses import Act, Load, Operand
+from memlint.core.flow import Flow
+from memlint.core.graph import Parallel, Step, Term
+from memlint.core.steps import Call
+from memlint.ir import Operation
+from memlint.ir.functions import Function
 from memlint.solve.arithmetic import Integers
-from memlint.solve.expressions import Index, Origin, Symbol, low, minimum
+from memlint.solve.counters import Counter
+from memlint.solve.expressions import Index, Origin, Symbol, all_of, holds, low, minimum, negation, symbols_of
+from memlint.solve.implication import follows
+from memlint.solve.isl import GaveUp
+from memlint.solve.points import Points, Solver
 
-# What walking an op does. It is made once for all ops with the same text.
-Handler = Callable[["Walk", Operation], None]
-
-
-class Irreducible(Exception):
-    """The function has a loop with several entries."""
-
-
-class Unreachable(Exception):
-    """Nothing gets past this op."""
-
-
-class Handlers:
-    """None for an op that does not concern memory."""
-
-    def __init__(self, plan: Callable[[Operation], Handler | None]) -> None:
-        self.plan = plan
-        self.known: dict[Statement | tuple[Statement, int], Handler | None] = {}
-
-    def of(self, op: Operation) -> Handler | None:
-        # The first line of an op with regions does not fix its operands.
-        key = (op.head, len(op.operands)) if op.regions else op.head
-        if key not in self.known:
-            self.known[key] = self.plan(op)
-        return self.known[key]
-
-    def skip(self, ops: Iterable[Operation]) -> bool:
-        return not any(map(self.of, ops))
+# The nodes and steps after which a walk follows no more calls, and more for each op of its function.
+_FIRST_WORK, _WORK_PER_OP = 50_000, 10
 
 
 class Walk:
-    def __init__(self, record: Record, handlers: Handlers, is_outermost: bool) -> None:
+    def __init__(self, record: Record, function: Function, is_outermost: bool) -> None:
         self.record = record
-        self.program = record.program
-        self.handlers = handlers
         # Nothing in the module calls the function, so its parameters are the inputs of the program.
         self.is_outermost = is_outermost
         self.integers = Integers()
-        self.frame = Frame(record.program, self.integers, ())
+        self.solver = Solver()
         self.scope = Scope(None)
-        # What the op around gives to the vector op inside.
-        self.mask: Value | None = None
+        self.environment = Environment(Activation(self.integers, self.escape), self.scope)
+        # The functions that it is in, and the calls that lead here, inlined ones too.
+        self.entered = [function]
+        self.calls: tuple[Operation, ...] = ()
+        self.work, self._most_work = 0, _FIRST_WORK + _WORK_PER_OP * record.flows[function].interface.size
+        record.entered.add(function)
         # The counters whose bounds are not constant, and the checks that wait until all of them are known.
         self.open_loops: list[Counter] = []
         self.postponed: list[Callable[[set[Symbol]], None]] = []
-        # The number of the last event.
-        self.now = 0
+        # The number of the last event, and how many buffers have escaped.
+        self.now = self.escapes = 0
         # When the region began that may run at any time. It is not known what it finds in older buffers.
         self.deferred_at = 0
         self.contents: dict[Buffer, Contents] = {}
-        self.globals: dict[Operation, Buffer] = {}
-        # The globals that the next call of an unknown function may be the first to write.
+        self.globals: dict[Operation | None, Buffer] = {}
+        # The globals that code which is not seen may be the first to write.
         self.exposed: list[Buffer] = []
-        # Those that may see unwritten elements.
+        # Those that may see unwritten elements, and the last for each step.
         self.reads: list[Read] = []
+        self.loaded: dict[Load, Read] = {}
+        # The pointers that have been stored in each buffer.
+        self._held: dict[Buffer, dict[tuple[Environment, Term], None]] = {}
         self.shapes = Shapes()
         # The ops whose bounds are not proved, although index and size were affine.
         self.exactly_judged: set[Operation] = set()
 
     # Control
 
-    def run(self, block: Block) -> bool:
-        """Whether its end is reached."""
-        self.frame.scopes[block] = self.scope
-        known, handler_of = self.handlers.known, self.handlers.of
+    def flow_to_enter(self, call: Call) -> Flow | None:
+        callee = call.callee
+        is_worth_it = (self.is_outermost or not callee.is_public) and self.work < self._most_work
+        if not is_worth_it or callee in self.entered or not (flow := self.record.flows.get(callee)):
+            return None
+        self.record.entered.add(callee)
+        return flow
+
+    def implies(self, condition: Index) -> bool:
+        """It holds wherever the walk is now, for inputs that are not negative."""
+        if follows(condition, self.scope.guards(), self.integers):
+            return True
+        broken = all_of(self.scope.condition, negation(condition))
         try:
-            for op in block.operations:
-                if handler := known[op.head] if op.head in known else handler_of(op):
-                    handler(self, op)
-        except Unreachable:
+            return Points(self.solver, all_of(broken, natural(symbols_of(broken)))).is_empty()
+        except GaveUp:
             return False
-        return True
 
     def narrow(self, guard: Index, is_fact: bool = False) -> bool:
         """Whether anything is left."""
@@ -96,7 +88,13 @@ class Walk:
         return scope is not None
 
     def enter_loop(
-        self, lower: Index, upper: Index, step: Index = 1, op: Operation | None = None
+        self,
+        lower: Index,
+        upper: Index,
+        step: Index = 1,
+        op: Operation | None = None,
+        parallel: Parallel | None = None,
+        is_exact: bool = True,
     ) -> Index | None:
         """The value of its counter; None if it has no trip. `leave` ends it."""
         span = upper - lower
@@ -108,10 +106,13 @@ class Walk:
         if not isinstance(step, int) and low(step - span) >= 0:
             counter = Counter(lower, minimum(lower + 1, upper), 1, self.scope.loops + 1, op)
         elif isinstance(step, int) and step > 0:
-            counter = Counter(lower, upper, step, self.scope.loops + 1, op)
+            counter = Counter(
+                lower, upper, step, self.scope.loops + 1, op, Origin.COUNTER if is_exact else Origin.OPAQUE
+            )
         else:
             self.integers.is_approximate = True
             counter = Counter(lower, upper, 1, self.scope.loops + 1, op, Origin.OPAQUE)
+        counter.parallel = parallel
         if op and shortest < longest:
             self.open_loops.append(counter)
         self.scope = Scope(self.scope, counter)
@@ -142,8 +143,32 @@ class Walk:
 
     # Memory
 
-    def site(self, op: Operation, act: Act, operand: Value, view: View) -> Site:
-        return Site(op, self.frame.calls, act, operand.name, view)
+    def site(self, step: Step, act: Act, operand: Operand, view: View) -> Site:
+        return Site(step.op, self.calls, act, operand.value.name, view)
+
+    def put(self, target: Operand, pointers: Sequence[Term], copied: Operand | None) -> None:
+        """Whoever can reach the target can reach what it holds."""
+        held = [(self.environment, it) for it in pointers]
+        held += [
+            it for buffer in (self._buffers(copied) if copied else ()) for it in self._held.get(buffer, ())
+        ]
+        for buffer in self._buffers(target) if held else ():
+            contents = self.contents.get(buffer)
+            if contents and not (contents.has_escaped or buffer.outlives):
+                self._held.setdefault(buffer, {}).update(dict.fromkeys(held))
+            else:
+                for environment, pointer in held:
+                    environment.escape([pointer])
+
+    def _buffers(self, operand: Operand) -> Sequence[Buffer]:
+        if operand.type:
+            return self.environment.view(operand.term, operand.type).buffers
+        return [
+            buffer
+            for _, view, _ in self.environment.addresses(operand.term)
+            if view
+            for buffer in view.buffers
+        ]
 
     def track(self, buffer: Buffer, is_full: bool) -> None:
         self.now += 1
@@ -161,23 +186,45 @@ class Walk:
                 return False
         return True
 
-    def read(self, site: Site, indices: Indices, is_in_bounds: bool, value: Value | None) -> Read | None:
-        """None if the elements are plainly written."""
-        suspects = []
-        for place in () if self.is_written(site.view) else locate(site.view, indices):
-            contents = None if self.is_written(place.buffer) else self.contents[place.buffer]
-            if contents and not contents.was_just_written(site.view, indices, self.scope):
+    def is_surely_written(self, view: View) -> bool:
+        """And that is not merely assumed."""
+        found = map(self.contents.get, view.buffers)
+        is_known = all(
+            it and not it.is_assumed and (it.is_full or it.born > self.deferred_at) for it in found
+        )
+        return is_known and self.is_written(view)
+
+    def is_untouched(self, view: View) -> bool:
+        return not any(
+            (it := self.contents.get(buffer)) and (it.writes or it.is_full) for buffer in view.buffers
+        )
+
+    def state_of(self, view: View) -> Hashable:
+        """What a nest can find in it, if that is all one thing."""
+        if self.is_written(view):
+            return "written" if self.is_surely_written(view) else None
+        return "blank" if view.is_whole and self.is_untouched(view) else None
+
+    def read(self, step: Load, site: Site, lanes: Indices, indices: Indices, is_in_bounds: bool) -> None:
+        suspects, is_sure = [], self.is_surely_written(site.view)
+        verdict = Verdict.PROVED
+        for place in () if is_sure else locate(site.view, indices):
+            if self.is_written(place.buffer):
+                verdict = verdict if self.is_surely_written(place.buffer) else Verdict.UNDECIDED
+            elif not (contents := self.contents[place.buffer]).was_just_written(
+                site.view, indices, self.scope
+            ):
                 gaps = contents.gaps(self.scope, place.coordinates)
-                if gaps != [] or contents.tainted_at:
+                if gaps != [] or contents.tainted_at or (contents.writes and place.coordinates is None):
                     suspects.append(Suspect(place, gaps))
-        if not suspects:
-            return None
-        self.now += 1
-        read = Read(self.now, site, self.scope, suspects, is_in_bounds, value, self.frame.scopes)
-        self.reads.append(read)
-        if value:
-            self.frame.reads[value] = read
-        return read
+        self.record.count_read(site.op, verdict)
+        self.loaded.pop(step, None)
+        if suspects:
+            self.now += 1
+            number, scopes = self.environment.number, self.environment.activation.scopes
+            uses = [(node, holds(number(when)) if when else 1) for node, when in step.consumers()]
+            self.reads.append(read := Read(self.now, site, self.scope, suspects, is_in_bounds, uses, scopes))
+            read.lanes, self.loaded[step] = lanes, read
 
     def write(self, site: Site, indices: Indices | None, source: Read | None = None) -> Write:
         """Without indices, all of the buffer."""
@@ -190,30 +237,36 @@ class Walk:
                 contents.add(write, may_taint=bool(source))
         return write
 
-    def fill(self, op: Operation, operand: Value, view: View) -> None:
+    def fill(self, site: Site) -> None:
         """Writes all of the view."""
-        outer = self.scope
+        outer, view = self.scope, site.view
         if view.is_whole and len(view.buffers) == 1:
-            contents = self.contents.get(view.buffers[0])
-            if contents and outer is contents.buffer.scope and not contents.tainted_at:
-                contents.is_full = True
-            elif contents:
-                self.write(self.site(op, Act.WRITES, operand, view), None)
+            self.fill_whole(view)
         elif (indices := self.enter_elements(view.sizes or ())) is not None:
-            self.write(self.site(op, Act.WRITES, operand, view), indices)
+            self.write(site, indices)
         self.leave(outer)
+
+    def fill_whole(self, view: View) -> None:
+        [buffer] = view.buffers
+        contents = self.contents.get(buffer)
+        if contents and self.scope is buffer.scope and not contents.tainted_at:
+            contents.is_full = True
+        elif contents and (op := buffer.op or self.entered[0].op):
+            self.write(Site(op, (), Act.WRITES, buffer.name, buffer), None)
 
     def escape(self, view: View) -> None:
         """From now on, anything may be written to it."""
         for buffer in view.buffers:
             if (contents := self.contents.get(buffer)) and not contents.has_escaped:
-                if buffer.op and self.scope.loops > buffer.scope.loops:
+                contents.is_assumed |= not self.is_written(buffer)
+                self.escapes += contents.is_assumed
+                if self.scope.loops > buffer.scope.loops:
                     # The reads of later trips have been met already.
-                    self.write(Site(buffer.op, (), Act.WRITES, buffer.name, buffer), None)
+                    self.fill_whole(buffer)
                 contents.escape(self.now)
+                for environment, pointer in self._held.pop(buffer, ()):
+                    environment.escape([pointer])
 
-    def escape_all(self, values: Iterable[Value], frame: Frame | None = None) -> None:
-        known = (frame or self.frame).known
-        for value in values:
-            if isinstance(view := known.get(value), View):
-                self.escape(view)
+    def escape_globals(self) -> None:
+        while self.exposed:
+            self.escape(self.exposed.pop())

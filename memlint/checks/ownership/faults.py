@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from memlint.core.flow import Flow
 from memlint.core.graph import Doubt, Wording
 from memlint.core.steps import Storage
 from memlint.ir import Operation, Problem, Value
@@ -87,6 +88,8 @@ class Analysis:
     takers: list[Function] = field(default_factory=list)
     # Some function met the limit on time, so that another run might get further.
     timed_out: bool = False
+    # The core of each function that it needed, for the other checks.
+    flows: dict[Function, Flow] = field(default_factory=dict)
     # For each function that was run: the buffers that an operand may refer to, on any path.
     referents: dict[Function, Callable[[Value], list[Buffer]]] = field(default_factory=dict)
 

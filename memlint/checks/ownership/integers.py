@@ -32,10 +32,9 @@ from memlint.checks.ownership.symbols import (
 )
 from memlint.core.arithmetic import COMMUTATIVE, Calculation, evaluate
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Edge, Kind, Term, Wording
+from memlint.core.graph import Doubt, Edge, Extent, Kind, Term, Wording
 from memlint.core.steps import Call
 from memlint.findings import Assumes
-from memlint.lower.extents import Extent
 from memlint.passes.constants import MAX_CONSTANTS, possible_constants
 
 if TYPE_CHECKING:

@@ -23,12 +23,13 @@ from memlint.checks.ownership.summary import Asks, Input, Outcome, Summary
 from memlint.checks.ownership.values import Sort, Values
 from memlint.core import steps
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Kind, Loop, Node, Schedule, Step, Term, Wording
+from memlint.core.graph import Doubt, Edge, Kind, Loop, Node, Schedule, Step, Term, Wording
 from memlint.core.steps import Storage
 from memlint.findings import Assumes
 from memlint.ir import Block, Operation
 from memlint.ir.functions import Function
 from memlint.ir.types import is_flag
+from memlint.passes.induction import is_invariant
 
 # Past this many nodes in one diagram, a function is run again with coarse integers.
 _MOST_NODES, _MORE_FOR_A_SITE = 20_000, 50
@@ -109,6 +110,9 @@ class Run:
             )
             if not self.reach.satisfiable():
                 continue
+            if isinstance(item, Loop) and (way_out := self._way_past(item)):
+                taken[way_out] = self.reach
+                continue
             if isinstance(item, Loop):
                 from memlint.checks.ownership.loops import LoopRun
 
@@ -121,7 +125,8 @@ class Run:
             self.node = node
             for step in node.steps:
                 self.time += 1
-                _HANDLERS[type(step)](self, step)
+                if handler := _HANDLERS.get(type(step)):
+                    handler(self, step)
             for edge in (
                 sorted(node.outgoing, key=lowest_case_first) if len(node.outgoing) > 2 else node.outgoing
             ):
@@ -132,6 +137,19 @@ class Run:
         if start.loop and self._trips[start.loop].allocated != state[Heap.ALLOCATED]:
             holders = (term for term, sort in self.param_bits(start) if sort is Sort.BASE)
             self._trips[start.loop].holders.update({term: self.values.buffer(term) for term in holders})
+
+    def _way_past(self, loop: Loop) -> Edge | None:
+        """The one exit of a loop that only uses live buffers, and leaves nothing that is needed."""
+        for step in (step for node in loop.nodes for step in node.steps if type(step) in _HANDLERS):
+            if type(step) is not steps.Use:
+                return None
+            if self.maybe_freed and not self.maybe_freed.isdisjoint(self.aliases.of(step.term)):
+                return None
+        exits = loop.exits()
+        is_plain = len(exits) == 1 and not (
+            is_invariant(exits[0].condition, loop) or self.liveness.after[loop]
+        )
+        return exits[0] if is_plain else None
 
     def is_dropped_by(self, loop: Loop, site: int) -> bool:
         """A trip can begin with a buffer of the site that is not freed, and that nothing refers to."""

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.checks.ownership.logic import Bit
 from memlint.core.arithmetic import Calculation, Computes
-from memlint.core.graph import Kind, Loop, Term, Uninterpreted
-from memlint.lower.extents import Extent
+from memlint.core.graph import Extent, Kind, Loop, Term, Uninterpreted
 
 if TYPE_CHECKING:
     from memlint.checks.ownership.frames import Frame

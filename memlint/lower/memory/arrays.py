@@ -1,5 +1,6 @@
 """What can be done for an array of buffers or flags whose indices are not constants."""
 
+from memlint.core.accesses import Escape
 from memlint.core.graph import Kind, Node, Term, origins
 from memlint.core.steps import Call, Free, Keep, Return
 from memlint.ir import Block
@@ -52,7 +53,9 @@ def settle(memory: Memory) -> None:
     if targets := set(origins(memory.pointed_to if memory.may_move else [])):
         memory.flow.unfollowed += (it for it in memory.may_move if targets.intersection(origins([it.term])))
     for node in set(undone.values()):
-        node.steps = [step for step in node.steps if id(step) not in undone]
+        node.steps = [
+            Escape(it.op, it.term) if isinstance(it, Keep) and id(it) in undone else it for it in node.steps
+        ]
 
 
 def _given_away(memory: Memory) -> list[Term]:

@@ -80,7 +80,7 @@ class Cells:
 
     def _find(self, pointer: Term) -> Places:
         if pointer.kind is Kind.SHIFT:
-            constant, multiples, _ = pointer.data
+            constant, multiples, *_ = pointer.data
             before = self.places(pointer.args[0]).items()
             return {root: None if multiples or at is None else at + constant for root, at in before}
         if not (options := pointer.options()):

@@ -73,7 +73,7 @@ class Memory:
     def _cases(self, address: Term) -> list[tuple[Term, Term]]:
         """Each of the few addresses with constant offsets that it may be, after when it is that one."""
         build, true = self.build, self.flow.true
-        base, (constant, multiples, _) = split(address)
+        base, (constant, multiples, *_) = split(address)
         choice = multiples[0][0] if multiples else base
         if len(multiples) > 1 or choice.kind not in (Kind.PHI, Kind.SELECT):
             return [(true, address)]
@@ -121,10 +121,11 @@ class Memory:
             self.fetched[root].append(term)
             return term
         self.flow.interface.needs_context |= root.owner is Owner.CALLER and is_flag(type_)
-        base, (constant, multiples, _) = split(address)
+        base, (constant, multiples, *_) = split(address)
         if base.options():
             return term
         # The same element of the same content is the same number.
+        root.is_read = True
         content, strides = build.content(root), tuple(factor for _, factor in multiples)
         number = build.term(
             Kind.PURE, content, *(it for it, _ in multiples), data=Loaded(constant + distance, strides)

@@ -1,11 +1,10 @@
 """A pointer is its buffer and an offset from the start. Whether it is null, or at the start, are flags."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from memlint.core.arithmetic import Calculation, Computes, evaluate
 from memlint.core.flow import Port, PortKind
-from memlint.core.graph import Kind, Node, Term, Wording, part_of, unknown
+from memlint.core.graph import Combination, Kind, Node, Order, Shift, Term, Wording, part_of, unknown
 from memlint.core.steps import Storage
 from memlint.ir import Operation
 from memlint.ir.types import Integer
@@ -19,27 +18,6 @@ _PAGE = 4096
 
 # Each integer term with its factor.
 Multiples = Iterable[tuple[Term, int]]
-
-
-class Shift(NamedTuple):
-    """In bytes: a constant, and multiples of unknown integers."""
-
-    constant: int = 0
-    multiples: tuple[tuple[Term, int], ...] = ()
-    # Whether the pointer that it is counted from lies inside the buffer, if that one's term cannot say.
-    is_interior: Term | None = None
-
-    @property
-    def may_cancel(self) -> bool:
-        """Its parts may add up to nothing, or take back what the pointer had moved before."""
-        factors = [factor for factor in (self.constant, *dict(self.multiples).values()) if factor]
-        return len(factors) > 1 or any(factor < 0 for factor in factors)
-
-
-class Order(NamedTuple):
-    """The data of a PURE term that compares two pointers whose distance is not known."""
-
-    predicate: str
 
 
 def stripped(term: Term) -> Term:
@@ -79,7 +57,7 @@ class Pointers:
         sums: dict[Term | None, int] = {None: before.constant + constant, **dict(before.multiples)}
         for term, factor in multiples:
             _add(sums, term, factor)
-        shift = Shift(sums[None], tuple((t, n) for t, n in sums.items() if t and n), before.is_interior)
+        shift = Shift(sums[None], tuple((t, n) for t, n in sums.items() if t and n), *before[2:])
         if base.kind is Kind.CONSTANT:
             # Sizes are computed as offsets from null.
             number = Term(Kind.CONSTANT, self.flow.entry, data=base.data + shift.constant)
@@ -96,16 +74,16 @@ class Pointers:
 
     def _unknown(self, shift: Shift, home: Node) -> Term:
         terms, factors = zip(*shift.multiples, strict=True)
-        return Term(Kind.PURE, home, terms, (shift.constant, factors))
+        return Term(Kind.PURE, home, terms, Combination(shift.constant, factors))
 
     def somewhere_in(self, pointer: Term, op: Operation, home: Node) -> Term:
         unknowns = [(unknown(home, op), 1), (unknown(home, op), 1)]
         return self.moved(pointer, 0, unknowns, home)
 
-    def rebased(self, pointer: Term, is_interior: Term, home: Node) -> Term:
+    def rebased(self, pointer: Term, is_interior: Term, home: Node, padding: int | None = None) -> Term:
         """A pointer to the same buffer from which offsets count anew, as they do after alignment."""
         base, _ = split(stripped(pointer))
-        return Term(Kind.SHIFT, home, (base, self.flow.false), Shift(is_interior=is_interior))
+        return Term(Kind.SHIFT, home, (base, self.flow.false), Shift(0, (), is_interior, padding))
 
     def apart(self, pointer: Term, home: Node) -> Term:
         """The same pointer, as a new term."""
@@ -161,7 +139,7 @@ class Pointers:
             return self._fact(pointer, PortKind.INTERIOR) or flow.false
         if pointer.kind is not Kind.SHIFT:
             return self.is_interior(pointer.args[0])
-        constant, multiples, _ = pointer.data
+        constant, multiples, *_ = pointer.data
         if constant > 0 and not multiples:
             return flow.true
         before: Term = pointer.data.is_interior or self.is_interior(pointer.args[0])

@@ -61,7 +61,6 @@ class Facts:
         # The loops, by their first block, whose counters pick cells; and those that could not be unrolled.
         self.unrolled: set[Block] = set()
         self.rolled: set[Block] = set()
-        self.tells_views_apart = False
         self.forget_memory()
 
     def forget_memory(self) -> None:

@@ -158,7 +158,7 @@ func.func @a_flag_that_passes_through_memory(%flag: i1, %x: f32) {
   %loaded = memref.load %is_set[] : memref<i1>
   scf.if %loaded {
     %y = memref.load %a[] : memref<f32>
-    %z = memref.load %never[] : memref<f32>  // expect: uninitialized-read warning
+    %z = memref.load %never[] : memref<f32>  // expect: uninitialized-read
     func.call @use(%y) : (f32) -> ()
     func.call @use(%z) : (f32) -> ()
   }

@@ -23,7 +23,7 @@ func.func @written_by_an_op(%outside: memref<4xi32>) {
 
 func.func @picked_from_a_vector(%outside: vector<4xi1>) {
   %all = arith.constant dense<true> : vector<4xi1>
-  %a = memref.alloc() : !M  // expect: leak warning
+  %a = memref.alloc() : !M
   %b = memref.alloc() : !M  // expect: leak
   %fixed = vector.extract %all[1] : i1 from vector<4xi1>
   scf.if %fixed {
@@ -85,7 +85,7 @@ func.func @carried_to_the_next_trip(%n: index) {
     scf.if %before {
       memref.dealloc %a : !M  // expect: double-free warning
     }
-    %now = vector.extract %none[%i] : i1 from vector<4xi1>
+    %now = vector.reduction <or>, %none : vector<4xi1> into i1
     affine.yield %now : i1
   }
   return

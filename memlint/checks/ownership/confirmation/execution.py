@@ -12,13 +12,12 @@ from memlint.checks.ownership.faults import FaultKind
 from memlint.core import steps
 from memlint.core.arithmetic import Calculation, Computes, evaluate
 from memlint.core.flow import Flow, PortKind
-from memlint.core.graph import Kind, Loaded, Node, Step, Term
+from memlint.core.graph import Extent, Kind, Loaded, Node, Step, Term
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.ir import Operation
 from memlint.ir.functions import Function
 from memlint.ir.types import is_scalar
-from memlint.lower.extents import Extent
 
 _MAX_CALL_DEPTH = 64
 

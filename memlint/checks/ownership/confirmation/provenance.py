@@ -17,10 +17,8 @@ from memlint.checks.ownership.confirmation.hiding import Refinement
 from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit, support
 from memlint.checks.ownership.symbols import MAX_EXPRESSION, Atom, Comparison, Symbol, comparison, reachable
-from memlint.core.graph import Loop, Term, Uninterpreted
+from memlint.core.graph import Extent, Loop, Order, Term, Uninterpreted
 from memlint.ir.functions import Function
-from memlint.lower.extents import Extent
-from memlint.lower.memory.pointers import Order
 
 if TYPE_CHECKING:
     from memlint.checks.ownership.run import Run

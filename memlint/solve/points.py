@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple, TypeVar
 
-from memlint.checks.accesses.scopes import Counter
+from memlint.solve.counters import Counter
 from memlint.solve.expressions import (
     Index,
     Origin,
@@ -42,7 +42,7 @@ class Hole(NamedTuple):
 
 
 class Solver:
-    """Asks isl for one module, and sees to it that hard and futile questions do not add up."""
+    """Asks isl for one function, and sees to it that hard and futile questions do not add up."""
 
     def __init__(self) -> None:
         self._long_questions = 0
@@ -105,6 +105,10 @@ class Points:
         """A point whose unknowns are small and not negative."""
         if self._guess is not None or self._is_plainly_empty:
             return self._guess
+        return self._first
+
+    @cached_property
+    def _first(self) -> Point | None:
         return self.solver.ask(self, self._least)
 
     def covers(self, condition: Index, kept: Collection[Symbol]) -> bool:

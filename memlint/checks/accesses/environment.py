@@ -1,0 +1,414 @@
+"""What terms are in one call of a function, or in one trip of a loop: numbers, views and addresses.
+
+They are worked out when first needed. A buffer escapes once a term that is not followed may lead to it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
+
+from memlint.checks.accesses.scopes import Scope
+from memlint.checks.accesses.views import (
+    MAX_WAYS,
+    NOWHERE,
+    Address,
+    Buffer,
+    Indices,
+    View,
+    chosen,
+    frozen,
+    one_of,
+)
+from memlint.core.accesses import Gives, Question
+from memlint.core.arithmetic import Calculation
+from memlint.core.graph import (
+    Combination,
+    Edge,
+    Extent,
+    FloatOrder,
+    Kind,
+    Loaded,
+    Loop,
+    Node,
+    Order,
+    Shift,
+    Term,
+    Uninterpreted,
+    origins,
+)
+from memlint.ir import Operation
+from memlint.ir.types import Shaped
+from memlint.passes import induction
+from memlint.solve.arithmetic import Integers, compared, listed
+from memlint.solve.counters import EVERY_LOOP
+from memlint.solve.expressions import (
+    MAX_WEIGHT,
+    FloatTest,
+    Index,
+    Origin,
+    Symbol,
+    all_of,
+    any_of,
+    at_least,
+    holds,
+    negation,
+    select,
+    symbols_of,
+    weight,
+)
+
+# No object lies in the first page.
+_PAGE = 4096
+_LEAST = {Gives.BLOCK_ID: 0, Gives.THREAD_ID: 0, Gives.GRID_SIZE: 1, Gives.BLOCK_SIZE: 1, Gives.VSCALE: 1}
+
+
+class Option(NamedTuple):
+    condition: Index
+    environment: Environment
+    term: Term
+
+
+class Arrival(NamedTuple):
+    """A way into a node, and where the terms on its edge have their meaning."""
+
+    condition: Index
+    environment: Environment
+    edge: Edge
+
+
+class Progress(NamedTuple):
+    """How far a loop has come since it was entered, at `pace` a trip."""
+
+    entries: Sequence[Arrival]
+    distance: Index | None = None
+    pace: int = 1
+    # What the trip before this one passed on may be looked at.
+    looks_back: bool = True
+
+
+@dataclass(eq=False)
+class Activation:
+    """What the environments of one call share."""
+
+    integers: Integers
+    escape: Callable[[View], None]
+    # The calls that lead here, and what the last one passes.
+    calls: tuple[Operation, ...] = ()
+    arguments: Sequence[Option] = ()
+    # Of each node that has been entered.
+    scopes: dict[Node, Scope] = field(default_factory=dict)
+    escaped: set[Term] = field(default_factory=set)
+
+
+class Environment:
+    """It holds the terms of the nodes that lie directly in its loop, and passes on questions about others."""
+
+    def __init__(
+        self,
+        activation: Activation,
+        scope: Scope,
+        outer: Environment | None = None,
+        loop: Loop | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.activation = activation
+        self.scope = scope
+        self.outer = outer
+        self.loop = loop
+        self.progress = progress
+        self.answers: Mapping[Gives, Indices] = outer.answers if outer else {}
+        self.numbers: dict[Hashable, Index] = {}
+        self.views: dict[Term, View] = {}
+        self.arrivals: dict[Node, Sequence[Arrival]] = {}
+        self.results: dict[Term, Sequence[Option]] = {}
+        # What the loops inside have left.
+        self.ended: dict[Loop, Environment] = {}
+        self._addresses: dict[Term, Sequence[Address]] = {}
+        self._around: dict[Loop | None, Environment] = {**(outer._around if outer else {}), loop: self}
+
+    def within(self, loop: Loop, scope: Scope, progress: Progress | None = None) -> Environment:
+        return Environment(self.activation, scope, self, loop, progress)
+
+    def of(self, loop: Loop | None) -> Environment:
+        if found := self._around.get(loop):
+            return found
+        assert loop
+        outer = self.of(loop.parent)
+        if loop not in outer.ended:
+            outer.ended[loop] = outer.within(loop, Scope.anywhere())
+        return outer.ended[loop]
+
+    def _options(self, term: Term) -> Sequence[Option]:
+        """What it is, if it is one of some other terms."""
+        loop, progress = self.loop, self.progress
+        if term.kind is Kind.SELECT:
+            flag = holds(self.number(term.args[0]))
+            options = [Option(flag, self, term.args[1]), Option(negation(flag), self, term.args[2])]
+            return [option for option in options if option.condition != 0]
+        if term.kind is Kind.PARAMETER:
+            return self.activation.arguments[term.data : term.data + 1]
+        if term.kind is not Kind.PHI:
+            return self.results.get(term, ())
+        if term.home in self.arrivals:
+            return _passed(self.arrivals[term.home], term)
+        if loop and (option := induction.sole_option(term, loop)) and (progress or not term.home.is_header):
+            return (
+                [Option(1, self, option)]
+                if not loop.contains(option.home) or term.home is not loop.header
+                else ()
+            )
+        return ()
+
+    def _stride(self, term: Term) -> Index | None:
+        """All that the trips so far have added to a parameter of the loop's header."""
+        loop, progress = self.loop, self.progress
+        if not (loop and progress and term.kind is Kind.PHI and term.home is loop.header):
+            return None
+        if progress.distance is None or not (added := induction.stride(term, loop)):
+            return None
+        step, distance, pace = self._sum(added), progress.distance, progress.pace
+        if isinstance(step, int) and not step % pace:
+            return distance * (step // pace)
+        return self.activation.integers.product(distance // pace, step)
+
+    def _sum(self, shift: Shift) -> Index:
+        total: Index = shift.constant
+        for term, factor in shift.multiples:
+            total = total + self.number(term) * factor
+        return total
+
+    # Numbers
+
+    def number(self, term: Term) -> Index:
+        if term.kind is Kind.CONSTANT:
+            return int(term.data)
+        own = self if term.home.loop is self.loop else self.of(term.home.loop)
+        if (found := own.numbers.get(term)) is None:
+            found = own._computed(term)
+            if found is None or weight(found) > MAX_WEIGHT:
+                found = own.unknown(term)
+            own.numbers[term] = found
+        return found
+
+    def bind(self, term: Term, number: Index) -> None:
+        self.of(term.home.loop).numbers[term] = number
+
+    def unknown(self, term: Term, key: Hashable = None, least: float = -inf) -> Symbol:
+        """One for each key."""
+        if not isinstance(symbol := self.numbers.get(key or term), Symbol):
+            symbol = self.numbers[key or term] = Symbol(Origin.OPAQUE, self.scope.loops, least)
+            symbol.value = term.value
+        return symbol
+
+    def _computed(self, term: Term) -> Index | None:
+        kind, data, integers = term.kind, term.data, self.activation.integers
+        if kind is Kind.PURE:
+            return self._pure(term)
+        if kind is Kind.OFFSET:
+            return integers.wrapped(self.number(term.args[0]) + data, term.width, term.value)
+        if kind is Kind.COMPARE:
+            return compared(data, *map(self.number, term.args))
+        if isinstance(data, FloatOrder):
+            return (FloatTest if data.is_of_data else Symbol)(Origin.OPAQUE, self.scope.loops, 0, 1)
+        if kind in _CONNECTIVES:
+            return _CONNECTIVES[kind](*(holds(self.number(arg)) for arg in term.args))
+        if kind is Kind.LISTED:
+            return listed(data, self.number(term.args[0]))
+        if kind is Kind.GIVEN:
+            return self._given(term, data)
+        if kind is Kind.SAME:
+            return self._ordered("eq", term)
+        if options := self._options(term):
+            return _number_of(options)
+        return self._carried(term)
+
+    def _pure(self, term: Term) -> Index | None:
+        data = term.data
+        if isinstance(data, Calculation):
+            return self.activation.integers.calculate(data, [*map(self.number, term.args)], term.value)
+        if isinstance(data, Extent):
+            view = self._resolved(term.args[0], None)
+            if view and view.sizes is not None:
+                return view.sizes[data.dimension] if 0 <= data.dimension < len(view.sizes) else None
+            return self._size(term.args[0], data.dimension)
+        if isinstance(data, Order):
+            return self._ordered(data.predicate, term)
+        if isinstance(data, Combination):
+            return self._sum(Shift(data.constant, tuple(zip(term.args, data.factors, strict=True))))
+        if isinstance(data, Loaded):
+            indices = [*map(self.number, term.args[1:])]
+            symbol = self.unknown(term, (data, term.args[0], *indices))
+            symbol.depth = max(it.depth for it in symbols_of(symbol, *indices))
+            return symbol
+        return self.unknown(term, (data, *term.args)) if isinstance(data, Uninterpreted) else None
+
+    def _size(self, buffer: Term, dimension: int) -> Index:
+        return self.of(buffer.home.loop).unknown(buffer, (buffer, dimension), least=0)
+
+    def _given(self, term: Term, question: Question) -> Index | None:
+        gives, axis = question
+        if axis is not None and axis < len(answers := self.answers.get(gives, ())):
+            return answers[axis]
+        if gives not in _LEAST:
+            return Symbol(Origin.OPAQUE, EVERY_LOOP)
+        symbol = self.activation.integers.unknown(question, least=_LEAST[gives])
+        symbol.value = symbol.value or term.value
+        return symbol
+
+    def _ordered(self, predicate: str, term: Term) -> Index | None:
+        """Two pointers into one buffer compare as their offsets do."""
+        match [self.addresses(arg) for arg in term.args]:
+            case [[left], [right]] if left.view and left.view is right.view and left.view is not NOWHERE:
+                return compared(predicate.replace("u", "s"), left.offset, right.offset)
+        return None
+
+    def _carried(self, term: Term) -> Index | None:
+        """A parameter of the header that grows evenly, or that the trip before has computed from such."""
+        loop, progress, outer = self.loop, self.progress, self.outer
+        if not (loop and progress and outer and term.kind is Kind.PHI and term.home is loop.header):
+            return None
+        if progress.distance is None or (first := _number_of(_passed(progress.entries, term))) is None:
+            return None
+        if (added := self._stride(term)) is not None:
+            return first + added
+        if not progress.looks_back or len(edges := induction.back_edges(loop)) != 1:
+            return None
+        before = progress._replace(distance=progress.distance - progress.pace, looks_back=False)
+        passed = outer.within(loop, Scope.anywhere(), before).number(edges[0].args[term.data])
+        if any(symbol.depth >= EVERY_LOOP for symbol in symbols_of(passed)):
+            return None
+        # A rotated loop passes on the test of the next trip, and begins with that of the first.
+        start = outer.within(loop, Scope.anywhere(), before._replace(distance=-progress.pace))
+        is_alike = start.number(edges[0].args[term.data]) == first
+        return passed if is_alike else select(at_least(0, progress.distance), first, passed)
+
+    # Memrefs
+
+    def view(self, term: Term, type_: Shaped) -> View:
+        if found := self._resolved(term, type_):
+            return found
+        self.escape([term])
+        own, value = self.of(term.home.loop), term.value
+        sizes = None if type_.shape is None else self.sizes(term, type_.shape)
+        op = value.owner if value and isinstance(value.owner, Operation) else None
+        view = own.views[term] = Buffer(value.name if value else "", op, type_, sizes, own.scope)
+        return view
+
+    def sizes(self, buffer: Term, shape: Sequence[int | None], dynamic: Indices = ()) -> Indices:
+        """With these in place of each `?`, or else unknowns."""
+        given = [*dynamic][::-1]
+        return frozen(
+            [
+                (given.pop() if given else self._size(buffer, at)) if it is None else it
+                for at, it in enumerate(shape)
+            ]
+        )
+
+    def define(self, term: Term, view: View) -> None:
+        self.of(term.home.loop).views[term] = view
+
+    def _resolved(self, term: Term, type_: Shaped | None) -> View | None:
+        own = self if term.home.loop is self.loop else self.of(term.home.loop)
+        if (found := own.views.get(term)) or not (options := own._options(term)):
+            return found
+        ways = []
+        for condition, environment, option in options:
+            view = environment.view(option, type_) if type_ else environment._resolved(option, None)
+            if not view:
+                return None
+            ways.append((condition, view))
+        owner = term.value and term.value.owner
+        if found := one_of(owner if isinstance(owner, Operation) else None, ways):
+            own.views[term] = found
+        return found
+
+    # Pointers
+
+    def addresses(self, pointer: Term) -> Sequence[Address]:
+        own = self if pointer.home.loop is self.loop else self.of(pointer.home.loop)
+        if (found := own._addresses.get(pointer)) is None:
+            found = own._located(pointer)
+            if (
+                not found
+                or len(found) > MAX_WAYS
+                or any(weight(it.offset) + weight(it.condition) > MAX_WEIGHT for it in found)
+            ):
+                self.escape([pointer])
+                found = [Address(1, NOWHERE, 0)]
+            own._addresses[pointer] = found
+        return found
+
+    def _located(self, pointer: Term) -> Sequence[Address]:
+        if pointer.kind is Kind.CONSTANT:
+            return [Address(1, None, pointer.data)] if 0 <= pointer.data < _PAGE else ()
+        if pointer.kind is Kind.ADDRESS:
+            return self.addresses(pointer.args[0])
+        if pointer.kind is Kind.SHIFT:
+            return self._shifted(self.addresses(pointer.args[0]), pointer.data)
+        if isinstance(buffer := self.views.get(pointer), Buffer):
+            return [Address(1, buffer.bytes, 0)]
+        if options := self._options(pointer):
+            return _addresses_of(options)
+        if self.progress and (added := self._stride(pointer)) is not None:
+            return [it.moved(added) for it in _addresses_of(_passed(self.progress.entries, pointer))]
+        return ()
+
+    def _shifted(self, bases: Sequence[Address], shift: Shift) -> Sequence[Address]:
+        if shift.is_interior:
+            buffer = bases[0].view
+            if (
+                shift.padding is None
+                or len(bases) > 1
+                or not isinstance(buffer, Buffer)
+                or bases[0].offset != 0
+            ):
+                return ()
+            buffer.align(shift.padding)
+        distance = self._sum(shift)
+        return [base.moved(distance) for base in bases]
+
+    def escape(self, terms: Iterable[Term]) -> None:
+        """Anything may be written to the buffers that these may be."""
+        for origin in origins([*terms], self.activation.escaped):
+            own = self.of(origin.home.loop)
+            if view := own.views.get(origin):
+                self.activation.escape(view)
+            for _, environment, term in own._options(origin):
+                environment.escape([term])
+
+
+def _passed(arrivals: Sequence[Arrival], parameter: Term) -> list[Option]:
+    return [Option(condition, where, edge.args[parameter.data]) for condition, where, edge in arrivals]
+
+
+def _number_of(options: Sequence[Option]) -> Index | None:
+    return chosen([(condition, environment.number(term)) for condition, environment, term in options])
+
+
+def _addresses_of(options: Sequence[Option]) -> list[Address]:
+    """One for each buffer."""
+    ways: dict[View | None, list[tuple[Index, Index]]] = {}
+    for condition, environment, term in options:
+        for its, view, offset in environment.addresses(term):
+            ways.setdefault(view, []).append((all_of(condition, its), offset))
+    found = []
+    for view, offsets in ways.items():
+        if (merged := chosen(offsets)) is None:
+            return []
+        found.append(Address(any_of(*(it for it, _ in offsets)) if len(ways) > 1 else 1, view, merged))
+    return found
+
+
+def _differ(one: Index, other: Index) -> Index:
+    return select(one, negation(other), other)
+
+
+_CONNECTIVES: dict[Kind, Callable[..., Index]] = {
+    Kind.NOT: negation,
+    Kind.AND: all_of,
+    Kind.OR: any_of,
+    Kind.XOR: _differ,
+}

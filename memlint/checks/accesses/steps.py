@@ -1,0 +1,218 @@
+"""What each step does to a walk."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from memlint.checks.accesses import reshaping
+from memlint.checks.accesses.bounds import (
+    forbid_constant,
+    forbid_null,
+    leaves_buffer,
+    require,
+    require_inside,
+)
+from memlint.checks.accesses.faults import Verdict
+from memlint.checks.accesses.record import Site
+from memlint.checks.accesses.scopes import Scope
+from memlint.checks.accesses.views import (
+    NOWHERE,
+    Buffer,
+    Indices,
+    View,
+    flattened,
+    frozen,
+    locate,
+    unflattened,
+)
+from memlint.checks.accesses.walk import Walk
+from memlint.core.accesses import Access, Act, Declare, Demand, Escape, Give, Load, Reshape, Store
+from memlint.core.graph import Term
+from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
+from memlint.solve.expressions import holds
+
+
+def _declare(walk: Walk, step: Declare) -> None:
+    environment, (term, value, type_) = walk.environment, step.buffer
+    if step.global_ in walk.globals:
+        environment.define(term, walk.globals[step.global_])
+        return
+    given, sizes = [*map(environment.number, step.sizes)], None
+    if type_ and type_.shape is not None:
+        # An empty global stands for memory that is sized elsewhere, as a kernel's dynamic shared memory is.
+        sizes = environment.sizes(
+            term, [size or None for size in type_.shape] if step.global_ else type_.shape, given
+        )
+    elif given:
+        sizes = frozen([walk.integers.product(*given) if given[1:] else given[0]])
+    buffer = Buffer(value.name, step.op, type_, sizes, Scope(None) if step.global_ else walk.scope)
+    environment.define(term, buffer)
+    if step.global_:
+        walk.globals[step.global_] = buffer
+        buffer.constant = step.global_ if step.is_constant else None
+        buffer.may_be_constant, buffer.outlives = step.is_constant, not step.is_constant
+        walk.exposed += [buffer] * buffer.outlives
+    walk.track(buffer, is_full=not step.is_blank)
+    if (
+        sizes is None
+        or term in environment.activation.escaped
+        or (type_ and not (step.is_blank or step.global_))
+    ):
+        walk.escape(buffer)
+        walk.contents[buffer].is_assumed |= bool(type_)
+
+
+def _demand(walk: Walk, step: Demand) -> None:
+    operand, number = step.operand, walk.environment.number(step.number)
+    assert operand.type
+    view = walk.environment.view(operand.term, operand.type)
+    if view.sizes is None:
+        return
+    if step.dimension is None:
+        require(walk, walk.site(step, Act.ASKS_SIZE, operand, view), number, len(view.sizes))
+    elif step.dimension < len(view.sizes):
+        site = walk.site(step, Act.NEEDS_SIZE, operand, view)
+        outer, size = walk.scope, view.sizes[step.dimension]
+        if number != size and _enter_lanes(walk, step.lanes) is not None:
+            walk.record.count(step.op, require(walk, site, number, size, step.dimension))
+        walk.leave(outer)
+
+
+def _enter_lanes(walk: Walk, lanes: Sequence[Term]) -> Indices | None:
+    environment = walk.environment
+    indices = walk.enter_elements(environment.number(lane.args[0]) for lane in lanes)
+    for lane, index in zip(lanes, indices or (), strict=False):
+        environment.bind(lane, index)
+    return indices
+
+
+def _access(walk: Walk, step: Access) -> None:
+    environment, outer, operand = walk.environment, walk.scope, step.operand
+    if isinstance(step, Store) and (step.stored or (step.source and not operand.type)):
+        walk.put(operand, step.stored, step.source.operand if step.source else None)
+    walk.record.count(step.op, Verdict.PROVED)
+    lanes = _enter_lanes(walk, step.lanes)
+    if lanes is not None and (not step.mask or walk.narrow(holds(environment.number(step.mask)))):
+        indices = None if step.indices is None else [*map(environment.number, step.indices)]
+        (_of_view if operand.type else _of_pointer)(walk, step, lanes, indices)
+    walk.leave(outer)
+    if isinstance(step, Store) and step.fills and operand.type:
+        view = environment.view(operand.term, operand.type)
+        walk.fill(walk.site(step, Act.WRITES, operand, view))
+
+
+def _site(walk: Walk, step: Access, view: View) -> Site:
+    return walk.site(step, Act.WRITES if isinstance(step, Store) else Act.READS, step.operand, view)
+
+
+def _of_view(walk: Walk, step: Access, lanes: Indices, indices: Indices | None) -> None:
+    assert step.operand.type
+    site = _site(walk, step, view := walk.environment.view(step.operand.term, step.operand.type))
+    if indices is None or view.sizes is None or len(indices) != len(view.sizes):
+        _leave_open(walk, step, site)
+        return
+    matters = partial(leaves_buffer, view, indices) if step.runs_on else None
+    verdict = require_inside(walk, site, indices, view.sizes, matters, step.demanded)
+    _move(walk, step, site, lanes, indices, walk.record.settle(site, verdict))
+
+
+def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | None) -> None:
+    environment, scope = walk.environment, walk.scope
+    if step.is_null:
+        forbid_null(walk, _site(walk, step, NOWHERE), holds(environment.number(step.is_null)))
+    for condition, view, offset in environment.addresses(step.operand.term):
+        if not view:
+            forbid_null(walk, _site(walk, step, NOWHERE), condition)
+        elif walk.narrow(condition):
+            site = _site(walk, step, view)
+            if indices is None or view.sizes is None:
+                _leave_open(walk, step, site)
+            elif (byte := walk.enter_loop(0, step.width)) is not None:
+                element = [offset + indices[0] + byte]
+                is_inside = walk.record.settle(site, require_inside(walk, site, element, view.sizes))
+                _move(walk, step, site, [*lanes, byte], element, is_inside)
+        walk.leave(scope)
+
+
+def _leave_open(walk: Walk, step: Access, site: Site) -> None:
+    walk.record.leave_open(
+        site.op, "unknown-elements" if step.indices is None else "unknown-size", step.operand.value
+    )
+    if isinstance(step, Store):
+        forbid_constant(walk, site)
+        walk.escape(site.view)
+    else:
+        walk.record.count_read(
+            site.op, Verdict.PROVED if walk.is_surely_written(site.view) else Verdict.UNDECIDED
+        )
+
+
+def _move(walk: Walk, step: Access, site: Site, lanes: Indices, indices: Indices, is_inside: bool) -> None:
+    if isinstance(step, Load):
+        walk.read(step, site, lanes, indices, is_inside and not step.demanded)
+    elif isinstance(step, Store):
+        forbid_constant(walk, site)
+        if step.runs_on and not is_inside:
+            _spill(walk, site, indices)
+        elif not step.fills:
+            walk.write(site, indices, walk.loaded.get(step.source) if step.source else None).lanes = lanes
+
+
+def _spill(walk: Walk, site: Site, indices: Indices) -> None:
+    """Writes the elements that a vector may have run on into."""
+    scope = walk.scope
+    for condition, buffer, coordinates in locate(site.view, indices):
+        if walk.narrow(condition):
+            sizes = buffer.sizes or ()
+            walk.write(
+                site._replace(view=buffer), coordinates and unflattened(flattened(coordinates, sizes), sizes)
+            )
+        walk.scope = scope
+
+
+def _use(walk: Walk, step: Use) -> None:
+    if step.may_write:
+        walk.environment.escape([step.term])
+        walk.escape_globals()
+
+
+def _escape(walk: Walk, step: Escape | Free) -> None:
+    walk.environment.escape([step.term])
+
+
+def _keep(walk: Walk, step: Keep) -> None:
+    """An op whose elements a table tells writes no others, even if nothing is said of what it keeps."""
+    if step.surely or step.op not in walk.record.verdicts:
+        walk.environment.escape([step.term])
+
+
+def _leave_scope(walk: Walk, step: LeaveScope) -> None:
+    walk.environment.escape(step.allocations)
+
+
+def _assume(walk: Walk, step: Assume) -> bool:
+    return walk.narrow(holds(walk.environment.number(step.term)), is_fact=True)
+
+
+def _give(walk: Walk, step: Give) -> None:
+    environment = walk.environment
+    answers = {gives: [*map(environment.number, terms)] for gives, terms in step.answers.items()}
+    environment.answers = {**environment.answers, **answers}
+
+
+# One that gives False is not got past.
+HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
+    Declare: _declare,
+    Reshape: reshaping.reshape,
+    Demand: _demand,
+    Load: _access,
+    Store: _access,
+    Use: _use,
+    Keep: _keep,
+    LeaveScope: _leave_scope,
+    # To read what is freed is another fault.
+    Free: _escape,
+    Escape: _escape,
+    Assume: _assume,
+    Give: _give,
+}

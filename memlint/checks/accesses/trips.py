@@ -1,0 +1,108 @@
+"""How many trips a loop makes whose op does not say so."""
+
+from typing import NamedTuple
+
+from memlint.checks.accesses.environment import Arrival, Environment, Progress
+from memlint.checks.accesses.scopes import Scope
+from memlint.checks.accesses.walk import Walk
+from memlint.core.graph import Edge, Loop
+from memlint.solve.counters import EVERY_LOOP
+from memlint.solve.expressions import (
+    Compound,
+    Form,
+    Index,
+    Origin,
+    Symbol,
+    all_of,
+    at_least,
+    equal,
+    holds,
+    linear,
+    maximum,
+    minimum,
+    negation,
+    operands_of,
+    select,
+    symbols_of,
+)
+
+# A loop whose trips constants tell is walked trip by trip if there are no more than this.
+MAX_TRIPS_WALKED = 32
+# Stands for the distance that a loop goes if it passes its end.
+_ENDLESS = 2**31
+
+
+class Limit(NamedTuple):
+    """The loop goes on as long as it has not come further than `distance`, at `pace` a trip."""
+
+    distance: Index
+    pace: int
+
+    @property
+    def final(self) -> Index:
+        """How far it has come when its test fails."""
+        return maximum(self.distance // self.pace + 1, 0) * self.pace
+
+
+def limit_of(walk: Walk, loop: Loop, entries: list[Arrival], exit_: Edge) -> Limit | None:
+    """Every trip comes by the exit."""
+    trip = Symbol(Origin.COUNTER, 0, 0)
+    ahead = walk.environment.within(loop, Scope.anywhere(), Progress(entries, trip))
+    goes_on = negation(holds(ahead.number(exit_.condition)))
+    if any(symbol.depth >= EVERY_LOOP for symbol in symbols_of(goes_on)):
+        return None
+    limits = [_limit(walk, part, trip) for part in operands_of(Form.ALL, goes_on)]
+    known = [limit for limit in limits if limit]
+    if len(known) < len(limits) or len({pace for _, pace in known}) != 1:
+        return None
+    return Limit(minimum(*(distance for distance, _ in known)), known[0].pace)
+
+
+def _limit(walk: Walk, goes_on: Index, trip: Symbol) -> Limit | None:
+    tests = operands_of(Form.ANY, goes_on)
+    falling = [limit for test in tests if (limit := _falling(test, trip))]
+    if len(falling) != 1:
+        return None
+    (distance, pace), others = falling[0], [test for test in tests if not _falling(test, trip)]
+    if not others:
+        return falling[0]
+    if others == [at_least(trip * pace, distance + 2)]:
+        # It ends only where the counter is just at its bound.
+        meets = all_of(at_least(distance, -1), equal((distance + 1) % pace, 0))
+        return (
+            falling[0]
+            if meets != 0 and walk.implies(meets)
+            else Limit(_ENDLESS, pace)
+            if meets == 0
+            else None
+        )
+    if len(others) > 1 or trip in symbols_of(*others):
+        return None
+    # Read as unsigned, a negative bound is huge. One that is a plain unknown is taken not to be.
+    is_plain = any(others[0] == at_least(-1, symbol) for symbol in symbols_of(*others))
+    return (
+        falling[0]
+        if is_plain or walk.implies(negation(others[0]))
+        else Limit(select(others[0], _ENDLESS, distance), pace)
+    )
+
+
+def _falling(test: Index, trip: Symbol) -> Limit | None:
+    if not (isinstance(test, Compound) and test.kind is Form.TEST):
+        return None
+    slope = linear(test.operands[0])[0].get(trip, 0)
+    distance = test.operands[0] - trip * slope
+    is_straight = slope < 0 and trip not in symbols_of(distance, deeply=True)
+    return Limit(distance, -slope) if is_straight else None
+
+
+def has_few_trips(outer: Environment, loop: Loop, entries: list[Arrival], back: Edge, exit_: Edge) -> bool:
+    """Constants decide its test on each of them, as for a stride that is halved."""
+    arrivals = entries
+    for _ in range(MAX_TRIPS_WALKED + 1):
+        trip = outer.within(loop, Scope.anywhere())
+        trip.arrivals[loop.header] = arrivals
+        if (ends := holds(trip.number(exit_.condition))) != 0:
+            return ends == 1
+        arrivals = [Arrival(1, trip, back)]
+    return False

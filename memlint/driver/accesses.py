@@ -1,0 +1,143 @@
+"""Runs the checks of accesses on a module, and counts every op that reads or writes memory."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from memlint.checks.accesses.faults import Accesses, Reason, Tally, Verdict
+from memlint.checks.accesses.record import Record
+from memlint.checks.ownership.guard import deep_recursion
+from memlint.core.arithmetic import Computes
+from memlint.core.flow import Flow
+from memlint.dialects.effects import Control, Effects
+from memlint.dialects.indexing import Moves
+from memlint.dialects.keys import select
+from memlint.errors import BudgetError
+from memlint.graphs.functions import Program
+from memlint.ir import Operation
+from memlint.ir.functions import Function
+from memlint.ir.types import Box, MemRef, Pointer, Tensor, Type
+from memlint.lower.groups import build_flows
+
+_NOT_UNDERSTOOD = Reason("unknown-elements", None)
+
+
+def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses:
+    """`flows` has those that are built already."""
+    groups = {function: _accesses_in(program, function) for function in program.functions}
+    checked = [
+        it
+        for it in program.functions
+        if any(_is_checked(program, ops[0]) for ops in program.ops_of(it).values())
+    ]
+    found = Accesses()
+    verdicts: Mapping[Operation, Verdict] = {}
+    reads: Mapping[Operation, Verdict] = {}
+    reasons: Mapping[Operation, Reason] = {}
+    walked: set[Function] = set()
+    if checked:
+        record = _walk(program, checked, flows)
+        found.faults, verdicts, reads, reasons = (
+            [*record.faults.values()],
+            record.verdicts,
+            record.reads,
+            record.reasons,
+        )
+        walked = set(checked) - program.calls.with_callees(record.given_up)
+    for function, its in groups.items():
+        for ops in its:
+            access = program.effects(ops[0]).indexing.access
+            # What is understood, and was not met, lies where no path leads.
+            unmet = (
+                Verdict.PROVED
+                if access and function in walked and _is_checked(program, ops[0])
+                else Verdict.UNDECIDED
+            )
+            for op in ops:
+                verdict = verdicts.get(op, unmet)
+                _count(
+                    found.bounds,
+                    op,
+                    verdict if function in walked else max(verdict, unmet),
+                    reasons.get(op, _NOT_UNDERSTOOD),
+                )
+                if op in reads or (unmet and _reads(program, op)):
+                    _count(
+                        found.reads,
+                        op,
+                        max(reads.get(op, unmet), unmet * (function not in walked)),
+                        Reason("unknown-writes", None),
+                    )
+    return found
+
+
+def _count(tally: Tally, op: Operation, verdict: int, reason: Reason) -> None:
+    if verdict == Verdict.PROVED:
+        tally.proved += 1
+    elif verdict == Verdict.FAULTY:
+        tally.faulty += 1
+    else:
+        tally.undecided[op] = Reason("too-complex", None) if verdict == Verdict.TOO_COMPLEX else reason
+
+
+def _walk(program: Program, checked: list[Function], built: Mapping[Function, Flow]) -> Record:
+    from memlint.checks.accesses.entries import walk_entries
+
+    calls = program.calls
+    concerned = calls.with_callers(checked)
+    ordered = [function for group in reversed(calls.groups) for function in group if function in concerned]
+    with deep_recursion():
+        needed = [it for it in calls.with_callees(concerned) if not it.is_damaged]
+        record = Record(build_flows(program, needed, _unless_too_much, built))
+        named = {it for it in ordered if it.name[1:] in program.referenced}
+        walk_entries(record, ordered, {it for it in ordered if not calls.callers[it]}, named)
+    return record
+
+
+@contextmanager
+def _unless_too_much(_: Function) -> Iterator[None]:
+    with suppress(BudgetError, RecursionError):
+        yield
+
+
+def _accesses_in(program: Program, function: Function) -> list[list[Operation]]:
+    return [ops for ops in program.notable_ops(function) if _touches_memory(program, ops[0])]
+
+
+def _touches_memory(program: Program, op: Operation) -> bool:
+    """Unknown ops are counted apart, and so is what a function does with a memref that it is given."""
+    effects = program.behaviour(op)
+    if program.effects(op).indexing.access:
+        return effects.indexing.access is not Moves.STRUCTURED or any(
+            map(_is_memory, map(program.type_of, op.operands))
+        )
+    if effects.unknown or op.regions or effects.allocates or effects.frees or effects.control:
+        return False
+    if program.effects(op).control is Control.CALL:
+        return _is_copy(effects)
+    touched = (*select(op.operands, effects.reads), *select(op.operands, effects.writes))
+    return bool(effects.loads or effects.stores) or any(_is_memory(program.type_of(it)) for it in touched)
+
+
+def _is_copy(effects: Effects) -> bool:
+    return bool(effects.copies or effects.fills or effects.indexing.access is Moves.DESCRIPTOR_COPY)
+
+
+def _is_memory(type_: Type | None) -> bool:
+    element = type_.element if isinstance(type_, Tensor) else type_
+    return isinstance(element, MemRef | Pointer | Box)
+
+
+def _reads(program: Program, op: Operation) -> bool:
+    effects = program.behaviour(op)
+    return effects.indexing.access is not Moves.STORE and not (effects.stores or effects.fills)
+
+
+def _is_checked(program: Program, op: Operation) -> bool:
+    """Many ops take tensors too, and are then left out."""
+    effects = program.behaviour(op)
+    indexing = program.effects(op).indexing
+    if not (
+        indexing.access or indexing.reshapes or _is_copy(effects) or effects.computes is Computes.DIMENSION
+    ):
+        return False
+    return any(isinstance(program.type_of(it), MemRef | Pointer | None) for it in op.operands)

@@ -1,0 +1,136 @@
+"""Loops whose bounds are stated. Each counter gets a loop of its own."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from memlint.core.arithmetic import INDEX_WIDTH, Calculation, Computes
+from memlint.core.graph import Counted, Kind, Parallel, Says, Term, Wording
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.effects import Control
+from memlint.ir import Operation, Value
+from memlint.lower import arithmetic
+from memlint.lower.builder import Builder, Label
+
+# Ends a trip with the values that it passes on.
+GoOn = Callable[[Sequence[Term]], None]
+
+
+class Axis(NamedTuple):
+    """The counter runs from `lower` up to but not including `upper`."""
+
+    counter: Value
+    lower: Term
+    upper: Term
+    step: Term
+    parallel: Parallel | None = None
+    # The width of a counter whose bounds were read as unsigned, and are wider than it.
+    narrows_to: int | None = None
+
+    @property
+    def descends(self) -> bool:
+        return self.step.kind is Kind.CONSTANT and self.step.data < 0
+
+    @property
+    def values(self) -> range | None:
+        """If constants tell them."""
+        is_told = self.lower.kind is self.upper.kind is self.step.kind is Kind.CONSTANT and self.step.data
+        return range(self.lower.data, self.upper.data, self.step.data) if is_told else None
+
+
+def stated_axes(build: Builder, op: Operation) -> list[Axis]:
+    """None if they cannot be read."""
+    effects, terms, node = build.program.effects(op), build.terms, build.node
+    is_counted = effects.control in (Control.FOR, Control.AFFINE_FOR, Control.PARALLEL)
+    ranges, counters = (is_counted and subscripts.loop_ranges(op)) or (), op.regions[0].blocks[0].arguments
+    parallel = Parallel.TRIPS if effects.control is Control.PARALLEL else None
+    axes = []
+    for counter, (low, high, stride) in zip(counters, ranges, strict=False):
+        lower = arithmetic.bound(terms, low, node, Computes.AFFINE_MAXIMUM)
+        upper, step = (arithmetic.bound(terms, it, node, Computes.AFFINE_MINIMUM) for it in (high, stride))
+        width = None
+        if spelling.has_flag(op, "unsigned", "unsignedCmp"):
+            width = arithmetic.width_of(terms.type_of(op.operands[0])) or INDEX_WIDTH
+            widen = Calculation(Computes.ZERO_EXTEND, width, max(2 * width, INDEX_WIDTH))
+            lower, upper, step = (
+                arithmetic.calculated(terms, widen, [it], node) for it in (lower, upper, step)
+            )
+        if effects.inclusive:
+            if step.kind is not Kind.CONSTANT:
+                return []
+            upper = arithmetic.added(terms, upper, terms.constant(1 if step.data > 0 else -1), node)
+        elif step.kind is Kind.CONSTANT and step.data < 1:
+            return []
+        elif lower.kind is Kind.CONSTANT and lower.data >= 0 and upper.kind is not Kind.CONSTANT:
+            build.flow.sizes.add(upper)
+        axes.append(Axis(counter, lower, upper, step, parallel, width))
+    return axes if len(axes) == len(ranges) else []
+
+
+def narrowed(build: Builder, axis: Axis, count: Term) -> Term:
+    """The counter, as the loop's body sees it."""
+    if not axis.narrows_to:
+        return count
+    narrow = Calculation(Computes.TRUNCATE, max(2 * axis.narrows_to, INDEX_WIDTH), axis.narrows_to)
+    return arithmetic.calculated(build.terms, narrow, [count], build.node)
+
+
+def add_loops(build: Builder, op: Operation, axes: Sequence[Axis], body: Callable[[GoOn], None]) -> None:
+    """The first axis is the outermost. Nothing is carried from trip to trip."""
+
+    def inner(go_on: GoOn) -> None:
+        add_loops(build, op, axes[1:], body)
+        go_on(())
+
+    if axes:
+        add_loop(build, op, axes[0], (), (), inner if axes[1:] else body)
+        return
+    after = Label(op)
+    body(lambda _: build.jump(after))
+    build.enter(after)
+
+
+def add_loop(
+    build: Builder,
+    op: Operation,
+    axis: Axis,
+    carried: Sequence[Value],
+    initial: Sequence[Term],
+    body: Callable[[GoOn], None],
+) -> None:
+    """A test of the first trip, and then a trip that ends in the test of the next."""
+    terms, block = build.terms, op.regions[0].blocks[0]
+    inside, after = (
+        Label(op, (axis.counter, *carried), block),
+        Label(op, op.results if carried or initial else ()),
+    )
+    is_single = (values := axis.values) is not None and not values[1:]
+
+    def go_to(count: Term, goes_on: Term, args: Sequence[Term]) -> None:
+        padded = [*(build.unknown(op) for _ in range(len(carried) - len(args))), *args]
+        into_body = [count, *padded[len(padded) - len(carried) :]]
+        build.branch([(inside, goes_on, into_body), (after, terms.negation(goes_on), args)])
+
+    def has_trip(count: Term) -> Term:
+        return build.term(Kind.COMPARE, count, axis.upper, data="sgt" if axis.descends else "slt")
+
+    def go_on(args: Sequence[Term]) -> None:
+        if axis.step.kind is Kind.CONSTANT:
+            following = build.term(Kind.OFFSET, count, data=axis.step.data)
+        else:
+            following = build.term(Kind.PURE, count, axis.step, data=Calculation(Computes.ADVANCE))
+        go_to(following, build.flow.false if is_single else has_trip(following), args)
+
+    if values is not None or axis.parallel in (Parallel.BLOCKS, Parallel.THREADS):
+        runs = terms.constant(int(values is None or bool(values)))
+    else:
+        runs = has_trip(axis.lower)
+        runs.wording = Wording(op, Says.RUNS, Says.DOES_NOT_RUN)
+    go_to(axis.lower, runs, initial)
+    with build.entering(inside) if is_single else build.looping(inside, block):
+        if not build.is_dead:
+            count = terms.known[axis.counter]
+            terms.define(axis.counter, narrowed(build, axis, count))
+            if build.loop and not is_single:
+                build.loop.counted = Counted(count, axis.lower, axis.upper, axis.step, runs, axis.parallel)
+            body(go_on)
+    build.enter(after)

@@ -1,0 +1,103 @@
+"""Loads, stores, copies and fills through pointers, which count in bytes."""
+
+from collections.abc import Sequence
+
+from memlint.core.accesses import Access, Operand
+from memlint.core.graph import Kind, Term
+from memlint.dialects import spelling
+from memlint.dialects.effects import Effects
+from memlint.dialects.indexing import Indexing, Lanes, Moves, Part
+from memlint.dialects.keys import select
+from memlint.ir import Operation, Value, layout
+from memlint.ir.types import Pointer, Type, Vector
+from memlint.lower import arithmetic
+from memlint.lower.elements import Elements
+from memlint.lower.lanes import LaneReader
+from memlint.lower.memory.contents import Memory
+from memlint.lower.memory.pointers import INDEX, split
+
+_MAX_RANK = 16
+_POINTER = Pointer("", None)
+
+
+class RawMemory:
+    def __init__(self, elements: Elements, memory: Memory) -> None:
+        self.memory = memory
+        self.elements = elements
+        self.build = elements.build
+        self.terms = elements.terms
+
+    def move(self, op: Operation, indexing: Indexing) -> None:
+        operands, terms = dict(zip(indexing.roles, op.operands, strict=False)), self.terms
+        moved = operands.get(Part.VALUE) or next(iter(op.results), None)
+        if not (moved and (pointer := operands.get(Part.POINTER))):
+            return
+        type_, reader, lanes = terms.type_of(moved), LaneReader(terms, self.build.node), list[Term]()
+        if (
+            indexing.lanes
+            and isinstance(type_, Vector)
+            and len(type_.shape or ()) == 1
+            and not any(type_.scalable)
+        ):
+            lanes, type_ = self.elements.lanes([terms.constant((type_.shape or [0])[0] or 0)]), type_.element
+        is_gathered = lanes and indexing.lanes is Lanes.GATHERED
+        access = self._at(op, pointer, reader.lane(pointer, lanes) if is_gathered else terms.of(pointer))
+        access.is_atomic = spelling.has_flag(op, "atomic", "ordering")
+        if (width := layout.bytes_moved(type_)) and (lanes or not indexing.lanes):
+            offset = self.build.flow.false
+            if lanes and not is_gathered:
+                offset = arithmetic.multiplied(terms, lanes[0], terms.constant(width), self.build.node)
+            if mask := operands.get(Part.MASK):
+                is_packed = indexing.lanes is Lanes.COMPRESSED
+                access.mask = self.build.unknown(op) if is_packed else reader.lane(mask, lanes)
+            access.indices, access.lanes, access.width = [offset], lanes, width
+        self.elements.move(access, indexing.access, operands.get(Part.VALUE))
+
+    def copy_or_fill(self, op: Operation, effects: Effects, operands: Sequence[Value]) -> bool:
+        """Says whether it is one on pointers, with a length."""
+        values = select(operands, effects.copies or effects.fills)
+        if len(values) != 3 or not isinstance(self.terms.type_of(values[0]), Pointer):
+            return False
+        lanes = self.elements.lanes([self.terms.of(values[2])])
+        target, *source = (self._at(op, it, self.terms.of(it)) for it in values[: 2 if effects.copies else 1])
+        for access in (target, *source):
+            access.indices, access.lanes, access.width = lanes, lanes, 1
+        if source:
+            self.elements.copy(source[0], target)
+        else:
+            self.elements.move(target, Moves.STORE, None)
+        return True
+
+    def copy_described(self, op: Operation, operands: Sequence[Value]) -> bool:
+        """Says whether constants tell the rank and the size of an element."""
+        terms, node = self.terms, self.build.node
+        if len(operands) != 3 or (each := terms.of(operands[0])).kind is not Kind.CONSTANT:
+            return False
+        rank = self._word(op, terms.of(operands[1]), 0, INDEX)
+        if rank.kind is not Kind.CONSTANT or not 0 <= rank.data <= _MAX_RANK:
+            return False
+        accesses, lanes = [], list[Term]()
+        for operand in operands[1:]:
+            descriptor = self._word(op, terms.of(operand), 1, _POINTER)
+            offset, *numbers = (self._word(op, descriptor, at, INDEX) for at in range(2, 3 + 2 * rank.data))
+            lanes = lanes or self.elements.lanes(numbers[: rank.data])
+            for lane, stride in zip(lanes, numbers[rank.data :], strict=True):
+                offset = arithmetic.added(
+                    terms, offset, arithmetic.multiplied(terms, lane, stride, node), node
+                )
+            pointer = Operand(self._word(op, descriptor, 1, _POINTER), operand, None)
+            accesses.append(
+                Access(
+                    op, pointer, [arithmetic.multiplied(terms, offset, each, node)], lanes, width=each.data
+                )
+            )
+        self.elements.copy(*accesses)
+        return True
+
+    def _word(self, op: Operation, pointer: Term, position: int, type_: Type) -> Term:
+        address = self.terms.pointers.moved(pointer, position * layout.POINTER_SIZE, (), self.build.node)
+        return self.memory.load(op, address, type_)
+
+    def _at(self, op: Operation, value: Value, pointer: Term) -> Access:
+        is_null = self.terms.tested.get(split(pointer)[0])
+        return Access(op, Operand(pointer, value, None), None, is_null=is_null)

@@ -1,0 +1,172 @@
+"""Ops that run a loop nest over whole operands: linalg's, and copies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memlint.core.accesses import Access, Demand, Load, Operand
+from memlint.core.graph import Term
+from memlint.dialects import spelling
+from memlint.dialects.indexing import Addend, Indexing, Maps
+from memlint.dialects.keys import select
+from memlint.ir import Block, Operation
+from memlint.ir.affine import Binary, Expression, Input, Operator
+from memlint.lower import arithmetic
+from memlint.lower.elements import Elements
+from memlint.lower.projection import are_equal
+
+# The indices of one operand, over the op's loops.
+Subscripts = tuple[Expression, ...]
+
+
+class _Indexed(NamedTuple):
+    # Its place among the inputs and then the outputs.
+    number: int
+    operand: Operand
+    sizes: list[Term]
+    subscripts: Subscripts = ()
+
+
+class Structured:
+    """Each loop of the op is a lane of its accesses. All that it reads is read before it writes."""
+
+    def __init__(self, elements: Elements, op: Operation, indexing: Indexing) -> None:
+        self.elements = elements
+        self.build = elements.build
+        self.op = op
+        self.indexing = indexing
+        if indexing.outputs:
+            self.inputs, self.outputs = (
+                select(op.operands, indexing.inputs),
+                select(op.operands, indexing.outputs),
+            )
+        else:
+            self.inputs, self.outputs = spelling.inputs_and_outputs(op)
+        self.body: Block | None = next((it.blocks[0] for it in op.regions if it.blocks[0].arguments), None)
+        self.operands = self._operands()
+        # How far each loop runs; None if the op is not understood.
+        self.ranges = _ranges(self.operands) if self.operands else None
+        self.lanes = elements.lanes(self.ranges or ())
+        self._last_load: Load | None = None
+
+    def read(self) -> None:
+        if self.ranges is None:
+            self.elements.leave_open(self.op)
+            return
+        for it in self.operands:
+            for axis, (subscript, size) in enumerate(zip(it.subscripts, it.sizes, strict=True)):
+                if isinstance(subscript, Input) and not are_equal(size, self.ranges[subscript.position]):
+                    self.build.emit(
+                        Demand(self.op, it.operand, self.ranges[subscript.position], axis, self.lanes)
+                    )
+            if not self._reads(it.number):
+                continue
+            if self.indexing.moves and not self.body:
+                self.build.emit(load := self._access(it).as_load())
+                self._last_load = load
+            else:
+                self.elements.load(self._access(it), self.body.arguments[it.number] if self.body else None)
+
+    def write(self) -> None:
+        yielded = self.body.operations[-1].operands if self.body and self.body.operations else ()
+        sources = [*map(self.elements.loads.get, yielded), *[self._last_load] * len(self.outputs)]
+        for it in self.operands if self.ranges is not None else ():
+            if (output := it.number - len(self.inputs)) >= 0:
+                source = sources[output]
+                self.build.emit(self._access(it).as_store(source, (), not source and _is_onto(it)))
+
+    def _access(self, it: _Indexed) -> Access:
+        """A dimension that one loop indexes has that loop's range, or else a demand has failed."""
+        terms, lanes, ranges = self.build.terms, self.lanes, self.ranges or ()
+        access = Access(self.op, it.operand, arithmetic.results(terms, it.subscripts, lanes, self.build.node))
+        access.lanes = lanes
+        access.demanded = [
+            axis
+            for axis, (subscript, size) in enumerate(zip(it.subscripts, it.sizes, strict=True))
+            if isinstance(subscript, Input) and not are_equal(size, ranges[subscript.position])
+        ]
+        return access
+
+    def _reads(self, number: int) -> bool:
+        if not (body := self.body):
+            if number >= len(self.inputs):
+                return self.indexing.accumulates
+            return number not in select(range(len(self.inputs)), self.indexing.shape_only)
+        return number < len(body.arguments) and (
+            number < len(self.inputs)
+            or any(op.regions or body.arguments[number] in op.operands for op in body.operations)
+        )
+
+    def _operands(self) -> list[_Indexed]:
+        """The memrefs; none unless all outputs are ranked memrefs, and each has its subscripts."""
+        found = []
+        for number, value in enumerate((*self.inputs, *self.outputs)):
+            operand = self.elements.operand(value)
+            if operand and operand.type and operand.type.shape is not None:
+                found.append(_Indexed(number, operand, self.elements.sizes(operand)))
+            elif operand or number >= len(self.inputs):
+                return []
+        maps = self._maps(found) if self.outputs else []
+        if [*map(len, maps)] != [len(it.sizes) for it in found]:
+            return []
+        return [it._replace(subscripts=subscripts) for it, subscripts in zip(found, maps, strict=True)]
+
+    def _maps(self, operands: list[_Indexed]) -> list[Subscripts]:
+        op, kind, ranks = self.op, self.indexing.maps, [len(it.sizes) for it in operands]
+        every = tuple(map(Input, range(max(ranks))))
+        if stated := spelling.maps_attribute(op, "indexing_maps"):
+            fits = len(stated) == len(self.inputs) + len(self.outputs) and not any(
+                it.symbols for it in stated
+            )
+            return [stated[it.number].results for it in operands] if fits else []
+        if self.indexing.subscripts:
+            return _listed(op, self.indexing.subscripts)
+        if kind is Maps.IDENTITY:
+            return [every if rank else () for rank in ranks]
+        if kind is Maps.PERMUTATION:
+            order = spelling.integers_attribute(op, "permutation") or ()
+            return [every, tuple(map(Input, order))] if sorted(order) == list(range(len(every))) else []
+        if kind and (dropped := spelling.integers_attribute(op, "dimensions")) is not None:
+            some = tuple(loop for loop in every if loop.position not in dropped)
+            return [
+                some if (it.number < len(self.inputs)) != (kind is Maps.REDUCTION) else every
+                for it in operands
+            ]
+        return []
+
+
+def _listed(op: Operation, operands: Sequence[Sequence[Sequence[Addend]]]) -> list[Subscripts]:
+    loops: dict[str, Input] = {}
+
+    def index(addends: Sequence[Addend]) -> Expression:
+        (name, attribute, position), *rest = addends
+        term: Expression = loops.setdefault(name, Input(len(loops)))
+        factors = (spelling.integers_attribute(op, attribute) or ()) if attribute else ()
+        if position < len(factors):
+            term = Binary(Operator.MULTIPLY, term, factors[position])
+        return Binary(Operator.ADD, term, index(rest)) if rest else term
+
+    return [tuple(map(index, operand)) for operand in operands]
+
+
+def _ranges(operands: list[_Indexed]) -> list[Term] | None:
+    """Each loop runs over the first dimension that it indexes on its own."""
+    ranges: dict[int, Term] = {}
+    for it in operands:
+        for subscript, size in zip(it.subscripts, it.sizes, strict=True):
+            if isinstance(subscript, Input):
+                ranges.setdefault(subscript.position, size)
+    count = max((_loop_count(subscript) for it in operands for subscript in it.subscripts), default=0)
+    return [ranges[loop] for loop in range(count)] if len(ranges) == count else None
+
+
+def _loop_count(expression: Expression) -> int:
+    if isinstance(expression, Binary):
+        return max(_loop_count(expression.left), _loop_count(expression.right))
+    return 0 if isinstance(expression, int) else expression.position + 1
+
+
+def _is_onto(it: _Indexed) -> bool:
+    """Its subscripts reach every element."""
+    shape = it.operand.type.shape if it.operand.type else None
+    long = [subscript for subscript, size in zip(it.subscripts, shape or (), strict=True) if size != 1]
+    return all(isinstance(subscript, Input) for subscript in long) and len(set(long)) == len(long)

@@ -1,0 +1,255 @@
+"""The term of the result of an op that only computes, or gives a view."""
+
+from __future__ import annotations
+
+from memlint.core.accesses import Gives
+from memlint.core.arithmetic import CASTS, Computes
+from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording
+from memlint.core.steps import Storage
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.effects import Effects, View
+from memlint.dialects.keys import ALL, select
+from memlint.errors import BudgetError
+from memlint.findings import Assumes
+from memlint.ir import Operation, Value, layout
+from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Type, is_scalar
+from memlint.lower import arithmetic, descriptor_casts, records
+from memlint.lower.lanes import LaneReader
+from memlint.lower.memory.pointers import INDEX, MARKER, split, stripped
+from memlint.lower.terms import Terms
+
+_REMAINDERS = (Computes.REMAINDER, Computes.REMAINDER_UNSIGNED)
+_MAX_INSERTS_PASSED = 24
+
+
+def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | None:
+    effects = terms.program.effects(op)
+    result = op.results.index(value)
+    if effects.storage is Storage.GLOBAL and effects.allocates:
+        return terms.global_(op)
+    if effects.computes is Computes.POISON and type(terms.type_of(value)) in (MemRef, Pointer):
+        return terms.global_(op, storage=Storage.POISON)
+    if effects.inserts and len(op.operands) == 2:
+        return _inserted(terms, op, effects, home)
+    if effects.aliases and not (effects.computes and isinstance(terms.type_of(value), Integer)):
+        if value in select(op.results, effects.views) and (term := view(terms, op, effects, result, home)):
+            return terms.pointers.apart(term, home) if isinstance(terms.type_of(value), MemRef) else term
+        return None
+    if effects.indexing.gives and (term := _given(terms, op, effects.indexing.gives, result, home)):
+        return term
+    if effects.computes and (term := _arithmetic(terms, op, effects.computes, home)):
+        return term
+    if is_scalar(terms.type_of(value)) and (read := _read_by(terms, op, home)):
+        return read
+    # Without operands, a pure op may be a thread's number.
+    if effects.pure and op.operands and not op.regions and not (effects.allocates or effects.may_keep):
+        return arithmetic.pure(terms, op, home, result)
+    return None
+
+
+def _given(terms: Terms, op: Operation, gives: Gives, result: int, home: Node) -> Term | None:
+    if not isinstance(terms.type_of(op.results[result]), Integer | None):
+        return None
+    if gives is Gives.EXTRACTION:
+        return LaneReader(terms, home).of_result(op, ())
+    if gives in (Gives.LINEARIZED, Gives.DELINEARIZED):
+        return arithmetic.in_basis(terms, op, None if gives is Gives.LINEARIZED else result, home)
+    return None if op.operands else terms.given(op, gives, spelling.axis(op))
+
+
+def _read_by(terms: Terms, op: Operation, home: Node) -> Term | None:
+    """A number from memory that no cell holds. Any will do, but two from one buffer may be related."""
+    effects = terms.program.behaviour(op)
+    if not effects.guessed and (effects.unknown or op.regions or effects.control):
+        return None
+    read, written = (
+        [it for it in select(op.operands, selector) if not is_scalar(terms.type_of(it))]
+        for selector in (ALL if effects.guessed else effects.reads, effects.writes)
+    )
+    # What a function that writes returns is a status or a count.
+    if not read or (written and op.head.mentioned_symbols and not effects.guessed):
+        return None
+    buffer = split(terms.of(terms.base(read[0])))[0]
+    number = Term(Kind.PURE, home, (buffer, Term(Kind.INPUT, home)), Uninterpreted(op.name, "", 0, True))
+    # What the function has put there itself is no input, nor is what an atomic update gives.
+    is_told = effects.guessed or not op.head.mentioned_symbols
+    if written or (is_told and not (buffer.kind is Kind.PARAMETER and terms.has_any_arguments)):
+        number.doubt = Doubt(Assumes.MEMORY, op, op.name)
+    return number
+
+
+# Views
+
+
+def view(terms: Terms, op: Operation, effects: Effects, result: int, home: Node) -> Term | None:
+    sources, type_ = select(op.operands, effects.aliases), terms.type_of(op.results[result])
+    if effects.views is not ALL:
+        result = min(select(op.results, effects.views).index(op.results[result]), len(sources) - 1)
+    if effects.aliases is ALL and len(op.results) == 1 and len(sources) > 2 and isinstance(type_, MemRef):
+        # The members of a descriptor, one by one.
+        return terms.of(sources[1])
+    if not 0 <= result < len(sources) or (effects.aliases is ALL and len(sources) != len(op.results)):
+        return None
+    if effects.view is View.MEMBER and (term := _as_inserted(terms, sources[result], op)):
+        return term
+    source = terms.of(sources[result])
+    if effects.view is View.MEMBER:
+        offset, member = _position(terms, op, terms.type_of(sources[result]))
+        if offset == 0 and layout.is_descriptor(terms.type_of(sources[result])):
+            return terms.aggregates.allocated_pointer(source)
+        return None if offset is None else terms.aggregates.member(source, offset, member)
+    if effects.aliases is ALL and (cast := _lowered(terms, op, sources[result], type_, home)):
+        return cast
+    if source.kind in (Kind.TENSOR, Kind.FUTURE) or not isinstance(type_, Integer):
+        source = source.args[0] if source.kind in (Kind.ADDRESS, Kind.TENSOR, Kind.FUTURE) else source
+    match effects.view:
+        case View.SHIFTED if len(op.operands) > 1:
+            moved = terms.pointers.moved(source, 0, [(terms.of(op.operands[1]), 1)], home)
+            if moved.kind is Kind.SHIFT and moved.args[1].kind is not Kind.CONSTANT:
+                words = "the view at line {} has a shift", "the view at line {} has no shift"
+                moved.args[1].wording = Wording(op, *words)
+            return moved
+        case View.ELEMENT:
+            return _element(terms, op, source, home)
+        case View.COMPONENT:
+            return records.component(terms, op, source, home)
+        case View.WITHIN:
+            return terms.pointers.somewhere_in(source, op, home)
+        case View.TENSOR:
+            return Term(Kind.TENSOR, home, (source,))
+        case View.ADDRESS:
+            return terms.address(source, home)
+    if source.kind is Kind.PARAMETER and isinstance(type_, Pointer):
+        # Only the caller knows which buffer an integer is the address of.
+        terms.flow.interface.needs_context |= is_scalar(terms.flow.interface.parameter_types[source.data])
+    if source.kind is Kind.CONSTANT and source.data == MARKER and isinstance(type_, Pointer):
+        terms.flow.has_marker, marker = True, terms.global_(op, hex(MARKER))
+        marker.data = MARKER
+        return marker
+    return source
+
+
+def _lowered(terms: Terms, op: Operation, value: Value, target: Type | None, home: Node) -> Term | None:
+    """A memref as a descriptor, or the reverse."""
+    source = terms.type_of(value)
+    if isinstance(target, MemRef) and layout.is_descriptor(source):
+        return descriptor_casts.aligned_pointer(terms, value)
+    is_lowered = isinstance(source, MemRef) and layout.is_descriptor(target)
+    return (
+        descriptor_casts.descriptor_of(terms, op, value, source, home)
+        if is_lowered and isinstance(source, MemRef)
+        else None
+    )
+
+
+def _position(terms: Terms, op: Operation, type_: Type | None) -> tuple[int | None, Type | None]:
+    positions, total = spelling.positions(op), 0
+    for position in positions or ():
+        offset, type_ = layout.step_into(type_, position)
+        if offset is None:
+            return None, None
+        total += offset
+    return None if positions is None else total, type_
+
+
+def _as_inserted(terms: Terms, aggregate: Value, extraction: Operation) -> Term | None:
+    """A pointer that an op nearby has put there. The rest of its descriptor then needs no terms."""
+    path = spelling.positions(extraction)
+    for _ in range(_MAX_INSERTS_PASSED if path and len(path) == 1 else 0):
+        op = aggregate.owner
+        if type(op) is not Operation or not (effects := terms.program.effects(op)).inserts:
+            break
+        if len(op.operands) != 2 or not (written := spelling.positions(op)):
+            break
+        aggregate, member = spelling.inserted(op, effects.form)
+        if written == path and type(terms.type_of(member)) is Pointer:
+            term = terms.of(member)
+            # Any other allocated pointer is tied to the aligned one.
+            return term if path != (0,) or term in terms.flow.allocations else None
+        if written[:1] == path:
+            break
+    return None
+
+
+def _inserted(terms: Terms, op: Operation, effects: Effects, home: Node) -> Term | None:
+    aggregate, member = spelling.inserted(op, effects.form)
+    offset, type_ = _position(terms, op, terms.type_of(op.results[0]))
+    if offset is None:
+        return None
+    if layout.is_cut_off(terms.type_of(op.results[0]), offset, type_):
+        raise BudgetError(f"it puts a pointer past the first {layout.MAX_MEMBERS} members of an array value")
+    parts = zip(layout.leaves(type_), terms.aggregates.parts(terms.of(member), type_), strict=True)
+    members = {offset + at: part for (at, _), part in parts}
+    return terms.aggregates.with_members(terms.of(aggregate), members, home)
+
+
+def _element(terms: Terms, op: Operation, pointer: Term, home: Node) -> Term:
+    """The first index steps over whole elements, and each further one into the last."""
+    element = spelling.element_type(op)
+    type_: Type | None = element and Array("", (None,), element)
+    constant, multiples = 0, []
+    for index in subscripts.element_indices(op):
+        term = terms.constant(index) if isinstance(index, int) else terms.of(index)
+        position = term.data if term.kind is Kind.CONSTANT else None
+        is_readable = position is not None or not isinstance(type_, Struct)
+        offset, type_ = layout.step_into(type_, 1 if position is None else position)
+        if offset is None or not is_readable:
+            return terms.pointers.somewhere_in(pointer, op, home)
+        if position is None:
+            multiples.append((term, offset))
+        else:
+            constant += offset
+    return terms.pointers.moved(pointer, constant, multiples, home)
+
+
+# Arithmetic on pointers
+
+
+def _arithmetic(terms: Terms, op: Operation, computes: Computes, home: Node) -> Term | None:
+    if computes not in (Computes.SELECT, Computes.DIMENSION, Computes.RANK) and op.operands:
+        is_pointer = not is_scalar(terms.type_of(op.operands[0]) or INDEX)
+        args = [terms.of(operand) for operand in op.operands]
+        has_pointer = is_pointer or any(arg.kind is Kind.ADDRESS for arg in args)
+        if has_pointer and (term := _on_addresses(terms, op, computes, args, home)):
+            return term
+    return arithmetic.computed(terms, op, computes, home)
+
+
+def _on_addresses(
+    terms: Terms, op: Operation, computes: Computes, args: list[Term], home: Node
+) -> Term | None:
+    pointers = terms.pointers
+    if computes in CASTS:
+        return terms.address(args[0], home)
+    if computes is Computes.COMPARE and len(args) == 2:
+        if (predicate := spelling.predicate(op)) not in ("eq", "ne"):
+            return pointers.compare(predicate, *args) if predicate else None
+        terms.compared += args if not any(arg.is_constant(False) for arg in args) else ()
+        equal = pointers.are_equal(args[0], args[1], home)
+        for pointer, other in (args, args[::-1]):
+            if other.is_constant(False):
+                terms.tested[stripped(pointer)] = equal
+        return equal if predicate == "eq" else terms.negation(equal)
+    addresses = [arg for arg in args if arg.kind is Kind.ADDRESS]
+    if len(addresses) != 1 or len(args) != 2 or computes in _REMAINDERS:
+        return None
+    [address], [other] = addresses, [arg for arg in args if arg.kind is not Kind.ADDRESS]
+    is_mask = computes is Computes.AND and other.kind is Kind.CONSTANT
+    if is_mask and other.data >= 0:
+        return None
+    # By a power of two, a remainder has become a mask.
+    is_remainder = getattr(other.data, "computes", None) in (*_REMAINDERS, Computes.AND)
+    is_remainder = is_remainder and other.args[0] is address
+    # A mask rounds up after an addition. Otherwise it may only take a tag off.
+    shift = split(stripped(address))[1]
+    if (is_mask and shift.constant > 0 and not shift.multiples) or (
+        computes is Computes.SUBTRACT and is_remainder
+    ):
+        # Only code that MLIR has lowered is known never to use the bytes before the aligned pointer.
+        is_padded = terms.program.features.is_lowered and not shift.multiples and not shift.is_interior
+        pointer = pointers.rebased(address, terms.flow.true, home, shift.constant if is_padded else None)
+    elif computes is Computes.ADD or (computes is Computes.SUBTRACT and address is args[0]):
+        pointer = pointers.moved(address, 0, [(other, 1 if computes is Computes.ADD else -1)], home)
+    else:
+        pointer = pointers.somewhere_in(address, op, home)
+    return terms.address(pointer, home)

@@ -1,0 +1,133 @@
+"""The ops that give a buffer or a view of one, and the sizes that they give it."""
+
+from collections.abc import Sequence
+
+from memlint.core.accesses import Access, Declare, Demand, Operand, Reshape, Reshapes
+from memlint.core.graph import Kind, Term
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.effects import Effects
+from memlint.dialects.keys import select
+from memlint.ir import Operation, Value, layout
+from memlint.ir.affine import Input
+from memlint.ir.types import Integer, MemRef, Pointer, Shaped
+from memlint.lower import arithmetic, descriptor_casts
+from memlint.lower.elements import Elements
+
+_LISTS = ("static_offsets", "static_sizes", "static_strides")
+
+
+class Views:
+    def __init__(self, elements: Elements) -> None:
+        self.elements = elements
+        self.build = elements.build
+        self.terms = elements.terms
+
+    def declare(self, op: Operation, effects: Effects, operands: Sequence[Value]) -> None:
+        """For an op or a call that has just allocated."""
+        terms, results = self.terms, select(op.results, effects.allocates)
+        if not results or results[0] not in terms.known:
+            return
+        if buffer := self.elements.operand(results[0]):
+            self._declare_memref(op, effects, buffer)
+        elif isinstance(type_ := terms.type_of(results[0]), Pointer) and type_.text.startswith("!llvm"):
+            sizes = [*map(terms.of, select(operands, effects.size))]
+            if effects.indexing.blank and not sizes and (each := layout.size_of(spelling.element_type(op))):
+                sizes = [terms.constant(each), *map(terms.of, operands[:1])]
+            is_blank = effects.indexing.blank and not (effects.zeroed or effects.frees)
+            self.build.emit(Declare(op, Operand(terms.of(results[0]), results[0], None), sizes, is_blank))
+
+    def _declare_memref(self, op: Operation, effects: Effects, buffer: Operand) -> None:
+        terms, shape = self.terms, buffer.type.shape if buffer.type else None
+        is_copy = effects.indexing.blank and (effects.clones or effects.indexing.moves)
+        source = self.elements.operand(op.operands[0]) if is_copy and op.operands else None
+        if shape is None or not effects.indexing.blank:
+            return
+        before = self.elements.sizes(source) if source else []
+        dynamic = [terms.of(it) for it in op.operands if isinstance(terms.type_of(it), Integer | None)]
+        if len(before) == len(shape) and not dynamic:
+            dynamic = [size for size, fixed in zip(before, shape, strict=True) if fixed is None]
+        self._note_sizes(buffer, dynamic)
+        # Threads share the memory of some spaces, so another one may have written it.
+        is_blank = self.build.program.needs_free(buffer.value) and (not is_copy or len(before) == len(shape))
+        self.build.emit(Declare(op, buffer, dynamic, is_blank))
+        if source and is_blank:
+            pairs = zip(self.elements.sizes(buffer), before, strict=True)
+            lanes = self.elements.lanes([arithmetic.least(terms, *pair, self.build.node) for pair in pairs])
+            every = range(len(lanes))
+            self.elements.copy(*(Access(op, it, lanes, lanes, demanded=every) for it in (source, buffer)))
+
+    def _note_sizes(self, view: Operand, dynamic: Sequence[Term]) -> None:
+        axes = [axis for axis, size in enumerate((view.type and view.type.shape) or ()) if size is None]
+        if len(axes) <= len(dynamic):
+            self.terms.sizes.update(zip(((view.term, axis) for axis in axes), dynamic, strict=False))
+
+    def ask_size(self, op: Operation) -> None:
+        operand = self.elements.operand(op.operands[0]) if len(op.operands) == 2 else None
+        if operand and operand.type:
+            axis = self.terms.of(op.operands[1])
+            if not (axis.kind is Kind.CONSTANT and 0 <= axis.data < len(operand.type.shape or ())):
+                self.build.emit(Demand(op, operand, axis))
+
+    def reshape(self, op: Operation, how: Reshapes) -> None:
+        """Without its step, a view is of unknown elements."""
+        if not (op.operands and op.results and (view := self.elements.operand(op.results[0])) and view.type):
+            return
+        written = next((it for it in spelling.written_types(op) if isinstance(it, MemRef)), None)
+        source = self.elements.operand(op.operands[0], written)
+        if (
+            source
+            and view.term is not source.term
+            and (step := self._read(Reshape(op, how, source, view), view.type))
+        ):
+            self.build.emit(step)
+
+    def cast(self, op: Operation) -> None:
+        """A descriptor as a memref."""
+        if (view := self.elements.operand(op.results[0])) and isinstance(view.type, MemRef):
+            pointer, offset, sizes, strides = descriptor_casts.members(self.terms, op.operands[0], view.type)
+            self.terms.sizes.update(((view.term, axis), size) for axis, size in enumerate(sizes))
+            source = Operand(pointer, op.operands[0], None)
+            self.build.emit(Reshape(op, Reshapes.STRIDED, source, view, [offset], sizes, strides))
+
+    def _read(self, step: Reshape, type_: Shaped) -> Reshape | None:
+        terms, op, shape = self.terms, step.op, type_.shape or ()
+        match step.how:
+            case Reshapes.SAME:
+                sizes = self.elements.sizes(step.source)
+                terms.sizes.update(((step.view.term, axis), size) for axis, size in enumerate(sizes))
+            case Reshapes.SLICE | Reshapes.STRIDED:
+                lists = subscripts.mixed_lists(op, *_LISTS)
+                if not lists or (kept := _kept(lists[1], shape)) is None:
+                    return None
+                offsets, sizes, strides = ([*map(terms.number, numbers)] for numbers in lists)
+                self._note_sizes(
+                    step.view, [sizes[at] for at, size in zip(kept, shape, strict=True) if size is None]
+                )
+                return step._replace(offsets=offsets, sizes=sizes, strides=strides, axes=[kept])
+            case Reshapes.EXPAND | Reshapes.COLLAPSE:
+                groups, dynamic = subscripts.reassociation(op), [*map(terms.of, op.operands[1:])]
+                self._note_sizes(step.view, dynamic)
+                return None if groups is None else step._replace(sizes=dynamic, axes=groups)
+            case Reshapes.PERMUTE:
+                results = map_.results if (map_ := subscripts.permutation(op)) else ()
+                return step._replace(axes=[[it.position for it in results if isinstance(it, Input)]])
+            case Reshapes.BYTES:
+                numbers = [*map(terms.of, op.operands[1:])]
+                self._note_sizes(step.view, numbers[1:])
+                return step._replace(offsets=numbers[:1], sizes=numbers[1:])
+            case Reshapes.METADATA:
+                # These are its results, which the step defines.
+                return step._replace(sizes=[*map(terms.of, op.results[1:])])
+        return step
+
+
+def _kept(sizes: Sequence[int | Value], shape: Sequence[int | None]) -> list[int] | None:
+    """The dimensions that a slice keeps. Among those of size 1, it does not matter which."""
+    kept: list[int] = []
+    for axis, size in enumerate(sizes):
+        is_next = len(kept) < len(shape) and (size != 1 or shape[len(kept)] == 1)
+        if is_next or len(sizes) == len(shape):
+            kept.append(axis)
+        elif size != 1:
+            return None
+    return kept if len(kept) == len(shape) else None

@@ -1,0 +1,79 @@
+"""What the parameters of a loop's header become from trip to trip."""
+
+from collections.abc import Iterator
+
+from memlint.core.arithmetic import ROOMY, Calculation, Computes
+from memlint.core.graph import Edge, Kind, Loop, Shift, Term
+
+# Of the terms that one question looks at.
+_MAX_TERMS = 100
+_CHOICES = (Kind.PHI, Kind.SELECT)
+_SIGNS = {Computes.ADD: 1, Computes.ADVANCE: 1, Computes.SUBTRACT: -1}
+_VARYING = (Kind.PHI, Kind.INPUT, Kind.UNKNOWN, Kind.DEFINED)
+
+
+def back_edges(loop: Loop) -> list[Edge]:
+    return [edge for edge in loop.header.incoming if loop.contains(edge.source)]
+
+
+def sole_option(choice: Term, loop: Loop, *, besides: Term | None = None) -> Term | None:
+    """The one term that all ways through the loop hand on, if there is one."""
+    seen, found = [choice], []
+    for term in seen:
+        if term is besides or not (term.kind in _CHOICES and loop.contains(term.home)):
+            found.append(term)
+        elif len(seen) > _MAX_TERMS:
+            return None
+        else:
+            seen += [option for option in dict.fromkeys(term.options()) if option not in seen]
+    return found[0] if len(found) == 1 else None
+
+
+def is_invariant(term: Term, loop: Loop) -> bool:
+    seen = [term]
+    for part in seen:
+        if loop.contains(part.home):
+            if part.kind in _VARYING or len(seen) > _MAX_TERMS:
+                return False
+            seen += [arg for arg in part.args if arg not in seen]
+    return True
+
+
+def stride(parameter: Term, loop: Loop) -> Shift | None:
+    """What each trip adds to a number or a pointer, if that is always the same."""
+    budget = iter(range(_MAX_TERMS))
+    added = {_added(edge.args[parameter.data], parameter, loop, budget) for edge in back_edges(loop)}
+    return added.pop() if len(added) == 1 else None
+
+
+def _added(term: Term, parameter: Term, loop: Loop, budget: Iterator[int]) -> Shift | None:
+    if term is parameter:
+        return Shift()
+    if next(budget, None) is None or not loop.contains(term.home):
+        return None
+    if term.kind is Kind.PHI and term.home.is_header:
+        option = sole_option(term, loop, besides=parameter)
+        return Shift() if option is parameter else None
+    if term.kind in _CHOICES:
+        added = {_added(option, parameter, loop, budget) for option in term.options()}
+        return added.pop() if len(added) == 1 else None
+    for base, more in _sums(term):
+        if all(is_invariant(it, loop) for it, _ in more.multiples) and (
+            before := _added(base, parameter, loop, budget)
+        ):
+            return Shift(before.constant + more.constant, before.multiples + more.multiples)
+    return None
+
+
+def _sums(term: Term) -> Iterator[tuple[Term, Shift]]:
+    """The ways to read it as one term and something more."""
+    how = term.data
+    if term.kind is Kind.OFFSET:
+        yield term.args[0], Shift(how)
+    elif term.kind is Kind.SHIFT and not how.is_interior:
+        yield term.args[0], how
+    elif isinstance(how, Calculation) and how.computes in _SIGNS and how.width >= ROOMY:
+        left, right = term.args
+        yield left, Shift(0, ((right, _SIGNS[how.computes]),))
+        if how.computes is Computes.ADD:
+            yield right, Shift(0, ((left, 1),))
