@@ -27,6 +27,8 @@ func.func @f(%go: i1) {
   %n9 = arith.xori %9, %c8 : i1  %c9 = arith.andi %9, %c8 : i1
   %n10 = arith.xori %10, %c9 : i1  %c10 = arith.andi %10, %c9 : i1
   %n11 = arith.xori %11, %c10 : i1  %c11 = arith.andi %11, %c10 : i1
+  %scratch = memref.alloc() : memref<f32>
+  memref.dealloc %scratch : memref<f32>
   %stop = arith.andi %c11, %go : i1
   cf.cond_br %stop, ^done, ^count(%n0, %n1, %n2, %n3, %n4, %n5, %n6, %n7, %n8, %n9, %n10, %n11
                                  : i1, i1, i1, i1, i1, i1, i1, i1, i1, i1, i1, i1)
