@@ -115,12 +115,16 @@ class Writer:
         self.write(scope, f"{buffer}, {flag} = {text}")
         return buffer, flag
 
-    def statements(self, scope):
+    def kinds(self, scope):
         kinds = [self.allocate, self.allocate, self.use, self.alias, self.condition]
         kinds += [self.free, self.free] * self.frees
         kinds += [self.store, self.store, self.load, self.load, self.indirect_call] * self.memory
         kinds += [self.branch, self.counted_loop, self.while_loop] * (scope.depth < 2)
         kinds += [self.diamond, self.loop_of_blocks] * (scope.depth == 0)
+        return kinds
+
+    def statements(self, scope):
+        kinds = self.kinds(scope)
         for _ in range(self.chance.randint(1, 5 - scope.depth)):
             self.chance.choice(kinds)(scope)
 
@@ -144,16 +148,16 @@ class Writer:
         ]
         self.define(scope, scope.buffers, self.chance.choice(ways))
 
-    def places(self):
+    def places(self, scope):
         array, index = self.chance.choice(self.arrays), self.chance.choice([0, 0, 1])
         return f"%{array}_slots[%c{index}] : {SLOTS}", f"%{array}_bits[%c{index}] : {BITS}"
 
     def store(self, scope):
-        for value, place in zip(self.pair(scope).split(", "), self.places(), strict=True):
+        for value, place in zip(self.pair(scope).split(", "), self.places(scope), strict=True):
             self.write(scope, f"memref.store {value}, {place}")
 
     def load(self, scope):
-        for names, place in zip((scope.buffers, scope.flags), self.places(), strict=True):
+        for names, place in zip((scope.buffers, scope.flags), self.places(scope), strict=True):
             self.define(scope, names, f"memref.load {place}")
 
     def condition(self, scope):
@@ -217,9 +221,9 @@ class Writer:
         first, second = self.pair(scope).split(", ")
         return names, f"{names[0]} = {first}, {names[1]} = {second}"
 
-    def counted_loop(self, scope):
+    def counted_loop(self, scope, bound=None):
         (buffer, flag, counter), initial = self.carried(scope)
-        bound = self.chance.choice(["%n", "%n", "%c1", "%c2", "%c3"])
+        bound = bound or self.chance.choice(["%n", "%n", "%c1", "%c2", "%c3"])
         header = f"scf.for {counter} = %c0 to {bound} step %c1 iter_args({initial}) -> ({M}, i1) {{"
         results = self.define_pair(scope, header)
         self.body(scope.inner([buffer], [flag], [counter]))

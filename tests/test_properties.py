@@ -4,9 +4,12 @@ import random
 import re
 
 import pytest
-from checking import FAULTS, check, faults
+from checking import FAULTS, check, checker, faults
+from hard_programs import hard_program
 from interpreter import execute, histories
 from programs import random_program
+
+from memlint.syntax.source import Source
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -24,6 +27,23 @@ def test_buffers_and_flags_are_followed_through_memory(seed):
     assert found <= set().union(*real)
     assert all(found & places for places in real)
     assert not any(finding.assumptions for finding in check(program) if finding.rule in FAULTS)
+
+
+def wrong_verdicts(program):
+    """The errors that no input runs into, and the lines of proved buffers that some input harms."""
+    harmed = set()
+    real = {(rule, line) for rule, lines in histories(program, harmed) for line in lines}
+    source = Source("case.mlir", program)
+    [unit] = checker().units(source)
+    found = checker().run_rules([unit]).findings
+    errors = {(it.rule, it.place.line) for it in found if it.rule in FAULTS and it.level == "error"}
+    return errors - real, harmed & {source.line_of(op.start) for op in unit.analysis.coverage.proved}
+
+
+@pytest.mark.parametrize("pointers", [False, True], ids=["memrefs", "pointers"])
+@pytest.mark.parametrize("seed", range(60))
+def test_no_error_is_false_and_no_proof_is(seed, pointers):
+    assert wrong_verdicts(hard_program(seed, pointers)) == (set(), set())
 
 
 @pytest.mark.parametrize("seed", range(20))
