@@ -90,6 +90,7 @@ def histories(text, harmed=None):
     parameters = spelling.function_type(functions["entry"]).inputs
     for inputs in product(*(choices.get(type_.text, [None]) for type_ in parameters)):
         machine = Machine(Source("", text), functions, faults)
+        machine.frees_anything = harmed is not None
         machine.run_entry([Buffer() if value is None else value for value in inputs])
         if harmed is not None:
             harmed.update(buffer.lines[0] for buffer in machine.heap if buffer.is_harmed)
@@ -97,6 +98,9 @@ def histories(text, harmed=None):
 
 
 class Machine:
+    # What follows an invalid free is undefined, and may be told as if the free had worked.
+    frees_anything = False
+
     def __init__(self, source, functions, faults):
         self.source = source
         self.functions = functions
@@ -131,7 +135,7 @@ class Machine:
     def free(self, op, buffer):
         if buffer.is_static or buffer.is_freed:
             self.fault("invalid-free" if buffer.is_static else "double-free", buffer, (self.line(op),))
-        buffer.is_freed = not buffer.is_static
+        buffer.is_freed = self.frees_anything or not buffer.is_static
 
     def region(self, region, arguments, env):
         """The terminator that leaves the region, and its operands."""

@@ -160,7 +160,9 @@ class Boundary:
         for op, build.node, version, results, _ in self.exits:
             build.memory.restore(version)
             del results[len(types) - len(written) :]
-            results += [self.cells.read(root, offset, root.cells[offset]) for root, offset in written]
+            for root, offset in written:
+                held = self.cells.read(root, offset, root.cells[offset])
+                results.append(self.cells.unless_freed(root, held) if offset in root.pointers else held)
             self._hand_over(
                 op, [it for it, type_ in zip(results, types, strict=True) if may_hold_cells(type_)]
             )
@@ -192,7 +194,13 @@ class Boundary:
                     self.interface.needs_context = True
                     here = build.term(Kind.AND, is_reached, cells.leads_into(pointer, root))
                     for held in cells.pointers_in(root) if len(seen) < layout.MAX_MEMBERS else ():
-                        build.emit(Keep(op, select(here, held, build.flow.nothing, build.node), surely=True))
+                        build.emit(
+                            Keep(
+                                op,
+                                select(here, cells.unless_freed(root, held), build.flow.nothing, build.node),
+                                surely=True,
+                            )
+                        )
                         pending.append((held, here))
                 else:
                     self.interface.needs_context |= bool(root.stored)

@@ -190,6 +190,8 @@ class Lifetimes:
         is_interior = self.terms.pointers.is_interior(term) if is_raw else None
         if is_raw and term.kind is Kind.SHIFT and term.data.may_cancel:
             build.emit(Keep(op, term, surely=True, doubt=Doubt(Assumes.CONDITIONS, op, op.name)))
+        if may_hold_cells(self.program.type_of(operand)):
+            self.memory.cells.note_free(term, guard)
         step = Free(op, term, guard, deallocator, build.waited, operand, is_interior)
         build.emit(step)
         if op.block.region is not build.function.body and (team := self._team_that_shares(op, operand)):

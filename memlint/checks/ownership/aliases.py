@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from memlint.checks.ownership.summary import Summary
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.graph import Doubt, Kind, Term, origins, unknown
 from memlint.core.steps import Allocate, Call, Free, Observe, Storage
 from memlint.errors import BudgetError
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.types import is_scalar
+from memlint.ir.types import Pointer, is_scalar
 
 # The one site of all buffers that the caller passes.
 OUTSIDE = 0
@@ -47,6 +47,7 @@ class Aliases:
         for term, type_ in zip(flow.parameters, flow.interface.parameter_types, strict=True):
             self._sets[term] = _NONE if is_scalar(type_) else frozenset((OUTSIDE,))
         freed: list[tuple[Operation, Term]] = []
+        raw: list[Term] = []
         globals_ = _NONE
         for node in flow.nodes:
             for step in node.steps:
@@ -60,14 +61,15 @@ class Aliases:
                     globals_ = self._sets[step.term] if is_marked else globals_
                 elif type(step) is Free:
                     freed.append((step.op, step.term))
+                    raw += [step.term] if step.is_interior else ()
                 elif type(step) is Observe:
                     freed += [(step.op, term) for term in step.buffers.values()]
                 elif type(step) is Call and (summary := summaries.get(step.callee)):
                     self._add_call(step, summary, node.calls)
-                    freed += [
-                        (step.op, step.args[at]) for at in summary.freed_parameters if at < len(step.args)
-                    ]
-        self._adopt_strangers(freed)
+                    taken = [at for at in summary.freed_parameters if at < len(step.args)]
+                    freed += [(step.op, step.args[at]) for at in taken]
+                    raw += [step.args[at] for at in taken if isinstance(step.arg_types[at], Pointer)]
+        self._adopt_strangers(freed, set(origins(raw)))
         self.widest = max((len(self.of(term)) for _, term in freed), default=0)
 
     def _add(self, site: Site) -> int:
@@ -93,7 +95,7 @@ class Aliases:
     def _inputs(self, term: Term) -> Sequence[Term]:
         return self._sources.get(term, ()) if term.kind is Kind.DEFINED else term.options()
 
-    def _adopt_strangers(self, freed: list[tuple[Operation, Term]]) -> None:
+    def _adopt_strangers(self, freed: list[tuple[Operation, Term]], raw: set[Term]) -> None:
         """A buffer of unknown origin is borrowed. It needs a site only if it may be freed."""
         seen: set[Term] = set()
         for op, term in freed:
@@ -107,8 +109,10 @@ class Aliases:
                 if item.kind in (Kind.INPUT, Kind.UNKNOWN, Kind.PURE) and item.value:
                     owner = item.value.owner
                     origin = owner if isinstance(owner, Operation) else (owner and owner.region.owner) or op
+                    # A pointer out of memory that is not followed may be null.
+                    is_set = unknown(item.home, item.doubt) if item.doubt and item in raw else None
                     item.kind = Kind.DEFINED
-                    item.home.steps.insert(0, Allocate(origin, item, Storage.BORROWED))
+                    item.home.steps.insert(0, Allocate(origin, item, Storage.BORROWED, succeeds=is_set))
                     self._sets[item] = frozenset((self._add(Site(origin, item.value, Storage.BORROWED)),))
 
     def of(self, item: Term) -> frozenset[int]:

@@ -250,6 +250,10 @@ def _without_guesses(way: Activation) -> tuple[Bit, Doubt | None]:
     when &= way.condition if not way.event.frame.loop else when
     when, stopped = logic.at_site(when, way.site or OUTSIDE), way.run.stopped_before(way.event, way.site)
     surely = way.condition & guesses.regardless(way.event, when, stopped)
+    if way.event.frame.loop and way.event.inputs:
+        # What a callee demands of its arguments is no part of the event.
+        passed = set().union(*map(support, way.event.inputs.values()))
+        surely &= way.condition.forall(logic.cube(passed & guesses.doubts.keys()))
     doubt = None if surely == way.condition else guesses.behind([way.condition])
     return surely.exists(logic.cube(support(stopped) & guesses.doubts.keys())), doubt
 

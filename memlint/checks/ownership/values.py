@@ -141,7 +141,7 @@ class Values:
             case Kind.XOR:
                 return self.flag(args[0]) ^ self.flag(args[1])
             case Kind.AMONG:
-                return self._both_followed(*args)
+                return self._among(term)
             case Kind.SAME:
                 return self._same(args[0], args[1])
             case Kind.COMPARE if term.data in ("eq", "ne") and any(map(self.aliases.of, args)):
@@ -156,6 +156,15 @@ class Values:
             case Kind.FUTURE:
                 return self.flag(args[0])
         return self.frames.unknown(self.frames.of(term.home))
+
+    def _among(self, test: Term) -> Bit:
+        """What comes out of memory that was not followed may be any buffer."""
+        memref, others = test.args
+        if memref is others or not (doubt := self.guesses.under(memref) or self.guesses.under(others)):
+            return self._both_followed(memref, others)
+        guess = self.frames.unknown(self.frames.of(test.home))
+        self.guesses.note(self.logic.newest, doubt)
+        return guess | self._both_followed(memref, others)
 
     def _both_followed(self, left: Term, right: Term) -> Bit:
         return self.logic.any([self.bit(left, sort) & self.bit(right, sort) for sort in self.buffer_sorts])

@@ -13,6 +13,7 @@ from memlint.ir import Operation, layout
 from memlint.ir.types import Type, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.memory.roots import Owner, Places, Root
+from memlint.lower.projection import select
 
 # Loads from a parameter or a global to the last object that is followed.
 MAX_DEPTH = 4
@@ -214,6 +215,27 @@ class Cells:
         if not (is_peek or (is_scalar(type_) and root.pointers.keys().isdisjoint(overlapped))):
             self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
         return False
+
+    def note_free(self, pointer: Term, guard: Term) -> None:
+        """What a freed object holds can no longer be reached through it."""
+        for root in [root for root in self.places(pointer) if root.pointers]:
+            here = self.build.term(Kind.AND, guard, self.leads_into(pointer, root))
+            self.write(
+                self.shadow((root, "freed"), root.home),
+                0,
+                self.build.term(Kind.OR, self._is_freed(root), here),
+            )
+
+    def _is_freed(self, root: Root) -> Term:
+        return self.read(self.shadow((root, "freed"), root.home), 0, None)
+
+    def unless_freed(self, root: Root, held: Term) -> Term:
+        is_freed = self._is_freed(root) if (root, "freed") in self.facts.roots else self.flow.false
+        return (
+            held
+            if is_freed.kind is Kind.NOTHING
+            else select(is_freed, self.flow.nothing, held, self.build.node)
+        )
 
     def note_pointer(self, root: Root, offset: int) -> None:
         if offset not in root.pointers:
