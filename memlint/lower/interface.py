@@ -194,13 +194,8 @@ class Boundary:
                     self.interface.needs_context = True
                     here = build.term(Kind.AND, is_reached, cells.leads_into(pointer, root))
                     for held in cells.pointers_in(root) if len(seen) < layout.MAX_MEMBERS else ():
-                        build.emit(
-                            Keep(
-                                op,
-                                select(here, cells.unless_freed(root, held), build.flow.nothing, build.node),
-                                surely=True,
-                            )
-                        )
+                        held = cells.unless_freed(root, held)
+                        build.emit(Keep(op, select(here, held, build.flow.nothing, build.node), surely=True))
                         pending.append((held, here))
                 else:
                     self.interface.needs_context |= bool(root.stored)

@@ -18,10 +18,11 @@ def may_pass_on(program: Program, op: Operation, effects: Effects, operands: Seq
     gives_pointer = not op.regions and any(type(it) in (Pointer, MemRef) for it in results)
     wholes = (*results, *select(types, effects.writes))
     elements = {it.element.text for it in wholes if isinstance(it, MemRef | Tensor | Vector)}
+    kept = select(range(len(operands)), effects.keeps)
     return [
         position
         for position, type_ in enumerate(types)
-        if (gives_pointer and type(type_) in (Pointer, MemRef))
+        if (gives_pointer and type(type_) in (Pointer, MemRef) and position not in kept)
         or (
             type(type_) is Integer
             and type_.width in (None, 64)

@@ -67,3 +67,14 @@ llvm.func @member_of_a_record_that_is_not_always_returned(%n: i64, %fails: i1) -
 ^done(%result: !llvm.ptr):
   llvm.return %result : !llvm.ptr
 }
+
+llvm.func @member_of_the_callers_record(%record: !llvm.ptr, %n: i64, %fails: i1) {
+  %member = llvm.call @malloc(%n) : (i64) -> !llvm.ptr  // expect: leak "when %fails is true"
+  llvm.store %member, %record : !llvm.ptr, !llvm.ptr
+  llvm.cond_br %fails, ^undo, ^done
+^undo:
+  llvm.call @free(%record) : (!llvm.ptr) -> ()
+  llvm.br ^done
+^done:
+  llvm.return
+}

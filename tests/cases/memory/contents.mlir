@@ -93,3 +93,24 @@ func.func @stored_anywhere_and_freed_from_one_cell(%i: index, %old: !M) {
   memref.dealloc %back : !M
   return
 }
+
+func.func @what_is_loaded_from_anywhere_may_be_null(%i: i64) {
+  %n = llvm.mlir.constant(8 : i64) : i64
+  %table = llvm.call @calloc(%n, %n) : (i64, i64) -> !llvm.ptr
+  %cell = llvm.getelementptr %table[%i] : (!llvm.ptr, i64) -> !llvm.ptr, !llvm.ptr
+  %any = llvm.load %cell : !llvm.ptr -> !llvm.ptr
+  llvm.call @free(%any) : (!llvm.ptr) -> ()
+  llvm.call @free(%any) : (!llvm.ptr) -> ()  // expect: double-free warning
+  llvm.call @free(%table) : (!llvm.ptr) -> ()
+  return
+}
+
+func.func @or_the_buffer_that_is_retained(%table: memref<?xmemref<4xf32>>, %i: index) {
+  %yes = arith.constant true
+  %a = memref.alloc() : !M
+  memref.store %a, %table[%i] : memref<?xmemref<4xf32>>
+  %same = memref.load %table[%i] : memref<?xmemref<4xf32>>
+  %owned = bufferization.dealloc (%a : !M) if (%yes) retain (%same : !M)
+  memref.dealloc %a : !M  // expect: double-free warning
+  return
+}
