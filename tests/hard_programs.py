@@ -33,7 +33,9 @@ class HardWriter(Writer):
         """A few for each program, so that one abstraction does not hide what the others do."""
         if not hasattr(self, "favourites"):
             rare = [self.fill, self.copy, self.poison, self.number, self.wrapping, self.indexed, self.record]
-            self.favourites = self.chance.sample([*rare, self.parallel, self.short_loop], 3)
+            self.favourites = self.chance.sample(
+                [*rare, self.parallel, self.unsigned_loop, self.short_loop], 3
+            )
             self.computes_indices = self.indexed in self.favourites
         loops = (self.parallel, self.unsigned_loop, self.short_loop)
         favourites = [kind for kind in self.favourites if scope.depth < 2 or kind not in loops]
