@@ -17,7 +17,7 @@ from memlint.graphs.functions import Program
 from memlint.graphs.regions import region_order
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.layout import size_of
+from memlint.ir.layout import LP64
 from memlint.ir.types import Integer, MemRef, Pointer, Shaped
 from memlint.lower.arithmetic import calculation, constant
 
@@ -124,11 +124,11 @@ class Scales:
             return None
         shape = (type_.shape or ()) if isinstance(type_, Shaped) else ()
         if None not in shape:
-            return size_of(type_) if isinstance(type_, MemRef) or not extents else None
+            return LP64.size_of(type_) if isinstance(type_, MemRef) or not extents else None
         if is_call or len(extents) < shape.count(None) or not isinstance(type_, Shaped):
             return None
         given = map(self._number, extents)
-        return _product(size_of(type_.element), *(next(given) if n is None else n for n in shape))
+        return _product(LP64.size_of(type_.element), *(next(given) if n is None else n for n in shape))
 
     def _number(self, value: Value, depth: int = 0) -> int | None:
         """What a value always is, if ops compute it from constants."""
@@ -156,7 +156,7 @@ class Scales:
                 return numbers[base]
             case [index] if numbers[base] == 0:
                 return _product(
-                    size_of(element_type(op)), index if isinstance(index, int) else numbers[index]
+                    LP64.size_of(element_type(op)), index if isinstance(index, int) else numbers[index]
                 )
         return None
 

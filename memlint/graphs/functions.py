@@ -17,9 +17,10 @@ from memlint.graphs.calls import CallGraph
 from memlint.graphs.features import Features
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
 from memlint.ir.functions import Function
-from memlint.ir.layout import is_memref
+from memlint.ir.layout import Target, is_memref, read_target
 from memlint.ir.statement import Statement
 from memlint.ir.types import FunctionType, MemRef, Type
+from memlint.syntax.aliases import expand
 
 T = TypeVar("T")
 
@@ -201,6 +202,17 @@ class Program:
         ops = (*self.samples, *(op for global_ in self._globals.values() for op in global_.walk()))
         others = (op for op in ops if self.effects(op).control not in (Control.CALL, Control.FUNCTION))
         return {name for op in others for name in op.head.mentioned_symbols}
+
+    @cached_property
+    def target(self) -> Target:
+        outermost = (op for block in self.module.body.blocks for op in block.operations[:1])
+        modules = (op for op in outermost if self.effects(op).control is Control.MODULE)
+        return read_target(
+            expand(
+                " ".join(it for op in modules for it in (*op.head.tokens, *op.tail.tokens)),
+                self.module.aliases,
+            )
+        )
 
     @cached_property
     def features(self) -> Features:

@@ -1,9 +1,11 @@
-"""Where the members of a type lie, in bytes, on a 64-bit target.
+"""Where the members of a type lie, in bytes, on the target that a module states or else a 64-bit one.
 
 A memref or a box counts as the one pointer in it. No program steps over those in bytes.
 """
 
-from functools import lru_cache
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -23,7 +25,8 @@ from memlint.ir.types import (
     is_scalar,
 )
 
-POINTER_SIZE = 8
+_POINTER_BITS = re.compile(r"(?:!llvm\.ptr(?:<0>)? *[=,] *dense<\[?|-p0?:)(16|32|64)\b")
+_WIDE_BITS = re.compile(r"(?:\bi64 *[=,] *dense<\[?|-[if]64:)(8|16|32|64)\b")
 # Of one buffer; and of an array that is a value, or a record that is taken apart.
 MAX_CELLS, MAX_MEMBERS = 4096, 256
 
@@ -36,40 +39,6 @@ class Layout(NamedTuple):
     offsets: tuple[int, ...] = ()
 
 
-@lru_cache(maxsize=4096)
-def layout(type_: Type | None) -> Layout:
-    match type_:
-        case Integer(width=width) | Float(width=width):
-            size = 1 << ((width or 64) - 1).bit_length() >> 3 or 1
-            return Layout(size, min(size, 16))
-        case Complex(element=element):
-            return Layout(2 * (layout(element).size or 0), layout(element).alignment)
-        case Array(shape=shape, element=element) | Vector(shape=shape, element=element):
-            each, alignment, _ = layout(element)
-            extents = [extent for extent in shape or () if extent is not None]
-            total = (
-                each * prod(extents) if each is not None and shape and len(extents) == len(shape) else None
-            )
-            return Layout(total, max(total or 1, 1) if isinstance(type_, Vector) else alignment)
-        case Struct(fields=fields):
-            end, widest, offsets = 0, 1, []
-            for field in map(layout, fields):
-                alignment = 1 if type_.is_packed else field.alignment
-                offsets.append(end + -end % alignment)
-                end, widest = offsets[-1] + (field.size or 0), max(widest, alignment)
-            return Layout(end + -end % widest, widest, tuple(offsets))
-    return Layout(POINTER_SIZE, POINTER_SIZE)
-
-
-def step_into(type_: Type | None, position: int) -> tuple[int | None, Type | None]:
-    """The offset and the type of a field or an element."""
-    if isinstance(type_, Struct) and 0 <= position < len(type_.fields):
-        return layout(type_).offsets[position], type_.fields[position]
-    if isinstance(type_, Array | Vector) and (size := layout(type_.element).size) is not None:
-        return position * size, type_.element
-    return None, None
-
-
 def is_aggregate(type_: Type | None) -> bool:
     return type(type_) in (Struct, Array) or (type(type_) is Vector and type(type_.element) is Pointer)
 
@@ -77,33 +46,6 @@ def is_aggregate(type_: Type | None) -> bool:
 def is_data(type_: Type | None) -> bool:
     """No decision and no free that is followed can hang on it."""
     return type(type_) in (Float, Complex, Vector) and not is_aggregate(type_)
-
-
-@lru_cache(maxsize=4096)
-def leaves(type_: Type | None) -> tuple[tuple[int, Type | None], ...]:
-    """The offset and type of each member that is no aggregate itself; of an array, about `MAX_MEMBERS`."""
-    if isinstance(type_, Struct):
-        members = list(zip(layout(type_).offsets, type_.fields, strict=True))
-    elif isinstance(type_, Array | Vector) and is_aggregate(type_):
-        each = layout(type_.element).size or 1
-        count = min((layout(type_).size or 0) // each, MAX_MEMBERS // (len(leaves(type_.element)) or 1) or 1)
-        members = [(index * each, type_.element) for index in range(count)]
-    else:
-        return ((0, type_),)
-    found = [(start + at, leaf) for start, member in members for at, leaf in leaves(member)]
-    return tuple((at, leaf) for at, leaf in found if not is_data(leaf))
-
-
-@lru_cache(maxsize=4096)
-def is_cut_off(whole: Type | None, offset: int, member: Type | None) -> bool:
-    """The member may hold a pointer that is not among the `leaves` of the whole."""
-    pointers = {offset + at for at, leaf in leaves(member) if not is_scalar(leaf)}
-    return not pointers <= _offsets(whole)
-
-
-@lru_cache(maxsize=256)
-def _offsets(type_: Type | None) -> set[int]:
-    return {at for at, _ in leaves(type_)}
 
 
 def is_descriptor(type_: Type | None) -> bool:
@@ -139,21 +81,108 @@ def strides(memref: MemRef) -> Strided | None:
     return Strided(tuple(reversed(found)), 0)
 
 
-@lru_cache(maxsize=4096)
-def size_of(type_: Type | None) -> int | None:
-    """In bytes. A layout has one even for a type that it cannot see into, which is no use here."""
-    if isinstance(type_, Shaped):
-        each, sizes = size_of(type_.element), [size for size in type_.shape or () if size is not None]
-        is_fixed = type_.shape is not None and len(sizes) == len(type_.shape)
-        return each * prod(sizes) if each and is_fixed and not any(getattr(type_, "scalable", ())) else None
-    if isinstance(type_, Struct) and not (type_.fields and all(map(size_of, type_.fields))):
-        return None
-    return layout(type_).size if isinstance(type_, Integer | Float | Complex | Pointer | Struct) else None
+@dataclass(eq=False)
+class Target:
+    """There are few, and they stay."""
+
+    pointer_size: int
+    # Of numbers of eight bytes.
+    wide_alignment: int
+
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def layout(self, type_: Type | None) -> Layout:
+        match type_:
+            case Integer(width=width) | Float(width=width):
+                size = 1 << ((width or 64) - 1).bit_length() >> 3 or 1
+                return Layout(size, self.wide_alignment if size == 8 else min(size, 16))
+            case Complex(element=element):
+                return Layout(2 * (self.layout(element).size or 0), self.layout(element).alignment)
+            case Array(shape=shape, element=element) | Vector(shape=shape, element=element):
+                each, alignment, _ = self.layout(element)
+                extents = [extent for extent in shape or () if extent is not None]
+                total = (
+                    each * prod(extents)
+                    if each is not None and shape and len(extents) == len(shape)
+                    else None
+                )
+                return Layout(total, max(total or 1, 1) if isinstance(type_, Vector) else alignment)
+            case Struct(fields=fields):
+                end, widest, offsets = 0, 1, []
+                for field in map(self.layout, fields):
+                    alignment = 1 if type_.is_packed else field.alignment
+                    offsets.append(end + -end % alignment)
+                    end, widest = offsets[-1] + (field.size or 0), max(widest, alignment)
+                return Layout(end + -end % widest, widest, tuple(offsets))
+        return Layout(self.pointer_size, self.pointer_size)
+
+    def step_into(self, type_: Type | None, position: int) -> tuple[int | None, Type | None]:
+        """The offset and the type of a field or an element."""
+        if isinstance(type_, Struct) and 0 <= position < len(type_.fields):
+            return self.layout(type_).offsets[position], type_.fields[position]
+        if isinstance(type_, Array | Vector) and (size := self.layout(type_.element).size) is not None:
+            return position * size, type_.element
+        return None, None
+
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def leaves(self, type_: Type | None) -> tuple[tuple[int, Type | None], ...]:
+        """The offset and type of each member that is no aggregate; of an array, about `MAX_MEMBERS`."""
+        if isinstance(type_, Struct):
+            members = list(zip(self.layout(type_).offsets, type_.fields, strict=True))
+        elif isinstance(type_, Array | Vector) and is_aggregate(type_):
+            each = self.layout(type_.element).size or 1
+            count = min(
+                (self.layout(type_).size or 0) // each,
+                MAX_MEMBERS // (len(self.leaves(type_.element)) or 1) or 1,
+            )
+            members = [(index * each, type_.element) for index in range(count)]
+        else:
+            return ((0, type_),)
+        found = [(start + at, leaf) for start, member in members for at, leaf in self.leaves(member)]
+        return tuple((at, leaf) for at, leaf in found if not is_data(leaf))
+
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def is_cut_off(self, whole: Type | None, offset: int, member: Type | None) -> bool:
+        """The member may hold a pointer that is not among the `leaves` of the whole."""
+        pointers = {offset + at for at, leaf in self.leaves(member) if not is_scalar(leaf)}
+        return not pointers <= self._offsets(whole)
+
+    @lru_cache(maxsize=256)  # noqa: B019
+    def _offsets(self, type_: Type | None) -> set[int]:
+        return {at for at, _ in self.leaves(type_)}
+
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def size_of(self, type_: Type | None) -> int | None:
+        """In bytes. A layout has one even for a type that it cannot see into, which is no use here."""
+        if isinstance(type_, Shaped):
+            each, sizes = (
+                self.size_of(type_.element),
+                [size for size in type_.shape or () if size is not None],
+            )
+            is_fixed = type_.shape is not None and len(sizes) == len(type_.shape)
+            return (
+                each * prod(sizes) if each and is_fixed and not any(getattr(type_, "scalable", ())) else None
+            )
+        if isinstance(type_, Struct) and not (type_.fields and all(map(self.size_of, type_.fields))):
+            return None
+        return (
+            self.layout(type_).size
+            if isinstance(type_, Integer | Float | Complex | Pointer | Struct)
+            else None
+        )
+
+    def bytes_moved(self, type_: Type | None) -> int | None:
+        """By a load or a store, which packs bits and leaves out the padding of a number."""
+        element = type_.element if isinstance(type_, Vector) else type_
+        size, each = self.size_of(type_), self.size_of(element)
+        bits = element.width if isinstance(element, Integer | Float) else None
+        return -(-size // each * bits // 8) if size and each and bits else size
 
 
-def bytes_moved(type_: Type | None) -> int | None:
-    """By a load or a store, which packs bits and leaves out the padding of a number."""
-    element = type_.element if isinstance(type_, Vector) else type_
-    size, each = size_of(type_), size_of(element)
-    bits = element.width if isinstance(element, Integer | Float) else None
-    return -(-size // each * bits // 8) if size and each and bits else size
+_target = cache(Target)
+LP64 = _target(8, 8)
+
+
+def read_target(attributes: str) -> Target:
+    """From the text of a module's `dlti.dl_spec` or `llvm.data_layout`, which count in bits."""
+    pointer, wide = (pattern.search(attributes) for pattern in (_POINTER_BITS, _WIDE_BITS))
+    return _target(int(pointer[1]) // 8 if pointer else 8, int(wide[1]) // 8 if wide else 8)

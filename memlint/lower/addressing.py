@@ -16,9 +16,6 @@ from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.lifetimes import Action
 from memlint.lower.memory.contents import Memory
-from memlint.lower.memory.roots import Owner
-
-_ALIGNED = layout.POINTER_SIZE
 
 
 def moved_type(program: Program, op: Operation) -> Type | None:
@@ -96,14 +93,16 @@ class Addressing:
         type_ = self.program.type_of(memref)
         if not isinstance(type_, MemRef) or type_.shape is None or None in type_.shape:
             return self.build.unknown(op)
-        return self.terms.constant(prod(it or 0 for it in (*type_.shape, layout.layout(type_.element).size)))
+        return self.terms.constant(
+            prod(it or 0 for it in (*type_.shape, self.terms.target.layout(type_.element).size))
+        )
 
     def _address(self, op: Operation, position: int) -> Term:
         build, terms, memref = self.build, self.terms, op.operands[position]
         if not isinstance(type_ := self.program.type_of(memref), MemRef):
             return terms.of(memref)
         strided, applied = self._strides(memref), subscripts.subscripts(op, position)
-        size = layout.layout(type_.element).size
+        size = self.terms.target.layout(type_.element).size
         if not (strided and applied and size) or len(strided.strides) != len(applied.map.results):
             return terms.pointers.somewhere_in(terms.of(memref), op, build.node)
         args, multiples = [terms.of(operand) for operand in applied.operands], []
@@ -132,18 +131,20 @@ class Addressing:
 
     def add_unranked_cast(self, op: Operation) -> None:
         build, terms, [operand], [result] = self.build, self.terms, op.operands, op.results
-        if isinstance(self.program.type_of(result), MemRef):
-            descriptor = terms.aggregates.member(terms.of(operand), layout.POINTER_SIZE, None)
-            aligned = terms.pointers.moved(descriptor, _ALIGNED, (), build.node)
+        is_raised = isinstance(self.program.type_of(result), MemRef)
+        _, offset = terms.target.layout(self.program.type_of(operand if is_raised else result)).offsets
+        if is_raised:
+            descriptor = terms.aggregates.member(terms.of(operand), offset, None)
+            aligned = terms.pointers.moved(descriptor, terms.target.pointer_size, (), build.node)
             terms.define(result, self.memory.load(op, aligned, None))
             return
-        descriptor, memref = Term(Kind.DEFINED, build.node, value=result), terms.of(operand)
+        descriptor, memref = self.memory.temporary(result), terms.of(operand)
         if root := self.memory.cells.root_of(descriptor):
-            root.owner, root.is_descriptor = Owner.FUNCTION, True
-        for offset, pointer in (
+            root.is_descriptor = True
+        for at, pointer in (
             (0, terms.pointers.rebased(memref, build.flow.false, build.node)),
-            (_ALIGNED, memref),
+            (terms.target.pointer_size, memref),
         ):
-            self.memory.store(op, terms.pointers.moved(descriptor, offset, (), build.node), pointer, None)
-        members = {layout.POINTER_SIZE: descriptor}
+            self.memory.store(op, terms.pointers.moved(descriptor, at, (), build.node), pointer, None)
+        members = {offset: descriptor}
         terms.define(result, terms.aggregates.with_members(build.unknown(op), members, build.node))

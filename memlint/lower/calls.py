@@ -259,7 +259,7 @@ class Calls:
                 term = Term(Kind.DEFINED, build.node, value=result)
                 self.lifetimes.allocate(Allocate(op, term, storage, doubt=doubt))
                 if layout.is_descriptor(type_):
-                    pointers = dict.fromkeys((0, layout.POINTER_SIZE), term)
+                    pointers = dict.fromkeys((0, terms.target.pointer_size), term)
                     term = terms.aggregates.with_members(build.term(Kind.INPUT), pointers, build.node)
                 terms.define(result, term)
 

@@ -41,7 +41,7 @@ class _Array(NamedTuple):
     element: Integer
 
     def _address(self, index: int) -> Term:
-        build, size = self.memory.build, layout.layout(self.element).size or 0
+        build, size = self.memory.build, self.memory.target.layout(self.element).size or 0
         return build.terms.pointers.moved(self.start, index * size, (), build.node)
 
     def load(self, op: Operation) -> list[Term]:

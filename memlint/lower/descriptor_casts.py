@@ -1,5 +1,6 @@
 """A memref as the struct that it is lowered to, and the reverse."""
 
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from memlint.core.graph import Node, Term, unknown
@@ -8,9 +9,6 @@ from memlint.ir.types import MemRef
 from memlint.lower import arithmetic
 from memlint.lower.extents import extent
 from memlint.lower.terms import Terms
-
-# The allocated pointer and the aligned one come first, then the offset, the sizes and the strides.
-_ALIGNED, _OFFSET = 1, 2
 
 
 class Members(NamedTuple):
@@ -21,17 +19,17 @@ class Members(NamedTuple):
 
 
 def aligned_pointer(terms: Terms, descriptor: Value) -> Term:
-    return terms.aggregates.member(terms.of(descriptor), _ALIGNED * layout.POINTER_SIZE, None)
+    return terms.aggregates.member(terms.of(descriptor), terms.target.pointer_size, None)
 
 
 def members(terms: Terms, descriptor: Value, memref: MemRef) -> Members:
     """What the memref's type states goes before what the struct holds."""
     whole, rank = terms.of(descriptor), len(memref.shape or ())
+    # In invalid IR, the struct has fewer.
+    offsets = chain(_offsets(terms, descriptor)[2:], repeat(-1))
     offset, *rest = (
-        terms.aggregates.member(whole, at * layout.POINTER_SIZE, None)
-        if number is None
-        else terms.constant(number)
-        for at, number in enumerate(_stated(memref), _OFFSET)
+        terms.aggregates.member(whole, at, None) if number is None else terms.constant(number)
+        for at, number in zip(offsets, _stated(memref), strict=False)
     )
     return Members(aligned_pointer(terms, descriptor), offset, rest[:rank], rest[rank:])
 
@@ -43,8 +41,13 @@ def descriptor_of(terms: Terms, op: Operation, value: Value, memref: MemRef, hom
     for axis in reversed(range(1, rank) if memref.layout is None else ()):
         numbers[rank + axis] = arithmetic.multiplied(terms, numbers[rank + axis + 1], numbers[1 + axis], home)
     parts = [terms.pointers.rebased(pointer, terms.flow.false, home), pointer, *numbers]
-    by_offset = {at * layout.POINTER_SIZE: part for at, part in enumerate(parts)}
+    by_offset = dict(zip(_offsets(terms, op.results[0]), parts, strict=False))
     return terms.aggregates.with_members(unknown(home, op), by_offset, home)
+
+
+def _offsets(terms: Terms, descriptor: Value) -> list[int]:
+    """The allocated pointer and the aligned one come first, then the offset, the sizes and the strides."""
+    return [at for at, _ in terms.target.leaves(terms.type_of(descriptor))]
 
 
 def _stated(memref: MemRef) -> list[int | None]:

@@ -30,7 +30,7 @@ _MAX_SUMMARISED_BUFFERS = 8
 
 
 def flattened(types: Sequence[Type | None]) -> list[Type | None]:
-    return [leaf for type_ in types for _, leaf in layout.leaves(type_)]
+    return [leaf for type_ in types for _, leaf in layout.LP64.leaves(type_)]
 
 
 def may_hold_cells(type_: Type | None) -> bool:
@@ -64,7 +64,7 @@ def copy_arguments(memory: Memory, function: Function) -> None:
     build, arguments = memory.build, function.body.blocks[0].arguments
     for position, type_ in spelling.copied_arguments(function.op).items() if function.op else ():
         assert function.op
-        given, size = build.terms.of(arguments[position]), layout.layout(type_).size
+        given, size = build.terms.of(arguments[position]), build.terms.target.layout(type_).size
         build.emit(Use(function.op, given, arguments[position]))
         copy = build.terms.define(arguments[position], memory.temporary(arguments[position]))
         memory.copy(function.op, copy, given, build.terms.constant(size or 0))
@@ -95,7 +95,7 @@ class Boundary:
         arguments = build.function.body.blocks[0].arguments
         types = [build.program.type_of(argument) for argument in arguments]
         for argument, type_ in zip(arguments, types, strict=True):
-            parts = [flow.add_parameter(leaf, argument) for _, leaf in layout.leaves(type_)]
+            parts = [flow.add_parameter(leaf, argument) for _, leaf in build.terms.target.leaves(type_)]
             terms.known[argument] = terms.aggregates.whole(parts, type_, flow.entry)
         for position, argument in enumerate(arguments):
             if is_expanded_memref(types, position) and self._is_allocated_pointer(
@@ -315,7 +315,7 @@ def add_call(
             memory.store(op, pointer(source, offset), values[position], interface.result_types[position])
     parts = iter(values[:first])
     for result, type_ in zip(op.results, callee.type.results, strict=False):
-        members = [next(parts, None) or build.unknown(op) for _ in layout.leaves(type_)]
+        members = [next(parts, None) or build.unknown(op) for _ in build.terms.target.leaves(type_)]
         for member in members:
             member.value = member.value or (result if member.kind is not Kind.CONSTANT else None)
         terms.define(result, terms.aggregates.whole(members, type_, build.node))

@@ -8,7 +8,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Effects
 from memlint.dialects.indexing import Indexing, Lanes, Moves, Part
 from memlint.dialects.keys import select
-from memlint.ir import Operation, Value, layout
+from memlint.ir import Operation, Value
 from memlint.ir.types import Pointer, Type, Vector
 from memlint.lower import arithmetic
 from memlint.lower.elements import Elements
@@ -43,7 +43,7 @@ class RawMemory:
         is_gathered = lanes and indexing.lanes is Lanes.GATHERED
         access = self._at(op, pointer, reader.lane(pointer, lanes) if is_gathered else terms.of(pointer))
         access.is_atomic = spelling.has_flag(op, "atomic", "ordering")
-        if (width := layout.bytes_moved(type_)) and (lanes or not indexing.lanes):
+        if (width := self.terms.target.bytes_moved(type_)) and (lanes or not indexing.lanes):
             offset = self.build.flow.false
             if lanes and not is_gathered:
                 offset = arithmetic.multiplied(terms, lanes[0], terms.constant(width), self.build.node)
@@ -95,7 +95,9 @@ class RawMemory:
         return True
 
     def _word(self, op: Operation, pointer: Term, position: int, type_: Type) -> Term:
-        address = self.terms.pointers.moved(pointer, position * layout.POINTER_SIZE, (), self.build.node)
+        address = self.terms.pointers.moved(
+            pointer, position * self.terms.target.pointer_size, (), self.build.node
+        )
         return self.memory.load(op, address, type_)
 
     def _at(self, op: Operation, value: Value, pointer: Term) -> Access:

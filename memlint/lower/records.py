@@ -10,6 +10,7 @@ from memlint.dialects import spelling, subscripts
 from memlint.dialects.tables import Tables
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
+from memlint.ir.layout import Target
 from memlint.ir.types import Array, Box, Integer, Named, Pointer, Struct, Type, is_scalar
 from memlint.lower.terms import Terms
 
@@ -65,7 +66,7 @@ def number_behind(program: Program, pointer: Value) -> Type | None:
     is_plain = (
         isinstance(type_, Integer)
         and type_.text not in _ANYTHING
-        and layout.layout(type_).size != layout.POINTER_SIZE
+        and program.target.layout(type_).size != program.target.pointer_size
     )
     return type_ if is_plain or layout.is_data(type_) else None
 
@@ -80,7 +81,7 @@ def component(terms: Terms, op: Operation, pointer: Term, home: Node) -> Term:
             position = term.data if (term := terms.of(index)).kind is Kind.CONSTANT else -1
         else:
             position = type_.names.index(index) if index in type_.names else index
-        offset, type_ = layout.step_into(type_, position if isinstance(position, int) else -1)
+        offset, type_ = terms.target.step_into(type_, position if isinstance(position, int) else -1)
         if offset is None:
             return terms.pointers.somewhere_in(pointer, op, home)
         total += offset
@@ -93,14 +94,14 @@ class Component(NamedTuple):
     owns: bool
 
 
-class Anatomy(NamedTuple):
+class Fields(NamedTuple):
     """What matters of a type for the lives of buffers."""
 
     # The numbers and pointers that lie at constant offsets.
     components: tuple[Component, ...] = ()
     # Whether there may be, at other offsets, pointers that own their buffers; or ones that do not.
     hides_owners: bool = False
-    hides_sharers: bool = False
+    hides_aliases: bool = False
     # The records in it, by the name of their global, each with the keyword that rules out a finalizer.
     finalizers: frozenset[tuple[str, str]] = frozenset()
 
@@ -109,55 +110,57 @@ class Anatomy(NamedTuple):
         return self.hides_owners or any(it.owns for it in self.components)
 
     @property
-    def has_sharers(self) -> bool:
-        return self.hides_sharers or any(not (it.owns or is_scalar(it.type)) for it in self.components)
+    def has_aliases(self) -> bool:
+        return self.hides_aliases or any(not (it.owns or is_scalar(it.type)) for it in self.components)
 
 
-_UNKNOWN = Anatomy((), True, True)
+_UNKNOWN = Fields((), True, True)
 
 
 @lru_cache(maxsize=4096)
-def anatomy_behind(tables: Tables, pointer: Type | None) -> Anatomy:
-    found = anatomy(tables, object_type(pointer))
+def fields_behind(tables: Tables, target: Target, pointer: Type | None) -> Fields:
+    found = fields_of(tables, target, object_type(pointer))
     is_open = tables.type_facts(pointer).extensible
-    return found._replace(hides_owners=True, hides_sharers=True) if is_open else found
+    return found._replace(hides_owners=True, hides_aliases=True) if is_open else found
 
 
 @lru_cache(maxsize=4096)
-def anatomy(tables: Tables, type_: Type | None) -> Anatomy:
+def fields_of(tables: Tables, target: Target, type_: Type | None) -> Fields:
     if layout.is_data(type_):
-        return Anatomy()
+        return Fields()
     if isinstance(type_, Array):
-        each = anatomy(tables, type_.element)
-        return Anatomy((), each.has_owners, each.has_sharers or _owns_sharers(tables, each), each.finalizers)
+        each = fields_of(tables, target, type_.element)
+        return Fields(
+            (), each.has_owners, each.has_aliases or _owns_aliases(tables, target, each), each.finalizers
+        )
     if type(type_) is Type or type_ is None or (isinstance(type_, Struct) and not type_.fields):
         return _UNKNOWN
     if not isinstance(type_, Struct):
-        return Anatomy((Component(0, type_, tables.type_facts(type_).owns),))
-    parts = [anatomy(tables, field) for field in type_.fields]
+        return Fields((Component(0, type_, tables.type_facts(type_).owns),))
+    parts = [fields_of(tables, target, field) for field in type_.fields]
     components = [
         it._replace(offset=start + it.offset)
-        for start, part in zip(layout.layout(type_).offsets, parts, strict=True)
+        for start, part in zip(target.layout(type_).offsets, parts, strict=True)
         for it in part.components
     ]
     keyword = tables.type_facts(type_).finalized_unless
     finalizers = frozenset([(type_.name, keyword)] if keyword else []).union(*(it.finalizers for it in parts))
     if len(components) > layout.MAX_MEMBERS:
         return _UNKNOWN
-    hidden = any(it.hides_owners for it in parts), any(it.hides_sharers for it in parts)
-    return Anatomy(tuple(components), *hidden, finalizers)
+    hidden = any(it.hides_owners for it in parts), any(it.hides_aliases for it in parts)
+    return Fields(tuple(components), *hidden, finalizers)
 
 
-def _owns_sharers(tables: Tables, record: Anatomy) -> bool:
-    owned = (anatomy_behind(tables, it.type) for it in record.components if it.owns)
-    return any(it.has_sharers or _owns_sharers(tables, it) for it in owned)
+def _owns_aliases(tables: Tables, target: Target, record: Fields) -> bool:
+    owned = (fields_behind(tables, target, it.type) for it in record.components if it.owns)
+    return any(it.has_aliases or _owns_aliases(tables, target, it) for it in owned)
 
 
-def has_sharers(tables: Tables, record: Anatomy) -> bool:
+def has_aliases(tables: Tables, target: Target, record: Fields) -> bool:
     """A copy of the record, or of what it owns, would point to some of the same buffers."""
-    return record.has_sharers or _owns_sharers(tables, record)
+    return record.has_aliases or _owns_aliases(tables, target, record)
 
 
-def is_finalized(program: Program, op: Operation, record: Anatomy) -> bool:
+def is_finalized(program: Program, op: Operation, record: Fields) -> bool:
     described = ((program.global_(op, name), keyword) for name, keyword in record.finalizers)
     return not all(global_ and spelling.has_flag(global_, keyword) for global_, keyword in described)

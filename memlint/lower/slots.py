@@ -20,7 +20,7 @@ from memlint.lower import records
 from memlint.lower.builder import Label
 from memlint.lower.lifetimes import Action, Lifetimes
 from memlint.lower.projection import select as choose
-from memlint.lower.records import Anatomy, declared_type, is_slot, object_type
+from memlint.lower.records import Fields, declared_type, is_slot, object_type
 
 
 class Reference(NamedTuple):
@@ -130,8 +130,8 @@ class Slots:
     def _slot(self, record: Reference, component: records.Component) -> Reference:
         return Reference(self._at(record, component), records.pointer_to(component.type), record.operand)
 
-    def _anatomy(self, record: Reference) -> Anatomy:
-        return records.anatomy_behind(self.program.tables, record.type)
+    def _fields(self, record: Reference) -> Fields:
+        return records.fields_behind(self.program.tables, self.program.target, record.type)
 
     # Conditions
 
@@ -199,7 +199,7 @@ class Slots:
         extents = [extent for extent in stated if extent] if all(stated) else []
         # What the elements own is not followed, and stays with the one buffer.
         differ, is_exact = descriptors.differ(
-            self.op, old.term, extents if self._anatomy(old) == Anatomy() else []
+            self.op, old.term, extents if self._fields(old) == Fields() else []
         )
         if has_length or not is_exact:
             self.memory.may_move.append(
@@ -242,37 +242,37 @@ class Slots:
         """What its numbers begin as is not known, but they are no input either."""
         if is_scalar(object_type(record.type)):
             return
-        for component in self._anatomy(record).components:
+        for component in self._fields(record).components:
             guess = self.build.unknown(Doubt(Assumes.MEMORY, self.op, self.name))
             term = guess if is_scalar(component.type) else self.build.flow.false
             self.memory.store(self.op, self._at(record, component), term, component.type)
 
     def _destroy(self, record: Reference) -> None:
-        anatomy = self._anatomy(record)
-        is_finalized = records.is_finalized(self.program, self.op, anatomy)
-        for component in anatomy.components:
+        fields = self._fields(record)
+        is_finalized = records.is_finalized(self.program, self.op, fields)
+        for component in fields.components:
             if component.owns:
                 self._free(self._slot(record, component))
-        if anatomy.hides_owners or (is_finalized and anatomy.has_sharers):
+        if fields.hides_owners or (is_finalized and fields.has_aliases):
             self._give_up(record)
 
     def _assign(self, target: Reference, source: Reference) -> None:
         """The target gets its own copy of all that the source owns."""
         self._use(source)
         self._use(target)
-        type_, anatomy = object_type(target.type), self._anatomy(target)
+        type_, fields = object_type(target.type), self._fields(target)
         if is_scalar(source.type) and is_scalar(type_):
             if not layout.is_data(type_):
                 self.memory.store(self.op, target.term, source.term, type_)
             return
-        is_hidden = anatomy.hides_owners or anatomy.hides_sharers
-        if is_hidden or (anatomy.has_sharers and records.is_finalized(self.program, self.op, anatomy)):
+        is_hidden = fields.hides_owners or fields.hides_aliases
+        if is_hidden or (fields.has_aliases and records.is_finalized(self.program, self.op, fields)):
             self._share(source._replace(type=target.type))
             self._give_up(target)
             return
-        if not anatomy.components and not layout.is_data(records.element_of(type_)):
+        if not fields.components and not layout.is_data(records.element_of(type_)):
             self.memory.overwrite(self.op, target.term)
-        for component in anatomy.components:
+        for component in fields.components:
             if component.owns:
                 self._replace(self._slot(target, component), self._held(self._slot(source, component)))
             else:
@@ -294,23 +294,23 @@ class Slots:
 
     def _mirror(self, target: Reference, source: Reference) -> None:
         """The target gets the source's bytes."""
-        anatomy = self._anatomy(target)
-        is_alike = self._anatomy(source) == anatomy or not (anatomy.has_owners or anatomy.has_sharers)
-        if anatomy.hides_owners or anatomy.hides_sharers or not is_alike:
+        fields = self._fields(target)
+        is_alike = self._fields(source) == fields or not (fields.has_owners or fields.has_aliases)
+        if fields.hides_owners or fields.hides_aliases or not is_alike:
             self._give_up(source)
             self._give_up(target)
-        for component in anatomy.components:
+        for component in fields.components:
             self._copy(target, source, component)
 
     # What is not followed
 
     def _share(self, record: Reference) -> None:
-        if records.has_sharers(self.program.tables, self._anatomy(record)):
+        if records.has_aliases(self.program.tables, self.program.target, self._fields(record)):
             self._give_up(record)
 
     def _scramble(self, target: Reference) -> None:
-        anatomy = self._anatomy(target)
-        if anatomy.has_owners or anatomy.has_sharers:
+        fields = self._fields(target)
+        if fields.has_owners or fields.has_aliases:
             self._give_up(target)
 
     def _give_up(self, record: Reference) -> None:

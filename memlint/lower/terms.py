@@ -46,10 +46,11 @@ class Terms:
         self.compute = compute
         self.program = program
         self.type_of = program.type_of
+        self.target = program.target
         self.flow = flow
         self.projections = Projections(flow)
         self.pointers = Pointers(self.projections)
-        self.aggregates = Aggregates(self.projections, self.pointers)
+        self.aggregates = Aggregates(self.projections, self.pointers, self.target)
         # Of the function whose ops are being lowered, which may be an inlined one.
         self.known = flow.terms
         self.homes: dict[Block, Node] = {}
@@ -133,7 +134,7 @@ class Terms:
         if not layout.is_aggregate(type_ := self.type_of(value)):
             term = self.buffer(value)
             return [term] if term and not (is_scalar(type_) and term.kind in (Kind.PHI, Kind.SELECT)) else []
-        pointers = ((at, leaf) for at, leaf in layout.leaves(type_) if not is_scalar(leaf))
+        pointers = ((at, leaf) for at, leaf in self.target.leaves(type_) if not is_scalar(leaf))
         members = (self.aggregates.member(self.of(value), *pointer) for pointer in pointers)
         return [term for term in members if term.kind in _MAY_BE_BUFFER]
 
@@ -170,7 +171,7 @@ class Terms:
             return []
         type_ = self.type_of(op.results[0])
         buffer = Operand(term, op.results[0], type_ if isinstance(type_, MemRef) else None)
-        size = None if buffer.type else layout.size_of(spelling.global_type(global_))
+        size = None if buffer.type else self.target.size_of(spelling.global_type(global_))
         return [
             Declare(
                 op,

@@ -145,7 +145,7 @@ def _lowered(terms: Terms, op: Operation, value: Value, target: Type | None, hom
 def _position(terms: Terms, op: Operation, type_: Type | None) -> tuple[int | None, Type | None]:
     positions, total = spelling.positions(op), 0
     for position in positions or ():
-        offset, type_ = layout.step_into(type_, position)
+        offset, type_ = terms.target.step_into(type_, position)
         if offset is None:
             return None, None
         total += offset
@@ -176,9 +176,9 @@ def _inserted(terms: Terms, op: Operation, effects: Effects, home: Node) -> Term
     offset, type_ = _position(terms, op, terms.type_of(op.results[0]))
     if offset is None:
         return None
-    if layout.is_cut_off(terms.type_of(op.results[0]), offset, type_):
+    if terms.target.is_cut_off(terms.type_of(op.results[0]), offset, type_):
         raise BudgetError(f"it puts a pointer past the first {layout.MAX_MEMBERS} members of an array value")
-    parts = zip(layout.leaves(type_), terms.aggregates.parts(terms.of(member), type_), strict=True)
+    parts = zip(terms.target.leaves(type_), terms.aggregates.parts(terms.of(member), type_), strict=True)
     members = {offset + at: part for (at, _), part in parts}
     return terms.aggregates.with_members(terms.of(aggregate), members, home)
 
@@ -192,7 +192,7 @@ def _element(terms: Terms, op: Operation, pointer: Term, home: Node) -> Term:
         term = terms.constant(index) if isinstance(index, int) else terms.of(index)
         position = term.data if term.kind is Kind.CONSTANT else None
         is_readable = position is not None or not isinstance(type_, Struct)
-        offset, type_ = layout.step_into(type_, 1 if position is None else position)
+        offset, type_ = terms.target.step_into(type_, 1 if position is None else position)
         if offset is None or not is_readable:
             return terms.pointers.somewhere_in(pointer, op, home)
         if position is None:

@@ -7,7 +7,7 @@ from memlint.core.graph import Kind, Term
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Effects
 from memlint.dialects.keys import select
-from memlint.ir import Operation, Value, layout
+from memlint.ir import Operation, Value
 from memlint.ir.affine import Input
 from memlint.ir.types import Integer, MemRef, Pointer, Shaped
 from memlint.lower import arithmetic, descriptor_casts
@@ -31,7 +31,11 @@ class Views:
             self._declare_memref(op, effects, buffer)
         elif isinstance(type_ := terms.type_of(results[0]), Pointer) and type_.text.startswith("!llvm"):
             sizes = [*map(terms.of, select(operands, effects.size))]
-            if effects.indexing.blank and not sizes and (each := layout.size_of(spelling.element_type(op))):
+            if (
+                effects.indexing.blank
+                and not sizes
+                and (each := self.terms.target.size_of(spelling.element_type(op)))
+            ):
                 sizes = [terms.constant(each), *map(terms.of, operands[:1])]
             is_blank = effects.indexing.blank and not (effects.zeroed or effects.frees)
             self.build.emit(Declare(op, Operand(terms.of(results[0]), results[0], None), sizes, is_blank))

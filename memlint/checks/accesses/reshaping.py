@@ -22,7 +22,7 @@ from memlint.checks.accesses.views import (
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act, Reshape
 from memlint.core.graph import Term
-from memlint.ir.layout import size_of
+from memlint.ir.layout import LP64
 from memlint.ir.types import Float, Integer, MemRef, Shaped, Strided, Type, Vector, is_same
 from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
@@ -279,7 +279,10 @@ class _Reshaping:
 
     def _over_bytes(self, offset: Index, sizes: Indices, strides: Indices, is_unsized: bool) -> View:
         """It counts from a pointer, wherever in a buffer that is."""
-        addresses, width = self.walk.environment.addresses(self.step.source.term), size_of(self.type.element)
+        addresses, width = (
+            self.walk.environment.addresses(self.step.source.term),
+            LP64.size_of(self.type.element),
+        )
         _, source, start = addresses[0]
         if len(addresses) > 1 or not (source and source.sizes and width) or is_unsized:
             self.walk.environment.escape([self.step.source.term])

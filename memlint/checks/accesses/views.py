@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memlint.checks.accesses.scopes import Scope
 from memlint.ir import Operation
-from memlint.ir.layout import size_of
+from memlint.ir.layout import LP64
 from memlint.ir.types import MemRef, Shaped, Strided
 from memlint.solve.expressions import MAX_WEIGHT, Index, all_of, select, times, weight
 
@@ -101,7 +101,7 @@ class Buffer(View):
         if not self._bytes:
             sizes, each = (
                 self.sizes or (),
-                size_of(self.type.element) if self.is_dense and self.type else None,
+                LP64.size_of(self.type.element) if self.is_dense and self.type else None,
             )
             total = times(volume(sizes), each)
             step: Step = lambda at: unflattened(at[0] // each, sizes) if each else None  # noqa: E731

@@ -5,7 +5,7 @@ from collections.abc import Container
 from memlint.core.graph import Doubt, Kind, Node, Term, part_of, unknown
 from memlint.findings import Assumes
 from memlint.ir import Operation
-from memlint.ir.layout import POINTER_SIZE, is_aggregate, is_descriptor, leaves
+from memlint.ir.layout import Target, is_aggregate, is_descriptor
 from memlint.ir.types import Type, is_flag
 from memlint.lower.memory.pointers import Pointers
 from memlint.lower.projection import Projections
@@ -15,7 +15,8 @@ _UNSETTLED = (Kind.PHI, Kind.SELECT, Kind.PARAMETER, Kind.INPUT, Kind.UNKNOWN, K
 
 
 class Aggregates:
-    def __init__(self, projections: Projections, pointers: Pointers) -> None:
+    def __init__(self, projections: Projections, pointers: Pointers, target: Target) -> None:
+        self.target = target
         self.pointers = pointers
         self.projections = projections
         self.flow = projections.flow
@@ -23,7 +24,7 @@ class Aggregates:
     def member(self, aggregate: Term, offset: int, type_: Type | None) -> Term:
         """The one at an offset, which may be an aggregate itself."""
         if is_aggregate(type_):
-            parts = {at: self.member(aggregate, offset + at, leaf) for at, leaf in leaves(type_)}
+            parts = {at: self.member(aggregate, offset + at, leaf) for at, leaf in self.target.leaves(type_)}
             return self.with_members(self.flow.nothing, parts, aggregate.home)
         while True:
             if aggregate.kind is Kind.AGGREGATE:
@@ -56,7 +57,7 @@ class Aggregates:
         """One term for each of the type's `leaves`."""
         if not is_aggregate(type_):
             return [term]
-        parts = [self.member(term, at, leaf) for at, leaf in leaves(type_)]
+        parts = [self.member(term, at, leaf) for at, leaf in self.target.leaves(type_)]
         return [self.allocated_pointer(term), *parts[1:]] if is_descriptor(type_) else parts
 
     def allocated_pointer(self, descriptor: Term) -> Term:
@@ -64,7 +65,7 @@ class Aggregates:
         allocated = self.member(descriptor, 0, None)
         if allocated.kind not in _UNSETTLED or allocated in self.flow.allocations:
             return allocated
-        aligned = self.member(descriptor, POINTER_SIZE, None)
+        aligned = self.member(descriptor, self.target.pointer_size, None)
         if aligned is allocated or aligned.kind is Kind.CONSTANT:
             return allocated
         return self.pointers.rebased(aligned, self.pointers.is_interior(allocated), aligned.home)
@@ -72,7 +73,7 @@ class Aggregates:
     def whole(self, parts: list[Term], type_: Type | None, home: Node) -> Term:
         if not is_aggregate(type_):
             return parts[0]
-        members = {at: part for (at, _), part in zip(leaves(type_), parts, strict=True)}
+        members = {at: part for (at, _), part in zip(self.target.leaves(type_), parts, strict=True)}
         return self.with_members(self.flow.nothing, members, home)
 
     def with_members(self, aggregate: Term, members: dict[int, Term], home: Node) -> Term:

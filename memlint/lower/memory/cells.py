@@ -32,6 +32,7 @@ class Cells:
         self.build = build
         self.facts = build.facts
         self.flow = build.flow
+        self.target = build.terms.target
         self.aggregates = build.terms.aggregates
         self._places: dict[Term, Places] = {}
         self._roots: dict[Term, Root] = {}
@@ -196,14 +197,14 @@ class Cells:
         self, op: Operation, root: Root, offset: int, type_: Type | None, is_store: bool = True
     ) -> bool:
         """Whether the cell can be followed, which it cannot if it overlaps another or is one too many."""
-        cells, size = root.cells, layout.layout(type_).size or 0
-        if offset in cells and layout.layout(cells[offset]).size == size:
+        cells, size = root.cells, self.target.layout(type_).size or 0
+        if offset in cells and self.target.layout(cells[offset]).size == size:
             cells[offset] = cells[offset] if is_scalar(type_) else type_
             return self.is_followed(root)
         near = (
             cells if len(cells) < _WIDEST_CELL else cells.keys() & range(offset - _WIDEST_CELL, offset + size)
         )
-        overlapped = [at for at in near if -size < offset - at < (layout.layout(cells[at]).size or 0)]
+        overlapped = [at for at in near if -size < offset - at < (self.target.layout(cells[at]).size or 0)]
         # Anything may be read byte by byte, which should not stand in the way of what it holds.
         is_peek = size == 1 and not is_store and not is_flag(type_)
         if not (overlapped or (is_peek and root.owner is Owner.FUNCTION)) and len(cells) < layout.MAX_CELLS:

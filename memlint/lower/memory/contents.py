@@ -30,6 +30,7 @@ class Memory:
     def __init__(self, build: Builder) -> None:
         self.build = build
         self.flow = build.flow
+        self.target = build.terms.target
         self.aggregates = build.terms.aggregates
         self.cells = Cells(build)
         # The addresses that are not constant, of each object that is accessed through one.
@@ -66,7 +67,7 @@ class Memory:
     def load(self, op: Operation, address: Term, type_: Type | None) -> Term:
         home, loaded = self.build.node, list[Term]()
         for is_it, case in self._cases(address):
-            parts = [self._load(op, case, offset, leaf) for offset, leaf in layout.leaves(type_)]
+            parts = [self._load(op, case, offset, leaf) for offset, leaf in self.target.leaves(type_)]
             loaded = [select(is_it, *pair, home) for pair in zip(parts, loaded or parts, strict=True)]
         return self.aggregates.whole(loaded, type_, home)
 
@@ -115,7 +116,9 @@ class Memory:
         if not self.cells.is_followed(root):
             return term
         holds_addresses = any(is_scalar(root.cells[offset]) for offset in root.pointers)
-        if not is_scalar(type_) or (holds_addresses and layout.layout(type_).size == layout.POINTER_SIZE):
+        if not is_scalar(type_) or (
+            holds_addresses and self.target.layout(type_).size == self.target.pointer_size
+        ):
             self._escape_all(op, root)
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
             self.fetched[root].append(term)
@@ -146,7 +149,7 @@ class Memory:
         for root, offset in list(self.cells.places(address).items()):
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
             here = select(when, self.cells.points_into(address, root), self.flow.false, self.build.node)
-            for (distance, leaf), part in zip(layout.leaves(type_), parts, strict=True):
+            for (distance, leaf), part in zip(self.target.leaves(type_), parts, strict=True):
                 if offset is not None and self.cells.claim(op, root, offset + distance, leaf):
                     self._put(op, root, offset + distance, part, here)
                     if leaf is type_:
