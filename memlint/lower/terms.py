@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from memlint.core.accesses import Declare, Gives, Operand, Question
 from memlint.core.arithmetic import FORWARDING, Computes
 from memlint.core.flow import Flow
-from memlint.core.graph import WRAPPERS, Doubt, Kind, Node, Term, unknown
+from memlint.core.graph import WRAPPERS, Combination, Doubt, Kind, Node, Term, unknown
 from memlint.core.steps import Allocate, Storage
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, View
@@ -154,9 +154,8 @@ class Terms:
         )
 
     def address(self, pointer: Term, home: Node) -> Term:
-        return (
-            pointer if pointer.kind in (Kind.CONSTANT, Kind.ADDRESS) else Term(Kind.ADDRESS, home, (pointer,))
-        )
+        is_number = pointer.kind in (Kind.CONSTANT, Kind.ADDRESS) or isinstance(pointer.data, Combination)
+        return pointer if is_number else Term(Kind.ADDRESS, home, (pointer,))
 
     def global_(self, op: Operation, name: str = "", storage: Storage = Storage.GLOBAL) -> Term:
         """The global or the function that the op names."""

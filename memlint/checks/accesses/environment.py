@@ -344,6 +344,8 @@ class Environment:
     def _located(self, pointer: Term) -> Sequence[Address]:
         if pointer.kind is Kind.CONSTANT:
             return [Address(1, None, pointer.data)] if 0 <= pointer.data < _PAGE else ()
+        if isinstance(pointer.data, Combination):
+            return [Address(1, None, 0)] if not pointer.data.constant else ()
         if pointer.kind is Kind.ADDRESS:
             return self.addresses(pointer.args[0])
         if pointer.kind is Kind.SHIFT:
