@@ -47,6 +47,7 @@ class Gives(StrEnum):
     BROADCAST = "broadcast"
     INSERTION = "insertion"
     EXTRACTION = "extraction"
+    SHUFFLE = "shuffle"
     # A memref of the rows of the one vector that its operand holds.
     VECTOR_ROWS = "vector-rows"
 

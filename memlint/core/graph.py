@@ -106,6 +106,12 @@ class Extent(NamedTuple):
     view: Value | None
 
 
+class Stride(NamedTuple):
+    """The data of a PURE term for a stride of a memref or, without a dimension, its offset."""
+
+    dimension: int | None
+
+
 class Order(NamedTuple):
     """The data of a PURE term that compares two pointers whose distance is not known."""
 

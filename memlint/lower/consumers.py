@@ -9,6 +9,7 @@ from memlint.core.graph import Kind, Node, Term, unknown
 from memlint.dialects.indexing import Moves, Narrows
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
+from memlint.ir.types import Vector, is_same
 from memlint.lower.lanes import LaneReader
 from memlint.lower.terms import Terms
 
@@ -85,9 +86,16 @@ def _cases(reader: LaneReader, op: Operation, value: Value, lanes: Sequence[Term
         ways = zip(op.operands[1:], (flag, Term(Kind.NOT, reader.home, (flag,))), strict=True)
         yield from (when for operand, when in ways if operand is value)
     elif effects.indexing.gives is Gives.EXTRACTION and value is op.operands[0]:
-        position = reader.position(op)
+        position = reader.position(op) if len(lanes) == _rank(reader, value) else None
         yield unknown(reader.home, op) if position is None else reader.is_at(lanes, position)
-    elif effects.inserts or (effects.indexing.gives is Gives.INSERTION and value is not op.operands[0]):
+    elif effects.indexing.gives is Gives.INSERTION and is_same(
+        *map(reader.terms.type_of, (value, op.results[0]))
+    ):
         yield unknown(reader.home, op)
     else:
         yield None
+
+
+def _rank(reader: LaneReader, value: Value) -> int | None:
+    type_ = reader.terms.type_of(value)
+    return len(type_.shape or ()) if isinstance(type_, Vector) else None

@@ -3,7 +3,8 @@
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from memlint.core.graph import Node, Term, unknown
+from memlint.core.graph import Doubt, Kind, Node, Stride, Term, unknown
+from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import MemRef
 from memlint.lower import arithmetic
@@ -36,7 +37,13 @@ def members(terms: Terms, descriptor: Value, memref: MemRef) -> Members:
 
 def descriptor_of(terms: Terms, op: Operation, value: Value, memref: MemRef, home: Node) -> Term:
     pointer, rank = terms.of(value), len(memref.shape or ())
-    numbers = [unknown(home, op) if it is None else terms.constant(it) for it in _stated(memref)]
+    asked = map(Stride, (None, *range(rank), *range(rank)))
+    numbers = [
+        Term(Kind.PURE, home, (pointer,), stride, doubt=Doubt(Assumes.CONDITIONS, op, op.name))
+        if it is None
+        else terms.constant(it)
+        for it, stride in zip(_stated(memref), asked, strict=True)
+    ]
     numbers[1 : 1 + rank] = (extent(terms, value, axis, home) for axis in range(rank))
     for axis in reversed(range(1, rank) if memref.layout is None else ()):
         numbers[rank + axis] = arithmetic.multiplied(terms, numbers[rank + axis + 1], numbers[1 + axis], home)

@@ -6,9 +6,11 @@ from memlint.core.accesses import Gives
 from memlint.core.arithmetic import Calculation, Computes
 from memlint.core.graph import Kind, Loaded, Node, Term, unknown
 from memlint.dialects import spelling, subscripts
+from memlint.dialects.effects import View
 from memlint.dialects.indexing import Moves
 from memlint.ir import Operation, Value
-from memlint.ir.types import Integer, Vector, is_scalar
+from memlint.ir.layout import size_of
+from memlint.ir.types import Array, Integer, Pointer, Type, Vector, is_same
 from memlint.lower import arithmetic
 from memlint.lower.terms import Terms
 
@@ -29,7 +31,7 @@ class LaneReader:
     def lane(self, value: Value, at: Position) -> Term:
         """A scalar is the same in each lane."""
         type_, op = self.terms.type_of(value), value.owner
-        if type_ and is_scalar(type_) and not isinstance(type_, Vector):
+        if isinstance(type_, Integer | Pointer):
             return self.terms.of(value)
         if value in self.terms.known and (origin := self.terms.known[value].value):
             # It may have been passed to an inlined function, or out of a region.
@@ -40,16 +42,23 @@ class LaneReader:
 
     def of_result(self, op: Operation, at: Position) -> Term | None:
         terms, effects = self.terms, self.program.effects(op)
-        vectors = [it for it in spelling.written_types(op) if isinstance(it, Vector) and it.shape is not None]
-        match effects.indexing.gives or effects.indexing.access or effects.computes:
+        vectors = [*filter(None, map(_as_vector, spelling.written_types(op)))]
+        match effects.indexing.gives or effects.indexing.access or effects.computes or effects.view:
             case Gives.EXTRACTION if op.operands and (position := self.position(op)) is not None:
                 return self.lane(op.operands[0], [*position, *at])
-            case Moves.LOAD if (
-                op.operands and not effects.indexing.lanes and (stored := self._only_stored(op))
-            ):
-                return self.lane(stored, [*map(terms.of, op.operands[1:]), *at])
+            case Moves.LOAD if op.operands and not effects.indexing.lanes and (slot := self._slot(op)):
+                return self.lane(slot[0], [*map(terms.number, slot[1]), *at])
+            case Computes.ZERO:
+                return terms.flow.false
+            case View.ELEMENT if len(op.operands) == 2 and (each := size_of(spelling.element_type(op))):
+                pointer, index = (self.lane(it, at) for it in op.operands)
+                return terms.pointers.moved(pointer, 0, [(index, each)], self.home)
             case _ if not vectors or len(vectors[-1].shape or ()) != len(at):
                 return None
+            case Gives.SHUFFLE if (
+                len(op.operands) == 2 and len(at) == 1 and (lists := subscripts.mixed_lists(op, "mask"))
+            ):
+                return self._shuffled(op, vectors[0], [it for it in lists[0] if isinstance(it, int)], at[0])
             case Gives.PREFIX_MASK:
                 return self._prefix(op, vectors[-1], at)
             case Gives.LANE_NUMBERS if at:
@@ -60,7 +69,11 @@ class LaneReader:
                     op.operands[0], [terms.flow.false if n == 1 else it for n, it in pairs][::-1]
                 )
             case Gives.INSERTION if len(op.operands) >= 2 and (position := self.position(op)) is not None:
-                part, rest = self.lane(op.operands[0], at[len(position) :]), self.lane(op.operands[1], at)
+                whole, member = sorted(
+                    op.operands[:2],
+                    key=lambda it: not is_same(terms.type_of(it), terms.type_of(op.results[0])),
+                )
+                part, rest = self.lane(member, at[len(position) :]), self.lane(whole, at)
                 return Term(Kind.SELECT, self.home, (self.is_at(at, position), part, rest))
             case Computes.CONSTANT:
                 return self._listed(op, vectors[-1], at)
@@ -72,8 +85,27 @@ class LaneReader:
 
     def position(self, op: Operation) -> Position | None:
         """Of an insertion or an extraction."""
-        lists = subscripts.mixed_lists(op, "static_position")
-        return [*map(self.terms.number, lists[0])] if lists else None
+        if lists := subscripts.mixed_lists(op, "static_position") or subscripts.mixed_lists(op, "position"):
+            return [*map(self.terms.number, lists[0])]
+        is_last = len(op.operands) == 2 + (self.program.effects(op).indexing.gives is Gives.INSERTION)
+        return [self.terms.of(op.operands[-1])] if is_last else None
+
+    def _shuffled(self, op: Operation, source: Vector, picks: list[int], at: Term) -> Term:
+        terms, [count] = self.terms, source.shape or [0]
+        pick = (
+            terms.constant(picks[0])
+            if len(set(picks)) == 1
+            else Term(Kind.LISTED, self.home, (at,), tuple(picks))
+        )
+        if max(picks) < (count or 0):
+            return self.lane(op.operands[0], [pick])
+        beyond = arithmetic.added(terms, pick, terms.constant(-(count or 0)), self.home)
+        is_first = self._all("slt", [beyond], [terms.flow.false])
+        return Term(
+            Kind.SELECT,
+            self.home,
+            (is_first, self.lane(op.operands[0], [pick]), self.lane(op.operands[1], [beyond])),
+        )
 
     def is_at(self, at: Position, position: Position) -> Term:
         return self._all("eq", at, position)
@@ -82,22 +114,35 @@ class LaneReader:
         tests = [Term(Kind.COMPARE, self.home, pair, predicate) for pair in zip(left, right, strict=False)]
         return Term(Kind.AND, self.home, tests)
 
-    def _only_stored(self, load: Operation) -> Value | None:
-        """The vector that a load takes whole or a row of, if that is from a slot with one store before."""
+    def _slot(self, load: Operation) -> tuple[Value, Sequence[int | Value]] | None:
+        """If it is from a slot with one store before it: what that stores, and which row of it is loaded."""
         effects, slot = self.program.effects, load.operands[0]
-        if isinstance(slot.owner, Operation) and effects(slot.owner).indexing.gives is Gives.VECTOR_ROWS:
-            slot = slot.owner.operands[0] if slot.owner.operands else slot
+        row: Sequence[int | Value] = load.operands[1:]
+
+        def gives_rows(op: Operation) -> bool:
+            return effects(op).indexing.gives is Gives.VECTOR_ROWS or effects(op).view is View.ELEMENT
+
+        if isinstance(view := slot.owner, Operation) and gives_rows(view) and view.operands:
+            slot, row = view.operands[0], row or subscripts.element_indices(view)
         if not (isinstance(slot.owner, Operation) and effects(slot.owner).indexing.blank):
             return None
-        casts = [op for op in slot.users if effects(op).indexing.gives is Gives.VECTOR_ROWS]
-        users = [*slot.users, *(user for op in casts for rows in op.results for user in rows.users)]
-        match [op for op in users if op not in casts and effects(op).indexing.access is not Moves.LOAD]:
+        views = [*filter(gives_rows, slot.users)]
+        users = [*slot.users, *(user for op in views for rows in op.results for user in rows.users)]
+        match [op for op in users if op not in views and effects(op).indexing.access is not Moves.LOAD]:
             case [store] if effects(store).indexing.access is Moves.STORE and [*store.operands[1:]] == [slot]:
-                around = load
-                while around.block is not store.block and around.parent:
+                around, whole = load, _as_vector(self.terms.type_of(store.operands[0]))
+                while around.block.region is not store.block.region and around.parent:
                     around = around.parent
-                if around.block is store.block and store.start < around.start:
-                    return store.operands[0]
+                part = _as_vector(self.terms.type_of(load.results[0]))
+                # The first row lies where the whole does.
+                missing = len((whole and whole.shape) or ()) - len((part and part.shape) or ()) - len(row)
+                blocks = self.program.blocks(store.block.region)
+                is_later = (
+                    store.start < around.start
+                    if around.block is store.block
+                    else blocks.dominates(store.block, around.block)
+                )
+                return (store.operands[0], [*row, *[0] * missing]) if is_later and missing >= 0 else None
         return None
 
     def _prefix(self, op: Operation, vector: Vector, at: Position) -> Term | None:
@@ -122,6 +167,15 @@ class LaneReader:
         return Term(
             Kind.LISTED, self.home, (arithmetic.flattened(terms, at, sizes, self.home),), tuple(numbers)
         )
+
+
+def _as_vector(type_: Type | None) -> Vector | None:
+    """An array of vectors is what a vector of more dimensions is lowered to."""
+    if isinstance(type_, Array) and type_.shape and (row := _as_vector(type_.element)):
+        return Vector(
+            "", (*type_.shape, *(row.shape or ())), row.element, (*[False] * len(type_.shape), *row.scalable)
+        )
+    return type_ if isinstance(type_, Vector) and type_.shape is not None else None
 
 
 def _calculation(op: Operation, computes: Computes, vectors: list[Vector]) -> Calculation | None:

@@ -34,8 +34,8 @@ class RawMemory:
             return
         type_, reader, lanes = terms.type_of(moved), LaneReader(terms, self.build.node), list[Term]()
         if (
-            indexing.lanes
-            and isinstance(type_, Vector)
+            isinstance(type_, Vector)
+            and (indexing.lanes or layout.bytes_moved(type_) == layout.size_of(type_))
             and len(type_.shape or ()) == 1
             and not any(type_.scalable)
         ):

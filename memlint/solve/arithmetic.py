@@ -60,6 +60,7 @@ class Integers:
 
     def __init__(self) -> None:
         self._unknowns: dict[object, NonAffine] = {}
+        self._factored: dict[Index, tuple[Index, Index]] = {}
         # Each remainder by which something wraps, with what it was before and the value that it defines.
         self._overflows: dict[Index, tuple[Index, Index, Value | None]] = {}
         # Something was not affine or too hard, and may not be so once the sizes are numbers.
@@ -84,10 +85,25 @@ class Integers:
         return self.binary(_AFFINE[expression.operator], left, right)
 
     def product(self, left: Index, right: Index) -> Index:
-        """It is multiplied out, so that equal products are one expression."""
-        if (found := _product(left, right)) is not None:
+        if (found := times(left, right)) is not None:
             return found
-        self.is_approximate = True
+        if (found := _by_cases(left, right)) is None:
+            self.is_approximate = True
+            return self.polynomial(left, right)
+        if isinstance(found, Compound):
+            self._factored[found] = left, right
+        return found
+
+    def without_cases(self, index: Index) -> Index:
+        """With a polynomial for each product that was taken case by case."""
+        for part, factor in linear(index)[0].items():
+            if factors := self._factored.get(part):
+                index += (self.polynomial(*factors) - part) * factor
+        return index
+
+    def polynomial(self, left: Index, right: Index) -> Index:
+        """It is multiplied out, so that equal products are one expression."""
+        left, right = self.without_cases(left), self.without_cases(right)
         (parts, constant), (others, shift) = linear(left), linear(right)
         if len(parts) * len(others) > _MAX_PARTS:
             return self.unknown(
@@ -224,11 +240,11 @@ def _exact(computes: Computes, left: Index, right: Index) -> Index | None:
     return None
 
 
-def _product(left: Index, right: Index) -> Index | None:
+def _by_cases(left: Index, right: Index) -> Index | None:
     """A factor with few values, such as the number of a thread's tile, is taken case by case."""
     few, other = sorted((left, right), key=lambda factor: high(factor) - low(factor))
     if isinstance(few, int) or high(few) - low(few) >= _MAX_CASES:
-        return times(left, right)
+        return None
     product: Index = other * int(few.low)
     for case in range(int(few.low) + 1, int(few.high) + 1):
         product = select(at_least(few, case), other * case, product)

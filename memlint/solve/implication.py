@@ -18,7 +18,11 @@ class _Proof:
     def __init__(self, guards: Sequence[Index], integers: Integers) -> None:
         self.guards = guards
         self.integers = integers
-        self.margins = [it.operands[0] for it in guards if isinstance(it, Compound) and it.kind is Form.TEST]
+        self.margins = [
+            integers.without_cases(it.operands[0])
+            for it in guards
+            if isinstance(it, Compound) and it.kind is Form.TEST
+        ]
         self.steps: Iterator[int] = iter(range(_MAX_STEPS))
 
     def of(self, condition: Index) -> bool:
@@ -26,8 +30,10 @@ class _Proof:
             return condition != 0
         if condition.kind is not Form.TEST:
             return (all if condition.kind is Form.ALL else any)(map(self.of, condition.operands))
-        [margin] = condition.operands
-        return next(self.steps, None) is not None and (self._by_guard(margin) or self._by_bounds(margin))
+        margin = self.integers.without_cases(condition.operands[0])
+        return next(self.steps, None) is not None and (
+            low(margin) >= 0 or self._by_guard(margin) or self._by_bounds(margin)
+        )
 
     def _is_natural(self, index: Index) -> bool:
         return self.of(at_least(index, 0))
@@ -65,4 +71,4 @@ class _Proof:
         if (slope := self.integers.slope(margin, variable)) is None:
             return False
         end = least if self._is_natural(slope) else greatest if self._is_natural(-slope) else None
-        return end is not None and self._is_natural(margin + self.integers.product(end - variable, slope))
+        return end is not None and self._is_natural(margin + self.integers.polynomial(end - variable, slope))

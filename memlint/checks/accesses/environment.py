@@ -20,6 +20,7 @@ from memlint.checks.accesses.views import (
     View,
     chosen,
     frozen,
+    layout,
     one_of,
 )
 from memlint.core.accesses import Gives, Question
@@ -35,6 +36,7 @@ from memlint.core.graph import (
     Node,
     Order,
     Shift,
+    Stride,
     Term,
     Uninterpreted,
     origins,
@@ -234,6 +236,12 @@ class Environment:
             if view and view.sizes is not None:
                 return view.sizes[data.dimension] if 0 <= data.dimension < len(view.sizes) else None
             return self._size(term.args[0], data.dimension)
+        if isinstance(data, Stride) and (view := self._resolved(term.args[0], None)):
+            offset, strides = layout(view)
+            if (axis := data.dimension) is None or not view.sizes or axis >= len(strides):
+                return offset if axis is None else None
+            # Nothing is ever multiplied by that of a dimension with one element.
+            return 0 if view.sizes[axis] == 1 and strides[axis] is None else strides[axis]
         if isinstance(data, Order):
             return self._ordered(data.predicate, term)
         if isinstance(data, Combination):

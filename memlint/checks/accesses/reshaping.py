@@ -20,7 +20,7 @@ from memlint.checks.accesses.views import (
     volume,
 )
 from memlint.checks.accesses.walk import Walk
-from memlint.core.accesses import Act, Reshape
+from memlint.core.accesses import Act, Reshape, Reshapes
 from memlint.core.graph import Term
 from memlint.ir.layout import LP64
 from memlint.ir.types import Float, Integer, MemRef, Shaped, Strided, Type, Vector, is_same
@@ -350,3 +350,5 @@ def reshape(walk: Walk, step: Reshape) -> None:
     assert step.view.type
     if view := getattr(_Reshaping(walk, step, source, step.view.type), step.how)():
         environment.define(step.view.term, view)
+        if step.how is Reshapes.STRIDED:
+            view.strided = environment.number(step.offsets[0]), [*map(environment.number, step.strides)]

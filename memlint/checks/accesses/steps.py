@@ -27,7 +27,7 @@ from memlint.checks.accesses.views import (
 )
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Access, Act, Declare, Demand, Escape, Give, Load, Reshape, Store
-from memlint.core.graph import Term
+from memlint.core.graph import Kind, Term
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
 from memlint.solve.expressions import holds
 
@@ -176,7 +176,7 @@ def _use(walk: Walk, step: Use) -> None:
         walk.escape_globals()
 
 
-def _escape(walk: Walk, step: Escape | Free) -> None:
+def _escape(walk: Walk, step: Escape) -> None:
     walk.environment.escape([step.term])
 
 
@@ -187,7 +187,20 @@ def _keep(walk: Walk, step: Keep) -> None:
 
 
 def _leave_scope(walk: Walk, step: LeaveScope) -> None:
-    walk.environment.escape(step.allocations)
+    for term in step.allocations:
+        _release(walk, term)
+
+
+def _free(walk: Walk, step: Free) -> None:
+    _release(walk, step.term)
+
+
+def _release(walk: Walk, term: Term) -> None:
+    """To read what is released is another fault, so it counts as written."""
+    if isinstance(buffer := walk.environment.of(term.home.loop).views.get(term), Buffer):
+        walk.fill_whole(buffer)
+    elif term.kind is not Kind.DEFINED or not term.home.loop:
+        walk.environment.escape([term])
 
 
 def _assume(walk: Walk, step: Assume) -> bool:
@@ -210,8 +223,7 @@ HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Use: _use,
     Keep: _keep,
     LeaveScope: _leave_scope,
-    # To read what is freed is another fault.
-    Free: _escape,
+    Free: _free,
     Escape: _escape,
     Assume: _assume,
     Give: _give,

@@ -61,9 +61,10 @@ def limit_of(walk: Walk, loop: Loop, entries: list[Arrival], exit_: Edge) -> Lim
 def _limit(walk: Walk, goes_on: Index, trip: Symbol) -> Limit | None:
     tests = operands_of(Form.ANY, goes_on)
     falling = [limit for test in tests if (limit := _falling(test, trip))]
-    if len(falling) != 1:
+    if len({pace for _, pace in falling}) != 1:
         return None
-    (distance, pace), others = falling[0], [test for test in tests if not _falling(test, trip)]
+    distance, pace = falling[0] = Limit(maximum(*(distance for distance, _ in falling)), falling[0].pace)
+    others = [test for test in tests if not _falling(test, trip)]
     if not others:
         return falling[0]
     if others == [at_least(trip * pace, distance + 2)]:

@@ -33,6 +33,7 @@ class View:
         "sizes",
         "sources",
         "step",
+        "strided",
     )
 
     def __init__(
@@ -60,6 +61,8 @@ class View:
         # It is what a pointer sees.
         self.is_of_bytes = False
         self.may_be_constant = False
+        # The offset and the strides that its op states.
+        self.strided: tuple[Index, Indices] | None = None
         self.chain = 0
         # One for each way to a buffer.
         self.buffers: tuple[Buffer, ...] = ()
@@ -232,6 +235,10 @@ def address(view: View, indices: Indices) -> Index | None:
 
 def layout(view: View) -> tuple[Index | None, list[Index | None]]:
     """Its offset and strides, as far as they are known."""
+    if view.strided:
+        return view.strided[0], [*view.strided[1]]
+    if not view.step and len(view.sources) == 1:
+        return layout(view.sources[0][1])
     sizes = view.sizes or ()
     offset = address(view, [0] * len(sizes))
     strides: list[Index | None] = []
