@@ -9,7 +9,6 @@ from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import View
 from memlint.dialects.indexing import Moves
 from memlint.ir import Operation, Value
-from memlint.ir.layout import size_of
 from memlint.ir.types import Array, Integer, Pointer, Type, Vector, is_same
 from memlint.lower import arithmetic
 from memlint.lower.terms import Terms
@@ -50,7 +49,9 @@ class LaneReader:
                 return self.lane(slot[0], [*map(terms.number, slot[1]), *at])
             case Computes.ZERO:
                 return terms.flow.false
-            case View.ELEMENT if len(op.operands) == 2 and (each := size_of(spelling.element_type(op))):
+            case View.ELEMENT if len(op.operands) == 2 and (
+                each := terms.target.size_of(spelling.element_type(op))
+            ):
                 pointer, index = (self.lane(it, at) for it in op.operands)
                 return terms.pointers.moved(pointer, 0, [(index, each)], self.home)
             case _ if not vectors or len(vectors[-1].shape or ()) != len(at):

@@ -35,7 +35,7 @@ class RawMemory:
         type_, reader, lanes = terms.type_of(moved), LaneReader(terms, self.build.node), list[Term]()
         if (
             isinstance(type_, Vector)
-            and (indexing.lanes or layout.bytes_moved(type_) == layout.size_of(type_))
+            and (indexing.lanes or terms.target.bytes_moved(type_) == terms.target.size_of(type_))
             and len(type_.shape or ()) == 1
             and not any(type_.scalable)
         ):

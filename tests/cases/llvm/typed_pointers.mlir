@@ -9,6 +9,8 @@ llvm.func @descriptor(%c: i1) -> f32 {
   %3 = llvm.ptrtoint %2 : !llvm.ptr<f32> to i64
   %4 = llvm.call @malloc(%3) : (i64) -> !llvm.ptr<i8>  // expect: leak "when %c is false"
   %5 = llvm.bitcast %4 : !llvm.ptr<i8> to !llvm.ptr<f32>
+  %one = llvm.mlir.constant(1.0 : f32) : f32
+  llvm.store %one, %5 : !llvm.ptr<f32>
   %6 = llvm.mlir.undef : !llvm.struct<(ptr<f32>, ptr<f32>, i64)>
   %7 = llvm.insertvalue %5, %6[0] : !llvm.struct<(ptr<f32>, ptr<f32>, i64)>
   %8 = llvm.insertvalue %5, %7[1] : !llvm.struct<(ptr<f32>, ptr<f32>, i64)>
