@@ -134,7 +134,9 @@ class Blocks:
         effects = self.effects(op)
         passed = spelling.successor_operands(op)
         wanted, given = sum(len(block.arguments) for block in op.successors), len(op.operands)
-        if "branch" in effects.traits and effects.pure and given - (effects.control is not None) != wanted:
+        # An op that chooses its way by means that no table describes has operands of its own.
+        is_understood = "branch" in effects.traits and effects.pure and (effects.control or len(passed) < 2)
+        if is_understood and given - (effects.control is not None) != wanted:
             given -= effects.control is not None
             self.build.invalid(op, f"the successors take {wanted} arguments, but the branch passes {given}")
         if effects.unknown or op.regions or effects.control is Control.CALL:
