@@ -17,11 +17,11 @@ _NEAR = 2
 
 def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
     """The positions in `new` of the items of `old` that a shortest edit keeps."""
-    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.distance import Indel
 
     numbers: dict[Hashable, int] = {}
     old, new = ([numbers.setdefault(item, len(numbers)) for item in items] for items in (old, new))
-    blocks = Levenshtein.editops(old, new).as_matching_blocks()
+    blocks = Indel.editops(old, new).as_matching_blocks()
     return {block.a + step: block.b + step for block in blocks for step in range(block.size)}
 
 

@@ -34,6 +34,13 @@ class Tree:
             del self.members[address[:-1]][address], self.namesakes[address[-1][:2]][address]
 
 
+def _probes(dump: Dump) -> list[Address]:
+    """Some of its functions or, for lack of any, of its other symbols, which are often alike everywhere."""
+    inner = {at[1:]: it for at, it in dump.symbols.items() if len(at) > 1 and not it.is_container}
+    functions = [at for at, symbol in inner.items() if symbol.has_body and not at[-1].op]
+    return [*islice(functions or inner, _PROBES)]
+
+
 class Locator:
     """Is given the dumps in the order of the log."""
 
@@ -42,6 +49,8 @@ class Locator:
         self._first: tuple[When, str] | None = None
         # The last dump of each op.
         self._last: dict[Address, tuple[When, str]] = {}
+        # The passes that have had no dump after them.
+        self._begun: set[tuple[Address, str]] = set()
         # For a pass and an op that has namesakes: the code from which it has made this code before.
         self._sources: dict[tuple[str, int], int] = {}
 
@@ -58,37 +67,39 @@ class Locator:
             inner = {within[-1][:2] for within in dump.symbols if len(within) > 1}
             others = [top for top in self.tree.members[()] if top != address]
             replaced += (top for top in others if self._is_superseded(top, dump, inner))
-            has_sunk = not self._overlap(address, dump) and self._shares(address, inner)
-            is_known = is_known and not has_sunk
+            has_stayed = not symbols.keys().isdisjoint(self._definitions(address))
+            is_known = is_known and (has_stayed or not self._shares(address, inner))
         self.tree.put(symbols, replaced)
         self._last[address] = dump.when, dump.flag
+        (self._begun.add if dump.when is When.BEFORE else self._begun.discard)((address, dump.flag))
         return symbols, replaced, is_known
 
     def _find(self, dump: Dump) -> Address | None:
         fitting = list(self.tree.namesakes[dump.root[:2]])
         if dump.is_outermost:
             return next((address for address in fitting if len(address) == 1), None)
+        probes = _probes(dump)
         if len(fitting) > 1:
-            ranks = {it: (self._awaits(it, dump), self._overlap(it, dump), -len(it)) for it in fitting}
+            ranks = {address: self._rank(address, dump, probes) for address in fitting}
             best = max(ranks.values())
-            # A function can be the namesake of one that is nested deeper, and yet be told from it.
-            width = 3 if dump.is_container else 1
-            fitting = [address for address in fitting if ranks[address][:width] == best[:width]]
+            fitting = [address for address in fitting if ranks[address] == best]
         if not fitting:
             return None
         address = fitting[0] if len(fitting) == 1 else self._most_alike(fitting, dump)
         # Modules without names, side by side, each begin with the first pass.
-        is_stranger = dump.is_container and not dump.root.name and not self._overlap(address, dump)
+        is_stranger = dump.is_container and not dump.root.name and not self._overlap(address, probes)
         return (
             None if is_stranger and len(address) == 1 and (dump.when, dump.flag) == self._first else address
         )
 
-    def _awaits(self, address: Address, dump: Dump) -> bool:
-        return dump.when is not When.BEFORE and self._last.get(address) == (When.BEFORE, dump.flag)
+    def _rank(self, address: Address, dump: Dump, probes: list[Address]) -> tuple[int, ...]:
+        overlap, is_after = self._overlap(address, probes), dump.when is not When.BEFORE
+        has_begun = is_after and (address, dump.flag) in self._begun
+        has_just_begun = is_after and self._last.get(address) == (When.BEFORE, dump.flag)
+        return overlap > 0, has_begun, overlap, has_just_begun, dump.is_container and len(address) == 1
 
-    def _overlap(self, address: Address, dump: Dump) -> int:
-        probes = islice(dump.symbols, 1, 1 + _PROBES)
-        return sum(address + within[1:] in self.tree.symbols for within in probes)
+    def _overlap(self, address: Address, probes: list[Address]) -> int:
+        return sum(address + within in self.tree.symbols for within in probes)
 
     def _most_alike(self, fitting: list[Address], dump: Dump) -> Address:
         """Twins go through the same changes, so what one of them has become shows what the other will."""
@@ -118,5 +129,7 @@ class Locator:
         return root[:2] == (MODULE, "")
 
     def _shares(self, address: Address, inner: set[tuple[str, str]]) -> bool:
-        members = self.tree.members.get(address, ())
-        return any(it[-1][:2] in inner and not self.tree.symbols[it].is_declaration for it in members)
+        return any(member[-1][:2] in inner for member in self._definitions(address))
+
+    def _definitions(self, address: Address) -> list[Address]:
+        return [it for it in self.tree.members.get(address, ()) if not self.tree.symbols[it].is_declaration]

@@ -26,6 +26,8 @@ class Row:
     number: int
     # How many there are after the pass, those that a later pass mends included; None if as before.
     findings: int | None = None
+    # It did something to a fault that is reported.
+    matters: bool = False
     # Faults by rule.
     inherits: Counter[str] = field(default_factory=Counter)
     introduces: Counter[str] = field(default_factory=Counter)

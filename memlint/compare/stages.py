@@ -7,11 +7,13 @@ Dumps of ops that lie within one another keep their order.
 
 import pickle
 import zlib
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from functools import reduce
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from memlint.compare.changes import common
 from memlint.compare.nesting import Locator, Tree
 from memlint.syntax.dumps import Address, Dump, Symbols
 from memlint.syntax.headers import When
@@ -136,7 +138,7 @@ def _in_order(dumps: list[_Held], depth: int) -> list[_Batch]:
             members = defaultdict(list)
             for dump in run:
                 members[dump.address[depth]].append(dump)
-            following = [*_side_by_side([deque(_in_order(it, depth + 1)) for it in members.values()])]
+            following = reduce(_side_by_side, (_in_order(it, depth + 1) for it in members.values()))
         for batch in following:
             if batches and batch.running is None:
                 batch = batch._replace(running=batches[-1].flag if batches[-1].when is When.BEFORE else "")
@@ -144,20 +146,27 @@ def _in_order(dumps: list[_Held], depth: int) -> list[_Batch]:
     return batches
 
 
-def _side_by_side(queues: list[deque[_Batch]]) -> Iterator[_Batch]:
-    while queues := [queue for queue in queues if queue]:
-        # Dumps may have been left out where nothing changed. A pass ends before the next one begins, and
-        # otherwise the longest queue lacks the fewest.
-        first = max(queues, key=lambda queue: (queue[0].when is not When.BEFORE, len(queue)))[0]
-        alike = [queue.popleft() for queue in queues if _continues_alike(queue[0], first)]
-        running = max((it.running for it in alike if it.running is not None), default=None)
-        yield first._replace(running=running, dumps=[dump for batch in alike for dump in batch.dumps])
+def _side_by_side(ones: list[_Batch], others: list[_Batch]) -> list[_Batch]:
+    """Two ops may go through different passes, and dumps may have been left out where nothing changed."""
+    old, new = ([(batch.when, batch.flag) for batch in batches] for batches in (ones, others))
+    pairs = enumerate(range(len(old))) if old == new else common(old, new).items()
+    alike = [(at, to) for at, to in pairs if _follow_one_pass(ones[at], others[to])]
+    merged: list[_Batch] = []
+    next_one = next_other = 0
+    for at, to in (*alike, (len(ones), len(others))):
+        # A pass ends before the next one begins.
+        ending = [*takewhile(lambda batch: batch.when is not When.BEFORE, others[next_other:to])]
+        merged += (*ending, *ones[next_one:at], *others[next_other + len(ending) : to])
+        if at < len(ones):
+            ones[at].dumps.extend(others[to].dumps)
+            merged.append(ones[at] if ones[at].running else ones[at]._replace(running=others[to].running))
+        next_one, next_other = at + 1, to + 1
+    return merged
 
 
-def _continues_alike(one: _Batch, other: _Batch) -> bool:
+def _follow_one_pass(one: _Batch, other: _Batch) -> bool:
     """What a dump before a pass shows is the work of the pass before that."""
-    is_other_work = one.when is When.BEFORE and one.running and other.running and one.running != other.running
-    return one[:2] == other[:2] and not is_other_work
+    return one.when is not When.BEFORE or not (one.running and other.running) or one.running == other.running
 
 
 def _unfinished(dumps: list[_Held]) -> str:

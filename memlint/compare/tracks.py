@@ -134,6 +134,7 @@ class Tracker:
                 (track.ended.hides if track.is_hidden else track.ended.mends)[track.first.rule] += 1
             if track.is_reported:
                 row = track.born
+                row.matters = (track.ended or row).matters = True
                 births = (
                     row.reveals if track.was_unseen else row.introduces if track.changes else row.inherits
                 )

@@ -6,13 +6,13 @@ from itertools import groupby
 from memlint.compare.passes import Effect, Row
 from memlint.report.wording import counted, inert
 
-# In a longer table, the passes that did nothing to any fault are only counted.
+# In a longer table, the passes that did nothing to a reported fault are only counted.
 MOST_ROWS = 25
 
 
 def table(rows: list[Row]) -> str:
     def is_shown(row: Row) -> bool:
-        return len(rows) <= MOST_ROWS or row is rows[0] or row.effect is Effect.FAILED or bool(_events(row))
+        return len(rows) <= MOST_ROWS or row is rows[0] or row.effect is Effect.FAILED or row.matters
 
     width = max([len("pass"), *(len(row.name) for row in filter(is_shown, rows))])
     lines = [f"{'pass':<{width}}  findings"]

@@ -146,13 +146,19 @@ class Dump(NamedTuple):
 def read_dumps(path: str, blocks: Iterable[str], implied: Header | None = None) -> Iterator[Dump]:
     """The blocks hold whole lines. A text without any header is one dump, if a header is implied."""
     cutter = dump = None
+    # A thread that has printed a header may do the work of others, and print theirs, before its own dump.
+    waiting: list[Header] = []
     for header_line, line, text in split_at_headers(path, blocks, keep_unheaded=bool(implied)):
         if header := read_header(header_line) if header_line else implied:
-            cutter = _Cutter(path, line, text)
+            cutter = _Cutter(path, line, text, is_file=not header_line)
             dump = cutter.dump(header)
-            # One thread's header may be followed at once by another's.
             if dump.is_printed or (text.strip() and not header_line):
                 yield dump
+            else:
+                waiting.append(header)
+            while dump.symbols and waiting and (late := cutter.dump(waiting[-1])).symbols:
+                waiting.pop()
+                yield late
     if dump and not dump.is_printed:
         yield dump._replace(cut=f"{path}:{line}")
     if cutter and (final := _FINAL_MODULE.search(cutter.text, cutter.position - 1)):
@@ -175,8 +181,10 @@ def vacancy(symbols: Symbols, scope: Address, part: Part) -> Address:
 
 
 class _Cutter:
-    def __init__(self, path: str, first_line: int, text: str) -> None:
+    def __init__(self, path: str, first_line: int, text: str, is_file: bool) -> None:
         self.path = path
+        # In a log, an empty line ends a dump.
+        self.is_file = is_file
         self.text = "\n" + text
         self.position = 1
         self.aliases: dict[str, str] = {}
@@ -201,7 +209,9 @@ class _Cutter:
             is_function = is_function_name(op) and rest.startswith((" ", '"('))
             is_sibling = is_function or ("." in op and rest.startswith(" ") and not opens)
             if symbols and not scope:
-                is_finished = next(iter(symbols.values())).is_container
+                is_finished = next(iter(symbols.values())).is_container or not (
+                    self.is_file or line[0].strip()
+                )
                 if is_finished or (not is_sibling and (op or rest[:1] == "#")):
                     break
             self.position = line.end()

@@ -136,3 +136,35 @@ def test_a_long_table_counts_the_passes_that_do_not_matter(run):
         "p30          1  introduces: double-free (1)\n"
         "... 9 passes: 9 no change\n"
     )
+
+
+def test_ops_with_different_pipelines_share_the_rows_that_they_can(run):
+    pipelines = {"f": "cse tile hoist fold", "g": "cse hoist sink fold", "h": "pad cse tile sink fold"}
+    log = "".join(dump(flag, function(CLEAN, name)) for name, it in pipelines.items() for flag in it.split())
+    rows = [line.split()[0] for line in run("blame", "log", log=log)[1].split("\n\n")[0].splitlines()]
+    assert rows == ["pass", "pad", "cse", "tile", "hoist", "sink", "fold"]
+
+
+def test_a_dump_may_come_after_those_of_other_threads(report):
+    log = dump("start", module(function(CLEAN), function(CLEAN, "g"), function("alloc a", "h")))
+    log += dump("hoist", "")[:-1] + dump("cse", function(CLEAN, "g")) + function(BROKEN) + "\n"
+    findings = report("blame", "log", log=log)["findings"]
+    assert [(it["rule"], it["pass"]) for it in findings] == [("leak", ""), ("double-free", "hoist")]
+
+
+def test_a_pass_may_run_a_pipeline_on_its_own_op_and_add_declarations(report):
+    def variant(name, sketch, *declared):
+        declarations = (f"func.func private @{it}()\nacme.global @{it}_table\n" for it in declared)
+        return module(*declarations, function(sketch, name)).replace("module", "acme.variant @cpu")
+
+    homes = (module(variant(it, CLEAN)).replace("module", f"acme.executable @for_{it}") for it in "fg")
+    log = dump("start", module(*homes))
+    log += dump("translate", variant("f", CLEAN, "exp", "log"), "Before")
+    log += "".join(dump(flag, variant("g", CLEAN), "Before") for flag in ("translate", "inner"))
+    log += dump("translate", variant("g", BROKEN, "exp", "log")) + dump("cse", function(BROKEN, "g"))
+    log += dump("translate", variant("f", "alloc a", "exp", "log"))
+    findings = report("blame", "log", log=log)["findings"]
+    assert sorted((it["function"], it["pass"]) for it in findings) == [
+        ("@f", "translate"),
+        ("@g", "translate"),
+    ]
