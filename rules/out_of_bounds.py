@@ -60,6 +60,8 @@ def check(unit: Unit) -> Iterator[Finding]:
         finding = unit.access_finding(RULE, fault, f"{unit.op_name(fault.op)} {label}", label, advice)
         if is_dead(unit.program, fault.op):
             finding = replace(finding, level=Level.NOTE, advice=f"Nothing uses its result so far. {advice}")
+        elif fault.is_dropped:
+            finding = replace(finding, level=Level.WARNING, advice=f"The hardware drops the write. {advice}")
         yield finding
 
 

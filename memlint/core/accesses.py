@@ -50,6 +50,15 @@ class Gives(StrEnum):
     SHUFFLE = "shuffle"
     # A memref of the rows of the one vector that its operand holds.
     VECTOR_ROWS = "vector-rows"
+    # The lanes of its operand in another shape or order, or its pointers as ones to another type.
+    RESHAPED = "reshaped"
+    PERMUTED = "permuted"
+    RETYPED = "retyped"
+    MOVED_POINTERS = "moved-pointers"
+    # Of a pointer, sizes and strides.
+    DESCRIPTOR = "descriptor"
+    # Its operands, which lie in the ranges that it states.
+    PROMISED = "promised"
 
 
 class Question(NamedTuple):
@@ -60,6 +69,8 @@ class Question(NamedTuple):
 class Reshapes(StrEnum):
     SAME = "same"
     SLICE = "slice"
+    # A slice with offsets alone, whose sizes are those of its type.
+    WINDOW = "window"
     EXPAND = "expand"
     COLLAPSE = "collapse"
     PERMUTE = "permute"
@@ -89,6 +100,9 @@ class Declare(NamedTuple):
     # The definition, if it is a global.
     global_: Operation | None = None
     is_constant: bool = False
+    # Its op gives it all its elements; or it is memory from outside the function, which has them.
+    is_filled: bool = False
+    is_bound: bool = False
 
 
 class Reshape(NamedTuple):
@@ -104,6 +118,9 @@ class Reshape(NamedTuple):
     strides: Sequence[Term] = ()
     # The dimensions that a slice keeps, the order of a permutation, or those that each become one.
     axes: Sequence[Sequence[int]] = ()
+    # The hardware gives zero for a read past its end, and drops such a write.
+    is_checked: bool = False
+    is_of_bytes: bool = False
 
 
 class Demand(NamedTuple):

@@ -125,6 +125,14 @@ class FloatOrder(NamedTuple):
     is_of_data: bool
 
 
+class Promised(NamedTuple):
+    """The data of a PURE term that is its argument, which is known to be such a multiple."""
+
+    least: int
+    greatest: int
+    divisor: int
+
+
 class Combination(NamedTuple):
     """The data of a PURE term that is a constant plus a multiple of each argument."""
 

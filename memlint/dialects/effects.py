@@ -188,6 +188,8 @@ class Effects(NamedTuple):
     signals: Selector = ()
     queued: bool = False
     waits: Selector = ()
+    # To wait for its result is to wait for these operands.
+    unites: Selector = ()
     joins: bool = False
     # It goes on using its operands after it returns, and no token says until when.
     lingers: bool = False

@@ -19,6 +19,10 @@ class Moves(StrEnum):
     DESCRIPTOR_COPY = "descriptor-copy"
     # Runs a loop nest over whole operands.
     STRUCTURED = "structured"
+    # Takes all of each memref that it `reads` or `writes`, or the slice that it names.
+    WHOLE = "whole"
+    # Takes byte ranges of resources. Its `inputs` and `outputs` count among those.
+    RANGES = "ranges"
 
 
 class Part(StrEnum):
@@ -40,6 +44,9 @@ class Lanes(StrEnum):
     TRANSFER = "transfer"
     GATHERED = "gathered"
     COMPRESSED = "compressed"
+    # Those of a tensor of typed pointers, or a block of what a descriptor stands for.
+    POINTERS = "pointers"
+    DESCRIBED = "described"
 
 
 class Maps(StrEnum):
@@ -57,6 +64,8 @@ class Narrows(StrEnum):
 
     MASK = "mask"
     GRID = "grid"
+    # Its ops run at the same time.
+    CONCURRENT = "concurrent"
 
 
 class Addend(NamedTuple):
@@ -86,6 +95,12 @@ class Indexing(NamedTuple):
     shape_only: Selector = ()
     # What it allocates starts out unwritten.
     blank: bool = False
+    # Or else it writes all of that, or that is memory from outside, whose sizes are its last operands.
+    filled: bool = False
+    binds: bool = False
+    read_only: bool = False
+    # The hardware checks the accesses through its view.
+    checked: bool = False
     reshapes: Reshapes | None = None
     gives: Gives | None = None
     narrows: Narrows | None = None
@@ -115,7 +130,7 @@ def _read_subscripts(value: object) -> tuple[Subscripts, ...]:
 
 KEYS: Readers = {
     **dict.fromkeys(("inputs", "outputs", "shape-only"), read_selector),
-    **dict.fromkeys(("accumulates", "moves", "blank"), read_flag),
+    **dict.fromkeys(("accumulates", "moves", "blank", "filled", "binds", "read-only", "checked"), read_flag),
     "access": read_choice(Moves),
     "roles": _read_roles,
     "lanes": read_choice(Lanes),

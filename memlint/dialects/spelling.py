@@ -330,6 +330,13 @@ def _clause(op: Operation, keyword: str) -> Sequence[Value]:
     return next((operands_between(op, at, closer_of(tokens, at + 1)) for at in starts), ())
 
 
+def parenthesized(op: Operation) -> Sequence[Value]:
+    """The operands in the op's last round brackets."""
+    head = op.head
+    at = next((at for at in reversed(head.layout.outermost) if head.shape[at] == "("), None)
+    return () if at is None else operands_between(op, at, closer_of(head.tokens, at))
+
+
 class Dimension(NamedTuple):
     """Of a launch: the arguments that hold a position and the size, and the operand that gives the size."""
 

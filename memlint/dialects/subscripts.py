@@ -1,10 +1,13 @@
 """Reads the affine maps, loop bounds and lists of numbers and values that ops apply, in either form."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import count, islice
+from math import gcd
 from typing import NamedTuple
 
+from memlint.core.graph import Promised
 from memlint.dialects.spelling import (
     array_of,
     attribute,
@@ -22,6 +25,7 @@ from memlint.ir.statement import Statement, closer_of
 from memlint.ir.types import MemRef, Shaped
 from memlint.syntax import tokens as kind
 from memlint.syntax.affine import read_affine
+from memlint.syntax.aliases import expand
 from memlint.syntax.attributes import read_integer
 from memlint.syntax.grammar import ShapeError
 from memlint.syntax.lists import items_of
@@ -30,6 +34,7 @@ from memlint.syntax.tokens import tokenize
 
 # In a list of static sizes and the like, these stand for an operand.
 _DYNAMIC = (-(2**63), -(2**31))
+_PROMISES = {"umin": 0, "umax": 2**64 - 1, "udiv": 1}
 
 
 class Applied(NamedTuple):
@@ -80,6 +85,8 @@ def condition(op: Operation) -> Condition | None:
 def permutation(op: Operation) -> AffineMap | None:
     """Of `memref.transpose`, whose custom form has the map without `affine_map<...>` around it."""
     head = op.head
+    if order := integers_attribute(op, "order"):
+        return AffineMap(len(order), 0, tuple(map(Input, order)))
     if head.generic or (arrow := head.shape.find(")>(")) < 0:
         found: object = attribute(op, "permutation")
     else:
@@ -163,6 +170,62 @@ def _static_lists(op: Operation, keys: tuple[str, ...]) -> list[list[int | None]
     ):
         return None
     return [[read_integer(token) for token in tokens] for tokens in lists]
+
+
+def named_slice(op: Operation) -> list[list[int | Value]] | None:
+    """Lists that are written as `offsets = [...], sizes = [...], strides = [...]`."""
+    head = op.head
+    if head.generic:
+        return mixed_lists(op, "static_offsets", "static_sizes", "static_strides")
+    if "offsets" not in head.tokens or not (
+        lists := _static_lists(op, ("static_offsets", "static_sizes", "static_strides"))
+    ):
+        return None
+    dynamic = iter(operands_between(op, head.tokens.index("offsets"), len(head.tokens)))
+    return [[next(dynamic) if number is None else number for number in numbers] for numbers in lists]
+
+
+class ByteRange(NamedTuple):
+    # "ro", "wo" or "rw", if the op says so.
+    mode: str
+    resource: Value
+    offset: Value
+    length: Value
+    size: Value
+
+
+def byte_ranges(op: Operation) -> list[ByteRange]:
+    """Each `ro %r[%offset for %length]`, with the size that its type has in braces. Only in custom form."""
+    head, before = op.head, op.head.layout.operands_before
+    sizes = [op.operands[before[it.end()] - 1] for it in re.finditer(r"#\{%\}", head.shape)]
+    found = [*re.finditer(r"%\[%(w%)?\]", head.shape)]
+    if not found or len(found) != len(sizes):
+        return []
+    # A copy has one length for both, before its types.
+    shared = op.operands[before[head.shape.rfind(":")] - 1]
+    ranges = []
+    for match, size in zip(found, sizes, strict=True):
+        resource, offset, *length = operands_between(op, *match.span())
+        ranges.append(ByteRange(head.tokens[match.start() - 1], resource, offset, [*length, shared][0], size))
+    return ranges
+
+
+@per_statement
+def promised_ranges(op: Operation) -> list[Promised]:
+    """For each operand of an op such as `util.assume.int`. It has a range for each of its callers."""
+    text = re.split(r"assumptions\s*=\s*\[", expand(" ".join(op.head.tokens), op.head.aliases))[-1]
+    found = []
+    for own in text.split("[" if op.head.generic else "%")[-len(op.operands) :]:
+        ranges = [dict(re.findall(r"(\w+) ?= ?(\d{1,20})", it)) for it in re.findall(r"<([^<>]*)>", own)] or [
+            {}
+        ]
+        least, greatest, divisors = (
+            [int(it.get(key, default)) for it in ranges] for key, default in _PROMISES.items()
+        )
+        # Any number divides zero.
+        divisor = gcd(*(it for it, most in zip(divisors, greatest, strict=True) if most))
+        found.append(Promised(min(least), max(greatest), divisor or 1))
+    return found
 
 
 def element_indices(op: Operation) -> list[int | Value]:

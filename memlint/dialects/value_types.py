@@ -114,6 +114,8 @@ def _step(step: str, type_: Type | None, op: Operation) -> Type | None:
             return element
         case "content", Pointer(pointee=content) | Box(content=content) | Named(parameters=[content]):
             return content
+        case "content", Tensor(text=text, element=Named(parameters=[content]) as pointer):
+            return read_type(text.replace(pointer.text, content.text, 1))
         case "member", _ if (positions := spelling.positions(op)) is not None:
             return member(type_, positions)
         case "flags", Vector(text=text, element=element) | Tensor(text=text, element=element):

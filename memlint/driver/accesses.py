@@ -9,7 +9,7 @@ from memlint.checks.ownership.guard import deep_recursion
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
 from memlint.dialects.effects import Control, Effects
-from memlint.dialects.indexing import Moves
+from memlint.dialects.indexing import Moves, Part
 from memlint.dialects.keys import select
 from memlint.errors import BudgetError
 from memlint.graphs.functions import Program
@@ -129,6 +129,8 @@ def _is_memory(type_: Type | None) -> bool:
 
 def _reads(program: Program, op: Operation) -> bool:
     effects = program.behaviour(op)
+    if effects.indexing.access is Moves.WHOLE:
+        return any(map(_is_memory, map(program.type_of, select(op.operands, effects.reads))))
     return effects.indexing.access is not Moves.STORE and not (effects.stores or effects.fills)
 
 
@@ -140,4 +142,6 @@ def _is_checked(program: Program, op: Operation) -> bool:
         indexing.access or indexing.reshapes or _is_copy(effects) or effects.computes is Computes.DIMENSION
     ):
         return False
-    return any(isinstance(program.type_of(it), MemRef | Pointer | None) for it in op.operands)
+    types = map(program.type_of, op.operands)
+    is_of_handles = Part.POINTER in indexing.roles or indexing.access is Moves.RANGES
+    return is_of_handles or any(isinstance(it, MemRef | Pointer | None) for it in types)

@@ -254,6 +254,22 @@ class Program:
         """The function that the op names, if it has a body."""
         return self._nearest(op, self._symbols)
 
+    def dispatched(self, op: Operation) -> Function | None:
+        """The one function that `@executable::@name` can mean."""
+        paths = [token.split("::") for token in op.head.tokens if token[0] == "@"]
+        found = self._nested.get((paths[0][0], paths[0][-1]), ()) if len(paths) == 1 else ()
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _nested(self) -> dict[tuple[str, str], list[Function]]:
+        """By the name of each op around them, and their own."""
+        found = defaultdict(list)
+        for function in self.all_functions:
+            around = function.op
+            while around and (around := around.parent):
+                found["@" + spelling.symbol(around), function.name].append(function)
+        return found
+
     def declaration(self, op: Operation, name: str = "") -> Operation | None:
         """As `global_`, for a function with or without a body."""
         return self._nearest(op, self._declared, name)

@@ -138,10 +138,14 @@ def in_basis(terms: Terms, op: Operation, result: int | None, home: Node) -> Ter
         return None
     if result is None:
         return flattened(terms, indices, sizes, home)
-    number = indices[0]
-    for size in sizes[:result:-1]:
+    return unflattened(terms, indices[0], sizes, result, home)
+
+
+def unflattened(terms: Terms, number: Term, sizes: Sequence[Term], axis: int, home: Node) -> Term:
+    """One index of the element with this number."""
+    for size in sizes[:axis:-1]:
         number = calculated(terms, Calculation(Computes.FLOOR_DIVIDE), (number, size), home)
-    return results(terms, [_REMAINDER], (number, sizes[result]), home)[0] if result else number
+    return results(terms, [_REMAINDER], (number, sizes[axis]), home)[0] if axis else number
 
 
 def pure(terms: Terms, op: Operation, home: Node, result: int = 0) -> Term:

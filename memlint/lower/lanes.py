@@ -9,7 +9,7 @@ from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import View
 from memlint.dialects.indexing import Moves
 from memlint.ir import Operation, Value
-from memlint.ir.types import Array, Integer, Pointer, Type, Vector, is_same
+from memlint.ir.types import Array, Integer, Pointer, Shaped, Type, Vector, is_same
 from memlint.lower import arithmetic
 from memlint.lower.terms import Terms
 
@@ -80,7 +80,7 @@ class LaneReader:
                 return self._listed(op, vectors[-1], at)
             case Computes.SELECT if len(op.operands) == 3:
                 return Term(Kind.SELECT, self.home, [self.lane(it, at) for it in op.operands])
-            case Computes() as computes if op.operands and (how := _calculation(op, computes, vectors)):
+            case Computes() as computes if op.operands and (how := lane_calculation(op, computes, vectors)):
                 return arithmetic.calculated(terms, how, [self.lane(it, at) for it in op.operands], self.home)
         return None
 
@@ -179,7 +179,7 @@ def _as_vector(type_: Type | None) -> Vector | None:
     return type_ if isinstance(type_, Vector) and type_.shape is not None else None
 
 
-def _calculation(op: Operation, computes: Computes, vectors: list[Vector]) -> Calculation | None:
+def lane_calculation(op: Operation, computes: Computes, vectors: Sequence[Shaped]) -> Calculation | None:
     predicate = spelling.predicate(op) if computes is Computes.COMPARE else ""
     match vectors[0].element, vectors[-1].element:
         case Integer() as source, Integer() as result if predicate is not None:

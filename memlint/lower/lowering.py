@@ -11,7 +11,7 @@ from memlint.core.flow import Flow
 from memlint.core.graph import Schedule, Term
 from memlint.core.steps import Storage
 from memlint.dialects.effects import Control, Effects
-from memlint.dialects.indexing import Moves, Narrows, Part
+from memlint.dialects.indexing import Lanes, Moves, Narrows, Part
 from memlint.dialects.tables import current_name
 from memlint.errors import BudgetError
 from memlint.graphs.blocks import BlockLoop
@@ -32,12 +32,15 @@ from memlint.lower.memory import arrays
 from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.roots import Again, Facts
 from memlint.lower.nests import Nests
+from memlint.lower.pointer_tensors import PointerTensors
 from memlint.lower.projection import select
+from memlint.lower.ranges import Ranges
 from memlint.lower.raw_memory import RawMemory
 from memlint.lower.relevance import ACTS, IDLE, USES, Relevance
 from memlint.lower.slots import Slots
 from memlint.lower.structured import Structured
 from memlint.lower.views import Views
+from memlint.lower.wholes import add_wholes
 from memlint.passes.side_entries import remove_side_entries
 
 MAX_ROUNDS = 40
@@ -63,6 +66,7 @@ class _Lowering:
         self.relevance = relevance
         self.control = ControlFlow(build, self.add_steps, self.fold_blocks)
         self.elements = Elements(build)
+        self.ranges = Ranges(self.elements)
         self.views = Views(self.elements)
         self.raw_memory = RawMemory(self.elements, self.memory)
         self.nests = Nests(build, self.elements.loads)
@@ -164,6 +168,8 @@ class _Lowering:
             self.add_structured(op, effects)
         elif effects.frees_unless_retained:
             deallocation.add_dealloc(self.build, op, effects.frees_like or op.name)
+        elif effects.indexing.narrows is Narrows.CONCURRENT and op.regions:
+            self.control.loops(op, effects, [self.ranges.at_once(op)])
         elif effects.runs_each:
             self.add_each_region(op, effects)
         elif op.regions and (effects.yields or self.relevance.of_regions(op) != IDLE):
@@ -196,14 +202,20 @@ class _Lowering:
                 self.build.emit(Escape(op, term))
             Slots(self.lifetimes, action).add()
         is_indexed = bool(indexing.access)
-        if Part.POINTER in indexing.roles:
+        if indexing.lanes in (Lanes.POINTERS, Lanes.DESCRIBED):
+            PointerTensors(self.elements).move(op, indexing)
+        elif Part.POINTER in indexing.roles:
             self.raw_memory.move(op, indexing)
         elif indexing.roles:
             self.elements.add(op, indexing)
+        elif indexing.access is Moves.RANGES and operands:
+            is_indexed = self.ranges.add(op, indexing)
         elif indexing.access is Moves.DESCRIPTOR_COPY:
             is_indexed = self.raw_memory.copy_described(op, operands)
         elif not is_indexed and (effects.copies or effects.fills):
             is_indexed = self.raw_memory.copy_or_fill(op, effects, operands)
+        if indexing.access is Moves.WHOLE:
+            add_wholes(self.elements, op, effects)
         self.lifetimes.add(action, is_indexed)
         if effects.allocates and effects.storage is not Storage.GLOBAL:
             self.views.declare(op, effects, operands)

@@ -81,9 +81,23 @@ class Threads:
         behaviour = self.build.program.behaviour
         return any(
             user.start > op.start and value in select(user.operands, behaviour(user).signals)
-            for value in select(op.operands, effects.waits)
+            for value in self._fences(op, effects)
             for user in value.users
         )
+
+    def _fences(self, op: Operation, effects: Effects) -> list[Value]:
+        """Those that it waits for. One that joins others stands for those."""
+        pending, found = [*select(op.operands, effects.waits)], []
+        for value in pending:
+            owner = value.owner
+            joined = (
+                select(owner.operands, self.build.program.effects(owner).unites)
+                if isinstance(owner, Operation)
+                else ()
+            )
+            pending += [it for it in joined if it not in pending]
+            found += [] if joined else [value]
+        return found
 
     def _has_token(self, op: Operation, effects: Effects) -> bool:
         if not effects.token or effects.token is ALL:
@@ -108,9 +122,9 @@ class Threads:
             tokens += [term] if term and term.kind in (Kind.FUTURE, Kind.PHI, Kind.SELECT) else []
         # Code that is not seen may wait for anything.
         is_unseen = effects.unknown or (effects.control is Control.CALL and not build.program.callee(op))
-        roots = [root for value in select(op.operands, effects.waits) for root in self._objects(value)]
+        roots = [root for value in self._fences(op, effects) for root in self._objects(value)]
         build.flow.interface.needs_context |= any(root.owner is Owner.CALLER for root in roots)
-        # So may an op that waits on an object which nothing here signals, such as a join of others.
+        # So may an op that waits on an object which nothing here signals.
         is_unseen |= any(root.owner is not Owner.CALLER and root not in self._signalled for root in roots)
         signalled = [self.queue] if is_unseen else map(self._signal, roots)
         done = (cells.read(root, 0, None) for root in signalled)

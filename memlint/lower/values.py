@@ -12,13 +12,14 @@ from memlint.dialects.keys import ALL, select
 from memlint.errors import BudgetError
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Type, is_scalar
+from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Tensor, Type, is_scalar
 from memlint.lower import arithmetic, descriptor_casts, records
 from memlint.lower.lanes import LaneReader
 from memlint.lower.memory.pointers import INDEX, MARKER, split, stripped
 from memlint.lower.terms import Terms
 
 _REMAINDERS = (Computes.REMAINDER, Computes.REMAINDER_UNSIGNED)
+_OF_SHAPES = (Computes.DIMENSION, Computes.RANK)
 _MAX_INSERTS_PASSED = 24
 
 
@@ -50,6 +51,8 @@ def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | No
 def _given(terms: Terms, op: Operation, gives: Gives, result: int, home: Node) -> Term | None:
     if not isinstance(terms.type_of(op.results[result]), Integer | None):
         return None
+    if gives is Gives.PROMISED and len(ranges := subscripts.promised_ranges(op)) == len(op.results):
+        return Term(Kind.PURE, home, (terms.of(op.operands[result]),), ranges[result])
     if gives is Gives.EXTRACTION:
         return LaneReader(terms, home).of_result(op, ())
     if gives in (Gives.LINEARIZED, Gives.DELINEARIZED):
@@ -206,7 +209,9 @@ def _element(terms: Terms, op: Operation, pointer: Term, home: Node) -> Term:
 
 
 def _arithmetic(terms: Terms, op: Operation, computes: Computes, home: Node) -> Term | None:
-    if computes not in (Computes.SELECT, Computes.DIMENSION, Computes.RANK) and op.operands:
+    if op.operands and isinstance(terms.type_of(op.operands[0]), Tensor):
+        return arithmetic.computed(terms, op, computes, home) if computes in _OF_SHAPES else None
+    if computes not in (Computes.SELECT, *_OF_SHAPES) and op.operands:
         is_pointer = not is_scalar(terms.type_of(op.operands[0]) or INDEX)
         args = [terms.of(operand) for operand in op.operands]
         has_pointer = is_pointer or any(arg.kind is Kind.ADDRESS for arg in args)

@@ -6,10 +6,11 @@ from memlint.core.accesses import Access, Declare, Demand, Operand, Reshape, Res
 from memlint.core.graph import Kind, Term
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Effects
+from memlint.dialects.indexing import Indexing
 from memlint.dialects.keys import select
 from memlint.ir import Operation, Value
 from memlint.ir.affine import Input
-from memlint.ir.types import Integer, MemRef, Pointer, Shaped
+from memlint.ir.types import Integer, MemRef, Named, Pointer, Shaped
 from memlint.lower import arithmetic, descriptor_casts
 from memlint.lower.elements import Elements
 
@@ -27,7 +28,15 @@ class Views:
         terms, results = self.terms, select(op.results, effects.allocates)
         if not results or results[0] not in terms.known:
             return
-        if buffer := self.elements.operand(results[0]):
+        if (buffer := self.elements.operand(results[0])) and (
+            effects.indexing.binds or effects.indexing.filled
+        ):
+            self._declare_written(op, effects.indexing, buffer)
+        elif isinstance(terms.type_of(results[0]), Named) and effects.size and len(results) == 1:
+            resource = Operand(terms.of(results[0]), results[0], None)
+            sizes = [*map(terms.of, select(operands, effects.size))]
+            self.build.emit(Declare(op, resource, sizes, effects.indexing.blank))
+        elif buffer:
             self._declare_memref(op, effects, buffer)
         elif isinstance(type_ := terms.type_of(results[0]), Pointer) and type_.text.startswith("!llvm"):
             sizes = [*map(terms.of, select(operands, effects.size))]
@@ -39,6 +48,12 @@ class Views:
                 sizes = [terms.constant(each), *map(terms.of, operands[:1])]
             is_blank = effects.indexing.blank and not (effects.zeroed or effects.frees)
             self.build.emit(Declare(op, Operand(terms.of(results[0]), results[0], None), sizes, is_blank))
+
+    def _declare_written(self, op: Operation, indexing: Indexing, buffer: Operand) -> None:
+        count = ((buffer.type and buffer.type.shape) or ()).count(None)
+        dynamic = [*map(self.terms.of, op.operands[-count:])] if count else []
+        self._note_sizes(buffer, dynamic)
+        self.build.emit(Declare(op, buffer, dynamic, False, None, indexing.read_only, True, indexing.binds))
 
     def _declare_memref(self, op: Operation, effects: Effects, buffer: Operand) -> None:
         terms, shape = self.terms, buffer.type.shape if buffer.type else None
@@ -83,7 +98,7 @@ class Views:
             and view.term is not source.term
             and (step := self._read(Reshape(op, how, source, view), view.type))
         ):
-            self.build.emit(step)
+            self.build.emit(step._replace(is_checked=self.build.program.effects(op).indexing.checked))
 
     def cast(self, op: Operation) -> None:
         """A descriptor as a memref."""
@@ -108,6 +123,8 @@ class Views:
                     step.view, [sizes[at] for at, size in zip(kept, shape, strict=True) if size is None]
                 )
                 return step._replace(offsets=offsets, sizes=sizes, strides=strides, axes=[kept])
+            case Reshapes.WINDOW:
+                return self._window(step, shape)
             case Reshapes.EXPAND | Reshapes.COLLAPSE:
                 groups, dynamic = subscripts.reassociation(op), [*map(terms.of, op.operands[1:])]
                 self._note_sizes(step.view, dynamic)
@@ -123,6 +140,25 @@ class Views:
                 # These are its results, which the step defines.
                 return step._replace(sizes=[*map(terms.of, op.results[1:])])
         return step
+
+    def _window(self, step: Reshape, shape: Sequence[int | None]) -> Reshape | None:
+        terms, rank = self.terms, len((step.source.type and step.source.type.shape) or ())
+        [starts] = subscripts.mixed_lists(step.op, "offsets") or [[*step.op.operands[1:]]]
+        if None in shape or max(len(shape), len(starts)) > rank:
+            return None
+        dropped = rank - len(shape)
+        offsets = [*map(terms.number, (*starts, *[0] * (rank - len(starts))))]
+        sizes = [terms.constant(size or 0) for size in (*[1] * dropped, *shape)]
+        return Reshape(
+            step.op,
+            Reshapes.SLICE,
+            step.source,
+            step.view,
+            offsets,
+            sizes,
+            [terms.flow.true] * rank,
+            [range(dropped, rank)],
+        )
 
 
 def _kept(sizes: Sequence[int | Value], shape: Sequence[int | None]) -> list[int] | None:

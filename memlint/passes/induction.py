@@ -46,6 +46,19 @@ def stride(parameter: Term, loop: Loop) -> Shift | None:
     return added.pop() if len(added) == 1 else None
 
 
+def ring_size(parameter: Term, loop: Loop) -> int | None:
+    """Of a counter that each trip moves on by one, and that goes back to 0 where it reaches this size."""
+    match [edge.args[parameter.data] for edge in back_edges(loop)]:
+        case [Term(kind=Kind.SELECT, args=[Term(kind=Kind.COMPARE, args=[next_, size]) as test, *ways])]:
+            wrapped, kept = ways[::-1] if test.data in ("slt", "ne") else ways
+            is_next = (
+                next_ is kept and next_.kind is Kind.OFFSET and (*next_.args, next_.data) == (parameter, 1)
+            )
+            is_ring = test.data in ("sge", "eq", "slt", "ne") and wrapped.is_constant(False) and is_next
+            return size.data if is_ring and size.kind is Kind.CONSTANT and size.data > 0 else None
+    return None
+
+
 def _added(term: Term, parameter: Term, loop: Loop, budget: Iterator[int]) -> Shift | None:
     if term is parameter:
         return Shift()

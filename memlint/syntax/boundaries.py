@@ -43,8 +43,9 @@ _starts_mid_line = re.compile(
 ).match
 # What follows the brace is no attribute: a label, an op, the end of the text, or an op with a mistake in it.
 _opens_region = re.compile(
-    rf'\{{{GAP}(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}{GAP}\(|[A-Za-z_][\w$.]*+{GAP}[^=,:}}]|{_DOTTED}[\w.]*+{GAP}:'
-    rf"|\Z|%{NAME}(?!{GAP}[,:}}])[^\n}}]*+\n)|\{{[ \t]*+(?:[\r\n]|//){GAP}\w++{GAP}:"
+    rf"\{{{GAP}(?!(?:ro|wo|rw) %)"
+    rf'(?:\^|{_RESULTS}[A-Za-z_"]|{STRING}{GAP}\(|[A-Za-z_][\w$.]*+{GAP}[^=,:}}]|{_DOTTED}[\w.]*+{GAP}:'
+    rf"|\Z|%{NAME}(?!{GAP}[,:}}])[^\n}}]*+\n)|\{{[ \t]*+(?=[\r\n]|//){GAP}\w++{GAP}:"
 ).match
 # `{}` and `{ a.b }` are both regions and dictionaries.
 _ambiguous = re.compile(rf"\{{({GAP})([A-Za-z_][\w$.]*+)?{GAP}\}}{GAP}(else\b|[:>\d]|(?!{_RESULTS})%)?").match
@@ -102,7 +103,11 @@ def scan(text: str, start: int, limit: int) -> tuple[list[str], int]:
                 has_types = bool(_name_in(tokens))
         elif (
             not depth
-            and previous not in ",="
+            # A printer may leave a comma after the last type.
+            and (
+                previous not in ",="
+                or (previous == "," and has_types and "\n" in gap and token[0] not in "!#^")
+            )
             and (token[0] in '%^"#!' or "." in token or token in BARE_OPS or token in _BARE_CONTROL)
             and _starts_statement(text, gap, end + len(gap), limit, tokens, has_types)
         ):

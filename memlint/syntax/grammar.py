@@ -161,7 +161,8 @@ inside <<= pp.ZeroOrMore(before(r"[^])}]", atoms | brackets | separator | bound)
 conversion = Token(kind.TO) + type_(Role.RESULT_TYPE) | arrow + types(Role.RESULT_TYPE) | returns
 signature = signature_colon + (in_parens(types(Role.TYPE)) + returns | types(Role.TYPE) + pp.Opt(conversion))
 bare_returns = arrow + listed(Token(kind.WORD + kind.ALIAS, role=Role.RESULT_TYPE)) | returns
-idioms = pp.ZeroOrMore(before(r"[^{]|..", atoms | brackets | signature | bare_returns | separator | bound))
+last_types = signature + pp.Opt(pp.Regex(",$"))
+idioms = pp.ZeroOrMore(before(r"[^{]|..", atoms | brackets | last_types | bare_returns | separator | bound))
 # `inside` is only tried to find the place of the mistake in brackets that did not match.
 unclosed = Token("([") + inside - Token(")]", "a closing bracket")
 no_types = colon + location

@@ -123,6 +123,20 @@ def _memref(text: str, body: str) -> Type:
     return types.MemRef(text, shape, _element(element), layout, "" if space == "0" else space)
 
 
+def _shared(text: str, body: str) -> Type:
+    """Its encodings only say where the hardware keeps the elements."""
+    shape, _, rest = _dimensions(body)
+    return types.MemRef(text, shape, _element(_items(rest)[0]), None, "")
+
+
+def _bound(text: str, body: str) -> Type:
+    """`readonly:tensor<4xf32>`, which is the memory that holds such a tensor."""
+    held = read_type(body.partition(":")[2].strip())
+    if not isinstance(held, types.Tensor):
+        return types.MemRef(text, (), held, None, "")
+    return types.MemRef(text, held.shape, held.element, held.encoding or None, "")
+
+
 def _tensor(text: str, body: str) -> Type:
     shape, _, rest = _dimensions(body)
     element, *encoding = _items(rest)
@@ -184,6 +198,8 @@ def _characters(text: str, body: str) -> Type:
 
 _READERS: dict[str, Callable[[str, str], Type]] = {
     "memref": _memref,
+    "!ttg.memdesc": _shared,
+    "!iree_tensor_ext.dispatch.tensor": _bound,
     "tensor": _tensor,
     "complex": lambda text, body: types.Complex(text, read_type(body.strip())),
     "tuple": lambda text, body: types.Struct(text, tuple(map(_element, _items(body))), (), False),

@@ -83,7 +83,7 @@ def require(
 ) -> Verdict:
     """That the index lies within the size or, for an agreement, is the same."""
     wanted = equal(index, size) if site.act in _AGREEMENTS else inside(index, size)
-    if wanted == 1:
+    if wanted == 1 or (site.view.is_checked and site.act in (Act.READS, Act.VIEWS)):
         return Verdict.PROVED
     if walk.record.has_error(site.op, AccessKind.OUT_OF_BOUNDS):
         return Verdict.FAULTY
@@ -204,6 +204,7 @@ class _Demand:
             element=(value_at(self.index, point),),
             limit=value_at(self.size, point),
             dimension=self.dimension,
+            is_dropped=self.site.view.is_checked and self.site.act is Act.WRITES,
             wraps_at=self.integers.overflow_in(self.index, lambda it: value_at(it, point)),
         )
         self.record.report(fault)

@@ -35,6 +35,7 @@ from memlint.core.graph import (
     Loop,
     Node,
     Order,
+    Promised,
     Shift,
     Stride,
     Term,
@@ -55,7 +56,9 @@ from memlint.solve.expressions import (
     all_of,
     any_of,
     at_least,
+    high,
     holds,
+    low,
     negation,
     select,
     symbols_of,
@@ -242,6 +245,8 @@ class Environment:
                 return offset if axis is None else None
             # Nothing is ever multiplied by that of a dimension with one element.
             return 0 if view.sizes[axis] == 1 and strides[axis] is None else strides[axis]
+        if isinstance(data, Promised):
+            return self._promised(term, data)
         if isinstance(data, Order):
             return self._ordered(data.predicate, term)
         if isinstance(data, Combination):
@@ -252,6 +257,18 @@ class Environment:
             symbol.depth = max(it.depth for it in symbols_of(symbol, *indices))
             return symbol
         return self.unknown(term, (data, *term.args)) if isinstance(data, Uninterpreted) else None
+
+    def _promised(self, term: Term, promise: Promised) -> Index:
+        """It tells more than is known of a number that is not followed."""
+        number, (least, greatest, divisor) = self.number(term.args[0]), promise
+        if greatest >= 2**63 or all(it.origin is not Origin.OPAQUE for it in symbols_of(number)):
+            return number
+        if least == greatest:
+            return least
+        multiple = self.unknown(term, (promise, term.args[0]), -(-least // divisor))
+        # A bound near the limit of a type is none, and would only make all products wrap.
+        multiple.high = greatest // divisor if greatest < 2**31 - 1 else inf
+        return multiple * divisor
 
     def _size(self, buffer: Term, dimension: int) -> Index:
         return self.of(buffer.home.loop).unknown(buffer, (buffer, dimension), least=0)
@@ -282,6 +299,9 @@ class Environment:
             return None
         if (added := self._stride(term)) is not None:
             return first + added
+        if (size := induction.ring_size(term, loop)) and low(first) >= -1 and high(first) < size:
+            turned = (first + progress.distance // progress.pace) % size
+            return turned if low(first) >= 0 else select(at_least(0, progress.distance), first, turned)
         if not progress.looks_back or len(edges := induction.back_edges(loop)) != 1:
             return None
         before = progress._replace(distance=progress.distance - progress.pace, looks_back=False)
@@ -354,7 +374,7 @@ class Environment:
             return [Address(1, None, pointer.data)] if 0 <= pointer.data < _PAGE else ()
         if isinstance(pointer.data, Combination):
             return [Address(1, None, 0)] if not pointer.data.constant else ()
-        if pointer.kind is Kind.ADDRESS:
+        if pointer.kind in (Kind.ADDRESS, Kind.FUTURE):
             return self.addresses(pointer.args[0])
         if pointer.kind is Kind.SHIFT:
             return self._shifted(self.addresses(pointer.args[0]), pointer.data)

@@ -349,6 +349,8 @@ def reshape(walk: Walk, step: Reshape) -> None:
     source = environment.view(term, type_) if type_ else NOWHERE
     assert step.view.type
     if view := getattr(_Reshaping(walk, step, source, step.view.type), step.how)():
+        view.is_checked |= step.is_checked
+        view.is_of_bytes = step.is_of_bytes
         environment.define(step.view.term, view)
         if step.how is Reshapes.STRIDED:
             view.strided = environment.number(step.offsets[0]), [*map(environment.number, step.strides)]

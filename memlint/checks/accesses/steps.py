@@ -29,6 +29,7 @@ from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Access, Act, Declare, Demand, Escape, Give, Load, Reshape, Store
 from memlint.core.graph import Kind, Term
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
+from memlint.solve.counters import Counter
 from memlint.solve.expressions import holds
 
 
@@ -45,18 +46,20 @@ def _declare(walk: Walk, step: Declare) -> None:
         )
     elif given:
         sizes = frozen([walk.integers.product(*given) if given[1:] else given[0]])
-    buffer = Buffer(value.name, step.op, type_, sizes, Scope(None) if step.global_ else walk.scope)
+    is_outside = step.global_ or step.is_bound
+    buffer = Buffer(value.name, step.op, type_, sizes, Scope(None) if is_outside else walk.scope)
     environment.define(term, buffer)
+    if is_outside:
+        buffer.constant = (step.global_ or step.op) if step.is_constant else None
+        buffer.may_be_constant, buffer.outlives = step.is_constant, not step.is_constant
     if step.global_:
         walk.globals[step.global_] = buffer
-        buffer.constant = step.global_ if step.is_constant else None
-        buffer.may_be_constant, buffer.outlives = step.is_constant, not step.is_constant
         walk.exposed += [buffer] * buffer.outlives
     walk.track(buffer, is_full=not step.is_blank)
     if (
         sizes is None
         or term in environment.activation.escaped
-        or (type_ and not (step.is_blank or step.global_))
+        or (type_ and not (step.is_blank or step.is_filled or step.global_))
     ):
         walk.escape(buffer)
         walk.contents[buffer].is_assumed |= bool(type_)
@@ -80,6 +83,12 @@ def _demand(walk: Walk, step: Demand) -> None:
 
 def _enter_lanes(walk: Walk, lanes: Sequence[Term]) -> Indices | None:
     environment = walk.environment
+    if lanes and lanes[0].home.loop is not environment.loop and lanes[0] in environment.of(None).numbers:
+        # An earlier trip has been here, and what was worked out from its lanes outside the loop is kept.
+        counters = [*map(environment.number, lanes)]
+        for counter in (it for it in counters if isinstance(it, Counter)):
+            walk.scope, counter.is_finished = Scope(walk.scope, counter), False
+        return counters
     indices = walk.enter_elements(environment.number(lane.args[0]) for lane in lanes)
     for lane, index in zip(lanes, indices or (), strict=False):
         environment.bind(lane, index)
@@ -135,9 +144,11 @@ def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | Non
 
 
 def _leave_open(walk: Walk, step: Access, site: Site) -> None:
-    walk.record.leave_open(
-        site.op, "unknown-elements" if step.indices is None else "unknown-size", step.operand.value
-    )
+    if step.indices is None and step.demanded:
+        walk.record.settle(site, Verdict.PROVED)
+    else:
+        kind = "unknown-elements" if step.indices is None else "unknown-size"
+        walk.record.leave_open(site.op, kind, step.operand.value)
     if isinstance(step, Store):
         forbid_constant(walk, site)
         walk.escape(site.view)

@@ -12,7 +12,7 @@ def steps(fault: AccessFault) -> Iterator[tuple[Operation, str]]:
     """Those before the faulty op."""
     is_constant = fault.kind is AccessKind.WRITE_TO_CONSTANT
     if is_constant:
-        yield from ((op, "defined as a constant here") for op in fault.sources)
+        yield from ((op, "defined as a constant here") for op in fault.sources if op is not fault.allocation)
     if fault.allocation and fault.allocation is not fault.op:
         yield fault.allocation, f"{fault.buffer} comes from here"
     if not is_constant:

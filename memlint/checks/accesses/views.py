@@ -24,6 +24,7 @@ class View:
     __slots__ = (
         "buffers",
         "chain",
+        "is_checked",
         "is_of_bytes",
         "is_proved",
         "is_shifted",
@@ -63,6 +64,8 @@ class View:
         self.may_be_constant = False
         # The offset and the strides that its op states.
         self.strided: tuple[Index, Indices] | None = None
+        # The hardware gives zero for a read past the end of its buffer, and drops such a write.
+        self.is_checked: bool = bool(sources) and all(source.is_checked for _, source in sources)
         self.chain = 0
         # One for each way to a buffer.
         self.buffers: tuple[Buffer, ...] = ()

@@ -2,12 +2,13 @@
 !T = !stream.timepoint
 
 util.func public @waits_for_both(%n: index, %v: i32) -> !T {
+  %c0 = arith.constant 0 : index
   %r, %ready = stream.resource.alloca uninitialized on(#hal.device.affinity<@d>) : !R{%n} => !T
   %a = stream.cmd.execute await(%ready) => with(%r as %x: !R{%n}) {
-    stream.cmd.fill %v, %x[%n for %n] : i32 -> !R{%n}
+    stream.cmd.fill %v, %x[%c0 for %n] : i32 -> !R{%n}
   } => !T
   %b = stream.cmd.execute await(%ready) => with(%r as %y: !R{%n}) {
-    stream.cmd.fill %v, %y[%n for %n] : i32 -> !R{%n}
+    stream.cmd.fill %v, %y[%c0 for %n] : i32 -> !R{%n}
   } => !T
   %both = stream.timepoint.join max(%a, %b) => !T
   %done = stream.resource.dealloca origin await(%both) => %r : !R{%n} => !T
@@ -25,9 +26,10 @@ util.func public @waits_for_one(%n: index, %v: i32) -> !T {
 }
 
 util.func public @waits_on_the_host(%n: index, %v: i32) {
+  %c0 = arith.constant 0 : index
   %r, %ready = stream.resource.alloca uninitialized : !R{%n} => !T
   %a = stream.cmd.execute await(%ready) => with(%r as %x: !R{%n}) {
-    stream.cmd.fill %v, %x[%n for %n] : i32 -> !R{%n}
+    stream.cmd.fill %v, %x[%c0 for %n] : i32 -> !R{%n}
   } => !T
   %same = stream.timepoint.await %a => %r : !R{%n}
   %done = stream.resource.dealloca %same : !R{%n} => !T
@@ -36,12 +38,13 @@ util.func public @waits_on_the_host(%n: index, %v: i32) {
 }
 
 util.func public @no_faults(%argument: !R, %n: index, %v: i32) {
+  %c0 = arith.constant 0 : index
   %never, %ready = stream.resource.alloca uninitialized : !R{%n} => !T
   %gone = stream.resource.dealloca %argument : !R{%n} => !T
   %counted = stream.resource.alloc uninitialized : !R{%n}
   %barrier = stream.resource.dealloca %counted : !R{%n} => !T
   %a = stream.cmd.execute await(%barrier) => with(%counted as %x: !R{%n}) {
-    stream.cmd.fill %v, %x[%n for %n] : i32 -> !R{%n}
+    stream.cmd.fill %v, %x[%c0 for %n] : i32 -> !R{%n}
   } => !T
   util.return
 }
