@@ -155,14 +155,16 @@ class Matching:
         self.merged.update(it for it in olds if (_rule(it), it.finding.function, it.op) in traced)
 
     def _trace_splitting(self) -> None:
-        """An op has one finding on its accesses. As it becomes loops, each buffer gets its own."""
+        """An op has one finding on its accesses. As it becomes loops, each load and store gets its own."""
         split = {
-            (_rule(new), new.finding.function, new.op): old
+            (_rule(new), new.finding.function): old
             for new, old in self.continues.items()
             if new.op != old.op and new.finding.corrupts and not new.is_lifetime
         }
         for symptom in symptoms_in(self.after):
-            if original := split.get((_rule(symptom), symptom.finding.function, symptom.op)):
+            function = symptom.finding.function
+            was, now = (it.get(function, Outline()).shapes[symptom.op] for it in (self.before, self.after))
+            if now > was and (original := split.get((_rule(symptom), function))):
                 self.continues.setdefault(symptom, original)
 
     def _trace_unrolling(self) -> None:

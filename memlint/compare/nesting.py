@@ -23,8 +23,11 @@ class Tree:
     def put(self, symbols: Symbols, replaced: list[Address]) -> None:
         for address in replaced:
             self._remove(address)
-        self.symbols.update(symbols)
-        for address in symbols:
+        for address, symbol in symbols.items():
+            # In a log that was pieced together, an op's module may be gone by now.
+            if len(address) > 1 and address[:-1] not in self.symbols:
+                continue
+            self.symbols[address] = symbol
             self.members[address[:-1]][address] = self.namesakes[address[-1][:2]][address] = None
 
     def _remove(self, address: Address) -> None:

@@ -168,3 +168,12 @@ def test_a_pass_may_run_a_pipeline_on_its_own_op_and_add_declarations(report):
         ("@f", "translate"),
         ("@g", "translate"),
     ]
+
+
+def test_a_log_that_was_pieced_together(report):
+    inner = module(function(BROKEN)).replace("module", "module @in")
+    log = dump("start", module(function(CLEAN, "g")))
+    log += dump("cse", module(inner), scope=" ('func.func' operation: @f)") + dump("fold", function(BROKEN))
+    assert [
+        it["rule"] for it in report("blame", "log", log=log + dump("end", module(inner)))["findings"]
+    ] == ["double-free"]

@@ -101,3 +101,11 @@ def test_a_fault_of_any_rule_is_followed_onto_other_ops_and_into_other_functions
     assert {(it["pass"], it["message"]) for it in findings} == {("parallelize", "two threads meet")}
     files = {"a": texts["fuse"], "b": texts["outline"]}
     assert report("diff", "a", "b", "--rule-file", "race.py", **files)["findings"] == []
+
+
+def test_one_faulty_op_may_become_a_load_and_a_store(blame):
+    copy = f"linalg.copy ins(%long : memref<5xf32>) outs(%m : {M})"
+    lowered = f"%x = memref.load %n[%c4] : {M}", f"memref.store %x, %m[%c4] : {M}"
+    head = f"%m: {M}, %n: {M}, %long: memref<5xf32>"
+    said = blame(kernel(copy, head=head), kernel(*lowered, head=head))
+    assert said.count("error: already present") == 1 and "introduce" not in said
