@@ -52,6 +52,7 @@ class Assumes(StrEnum):
     UNANALYSED = "unanalysed-callee"  # what a function does that could not be analysed
     JUMP = "nonlocal-jump"  # that no `longjmp` and no exception leaves a function early
     CONDITIONS = "unconfirmed-conditions"  # that conditions on one unknown can hold together
+    COARSE = "coarse-check"  # what a function does whose conditions were too costly to follow
 
 
 class Assumption(NamedTuple):
@@ -233,8 +234,8 @@ class Outcome:
     unchecked: list[Gap] = field(default_factory=list)
     # How many things were left open where the settings require a proof. They make the exit status 1.
     unproved: int = 0
-    # Some function met the limit on time, so that another run might get further.
-    timed_out: bool = False
+    # The functions whose conditions were too costly to follow in full.
+    coarse: int = 0
     # The functions without a body that leaks trust to only borrow their arguments.
     borrowers: set[Link] = field(default_factory=set)
     # The functions whose bodies free or keep an argument.
@@ -278,7 +279,7 @@ class Outcome:
         self.reads.add(other.reads)
         self.unchecked += other.unchecked
         self.unproved += other.unproved
-        self.timed_out |= other.timed_out
+        self.coarse += other.coarse
         self.borrowers |= other.borrowers
         self.takers |= other.takers
         self.relays |= other.relays

@@ -8,7 +8,7 @@ from enum import Enum
 from functools import cached_property
 
 from memlint.checks.accesses.faults import OPEN_BECAUSE, Accesses, AccessFault, Tally
-from memlint.checks.ownership.faults import Analysis, Buffer, Fault
+from memlint.checks.ownership.faults import Analysis, Fault, Referent
 from memlint.core.graph import Doubt
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
@@ -90,7 +90,7 @@ class Unit:
         source = origin(op, self.module)
         return Label(self.place(op), f"{text} ({short_origin(source)})" if source else text)
 
-    def name(self, buffer: Buffer) -> str:
+    def name(self, buffer: Referent) -> str:
         """By its allocation, and by where that came from."""
         source = origin(buffer.op, self.module) if buffer.op else ""
         # A variable of the source language has no sigil, and `a` would read as a word.
@@ -211,12 +211,12 @@ class Unit:
         name = spelling.symbol(op) if effects.control is Control.CALL or "call" in effects.traits else ""
         return name and f"@{name}"
 
-    def deallocators(self, buffer: Buffer) -> list[str]:
+    def deallocators(self, buffer: Referent) -> list[str]:
         """What may free it. A function is called as the allocator was."""
         call = f"{buffer.op.name} " if buffer.op and self.callee(buffer.op) else ""
         return [call + name if name.startswith("@") else name for name in buffer.freed_by]
 
-    def is_memref(self, buffer: Buffer) -> bool:
+    def is_memref(self, buffer: Referent) -> bool:
         """So that advice may speak of ops on memrefs."""
         results = buffer.op.results if buffer.op else ()
         return not results or any(isinstance(self.program.type_of(result), MemRef) for result in results)
@@ -248,7 +248,7 @@ class Unit:
             accesses=self._access_coverage(lambda it: it.bounds),
             reads=self._access_coverage(lambda it: it.reads),
             unchecked=self._unchecked(),
-            timed_out=analysis.timed_out,
+            coarse=len(analysis.coarse),
             look_alikes=Counter(self.callee(op) or op.name for op in analysis.look_alikes),
         )
 

@@ -1,12 +1,19 @@
 """Input that is large in one way gets the right verdict, or a refusal that says which limit it met."""
 
-import threading
 from pathlib import Path
 
 import pytest
 from checking import check
 
-from memlint.checks.ownership.run import Run
+from memlint.checking.catalog import built_in_rules
+from memlint.checking.checker import Checker
+from memlint.checks.ownership.logic import Logic
+from memlint.checks.ownership.summary import Rung
+from memlint.dialects.tables import load_tables
+from memlint.driver.module import _Driver
+from memlint.errors import BudgetError
+from memlint.report.summary import summary
+from memlint.syntax.source import Source
 
 M = "memref<f32>"
 ALLOC = f"memref.alloc() : {M}"
@@ -120,44 +127,115 @@ def test_a_pointer_far_into_an_array_value_is_refused():
     assert "past the first 256 members" in refusal.message
 
 
-@pytest.mark.parametrize("case", ["loops", "calls", "integer_flags"])
-def test_coarse_integers_hide_no_fault_and_invent_no_error(monkeypatch, case):
-    def found():
-        findings = check((Path(__file__).parent / f"cases/ownership/{case}.mlir").read_text())
-        return {(it.place.line, it.rule): it.level for it in findings}
+def start_on(monkeypatch, rung):
+    """As if the budget were too small for the rungs above."""
+    run_on = _Driver.run_on
 
-    exact, coarse_runs, start = found(), [], Run.__init__
+    def refusing(driver, function, wanted, *rest):
+        if wanted < rung:
+            raise BudgetError
+        run_on(driver, function, wanted, *rest)
 
-    def noting(run, function, flow, *rest):
-        coarse_runs.append(flow.is_coarse)
-        start(run, function, flow, *rest)
-
-    monkeypatch.setattr(Run, "__init__", noting)
-    monkeypatch.setattr("memlint.checks.ownership.run._MOST_NODES", 1)
-    monkeypatch.setattr("memlint.checks.ownership.run._MORE_FOR_A_SITE", 0)
-    coarse = found()
-    assert any(coarse_runs)
-    assert exact.keys() <= coarse.keys()
-    assert {place for place, level in coarse.items() if level == "error"} <= exact.keys()
+    monkeypatch.setattr(_Driver, "run_on", refusing)
+    monkeypatch.setattr("memlint.checks.ownership.run._FEW", 0)
 
 
-def test_a_function_that_blows_up_the_diagrams_is_given_up_alone():
+def outcome(text):
+    rules = built_in_rules()
+    chosen = (rules[name] for name in ("leak", "double-free", "use-after-free", "invalid-free"))
+    return Checker((*chosen,), load_tables(())).check(Source("input.mlir", text))
+
+
+@pytest.mark.parametrize("rung", [Rung.SLICED, Rung.BARE], ids=lambda rung: rung.name)
+@pytest.mark.parametrize("folder", ["ownership", "conditions", "fortran"])
+def test_a_lower_rung_invents_no_error_and_proves_no_more(monkeypatch, folder, rung):
+    def errors(found):
+        return {(it.place.line, it.rule) for it in found.findings if it.level == "error"}
+
+    texts = [path.read_text() for path in sorted((Path(__file__).parent / "cases" / folder).glob("*.mlir"))]
+    exact = [*map(outcome, texts)]
+    start_on(monkeypatch, rung)
+    coarse = [*map(outcome, texts)]
+    assert any(it.coarse for it in coarse)
+    for before, after in zip(exact, coarse, strict=True):
+        assert errors(after) <= errors(before)
+        assert after.buffers.proved <= before.buffers.proved
+
+
+def entangled(*last):
+    """%s40 is a function of eighty flags, which are first met in the worst order."""
     flags = [f"%{letter}{i}" for letter in "xy" for i in range(40)]
-    text = function(
+    scratch = f"%b = {ALLOC} memref.dealloc %b : {M}"
+    return function(
         f"%a = {ALLOC}",
-        *(f"{coin(flag)}\nscf.if {flag} {{ func.call @use(%a) : ({M}) -> () }}" for flag in flags),
+        *(f"{coin(flag)}\nscf.if {flag} {{ {scratch} }}" for flag in flags),
         "%s0 = arith.constant false",
         *(
             f"%m{i} = arith.andi %x{i}, %y{i} : i1\n%s{i + 1} = arith.ori %s{i}, %m{i} : i1"
             for i in range(40)
         ),
-        f"bufferization.dealloc (%a : {M}) if (%s40)",
+        *last,
     )
-    assert verdicts(LEAKING.replace("@other", "@first") + text + LEAKING) == [
-        ("leak", "@first"),
-        ("incomplete-analysis", "@f"),
-        ("leak", "@other"),
-    ]
+
+
+def test_a_fault_in_a_function_that_blows_up_the_diagrams_is_an_error_once_it_is_replayed():
+    text = entangled(f"bufferization.dealloc (%a : {M}) if (%s40)", f"memref.dealloc %a : {M}")
+    found = outcome(text + LEAKING)
+    assert [(it.rule, it.level) for it in found.findings] == [("double-free", "error"), ("leak", "error")]
+    assert "Checked 1 function more coarsely" in summary(found)
+
+
+def test_what_a_coarse_run_neither_proves_nor_replays_is_counted():
+    text = entangled(
+        f"bufferization.dealloc (%a : {M}) if (%s40)",
+        "%other = arith.addi %s40, %t : i1",
+        f"scf.if %other {{ memref.dealloc %a : {M} }}",
+    )
+    found = outcome(text)
+    assert (found.findings, found.buffers.proved) == ([], 80)
+    assert [gap.text for gap in found.buffers.gaps] == ["in a function that was checked coarsely"]
+
+
+def test_the_work_on_a_function_does_not_depend_on_those_before_it(monkeypatch):
+    left, finish = [], Logic.finish
+
+    def noting(logic):
+        left.append(logic._limit - logic._nodes())
+        finish(logic)
+
+    monkeypatch.setattr(Logic, "finish", noting)
+    text = lazily_allocated(10)
+    for before in ("", text.replace("@f", "@g"), entangled().replace("@f", "@g")):
+        outcome(before + text)
+        left[:] = [*left[:1], left[-1]]
+        assert left[0] == left[-1]
+
+
+def lazily_allocated(count):
+    def each(pattern, separator="\n"):
+        return separator.join(pattern.format(i=i, M=M, ALLOC=ALLOC) for i in range(count))
+
+    types = each("{M}, i1", ", ")
+    return function(
+        f"{each('%r{i}, %has{i}', ', ')} = affine.for %i = 0 to %n",
+        f"iter_args({each('%b{i} = %in, %o{i} = %f', ', ')}) -> ({types}) {{",
+        each("%c{i} = func.call @coin() : () -> i1"),
+        each("%w{i} = arith.ori %o{i}, %c{i} : i1\n%make{i} = arith.xori %w{i}, %o{i} : i1"),
+        each(
+            "%y{i} = scf.if %make{i} -> {M} {{ %a = {ALLOC}"
+            " scf.yield %a : {M} }} else {{ scf.yield %b{i} : {M} }}"
+        ),
+        f"affine.yield {each('%y{i}, %w{i}', ', ')} : {types} }}",
+        each("scf.if %has{i} {{ memref.dealloc %r{i} : {M} }}"),
+    )
+
+
+def test_buffers_that_cannot_meet_are_separate_problems():
+    text = lazily_allocated(40)
+    found = outcome(text)
+    assert (found.findings, found.buffers.proved, found.coarse) == ([], 40, 0)
+    [leak] = outcome(text.replace(f"memref.dealloc %r7 : {M}", "")).findings
+    assert (leak.rule, leak.level) == ("leak", "error")
 
 
 def test_regions_nested_past_the_limit_are_refused_and_the_next_chunk_is_checked():
@@ -178,29 +256,3 @@ def test_brackets_nested_past_the_limit_are_refused_and_the_rest_is_checked(brac
     opener, closer = brackets
     text = function(f"acme.op {opener * 100_000}{closer * 100_000}")
     assert verdicts(text + LEAKING) == [("syntax-error", ""), ("leak", "@other")]
-
-
-def test_a_function_that_stalls_is_left_behind_and_the_others_are_checked(monkeypatch):
-    release, run = threading.Event(), Run.run
-
-    def spin(self):
-        while self.function.name == "@f" and not release.is_set():
-            pass
-        return run(self)
-
-    monkeypatch.setattr("memlint.driver.module.MAX_SECONDS", 0.5)
-    monkeypatch.setattr(Run, "run", spin)
-    try:
-        assert verdicts(function(f"%a = {ALLOC}") + LEAKING) == [
-            ("incomplete-analysis", "@f"),
-            ("leak", "@other"),
-        ]
-    finally:
-        release.set()
-
-
-def test_too_many_unknown_conditions_are_named_as_the_cause(monkeypatch):
-    monkeypatch.setattr("memlint.checks.ownership.logic.MANAGER_SIZES", (64,))
-    guarded = (f"{coin(f'%c{i}')}\nscf.if %c{i} {{ memref.dealloc %a : {M} }}" for i in range(100))
-    [finding] = check(function(f"%a = {ALLOC}", *guarded))
-    assert finding.message == "@f was not checked: it depends on more than 64 unknown conditions"

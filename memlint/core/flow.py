@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from memlint.core.graph import Doubt, Kind, Loop, Node, Schedule, Step, Term
+from memlint.core.graph import Doubt, Kind, Node, Schedule, Step, Term
 from memlint.core.steps import Allocate, Keep
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
@@ -83,10 +83,6 @@ class Flow:
         # Upper bounds of loops, taken to be at least zero unless the function asks whether they are.
         self.sizes: set[Term] = set()
         self.maybe_negative: set[Term] = set()
-        # How closely faults want the arithmetic of each loop, and of the summary, to be looked at.
-        self.refinements: dict[Loop | None, Any] = {}
-        # Relating its comparisons across trips and calls has proved too costly.
-        self.is_coarse = False
         self.has_shifts = self.compares = self.has_threads = self.has_marker = False
 
     def steps(self) -> list[Step]:

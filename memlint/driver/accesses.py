@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from memlint.checks.accesses.faults import Accesses, Reason, Tally, Verdict
 from memlint.checks.accesses.record import Record
-from memlint.checks.ownership.guard import deep_recursion
+from memlint.checks.ownership.stack import deep_recursion
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
 from memlint.dialects.effects import Control, Effects

@@ -55,6 +55,9 @@ _WORDS = {
     Assumes.JUMP: _Words(
         "{subject} does not skip the buffer's free", "where a jump or an exception may leave"
     ),
+    Assumes.COARSE: _Words(
+        "{subject}, which was checked coarsely, can go this way", "in a function that was checked coarsely"
+    ),
     Assumes.CONDITIONS: _Words("its conditions can hold together", "under conditions that were not settled"),
 }
 _RETURNED = _Words("the caller neither frees nor keeps the pointer", "given away as a raw pointer")

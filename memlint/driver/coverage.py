@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from memlint.checks.ownership.aliases import OUTSIDE
 from memlint.checks.ownership.faults import Analysis
-from memlint.checks.ownership.proofs import Proofs
 from memlint.core.flow import PortKind
 from memlint.core.graph import Doubt
 from memlint.core.steps import Call, Free, Keep, Return, Storage
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
+from memlint.driver.proofs import Proofs
 from memlint.findings import Assumes
 from memlint.graphs.functions import Program
 from memlint.ir import Operation
@@ -39,7 +39,10 @@ def account(program: Program, runs: Mapping[Function, Run], analysis: Analysis) 
                 made |= dict.fromkeys(ops, function)
             elif effects.unknown or (effects.control is Control.CALL and not program.callee(ops[0])):
                 _count_unknown(program, runs.get(function), ops, analysis)
-    proofs, exposed = Proofs(program, runs, analysis.faults), _exposed(program, runs, analysis)
+    proofs, exposed = (
+        Proofs(program, runs, analysis.faults + analysis.suspicions),
+        _exposed(program, runs, analysis),
+    )
     made |= {op: program.function_of(op) for op in proofs.allocations if op not in made}
     for op, function in sorted(made.items(), key=lambda pair: pair[0].start):
         if op in proofs.faulty:

@@ -1,22 +1,28 @@
-"""Analyses a module: callees before their callers, and then each event in the light of those callers."""
+"""Analyses a module: callees before their callers, and then each event in the light of those callers.
 
-import gc
+Most code is correct, so each function is first run on its slice alone. Only where that leaves a fault
+possible is it run exactly. A run that outgrows its budget is made again on the next rung down.
+"""
+
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
-from memlint.checks.ownership.faults import Analysis, Buffer, Fault, FaultKind
-from memlint.checks.ownership.guard import Stalled, deep_recursion, guarded, stop_if_left_behind
-from memlint.checks.ownership.summary import NEVER_RETURNS, Summary
+from memlint.checks.ownership.faults import Analysis, Fault, FaultKind, Lookups, Referent
+from memlint.checks.ownership.stack import deep_recursion, on_deep_stack
+from memlint.checks.ownership.summary import NEVER_RETURNS, Rung, Summary
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt
 from memlint.core.steps import Allocate, Call, Free, Keep
+from memlint.dialects import spelling
 from memlint.driver import coverage
-from memlint.errors import TOO_ENTANGLED, BudgetError, MemlintError
+from memlint.errors import TOO_ENTANGLED, BudgetError
 from memlint.findings import Assumes
+from memlint.graphs.blocks import passed_to
 from memlint.graphs.functions import C_INTERFACE, Program, offers_memref
+from memlint.graphs.names import buffer_name, display_name
 from memlint.ir import Value
 from memlint.ir.functions import Function
 from memlint.lower.activity import active_functions
@@ -24,17 +30,11 @@ from memlint.lower.groups import build_flows
 
 if TYPE_CHECKING:
     from memlint.checks.ownership.aliases import Aliases
-    from memlint.checks.ownership.confirmation.trials import Trials
-    from memlint.checks.ownership.contexts import Contexts
+    from memlint.checks.ownership.diagnosis import Diagnosis
     from memlint.checks.ownership.run import Run
 
-MAX_RECURSION_ROUNDS = 50
-MAX_REFINEMENTS = 4
-# Questions to the solver for all closer looks at a module, and one more for each eight nodes.
-MAX_REFINING_WORK = 5_000
-_VARIABLES_PER_NODE = 10
-# The time that one function may take, and how much more for each character of its module.
-MAX_SECONDS, SECONDS_PER_CHARACTER = 20.0, 1 / 50_000
+MAX_RECURSION_ROUNDS = 20
+_VARIABLES_PER_STEP = 8
 
 
 def analyse(program: Program, line_of: Callable[[int], int]) -> Analysis:
@@ -45,60 +45,50 @@ def inspect(program: Program, read: Callable[[dict[Function, "Run"]], None]) -> 
     """Hands the runs, with a sample for each of the program's probes, to one who works on their diagrams."""
 
     def work(driver: _Driver) -> None:
-        driver.solve_all()
-        driver.working_on = None
-        read(driver.runs)
+        driver.solve_all(Rung.EXACT)
+        read({function: run for function, run in driver.runs.items() if not run.doubt})
 
     _drive(program, int, work)
 
 
 def _drive(program: Program, line_of: Callable[[int], int], work: Callable[["_Driver"], None]) -> "_Driver":
-    """Starts again without a function whenever that one takes too long, or without the closer looks."""
-    seconds = MAX_SECONDS + (program.module.end - program.module.start) * SECONDS_PER_CHARACTER
-    too_slow: set[Function] = set()
-    refinements = MAX_REFINEMENTS
-    while True:
-        driver = _Driver(program, line_of, too_slow, refinements)
-        if not driver.active:
-            work(driver)
-            return driver
-        try:
-            guarded(partial(work, driver), driver.progress, seconds)
-            return driver
-        except Stalled:
-            if driver.is_refining:
-                refinements = 0
-            elif driver.working_on:
-                too_slow.add(driver.working_on)
-            else:
-                raise MemlintError(f"gave up on a module after {seconds:.0f} seconds") from None
-            program.invalid.clear()
+    driver = _Driver(program, line_of)
+    if driver.active:
+        on_deep_stack(partial(work, driver))
+    else:
+        work(driver)
+    return driver
 
 
-def _referents(aliases: "Aliases", flow: Flow, value: Value) -> list[Buffer]:
+def _referents(aliases: "Aliases", flow: Flow, value: Value) -> list[Referent]:
     with deep_recursion():
         numbers = aliases.of(flow.term_of(value))
     sites = (aliases.sites[number] for number in sorted(numbers))
-    return [Buffer(value.name, site.storage, site.op, site.origins, site.freed_by) for site in sites]
+    return [Referent(value.name, site.storage, site.op, site.origins, site.freed_by) for site in sites]
 
 
 class _Driver:
-    def __init__(
-        self, program: Program, line_of: Callable[[int], int], too_slow: set[Function], refinements: int
-    ) -> None:
+    def __init__(self, program: Program, line_of: Callable[[int], int]) -> None:
         self.program = program
-        self.refinements = refinements
-        self.is_refining = False
-        self.too_slow = too_slow
-        self.working_on: Function | None = None
-        self.line_of = line_of
+        self.lookups = Lookups(
+            line_of,
+            program.function_of,
+            program.type_of,
+            partial(display_name, program),
+            partial(buffer_name, program),
+            spelling.symbol,
+            program.tables.is_partner,
+            passed_to,
+        )
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
-        self.analysis.timed_out = bool(too_slow) or not refinements
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
         # Some call of each is not inlined.
         self.summarised: set[Function] = set()
         self.summaries: dict[Function, Summary] = {}
+        # The rung that each was last run on, and those that have proved too costly for it.
+        self.rungs: dict[Function, Rung] = {}
+        self.failed: set[tuple[Function, Rung]] = set()
         self.active = active_functions(program)
         # Only those that are analysed now, which may be fewer than the module has.
         listed = set(self.active)
@@ -106,31 +96,20 @@ class _Driver:
             it: [caller for caller in program.calls.callers[it] if caller in listed] for it in listed
         }
 
-    def progress(self) -> object:
-        return self.working_on
-
     def run(self) -> None:
-        self.solve_all()
+        self.solve_all(Rung.SLICED)
         if self.runs:
             self.diagnose()
-        self.working_on = None
         coverage.account(self.program, self.runs, self.analysis)
 
-    def solve_all(self) -> None:
-        for function in self.too_slow:
-            self.give_up(function, "it takes too long")
-        in_time = [function for function in self.active if function not in self.too_slow]
-        self.flows = self.analysis.flows = build_flows(self.program, in_time, self.within_budget)
+    def solve_all(self, rung: Rung) -> None:
+        self.flows = self.analysis.flows = build_flows(self.program, self.active, self.or_given_up)
         flows = (flow for function, flow in self.flows.items() if self.program.calls.callees[function])
         self.summarised = {step.callee for flow in flows for step in flow.steps() if type(step) is Call}
-        for group in self.program.calls.groups if self.active else ():
-            if members := [function for function in group if function in self.callers]:
-                self.solve(members)
+        self.solve(self.callers.keys(), rung)
 
     @contextmanager
-    def within_budget(self, function: Function) -> Iterator[None]:
-        stop_if_left_behind()
-        self.working_on = function
+    def or_given_up(self, function: Function) -> Iterator[None]:
         try:
             yield
         except BudgetError as error:
@@ -141,14 +120,16 @@ class _Driver:
             self.give_up(function, TOO_ENTANGLED)
 
     def give_up(self, function: Function, reason: str) -> None:
-        if self.is_refining:
-            # What the first look found is better than nothing.
-            raise Stalled
         self.analysis.incomplete.append((function, reason))
         for results in (self.flows, self.runs, self.summaries):
             results.pop(function, None)
 
-    def solve(self, group: list[Function]) -> None:
+    def solve(self, functions: Collection[Function], rung: Rung) -> None:
+        for group in self.program.calls.groups if functions else ():
+            if members := [function for function in group if function in functions]:
+                self.solve_group(members, rung)
+
+    def solve_group(self, group: list[Function], rung: Rung) -> None:
         """Run each function, and within a recursion run its callers again until no summary changes."""
         members = set(group)
         for function in members & self.flows.keys():
@@ -161,12 +142,10 @@ class _Driver:
             rounds[function] += 1
             before = self.summaries.get(function)
             if function in self.flows and self.matters(function):
-                with self.within_budget(function):
-                    if rounds[function] > MAX_RECURSION_ROUNDS:
-                        raise BudgetError(
-                            f"its recursion has not settled after {MAX_RECURSION_ROUNDS} rounds"
-                        )
-                    self.run_once(function)
+                if not rounds[function] % MAX_RECURSION_ROUNDS:
+                    self.failed.add((function, self.rungs[function]))
+                with self.or_given_up(function):
+                    self.descend(function, rung)
             if function.is_recursive and _essence(self.summaries.get(function)) != _essence(before):
                 again = [
                     caller for caller in self.callers[function] if caller in members and caller not in queued
@@ -186,94 +165,93 @@ class _Driver:
             return True
         return offers_memref(function)
 
-    def run_once(self, function: Function) -> None:
-        """Coarse integers allow more runs than there are, so a fault that hangs on them must be confirmed."""
-        from memlint.checks.ownership.logic import Swelling
+    def descend(self, function: Function, first: Rung) -> None:
+        """Goes down the ladder until a run stays within its budget. A rung that was left out comes last."""
+        reason = TOO_ENTANGLED
+        for rung in sorted(Rung, key=lambda rung: rung < first):
+            if (function, rung) not in self.failed:
+                self.rungs[function] = rung
+                try:
+                    return self.run_on(function, rung)
+                except (BudgetError, MemoryError) as error:
+                    reason = str(error) if isinstance(error, BudgetError) else reason
+                    self.failed.add((function, rung))
+        raise BudgetError(reason)
 
-        try:
-            self._run_in_some_manager(function)
-        except Swelling:
-            self.flows[function].is_coarse = True
-            self._run_in_some_manager(function)
-        self.runs[function].logic.most_nodes = None
-
-    def _run_in_some_manager(self, function: Function) -> None:
-        from memlint.checks.ownership.logic import MANAGER_SIZES, OutOfVariables
+    def run_on(self, function: Function, rung: Rung, scale: int = 1) -> None:
+        from memlint.checks.ownership.control import run_through
+        from memlint.checks.ownership.logic import MAX_VARIABLES, OutOfVariables
         from memlint.checks.ownership.run import Run
 
-        is_called = bool(self.callers[function])
         flow = self.flows[function]
+        size = len(flow.parameters) + sum(1 + len(node.steps) + len(node.params) for node in flow.nodes)
+        variables = min((size + 4) * _VARIABLES_PER_STEP * scale, MAX_VARIABLES)
+        try:
+            run = Run(function, flow, self.summaries, bool(self.callers[function]), rung, size, variables)
+            run_through(run)
+            summary = None
+            if function in self.summarised:
+                from memlint.checks.ownership.summarize import summarize
 
-        sizes = [size for size in MANAGER_SIZES if size >= _VARIABLES_PER_NODE * len(flow.nodes)]
-        for variables in sizes or MANAGER_SIZES[-1:]:
-            try:
-                run = Run(function, flow, self.summaries, variables, is_called)
-                run.run()
-                if function in self.summarised:
-                    from memlint.checks.ownership.summarize import summarize
-
-                    self.summaries[function] = summarize(run)
-                break
-            except OutOfVariables:
-                if variables == MANAGER_SIZES[-1]:
-                    raise
+                summary = summarize(run)
+        except OutOfVariables:
+            if variables == MAX_VARIABLES:
+                raise
+            self.run_on(function, rung, 8 * scale)
+            return
+        run.logic.finish()
+        if summary:
+            self.summaries[function] = summary
         self.runs[function] = run
         self.analysis.referents[function] = partial(_referents, run.aliases, run.flow)
 
     def diagnose(self) -> None:
-        """A fault in doubt may be shown by an execution, or be gone after a closer look at its arithmetic."""
-        work_left = MAX_REFINING_WORK + sum(len(flow.nodes) for flow in self.flows.values()) // 8
-        for refinements_left in reversed(range(self.refinements + 1)):
-            contexts = self.find_faults()
-            if not (doubts := self.confirm(is_thorough=False)):
-                return
-            if not (refinements_left and work_left > 0 and (stale := contexts.refine(doubts))):
-                break
-            self.is_refining, again = True, set(self.program.calls.with_callers(stale))
-            for group in self.program.calls.groups:
-                members = [function for function in group if function in again and function in self.runs]
-                for function in members if work_left <= 0 else ():
-                    self.flows[function].refinements.clear()
-                if members:
-                    self.solve(members)
-                    work_left -= sum(self.runs[it].values.integers.solver.work for it in members)
-        self.confirm(is_thorough=True)
-
-    def confirm(self, is_thorough: bool) -> list[Doubt]:
-        """Gives the doubts of the faults that are left to wait for nothing but their conditions."""
-        faults = self.analysis.faults
-        if doubted := [at for at, fault in enumerate(faults) if _is_unconfirmed(fault)]:
-            for at, fault in zip(
-                doubted, self.trials.confirm([faults[at] for at in doubted], is_thorough), strict=True
-            ):
-                faults[at] = fault
-        return [doubt for fault in faults if _is_unconfirmed(fault) for doubt in fault.doubts]
-
-    def find_faults(self) -> "Contexts":
-        from memlint.checks.ownership.diagnosis import Diagnosis
-
-        diagnosis = Diagnosis(
-            dict(self.runs), set(filter(self.is_root, self.runs)), self.program, self.line_of
-        )
-        faults: dict[object, Fault] = {}
-        if self.analysis.incomplete:
-            gc.collect()  # The runs that were given up still hold their diagrams.
-        for function, run in list(self.runs.items()):
-            with self.within_budget(function):
-                run.logic.collect_garbage()
-                for fault in diagnosis.faults(run):
+        """What a coarse run proves is proved. Only a function that it leaves under suspicion is run again."""
+        calls, suspects = self.program.calls, list(self.runs)
+        if coarse := {function for function, run in self.runs.items() if run.doubt}:
+            diagnosis, affected = (
+                self.diagnosis(confirms=False),
+                calls.with_callees(calls.with_callers(coarse)),
+            )
+            suspects = [it for it in suspects if it not in affected or self.is_suspect(it, diagnosis)]
+            involved = calls.with_callees(calls.with_callers(affected.intersection(suspects)))
+            self.solve(involved & calls.with_callers(involved & coarse) & self.runs.keys(), Rung.EXACT)
+        diagnosis, faults = self.diagnosis(confirms=True), dict[object, Fault]()
+        for function in filter(self.runs.__contains__, suspects):
+            with self.or_given_up(function):
+                for fault in self.replayed(function, list(diagnosis.faults(self.runs[function]))):
                     # One for each kind and op, but for each buffer that a call leaks.
                     key = fault.kind, fault.op, fault.kind is FaultKind.LEAK and fault.name
-                    if faults.setdefault(key, fault).doubts and not fault.doubts:
-                        faults[key] = fault
-        self.analysis.faults = list(faults.values())
-        return diagnosis.contexts
+                    faults[key] = min(faults.get(key, fault), fault, key=_uncertainty)
+                self.runs[function].logic.collect_garbage()
+        for fault in faults.values():
+            (self.analysis.suspicions if _uncertainty(fault)[0] else self.analysis.faults).append(fault)
+        fallen = {function for function, _ in self.failed}
+        self.analysis.coarse = [it for it, run in self.runs.items() if run.doubt and it in fallen]
 
-    @cached_property
-    def trials(self) -> "Trials":
+    def is_suspect(self, function: Function, diagnosis: "Diagnosis") -> bool:
+        with self.or_given_up(function):
+            return any(diagnosis.faults(self.runs[function]))
+        return False
+
+    def replayed(self, function: Function, faults: list[Fault]) -> list[Fault]:
+        """A fault that waits for nothing but its conditions may be shown by an execution, or ruled out."""
+        if not (doubted := list(filter(_is_unconfirmed, faults))):
+            return faults
         from memlint.checks.ownership.confirmation.trials import Trials
 
-        return Trials(self.program, self.flows, filter(self.is_root, self.runs))
+        calls = self.program.calls
+        callers = calls.with_callers([function]) & self.runs.keys()
+        roots = sorted(filter(self.is_root, callers), key=lambda it: it.body.start)
+        near = (self.flows[it] for it in calls.with_callees(callers) & self.flows.keys())
+        doubted = Trials(self.lookups, self.flows).confirm(doubted, roots, near)
+        return [*filterfalse(_is_unconfirmed, faults), *doubted]
+
+    def diagnosis(self, confirms: bool) -> "Diagnosis":
+        from memlint.checks.ownership.diagnosis import Diagnosis
+
+        roots = set(filter(self.is_root, self.runs))
+        return Diagnosis(dict(self.runs), roots, self.lookups, confirms)
 
     def is_root(self, function: Function) -> bool:
         """Code that is not analysed may call it."""
@@ -289,7 +267,12 @@ class _Driver:
 
 
 def _is_unconfirmed(fault: Fault) -> bool:
-    return {doubt.kind for doubt in fault.doubts} == {Assumes.CONDITIONS}
+    return bool(fault.doubts) and all(it.kind in (Assumes.CONDITIONS, Assumes.COARSE) for it in fault.doubts)
+
+
+def _uncertainty(fault: Fault) -> tuple[bool, bool]:
+    """Whether it is only a suspicion, and whether it is in any doubt."""
+    return any(doubt.kind is Assumes.COARSE for doubt in fault.doubts), bool(fault.doubts)
 
 
 def _essence(summary: Summary | None) -> object:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from memlint.checks.ownership.faults import Buffer, Fault
+from memlint.checks.ownership.faults import Fault, Referent
 from memlint.core.arithmetic import evaluate
 from memlint.dialects.effects import Control
 from memlint.dialects.keys import select
@@ -101,7 +101,7 @@ class Scales:
                     uses[callee] += ops
         return uses
 
-    def _size(self, buffer: Buffer) -> int | None:
+    def _size(self, buffer: Referent) -> int | None:
         """That of the allocation or, if the buffer comes from a call, the one that its origins agree on."""
         sizes = {self._allocated(op, buffer.name) for op in buffer.origins}
         size = sizes.pop() if len(sizes) == 1 else None

@@ -20,6 +20,7 @@ def render(report: Report) -> str:
         "findings": list(map(_finding, outcome.findings, prints)),
         "files": outcome.files,
         "functions": outcome.functions,
+        "coarse_functions": outcome.coarse,
         "buffers": coverage(outcome.buffers, "unfollowed", report.lists_gaps),
         "heap_buffers": coverage(outcome.heap, "unfollowed", lists_gaps=False),
         "stack_slots": coverage(outcome.stack, "unfollowed", lists_gaps=False),

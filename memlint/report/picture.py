@@ -40,7 +40,7 @@ class Row(NamedTuple):
     color: str
 
 
-class Frame(NamedTuple):
+class Panel(NamedTuple):
     """An op with regions, or a function, and the inlined calls that lead to it."""
 
     calls: tuple[Operation, ...]
@@ -122,7 +122,7 @@ class _Picture:
         return f"<{'<br/>'.join([title, *(_colored(line, FAULT) for line in lines)])}<br/> >"
 
     def _add_boxes(self, graph: Digraph) -> None:
-        frames = {Frame((), self.function.op): graph}
+        frames = {Panel((), self.function.op): graph}
         for node in self.flow.nodes:
             self._subgraph(self._frame_of(node), frames).node(
                 self.names[node], self._box(_title(node), self.rows[node])
@@ -132,26 +132,26 @@ class _Picture:
             if frames[frame] is not graph:
                 frames[self._around(frame)].subgraph(frames[frame])
 
-    def _frame_of(self, node: Node) -> Frame:
+    def _frame_of(self, node: Node) -> Panel:
         """The innermost that holds the node's start and all its steps."""
         if node is self.flow.entry or not node.op:
-            return Frame((), self.function.op)
+            return Panel((), self.function.op)
         holder = node.block.region.owner if node.block else node.op.parent
         while holder and not (
             self._is_function(holder) or all(holder.start <= s.op.start < holder.end for s in node.steps)
         ):
             holder = holder.parent
-        return Frame(node.calls, holder)
+        return Panel(node.calls, holder)
 
-    def _around(self, frame: Frame) -> Frame:
+    def _around(self, frame: Panel) -> Panel:
         calls, op = frame
         assert op
-        return Frame(calls[:-1], calls[-1].parent) if self._is_function(op) else Frame(calls, op.parent)
+        return Panel(calls[:-1], calls[-1].parent) if self._is_function(op) else Panel(calls, op.parent)
 
     def _is_function(self, op: Operation) -> bool:
         return any(function.op is op for function in (self.function, *self.flow.inlined))
 
-    def _subgraph(self, frame: Frame, frames: dict[Frame, Digraph]) -> Digraph:
+    def _subgraph(self, frame: Panel, frames: dict[Panel, Digraph]) -> Digraph:
         if frame not in frames:
             outer = self._around(frame)
             self._subgraph(outer, frames)

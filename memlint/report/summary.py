@@ -77,6 +77,8 @@ def _coverage(outcome: Outcome, lists_gaps: bool) -> Iterator[str]:
         more = f" and {len(ops) - OPS_NAMED:,} more" if len(ops) > OPS_NAMED else ""
         total = counted(sum(outcome.unknown_ops.values()), "unknown op")
         yield f"Assumed that {total} only read the buffers given: {names}{more}."
+    if outcome.coarse:
+        yield f"Checked {counted(outcome.coarse, 'function')} more coarsely, to bound the work."
     if outcome.unchecked:
         yield f"Code was not checked in {counted(len(outcome.unchecked), 'place')}."
     if outcome.unproved:

@@ -85,7 +85,7 @@ class Task(NamedTuple):
         if not source.text or source.text.isspace():
             outcome.notices.append(f"{self.path}: the file is empty")
         is_plain = not (self.makes_fixes and (outcome.findings or outcome.fixed))
-        if entry and is_plain and not (outcome.failures or outcome.timed_out):
+        if entry and is_plain and not outcome.failures:
             entry.store(key, outcome)
         return outcome
 

@@ -8,7 +8,17 @@ from collections import Counter as Multiset
 from collections.abc import Callable, Sequence
 from math import inf
 
-from memlint.core.arithmetic import AFFINE, CASTS, ROOMY, SHIFTS, UNSIGNED, Calculation, Computes, evaluate
+from memlint.core.arithmetic import (
+    AFFINE,
+    CASTS,
+    COMMUTATIVE,
+    ROOMY,
+    SHIFTS,
+    UNSIGNED,
+    Calculation,
+    Computes,
+    evaluate,
+)
 from memlint.ir import Value
 from memlint.ir.affine import Expression, Input, Operator
 from memlint.ir.types import Integer, Type
@@ -41,6 +51,8 @@ _MAX_CASES = 8
 # Of a product of sums, once it is multiplied out.
 _MAX_PARTS = 24
 
+# How often the bits that both operands have are taken off their sum.
+_BITWISE = {Computes.AND: 0, Computes.OR: 1, Computes.XOR: 2}
 _AFFINE = {
     Operator.MULTIPLY: Computes.MULTIPLY,
     Operator.FLOORDIV: Computes.FLOOR_DIVIDE,
@@ -205,7 +217,7 @@ class Integers:
     def binary(self, computes: Computes, left: Index, right: Index) -> Index:
         if computes is Computes.MULTIPLY:
             return self.product(left, right)
-        if computes is Computes.AND and isinstance(left, int):
+        if computes in COMMUTATIVE and isinstance(left, int):
             left, right = right, left
         found = _exact(computes, left, right)
         if found is None and isinstance(right, int):
@@ -254,9 +266,16 @@ def _by_cases(left: Index, right: Index) -> Index | None:
 def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
     if computes in SHIFTS and 0 <= right < 64:
         return left * (1 << right) if computes is Computes.SHIFT_LEFT else left // (1 << right)
-    if computes is Computes.AND and right < 0 and (-right).bit_count() == 1:
-        remainder: Index = left % -right
-        return left - remainder
+    if computes in _BITWISE:
+        common = _masked(left, right)
+        return common if computes is Computes.AND else left + right - common * _BITWISE[computes]
+    if right < 0 and computes in (
+        Computes.DIVIDE,
+        Computes.FLOOR_DIVIDE,
+        Computes.CEIL_DIVIDE,
+        Computes.REMAINDER,
+    ):
+        return _by_constant(computes, left if computes is Computes.REMAINDER else -left, -right)
     if right < 1:
         return None
     match computes:
@@ -270,9 +289,18 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
             return left % right
         case Computes.REMAINDER:
             return select(at_least(left, 0), left % right, -(-left % right))
-        case Computes.AND if (right + 1).bit_count() == 1:
-            return left % (right + 1)
     return None
+
+
+def _masked(index: Index, mask: int) -> Index:
+    """One run of ones after another, from the lowest."""
+    if mask < 0:
+        return index - _masked(index, ~mask)
+    if not mask:
+        return 0
+    start = mask & -mask
+    end = mask + start & ~mask
+    return index // start % (end // start) * start + _masked(index, mask & -end)
 
 
 def compared(predicate: str, left: Index, right: Index) -> Index:

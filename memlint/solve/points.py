@@ -19,7 +19,7 @@ from memlint.solve.expressions import (
     weight,
 )
 from memlint.solve.isl import GaveUp, IslSet, ask
-from memlint.solve.sets import set_of
+from memlint.solve.sets import coordinates, set_of
 
 MAX_TOTAL_WEIGHT = 5_000
 MAX_LOOPING_HOLES = 64
@@ -192,11 +192,7 @@ class Points:
         for position in range(len(self.symbols)):
             if (least := points.dim_min_val(position)).is_int():
                 points = points.fix_val(dim_type.set, position, least)
-        point = points.sample_point()
-        return {
-            symbol: point.get_coordinate_val(dim_type.set, position).to_python()
-            for position, symbol in enumerate(self.symbols)
-        }
+        return coordinates(points.sample_point(), self.symbols)
 
 
 def _corner(symbol: Symbol, point: Point, at_end: bool = False, unknown: int = 0) -> int:

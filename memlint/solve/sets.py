@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import reduce
 from math import inf
 from operator import and_, or_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memlint.solve.expressions import (
     Compound,
@@ -16,7 +16,7 @@ from memlint.solve.expressions import (
     negation,
     symbols_of,
 )
-from memlint.solve.isl import GaveUp, IslSet, read_set
+from memlint.solve.isl import GaveUp, IslSet, ask, read_set
 
 # isl bounds its steps but not their cost, which grows with the variables and with coprime factors.
 MAX_VARIABLES = 60
@@ -43,6 +43,21 @@ def set_of(condition: Index, dimensions: Sequence[Symbol]) -> IslSet:
         raise GaveUp
     points = _read(encoder.whole, columns)
     return points.project_out(dim_type.set, len(dimensions), len(columns) - len(dimensions))
+
+
+def sample(condition: Index) -> dict[Symbol, int] | None:
+    """Some values of its symbols that meet the condition. It may raise `GaveUp`."""
+    if isinstance(condition, int):
+        return {} if condition else None
+    symbols = list(symbols_of(condition))
+    point = ask(lambda: set_of(condition, symbols).sample_point())
+    return None if point.is_void() else coordinates(point, symbols)
+
+
+def coordinates(point: Any, symbols: Sequence[Symbol]) -> dict[Symbol, int]:
+    from islpy import dim_type
+
+    return {it: point.get_coordinate_val(dim_type.set, at).to_python() for at, it in enumerate(symbols)}
 
 
 def _read(conjunction: _Conjunction, columns: dict[Expression, int]) -> IslSet:

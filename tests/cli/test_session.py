@@ -1,6 +1,5 @@
 """What a run remembers, and what it learns from one file about another."""
 
-import time
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
@@ -10,8 +9,6 @@ from typing import NamedTuple
 import pytest
 
 import memlint as api
-from memlint.checks.ownership.guard import Stalled, guarded, stop_if_left_behind
-from memlint.checks.ownership.run import Run
 from memlint.findings import Level
 from memlint.run import records
 
@@ -39,19 +36,6 @@ def test_a_record_comes_back_with_its_types():
     leaf = Leaf(Level.NOTE, None)
     tree = Tree((leaf,), ("\udcff", Colour.RED), {Level.ERROR: [leaf]}, Counter("aab"), frozenset("x"), leaf)
     assert repr(records.load(Tree, records.dump(tree))) == repr(tree)
-
-
-def test_a_time_out_is_not_remembered(found, monkeypatch):
-    stalls = [Stalled]
-
-    def run(self, real=Run.run):
-        if stalls:
-            raise stalls.pop()
-        real(self)
-
-    monkeypatch.setattr(Run, "run", run)
-    assert found("leak.mlir", shape="{rule}") == ["incomplete-analysis"]
-    assert found("leak.mlir", shape="{rule}") == ["leak"]
 
 
 CALLER = """\
@@ -171,17 +155,6 @@ llvm.func @f(%n: i64, %list: !llvm.ptr) {
 """
     table = memlint("ops", "unknown", write("a.mlir", text)).out
     assert [line for line in table.splitlines() if line.startswith("name")] == ['name = "enqueue"']
-
-
-def test_only_work_counts_toward_the_time_limit():
-    guarded(lambda: time.sleep(0.6), lambda: None, seconds=0.2)
-
-    def spin():
-        while True:
-            stop_if_left_behind()
-
-    with pytest.raises(Stalled):
-        guarded(spin, lambda: None, seconds=0.2)
 
 
 DESCRIPTOR = "%p: !llvm.ptr, %q: !llvm.ptr, %offset: i64, %size: i64, %stride: i64"

@@ -21,7 +21,7 @@ MAX_PAIRS, _FEW = 600_000, 64
 _NONE: frozenset[int] = frozenset()
 
 
-class Site(NamedTuple):
+class AllocationSite(NamedTuple):
     op: Operation | None
     value: Value | None
     storage: Storage
@@ -36,7 +36,7 @@ class Site(NamedTuple):
 
 class Aliases:
     def __init__(self, flow: Flow, summaries: Mapping[Function, Summary]) -> None:
-        self.sites = [Site(None, None, Storage.BORROWED)]
+        self.sites = [AllocationSite(None, None, Storage.BORROWED)]
         # The sites of each call, one for each kind of new buffer that its callee returns.
         self.new_sites: dict[Call, list[int]] = {}
         # The same by op, which may have been inlined or unrolled into several calls.
@@ -54,7 +54,7 @@ class Aliases:
                 if type(step) is Allocate:
                     # The allocated pointers of all globals are one marker, which does not tell them apart.
                     is_marked = flow.has_marker and step.storage is Storage.GLOBAL
-                    site = Site(
+                    site = AllocationSite(
                         step.op, step.term.value, step.storage, step.freed_by, (), step.doubt, node.calls
                     )
                     self._sets[step.term] = (is_marked and globals_) or frozenset((self._add(site),))
@@ -70,9 +70,8 @@ class Aliases:
                     freed += [(step.op, step.args[at]) for at in taken]
                     raw += [step.args[at] for at in taken if isinstance(step.arg_types[at], Pointer)]
         self._adopt_strangers(freed, set(origins(raw)))
-        self.widest = max((len(self.of(term)) for _, term in freed), default=0)
 
-    def _add(self, site: Site) -> int:
+    def _add(self, site: AllocationSite) -> int:
         self.sites.append(site)
         return len(self.sites) - 1
 
@@ -84,7 +83,9 @@ class Aliases:
             results = [term for term, is_it in zip(call.results, new.outcome.buffers, strict=False) if is_it]
             value = next((result.value for result in results if result.value), None)
             numbers.append(
-                self._add(Site(call.op, value, new.storage, new.freed_by, new.origins, new.doubt, calls))
+                self._add(
+                    AllocationSite(call.op, value, new.storage, new.freed_by, new.origins, new.doubt, calls)
+                )
             )
             self.call_sites[call.op].append(numbers[-1])
             for result in results:
@@ -92,7 +93,7 @@ class Aliases:
                 self._sets[source] = frozenset(numbers[-1:])
                 self._sources[result].append(source)
 
-    def _inputs(self, term: Term) -> Sequence[Term]:
+    def sources(self, term: Term) -> Sequence[Term]:
         return self._sources.get(term, ()) if term.kind is Kind.DEFINED else term.options()
 
     def _adopt_strangers(self, freed: list[tuple[Operation, Term]], raw: set[Term]) -> None:
@@ -105,7 +106,7 @@ class Aliases:
                 if item in seen or item in self._sets:
                     continue
                 seen.add(item)
-                pending += self._inputs(item)
+                pending += self.sources(item)
                 if item.kind in (Kind.INPUT, Kind.UNKNOWN, Kind.PURE) and item.value:
                     owner = item.value.owner
                     origin = owner if isinstance(owner, Operation) else (owner and owner.region.owner) or op
@@ -113,7 +114,9 @@ class Aliases:
                     is_set = unknown(item.home, item.doubt) if item.doubt and item in raw else None
                     item.kind = Kind.DEFINED
                     item.home.steps.insert(0, Allocate(origin, item, Storage.BORROWED, succeeds=is_set))
-                    self._sets[item] = frozenset((self._add(Site(origin, item.value, Storage.BORROWED)),))
+                    self._sets[item] = frozenset(
+                        (self._add(AllocationSite(origin, item.value, Storage.BORROWED)),)
+                    )
 
     def of(self, item: Term) -> frozenset[int]:
         if (known := self._sets.get(item)) is None:
@@ -129,7 +132,7 @@ class Aliases:
 
         def visit(item: Term) -> None:
             sets[item] = _NONE
-            for source in self._inputs(item):
+            for source in self.sources(item):
                 users[source].append(item)
                 if source not in sets:
                     visit(source)
@@ -141,7 +144,7 @@ class Aliases:
             for item in order:
                 if item in stale:
                     stale.discard(item)
-                    parts = [part for source in self._inputs(item) if (part := sets[source])]
+                    parts = [part for source in self.sources(item) if (part := sets[source])]
                     merged = parts[0] if len(parts) == 1 else _NONE.union(*parts)
                     if len(merged) > len(sets[item]):
                         self._count(len(merged) - len(sets[item]) if len(merged) > _FEW else 0)
@@ -153,6 +156,15 @@ class Aliases:
         self._pairs += pairs
         if self._pairs > MAX_PAIRS:
             raise BudgetError(f"its values and the buffers that each may be make over {MAX_PAIRS:,} pairs")
+
+    def parameters(self, term: Term) -> list[Term]:
+        """Those that it may be."""
+        found = {term: None}
+        for item in (pending := [term]):
+            new = [it for it in self.sources(item) if it not in found and OUTSIDE in self.of(it)]
+            found.update(dict.fromkeys(new))
+            pending += new
+        return [it for it in found if it.kind is Kind.PARAMETER]
 
     def storages(self, term: Term) -> set[Storage]:
         return {self.sites[number].storage for number in self.of(term)}

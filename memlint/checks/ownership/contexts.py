@@ -10,25 +10,24 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlint.checks.ownership.aliases import OUTSIDE, Site
-from memlint.checks.ownership.confirmation import Demand
+from memlint.checks.ownership.aliases import OUTSIDE, AllocationSite
+from memlint.checks.ownership.confirmation import Scrutiny
 from memlint.checks.ownership.logic import Bit, Formula, export
 from memlint.checks.ownership.run import Run
-from memlint.checks.ownership.state import Event
+from memlint.checks.ownership.state import Happens, Occurrence
 from memlint.checks.ownership.summary import Asks
 from memlint.core.graph import Doubt
 from memlint.core.steps import Call
 from memlint.findings import Assumes
-from memlint.ir import Operation
 from memlint.ir.functions import Function
 
 if TYPE_CHECKING:
     from memlint.checks.ownership.confirmation.confirm import Confirmer
 
-Wanted = Callable[[Site], bool]
+Wanted = Callable[[AllocationSite], bool]
 
 
-class Activation(NamedTuple):
+class Route(NamedTuple):
     """One function on the way to an event."""
 
     run: Run
@@ -36,30 +35,41 @@ class Activation(NamedTuple):
     site: int | None
     condition: Bit
     # The event itself, or the call that leads towards it.
-    event: Event
-    caller: "Activation | None" = None
+    event: Occurrence
+    caller: "Route | None" = None
     # Set on the innermost one, if it could not be settled whether some input meets the conditions.
     doubt: Doubt | None = None
+
+    @property
+    def coarseness(self) -> Doubt | None:
+        return self.run.doubt or (self.caller.coarseness if self.caller else None)
+
+    @property
+    def is_inevitable(self) -> bool:
+        """Whenever the step is done to a buffer of the site, it is this fault."""
+        event = self.event
+        harmless = event.when.imp_strict(event.among or event.when) & event.frame.invariant
+        return not self.run.logic.at_site(harmless, self.site or OUTSIDE).satisfiable()
 
 
 class _Goal(NamedTuple):
     wanted: Wanted | None
-    demand: Demand
+    demand: Scrutiny
     visited: set[Hashable]
 
 
 class Contexts:
-    def __init__(self, runs: Iterable[Run], roots: set[Function]) -> None:
+    def __init__(self, runs: Iterable[Run], roots: set[Function], confirms: bool) -> None:
+        self.confirms = confirms
         self.roots = roots
         self.runs = list(runs)
-        self.calls: dict[Function, list[tuple[Run, Event]]] = defaultdict(list)
+        self.calls: dict[Function, list[tuple[Run, Occurrence]]] = defaultdict(list)
         for run in self.runs:
             for event in run.calls.values():
                 if isinstance(event.step, Call):
                     self.calls[event.step.callee].append((run, event))
-        self._callers: dict[Hashable, Activation | None] = {}
+        self._callers: dict[Hashable, Route | None] = {}
         self._conventions: dict[Run, Bit] = {}
-        self._unsettled: dict[Operation, list[Activation]] = defaultdict(list)
 
     @cached_property
     def confirmer(self) -> "Confirmer":
@@ -78,51 +88,49 @@ class Contexts:
             self._conventions[run] = one
         return self._conventions[run]
 
+    def may_be_passed_freed(self, run: Run) -> bool:
+        """Without that, most uses of its arguments need no look."""
+        anywhere = Occurrence(run.events[Happens.STALE_USE][0].step, run.logic.true, run.frames.root, 0)
+        return self.may_happen(Route(run, OUTSIDE, run.freed_on_entry, anywhere), None)
+
+    def may_happen(self, way: Route, wanted: Wanted | None) -> bool:
+        return self._search(way, _Goal(wanted, Scrutiny.UNCHECKED, set())) is not None
+
     def find(
-        self, run: Run, event: Event, site: int, condition: Bit, wanted: Wanted | None = None
-    ) -> Activation | None:
+        self, run: Run, event: Occurrence, site: int, condition: Bit, wanted: Wanted | None = None
+    ) -> Route | None:
         """A way for the event to happen, to a buffer of a `wanted` kind."""
-        here = Activation(run, site, condition, event)
+        here = Route(run, site, condition, event)
         return self._surest(lambda demand: self._search(here, _Goal(wanted, demand, set())))
 
-    def confirmed(self, way: Activation) -> Activation | None:
+    def confirmed(self, way: Route) -> Route | None:
         """The way, as code outside the module takes it."""
         return self._surest(lambda demand: self._narrowed(way, demand, is_called=False))
 
-    def _surest(self, search: Callable[[Demand], Activation | None]) -> Activation | None:
-        if not search(Demand.UNCHECKED):
-            return None
-        if found := search(Demand.CONFIRMED):
+    def _surest(self, search: Callable[[Scrutiny], Route | None]) -> Route | None:
+        if not ((found := search(Scrutiny.UNCHECKED)) and self.confirms):
             return found
-        if not (found := search(Demand.NOT_REFUTED)):
-            return None
-        op = found.event.step.op
-        self._unsettled[op].append(found)
-        return found._replace(doubt=Doubt(Assumes.CONDITIONS, op, op.name))
+        if not found.run.doubt:
+            if (found := search(Scrutiny.CONFIRMED)) and not found.coarseness:
+                return found
+            if not (found := search(Scrutiny.NOT_REFUTED)):
+                return None
+        doubt, op = None if found.is_inevitable else found.coarseness, found.event.step.op
+        return found._replace(doubt=doubt or Doubt(Assumes.CONDITIONS, op, op.name))
 
-    def refine(self, doubts: Iterable[Doubt]) -> set[Function]:
-        """Asks for the closer looks that may settle the doubts, and gives the functions to run again."""
-        for doubt in doubts:
-            link: Activation | None
-            for link in self._unsettled.pop(doubt.op, ()):
-                while link:
-                    self.confirmer.refine(link.run, link.site, link.condition, is_called=bool(link.caller))
-                    link = link.caller
-        return self.confirmer.origins.stale
-
-    def _narrowed(self, way: Activation, demand: Demand, is_called: bool) -> Activation | None:
+    def _narrowed(self, way: Route, demand: Scrutiny, is_called: bool) -> Route | None:
         run, site, condition, event, *_ = way
-        if demand is not Demand.UNCHECKED and condition.node_var() is not None:
+        if demand is not Scrutiny.UNCHECKED and condition.node_var() is not None and not run.doubt:
             condition = self.confirmer.narrowed(run, site, condition, event, demand, is_called)
         return way._replace(condition=condition) if condition.satisfiable() else None
 
-    def _search(self, here: Activation, goal: _Goal) -> Activation | None:
+    def _search(self, here: Route, goal: _Goal) -> Route | None:
         found = self._find(here, goal)
         if not found:
             self._callers.update(dict.fromkeys(goal.visited))
         return found
 
-    def _find(self, here: Activation, goal: _Goal) -> Activation | None:
+    def _find(self, here: Route, goal: _Goal) -> Route | None:
         run, is_outside, wanted = here.run, here.site == OUTSIDE, goal.wanted
         if here.site and wanted:
             if not wanted(run.aliases.sites[here.site]):
@@ -145,7 +153,7 @@ class Contexts:
 
     def _find_caller(
         self, callee: Function, formula: Formula, passes_buffer: bool, goal: _Goal
-    ) -> Activation | None:
+    ) -> Route | None:
         for run, call in self.calls[callee]:
             logic, condition = run.logic, call.frame.absolute(supplies(run, call, formula) & call.when)
             options: list[tuple[int | None, Bit]] = []
@@ -155,9 +163,9 @@ class Contexts:
                     condition & logic.any(bit for fact, bit in answers if fact.asks is Asks.BUFFER)
                 )
             elif condition.satisfiable():
-                options.append((None, condition.exists(logic.cube(range(logic.site_bits)))))
+                options.append((None, condition.exists(logic.cube(logic.site_variables))))
             for site, remainder in options:
-                if found := self._find(Activation(run, site, remainder, call), goal):
+                if found := self._find(Route(run, site, remainder, call), goal):
                     return found
         return None
 
@@ -169,7 +177,7 @@ def demands(run: Run, condition: Bit, of_buffers: bool) -> Formula:
     return export(run.logic.forget(condition, lambda v: v not in inputs or inputs[v].asks in ignored), inputs)
 
 
-def supplies(run: Run, call: Event, formula: Formula) -> Bit:
+def supplies(run: Run, call: Occurrence, formula: Formula) -> Bit:
     """When a call's arguments meet a demand."""
     answers: dict[Hashable, Bit] = dict((call.inputs or {}).items())
     return run.logic.build(formula, lambda fact: answers.get(fact, run.logic.false))

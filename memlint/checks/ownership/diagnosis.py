@@ -1,19 +1,18 @@
 """Decides which events of a run are faults."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 
-from memlint.checks.ownership.aliases import OUTSIDE, Site
-from memlint.checks.ownership.contexts import Activation, Contexts, Wanted
-from memlint.checks.ownership.faults import Fault, FaultKind
+from memlint.checks.ownership.aliases import OUTSIDE, AllocationSite
+from memlint.checks.ownership.contexts import Contexts, Route, Wanted
+from memlint.checks.ownership.faults import Fault, FaultKind, Lookups
 from memlint.checks.ownership.logic import Bit, support
 from memlint.checks.ownership.run import Run
-from memlint.checks.ownership.state import Event, Happens
+from memlint.checks.ownership.state import Happens, Occurrence
 from memlint.checks.ownership.story import Storyteller, ops_of
 from memlint.checks.ownership.summary import Asks
 from memlint.core.graph import Doubt
 from memlint.core.steps import Call, Free, LeaveScope, Return, Storage
-from memlint.graphs.functions import Program
 from memlint.ir import Operation
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_descriptor, is_memref
@@ -22,19 +21,19 @@ from memlint.ir.types import Type
 _MAX_RACING_USES = 64
 
 
-def _is_not_freeable(site: Site) -> bool:
+def _is_not_freeable(site: AllocationSite) -> bool:
     return site.storage in (Storage.STACK, Storage.GLOBAL, Storage.POISON)
 
 
-def _is_freeable(site: Site) -> bool:
+def _is_freeable(site: AllocationSite) -> bool:
     return not _is_not_freeable(site)
 
 
-def _is_on_heap(site: Site) -> bool:
+def _is_on_heap(site: AllocationSite) -> bool:
     return site.storage is Storage.HEAP
 
 
-def _is_mortal(site: Site) -> bool:
+def _is_mortal(site: AllocationSite) -> bool:
     return site.storage not in (Storage.GLOBAL, Storage.LASTING)
 
 
@@ -45,7 +44,7 @@ def _not_freed_by(deallocator: str) -> Wanted:
     )
 
 
-def _ops(events: list[Event]) -> tuple[Operation, ...]:
+def _ops(events: list[Occurrence]) -> tuple[Operation, ...]:
     return tuple(op for event in events for op in ops_of(event))
 
 
@@ -54,13 +53,13 @@ class Diagnosis:
         self,
         runs: Mapping[Function, Run],
         roots: set[Function],
-        program: Program,
-        line_of: Callable[[int], int],
+        lookups: Lookups,
+        confirms: bool,
     ) -> None:
-        self.contexts = Contexts(runs.values(), roots)
-        self.story = Storyteller(program, runs, line_of)
-        self.is_partner = cache(program.tables.is_partner)
-        self.program = program
+        self.contexts = Contexts(runs.values(), roots, confirms)
+        self.story = Storyteller(lookups, runs)
+        self.is_partner = cache(lookups.is_partner)
+        self.function_of = lookups.function_of
         self.runs = runs
 
     def faults(self, run: Run) -> Iterator[Fault]:
@@ -75,7 +74,7 @@ class Diagnosis:
         for reading in (*readings, self._stack_growth, self._escapes, self._leaks):
             yield from reading(run)
 
-    def _ways(self, run: Run, event: Event, wanted: Wanted | None = None) -> Iterator[Activation]:
+    def _ways(self, run: Run, event: Occurrence, wanted: Wanted | None = None) -> Iterator[Route]:
         """A way for the event to happen to each site that it can happen to, the certain ones first."""
         in_doubt = []
         for site, condition in sorted(run.logic.by_site(event.condition()), key=lambda pair: pair[0]):
@@ -87,10 +86,14 @@ class Diagnosis:
         yield from in_doubt
 
     def _find(
-        self, run: Run, event: Event, site: int, condition: Bit, wanted: Wanted | None = None
-    ) -> Activation | None:
+        self, run: Run, event: Occurrence, site: int, condition: Bit, wanted: Wanted | None = None
+    ) -> Route | None:
         """A way that needs no guess, if there is one."""
-        surely, doubt = _without_guesses(Activation(run, site, condition, event))
+        if run.doubt or not self.contexts.confirms:
+            return self.contexts.find(run, event, site, condition, wanted)
+        if not self.contexts.may_happen(Route(run, site, condition, event), wanted):
+            return None
+        surely, doubt = _without_guesses(Route(run, site, condition, event))
         if way := self.contexts.find(run, event, site, surely, wanted) if surely.satisfiable() else None:
             doubt = None
         elif doubt:
@@ -110,7 +113,10 @@ class Diagnosis:
     def _stale_uses(self, run: Run) -> Iterator[Fault]:
         # A private function's result is judged where its callers use it.
         returns = run.events[Happens.STALE_RETURN] if run.function in self.contexts.roots else []
-        for event in run.events[Happens.STALE_USE] + returns:
+        uses = run.events[Happens.STALE_USE]
+        if uses and not self.contexts.may_be_passed_freed(run):
+            uses = [use for use in uses if run.freed_on_entry.imp_strict(use.when).satisfiable()]
+        for event in uses + returns:
             for way in self._ways(run, event, _is_mortal):
                 way, frees = self.story.earlier_free(way)
                 fault = self.story.fault(FaultKind.USE_AFTER_FREE, way)._replace(freed_at=_ops(frees))
@@ -157,7 +163,7 @@ class Diagnosis:
                     inside = self.story.within_callees(way)[1:]
                     yield self.story.fault(FaultKind.FREES_ARGUMENT, way)._replace(freed_at=_ops(inside))
 
-    def _to_argument(self, run: Run, event: Event) -> Activation | None:
+    def _to_argument(self, run: Run, event: Occurrence) -> Route | None:
         """The event, as it happens to a memref argument under the calling convention."""
         logic, types = run.logic, run.flow.interface.parameter_types
         own = len(types) - len(run.flow.interface.inputs)
@@ -167,7 +173,7 @@ class Diagnosis:
             if fact.asks is Asks.BUFFER and _is_memref(types[fact.position]) and fact.position < own
         )
         condition = logic.at_site(event.condition(), OUTSIDE) & self.contexts.convention(run) & is_argument
-        return self.contexts.confirmed(Activation(run, OUTSIDE, condition, event))
+        return self.contexts.confirmed(Route(run, OUTSIDE, condition, event))
 
     def _stack_growth(self, run: Run) -> Iterator[Fault]:
         for event in run.events[Happens.STACK_GROWTH]:
@@ -187,7 +193,7 @@ class Diagnosis:
                     if way := self._find(run, event, number, condition):
                         yield self.story.fault(FaultKind.STACK_ESCAPE, way)
                 elif is_exported and site.storage is Storage.GLOBAL:
-                    if way := self.contexts.confirmed(Activation(run, number, condition, event)):
+                    if way := self.contexts.confirmed(Route(run, number, condition, event)):
                         yield self.story.fault(FaultKind.RETURNS_BORROWED, way)
                 elif is_exported and number == OUTSIDE and (way := self._to_argument(run, event)):
                     yield self.story.fault(FaultKind.RETURNS_BORROWED, way)
@@ -210,7 +216,7 @@ class Diagnosis:
                         doubts=doubts, borrowers=tuple(sorted(run.borrowers.get(number, ())))
                     )
 
-    def _leak(self, way: Activation, site: Site, allocation: Operation) -> Fault:
+    def _leak(self, way: Route, site: AllocationSite, allocation: Operation) -> Fault:
         """It is told in the innermost function that loses the buffer: at the op by which that one got it."""
         chain = (*site.calls, allocation)
         depth = next((at for at in range(len(site.calls), 0, -1) if self._loses(chain[at:])), 0)
@@ -227,11 +233,11 @@ class Diagnosis:
             buffer = fault.buffer._replace(op=op, origins=site.origins or (allocation,))
             name = next(iter(names), fault.name)
             fault = fault._replace(name=name, buffer=buffer._replace(name=name))
-        return fault._replace(function=self.program.function_of(op), calls=(*fault.calls, *chain[:depth]))
+        return fault._replace(function=self.function_of(op), calls=(*fault.calls, *chain[:depth]))
 
     def _loses(self, chain: tuple[Operation, ...]) -> bool:
         """The function with the first op may leak, by itself, what the last one allocates."""
-        if not (run := self.runs.get(self.program.function_of(chain[0]))):
+        if not (run := self.runs.get(self.function_of(chain[0]))):
             return True
         leaked = (
             run.aliases.sites[n]
@@ -241,7 +247,7 @@ class Diagnosis:
         return any((*site.calls, site.op) == chain for site in leaked)
 
 
-def _without_guesses(way: Activation) -> tuple[Bit, Doubt | None]:
+def _without_guesses(way: Route) -> tuple[Bit, Doubt | None]:
     """The part of the way's condition that holds however the guesses go, and a guess that the rest needs."""
     guesses, logic = way.run.values.guesses, way.run.logic
     if not guesses.doubts:

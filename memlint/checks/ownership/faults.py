@@ -1,7 +1,7 @@
 """The faults that the analysis finds, with all that is needed to explain them and no diagram."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from typing import NamedTuple
 from memlint.core.flow import Flow
 from memlint.core.graph import Doubt, Wording
 from memlint.core.steps import Storage
-from memlint.ir import Operation, Problem, Value
+from memlint.ir import Block, Operation, Problem, Value
 from memlint.ir.functions import Function
+from memlint.ir.types import Type
 
 
 class FaultKind(Enum):
@@ -26,7 +27,7 @@ class FaultKind(Enum):
     RETURNS_BORROWED = auto()
 
 
-class Buffer(NamedTuple):
+class Referent(NamedTuple):
     name: str
     storage: Storage
     # The allocation, or the call that returned the buffer; None for a function's argument.
@@ -42,7 +43,7 @@ class Fault(NamedTuple):
     op: Operation
     # What `op` calls the buffer.
     name: str
-    buffer: Buffer
+    buffer: Referent
     # The clauses under which it happens, such as "%c is true".
     witness: tuple[str, ...] = ()
     # The free that goes before, or for a race the one that comes too early, after the calls that lead to it.
@@ -63,7 +64,24 @@ class Fault(NamedTuple):
     decisions: tuple[tuple[Wording | str, bool], ...] = ()
 
 
-class Coverage(NamedTuple):
+class Lookups(NamedTuple):
+    """What the check has to be told of the ops that its steps and terms keep."""
+
+    line_of: Callable[[int], int]
+    function_of: Callable[[Operation], Function]
+    type_of: Callable[[Value], Type | None]
+    # What the source program calls a value, and the variable that a new buffer is put in.
+    display_name: Callable[[Value], str]
+    buffer_name: Callable[[Value], str]
+    # The global that an op names.
+    symbol: Callable[[Operation], str]
+    # Some allocator asks for this deallocator.
+    is_partner: Callable[[str], bool]
+    # The branches among some blocks to that of an argument, each with what it passes.
+    passed_to: Callable[[Value, Block, Iterable[Block]], list[tuple[Operation, Value]]]
+
+
+class Allocations(NamedTuple):
     """Each allocation is counted once."""
 
     proved: list[Operation]
@@ -81,17 +99,18 @@ class Analysis:
     # The functions that free something, themselves or through a call.
     freeing: set[Function] = field(default_factory=set)
     unknown_ops: Counter[str] = field(default_factory=Counter)
-    coverage: Coverage = field(default_factory=lambda: Coverage([], [], {}))
+    coverage: Allocations = field(default_factory=lambda: Allocations([], [], {}))
     # Unknown ops, and calls of functions that no table describes, whose names suggest allocation or release.
     look_alikes: list[Operation] = field(default_factory=list)
     # The functions that may free or keep a buffer that they are passed.
     takers: list[Function] = field(default_factory=list)
-    # Some function met the limit on time, so that another run might get further.
-    timed_out: bool = False
+    # The functions that their budget has forced down the ladder, and the faults that they leave possible.
+    coarse: list[Function] = field(default_factory=list)
+    suspicions: list[Fault] = field(default_factory=list)
     # The core of each function that it needed, for the other checks.
     flows: dict[Function, Flow] = field(default_factory=dict)
     # For each function that was run: the buffers that an operand may refer to, on any path.
-    referents: dict[Function, Callable[[Value], list[Buffer]]] = field(default_factory=dict)
+    referents: dict[Function, Callable[[Value], list[Referent]]] = field(default_factory=dict)
 
     def of_kind(self, *kinds: FaultKind) -> list[Fault]:
         return [fault for fault in self.faults if fault.kind in kinds]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memlint.checks.ownership.logic import Bit, Logic, both
-from memlint.checks.ownership.summary import Input
+from memlint.checks.ownership.summary import Query
 from memlint.core.graph import Edge, Loop, Node, Term, Wording
 from memlint.ir.functions import Function
 
@@ -20,6 +20,9 @@ class Carried(NamedTuple):
     next: int
     # Its value after the given edge into the header.
     value_after: Callable[[Edge], Bit]
+    # The sites that it is carried for. For others it may be anything, and so costs nothing.
+    domain: Bit
+    band: int | None
 
 
 class Decision(NamedTuple):
@@ -29,7 +32,7 @@ class Decision(NamedTuple):
     wording: Wording | str
 
 
-class Origin(NamedTuple):
+class Ancestry(NamedTuple):
     """Of a variable that a loop carries or leaves: the conditions in a trip that decide it."""
 
     frame: Frame
@@ -73,11 +76,6 @@ class Frame:
         self.transitions: Transitions | None = None
         # Of the function: what its summary is made of.
         self.outputs: list[Bit] = []
-        # The closer look that a fault has asked for, the comparisons that it has held against each other,
-        # and those among them that it had to leave open.
-        self.refinement: Any = None
-        self.settled: set[int] = set()
-        self.unsettled: set[int] = set()
 
     def absolute(self, condition: Bit) -> Bit:
         """A condition in this frame as one on the whole run. Only the nearest loops' unknowns stay in it."""
@@ -100,9 +98,9 @@ class Frames:
         self.root = self.current = Frame(None, None, logic.true)
         self.open: dict[Loop, Frame] = {}
         self.solved: dict[Loop, Frame] = {}
-        self.inputs: dict[int, Input] = {}
+        self.inputs: dict[int, Query] = {}
         # Of the variables that stand for what a loop or a callee has hidden.
-        self.origins: dict[int, Origin] = {}
+        self.origins: dict[int, Ancestry] = {}
         self.callees: dict[int, Function] = {}
         self.decisions: dict[int, Decision] = {}
         # For comparisons that the program implies, but does not make itself.
@@ -129,16 +127,20 @@ class Frames:
         frame.unknowns.append(self.logic.new_variable())
         return self.logic.variable(frame.unknowns[-1])
 
-    def carry(self, frame: Frame, value_after: Callable[[Edge], Bit]) -> Bit:
-        frame.carried.append(Carried(self.logic.new_variable(), self.logic.new_variable(), value_after))
+    def carry(self, frame: Frame, value_after: Callable[[Edge], Bit], domain: Bit | None = None) -> Bit:
+        logic = self.logic
+        now, following = logic.new_variable(), logic.new_variable()
+        frame.carried.append(
+            Carried(now, following, value_after, logic.true if domain is None else domain, logic.band)
+        )
         return self.logic.variable(frame.carried[-1].now)
 
-    def input(self, fact: Input) -> Bit:
+    def input(self, fact: Query) -> Bit:
         variable = self.logic.new_variable()
         self.inputs[variable] = fact
         return self.logic.variable(variable)
 
     def explain(self, since: int, holds: Bit, wording: Wording | str) -> None:
         """The variables made after `since` are there to decide `holds`, unless they have a nearer purpose."""
-        for variable in range(self.logic.newest, since):
+        for variable in self.logic.made[since:]:
             self.decisions.setdefault(variable, Decision(holds, wording))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit, Logic, support
-from memlint.checks.ownership.state import Event
+from memlint.checks.ownership.state import Occurrence
 from memlint.core.graph import Doubt, Kind, Term
 
 
@@ -20,7 +20,7 @@ class Guesses:
 
     def note_test(self, since: int, test: Term) -> None:
         """The variables made after `since` decide the test, unless a nearer test has claimed them."""
-        if made := set(range(self.logic.newest, since)) - self._judged:
+        if made := set(self.logic.made[since:]) - self._judged:
             self._judged |= made
             if doubt := self.under(test):
                 self.doubts |= dict.fromkeys(made, doubt)
@@ -37,10 +37,12 @@ class Guesses:
         return self._of_terms[term]
 
     def behind(self, functions: Iterable[Bit]) -> Doubt | None:
-        variables = (variable for function in functions for variable in sorted(support(function)))
-        return next(filter(None, map(self.doubts.get, variables)), None) if self.doubts else None
+        for function in functions if self.doubts else ():
+            if guesses := support(function) & self.doubts.keys():
+                return self.doubts[max(guesses, key=self.logic.age.__getitem__)]
+        return None
 
-    def regardless(self, event: Event, when: Bit, stopped: Bit) -> Bit:
+    def regardless(self, event: Occurrence, when: Bit, stopped: Bit) -> Bit:
         """When the event happens, however the guesses go, unless the process has `stopped` by then."""
         frame, surely = event.frame, self.logic.true
         while frame.parent:

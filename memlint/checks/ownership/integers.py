@@ -15,34 +15,31 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from memlint.checks.ownership.frames import Decision, Frame, Frames
-from memlint.checks.ownership.guesses import Guesses
 from memlint.checks.ownership.logic import Bit
-from memlint.checks.ownership.summary import Asks, Input
+from memlint.checks.ownership.summary import Asks, Comparison, Query, Template
 from memlint.checks.ownership.symbols import (
     MAX_EXPRESSION,
     ZERO,
     Atom,
-    Comparison,
-    Expression,
     Linear,
-    Symbol,
+    Quantity,
     comparison,
     expression,
     innermost,
 )
 from memlint.core.arithmetic import COMMUTATIVE, Calculation, evaluate
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Edge, Extent, Kind, Term, Wording
+from memlint.core.graph import Edge, Extent, Kind, Term, Wording
 from memlint.core.steps import Call
-from memlint.findings import Assumes
 from memlint.passes.constants import MAX_CONSTANTS, possible_constants
 
 if TYPE_CHECKING:
-    from memlint.checks.ownership.confirmation.solver import Solver
+    from memlint.checks.ownership.confirmation.solver import ClaimSolver
 
 # A loop's first trips are told apart: all of them if a constant says that they are no more than this.
 MAX_COUNTED_TRIPS = 32
 _SYMBOLIC_TRIPS = 2
+_WORK_PER_COMPARISON = 50
 _MAX_INPUTS, _MAX_RECURSIVE_INPUTS = 32, 4
 
 
@@ -53,30 +50,30 @@ def lowest_case_first(edge: Edge) -> tuple[bool, int]:
     return not is_case, test.args[1].data if is_case else 0
 
 
-class Integers:
+class Comparisons:
     def __init__(
         self,
         flow: Flow,
         frames: Frames,
-        guesses: Guesses,
         choices: Callable[[Term], list[tuple[Bit, Term]]],
+        is_left_out: Callable[[Term], bool],
         is_recursive: bool,
     ) -> None:
         self.flow = flow
         self.frames = frames
-        self.guesses = guesses
         self.logic = frames.logic
         self.sizes = flow.sizes - flow.maybe_negative
         self.choices_of = choices
+        self.is_left_out = is_left_out
         # A recursion would otherwise ask about n, then n - 1, then n - 2, without end.
         self.inputs_left = _MAX_RECURSIVE_INPUTS if is_recursive else _MAX_INPUTS
         self.values: dict[Term, Linear] = {}
         # By variable.
         self.atoms: dict[int, Atom] = {}
-        self._results_of_calls: dict[Term, tuple[Expression, Callable[[Any], Linear]]] = {}
-        self._pure: dict[Hashable, Symbol] = {}
-        self._limits: dict[tuple[Symbol, Symbol | None], list[int]] = {}
-        self._at_most: dict[tuple[Symbol, Symbol | None, int], Bit] = {}
+        self._results_of_calls: dict[Term, tuple[Template, Callable[[Any], Linear]]] = {}
+        self._pure: dict[Hashable, Quantity] = {}
+        self._limits: dict[tuple[Quantity, Quantity | None], list[int]] = {}
+        self._at_most: dict[tuple[Quantity, Quantity | None, int], Bit] = {}
         # While a carried comparison is taken over a back edge: how many trips further it may still look.
         self._lookahead: int | None = None
         if is_recursive:
@@ -85,10 +82,10 @@ class Integers:
                 self.of(parameter)
 
     @cached_property
-    def solver(self) -> Solver:
-        from memlint.checks.ownership.confirmation.solver import Solver
+    def solver(self) -> ClaimSolver:
+        from memlint.checks.ownership.confirmation.solver import ClaimSolver
 
-        return Solver(len(self.flow.nodes))
+        return ClaimSolver(len(self.flow.nodes))
 
     # Values
 
@@ -98,7 +95,7 @@ class Integers:
         if term not in self.values:
             frame = self.frames.of(term.home)
             frame.integers.append(term)
-            unknown = Symbol(frame, term)
+            unknown = Quantity(frame, term)
             value = self.values[term] = Linear(unknown, 0)
             unknown.left_by = self.frames.ended_around(term.home)
             if not unknown.left_by:
@@ -121,7 +118,7 @@ class Integers:
     def _chosen(self, frame: Frame, term: Term, choices: list[tuple[Bit, Linear]]) -> Linear:
         if len({value for _, value in choices}) == 1:
             return choices[0][1]
-        return Linear(Symbol(frame, term, self._flattened(choices)), 0)
+        return Linear(Quantity(frame, term, self._flattened(choices)), 0)
 
     def _flattened(self, choices: list[tuple[Bit, Linear]]) -> list[tuple[Bit, Linear]]:
         """A choice among choices of a few constants is a choice of those constants."""
@@ -145,7 +142,7 @@ class Integers:
             if how.computes in COMMUTATIVE:
                 args = sorted(args, key=lambda arg: -arg.symbol.serial if arg.symbol else 1)
         if (key := (how, *args)) not in self._pure:
-            self._pure[key] = Symbol(frame, term, how=how, args=args)
+            self._pure[key] = Quantity(frame, term, how=how, args=args)
         return Linear(self._pure[key], 0)
 
     def _results(self, how: Calculation, args: list[Linear]) -> list[tuple[Bit, Linear]]:
@@ -174,7 +171,7 @@ class Integers:
             frame = self.frames.current
             frame.integers.append(term)
             choices = [(condition, Linear(None, number)) for number, condition in numbers.items()]
-            self.values[term] = Linear(Symbol(frame, term, choices), 0)
+            self.values[term] = Linear(Quantity(frame, term, choices), 0)
 
     def leave(self, frame: Frame) -> None:
         """After a loop, its integers are unknown again."""
@@ -183,7 +180,7 @@ class Integers:
 
     # Expressions
 
-    def value(self, expression: Expression, meaning: Callable[[Any], Linear]) -> Linear:
+    def value(self, expression: Template, meaning: Callable[[Any], Linear]) -> Linear:
         name, how, args, offset = expression
         if name is not None:
             base = meaning(name)
@@ -191,14 +188,14 @@ class Integers:
             base = self.calculated(how, [self.value(arg, meaning) for arg in args]) if how else ZERO
         return Linear(base.symbol, base.offset + offset)
 
-    def holds(self, test: Comparison, meaning: Callable[[Any], Linear], known: Bit | None = None) -> Bit:
+    def holds(self, test: Comparison, meaning: Callable[[Any], Linear]) -> Bit:
         # The right side first, since the older symbol stands there: a recursion must not turn a test round.
         right = self.value(test.right, meaning)
-        return self.at_most(self.value(test.left, meaning), right, test.limit, known)
+        return self.at_most(self.value(test.left, meaning), right, test.limit)
 
-    def answer(self, fact: Input, call: Call | None) -> Bit:
+    def answer(self, fact: Query, call: Call | None) -> Bit:
         """What a callee asks of its arguments, at a call or else of this function's own parameters."""
-        assert isinstance(fact.test, Comparison)
+        assert fact.test
         return self.holds(fact.test, self._arguments(call))
 
     def _arguments(self, call: Call | None) -> Callable[[Any], Linear]:
@@ -214,11 +211,11 @@ class Integers:
                 term = args[name]
             elif isinstance(name, tuple) and call:
                 term = call.extents.get(name)
-            return self.of(term) if term else Linear(Symbol(frame, self.flow.nothing), 0)
+            return self.of(term) if term else Linear(Quantity(frame, self.flow.nothing), 0)
 
         return meaning
 
-    def returned(self, terms: Iterable[Term]) -> Expression | None:
+    def returned(self, terms: Iterable[Term]) -> Template | None:
         """The one value of the terms, over the arguments and unknowns that nothing else is said of."""
         values = {self.of(term) for term in terms}
         symbol = next(iter(values)).symbol if len(values) == 1 else None
@@ -231,7 +228,7 @@ class Integers:
             return None
         return expression(values.pop(), lambda it: it.term if it in own else it.argument)
 
-    def note_results(self, call: Call, results: Sequence[Expression | None]) -> None:
+    def note_results(self, call: Call, results: Sequence[Template | None]) -> None:
         meaning = self._arguments(call) if any(results) else None
         for term, result in zip(call.results, results, strict=False):
             if result and meaning:
@@ -257,19 +254,20 @@ class Integers:
         left_negative, right_negative = (self.at_most(side, ZERO, -1) for side in (left, right))
         return (left_negative ^ right_negative).ite(right_negative, below)
 
-    def at_most(self, left: Linear, right: Linear, limit: int, known: Bit | None = None) -> Bit:
-        """Whether left - right <= limit. A `known` answer takes the place of a new variable."""
+    def at_most(self, left: Linear, right: Linear, limit: int) -> Bit:
+        """Whether left - right <= limit."""
         x, y, limit = left.symbol, right.symbol, limit - left.offset + right.offset
         if x is y:
             return self.logic.true if limit >= 0 else self.logic.false
         if x is None or (y and y.serial > x.serial):
-            return ~self.at_most(Linear(y, 0), Linear(x, 0), -limit - 1, None if known is None else ~known)
+            return ~self.at_most(Linear(y, 0), Linear(x, 0), -limit - 1)
         if (x, y, limit) not in self._at_most:
-            self._at_most[x, y, limit] = self._decide(x, y, limit, known)
+            self._at_most[x, y, limit] = self._decide(x, y, limit)
         return self._at_most[x, y, limit]
 
-    def _decide(self, x: Symbol, y: Symbol | None, limit: int, known: Bit | None) -> Bit:
+    def _decide(self, x: Quantity, y: Quantity | None, limit: int) -> Bit:
         logic, left, right = self.logic, Linear(x, 0), Linear(y, 0)
+        logic.spend(_WORK_PER_COMPARISON)
         if x.is_spread:
             return logic.any(chosen & self.at_most(value, right, limit) for chosen, value in x.choices)
         if y and y.is_spread:
@@ -285,33 +283,26 @@ class Integers:
         lower |= self._at_most[x, y, limits[at - 1]] if at else logic.false
         higher &= self._at_most[x, y, limits[at]] if at < len(limits) else logic.true
         limits.insert(at, limit)
-        if known is not None:
-            return lower | higher & known
         variable = self._new_variable(x, y, limit)
         holds = lower | higher & variable
-        self.atoms[variable.node_var() or 0] = Atom(x, y, limit, holds, self._lookahead is not None)
+        self.atoms[variable.node_var() or 0] = Atom(x, y, limit, holds)
         if not y and x.term.value and x.term.kind is not Kind.PHI:
             name = x.term.value.name
             wording = Wording(None, f"{name} is at most {limit}", f"{name} is greater than {limit}")
             self.frames.implied_decisions[variable.node_var() or 0] = Decision(holds, wording)
         return holds
 
-    def _new_variable(self, x: Symbol, y: Symbol | None, limit: int) -> Bit:
+    def _new_variable(self, x: Quantity, y: Quantity | None, limit: int) -> Bit:
         frames = self.frames
         sides = [x, y] if y else [x]
         frame = innermost(sides)
         unknowns = [unknown for side in sides for unknown in side.unknowns()]
         is_input = all(unknown.argument is not None for unknown in unknowns)
-        if self.flow.is_coarse and (is_input or frame.loop) and (op := self.flow.entry.op):
-            guess = frames.unknown(frame)
-            self.guesses.note(self.logic.newest, Doubt(Assumes.CONDITIONS, op, op.name))
-            return guess
         if is_input:
             if self.inputs_left:
                 self.inputs_left -= 1
-                return frames.input(Input(Asks.AT_MOST, test=comparison(x, y, limit, lambda it: it.argument)))
-        # What is computed from counters is carried only in a loop that a fault has drawn attention to.
-        elif all(it.is_counter for it in (unknowns if frame.refinement else sides) if it.frame is frame):
+                return frames.input(Query(Asks.AT_MOST, test=comparison(x, y, limit, lambda it: it.argument)))
+        elif all(it.is_counter and not self.is_left_out(it.term) for it in sides if it.frame is frame):
             lookahead = self._lookahead if frame is frames.current else None
             if lookahead is None or lookahead > 0:
                 return frames.carry(frame, lambda edge: self._after(edge, frame, x, y, limit, lookahead))
@@ -319,21 +310,10 @@ class Integers:
 
     # Loops
 
-    def looking_ahead(self, trips: int, left: Linear, right: Linear, limit: int) -> Bit:
-        """`at_most`, to be carried with the same comparison on no more than this many trips."""
-        self._lookahead = trips
-        try:
-            return self.at_most(left, right, limit)
-        finally:
-            self._lookahead = None
-
-    def moved(self, symbol: Symbol | None, edge: Edge, frame: Frame) -> Linear:
+    def moved(self, symbol: Quantity | None, edge: Edge, frame: Frame) -> Linear:
         """Its value after an edge into the header of the frame's loop."""
         if not symbol or symbol.frame is not frame:
             return Linear(symbol, 0)
-        if not symbol.is_counter:
-            args = [(self.moved(arg.symbol, edge, frame), arg.offset) for arg in symbol.args]
-            return self.calculated(symbol.how, [Linear(it.symbol, it.offset + more) for it, more in args])
         value = self.of(edge.args[symbol.term.data])
         if frame.loop and frame.loop.contains(edge.source):
             symbol.nexts = [*dict.fromkeys((*symbol.nexts, value))]
@@ -342,7 +322,7 @@ class Integers:
         return value
 
     def _after(
-        self, edge: Edge, frame: Frame, x: Symbol, y: Symbol | None, limit: int, lookahead: int | None
+        self, edge: Edge, frame: Frame, x: Quantity, y: Quantity | None, limit: int, lookahead: int | None
     ) -> Bit:
         left, right = self.moved(x, edge, frame), self.moved(y, edge, frame)
         if lookahead is None:
@@ -356,4 +336,7 @@ class Integers:
         if computed:
             # Each further trip would add to the expression.
             lookahead = min(lookahead, 1 if any(it.is_advance for it in computed) else 2)
-        return self.looking_ahead(lookahead - 1, left, right, limit)
+        self._lookahead = lookahead - 1
+        holds = self.at_most(left, right, limit)
+        self._lookahead = None
+        return holds

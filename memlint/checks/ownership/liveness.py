@@ -1,7 +1,7 @@
 """Finds what each loop computes that is needed after it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from memlint.core.flow import Flow
 from memlint.core.graph import Kind, Loop, Node, Step, Term
@@ -14,13 +14,16 @@ Need = tuple[Term, bool]
 _CONNECTIVES = {Kind.NOT, Kind.AND, Kind.OR, Kind.XOR}
 
 
-class Liveness:
-    def __init__(self, flow: Flow) -> None:
+class LiveOut:
+    def __init__(self, flow: Flow, terms: Container[Term] | None) -> None:
+        """Joins and conditions that are not among these `terms` are not looked into."""
+        self._terms = terms
         self.after: dict[Loop, dict[Need, None]] = defaultdict(dict)
         self._seen: set[Need] = set()
         for node in flow.nodes:
             for edge in node.outgoing:
-                self._need(edge.condition, True, node)
+                if terms is None or edge.condition in terms:
+                    self._need(edge.condition, True, node)
             for step in node.steps:
                 for term, as_flag in _needs(step, flow):
                     self._need(term, as_flag, node)
@@ -29,6 +32,8 @@ class Liveness:
         return [need for need in ((term, False), (term, True)) if need in self._seen]
 
     def _need(self, term: Term, as_flag: bool, user: Node) -> None:
+        if term.kind is Kind.PHI and self._terms is not None and term not in self._terms:
+            return
         loop = term.home.loop
         while loop and not loop.contains(user):
             self.after[loop][term, as_flag] = None

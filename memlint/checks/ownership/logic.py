@@ -1,32 +1,39 @@
 """Boolean functions as binary decision diagrams, and the few operations on them that the library lacks.
 
-The topmost variables spell the number of the allocation site that is being followed. Below them, newer
-variables stand above older ones, so that adding a condition to a long history costs one node.
+The topmost variables spell the number of the allocation site that is being followed. The others come in
+blocks. Within one they stand in the order of the program, so that a diagram is no wider than the program has
+states. Newer blocks stand above older ones, so that adding to a long history does not rebuild it. Each band
+of variables has blocks of its own: the diagrams of unrelated bands then add up, and do not multiply.
 """
 
+import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from operator import or_
-from threading import current_thread
 from typing import TypeAlias
 
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import BooleanOperator
 
-from memlint.checks.ownership.guard import require_room, stop_if_left_behind
+from memlint.checks.ownership.stack import require_room
 from memlint.errors import TOO_ENTANGLED, BudgetError
 
 Bit: TypeAlias = BDDFunction
 
-MAX_NODES = 1 << 23
-_BYTES_PER_NODE = 32
-MAX_COLLECTIONS = 25
-_NODES_BETWEEN_COLLECTIONS = 1 << 21
-MAX_SITE_BITS = 20
+# For the helper thread of each manager, which stays idle, and would otherwise reserve 1 GiB.
+os.environ.setdefault("OXIDD_STACK_SIZE", str(2 << 20))
+
+# The nodes that a function may make on one rung, and how many more for each of its steps.
+BUDGET, BUDGET_PER_STEP, _LAST_RESORT = 300_000, 500, 3
+# No one diagram may have more than this part of that.
+_SHARE = 16
+# The nodes that earlier functions may leave in a manager.
+_LEFT_OVER = 1 << 18
+_BYTES_PER_NODE = 48
 _FEW_FUNCTIONS = 16
 # A manager for many variables is slow to make and to use, and most functions do with few.
-MANAGER_SIZES = (1 << 14, 1 << 16, 1 << 18)
-# A small cache of results is quicker, unless one value may be so many buffers that its diagram outgrows it.
-_SMALL_CACHE, _LARGE_CACHE, _WIDE = 1 << 16, 1 << 20, 64
+_FEW_VARIABLES, MAX_VARIABLES = 1 << 14, 1 << 18
+# The variables in a block of a band, and in any other.
+_BAND, _BLOCK = 16, 1024
 
 # A function apart from any manager: rows of (key, row if true, row if false). Rows 0 and 1 are constants.
 Formula = tuple[tuple[Hashable, int, int], ...] | bool
@@ -36,88 +43,108 @@ class OutOfVariables(BudgetError):
     pass
 
 
-class Swelling(Exception):
-    """A diagram has outgrown `Logic.most_nodes`."""
-
-
 class _Manager:
-    def __init__(self, variables: int, cache: int) -> None:
-        require_room(MAX_NODES * _BYTES_PER_NODE)
-        self.diagrams = BDDManager(MAX_NODES, cache, 1)
-        self.diagrams.add_vars(variables)
-        self.thread = current_thread()
-        self.collect_above = _NODES_BETWEEN_COLLECTIONS
-        self.codes: dict[tuple[int, int, int], Bit] = {}
+    """Hands out each variable once: those for sites from the top, and the others from the bottom."""
 
-    def is_usable(self) -> bool:
-        # A thread that was left behind may still be at work in its manager.
-        is_ours = self.thread is current_thread()
-        return is_ours and self.diagrams.approx_num_inner_nodes() <= _NODES_BETWEEN_COLLECTIONS
+    def __init__(self, variables: int, nodes: int) -> None:
+        require_room(nodes * _BYTES_PER_NODE)
+        self.diagrams = BDDManager(nodes, nodes >> 4, 1)
+        self.diagrams.add_vars(variables)
+        self.nodes, self.top, self.bottom = nodes, 0, variables
+
+    def is_crowded(self) -> bool:
+        if self.diagrams.approx_num_inner_nodes() > _LEFT_OVER:
+            self.diagrams.gc()
+        return self.diagrams.approx_num_inner_nodes() > _LEFT_OVER
 
 
 _managers: dict[tuple[int, int], _Manager] = {}
 
 
-def _manager(variables: int, cache: int) -> _Manager:
+def _manager(variables: int, budget: int) -> _Manager:
     """One that has room, however much the functions before this one took."""
-    key = variables, cache
-    if key in _managers and not _managers[key].is_usable():
-        del _managers[key]
-    if key not in _managers:
-        _managers[key] = _Manager(variables, cache)
+    size = min(max(_FEW_VARIABLES, 1 << variables.bit_length()), MAX_VARIABLES)
+    key = size, 1 << (_LEFT_OVER + budget * 9 // 8).bit_length()
+    if not (it := _managers.get(key)) or it.bottom - it.top < variables or it.is_crowded():
+        _managers[key] = _Manager(*key)
     return _managers[key]
 
 
 class Logic:
-    """The variables of one function. Functions share a manager, but never a diagram's meaning."""
+    """The variables of one function, and the work that it may do.
 
-    def __init__(self, sites: int, variables: int, widest_alias_set: int) -> None:
-        self._manager = _manager(variables, _LARGE_CACHE if widest_alias_set > _WIDE else _SMALL_CACHE)
-        self._limit = variables
-        self.variable = self._manager.diagrams.var
-        self.true = self._manager.diagrams.true()
-        self.false = self._manager.diagrams.false()
+    Functions share a manager, but no variable and so no node. The nodes that one makes are thus its own
+    doing, and are the measure of its work.
+    """
+
+    def __init__(self, sites: int, variables: int, size: int, is_last_resort: bool) -> None:
+        budget = (BUDGET + BUDGET_PER_STEP * size) * (_LAST_RESORT if is_last_resort else 1)
+        manager = self._manager = _manager(variables, budget)
+        self._nodes = manager.diagrams.approx_num_inner_nodes
+        self._limit: float = self._nodes() + budget
+        self._largest = budget // _SHARE
+        self._collections = manager.diagrams.gc_count()
+        self._lowest = manager.bottom - variables
+        self.variable = manager.diagrams.var
+        self.true = manager.diagrams.true()
+        self.false = manager.diagrams.false()
         self.sites = sites
-        self.site_bits = (sites - 1).bit_length()
-        if self.site_bits > MAX_SITE_BITS:
-            raise BudgetError(f"it has more than {1 << MAX_SITE_BITS:,} allocations")
-        self.newest = variables
-        # Of one diagram that is being built up step by step.
-        self.most_nodes: int | None = None
-        self._collections = 0
+        self.site_variables = range(manager.top, manager.top + (sites - 1).bit_length())
+        manager.top = self.site_variables.stop
+        self._lowest += len(self.site_variables)
+        # The other variables, as they were made.
+        self.made: list[int] = []
+        # The position of each among those.
+        self.age: dict[int, int] = {}
+        # The band of those that are made now, and the variables that each band has left.
+        self.band: int | None = None
+        self._block = min(_BLOCK, variables // 4)
+        self._bands: dict[int | None, list[int]] = {}
+        self._codes: dict[tuple[int, int], Bit] = {}
         self._unions: dict[frozenset[int], Bit] = {}
 
     def new_variable(self) -> int:
-        self.newest -= 1
-        if self.newest < MAX_SITE_BITS:
-            raise OutOfVariables(f"it depends on more than {self._limit:,} unknown conditions")
-        return self.newest
+        if not self._bands.get(self.band):
+            manager, count = self._manager, self._block if self.band is None else _BAND
+            if manager.bottom - count <= max(self._lowest, manager.top):
+                raise OutOfVariables(TOO_ENTANGLED)
+            manager.bottom -= count
+            self._bands[self.band] = list(reversed(range(manager.bottom, manager.bottom + count)))
+        self.made.append(self._bands[self.band].pop())
+        self.age[self.made[-1]] = len(self.made)
+        return self.made[-1]
 
-    def collect_garbage(self) -> None:
-        """Collect at fixed points, so that whether a function fits does not depend on a background thread."""
-        stop_if_left_behind()
-        manager = self._manager
-        if manager.diagrams.approx_num_inner_nodes() > manager.collect_above:
-            manager.diagrams.gc()
-            live = manager.diagrams.num_inner_nodes()
-            self._collections += 1
-            if live > MAX_NODES - _NODES_BETWEEN_COLLECTIONS or self._collections > MAX_COLLECTIONS:
-                raise BudgetError(TOO_ENTANGLED)
-            manager.collect_above = live + _NODES_BETWEEN_COLLECTIONS
+    def spend(self, work: int = 0) -> None:
+        """Counts work that makes no nodes, and stops a function that has done too much."""
+        self._limit -= work
+        if self._nodes() > self._limit:
+            raise BudgetError(TOO_ENTANGLED)
 
     def watched(self, function: Bit) -> Bit:
-        if self.most_nodes and function.node_count() > self.most_nodes:
-            raise Swelling
+        """The library cannot be interrupted, and one operation on large diagrams can take very long."""
+        self.spend()
+        if function.node_count() > self._largest:
+            raise BudgetError(TOO_ENTANGLED)
         return function
 
+    def finish(self) -> None:
+        """What is asked of the diagrams from now on is only bounded by the manager's room."""
+        self.spend()
+        if self._manager.diagrams.gc_count() != self._collections:
+            raise BudgetError(TOO_ENTANGLED)  # It has filled the manager, which then cleared its traces.
+        self._limit = float("inf")
+
+    def collect_garbage(self) -> None:
+        if self._nodes() > self._manager.nodes // 2:
+            self._manager.diagrams.gc()
+
     def site(self, number: int, bit: int = 0) -> Bit:
-        if bit == self.site_bits:
+        if bit == len(self.site_variables):
             return self.true
-        key, codes = (self.site_bits, bit, number), self._manager.codes
-        if key not in codes:
-            rest = self.site(number >> 1, bit + 1)
-            codes[key] = self.variable(bit) & rest if number & 1 else self.variable(bit).imp_strict(rest)
-        return codes[key]
+        if (bit, number) not in self._codes:
+            variable, rest = self.variable(self.site_variables[bit]), self.site(number >> 1, bit + 1)
+            self._codes[bit, number] = variable & rest if number & 1 else variable.imp_strict(rest)
+        return self._codes[bit, number]
 
     def any_site(self, numbers: frozenset[int]) -> Bit:
         if numbers not in self._unions:
@@ -127,21 +154,23 @@ class Logic:
     def by_site(self, function: Bit, bit: int = 0, number: int = 0) -> Iterator[tuple[int, Bit]]:
         """Each site for which the function can hold, with what remains of it there."""
         if function.satisfiable() and number < self.sites:
-            if bit == self.site_bits:
+            if bit == len(self.site_variables):
                 yield number, function
                 return
-            high, low = (function.node_var() == bit and function.cofactors()) or (function, function)
+            is_asked = function.node_var() == self.site_variables[bit]
+            high, low = (is_asked and function.cofactors()) or (function, function)
             yield from self.by_site(low, bit + 1, number)
             yield from self.by_site(high, bit + 1, number | 1 << bit)
 
     def site_by_site(self, combine: Callable[[Bit, Bit], Bit], first: Bit, second: Bit) -> Bit:
         """`combine`, applied below the variables of the site, which its many steps then need not pass."""
         results: dict[tuple[Bit, Bit], Bit] = {}
+        end = self.site_variables.stop
 
         def descend(first: Bit, second: Bit) -> Bit:
             if (result := results.get((first, second))) is None:
-                tops = [self.site_bits if (top := f.node_var()) is None else top for f in (first, second)]
-                if (bit := min(tops)) >= self.site_bits:
+                tops = [end if (top := f.node_var()) is None else top for f in (first, second)]
+                if (bit := min(tops)) >= end:
                     result = combine(first, second)
                 else:
                     high1, low1 = (tops[0] == bit and first.cofactors()) or (first, first)
@@ -153,8 +182,9 @@ class Logic:
         return descend(first, second)
 
     def at_site(self, function: Bit, number: int) -> Bit:
-        while (bit := function.node_var()) is not None and bit < self.site_bits:
-            function = (function.cofactors() or (function, function))[not number >> bit & 1]
+        sites = self.site_variables
+        while (bit := function.node_var()) is not None and bit < sites.stop:
+            function = (function.cofactors() or (function, function))[not number >> bit - sites.start & 1]
         return function
 
     def any(self, functions: Iterable[Bit]) -> Bit:
@@ -165,7 +195,18 @@ class Logic:
             level.sort(key=lambda function: function.node_var() or 0)
         while len(level) > 1:
             level = [*map(or_, level[::2], level[1::2]), *level[len(level) & ~1 :]]
+            self.spend()
         return level[0]
+
+    def first_of(self, options: list[tuple[Bit, Bit]]) -> Bit:
+        """The value whose condition holds, given that just one does."""
+        result = options[0][1]
+        if len(options) > _FEW_FUNCTIONS // 2 and any(value != result for _, value in options):
+            # `ite` would go through all earlier values again for each option.
+            return self.any(condition & value for condition, value in options)
+        for condition, value in options[1:]:
+            result = condition.ite(value, result)
+        return result
 
     def all(self, functions: Iterable[Bit]) -> Bit:
         result = self.true
@@ -177,7 +218,7 @@ class Logic:
         """Each function then adds to the top of the others, and those that depend on the site come last."""
         result = self.true
         for function in sorted(functions, key=lambda function: -(function.node_var() or 0)):
-            result = self.watched(result & function)
+            result = self.watched(result & self.watched(function))
         return result
 
     def all_hiding(self, functions: list[Bit], hidden: list[int]) -> Bit:
@@ -185,8 +226,8 @@ class Logic:
         if len(functions) <= _FEW_FUNCTIONS:
             return self.all_from_below(functions).exists(self.cube(hidden))
         result = self.true
-        for function, finished in zip(functions, _last_uses(functions, set(hidden)), strict=True):
-            result = self.watched(both(result, function, self.cube(finished)))
+        for function, finished in zip(functions, self._last_uses(functions, set(hidden)), strict=True):
+            result = self.watched(both(result, self.watched(function), self.cube(finished)))
         return result
 
     def top_variable(self, function: Bit) -> int:
@@ -207,7 +248,8 @@ class Logic:
         Where output i is left a choice, `choice(i)` supplies a new variable to make it. Also returns when the
         constraint can be met at all. Nothing of the constraint need be remembered afterwards.
         """
-        expiring = _last_uses(outputs, hidden)
+        self.watched(constraint)
+        expiring = self._last_uses(outputs, hidden)
         used = set().union(*expiring)
         constraint = constraint.exists(self.cube(hidden - used))
         remaining = self.cube(used)
@@ -218,6 +260,7 @@ class Logic:
             either = can_hold & both(constraint, ~output, remaining)
             solved.append(either.ite(choice(index), can_hold) if either.satisfiable() else can_hold)
             constraint = both(constraint, output.equiv(solved[-1]), self.cube(expiring[index]))
+            self.spend(10)
             self.watched(constraint)
         return possible, solved
 
@@ -227,17 +270,18 @@ class Logic:
         rows = [self.false, self.true]
         for key, high, low in formula:
             rows.append(meaning(key).ite(rows[high], rows[low]))
+            self.spend(1)
         return rows[-1]
 
-
-def _last_uses(functions: list[Bit], variables: set[int]) -> list[set[int]]:
-    """For each function, those of the variables that no later one depends on."""
-    later: set[int] = set()
-    last_uses = []
-    for function in reversed(functions):
-        last_uses.append((support(function) & variables) - later)
-        later |= last_uses[-1]
-    return last_uses[::-1]
+    def _last_uses(self, functions: list[Bit], variables: set[int]) -> list[set[int]]:
+        """For each function, those of the variables that no later one depends on."""
+        seen: set[Bit] = set()
+        last_uses = []
+        for function in reversed(functions):
+            last_uses.append(support(function, seen) & variables)
+            variables = variables - last_uses[-1]
+        self.spend(len(seen))
+        return last_uses[::-1]
 
 
 def both(left: Bit, right: Bit, hidden: Bit) -> Bit:
@@ -245,9 +289,10 @@ def both(left: Bit, right: Bit, hidden: Bit) -> Bit:
     return left.apply_exists(BooleanOperator.AND, right, hidden)
 
 
-def support(function: Bit) -> set[int]:
+def support(function: Bit, seen: set[Bit] | None = None) -> set[int]:
+    """Its variables, but for those that only lie below nodes that have been `seen`."""
     variables: set[int] = set()
-    seen, pending = {function}, [function]
+    seen, pending = set() if seen is None else seen, [function]
     while pending:
         node = pending.pop()
         if (variable := node.node_var()) is not None:

@@ -1,24 +1,17 @@
 """Solves a loop: runs an arbitrary trip, then finds the states that a trip can begin and leave in."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from itertools import pairwise
 
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING
-
-from memlint.checks.ownership.confirmation import hiding
-from memlint.checks.ownership.frames import Decision, Frame, Origin, Transitions
+from memlint.checks.ownership.frames import Ancestry, Decision, Frame, Transitions
 from memlint.checks.ownership.logic import Bit, support
-from memlint.checks.ownership.state import Happens, Heap
-from memlint.checks.ownership.values import Sort, first_of
+from memlint.checks.ownership.run import Run
+from memlint.checks.ownership.state import Happens, Heap, TripStart
+from memlint.checks.ownership.values import Sort
 from memlint.core import steps
 from memlint.core.graph import Edge, Loop, Says, Term, Wording
-from memlint.errors import BudgetError
 from memlint.passes.constants import possible_constants
 
-if TYPE_CHECKING:
-    from memlint.checks.ownership.run import Run
-
-MAX_ROUNDS = 2_000
 _RARE = (Happens.SECOND_FREE, Happens.STALE_USE)
 
 
@@ -30,8 +23,6 @@ class LoopRun:
         self.values = run.values
         self.frames = run.frames
         self.frame = Frame(loop, run.frames.current, run.reach)
-        self.frame.refinement = run.flow.refinements.get(loop)
-        self.questions = self.frame.refinement.questions if self.frame.refinement else ()
         # The sites for which each slot can change. For all others, the loop costs nothing.
         self.domains: dict[Heap, Bit] = {}
         self.before: dict[Heap, Bit] = {}
@@ -39,11 +30,11 @@ class LoopRun:
         # The variable that stood for each next value. Once the loop is solved, it is free for other use.
         self.spare: dict[Bit, int] = {}
 
-    def run(self) -> None:
+    def run(self, walk_body: Callable[[], None]) -> None:
         run, frames, loop = self.outer, self.frames, self.loop
         run.check_uses()
         frames.current = frames.open[loop] = self.frame
-        since = self.logic.newest
+        since = len(self.logic.made)
         repeats = frames.carry(
             self.frame, lambda edge: self.logic.true if loop.contains(edge.source) else self.logic.false
         )
@@ -54,14 +45,14 @@ class LoopRun:
         for pair in pairwise(run.param_bits(loop.header)):
             if pair[0][1] is not Sort.FLAG and pair[1][1] is Sort.FLAG:
                 self.values.companions |= {pair[0][0]: pair[1], pair[1][0]: pair[0]}
-        run.run_schedule(loop.body, loop.header)
+        allocated, freed, kept = (run.state[slot] for slot in (Heap.ALLOCATED, Heap.FREED, Heap.KEPT))
+        trip = run.trips[loop] = TripStart(self.frame, allocated, freed, kept, {})
+        walk_body()
+        if allocated != run.state[Heap.ALLOCATED]:
+            holders = (term for term, sort in run.param_bits(loop.header) if sort is Sort.BASE)
+            trip.holders.update({term: self.values.buffer(term) for term in holders})
         run.check_uses()
-        exits = [
-            edge
-            for node in loop.nodes
-            for edge in node.outgoing
-            if edge in self.values.taken and not loop.contains(edge.target)
-        ]
+        exits = [edge for edge in loop.exits() if edge in self.values.taken]
         leaving = self.logic.any(self.values.taken[edge] for edge in exits)
         if not (leaving.satisfiable() or loop.carries_memory):
             self._check_endless_leaks()
@@ -78,10 +69,9 @@ class LoopRun:
             *(self.values.taken[edge] for edge in exits),
             *(run.state[slot] & domain for slot, domain in self.domains.items()),
             *(integers.equals(term, number) for term, numbers in tags for number in numbers),
-            *(integers.holds(question, integers.of) for question in self.questions),
             *(self.values.bit(term, sort) for term, sort in needed),
         ]
-        self.frame.invariant = self._reachable_states([leaving, *outputs])
+        self.frame.invariant = self._reachable_states()
         # Most suspicions in a loop are cleared by its invariant, which is cheapest while that is fresh.
         for happens, count in recorded.items():
             events = run.events[happens]
@@ -135,49 +125,58 @@ class LoopRun:
         before = self.before[slot] = state[slot]
         self.domains[slot] = domain
         now = self.frames.carry(
-            self.frame, lambda edge: domain & (state[slot] if self.loop.contains(edge.source) else before)
+            self.frame, lambda edge: state[slot] if self.loop.contains(edge.source) else before, domain
         )
         state[slot] = domain.ite(now, before)
 
-    def _reachable_states(self, outputs: list[Bit]) -> Bit:
+    def _reachable_states(self) -> Bit:
         logic, frame, taken = self.logic, self.frame, self.values.taken
         edges = [edge for edge in self.loop.header.incoming if edge in taken and taken[edge].satisfiable()]
         entries = [edge for edge in edges if not self.loop.contains(edge.source)]
         back_edges = [edge for edge in edges if self.loop.contains(edge.source)]
         goes_back = frame.goes_back = logic.any(taken[edge] for edge in back_edges)
-        integers = self.values.integers
-        added = hiding.add_comparisons(integers, frame, edges) if frame.refinement else []
         starts, moves, next_values = [], [], {}
         # Asking for a bit's next value may add to the bits that are carried.
-        for now, following, value_after in frame.carried:
-            first = first_of([(taken[e], value_after(e)) for e in entries])
-            starts.append(logic.variable(now).equiv(first))
-            value = first_of([(taken[e], value_after(e)) for e in back_edges]) if back_edges else logic.false
-            moves.append(logic.variable(following).equiv(value))
-            self.spare[value], next_values[now] = following, value
-            self.frames.origins[now] = Origin(frame, (first, value, goes_back))
+        for now, following, value_after, domain, logic.band in frame.carried:
+            first = logic.first_of([(taken[e], value_after(e)) for e in entries])
+            starts.append(domain.imp(logic.variable(now).equiv(first)))
+            value = (
+                logic.first_of([(taken[e], value_after(e)) for e in back_edges])
+                if back_edges
+                else logic.false
+            )
+            moves.append(domain.imp(logic.variable(following).equiv(value)))
+            self.spare[value] = self.spare[domain & value] = following
+            next_values[now] = value
+            self.frames.origins[now] = Ancestry(frame, (domain & first, domain & value, goes_back))
+        logic.band = None
         self._spread_guesses(next_values)
-        certain = logic.true
-        if frame.refinement:
-            certain = hiding.settle(integers, frame, [goes_back, *starts, *moves, *outputs, *added])
         transitions = frame.transitions = Transitions(
             logic.all_from_below(starts),
-            logic.all_hiding([goes_back & certain, *moves], frame.unknowns),
-            logic.all(logic.variable(bit.now).equiv(logic.variable(bit.next)) for bit in frame.carried),
+            logic.all_hiding([goes_back, *moves], frame.unknowns),
+            logic.all_from_below(
+                [logic.variable(it.now).equiv(logic.variable(it.next)) for it in frame.carried]
+            ),
             logic.cube(bit.now for bit in frame.carried),
             logic.cube(bit.next for bit in frame.carried),
         )
 
-        def fixpoint(start: Bit, trip: Bit) -> Bit:
-            reached = logic.false
-            for states in islice(transitions._replace(start=start, trip=trip).by_trip(), MAX_ROUNDS + 1):
-                reached, before = reached | states, reached
-                if reached == before:
-                    return reached
-                logic.collect_garbage()
-            raise BudgetError(f"a loop has not settled after {MAX_ROUNDS:,} trips")
+        unions: dict[frozenset[Bit], Bit] = {}
 
-        return logic.site_by_site(fixpoint, transitions.start, transitions.trip) & certain
+        def fixpoint(start: Bit, trip: Bit) -> Bit:
+            # Buffers that take turns pass through the same states, whose union is then made once.
+            seen: dict[Bit, None] = {}
+            for states in transitions._replace(start=start, trip=trip).by_trip():
+                if states in seen:
+                    break
+                seen[states] = None
+                logic.spend(1)
+            first = list(seen)[: list(seen).index(states)]
+            if (cycle := frozenset(seen).difference(first)) not in unions:
+                unions[cycle] = logic.any(list(seen)[len(first) :])
+            return logic.any([*first, unions[cycle]])
+
+        return logic.site_by_site(fixpoint, transitions.start, transitions.trip)
 
     def _spread_guesses(self, next_values: dict[int, Bit]) -> None:
         """What a guess decides for the next trip is a guess too."""
@@ -223,7 +222,7 @@ class LoopRun:
             choices[index] = variable
             frames.decisions.pop(variable, None)
             values.guesses.note(variable, values.guesses.behind([output]))
-            frames.origins[variable] = Origin(frame, (output, leaving, frame.goes_back))
+            frames.origins[variable] = Ancestry(frame, (output, leaving, frame.goes_back))
             parent.unknowns.append(variable)
             return self.logic.variable(variable)
 
@@ -240,8 +239,6 @@ class LoopRun:
             run.state[slot] = (domain & frame.entered).ite(next(results), self.before[slot])
         for term, numbers in tags:
             values.integers.assume(term, {number: next(results) for number in numbers})
-        for question in self.questions:
-            values.integers.holds(question, values.integers.of, known=next(results))
         for index, (term, sort) in enumerate(needed, len(outputs) - len(needed)):
             bit = values.known[sort][term] = next(results)
             if sort is Sort.FLAG and term.value and index in choices:
@@ -251,5 +248,5 @@ class LoopRun:
         if op := self.loop.header.op:
             wording = Wording(op, Says.REPEATS, Says.NO_REPEAT)
             for variable in support(repeats):
-                if variable >= self.logic.site_bits and variable not in self.frames.decisions:
+                if variable not in self.logic.site_variables and variable not in self.frames.decisions:
                     self.frames.decisions[variable] = Decision(repeats, wording)

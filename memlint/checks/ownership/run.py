@@ -1,9 +1,8 @@
 """Runs a function's steps symbolically, for one arbitrary buffer: the followed one.
 
-Its allocation site is a number in the topmost variables, so one run covers every site. Each node is visited
-once, with the condition under which it is reached. Within a loop an allocation may or may not make the
-followed buffer; `loops` then finds the states that a trip can begin in, with no bound on the number of
-trips.
+Its allocation site is a number in the topmost variables, so one run covers every site. Within a loop an
+allocation may or may not make the followed buffer; `loops` then finds the states that a trip can begin in,
+with no bound on the number of trips.
 """
 
 from collections import defaultdict
@@ -13,26 +12,25 @@ from itertools import zip_longest
 from typing import Any
 
 from memlint.checks.ownership.aliases import OUTSIDE, Aliases
+from memlint.checks.ownership.classes import AliasClasses
 from memlint.checks.ownership.frames import Frames
-from memlint.checks.ownership.integers import lowest_case_first
-from memlint.checks.ownership.liveness import Liveness, Need
+from memlint.checks.ownership.liveness import LiveOut, Need
 from memlint.checks.ownership.logic import Bit, Logic
-from memlint.checks.ownership.samples import Sample, take_sample
-from memlint.checks.ownership.state import Event, Happens, Heap, Trip
-from memlint.checks.ownership.summary import Asks, Input, Outcome, Summary
+from memlint.checks.ownership.samples import Sample
+from memlint.checks.ownership.state import Happens, Heap, Occurrence, TripStart
+from memlint.checks.ownership.summary import Asks, Fate, Query, Rung, Summary
 from memlint.checks.ownership.values import Sort, Values
 from memlint.core import steps
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Edge, Kind, Loop, Node, Schedule, Step, Term, Wording
+from memlint.core.graph import Doubt, Kind, Loop, Node, Step, Term, Wording
 from memlint.core.steps import Storage
 from memlint.findings import Assumes
 from memlint.ir import Block, Operation
 from memlint.ir.functions import Function
 from memlint.ir.types import is_flag
-from memlint.passes.induction import is_invariant
 
-# Past this many nodes in one diagram, a function is run again with coarse integers.
-_MOST_NODES, _MORE_FOR_A_SITE = 20_000, 50
+# A function with no more nodes and buffers than this is not worth sorting into classes.
+_FEW = 8
 _FREEABLE = (Storage.HEAP, Storage.BORROWED, Storage.LASTING)
 
 
@@ -42,21 +40,27 @@ class Run:
         function: Function,
         flow: Flow,
         summaries: Mapping[Function, Summary],
-        variables: int,
         is_called: bool,
+        rung: Rung,
+        size: int,
+        variables: int,
     ) -> None:
         self.function = function
         self.flow = flow
         self.summaries = summaries
         self.aliases = Aliases(flow, summaries)
-        self.logic = logic = Logic(len(self.aliases.sites), variables, self.aliases.widest)
-        if not (flow.is_coarse or flow.refinements):
-            logic.most_nodes = _MOST_NODES + _MORE_FOR_A_SITE * logic.sites
+        self.logic = logic = Logic(len(self.aliases.sites), variables, size, rung is Rung.BARE)
         self.frames = Frames(logic)
-        self.values = Values(flow, self.aliases, self.frames, function.is_recursive)
+        is_small = len(flow.nodes) <= _FEW and len(flow.parameters) + logic.sites <= _FEW
+        classes = (
+            None
+            if is_small and rung is not Rung.BARE
+            else AliasClasses(flow, self.aliases, summaries, rung, logic.spend)
+        )
+        self.values = Values(flow, self.aliases, self.frames, function.is_recursive, rung, classes)
         self.state: dict[Heap, Bit] = defaultdict(lambda: logic.false)
-        self.events: dict[Happens, list[Event]] = defaultdict(list)
-        self.calls: dict[steps.Call, Event] = {}
+        self.events: dict[Happens, list[Occurrence]] = defaultdict(list)
+        self.calls: dict[steps.Call, Occurrence] = {}
         self.samples: dict[tuple[Block, int], Sample] = {}
         self.reach = logic.true
         self.time = 0
@@ -65,25 +69,31 @@ class Run:
         self.maybe_freed: set[int] = set()
         # Outside all loops: each time at which the process may end, and when it does.
         self.stops: list[tuple[int, Bit]] = []
-        self._uses: list[Event] = []
+        self._uses: list[Occurrence] = []
         self._before_unknown: dict[Operation, Bit] = {}
         self._freed_in_unknown: dict[Operation, Bit] = defaultdict(lambda: logic.false)
-        self._trips: dict[Loop, Trip] = {}
+        self.trips: dict[Loop, TripStart] = {}
         self._returned = logic.false
         self._invalid_sites = frozenset(
             n for n, site in enumerate(self.aliases.sites) if site.storage not in _FREEABLE
         )
         self.freed_on_entry = logic.false
         if is_called:
-            self.freed_on_entry = self.frames.input(Input(Asks.FREED))
+            self.freed_on_entry = self.frames.input(Query(Asks.FREED))
             self.state[Heap.FREED] = logic.site(OUTSIDE) & self.freed_on_entry
             self.maybe_freed.add(OUTSIDE)
 
     @cached_property
-    def liveness(self) -> Liveness:
-        return Liveness(self.flow)
+    def liveness(self) -> LiveOut:
+        return LiveOut(self.flow, self.values.slice.terms if self.values.slice else None)
 
-    def run(self) -> None:
+    @property
+    def doubt(self) -> Doubt | None:
+        """That of all its faults and unknowns, if the rung has made it leave something out."""
+        op = self.function.op or self.function.body.blocks[0].operations[0]
+        return Doubt(Assumes.COARSE, op, self.function.name) if self.values.is_coarse else None
+
+    def begin(self) -> None:
         if self.function.is_recursive:
             # Each round of the fixpoint must ask the same questions in the same order.
             for term, type_ in zip(self.flow.parameters, self.flow.interface.parameter_types, strict=True):
@@ -91,92 +101,52 @@ class Run:
             for fact in self.summaries[self.function].inputs:
                 if fact.asks is Asks.AT_MOST:
                     self.values.integers.answer(fact, None)
-        self.run_schedule(self.flow.schedule, self.flow.entry)
+
+    def end(self) -> None:
         self.check_uses()
         if returns := self.events[Happens.RETURN]:
             self.reach = self.logic.any(event.when for event in returns)
             self.check_leaks(returns[0].step, ~self._returned)
 
-    def run_schedule(self, schedule: Schedule, start: Node) -> None:
-        logic, taken, state = self.logic, self.values.taken, self.state
-        if start.loop:
-            self._trips[start.loop] = Trip(
-                self.frames.current, state[Heap.ALLOCATED], state[Heap.FREED], state[Heap.KEPT], {}
-            )
-        for item in schedule:
-            node = item.header if isinstance(item, Loop) else item
-            self.reach = (
-                logic.true if item is start else logic.any([taken[e] for e in node.incoming if e in taken])
-            )
-            if not self.reach.satisfiable():
-                continue
-            if isinstance(item, Loop) and (way_out := self._way_past(item)):
-                taken[way_out] = self.reach
-                continue
-            if isinstance(item, Loop):
-                from memlint.checks.ownership.loops import LoopRun
+    def perform(self, node: Node) -> None:
+        self.node = node
+        for step in node.steps:
+            self.time += 1
+            if handler := _HANDLERS.get(type(step)):
+                handler(self, step)
 
-                LoopRun(self, item).run()
-                continue
-            if node.loop and node.params and node is not start:
-                # Now rather than on demand, so that what is chosen lies beside the condition that chooses.
-                for term, sort in self.param_bits(node):
-                    self.values.bit(term, sort)
-            self.node = node
-            for step in node.steps:
-                self.time += 1
-                if handler := _HANDLERS.get(type(step)):
-                    handler(self, step)
-            for edge in (
-                sorted(node.outgoing, key=lowest_case_first) if len(node.outgoing) > 2 else node.outgoing
-            ):
-                taken[edge] = self.reach & self.values.flag(edge.condition)
-                if edge.target.is_dead_end:
-                    self.note_stop(taken[edge])
-            logic.collect_garbage()
-        if start.loop and self._trips[start.loop].allocated != state[Heap.ALLOCATED]:
-            holders = (term for term, sort in self.param_bits(start) if sort is Sort.BASE)
-            self._trips[start.loop].holders.update({term: self.values.buffer(term) for term in holders})
-
-    def _way_past(self, loop: Loop) -> Edge | None:
-        """The one exit of a loop that only uses live buffers, and leaves nothing that is needed."""
-        for step in (step for node in loop.nodes for step in node.steps if type(step) in _HANDLERS):
-            if type(step) is not steps.Use:
-                return None
-            if self.maybe_freed and not self.maybe_freed.isdisjoint(self.aliases.of(step.term)):
-                return None
-        exits = loop.exits()
-        is_plain = len(exits) == 1 and not (
-            is_invariant(exits[0].condition, loop) or self.liveness.after[loop]
-        )
-        return exits[0] if is_plain else None
+    def is_affected_by(self, step: Step) -> bool:
+        if type(step) is steps.Use:
+            return bool(self.maybe_freed) and not self.maybe_freed.isdisjoint(self.aliases.of(step.term))
+        return type(step) in _HANDLERS
 
     def is_dropped_by(self, loop: Loop, site: int) -> bool:
         """A trip can begin with a buffer of the site that is not freed, and that nothing refers to."""
-        if not (trip := self._trips.get(loop)):
+        if not (trip := self.trips.get(loop)):
             return False
         is_accounted_for = self.logic.any([trip.freed, trip.kept, *trip.holders.values()])
         dropped = is_accounted_for.imp_strict(trip.allocated) & trip.frame.invariant
         repeats = self.logic.variable(trip.frame.carried[0].now)
         return self.logic.at_site(dropped & repeats, site).satisfiable()
 
-    def record(self, happens: Happens, step: Step, when: Bit) -> None:
+    def record(self, happens: Happens, step: Step, when: Bit, among: Bit | None = None) -> None:
+        self.logic.spend()
         if when.satisfiable():
-            self.events[happens].append(self._event(step, when))
+            self.events[happens].append(self._event(step, when)._replace(among=among))
 
     def note_stop(self, when: Bit) -> None:
         if not self.frames.current.loop and when.satisfiable():
             self.stops.append((self.time, when))
 
-    def stopped_before(self, event: Event, site: int | None) -> Bit:
+    def stopped_before(self, event: Occurrence, site: int | None) -> Bit:
         """A run that the program itself ends early does not count as one that avoids the event."""
         stops = (when for time, when in self.stops if time <= event.time)
         return self.logic.at_site(self.logic.any(stops), site or OUTSIDE)
 
-    def _event(self, step: Step, when: Bit, given: Bit | None = None) -> Event:
-        return Event(step, when, self.frames.current, self.time, self.node.calls, None, given)
+    def _event(self, step: Step, when: Bit, given: Bit | None = None) -> Occurrence:
+        return Occurrence(step, when, self.frames.current, self.time, self.node.calls, None, given)
 
-    def doubt_of(self, event: Event, happens: Happens) -> Doubt:
+    def doubt_of(self, event: Occurrence, happens: Happens) -> Doubt:
         """Why the buffer may be kept, or is not followed."""
         step = event.step
         if isinstance(step, steps.Call) and (summary := self.summaries.get(step.callee)):
@@ -227,33 +197,41 @@ class Run:
         """Control is here, and the term is the followed buffer."""
         return self.reach & self.values.buffer(term) if self.aliases.of(term) else self.logic.false
 
+    def _if_here(self, change: Bit) -> Bit:
+        """Outside the slice, `reach` only says that control may be here."""
+        slice_ = self.values.slice
+        is_unsure = slice_ and self.node not in slice_.nodes and change.satisfiable()
+        return change & self.values.unknown(self.node) if is_unsure else change
+
     def check_uses(self) -> None:
         """Uses wait until now so as not to set the order of variables, on which they have no bearing."""
         uses, self._uses = self._uses, []
         for use in uses:
             assert isinstance(use.step, steps.Use) and use.given is not None
-            if (stale := use.when & self.values.buffer(use.step.term) & use.given).satisfiable():
-                self.events[Happens.STALE_USE].append(use._replace(when=stale))
+            used = use.when & self.values.buffer(use.step.term)
+            if (stale := used & use.given).satisfiable():
+                self.events[Happens.STALE_USE].append(use._replace(when=stale, among=used))
+            self.logic.spend()
 
     def check_leaks(self, step: Step, unreachable: Bit) -> None:
         state = self.state
         live = (state[Heap.FREED] | state[Heap.KEPT]).imp_strict(state[Heap.ALLOCATED])
         if (lost := live & unreachable & self.reach).satisfiable():
             self.events[Happens.LEAK].append(
-                self._event(step, lost, state[Heap.MAYBE_KEPT])._replace(calls=())
+                self._event(step, lost, state[Heap.MAYBE_KEPT])._replace(
+                    calls=(), among=state[Heap.ALLOCATED] & self.reach
+                )
             )
 
-    def _new_instance(self, site: int) -> Bit:
+    def _new_instance(self, site: int, term: Term) -> Bit:
         is_new = self.logic.site(site)
         if self.frames.current.loop:
-            is_new = (is_new & self.state[Heap.ALLOCATED]).imp_strict(is_new) & self.frames.unknown(
-                self.frames.current
-            )
+            is_new = (is_new & self.state[Heap.ALLOCATED]).imp_strict(is_new) & self.values.unknown(term)
         return is_new
 
     def _allocate(self, step: steps.Allocate) -> None:
         [site] = self.aliases.of(step.term)
-        is_new = self._new_instance(site)
+        is_new = self._new_instance(site, step.term)
         if step.succeeds:
             is_new &= self.values.flag(step.succeeds)
         self.values.known[Sort.BASE][step.term] = is_new
@@ -272,13 +250,13 @@ class Run:
         if (sites := self.aliases.of(step.term)) and (guard := self.values.flag(step.guard)).satisfiable():
             freed = self.reach & self.values.buffer(step.term) & guard
             if step.is_interior and (inside := self.values.flag(step.is_interior)).satisfiable():
-                self.record(Happens.INTERIOR_FREE, step, freed & inside)
+                self.record(Happens.INTERIOR_FREE, step, freed & inside, freed)
             if not self.maybe_freed.isdisjoint(sites):
-                self.record(Happens.SECOND_FREE, step, freed & self.state[Heap.FREED])
+                self.record(Happens.SECOND_FREE, step, freed & self.state[Heap.FREED], freed)
             self._release(step, freed, sites)
 
     def _release(self, step: steps.Free | steps.Call, freed: Bit, sites: frozenset[int]) -> None:
-        self.record(Happens.FREE, step, freed)
+        self.record(Happens.FREE, step, freed, self.logic.true if len(sites) > 1 else None)
         if step.waited:
             self.record(Happens.RACE, step, freed & self.is_busy(step.waited))
         if invalid := sites & self._invalid_sites:
@@ -287,7 +265,7 @@ class Run:
         self.maybe_freed |= sites
 
     def _use(self, step: steps.Use) -> None:
-        if self.maybe_freed and not self.maybe_freed.isdisjoint(self.aliases.of(step.term)):
+        if self.is_affected_by(step):
             self._uses.append(self._event(step, self.reach, self.state[Heap.FREED]))
 
     def _async_use(self, step: steps.AsyncUse) -> None:
@@ -300,7 +278,7 @@ class Run:
             self.record(Happens.ASYNC_USE, step, followed)
 
     def _keep(self, step: steps.Keep) -> None:
-        kept = self.here(step.term)
+        kept = self._if_here(self.here(step.term))
         self.state[Heap.KEPT if step.surely else Heap.MAYBE_KEPT] |= kept
         if step.doubt or not step.surely:
             self.record(Happens.UNFOLLOWED if step.surely else Happens.MAYBE_KEEP, step, kept)
@@ -329,7 +307,7 @@ class Run:
             if position < own or position in self.flow.bare_pointers:
                 self.record(Happens.ESCAPE, result, returned)
             if position < own:
-                self.record(Happens.STALE_RETURN, result, returned & self.state[Heap.FREED])
+                self.record(Happens.STALE_RETURN, result, returned & self.state[Heap.FREED], returned)
 
     def _leave_scope(self, step: steps.LeaveScope) -> None:
         sites = frozenset().union(*map(self.aliases.of, step.allocations))
@@ -361,7 +339,7 @@ class Run:
         state[Heap.KEPT] |= self.reach & is_older
         if step.is_last and (freed := self._freed_in_unknown.pop(op)).satisfiable():
             state[Heap.FREED] |= freed & self.frames.unknown(self.frames.current)
-            self.values.guesses.note(self.logic.newest, doubt := Doubt(Assumes.UNKNOWN_REGION, op, op.name))
+            self.values.guesses.note(self.logic.made[-1], doubt := Doubt(Assumes.UNKNOWN_REGION, op, op.name))
             self.record(Happens.UNFOLLOWED, steps.Keep(op, self.flow.nothing, True, doubt), freed)
 
     def _call(self, step: steps.Call) -> None:
@@ -377,17 +355,17 @@ class Run:
         inputs = {fact: self._answer(fact, step) for fact in summary.inputs}
         self.calls[step] = self._event(step, self.reach)._replace(inputs=inputs)
         values.integers.note_results(step, summary.integers)
-        since = logic.newest
+        since = len(logic.made)
         meanings: dict[Hashable, Bit] = dict(inputs.items())
 
         def meaning(key: Hashable) -> Bit:
             if key not in meanings:
                 meanings[key] = frames.unknown(frames.current)
-                frames.callees[logic.newest] = step.callee
-                values.guesses.note(logic.newest, summary.guess)
+                frames.callees[logic.made[-1]] = step.callee
+                values.guesses.note(logic.made[-1], summary.guess)
             return meanings[key]
 
-        def instantiate(outcome: Outcome) -> list[Bit]:
+        def instantiate(outcome: Fate) -> list[Bit]:
             padding = [False] * len(step.results)
             results = zip(
                 [*outcome.buffers, *padding], [*outcome.flags, *padding], step.results, strict=False
@@ -398,7 +376,7 @@ class Run:
         bits = instantiate(summary.outcome)
         for site, new in zip(self.aliases.new_sites[step], summary.new_buffers, strict=True):
             if_new = instantiate(new.outcome)
-            is_new = self._new_instance(site) & if_new[0]
+            is_new = self._new_instance(site, step.results[0]) & if_new[0]
             self.state[Heap.ALLOCATED] |= self.reach & is_new
             bits = [is_new.ite(*pair) for pair in zip(if_new, bits, strict=True)]
         returns, frees, keeps, may_keep, *results = bits
@@ -414,16 +392,32 @@ class Run:
             words = "the call at line {} frees it", "the call at line {} does not free it"
             frames.explain(since, frees, Wording(step.op, *words))
             self._release(step, self.reach & frees, self.sites_of_call(step))
+        keeps, may_keep = self._if_here(keeps), self._if_here(may_keep)
         self.state[Heap.KEPT] |= self.reach & keeps
         self.state[Heap.MAYBE_KEPT] |= self.reach & may_keep
         self.record(Happens.MAYBE_KEEP, step, self.reach & may_keep)
         if summary.unfollowed:
             self.record(Happens.UNFOLLOWED, step, self.reach & keeps)
 
+    def _observe(self, step: steps.Observe) -> None:
+        values, state = self.values, self.state
+        self.samples[step.block, step.position] = Sample(
+            self.frames.current,
+            self.reach,
+            state[Heap.FREED] | state[Heap.KEPT],
+            state[Heap.MAYBE_KEPT],
+            self.is_busy(step.waited),
+            {value: values.buffer(term) for value, term in step.buffers.items()},
+            {value: values.flag(term) for value, term in step.flags.items()},
+            self.flow.has_shifts
+            and any(values.bit(term, Sort.INNER).satisfiable() for term in step.buffers.values()),
+            [values.flag(condition) for condition in step.ways],
+        )
+
     def sites_of_call(self, step: steps.Call) -> frozenset[int]:
         return frozenset(self.aliases.new_sites.get(step, ())).union(*map(self.aliases.of, step.args))
 
-    def _answer(self, fact: Input, call: steps.Call) -> Bit:
+    def _answer(self, fact: Query, call: steps.Call) -> Bit:
         values, args = self.values, call.args
         if fact.asks is Asks.AT_MOST:
             return values.integers.answer(fact, call)
@@ -449,5 +443,5 @@ _HANDLERS: dict[type, Callable[[Run, Any], None]] = {
     steps.LeaveScope: Run._leave_scope,
     steps.EnterUnknown: Run._enter_unknown,
     steps.LeaveUnknown: Run._leave_unknown,
-    steps.Observe: take_sample,
+    steps.Observe: Run._observe,
 }

@@ -1,18 +1,10 @@
 """The state of the followed buffer at chosen points of a function, for those who want to change it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit
-from memlint.checks.ownership.state import Heap
-from memlint.checks.ownership.values import Sort
-from memlint.core.steps import Observe
 from memlint.ir import Value
-
-if TYPE_CHECKING:
-    from memlint.checks.ownership.run import Run
 
 _MOST_NODES = 2_000
 
@@ -39,19 +31,3 @@ class Sample(NamedTuple):
         while frame.parent and (frame is self.frame or here.node_count() < _MOST_NODES):
             here, frame = here & frame.entered & frame.invariant, frame.parent
         return here if way is None else here & self.ways[way]
-
-
-def take_sample(run: Run, step: Observe) -> None:
-    values, state = run.values, run.state
-    run.samples[step.block, step.position] = Sample(
-        run.frames.current,
-        run.reach,
-        state[Heap.FREED] | state[Heap.KEPT],
-        state[Heap.MAYBE_KEPT],
-        run.is_busy(step.waited),
-        {value: values.buffer(term) for value, term in step.buffers.items()},
-        {value: values.flag(term) for value, term in step.flags.items()},
-        run.flow.has_shifts
-        and any(values.bit(term, Sort.INNER).satisfiable() for term in step.buffers.values()),
-        [values.flag(condition) for condition in step.ways],
-    )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit
-from memlint.checks.ownership.summary import Input
+from memlint.checks.ownership.summary import Query
 from memlint.core.graph import Step, Term
 from memlint.ir import Operation
 
@@ -40,7 +40,7 @@ class Happens(Enum):
     __hash__ = object.__hash__
 
 
-class Event(NamedTuple):
+class Occurrence(NamedTuple):
     step: Step
     # Relative to the frame.
     when: Bit
@@ -50,15 +50,17 @@ class Event(NamedTuple):
     # The inlined calls that lead to the step.
     calls: tuple[Operation, ...] = ()
     # For a call, the answers to what the callee asks.
-    inputs: dict[Input, Bit] | None = None
+    inputs: dict[Query, Bit] | None = None
     # The state that the event is judged by: `FREED` for a use, and `MAYBE_KEPT` for a leak.
     given: Bit | None = None
+    # When the step is done to the buffer at all, if that need not be a fault.
+    among: Bit | None = None
 
     def condition(self) -> Bit:
         return self.frame.absolute(self.when)
 
 
-class Trip(NamedTuple):
+class TripStart(NamedTuple):
     """The followed buffer at the start of an arbitrary trip of a loop."""
 
     frame: Frame

@@ -1,64 +1,60 @@
 """Tells one way in which a fault happens: where the buffer came from, what freed it, and where it is lost."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from memlint.checks.ownership.aliases import OUTSIDE
-from memlint.checks.ownership.contexts import Activation, demands, supplies
-from memlint.checks.ownership.faults import Buffer, Fault, FaultKind
+from memlint.checks.ownership.contexts import Route, demands, supplies
+from memlint.checks.ownership.faults import Fault, FaultKind, Lookups, Referent
 from memlint.checks.ownership.logic import Bit, support
 from memlint.checks.ownership.run import Run
-from memlint.checks.ownership.state import Event, Happens
+from memlint.checks.ownership.state import Happens, Occurrence
 from memlint.checks.ownership.summary import Asks
 from memlint.checks.ownership.witness import decisions, witness
 from memlint.core.graph import Doubt, Loop, Term
 from memlint.core.steps import Call, Free, Use
 from memlint.findings import Assumes
-from memlint.graphs.blocks import passed_to
-from memlint.graphs.functions import Program
-from memlint.graphs.names import buffer_name, display_name
 from memlint.ir import Block, Operation, Value
 from memlint.ir.functions import Function
 
 _MAX_STEPS_SHOWN = 16
 
 
-def ops_of(event: Event) -> tuple[Operation, ...]:
+def ops_of(event: Occurrence) -> tuple[Operation, ...]:
     return (*event.calls, event.step.op)
 
 
 class Storyteller:
-    def __init__(self, program: Program, runs: Mapping[Function, Run], line_of: Callable[[int], int]) -> None:
-        self.program = program
+    def __init__(self, lookups: Lookups, runs: Mapping[Function, Run]) -> None:
+        self.lookups = lookups
         self.runs = runs
-        self.line_of = line_of
-        self._by_site: dict[tuple[Run, Happens], dict[int | None, list[tuple[Event, Bit]]]] = {}
+        self._by_site: dict[tuple[Run, Happens], dict[int | None, list[tuple[Occurrence, Bit]]]] = {}
 
-    def fault(self, kind: FaultKind, way: Activation) -> Fault:
+    def fault(self, kind: FaultKind, way: Route) -> Fault:
         chain = [way]
         # A caller is part of the story if it passes the buffer, or arguments that the fault depends on.
         while (caller := chain[-1].caller) and (chain[-1].site == OUTSIDE or _needs_arguments(chain[-1])):
             chain.append(caller)
         owner = next(link for link in reversed(chain) if link.site is not None)
         site = owner.run.aliases.sites[owner.site or OUTSIDE]
-        name = buffer_name(self.program, site.value) if site.value else _argument_name(owner)
-        step = way.event.step
+        name = self.lookups.buffer_name(site.value) if site.value else _argument_name(owner)
+        step, is_vague = way.event.step, bool(way.coarseness)
         calls = [op for link in chain[:0:-1] for op in ops_of(link.event)]
         return Fault(
             kind,
-            self.program.function_of(step.op) if way.event.calls else way.run.function,
+            self.lookups.function_of(step.op) if way.event.calls else way.run.function,
             step.op,
-            display_name(self.program, step.operand) if isinstance(step, Use | Free) else name,
-            Buffer(name, site.storage, site.op, site.origins, site.freed_by),
-            witness(chain[:_MAX_STEPS_SHOWN], self.line_of),
+            self.lookups.display_name(step.operand) if isinstance(step, Use | Free) else name,
+            Referent(name, site.storage, site.op, site.origins, site.freed_by),
+            () if is_vague else witness(chain[:_MAX_STEPS_SHOWN], self.lookups.line_of),
             calls=(*calls, *way.event.calls)[-_MAX_STEPS_SHOWN:],
             doubts=(way.doubt,) if way.doubt else (),
-            passed_at=_branches(way, step.operand) if isinstance(step, Use | Free) else (),
-            decisions=decisions(chain),
+            passed_at=_branches(way, step.operand, self.lookups) if isinstance(step, Use | Free) else (),
+            decisions=() if is_vague else decisions(chain),
         )
 
-    def earlier(self, way: Activation, happens: Happens, most: int = 1) -> list[tuple[Event, Bit]]:
+    def earlier(self, way: Route, happens: Happens, most: int = 1) -> list[tuple[Occurrence, Bit]]:
         """Events that may have happened to the buffer on the way, each with the way narrowed to it."""
         run = way.run
         if (run, happens) not in self._by_site:
@@ -78,7 +74,7 @@ class Storyteller:
         in_loops = ((event, way.condition) for event, _ in events if event.frame.loop)
         return list(islice(fitting, most)) or list(islice(in_loops, most))
 
-    def earlier_free(self, way: Activation) -> tuple[Activation, list[Event]]:
+    def earlier_free(self, way: Route) -> tuple[Route, list[Occurrence]]:
         """The free that came first, after the calls that lead to it."""
         run = way.run
         if way.caller and way.site == OUTSIDE:
@@ -93,7 +89,7 @@ class Storyteller:
             return way._replace(condition=narrowed), frees
         return way, []
 
-    def within_callees(self, way: Activation) -> list[Event]:
+    def within_callees(self, way: Route) -> list[Occurrence]:
         """An event that frees and, if it is a call, the events within it down to the free itself."""
         run, site, condition, event, *_ = way
         events = [event]
@@ -112,7 +108,7 @@ class Storyteller:
                 break
         return events
 
-    def keeper(self, way: Activation) -> Doubt | None:
+    def keeper(self, way: Route) -> Doubt | None:
         """What may have taken the buffer over. No op has, if the function goes on to free what it got."""
         run = way.run
         at_the_end = way._replace(event=way.event._replace(time=run.time))
@@ -129,7 +125,7 @@ class Storyteller:
                 return doubt
         return None
 
-    def loss(self, way: Activation, allocation: Operation) -> tuple[Activation, Operation]:
+    def loss(self, way: Route, allocation: Operation) -> tuple[Route, Operation]:
         """The end of the innermost trip or region that the buffer does not leave, or else a return."""
         run, op, site = way.run, allocation, way.site or OUTSIDE
         term = run.flow.terms.get(allocation.results[0]) if allocation.results else None
@@ -155,18 +151,18 @@ class Storyteller:
         return way, way.event.step.op
 
 
-def _branches(way: Activation, operand: Value) -> tuple[Operation, ...]:
+def _branches(way: Route, operand: Value, lookups: Lookups) -> tuple[Operation, ...]:
     run, block = way.run, operand.owner
     if not isinstance(block, Block) or block is block.region.blocks[0]:
         return ()
-    passed, terms = passed_to(operand, block, block.region.blocks), run.flow.terms
+    passed, terms = lookups.passed_to(operand, block, block.region.blocks), run.flow.terms
     branches = tuple(
         last for last, it in passed if way.site in run.aliases.of(terms.get(it, run.flow.nothing))
     )
     return branches[:_MAX_STEPS_SHOWN] if len(branches) < len(passed) else ()
 
 
-def _back_edge(way: Activation, op: Operation, loops: Iterable[Loop]) -> Operation | None:
+def _back_edge(way: Route, op: Operation, loops: Iterable[Loop]) -> Operation | None:
     """In a loop of the blocks around the op, the branch that begins a trip without passing the buffer on."""
     region = op.block.region
     for loop in reversed(list(loops)) if len(region.blocks) > 1 else ():
@@ -183,7 +179,7 @@ def _back_edge(way: Activation, op: Operation, loops: Iterable[Loop]) -> Operati
     return None
 
 
-def _frees(run: Run, of_results: bool) -> Iterator[tuple[int, Bit, Event]]:
+def _frees(run: Run, of_results: bool) -> Iterator[tuple[int, Bit, Occurrence]]:
     """How a function frees its arguments, or else the buffers that it makes and returns."""
     returned = run.logic.any(event.when for event in run.events[Happens.STALE_RETURN])
     for free in run.events[Happens.FREE]:
@@ -194,7 +190,7 @@ def _frees(run: Run, of_results: bool) -> Iterator[tuple[int, Bit, Event]]:
                 yield site, condition, free
 
 
-def _unless_held(way: Activation, terms: list[Term]) -> Activation | None:
+def _unless_held(way: Route, terms: list[Term]) -> Route | None:
     """The way, narrowed to where none of the terms is the buffer. Inner loops cannot be asked."""
     run = way.run
     holders = [term for term in terms if way.site in run.aliases.of(term)]
@@ -205,11 +201,11 @@ def _unless_held(way: Activation, terms: list[Term]) -> Activation | None:
     return way._replace(condition=dropped) if dropped.satisfiable() else None
 
 
-def _needs_arguments(way: Activation) -> bool:
+def _needs_arguments(way: Route) -> bool:
     return not way.condition.valid() and demands(way.run, way.condition, of_buffers=False) is not True
 
 
-def _argument_name(way: Activation) -> str:
+def _argument_name(way: Route) -> str:
     run = way.run
     for variable, fact in run.frames.inputs.items():
         if fact.asks is Asks.BUFFER and (way.condition & run.logic.variable(variable)).satisfiable():

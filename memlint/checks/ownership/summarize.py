@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from itertools import zip_longest
 
 from memlint.checks.ownership.aliases import OUTSIDE
-from memlint.checks.ownership.confirmation import hiding
 from memlint.checks.ownership.logic import Bit, export
 from memlint.checks.ownership.run import Run
 from memlint.checks.ownership.state import Happens, Heap
-from memlint.checks.ownership.summary import NewBuffer, Outcome, Summary
+from memlint.checks.ownership.summary import Fate, NewBuffer, Summary
 from memlint.core.steps import Return, Storage
 from memlint.ir.types import is_flag
 
@@ -36,20 +36,24 @@ def summarize(run: Run) -> Summary:
     ends = logic.any(when for when, _ in returns)
     heap = [run.state[slot] for slot in (Heap.FREED, Heap.KEPT, Heap.MAYBE_KEPT)]
     outputs = [*heap, *(bit for pair in zip(buffers, flags, strict=True) for bit in pair)]
-    ends &= hiding.before_summary(values.integers, [ends, *outputs])
+    run.frames.root.outputs = [ends, *outputs]
     freed_on_entry = run.freed_on_entry.node_var()
-    hidden = {*range(logic.site_bits), *run.frames.root.unknowns, freed_on_entry or 0}
-    choices = {logic.new_variable(): index for index in range(len(outputs))}
+    hidden = {*logic.site_variables, *run.frames.root.unknowns, freed_on_entry or 0}
+    choices = {}
+    results = [term for term in (returns[0][1] if returns else ()) for _ in range(2)]
+    for index, result in zip_longest(range(len(outputs)), [*[None] * len(heap), *results][: len(outputs)]):
+        logic.band = values.bands.get(result) if result else None
+        choices[logic.new_variable()] = index
     keys: dict[int, Hashable] = {**run.frames.inputs, **choices}
     variables = list(choices)
 
-    def outcome(given: Bit) -> Outcome:
+    def outcome(given: Bit) -> Fate:
         constraint = run.freed_on_entry.imp_strict(ends & given)
         possible, solved = logic.solve(
             constraint, outputs, hidden, lambda index: logic.variable(variables[index])
         )
         frees, keeps, may_keep, *results = (export(bit, keys) for bit in solved)
-        return Outcome(export(possible, keys), frees, keeps, may_keep, (*results[::2],), (*results[1::2],))
+        return Fate(export(possible, keys), frees, keeps, may_keep, (*results[::2],), (*results[1::2],))
 
     returned = logic.any(buffers)
     kinds: dict[tuple[int, Storage, tuple[str, ...], bool], list[int]] = defaultdict(list)
@@ -74,7 +78,7 @@ def summarize(run: Run) -> Summary:
         (*new_buffers,),
         keeper,
         unfollowed,
-        values.guesses.behind([ends, *outputs]),
+        values.guesses.behind([ends, *outputs]) or run.doubt,
         frozenset(run.borrowers.get(OUTSIDE, ())),
         integers,
     )

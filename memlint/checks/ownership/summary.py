@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.core.graph import Doubt
@@ -12,7 +12,14 @@ from memlint.ir import Operation
 
 if TYPE_CHECKING:
     from memlint.checks.ownership.logic import Formula
-    from memlint.checks.ownership.symbols import Expression
+
+
+class Rung(IntEnum):
+    """How closely a function is run. Each allows all the runs of the one before, and more."""
+
+    EXACT = 0
+    SLICED = 1  # a branch that governs no allocation or free may go either way
+    BARE = 2  # so may every branch, and every flag may be anything
 
 
 class Asks(Enum):
@@ -24,15 +31,32 @@ class Asks(Enum):
     __hash__ = object.__hash__
 
 
-class Input(NamedTuple):
+class Template(NamedTuple):
+    """An integer apart from any run: a named unknown, a calculation or nothing, plus an offset."""
+
+    name: Hashable = None
+    how: Hashable = None
+    args: tuple[Template, ...] = ()
+    offset: int = 0
+
+
+class Comparison(NamedTuple):
+    """left - right <= limit"""
+
+    left: Template
+    right: Template
+    limit: int
+
+
+class Query(NamedTuple):
     """A fact about a call. Any other key in a formula is a number, and stands for an unknown."""
 
     asks: Asks
     position: int = 0
-    test: Hashable = None
+    test: Comparison | None = None
 
 
-class Outcome(NamedTuple):
+class Fate(NamedTuple):
     """What becomes of the followed buffer."""
 
     returns: Formula
@@ -49,14 +73,14 @@ class NewBuffer(NamedTuple):
     freed_by: tuple[str, ...]
     origins: tuple[Operation, ...]
     # Given that the followed buffer is one of these, and is returned.
-    outcome: Outcome
+    outcome: Fate
     doubt: Doubt | None = None
 
 
 class Summary(NamedTuple):
-    inputs: tuple[Input, ...]
+    inputs: tuple[Query, ...]
     # Given that the followed buffer is older than the call.
-    outcome: Outcome
+    outcome: Fate
     new_buffers: tuple[NewBuffer, ...] = ()
     # What makes `may_keep` true, what makes `keeps` true by losing track, and what its unknowns stand for.
     keeper: Doubt | None = None
@@ -65,7 +89,7 @@ class Summary(NamedTuple):
     # The functions without a body that may get a buffer from outside.
     borrowers: frozenset[str] = frozenset()
     # What each result is, if it is an integer that can be told.
-    integers: tuple[Expression | None, ...] = ()
+    integers: tuple[Template | None, ...] = ()
 
     @property
     def freed_parameters(self) -> list[int]:
@@ -78,8 +102,8 @@ class Summary(NamedTuple):
 
 def _buffers_in(formula: Formula) -> list[int]:
     keys = () if isinstance(formula, bool) else (key for key, _, _ in formula)
-    return sorted({key.position for key in keys if isinstance(key, Input) and key.asks is Asks.BUFFER})
+    return sorted({key.position for key in keys if isinstance(key, Query) and key.asks is Asks.BUFFER})
 
 
 # Where the fixpoint of a recursion starts.
-NEVER_RETURNS = Summary((), Outcome(False, False, False, False, (), ()))
+NEVER_RETURNS = Summary((), Fate(False, False, False, False, (), ()))

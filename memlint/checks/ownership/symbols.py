@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit
+from memlint.checks.ownership.summary import Comparison, Template
 from memlint.core.arithmetic import Calculation, Computes
 from memlint.core.graph import Extent, Kind, Loop, Term, Uninterpreted
-
-if TYPE_CHECKING:
-    from memlint.checks.ownership.frames import Frame
 
 # An expression of more ops is not handed to callers, or from trip to trip.
 MAX_EXPRESSION = 40
 _MAX_CHOICE_DEPTH = 6
 
 
-class Symbol:
+class Quantity:
     __slots__ = (
         *("args", "choices", "depth", "frame", "how", "is_size", "left_by"),
         *("nexts", "serial", "size", "starts", "term"),
@@ -87,7 +86,7 @@ class Symbol:
         return False
 
     @property
-    def operands(self) -> list[Symbol]:
+    def operands(self) -> list[Quantity]:
         """Those that decide it by arithmetic. What is read from memory or a tensor may be anything."""
         how = self.how
         is_arithmetic = isinstance(how, Calculation) or (isinstance(how, Uninterpreted) and how.is_arithmetic)
@@ -98,7 +97,7 @@ class Symbol:
         """Its operands or its choices."""
         return self.args if self.operands else [value for _, value in self.choices]
 
-    def unknowns(self) -> list[Symbol]:
+    def unknowns(self) -> list[Quantity]:
         """Those that it is computed from in the end."""
         if self.size > MAX_EXPRESSION:
             return [self]
@@ -113,7 +112,7 @@ class Symbol:
 
 
 class Linear(NamedTuple):
-    symbol: Symbol | None
+    symbol: Quantity | None
     offset: int
 
 
@@ -123,26 +122,26 @@ ZERO = Linear(None, 0)
 class Atom(NamedTuple):
     """The comparison x - y <= limit, for which one variable of the diagrams was made."""
 
-    x: Symbol
-    y: Symbol | None
+    x: Quantity
+    y: Quantity | None
     limit: int
     holds: Bit
-    # The program does not make it: it tells of another trip, or tells the states of a loop apart.
-    is_derived: bool
 
     @property
-    def sides(self) -> tuple[Symbol, ...]:
+    def sides(self) -> tuple[Quantity, ...]:
         return (self.x, self.y) if self.y else (self.x,)
 
     @property
     def frame(self) -> Frame:
         return innermost(self.sides)
 
-    def unknowns(self) -> list[Symbol]:
+    def unknowns(self) -> list[Quantity]:
         return [unknown for side in self.sides for unknown in side.unknowns()]
 
 
-def reachable(roots: Iterable[Symbol | None], sources: Callable[[Symbol], Iterable[Linear]]) -> list[Symbol]:
+def reachable(
+    roots: Iterable[Quantity | None], sources: Callable[[Quantity], Iterable[Linear]]
+) -> list[Quantity]:
     found = dict.fromkeys(filter(None, roots))
     for symbol in (pending := list(found)):
         for source, _ in sources(symbol):
@@ -152,42 +151,22 @@ def reachable(roots: Iterable[Symbol | None], sources: Callable[[Symbol], Iterab
     return pending
 
 
-def innermost(symbols: Sequence[Symbol]) -> Frame:
+def innermost(symbols: Sequence[Quantity]) -> Frame:
     return max((symbol.frame for symbol in symbols), key=lambda frame: frame.depth)
 
 
-class Expression(NamedTuple):
-    """An integer apart from any run: a named unknown, a calculation or nothing, plus an offset."""
-
-    name: Hashable = None
-    how: Hashable = None
-    args: tuple[Expression, ...] = ()
-    offset: int = 0
-
-    def names(self) -> list[Hashable]:
-        return [name for arg in self.args for name in arg.names()] if self.name is None else [self.name]
-
-
-class Comparison(NamedTuple):
-    """left - right <= limit"""
-
-    left: Expression
-    right: Expression
-    limit: int
-
-
 # What stands for a symbol in an expression. Given None, it is spelled out by its operands.
-Namer = Callable[[Symbol], Hashable]
+Namer = Callable[[Quantity], Hashable]
 
 
-def comparison(x: Symbol, y: Symbol | None, limit: int, name_of: Namer) -> Comparison:
+def comparison(x: Quantity, y: Quantity | None, limit: int, name_of: Namer) -> Comparison:
     return Comparison(expression(Linear(x, 0), name_of), expression(Linear(y, 0), name_of), limit)
 
 
-def expression(value: Linear, name_of: Namer) -> Expression:
+def expression(value: Linear, name_of: Namer) -> Template:
     symbol, offset = value
     if not symbol:
-        return Expression(offset=offset)
+        return Template(offset=offset)
     if (name := name_of(symbol)) is not None:
-        return Expression(name, offset=offset)
-    return Expression(None, symbol.how, tuple(expression(arg, name_of) for arg in symbol.args), offset)
+        return Template(name, offset=offset)
+    return Template(None, symbol.how, tuple(expression(arg, name_of) for arg in symbol.args), offset)

@@ -5,24 +5,23 @@ diagrams' order.
 """
 
 from enum import IntEnum
-from functools import reduce
-from operator import or_
 
 from memlint.checks.ownership.aliases import OUTSIDE, Aliases
+from memlint.checks.ownership.classes import AliasClasses
 from memlint.checks.ownership.frames import Frame, Frames
 from memlint.checks.ownership.guesses import Guesses
-from memlint.checks.ownership.integers import Integers
+from memlint.checks.ownership.integers import Comparisons
 from memlint.checks.ownership.logic import Bit
-from memlint.checks.ownership.summary import Asks, Input
+from memlint.checks.ownership.summary import Asks, Query, Rung
 from memlint.checks.ownership.symbols import ZERO
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Edge, Kind, Term
+from memlint.core.graph import Doubt, Edge, Kind, Node, Term
 from memlint.core.steps import Storage
 from memlint.findings import Assumes
 from memlint.ir import Operation
 
 _MAX_POINTER_DEPTH = 4
-_FEW_OPTIONS = 8
+_PLAIN = {Kind.CONSTANT, Kind.NOTHING, Kind.NOT}
 _ATOMS = {Kind.INPUT, Kind.UNKNOWN, Kind.PURE, Kind.PARAMETER, Kind.COMPARE, Kind.SAME}
 
 
@@ -34,13 +33,27 @@ class Sort(IntEnum):
 
 
 class Values:
-    def __init__(self, flow: Flow, aliases: Aliases, frames: Frames, is_recursive: bool) -> None:
+    def __init__(
+        self,
+        flow: Flow,
+        aliases: Aliases,
+        frames: Frames,
+        is_recursive: bool,
+        rung: Rung,
+        classes: AliasClasses | None,
+    ) -> None:
+        self.rung = rung
+        # The slice that is looked at, or None for all.
+        self.slice = classes if rung and not flow.has_threads else None
+        self.bands = classes.numbers if classes else {}
+        # The rung has made it leave something out.
+        self.is_coarse = False
         self.aliases = aliases
         self.frames = frames
         self.logic = frames.logic
         self.guesses = Guesses(frames.logic)
         self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts and flow.compares else (Sort.BASE,)
-        self.integers = Integers(flow, frames, self.guesses, self.choices, is_recursive)
+        self.integers = Comparisons(flow, frames, self.choices, self._is_left_out, is_recursive)
         self.known: list[dict[Term, Bit]] = [{} for _ in Sort]
         # When each edge is taken, relative to the frame of its target.
         self.taken: dict[Edge, Bit] = {}
@@ -59,13 +72,23 @@ class Values:
         if (bit := known.get(term)) is None:
             # In place first, since invalid IR may define a value by itself.
             known[term] = self.logic.false
-            since = self.logic.newest
+            logic = self.logic
+            since, outer = len(logic.made), logic.band
+            logic.band = self.bands.get(term, outer)
             bit = known[term] = self._evaluate(term, sort)
+            logic.band = outer
+            logic.spend()
             if sort is Sort.FLAG and (term.wording or term.kind in _ATOMS):
                 self.explain(since, term)
                 self.guesses.note_test(since, term)
             if term in self.companions:
                 self.bit(*self.companions.pop(term))
+        return bit
+
+    def unknown(self, about: Term | Node) -> Bit:
+        """A new one of the current trip."""
+        outer, self.logic.band = self.logic.band, self.bands.get(about)
+        bit, self.logic.band = self.frames.unknown(self.frames.current), outer
         return bit
 
     def explain(self, since: int, flag: Term) -> None:
@@ -74,7 +97,7 @@ class Values:
 
     def choices(self, term: Term) -> list[tuple[Bit, Term]]:
         """The terms that a select, or a join outside a loop's header, chooses among."""
-        if self.frames.is_over(term.home):
+        if self.frames.is_over(term.home) or self._is_left_out(term):
             return []
         if term.kind is Kind.SELECT:
             condition = self.flag(term.args[0])
@@ -87,33 +110,59 @@ class Values:
             return []
         return [(condition, option) for condition, option in options if condition.satisfiable()]
 
+    def _is_left_out(self, term: Term) -> bool:
+        is_left_out = term.kind is Kind.PHI and self.slice is not None and term not in self.slice.terms
+        self.is_coarse |= is_left_out
+        return is_left_out
+
+    def _any_origin(self, term: Term) -> Bit:
+        """When a choice may be the followed buffer, whichever way control has come."""
+        sites = self.logic.any_site(self.aliases.of(term) - {OUTSIDE})
+        return self.logic.any([sites, *map(self.buffer, self.aliases.parameters(term))])
+
     def _evaluate(self, term: Term, sort: Sort) -> Bit:
         kind, logic = term.kind, self.logic
+        if self.rung is Rung.BARE and sort is Sort.FLAG and kind not in _PLAIN:
+            self.is_coarse = True
+            return self.frames.unknown(self.frames.of(term.home))
         if kind is Kind.UNION:
             return logic.any([self.bit(arg, sort) for arg in term.args])
         is_buffer = sort in (Sort.BASE, Sort.INNER)
         if is_buffer and not self.aliases.of(term):
             return logic.false
+        if self._is_left_out(term):
+            guess = self.frames.unknown(self.frames.of(term.home))
+            return guess & self._any_origin(term) if is_buffer else guess
         if kind is Kind.PHI or kind is Kind.SELECT:
             if choices := self.choices(term):
-                return first_of([(condition, self.bit(choice, sort)) for condition, choice in choices])
+                return self.logic.first_of(
+                    [(condition, self.bit(choice, sort)) for condition, choice in choices]
+                )
             frame = self.frames.of(term.home)
             if frame.loop and frame.loop.header is term.home and kind is Kind.PHI:
-                since = logic.newest
-                bit = self.frames.carry(frame, lambda edge: self.bit(edge.args[term.data], sort))
+                since = len(logic.made)
+                domain = logic.any_site(self.aliases.of(term)) if is_buffer else self._domain(term)
+                bit = self.frames.carry(frame, lambda edge: self.bit(edge.args[term.data], sort), domain)
                 if sort is Sort.FLAG and term.value:
                     self.frames.explain(since, bit, term.value.name)
-                return bit & logic.any_site(self.aliases.of(term)) if is_buffer else bit
+                return bit & domain if is_buffer else bit
         if sort is Sort.FLAG:
             return self._flag(term)
         if kind is Kind.FUTURE:
             return self.bit(term.args[sort is Sort.TOKEN], sort)
         return self._buffer(term, sort) if is_buffer else logic.false
 
+    def _domain(self, flag: Term) -> Bit:
+        """The sites for which a loop carries it."""
+        if not self.slice:
+            return self.logic.true
+        self.is_coarse = True
+        return self.logic.any(map(self.logic.any_site, self.slice.sites[flag]))
+
     def _buffer(self, term: Term, sort: Sort) -> Bit:
         match term.kind:
             case Kind.PARAMETER if sort is Sort.BASE:
-                return self.logic.site(OUTSIDE) & self.frames.input(Input(Asks.BUFFER, term.data))
+                return self.logic.site(OUTSIDE) & self.frames.input(Query(Asks.BUFFER, term.data))
             case Kind.SHIFT if len(self.buffer_sorts) > 1:
                 base, moves = self.bit(term.args[0], Sort.BASE), self.flag(term.args[1])
                 return base & ~moves if sort is Sort.BASE else base & moves | self.bit(term.args[0], sort)
@@ -152,7 +201,7 @@ class Values:
             case Kind.PURE:
                 return ~self.integers.at_most(self.integers.of(term), ZERO, 0)
             case Kind.PARAMETER:
-                return self.frames.input(Input(Asks.FLAG, term.data))
+                return self.frames.input(Query(Asks.FLAG, term.data))
             case Kind.FUTURE:
                 return self.flag(args[0])
         return self.frames.unknown(self.frames.of(term.home))
@@ -163,7 +212,7 @@ class Values:
         if memref is others or not (doubt := self.guesses.under(memref) or self.guesses.under(others)):
             return self._both_followed(memref, others)
         guess = self.frames.unknown(self.frames.of(test.home))
-        self.guesses.note(self.logic.newest, doubt)
+        self.guesses.note(self.logic.made[-1], doubt)
         return guess | self._both_followed(memref, others)
 
     def _both_followed(self, left: Term, right: Term) -> Bit:
@@ -206,7 +255,7 @@ class Values:
         frame = max(map(self.frames.of, (left.home, right.home)), key=lambda it: it.depth)
         if (left, right) not in frame.equal_pointers:
             guess = self.frames.unknown(frame)
-            self.guesses.note(self.logic.newest, Doubt(Assumes.MEMORY, call, call.name))
+            self.guesses.note(self.logic.made[-1], Doubt(Assumes.MEMORY, call, call.name))
             sites = self.aliases.of(left) | self.aliases.of(right)
             others = frozenset(it for it in sites if self.aliases.sites[it].storage is not Storage.GLOBAL)
             is_other = self.logic.any_site(others) & (self.buffer(left) | self.buffer(right))
@@ -216,7 +265,7 @@ class Values:
     def _same_by_origin(self, left: Term, right: Term, frame: Frame, depth: int) -> Bit:
         for term, other in ((left, right), (right, left)) if depth < _MAX_POINTER_DEPTH else ():
             if 0 < len(choices := self.choices(term)) <= _MAX_POINTER_DEPTH:
-                return first_of(
+                return self.logic.first_of(
                     [(condition, self._same(choice, other, depth + 1)) for condition, choice in choices]
                 )
         return self.frames.unknown(frame)
@@ -230,14 +279,3 @@ def _pointer(term: Term) -> Term:
     while term.kind is Kind.ADDRESS or (term.kind is Kind.SHIFT and term.args[1].is_constant(False)):
         term = term.args[0]
     return term
-
-
-def first_of(options: list[tuple[Bit, Bit]]) -> Bit:
-    """The value whose condition holds, given that just one does."""
-    result = options[0][1]
-    if len(options) > _FEW_OPTIONS and any(value != result for _, value in options):
-        # `ite` would go through all earlier values again for each option.
-        return reduce(or_, (condition & value for condition, value in options))
-    for condition, value in options[1:]:
-        result = condition.ite(value, result)
-    return result

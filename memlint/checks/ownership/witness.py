@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Callable
 
-from memlint.checks.ownership.contexts import Activation
+from memlint.checks.ownership.contexts import Route
 from memlint.checks.ownership.frames import Decision
 from memlint.checks.ownership.logic import Bit, support
 from memlint.core.graph import Says, Wording
@@ -12,7 +12,7 @@ MAX_CLAUSES = 8
 _MAX_DECISIONS = 200
 
 
-def witness(chain: list[Activation], line_of: Callable[[int], int]) -> tuple[str, ...]:
+def witness(chain: list[Route], line_of: Callable[[int], int]) -> tuple[str, ...]:
     """The clauses of each function in a chain of calls, from the outermost, which is last, inwards."""
     clauses: dict[str, None] = {}
     for link, caller in reversed(list(zip(chain, [*chain[1:], None], strict=True))):
@@ -28,7 +28,7 @@ def abridged(clauses: list[str], is_complete: bool = True) -> tuple[str, ...]:
     return tuple(clauses)
 
 
-def decisions(chain: list[Activation]) -> tuple[tuple[Wording | str, bool], ...]:
+def decisions(chain: list[Route]) -> tuple[tuple[Wording | str, bool], ...]:
     """The conditions in the innermost function, and whether each holds."""
     if chain[0].condition.valid():
         return ()
@@ -36,21 +36,23 @@ def decisions(chain: list[Activation]) -> tuple[tuple[Wording | str, bool], ...]
     return tuple((decision.wording, truth) for decision, truth in made.items())
 
 
-def _arguments(link: Activation, caller: Activation | None) -> Bit:
+def _arguments(link: Route, caller: Route | None) -> Bit:
     """One set of arguments that the caller passes on its way."""
     logic = link.run.logic
     passed = logic.true
     if caller and caller.event.inputs:
         path = caller.condition
         for variable, fact in link.run.frames.inputs.items():
-            answer = caller.run.logic.at_site(caller.event.inputs.get(fact, logic.false), caller.site or 0)
+            answer = caller.run.logic.at_site(
+                caller.event.inputs.get(fact, caller.run.logic.false), caller.site or 0
+            )
             holds = (path & answer).satisfiable()
             path &= answer if holds else ~answer
             passed &= logic.variable(variable) if holds else ~logic.variable(variable)
     return passed
 
 
-def _decisions(link: Activation, arguments: Bit) -> dict[Decision, bool]:
+def _decisions(link: Route, arguments: Bit) -> dict[Decision, bool]:
     """A few decisions that lead to the event."""
     logic, frames, site = link.run.logic, link.run.frames, link.site or 0
     known = ChainMap(frames.decisions, frames.implied_decisions)
@@ -63,7 +65,9 @@ def _decisions(link: Activation, arguments: Bit) -> dict[Decision, bool]:
     # That the process has not ended goes without saying.
     if not ((alive := fault.exists(logic.cube(support(stopped)))) & harmless).satisfiable():
         fault = alive
-    relevant = dict.fromkeys(known[variable] for variable in sorted(support(fault), reverse=True))
+    relevant = dict.fromkeys(
+        known[variable] for variable in sorted(support(fault), key=logic.age.__getitem__)
+    )
     path = link.condition & arguments if (link.condition & arguments).satisfiable() else link.condition
     literals: dict[Decision, Bit] = {}
     truths: dict[Decision, bool] = {}

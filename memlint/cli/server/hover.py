@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memlint.checks.ownership.faults import Buffer
+from memlint.checks.ownership.faults import Referent
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
@@ -82,18 +82,18 @@ class _Story:
             stories.insert(0, f"{value.name} may be any of {len(buffers)} buffers.")
         return "\n\n".join(stories)
 
-    def _referents(self, function: Function, value: Value) -> list[Buffer]:
+    def _referents(self, function: Function, value: Value) -> list[Referent]:
         """A function that only borrows is not analysed, but its arguments are still buffers."""
         referents = self.unit.analysis.referents.get(function)
         root = viewed(self.program, value)
         if found := referents(value) or referents(root) if referents else []:
             return found
         if isinstance(root.owner, Operation) and self.program.effects(root.owner).storage is Storage.GLOBAL:
-            return [Buffer(root.name, Storage.GLOBAL, root.owner)]
+            return [Referent(root.name, Storage.GLOBAL, root.owner)]
         is_argument = root.owner is function.body.blocks[0] and isinstance(self.program.type_of(root), MemRef)
-        return [Buffer(root.name, Storage.BORROWED, None)] if is_argument else []
+        return [Referent(root.name, Storage.BORROWED, None)] if is_argument else []
 
-    def _lines(self, value: Value, buffer: Buffer) -> Iterator[str]:
+    def _lines(self, value: Value, buffer: Referent) -> Iterator[str]:
         home, op = self.function.name or "the module", buffer.op
         users = self._users(self.function, value, op)
         returns = [user for user, _ in users if self._is_return(user)]

@@ -23,7 +23,7 @@ from memlint.graphs.regions import region_graph
 from memlint.ir import Operation, Value
 from memlint.ir.layout import is_memref
 from memlint.ir.types import MemRef, Pointer, Struct, is_flag, is_scalar
-from memlint.predict.partition import Partition
+from memlint.passes.partition import Partition
 
 _MAX_DEPTH = 3
 
@@ -92,7 +92,8 @@ class EscapeAnalysis:
         bases: dict[Value, Base] = {}
         related: Partition[Value] = Partition()
         for values in filter(None, sources):
-            related.join(values[0], values[1:])
+            for value in values[1:]:
+                related.join(value, values[0])
             pending = list(values)
             while pending:
                 if (value := pending.pop()) not in bases:
@@ -102,7 +103,8 @@ class EscapeAnalysis:
                         base.assumption = base.assumption or inner.assumption
                         base.lives_to_end |= inner.lives_to_end
                     pending += base.flows_to
-                    related.join(value, base.flows_to)
+                    for other in base.flows_to:
+                        related.join(other, value)
         members = defaultdict(list)
         for value, base in bases.items():
             members[related.find(value)].append(base)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from memlint.checks.ownership.aliases import Site
+from memlint.checks.ownership.aliases import AllocationSite
 from memlint.core.steps import Storage
 from memlint.fixes.planning.callees import Callees
 from memlint.fixes.planning.liveness import Liveness
@@ -37,7 +37,7 @@ def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
         callees.add(plan.aliases)
 
     def decide() -> None:
-        sites: dict[Operation | None, dict[int, Site]] = defaultdict(dict)
+        sites: dict[Operation | None, dict[int, AllocationSite]] = defaultdict(dict)
         for number, site in (it for run in sampler.runs.values() for it in enumerate(run.aliases.sites)):
             sites[site.calls[0] if site.calls else site.op][number] = site
         for plan in options:
@@ -55,7 +55,7 @@ def plan_guarded_frees(plans: list[Plan], freeing: set[Function]) -> None:
     sampler.run((plan.leaks[0].function for plan in options), then=decide)
 
 
-def _is_for(plan: Plan, site: Site) -> bool:
+def _is_for(plan: Plan, site: AllocationSite) -> bool:
     if site.storage is not Storage.HEAP or deallocator_of(site.freed_by) != plan.deallocator:
         return False
     if site.doubt and not any(leak.doubts for leak in plan.leaks):

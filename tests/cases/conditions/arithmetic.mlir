@@ -126,7 +126,7 @@ func.func private @drops_one_way_or_the_other(%m: !M) {
 }
 
 func.func @arithmetic_that_a_summary_hides() {
-  %a = memref.alloc() : !M
+  %a = memref.alloc() : !M  // expect: leak warning
   call @drops_one_way_or_the_other(%a) : (!M) -> ()
   return
 }

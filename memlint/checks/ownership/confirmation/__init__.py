@@ -2,15 +2,14 @@
 
 The diagrams hold most comparisons independent, which they may not be. `search` picks a path through a
 condition and has `solver` look for integers that take it. A path that none takes yields a lemma, and the next
-is tried. Loops and summaries hide their comparisons, so `provenance` finds those that a fault rests on, and
-when the function is run again `hiding` applies the same search to them before they go.
-A fault still in doubt is certain if one of the `trials`, each an `execution`, meets it.
+is tried. Loops and summaries hide their comparisons, so `provenance` finds those that a fault rests on.
+A fault still in doubt is certain if one of the `trials`, each an execution, meets it.
 """
 
 from enum import Enum, auto
 
 
-class Demand(Enum):
+class Scrutiny(Enum):
     UNCHECKED = auto()
     CONFIRMED = auto()
     NOT_REFUTED = auto()

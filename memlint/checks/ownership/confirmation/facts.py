@@ -5,15 +5,16 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from memlint.checks.ownership.logic import Bit, support
-from memlint.checks.ownership.symbols import Atom, Symbol
+from memlint.checks.ownership.symbols import Atom, Quantity
 from memlint.core.arithmetic import Calculation
+from memlint.passes.partition import Partition
 
 
 class Claim(NamedTuple):
     """low <= x - y <= high"""
 
-    x: Symbol
-    y: Symbol | None
+    x: Quantity
+    y: Quantity | None
     low: int | None
     high: int | None
 
@@ -27,40 +28,22 @@ class Group(NamedTuple):
     # By variable.
     atoms: dict[int, Atom]
     # Each equals one of its choices.
-    chosen: list[Symbol]
+    chosen: list[Quantity]
 
     def facts(self) -> list[Fact]:
         facts = []
-        for x, y, limit, holds, _ in self.atoms.values():
+        for x, y, limit, holds in self.atoms.values():
             facts += [Fact(holds, Claim(x, y, None, limit)), Fact(~holds, Claim(x, y, limit + 1, None))]
         for symbol in self.chosen:
             facts += [Fact(when, Claim(symbol, it, more, more)) for when, (it, more) in symbol.choices]
         return facts
 
 
-class _Partition:
-    def __init__(self) -> None:
-        self._parents: dict[Hashable, Hashable] = {}
-
-    def find(self, item: Hashable) -> Hashable:
-        parents = self._parents
-        while (parent := parents.get(item, item)) is not item:
-            parents[item] = item = parents.get(parent, parent)
-        return item
-
-    def join(self, first: Hashable, second: Hashable) -> bool:
-        """Whether they were apart."""
-        first, second = self.find(first), self.find(second)
-        if first is not second:
-            self._parents[first] = second
-        return first is not second
-
-
 def groups(atoms: Mapping[int, Atom], variables: Iterable[int]) -> list[Group]:
     """Of these variables, and of those that choose the operands of what they compare."""
     found = {variable: atoms[variable] for variable in sorted(variables, reverse=True) if variable in atoms}
-    partition = _Partition()
-    seen: dict[Symbol, None] = {}
+    partition = Partition[Hashable]()
+    seen: dict[Quantity, None] = {}
     pending = [side for atom in found.values() for side in atom.sides]
     for symbol in pending:
         if symbol in seen:
@@ -89,14 +72,14 @@ def groups(atoms: Mapping[int, Atom], variables: Iterable[int]) -> list[Group]:
     return list(grouped.values())
 
 
-def are_entangled(atoms: Iterable[Atom], node_of: Callable[[Symbol], Hashable] = lambda it: it) -> bool:
+def are_entangled(atoms: Iterable[Atom], node_of: Callable[[Quantity], Hashable] = lambda it: it) -> bool:
     """Whether some answers to the comparisons may contradict each other, though the diagrams allow them.
 
     Differences of plain unknowns cannot, unless they form a cycle. Symbols with one node count as one,
     and those whose node is None as constants.
     """
-    partition = _Partition()
-    links: dict[tuple[Symbol, Symbol | None], None] = dict.fromkeys((atom.x, atom.y) for atom in atoms)
+    partition = Partition[Hashable]()
+    links: dict[tuple[Quantity, Quantity | None], None] = dict.fromkeys((atom.x, atom.y) for atom in atoms)
     pending = [side for link in links for side in link if side]
     for symbol in pending:
         if node_of(symbol) is None:

@@ -1,31 +1,26 @@
 """Finds the variables of a condition that stand for more than is known.
 
 A variable that a loop carries or leaves, or that a call makes, sums up comparisons that are hidden by now. If
-those may contradict each other, the loop or the summary needs a closer look. What is left open even then, and
-what compares an integer of which nothing is known though the file says what it is, is a guess.
+those may contradict each other, it is a guess. So is one that compares an integer of which nothing is known,
+though the file says what it is.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING
+from itertools import islice, pairwise
 
 from memlint.checks.ownership.aliases import OUTSIDE
 from memlint.checks.ownership.confirmation.facts import are_entangled
-from memlint.checks.ownership.confirmation.hiding import Refinement
 from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit, support
-from memlint.checks.ownership.symbols import MAX_EXPRESSION, Atom, Comparison, Symbol, comparison, reachable
-from memlint.core.graph import Extent, Loop, Order, Term, Uninterpreted
+from memlint.checks.ownership.run import Run
+from memlint.checks.ownership.symbols import Atom, Quantity, reachable
+from memlint.core.graph import Extent, Order, Uninterpreted
 from memlint.ir.functions import Function
 
-if TYPE_CHECKING:
-    from memlint.checks.ownership.run import Run
-
-MAX_PERIOD = 12
 _MAX_TRIPS_WATCHED = 100
-_MAX_QUESTIONS = 24
 
 
 class Origins:
@@ -34,9 +29,6 @@ class Origins:
     def __init__(self, runs: Mapping[Function, Run]) -> None:
         self.runs = runs
         self.summaries: dict[Function, Provenance | None] = {}
-        self.periods: dict[tuple[Frame, int | None], int] = {}
-        # The functions to run again, since more is asked of them now.
-        self.stale: set[Function] = set()
 
     def of_summary(self, function: Function) -> Provenance | None:
         if function not in self.summaries:
@@ -67,24 +59,11 @@ class Provenance:
         self.all_atoms = run.values.integers.atoms
         self.sources = self._sources(conditions)
         self.atoms = {it: self.all_atoms[it] for it in self.sources if it in self.all_atoms}
-        self.wishes: dict[Loop | None, Refinement] = {}
-        self.callees: list[Provenance] = []
         guesses = {variable for variable, atom in self.atoms.items() if self._is_guess(variable, atom)}
         guesses |= self._of_loops() | self._of_calls()
         if is_summary:
             guesses |= self._of_summary()
         self.suspects = self._with_dependents(guesses)
-
-    def refine(self) -> None:
-        """Ask for the closer looks that may clear the suspects."""
-        refinements = self.run.flow.refinements
-        for key, wish in self.wishes.items():
-            if refinements.get(key) != wish:
-                refinements[key] = wish
-                self.origins.stale.add(self.run.function)
-        callees, self.callees = self.callees, []
-        for callee in callees:
-            callee.refine()
 
     def _at_site(self, function: Bit) -> Bit:
         return function if self.site is None else self.run.logic.at_site(function, self.site)
@@ -122,7 +101,7 @@ class Provenance:
             return True
         return any(map(self._is_undescribed, _below(atom)))
 
-    def _is_undescribed(self, symbol: Symbol) -> bool:
+    def _is_undescribed(self, symbol: Quantity) -> bool:
         """The file says what it is, but the analysis does not know."""
         if isinstance(symbol.how, Extent):
             buffer = symbol.args[0].symbol
@@ -141,27 +120,18 @@ class Provenance:
         )
 
     def _of_calls(self) -> set[int]:
-        guesses = set()
-        for variable in self.sources:
-            callee = self.run.frames.callees.get(variable)
-            if callee and (summary := self.origins.of_summary(callee)) and summary.suspects:
-                self.callees.append(summary)
-                guesses.add(variable)
-        return guesses
+        callees = self.run.frames.callees
+        summaries = ((it, self.origins.of_summary(callees[it])) for it in self.sources if it in callees)
+        return {variable for variable, summary in summaries if summary and summary.suspects}
 
     def _of_summary(self) -> set[int]:
         root, inputs = self.run.frames.root, self.run.frames.inputs
         hidden = {it: atom for it, atom in self.atoms.items() if atom.frame is root and it not in inputs}
-        if root.refinement:
-            return root.unsettled & hidden.keys()
 
-        def node_of(symbol: Symbol) -> Hashable:
+        def node_of(symbol: Quantity) -> Hashable:
             return None if all(it.argument is not None for it in symbol.unknowns()) else symbol
 
-        if not are_entangled(hidden.values(), node_of):
-            return set()
-        self.wishes[None] = Refinement()
-        return set(hidden)
+        return set(hidden) if are_entangled(hidden.values(), node_of) else set()
 
     def _of_loops(self) -> set[int]:
         frames = self.run.frames
@@ -190,57 +160,24 @@ class Provenance:
         # The comparisons that end the loop, on this trip or on one to come.
         tests = self._sources([frame.goes_back], through_comparisons_only=True).keys() & atoms.keys()
         is_counted = any(not counters.isdisjoint(atoms[variable].unknowns()) for variable in tests)
-        period = self._period(frame) if is_counted else 1
-        if not (frame.refinement or results or period != 1 or _may_contradict(frame, atoms, tests, counters)):
-            return set()
-        known: Refinement = self.run.flow.refinements.get(frame.loop, Refinement())
-        questions = dict.fromkeys((*known.questions, *self._questions(frame, atoms, results)))
-        wish = Refinement(max(known.period, period), (*questions,)[:_MAX_QUESTIONS])
-        if wish != frame.refinement:
-            self.wishes[frame.loop] = wish
-        # The closer look serves to rule faults out. One that is left has yet to be seen in an execution.
-        return variables | atoms.keys()
+        if results or _may_contradict(frame, atoms, tests, counters) or (is_counted and self._cycles(frame)):
+            return variables | atoms.keys()
+        return set()
 
-    def _period(self, frame: Frame) -> int:
-        """Zero if it is too long."""
-        key = frame, self.site
-        if key not in self.origins.periods:
-            seen: dict[Bit, int] = {}
-            assert frame.transitions
-            start, trip = map(self._at_site, frame.transitions[:2])
-            for states in frame.transitions._replace(start=start, trip=trip).by_trip():
-                if states in seen or len(seen) > _MAX_TRIPS_WATCHED:
-                    period = len(seen) - seen.get(states, 0)
-                    self.origins.periods[key] = period if period <= MAX_PERIOD else 0
-                    break
-                seen[states] = len(seen)
-        return self.origins.periods[key]
-
-    def _questions(self, frame: Frame, own: dict[int, Atom], results: set[int]) -> Iterable[Comparison]:
-        """The comparisons of its results, and of what it compares too, that can be made within the loop."""
-        assert frame.loop
-        loop = frame.loop
-        shared = {it for atom in own.values() for it in atom.unknowns()}
-        shared |= {it for own in shared for start, _ in own.starts if start for it in start.unknowns()}
-        for variable, atom in self.atoms.items():
-            is_related = variable in results or not (atom.is_derived or shared.isdisjoint(atom.unknowns()))
-            if not is_related or variable in frame.settled or atom.frame.depth >= frame.depth:
-                continue
-            if all(side.size <= MAX_EXPRESSION for side in atom.sides):
-                question = comparison(*atom[:3], lambda symbol: None if symbol.how else symbol.term)
-                terms = [
-                    it for it in (*question.left.names(), *question.right.names()) if isinstance(it, Term)
-                ]
-                if all(term.home.order < loop.header.order or loop.contains(term.home) for term in terms):
-                    yield question
+    def _cycles(self, frame: Frame) -> bool:
+        """Its states come round again, so that the number of trips matters."""
+        assert frame.transitions
+        start, trip = map(self._at_site, frame.transitions[:2])
+        trips = islice(frame.transitions._replace(start=start, trip=trip).by_trip(), _MAX_TRIPS_WATCHED)
+        return all(before != after for before, after in pairwise(trips))
 
 
-def _below(atom: Atom) -> list[Symbol]:
+def _below(atom: Atom) -> list[Quantity]:
     """The symbols that a comparison depends on, through choices too."""
     return reachable(atom.sides, lambda it: (*it.sources, *it.starts))
 
 
-def _is_regular(counter: Symbol) -> bool:
+def _is_regular(counter: Quantity) -> bool:
     """It moves by one amount on each trip, or is only set to values that no counter goes into."""
     if counter.is_steady:
         return True
@@ -253,7 +190,7 @@ def _is_regular(counter: Symbol) -> bool:
     return True
 
 
-def _may_contradict(frame: Frame, atoms: dict[int, Atom], tests: set[int], counters: set[Symbol]) -> bool:
+def _may_contradict(frame: Frame, atoms: dict[int, Atom], tests: set[int], counters: set[Quantity]) -> bool:
     sides = {side for atom in atoms.values() for side in atom.sides if side.frame is frame}
     is_plain = all(side.is_advance or side.is_steady for side in sides)
     if is_plain and len(counters) == 1 and len(tests) == len(atoms):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from memlint.checks.ownership.confirmation.facts import Fact, Group
-from memlint.checks.ownership.confirmation.solver import Answer, Claims, Solver, Verdict
+from memlint.checks.ownership.confirmation.solver import Answer, Claims, ClaimSolver, Feasibility
 from memlint.checks.ownership.logic import Bit, Logic, support
 
 # For one condition.
@@ -21,7 +21,7 @@ class Sorted(NamedTuple):
 
 
 class Search:
-    def __init__(self, logic: Logic, solver: Solver) -> None:
+    def __init__(self, logic: Logic, solver: ClaimSolver) -> None:
         self.logic = logic
         self.solver = solver
 
@@ -64,11 +64,11 @@ class Search:
                 # Every path that makes no other claims fares as well.
                 weaker = ~logic.any(fact.when for fact in absent)
                 alike &= weaker
-                is_met &= verdict is Verdict.MET
-                if verdict is Verdict.REFUTED:
+                is_met &= verdict is Feasibility.MET
+                if verdict is Feasibility.REFUTED:
                     lemma = ~logic.all(fact.when for fact in made if fact.claim in core)
                     possible, remaining = possible & lemma, remaining & lemma
-                elif verdict is Verdict.OPEN:
+                elif verdict is Feasibility.OPEN:
                     remaining &= ~(weaker & logic.all(fact.when for fact in made))
             if is_met:
                 confirmed |= alike & possible

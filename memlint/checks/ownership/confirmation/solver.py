@@ -1,97 +1,199 @@
 """Decides whether some integers meet a list of claims: by trying a few, or by asking isl."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from enum import Enum, auto
+from functools import cache
+from random import Random
 from typing import NamedTuple
 
-from memlint.checks.ownership.confirmation.encoding import Encoding
-from memlint.checks.ownership.confirmation.evaluation import by_trial, rests_on_unknown_op, violated
 from memlint.checks.ownership.confirmation.facts import Claim
-from memlint.checks.ownership.symbols import Symbol
-from memlint.solve import isl
+from memlint.checks.ownership.symbols import Linear, Quantity, reachable
+from memlint.core.arithmetic import Calculation, Computes
+from memlint.solve import expressions, isl, sets
+from memlint.solve.arithmetic import Integers
+from memlint.solve.expressions import (
+    MAX_WEIGHT,
+    Index,
+    NonAffine,
+    all_of,
+    at_least,
+    equal,
+    inside,
+    negation,
+    symbols_of,
+    weight,
+)
 
-# For a function, and for each node of its flow graph. A question on a convex set counts as one.
-MAX_WORK, _WORK_PER_NODE = 4_000, 20
-_GIVING_UP = 200
+# The questions to isl for a function, and for each of its nodes. One that isl gives up on counts for many.
+_QUESTIONS, _QUESTIONS_PER_NODE, _GIVING_UP = 1_000, 5, 200
 # Of the operands of products and the like, which make them affine.
 _MAX_PINS = 12
+_TRIALS, _SMALL = 20, 1 << 15
 
 Claims = tuple[Claim, ...]
+# A number for each unknown and, under a loop's frame, for the trip.
 Point = dict[Hashable, int]
 
 
-class Verdict(Enum):
+class Feasibility(Enum):
     MET = auto()
     REFUTED = auto()
     OPEN = auto()
 
 
 class Answer(NamedTuple):
-    verdict: Verdict
+    verdict: Feasibility
     # A few of the claims that contradict each other. The fewer, the more paths they rule out.
     core: Claims = ()
 
 
-class Solver:
+class ClaimSolver:
     def __init__(self, nodes: int) -> None:
-        self.work, self._limit = 0, MAX_WORK + _WORK_PER_NODE * nodes
-        self._trials: dict[Claims, bool] = {}
-        self._points: dict[frozenset[Claim], Point | Verdict] = {frozenset(): {}}
-
-    def tried(self, claims: Claims) -> Answer:
-        """Never refutes, and does without isl."""
-        if claims not in self._trials:
-            self._trials[claims] = by_trial(claims) and not rests_on_unknown_op(claims)
-        return Answer(Verdict.MET if self._trials[claims] else Verdict.OPEN)
+        self._questions_left = _QUESTIONS + _QUESTIONS_PER_NODE * nodes
+        self._points: dict[frozenset[Claim], Point | Feasibility] = {frozenset(): {}}
+        self.tried = cache(_tried)
 
     def decided(self, claims: Claims) -> Answer:
         """Takes on one claim at a time, as long as the integers found so far violate any."""
         taken: list[Claim] = []
         while isinstance(point := self._point(taken), dict):
-            if not (claim := violated(claims, lambda unknown: point.get(unknown, 0))):
-                return Answer(Verdict.OPEN if rests_on_unknown_op(claims) else Verdict.MET)
+            if not (claim := _violated(claims, lambda unknown: point.get(unknown, 0))):
+                return Answer(Feasibility.OPEN if _rests_on_unknown_op(claims) else Feasibility.MET)
             taken.append(claim)
-        if point is Verdict.OPEN and self._point(claims) is not Verdict.REFUTED:
+        if point is Feasibility.OPEN and self._point(claims) is not Feasibility.REFUTED:
             return self.tried(claims)
-        core = taken if point is Verdict.REFUTED else list(claims)
+        core = taken if point is Feasibility.REFUTED else list(claims)
         for claim in core[:-1]:
             others = [other for other in core if other is not claim]
-            core = others if self._point(others) is Verdict.REFUTED else core
-        return Answer(Verdict.REFUTED, tuple(core))
+            core = others if self._point(others) is Feasibility.REFUTED else core
+        return Answer(Feasibility.REFUTED, tuple(core))
 
-    def _point(self, claims: Sequence[Claim]) -> Point | Verdict:
-        if (key := frozenset(claims)) not in self._points:
-            if self.work >= self._limit:
-                return Verdict.OPEN
+    def _point(self, claims: Sequence[Claim]) -> Point | Feasibility:
+        if (key := frozenset(claims)) not in self._points and self._questions_left > 0:
             try:
                 self._points[key] = self._search(claims, {}, [], iter(range(_MAX_PINS)))
             except isl.GaveUp:
-                self._points[key] = Verdict.OPEN
-                self.work += _GIVING_UP
-        return self._points[key]
+                self._points[key] = Feasibility.OPEN
+                self._questions_left -= _GIVING_UP
+        return self._points.get(key, Feasibility.OPEN)
 
     def _search(
-        self,
-        claims: Sequence[Claim],
-        pinned: dict[Symbol, int],
-        avoided: list[tuple[Symbol, int]],
-        pins: Iterator[int],
-    ) -> Point | Verdict:
+        self, claims: Sequence[Claim], pinned: Point, avoided: list[tuple[Hashable, int]], pins: Iterator[int]
+    ) -> Point | Feasibility:
         """Exact on what is affine. Otherwise an operand is pinned to a value, and then kept from it."""
-        encoding = Encoding(claims, pinned, avoided)
-        # Limits of 64 bits slow isl down, and seldom matter.
-        if (point := encoding.sample()) and violated(claims, point.__getitem__):
-            ranges, small = encoding.ranges(), encoding.small_pins()
-            point = (small and encoding.sample(*ranges, *small)) or encoding.sample(*ranges)
-        self.work += encoding.work
-        if not point:
-            return Verdict.REFUTED
-        if not violated(claims, point.__getitem__):
+        unknowns: dict[Hashable, expressions.Symbol] = {}
+
+        def pick(unknown: Hashable) -> Index:
+            symbol = unknowns.setdefault(unknown, expressions.Symbol(expressions.Origin.NUMBER, 0))
+            return pinned.get(unknown, symbol)
+
+        condition = all_of(
+            *map(_Reading(pick).holds, claims), *(negation(equal(pick(it), number)) for it, number in avoided)
+        )
+        self._questions_left -= 1
+        if (values := sets.sample(condition)) is None:
+            return Feasibility.REFUTED
+        point = {unknown: values.get(symbol, 0) for unknown, symbol in unknowns.items()} | pinned
+        if not _violated(claims, lambda unknown: point.get(unknown, 0)):
             return point
-        if not encoding.to_pin or next(pins, None) is None:
-            return Verdict.OPEN
-        symbol = encoding.to_pin[0]
-        if isinstance(first := self._search(claims, pinned | {symbol: point[symbol]}, avoided, pins), dict):
+        operands = symbols_of(*(it for it in values if isinstance(it, NonAffine)), deeply=True)
+        loose = [unknown for unknown, symbol in unknowns.items() if symbol in operands]
+        if not loose or next(pins, None) is None:
+            return Feasibility.OPEN
+        pin = loose[-1], point[loose[-1]]
+        if isinstance(first := self._search(claims, pinned | dict([pin]), avoided, pins), dict):
             return first
-        second = self._search(claims, pinned, [*avoided, (symbol, point[symbol])], pins)
-        return first if second is Verdict.REFUTED else second
+        second = self._search(claims, pinned, [*avoided, pin], pins)
+        return first if second is Feasibility.REFUTED else second
+
+
+class _Reading:
+    """Claims as conditions on what is picked for their unknowns. On numbers, each is 0 or 1."""
+
+    def __init__(self, pick: Callable[[Hashable], Index], equals: Mapping[Quantity, Linear] = {}) -> None:
+        self._pick = cache(pick)
+        self._equals = equals
+        self._arithmetic = Integers()
+        self._values: dict[Quantity, Index] = {}
+        # What must hold for the values that have just been worked out to be defined.
+        self._premises: list[Index] = []
+
+    def holds(self, claim: Claim) -> Index:
+        x, y, low, high = claim
+        difference = self._number(Linear(x, 0)) - self._number(Linear(y, 0))
+        premises, self._premises = self._premises, []
+        above, below = (
+            1 if low is None else at_least(difference, low),
+            1 if high is None else at_least(high, difference),
+        )
+        return all_of(*premises, above, below)
+
+    def _number(self, value: Linear) -> Index:
+        symbol, offset = value
+        if symbol and symbol not in self._values:
+            # In place first, since what it equals may be defined by it.
+            self._values[symbol] = self._pick(symbol)
+            if (result := self._computed(symbol)) is not None and weight(result) <= MAX_WEIGHT:
+                self._values[symbol] = result
+            if symbol.is_size and not symbol.operands:
+                self._premises.append(at_least(self._values[symbol], 0))
+        return self._values[symbol] + offset if symbol else offset
+
+    def _computed(self, symbol: Quantity) -> Index | None:
+        if isinstance(how := symbol.how, Calculation):
+            operands, half = (
+                [self._number(arg) for arg in symbol.args],
+                0 if how.width == 1 else 1 << how.width - 1,
+            )
+            self._premises += (inside(it + half, 1 << how.width) for it in operands)
+            if how.computes is Computes.ADVANCE:
+                self._premises.append(at_least(operands[1], 1))
+            return self._arithmetic.calculate(how, operands)
+        if symbol.start and symbol.step is not None:
+            self._premises.append(at_least(trips := self._pick(symbol.frame), 0))
+            return self._number(symbol.start) + trips * symbol.step
+        return self._number(self._equals[symbol]) if symbol in self._equals else None
+
+
+def _violated(
+    claims: Sequence[Claim], pick: Callable[[Hashable], int], equals: Mapping[Quantity, Linear] = {}
+) -> Claim | None:
+    holds = _Reading(pick, equals).holds
+    return next((claim for claim in claims if not holds(claim)), None)
+
+
+def _tried(claims: Claims) -> Answer:
+    """Small numbers, and those at the claims' limits, meet most claims that can be met. It never refutes."""
+    edges = {limit for claim in claims for limit in (claim.low, claim.high) if limit is not None}
+    edges |= {arg.offset for symbol in _symbols(claims) for arg in symbol.args if not arg.symbol}
+    near = (edge + shift for edge in edges if abs(edge) < _SMALL for shift in (-1, 0, 1))
+    numbers = sorted({*range(-1, 5), *near}, key=abs)
+    equals = {
+        x: Linear(y, low) for x, y, low, high in claims if x.choices and low is not None and low == high
+    }
+    choose = Random(0).choice
+    pools = [*([number] for number in numbers[:_TRIALS]), *[numbers] * _TRIALS]
+    is_met = any(not _violated(claims, lambda _: choose(pool), equals) for pool in pools)  # noqa: B023
+    return Answer(Feasibility.MET if is_met and not _rests_on_unknown_op(claims) else Feasibility.OPEN)
+
+
+def _symbols(claims: Sequence[Claim]) -> list[Quantity]:
+    """Those that are compared, and those that they can be evaluated from."""
+
+    def sources(symbol: Quantity) -> Sequence[Linear]:
+        return symbol.args if isinstance(symbol.how, Calculation) else symbol.starts if symbol.start else ()
+
+    return reachable((side for claim in claims for side in (claim.x, claim.y)), sources)
+
+
+def _rests_on_unknown_op(claims: Sequence[Claim]) -> bool:
+    """An op that cannot be evaluated has an operand that the claims also reach in another way."""
+    visible = _symbols(claims)
+    reached = set(visible)
+    for symbol in visible:
+        if not isinstance(symbol.how, Calculation):
+            below = reachable(symbol.operands, lambda it: it.args if it.operands else ())
+            if not reached.isdisjoint(below):
+                return True
+            reached.update(below)
+    return False

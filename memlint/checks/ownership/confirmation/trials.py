@@ -1,30 +1,20 @@
 """Confirms faults that are in doubt by executing the module on small inputs, the smallest first."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from contextlib import suppress
-from itertools import cycle
+from collections import deque
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from random import Random
-from typing import NamedTuple
 
-from memlint.checks.ownership.confirmation.execution import Execution, Sighting, Stuck
-from memlint.checks.ownership.faults import Buffer, Fault, FaultKind
+from memlint.checks.ownership.faults import Fault, FaultKind, Lookups, Referent
 from memlint.checks.ownership.witness import abridged
 from memlint.core.flow import Flow
 from memlint.core.graph import Kind, Term
-from memlint.graphs.functions import Program
-from memlint.graphs.names import buffer_name
 from memlint.ir.functions import Function
 from memlint.ir.types import is_flag
+from memlint.solve.execution import Execution, Mistake, Sighting, Stuck
 
-
-class Effort(NamedTuple):
-    # Of each function that outside code may call.
-    trials: int
-    # In evaluated terms, for all of them together.
-    fuel: int
-
-
-QUICK, THOROUGH = Effort(trials=100, fuel=30_000), Effort(trials=500, fuel=150_000)
+# Of each function that outside code may call; and in evaluated terms, for all of them together.
+_TRIALS, _FUEL = 500, 40_000
 _TRIALS_PER_NUMBER, _SMALL = 20, 12
 
 # Each input that was asked for, or dimension of one, with the values that it had.
@@ -32,68 +22,78 @@ Inputs = dict[tuple[Term, int | None], set[int]]
 
 
 class Trials:
-    def __init__(self, program: Program, flows: Mapping[Function, Flow], roots: Iterable[Function]) -> None:
-        self.program = program
+    def __init__(self, lookups: Lookups, flows: Mapping[Function, Flow]) -> None:
+        self.lookups = lookups
         self.flows = flows
-        self.roots = list(roots)
-        self._seen: dict[Hashable, tuple[Sighting, Inputs]] = {}
+        self._seen: dict[tuple[str, Hashable], tuple[Sighting, Inputs]] = {}
         self._inputs: Inputs = {}
         self._random = Random(0)
 
-    def confirm(self, faults: list[Fault], is_thorough: bool) -> list[Fault]:
-        """The same faults. Each that an execution has shown is told as it happened there."""
-        wanted, (trials, fuel) = set(map(_key, faults)), THOROUGH if is_thorough else QUICK
-        callers = set(self.program.calls.with_callers({fault.function for fault in faults}))
-        roots = [root for root in self.roots if root in callers]
-        limits = sorted({limit for flow in self.flows.values() for limit in _limits(flow)})
-        for trial, root in zip(range(trials * len(roots)), cycle(roots)):
-            if fuel <= 0 or wanted <= self._seen.keys():
+    def confirm(self, faults: list[Fault], roots: Sequence[Function], limits: Iterable[Flow]) -> list[Fault]:
+        """The faults of one function, which the roots lead to. `limits` are the flows to take numbers from.
+
+        One that an execution shows is told as it happened there. One that is missing from the only
+        execution that there is, is none.
+        """
+        wanted, fuel, self._seen = set(map(_key, faults)), _FUEL, {}
+        self._random.seed(0)
+        turns = sorted({limit for flow in limits for limit in _limits(flow)})
+        pending, is_exhaustive, greatest = deque(roots), bool(roots), list[int]()
+        for trial in range(_TRIALS * len(roots)):
+            if fuel <= 0 or not pending or wanted <= self._seen.keys():
                 break
             largest = 1 + trial // (_TRIALS_PER_NUMBER * len(roots))
-            numbers = [*range(min(largest, _SMALL) + 1), *(limits if largest > _SMALL else ())]
-            fuel = self._execute(root, numbers, fuel)
-            if not self._inputs and len(roots) == 1:
-                break
+            numbers = [*range(min(largest, _SMALL) + 1), *(turns if largest > _SMALL else greatest)]
+            # Inputs on which the function never ends take only a part of the fuel.
+            execution = Execution(
+                self.flows, partial(self._pick, numbers), fuel // 2 + 1, self._note, self.lookups.symbol
+            )
+            root, fuel, self._inputs = pending.popleft(), fuel - execution.fuel, {}
+            try:
+                execution.start(root)
+            except Stuck:
+                execution.is_the_only_one = False
+                greatest = turns[-1:] if execution.fuel <= 0 else greatest
+            fuel += execution.fuel
+            is_exhaustive &= execution.is_the_only_one and not self._inputs
+            pending += [root] if self._inputs else []
+        absent = (
+            {it.name for it in Mistake} - {kind for kind, _ in self._seen}
+            if is_exhaustive and not pending
+            else ()
+        )
+        faults = [fault for fault in faults if fault.kind.name not in absent]
         return [self._retold(fault) if _key(fault) in self._seen else fault for fault in faults]
 
-    def _execute(self, root: Function, numbers: list[int], fuel: int) -> int:
-        """Gives the fuel that is left. Inputs on which the function never ends take only a part of it."""
-
-        def pick(term: Term, dimension: int | None) -> int:
-            number = self._random.choice((0, 1) if self._is_flag(term) else numbers)
-            self._inputs.setdefault((term, dimension), set()).add(number)
-            return number
-
-        self._inputs = {}
-        share = fuel // 2 + 1
-        execution = Execution(self.flows, pick, share, self._note)
-        with suppress(Stuck):
-            execution.start(root)
-        return fuel - share + execution.fuel
+    def _pick(self, numbers: list[int], term: Term, dimension: int | None) -> int:
+        number = self._random.choice((0, 1) if self._is_flag(term) else numbers)
+        self._inputs.setdefault((term, dimension), set()).add(number)
+        return number
 
     def _is_flag(self, term: Term) -> bool:
-        return bool(term.wording or (term.value and is_flag(self.program.type_of(term.value))))
+        return bool(term.wording or (term.value and is_flag(self.lookups.type_of(term.value))))
 
     def _note(self, sighting: Sighting) -> None:
         kind, target, trace, _, is_interior = sighting
         # Where calls are inlined, a leak may be told at any of them.
         keys = (
-            [(op, target.made_at[-1]) for op in trace]
-            if kind is FaultKind.LEAK
-            else [(trace[-1], is_interior)]
+            [(op, target.made_at[-1]) for op in trace] if kind is Mistake.LEAK else [(trace[-1], is_interior)]
         )
         for key in keys:
-            if (kind, key) not in self._seen:
-                self._seen[kind, key] = sighting, {it: {*numbers} for it, numbers in self._inputs.items()}
+            if (kind.name, key) not in self._seen:
+                self._seen[kind.name, key] = (
+                    sighting,
+                    {it: {*numbers} for it, numbers in self._inputs.items()},
+                )
 
     def _retold(self, fault: Fault) -> Fault:
         (kind, target, trace, freed_at, _), inputs = self._seen[_key(fault)]
         clauses = [self._clause(*it, numbers) for it, numbers in inputs.items()]
         fault = fault._replace(witness=abridged([*filter(None, clauses)], all(clauses)), doubts=())
-        if kind is FaultKind.LEAK:
+        if kind is Mistake.LEAK:
             return fault
-        name = buffer_name(self.program, target.name.value) if target.name.value else fault.buffer.name
-        buffer = Buffer(name, target.storage, target.allocation and target.allocation.op)
+        name = self.lookups.buffer_name(target.name.value) if target.name.value else fault.buffer.name
+        buffer = Referent(name, target.storage, target.allocation and target.allocation.op)
         return fault._replace(buffer=buffer, freed_at=freed_at, calls=trace[:-1])
 
     def _clause(self, term: Term, dimension: int | None, numbers: set[int]) -> str:
@@ -106,9 +106,9 @@ class Trials:
         return f"{name} is {('false', 'true')[number] if self._is_flag(term) else number}"
 
 
-def _key(fault: Fault) -> Hashable:
+def _key(fault: Fault) -> tuple[str, Hashable]:
     origin = next(iter(fault.buffer.origins), fault.buffer.op)
-    return fault.kind, (fault.op, origin if fault.kind is FaultKind.LEAK else fault.is_interior)
+    return fault.kind.name, (fault.op, origin if fault.kind is FaultKind.LEAK else fault.is_interior)
 
 
 def _limits(flow: Flow) -> Iterable[int]:

@@ -6,15 +6,14 @@ each fault that it meets is one that its inputs really cause.
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
-from memlint.checks.ownership.faults import FaultKind
 from memlint.core import steps
 from memlint.core.arithmetic import Calculation, Computes, evaluate
 from memlint.core.flow import Flow, PortKind
 from memlint.core.graph import Extent, Kind, Loaded, Node, Step, Term
 from memlint.core.steps import Storage
-from memlint.dialects import spelling
 from memlint.ir import Operation
 from memlint.ir.functions import Function
 from memlint.ir.types import is_scalar
@@ -43,17 +42,24 @@ class Object:
         return self.allocation.storage if self.allocation else Storage.BORROWED
 
 
-class Pointer(NamedTuple):
+class Handle(NamedTuple):
     target: Object
     has_moved: bool | None = False
 
 
 # A number, a pointer, the pointers of a union, or None for what is not known.
-Concrete = int | Pointer | frozenset[Pointer] | None
+Concrete = int | Handle | frozenset[Handle] | None
+
+
+class Mistake(Enum):
+    LEAK = auto()
+    DOUBLE_FREE = auto()
+    USE_AFTER_FREE = auto()
+    INVALID_FREE = auto()
 
 
 class Sighting(NamedTuple):
-    kind: FaultKind
+    kind: Mistake
     target: Object
     # For a leak, the op by which the function that loses the buffer got it.
     trace: Trace
@@ -69,6 +75,10 @@ class Execution:
     # In terms that are evaluated.
     fuel: int
     report: Callable[[Sighting], None]
+    # The global that an op names.
+    symbol: Callable[[Operation], str]
+    # So far it has chosen nothing and passed over nothing, so every execution goes this way.
+    is_the_only_one: bool = True
     globals: dict[Hashable, Object] = field(default_factory=dict)
     # The program's data, by the content and the place that it is loaded from.
     loaded: dict[Hashable, int] = field(default_factory=dict)
@@ -79,10 +89,11 @@ class Execution:
         activation = _Activation(self, flow, (), None)
         facts = {term for port, term in flow.interface.inputs.items() if port.kind is not PortKind.CELL}
         for term, type_ in zip(flow.parameters, flow.interface.parameter_types, strict=True):
+            self.is_the_only_one &= term not in facts
             if term.doubt or term in facts:
                 activation.held[term] = None if term.doubt else 0
             elif not is_scalar(type_):
-                activation.held[term] = Pointer(Object(None, term))
+                activation.held[term] = Handle(Object(None, term))
         activation.run()
 
 
@@ -129,47 +140,50 @@ class _Activation:
         match step:
             case steps.Allocate():
                 succeeds = not step.succeeds or self._known(step.succeeds)
-                self.held[step.term] = Pointer(self._allocate(step)) if succeeds else 0
+                self.held[step.term] = Handle(self._allocate(step)) if succeeds else 0
             case steps.Free() if self._known(step.guard):
                 self._free(step)
             case steps.Use():
                 self._use(self.value(step.term), step.op)
-            case steps.Keep() if isinstance(pointer := self._known(step.term), Pointer):
+            case steps.Keep() if isinstance(pointer := self._known(step.term), Handle):
                 pointer.target.is_kept = True
+                self.execution.is_the_only_one &= step.surely
             case steps.Assume() if not self.flag(step.term):
                 raise Stuck
             case steps.Call():
                 self._call(step)
+            case steps.LeaveScope():
+                self.execution.is_the_only_one = False
             case steps.EnterUnknown() | steps.AsyncUse():
                 raise Stuck
 
     def _allocate(self, step: steps.Allocate) -> Object:
         made = Object(step, step.term, self._trace(step.op))
         if step.storage is Storage.GLOBAL:
-            return self.execution.globals.setdefault(spelling.symbol(step.op) or step.op, made)
+            return self.execution.globals.setdefault(self.execution.symbol(step.op) or step.op, made)
         if step.storage is Storage.HEAP and not step.doubt:
             self.owned[made] = made.made_at
         return made
 
     def _free(self, step: steps.Free) -> None:
-        if not isinstance(pointer := self._known(step.term), Pointer):
+        if not isinstance(pointer := self._known(step.term), Handle):
             return
         target, trace = pointer.target, self._trace(step.op)
+        self.execution.is_the_only_one &= not step.is_interior or self.flag(step.is_interior) is not None
         if target.storage is Storage.HEAP and step.is_interior and self.flag(step.is_interior):
-            self.execution.report(Sighting(FaultKind.INVALID_FREE, target, trace, is_interior=True))
+            self.execution.report(Sighting(Mistake.INVALID_FREE, target, trace, is_interior=True))
         if target.storage in (Storage.STACK, Storage.GLOBAL, Storage.POISON):
-            self.execution.report(Sighting(FaultKind.INVALID_FREE, target, trace))
+            self.execution.report(Sighting(Mistake.INVALID_FREE, target, trace))
         elif target.freed_at:
-            self.execution.report(Sighting(FaultKind.DOUBLE_FREE, target, trace, target.freed_at))
+            self.execution.report(Sighting(Mistake.DOUBLE_FREE, target, trace, target.freed_at))
         else:
             target.freed_at = trace
 
     def _use(self, pointer: Concrete, op: Operation) -> None:
-        target = pointer.target if isinstance(pointer, Pointer) else None
+        self.execution.is_the_only_one &= pointer is not None
+        target = pointer.target if isinstance(pointer, Handle) else None
         if target and target.freed_at and target.storage is not Storage.LASTING:
-            self.execution.report(
-                Sighting(FaultKind.USE_AFTER_FREE, target, self._trace(op), target.freed_at)
-            )
+            self.execution.report(Sighting(Mistake.USE_AFTER_FREE, target, self._trace(op), target.freed_at))
 
     def _call(self, step: steps.Call) -> None:
         flow, trace = self.execution.flows.get(step.callee), self._trace(step.op)
@@ -184,7 +198,7 @@ class _Activation:
 
     def _return(self, step: steps.Return) -> list[Concrete]:
         results = [self.value(term) for term in step.terms]
-        returned = {result.target for result in results if isinstance(result, Pointer)}
+        returned = {result.target for result in results if isinstance(result, Handle)}
         for result in results[: len(step.op.operands)] if self.sizes is None else ():
             self._use(result, step.op)
         types = zip(results, self.flow.interface.result_types, strict=False)
@@ -192,7 +206,7 @@ class _Activation:
             raise Stuck
         for target, got_at in self.owned.items():
             if not (target in returned or target.freed_at or target.is_kept):
-                self.execution.report(Sighting(FaultKind.LEAK, target, got_at))
+                self.execution.report(Sighting(Mistake.LEAK, target, got_at))
         self.owned = {target: at for target, at in self.owned.items() if target in returned}
         return results
 
@@ -237,7 +251,7 @@ class _Activation:
                 return None if (flag := self.flag(args[0])) is None else self.value(args[1 if flag else 2])
             case Kind.ADDRESS | Kind.TENSOR:
                 return self.value(args[0])
-            case Kind.SHIFT if isinstance(pointer := self.value(args[0]), Pointer):
+            case Kind.SHIFT if isinstance(pointer := self.value(args[0]), Handle):
                 moves = self.flag(args[1])
                 return pointer if moves is False else pointer._replace(has_moved=pointer.has_moved or moves)
             case Kind.PURE if isinstance(term.data, Extent):
@@ -285,14 +299,14 @@ def _operate(term: Term, values: list[Concrete]) -> Concrete:
     return None
 
 
-def _pointers(value: Concrete) -> frozenset[Pointer]:
-    return value if isinstance(value, frozenset) else frozenset([value] if isinstance(value, Pointer) else [])
+def _pointers(value: Concrete) -> frozenset[Handle]:
+    return value if isinstance(value, frozenset) else frozenset([value] if isinstance(value, Handle) else [])
 
 
 def _is_among(pointer: Concrete, others: Concrete) -> bool | None:
     """Of two pointers that have both moved, it is not known whether they meet."""
-    if not isinstance(pointer, Pointer):
-        return False if isinstance(others, Pointer) else None
+    if not isinstance(pointer, Handle):
+        return False if isinstance(others, Handle) else None
     moves = [(pointer.has_moved, it.has_moved) for it in _pointers(others) if it.target is pointer.target]
     if (False, False) in moves:
         return True

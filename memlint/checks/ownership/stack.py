@@ -1,0 +1,74 @@
+"""Gives the analysis a deep stack: the diagram library recurses natively, once for each variable."""
+
+import mmap
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from queue import SimpleQueue
+
+from memlint.errors import MemlintError
+
+_STACK_BYTES = 255 << 20
+_MAX_PYTHON_DEPTH = 100_000
+
+Job = tuple[Callable[[], None], SimpleQueue[BaseException | None]]
+
+
+class _Worker(threading.Thread):
+    def __init__(self) -> None:
+        super().__init__(name="memlint analysis", daemon=True)
+        self.jobs: SimpleQueue[Job] = SimpleQueue()
+        require_room(_STACK_BYTES + (1 << 20))
+        usual = threading.stack_size(_STACK_BYTES)
+        self.start()
+        threading.stack_size(usual)
+
+    def run(self) -> None:
+        while True:
+            work, answer = self.jobs.get()
+            try:
+                with deep_recursion():
+                    work()
+                answer.put(None)
+            except BaseException as error:
+                answer.put(error)
+            del work
+
+
+@cache
+def _worker(process: int) -> _Worker:
+    """Threads do not survive a fork."""
+    return _Worker()
+
+
+def on_deep_stack(work: Callable[[], None]) -> None:
+    if isinstance(threading.current_thread(), _Worker):
+        work()
+        return
+    answer: SimpleQueue[BaseException | None] = SimpleQueue()
+    _worker(os.getpid()).jobs.put((work, answer))
+    if error := answer.get():
+        raise error
+
+
+def require_room(size: int) -> None:
+    """Where the diagram library cannot reserve memory, it ends the process. So ask first."""
+    try:
+        mmap.mmap(-1, size).close()
+    except OSError as error:
+        raise MemlintError(
+            f"the analysis cannot reserve {size >> 20} MiB more of address space; raise `ulimit -v`"
+        ) from error
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(_MAX_PYTHON_DEPTH)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
