@@ -49,12 +49,12 @@ func.func @lend() {
 @pytest.mark.parametrize("hiding", ["baseline", "comment", "flag"])
 @pytest.mark.parametrize(("text", "rule"), [(HARD, "incomplete-analysis"), (UNREADABLE, "syntax-error")])
 def test_hiding_the_finding_proves_nothing(memlint, write, monkeypatch, text, rule, hiding):
-    def run(self, real=Run.run):
+    def run(self, real=Run.begin):
         if text is HARD and self.function.name == "@hard":
             raise BudgetError("it is too hard")
         real(self)
 
-    monkeypatch.setattr(Run, "run", run)
+    monkeypatch.setattr(Run, "begin", run)
     write("a.mlir", MAKER + text + f"// memlint: file-ignore[{rule}]\n" * (hiding == "comment"))
     memlint("check", "a.mlir", "--write-baseline", "known.json")
     flags = {"baseline": ["--baseline", "known.json"], "comment": [], "flag": ["--ignore", rule]}[hiding]

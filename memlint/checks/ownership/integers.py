@@ -173,11 +173,6 @@ class Comparisons:
             choices = [(condition, Linear(None, number)) for number, condition in numbers.items()]
             self.values[term] = Linear(Quantity(frame, term, choices), 0)
 
-    def leave(self, frame: Frame) -> None:
-        """After a loop, its integers are unknown again."""
-        for term in frame.integers:
-            self.values.pop(term, None)
-
     # Expressions
 
     def value(self, expression: Template, meaning: Callable[[Any], Linear]) -> Linear:

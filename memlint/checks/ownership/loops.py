@@ -147,7 +147,7 @@ class LoopRun:
             )
             moves.append(domain.imp(logic.variable(following).equiv(value)))
             self.spare[value] = self.spare[domain & value] = following
-            next_values[now] = value
+            next_values[now] = domain & value
             self.frames.origins[now] = Ancestry(frame, (domain & first, domain & value, goes_back))
         logic.band = None
         self._spread_guesses(next_values)
@@ -209,7 +209,7 @@ class LoopRun:
         assert frame.parent
         parent = frames.current = frame.parent
         frames.solved[self.loop] = frames.open.pop(self.loop)
-        values.integers.leave(frame)
+        values.leave(frame)
         choices: dict[int, int] = {}
         beside = {bit.now: bit.next for bit in frame.carried}
 

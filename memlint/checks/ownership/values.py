@@ -4,6 +4,7 @@ Evaluation is on demand, so that variables which are used together are made toge
 diagrams' order.
 """
 
+from collections import defaultdict
 from enum import IntEnum
 
 from memlint.checks.ownership.aliases import OUTSIDE, Aliases
@@ -55,6 +56,7 @@ class Values:
         self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts and flow.compares else (Sort.BASE,)
         self.integers = Comparisons(flow, frames, self.choices, self._is_left_out, is_recursive)
         self.known: list[dict[Term, Bit]] = [{} for _ in Sort]
+        self._guessed: dict[Frame, list[tuple[Term, Sort]]] = defaultdict(list)
         # When each edge is taken, relative to the frame of its target.
         self.taken: dict[Edge, Bit] = {}
         # What to evaluate right after a term, so that their variables are neighbours.
@@ -84,6 +86,13 @@ class Values:
             if term in self.companions:
                 self.bit(*self.companions.pop(term))
         return bit
+
+    def leave(self, frame: Frame) -> None:
+        """After a loop, what was guessed of its terms is guessed anew, and its integers are unknown again."""
+        for term, sort in self._guessed.pop(frame, ()):
+            del self.known[sort][term]
+        for term in frame.integers:
+            self.integers.values.pop(term, None)
 
     def unknown(self, about: Term | Node) -> Bit:
         """A new one of the current trip."""
@@ -131,7 +140,8 @@ class Values:
         if is_buffer and not self.aliases.of(term):
             return logic.false
         if self._is_left_out(term):
-            guess = self.frames.unknown(self.frames.of(term.home))
+            guess = self.frames.unknown(frame := self.frames.of(term.home))
+            self._guessed[frame].append((term, sort))
             return guess & self._any_origin(term) if is_buffer else guess
         if kind is Kind.PHI or kind is Kind.SELECT:
             if choices := self.choices(term):
