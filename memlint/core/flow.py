@@ -51,6 +51,9 @@ class Interface:
         self.needs_context = False
         # The positions of the arguments that are taken for one buffer with the next, as in a descriptor.
         self.descriptors: list[int] = []
+        # The parameters that bound a loop, and those that it tests for a negative number.
+        self.sizes: set[int] = set()
+        self.maybe_negative: set[int] = set()
         # A summary cannot ask whether an argument is one of these.
         self.compared_globals: set[str] = set()
         # In ops, those of inlined callees included.
@@ -80,13 +83,20 @@ class Flow:
         self.inlined: set[Function] = set()
         # The results that leave the address of a variable in the caller's memory, if they are stack memory.
         self.bare_pointers: set[int] = set()
-        # Upper bounds of loops, taken to be at least zero unless the function asks whether they are.
+        # Upper bounds of loops, of which `passes.sizes` leaves those that are taken to be at least zero.
         self.sizes: set[Term] = set()
         self.maybe_negative: set[Term] = set()
         self.has_shifts = self.compares = self.has_threads = self.has_marker = False
 
     def steps(self) -> list[Step]:
         return [step for node in self.nodes for step in node.steps]
+
+    def note_test(self, number: Term, limit: int) -> None:
+        """The program asks whether the number is the limit, or at most that."""
+        if limit < 0:
+            self.maybe_negative.add(number)
+        if number.kind is Kind.OFFSET:
+            self.note_test(number.args[0], limit - number.data)
 
     def add_parameter(self, type_: Type | None, value: Value | None = None) -> Term:
         self.parameters.append(Term(Kind.PARAMETER, self.entry, (), len(self.parameters), value))

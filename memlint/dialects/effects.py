@@ -181,6 +181,9 @@ class Effects(NamedTuple):
     yields: bool = True
     team: Team | None = None
     stack: Stack | None = None
+    # The stack memory behind these operands comes alive, or dies.
+    begins: Selector = ()
+    ends: Selector = ()
     # It saves the stack pointer in its result, or restores it from its operand.
     stack_pointer: bool = False
     # It is asynchronous until its tokens, the operands that it signals, or all queued ops are waited for.

@@ -10,7 +10,7 @@ from memlint.dialects.keys import ALL, select
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
 from memlint.ir.affine import Input
-from memlint.ir.types import MemRef, Strided, Type
+from memlint.ir.types import Integer, MemRef, Pointer, Strided, Type, Vector
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
@@ -31,12 +31,23 @@ def moved_type(program: Program, op: Operation) -> Type | None:
 def moves_data(program: Program, op: Operation) -> bool:
     """What the load or store moves is not followed."""
     address = op.operands[program.effects(op).stores :][:1]
-    return layout.is_data(moved_type(program, op)) and program.features.float_variables.isdisjoint(address)
+    return _is_data(program, op) and program.features.float_variables.isdisjoint(address)
 
 
 def always_moves_data(program: Program, op: Operation) -> bool:
     """As `moves_data`, for every op that is written like this one."""
-    return not program.features.float_variables and layout.is_data(moved_type(program, op))
+    return not program.features.float_variables and _is_data(program, op)
+
+
+def _is_data(program: Program, op: Operation) -> bool:
+    """Through a raw pointer, a vector of integers may be stored over fields."""
+    type_ = moved_type(program, op)
+    is_raw_store = program.effects(op).stores and any(
+        isinstance(program.type_of(it), Pointer) for it in op.operands[1:]
+    )
+    return layout.is_data(type_) and not (
+        is_raw_store and isinstance(type_, Vector) and isinstance(type_.element, Integer)
+    )
 
 
 def is_unranked_cast(program: Program, op: Operation) -> bool:

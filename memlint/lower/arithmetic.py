@@ -264,8 +264,7 @@ def _comparison(terms: Terms, how: Calculation, left: Term, right: Term, home: N
         ends = (-half, half - 1) if predicate[0] == "s" else (0, -1)
         if len(answers := {evaluate(how, [end, right.data]) for end in ends}) == 1:
             return terms.constant(answers.pop() or 0)
-    if predicate[0] == "s":
-        for size, limit, is_below in ((left, right, "lt ge"), (right, left, "gt le")):
-            if limit.kind is Kind.CONSTANT and limit.data < (predicate[1:] in is_below):
-                terms.flow.maybe_negative.add(size)
+    for number, limit, is_strict in ((left, right, "lt ge"), (right, left, "gt le")):
+        if limit.kind is Kind.CONSTANT and predicate[0] != "u":
+            terms.flow.note_test(number, limit.data - (predicate[1:] in is_strict))
     return None if how.width == 1 else Term(Kind.COMPARE, home, (left, right), predicate)

@@ -104,6 +104,7 @@ class Calls:
             for term, type_ in zip(args, ports.parameter_types, strict=False):
                 if term.kind is Kind.ADDRESS and isinstance(type_, Integer):
                     self.build.emit(Keep(op, term, False, doubt._replace(kind=Assumes.RAW_POINTER)))
+                self.lifetimes.scopes.note_passing(op, term)
                 if self.lifetimes.threads:
                     self.lifetimes.threads.note_use(op, term)
 

@@ -46,6 +46,7 @@ def choose(build: Builder, op: Operation, control: Control | None, ways: int) ->
     tests = {}
     for case in sorted(cases, key=lambda case: wrapped(case or 0, width)):
         if case is not None:
+            build.flow.note_test(subject, wrapped(case, width))
             test = tests[case] = build.term(
                 Kind.COMPARE, subject, terms.constant(wrapped(case, width)), data="eq"
             )

@@ -282,6 +282,8 @@ def add_call(
             args.append(
                 (pointers.is_null if kind is PortKind.NULL else pointers.is_interior)(pointer(source))
             )
+    build.flow.sizes.update(args[at] for at in interface.sizes)
+    build.flow.maybe_negative.update(args[at] for at in interface.maybe_negative)
     results = [build.term(Kind.DEFINED) for _ in interface.result_types]
     sizes = _sizes(build, operands, types)
     signature = interface.parameter_types, interface.result_types

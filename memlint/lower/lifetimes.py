@@ -20,7 +20,7 @@ from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.roots import Root
 from memlint.lower.omissions import may_pass_on
 from memlint.lower.projection import select as choose
-from memlint.lower.stack_pointers import StackPointers
+from memlint.lower.stack_scopes import StackScopes
 from memlint.lower.threads import Threads, has_teammates
 
 
@@ -57,7 +57,7 @@ class Lifetimes:
         # The buffers that each handle points into.
         self._borrowed: dict[Root, list[tuple[Term, Value]]] = {}
         self._passed_on: dict[tuple[Statement, str], list[int]] = {}
-        self.stack_pointers = StackPointers(build)
+        self.scopes = StackScopes(build, memory.cells)
 
     def add(self, action: Action, is_indexed: bool) -> None:
         """If it `is_indexed`, other steps say which elements it writes."""
@@ -83,6 +83,8 @@ class Lifetimes:
                 self._allocate(action, result)
         if effects.retains or effects.releases or effects.is_last or effects.asserts or effects.stack_pointer:
             self._add_rare(action)
+        for operand in select(operands, effects.begins or effects.ends):
+            self.scopes.mark(op, self.terms.of(operand), has_ended=bool(effects.ends))
         self.build.is_dead |= effects.control is Control.STOP
 
     def use(self, op: Operation, operands: Iterable[Value], may_write: bool = True) -> None:
@@ -94,6 +96,7 @@ class Lifetimes:
 
     def use_term(self, op: Operation, term: Term, operand: Value, may_write: bool = True) -> None:
         self.build.node.steps.append(Use(op, term, operand, may_write))
+        self.scopes.note_use(op, term, operand)
         if self.threads:
             self.threads.note_use(op, term)
         if self._borrowed and len(places := self.memory.cells.places(term)) == 1:
@@ -273,9 +276,9 @@ class Lifetimes:
                 build.emit(Assume(op, self.terms.of(flag)))
         self._count(action)
         if effects.stack_pointer and op.results:
-            self.stack_pointers.save(op.results[0])
+            self.scopes.save(op.results[0])
         elif effects.stack_pointer and operands:
-            self.stack_pointers.restore(op, operands[0])
+            self.scopes.restore(op, operands[0])
 
     def _is_asynchronous(self, op: Operation | None) -> bool:
         return bool(op and (self.program.effects(op).token or self._is_asynchronous(op.parent)))

@@ -42,6 +42,7 @@ from memlint.lower.structured import Structured
 from memlint.lower.views import Views
 from memlint.lower.wholes import add_wholes
 from memlint.passes.side_entries import remove_side_entries
+from memlint.passes.sizes import assume_sizes
 
 MAX_ROUNDS = 40
 
@@ -89,6 +90,7 @@ class _Lowering:
             raise Again
         arrays.settle(self.memory)
         build.flow.compares = bool(build.terms.compared or self.program.probes)
+        assume_sizes(build.flow, build.terms.has_any_arguments)
         remove_side_entries(build.flow, build.flow.schedule)
         return build.flow
 

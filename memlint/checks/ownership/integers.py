@@ -62,7 +62,6 @@ class Comparisons:
         self.flow = flow
         self.frames = frames
         self.logic = frames.logic
-        self.sizes = flow.sizes - flow.maybe_negative
         self.choices_of = choices
         self.is_left_out = is_left_out
         # A recursion would otherwise ask about n, then n - 1, then n - 2, without end.
@@ -100,7 +99,7 @@ class Comparisons:
             unknown.left_by = self.frames.ended_around(term.home)
             if not unknown.left_by:
                 value = self.values[term] = self._evaluate(term, frame) or value
-            if term in self.sizes and value.symbol and not value.offset:
+            if term in self.flow.sizes and value.symbol and not value.offset:
                 value.symbol.is_size = True
         return self.values[term]
 

@@ -75,3 +75,21 @@ llvm.func @frame_of_a_coroutine(%id: !llvm.token, %size: i64) {
   %handle = llvm.intr.coro.begin %id, %frame : (!llvm.token, !llvm.ptr) -> !llvm.ptr
   llvm.return
 }
+
+llvm.func @used_after_its_marker(%n: i64, %late: i1, %again: i1) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x i64 : (i32) -> !llvm.ptr
+  llvm.br ^trip
+^trip:
+  llvm.intr.lifetime.start %slot : !llvm.ptr
+  llvm.store %n, %slot : i64, !llvm.ptr
+  llvm.intr.lifetime.end %slot : !llvm.ptr
+  llvm.cond_br %again, ^trip, ^after
+^after:
+  llvm.cond_br %late, ^read, ^done
+^read:
+  %stale = llvm.load %slot : !llvm.ptr -> i64  // expect: stack-escape
+  llvm.br ^done
+^done:
+  llvm.return
+}

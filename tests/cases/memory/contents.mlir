@@ -114,3 +114,16 @@ func.func @or_the_buffer_that_is_retained(%table: memref<?xmemref<4xf32>>, %i: i
   memref.dealloc %a : !M  // expect: double-free warning
   return
 }
+
+func.func @vector_stored_over_a_flag(%one: i32) {
+  %zero = llvm.mlir.constant(0 : i32) : i32
+  %ones = llvm.mlir.constant(dense<1> : vector<2xi32>) : vector<2xi32>
+  %flags = llvm.alloca %one x !llvm.array<2 x i32> : (i32) -> !llvm.ptr
+  llvm.store %zero, %flags : i32, !llvm.ptr
+  llvm.store %ones, %flags : vector<2xi32>, !llvm.ptr
+  %a = memref.alloc() : !M  // expect: leak warning
+  %flag = llvm.load %flags : !llvm.ptr -> i32
+  %always = llvm.icmp "ne" %flag, %zero : i32
+  bufferization.dealloc (%a : !M) if (%always)
+  return
+}
