@@ -217,6 +217,10 @@ def _arithmetic(terms: Terms, op: Operation, computes: Computes, home: Node) -> 
         has_pointer = is_pointer or any(arg.kind is Kind.ADDRESS for arg in args)
         if has_pointer and (term := _on_addresses(terms, op, computes, args, home)):
             return term
+        if has_pointer and (term := arithmetic.computed(terms, op, computes, home)):
+            # Where an object lies is nobody's choice.
+            term.doubt = Doubt(Assumes.CONDITIONS, op, op.name) if term.kind is Kind.PURE else term.doubt
+            return term
     return arithmetic.computed(terms, op, computes, home)
 
 
@@ -236,6 +240,13 @@ def _on_addresses(
                 terms.tested[stripped(pointer)] = equal
         return equal if predicate == "eq" else terms.negation(equal)
     addresses = [arg for arg in args if arg.kind is Kind.ADDRESS]
+    if len(addresses) == 2 and computes is Computes.SUBTRACT:
+        (first, here), (second, there) = (split(stripped(it)) for it in args)
+        return (
+            terms.constant(here.constant - there.constant)
+            if first is second and here[1:] == there[1:]
+            else None
+        )
     if len(addresses) != 1 or len(args) != 2 or computes in _REMAINDERS:
         return None
     [address], [other] = addresses, [arg for arg in args if arg.kind is not Kind.ADDRESS]

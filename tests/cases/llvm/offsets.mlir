@@ -79,3 +79,20 @@ llvm.func @error_codes_among_pointers(%size: i64) {
 ^end:
   llvm.return
 }
+
+llvm.func @addresses_are_no_inputs() {
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %three = llvm.mlir.constant(3 : i64) : i64
+  %a = llvm.call @malloc(%three) : (i64) -> !llvm.ptr
+  %b = llvm.call @malloc(%three) : (i64) -> !llvm.ptr  // expect: leak warning
+  %end = llvm.getelementptr %a[3] : (!llvm.ptr) -> !llvm.ptr, i8
+  %low = llvm.ptrtoint %a : !llvm.ptr to i64
+  %high = llvm.ptrtoint %end : !llvm.ptr to i64
+  %length = llvm.sub %high, %low : i64
+  %bits = llvm.and %low, %three : i64
+  %is_three = llvm.icmp "eq" %length, %three : i64
+  %is_aligned = llvm.icmp "eq" %bits, %zero : i64
+  scf.if %is_three { llvm.call @free(%a) : (!llvm.ptr) -> () }
+  scf.if %is_aligned { llvm.call @free(%b) : (!llvm.ptr) -> () }
+  llvm.return
+}
