@@ -14,8 +14,14 @@ from memlint.unit import Unit
 
 
 def changed(old: Symbols, new: Symbols) -> set[str]:
-    kept = (key for key in old.keys() & new.keys() if old[key].is_same_code(new[key]))
-    return {key[-1].name for key in (old.keys() | new.keys()).difference(kept)}
+    """A symbol that was dumped alone has not changed by turning up in its module."""
+    names = {key[-1].name for key in old.keys() & new.keys() if not old[key].is_same_code(new[key])}
+    gone = {key[-1]: old[key] for key in old.keys() - new.keys() if not old[key].is_container}
+    for key in new.keys() - old.keys():
+        was = gone.pop(key[-1], None)
+        if not (new[key].is_container or (was and was.is_same_code(new[key]))):
+            names.add(key[-1].name)
+    return names | {part.name for part in gone}
 
 
 def affected(old: Symbols, new: Symbols) -> set[str]:

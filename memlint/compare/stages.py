@@ -159,7 +159,9 @@ def _side_by_side(ones: list[_Batch], others: list[_Batch]) -> list[_Batch]:
         merged += (*ending, *ones[next_one:at], *others[next_other + len(ending) : to])
         if at < len(ones):
             ones[at].dumps.extend(others[to].dumps)
-            merged.append(ones[at] if ones[at].running else ones[at]._replace(running=others[to].running))
+            # If any op was dumped after the last pass, that pass has its row already.
+            said = [batch.running for batch in (ones[at], others[to]) if batch.running is not None]
+            merged.append(ones[at]._replace(running=min(said, default=None)))
         next_one, next_other = at + 1, to + 1
     return merged
 

@@ -177,3 +177,12 @@ def test_a_log_that_was_pieced_together(report):
     assert [
         it["rule"] for it in report("blame", "log", log=log + dump("end", module(inner)))["findings"]
     ] == ["double-free"]
+
+
+def test_a_pass_has_one_row_though_it_changes_only_some_functions(run):
+    before, after, other = function(CLEAN), function(CLEAN + "; sum s"), function("", "g")
+    log = dump("cse", before, "Before") + dump("cse", after) + dump("fold", after, "Before")
+    log += dump("cse", other, "Before") + dump("fold", other, "Before")
+    log += dump("finish", module(after, other), "Before") + dump("finish", module(after))
+    rows = [line.split()[0] for line in run("blame", "log", log=log)[1].split("\n\n")[0].splitlines()]
+    assert rows == ["pass", "(input)", "cse", "fold", "finish"]
