@@ -11,13 +11,14 @@ __all__ = [
     "Level",
     "MemlintError",
     "assert_clean",
+    "check_launch",
     "check_paths",
     "check_text",
     "fix_text",
 ]
 
 if TYPE_CHECKING:
-    from memlint.api import assert_clean, check_paths, check_text, fix_text
+    from memlint.api import assert_clean, check_launch, check_paths, check_text, fix_text
     from memlint.errors import FindingsError, MemlintError
     from memlint.findings import Finding, Level
 else:

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
-from memlint.config.documents import read_document
+from memlint.config.documents import Document, read_document
 from memlint.config.project import Project
 from memlint.config.settings import Settings
 from memlint.errors import FindingsError, MemlintError
 from memlint.findings import Finding, Level, Outcome
+from memlint.run.launches import entry_for
 from memlint.run.objects import text_of
 from memlint.run.session import Session
 from memlint.syntax.source import Source
@@ -72,6 +75,18 @@ def assert_clean(
         error = FindingsError(f"{path} {verdict}\n\n{render('full', Report(outcome))}{summary(outcome)}")
         error.findings = Findings(outcome)
         raise error
+
+
+def check_launch(kernel: Any, grid: Any, /, *arguments: object, **named: object) -> Findings:
+    """The findings in a compiled Triton kernel when it is launched as `kernel[grid](*arguments, **named)`.
+
+    Of an array, only the shape and the strides are read.
+    """
+    if not (hasattr(kernel, "asm") and hasattr(getattr(kernel, "src", None), "signature")):
+        raise TypeError(f"expected a compiled kernel, as `warmup` returns it, not {type(kernel).__name__}")
+    entry = Document(Path("<launch>"), entry_for(kernel, grid, arguments, named).encode())
+    session = Session(Project(Settings(op_tables=(entry,)), isolated=True))
+    return Findings(session.check_source(_source(f"{kernel.name}.ttir", kernel.asm["ttir"])))
 
 
 def fix_text(

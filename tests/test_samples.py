@@ -27,3 +27,11 @@ def errors(path):
 def test_a_sample_shows_its_bug_and_its_twin_the_cure(bad):
     assert errors(bad) == BUGS[bad.name.removesuffix(".bad.mlir")]
     assert errors(bad.with_name(bad.name.replace(".bad", ".good"))) == []
+
+
+def test_a_launch_shows_the_bug_of_a_kernel():
+    def found(name):
+        return [it.message for it in check((SAMPLES / name).read_text(), tables=[SAMPLES / "launch.toml"])]
+
+    assert found("launch.bad.ttir") == ["tt.store writes element 1023 of 1000 in %numbers"]
+    assert found("launch.good.ttir") == []

@@ -70,7 +70,7 @@ def doubting(tables: Tables, takers: Takers) -> Tables:
         name: dict.fromkeys(["may_keep"] if place else ["reads", "writes"], ALL)
         for name, place in takers.items()
     }
-    return Tables([Table(entries, {}, {}), *tables.user_tables])
+    return Tables([Table(entries, {}, {}, {}), *tables.user_tables])
 
 
 def name_definitions(outcome: Outcome, takers: Takers) -> None:

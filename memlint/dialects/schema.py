@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
-from memlint.dialects import forms, indexing
+from memlint.dialects import entries, forms, indexing
 from memlint.dialects.effects import DERIVED, PARENT, Control, Effects, Passes, Stack, Team, View
 from memlint.dialects.keys import (
     Readers,
@@ -58,6 +58,8 @@ class Table(NamedTuple):
     memory_spaces: dict[str, MemorySpace]
     # By the way that their spelling begins.
     types: dict[str, Entry]
+    # By the name of their function, with its `@`.
+    entries: dict[str, list[Entry]]
 
 
 def _region_graph(value: object) -> tuple[tuple[int, int], ...]:
@@ -148,6 +150,7 @@ SECTIONS: dict[str, Readers] = {
     "function": _op_keys({**CONDITIONS, "given": _constants}),
     "type": {"name": read_names, "owns": read_flag, "extensible": read_flag, "finalized-unless": read_name},
     "memory-space": {"name": read_names, "needs-free": read_flag, "beside": read_names},
+    "entry": entries.KEYS,
 }
 
 
@@ -182,30 +185,32 @@ def parse_table(data: bytes, path: object) -> Table:
         raise MemlintError(
             f"{path}: 'version' is {version!r}, but this memlint reads version {FORMAT_VERSION}"
         )
-    table, instead = Table({}, {}, {}), document.pop("instead", [])
-    for section, entries in document.items():
+    table, instead = Table({}, {}, {}, {}), document.pop("instead", [])
+    for section, written in document.items():
         if section not in SECTIONS:
             raise MemlintError(f"{path}: {unknown('key', section, SECTIONS)}")
-        if not (isinstance(entries, list) and all(isinstance(raw, dict) for raw in entries)):
+        if not (isinstance(written, list) and all(isinstance(raw, dict) for raw in written)):
             raise MemlintError(
                 f"{path}: '{section}' must be written [[{section}]], with a 'name' key under it"
             )
-        for number, raw in enumerate(entries, 1):
+        for number, raw in enumerate(written, 1):
             where = f"{path}: [[{section}]] number {number}"
             entry = _entry(raw, SECTIONS[section], where)
             if "name" not in entry:
                 raise MemlintError(f"{where}: the key 'name' is missing")
-            _add(table, section, entry)
+            _add(table, section, entry, where)
     if variants := _entry({"instead": instead}, _INSTEAD, str(path))["instead"]:
         for entry in table.ops.values():
             entry["instead"] = variants
     return table
 
 
-def _add(table: Table, section: str, entry: Entry) -> None:
+def _add(table: Table, section: str, entry: Entry, where: str) -> None:
     for name in entry.pop("name"):
         if section == "memory-space":
             table.memory_spaces["".join(name.split())] = MemorySpace(**entry)
+        elif section == "entry":
+            table.entries.setdefault("@" + name.removeprefix("@"), []).append(entry | {"where": where})
         elif section == "type":
             table.types[name] = table.types.get(name, {}) | entry
         else:

@@ -88,6 +88,7 @@ def _walk(program: Program, checked: list[Function], built: Mapping[Function, Fl
     with deep_recursion():
         needed = [it for it in calls.with_callees(concerned) if not it.is_damaged]
         record = Record(build_flows(program, needed, _unless_too_much, built))
+        record.launches = {it: launches for it in ordered if (launches := program.launches(it))}
         named = {it for it in ordered if it.name[1:] in program.referenced}
         walk_entries(record, ordered, {it for it in ordered if not calls.callers[it]}, named)
     return record

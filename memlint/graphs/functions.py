@@ -6,9 +6,11 @@ from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from memlint.core.arithmetic import Computes
+from memlint.core.launch import Launch
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
+from memlint.dialects.entries import Fitting
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import is_told_by_text, type_of
 from memlint.dialects.variants import fitted
@@ -253,6 +255,12 @@ class Program:
     def callee(self, op: Operation) -> Function | None:
         """The function that the op names, if it has a body."""
         return self._nearest(op, self._symbols)
+
+    def launches(self, function: Function) -> list[Launch]:
+        """Those that the user's tables state."""
+        entries = [it for table in self.tables.user_tables for it in table.entries.get(function.name, ())]
+        types = {it: self.type_of(it) for it in function.body.blocks[0].arguments} if entries else {}
+        return [Fitting(entry, function.name, types).launch() for entry in entries]
 
     def dispatched(self, op: Operation) -> Function | None:
         """The one function that `@executable::@name` can mean."""

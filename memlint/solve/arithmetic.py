@@ -222,6 +222,8 @@ class Integers:
         found = _exact(computes, left, right)
         if found is None and isinstance(right, int):
             found = _by_constant(computes, left, right)
+        elif found is None and low(right) >= 1 and high(right) - low(right) <= _MAX_CASES:
+            found = _by_few_divisors(computes, left, right)
         if found is not None:
             return found
         self.is_approximate = True
@@ -261,6 +263,17 @@ def _by_cases(left: Index, right: Index) -> Index | None:
     for case in range(int(few.low) + 1, int(few.high) + 1):
         product = select(at_least(few, case), other * case, product)
     return product
+
+
+def _by_few_divisors(computes: Computes, left: Index, right: Index) -> Index | None:
+    """For a divisor with few values, such as the size of a group of tiles of which the last is short."""
+    values = range(int(low(right)), int(high(right)) + 1)
+    result = None
+    for case in values:
+        if (found := _by_constant(computes, left, case)) is None:
+            return None
+        result = found if result is None else select(at_least(right, case), found, result)
+    return result
 
 
 def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:

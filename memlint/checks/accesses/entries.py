@@ -6,14 +6,16 @@ from copy import copy
 
 from memlint.checks.accesses.control import run_function
 from memlint.checks.accesses.faults import AccessKind, Witness
+from memlint.checks.accesses.launches import enter_launch
 from memlint.checks.accesses.record import Record
 from memlint.checks.accesses.unwritten import find_unwritten_reads
 from memlint.checks.accesses.views import Buffer
 from memlint.checks.accesses.walk import Walk
 from memlint.core.flow import Flow
 from memlint.core.graph import Term
+from memlint.core.launch import Launch
 from memlint.ir.functions import Function
-from memlint.ir.types import Integer, MemRef, Type, is_flag
+from memlint.ir.types import Integer, MemRef, Named, Type, is_flag
 from memlint.solve.arithmetic import interval_of
 from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import Origin, Symbol
@@ -41,6 +43,10 @@ def walk_entries(
 def _walk_from(record: Record, function: Function, is_outermost: bool) -> None:
     if flow := record.flows.get(function):
         with suppress(RecursionError, OverflowError):
+            for launch in record.launches.get(function, ()):
+                _run(Walk(record, function, is_outermost=True), flow, {}, launch)
+            if function in record.launches:
+                return
             _run(walk := Walk(record, function, is_outermost), flow, {})
             if walk.integers.is_approximate:
                 _try_samples(walk, function, flow)
@@ -68,7 +74,7 @@ def _try_samples(general: Walk, function: Function, flow: Flow) -> None:
                 record.report(fault._replace(witness=Witness(False, inputs, fault.witness.trips)))
 
 
-def _run(walk: Walk, flow: Flow, sample: Mapping[str, int]) -> None:
+def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | None = None) -> None:
     environment = walk.environment
     # Its ports stand for what lies in memory, which is data.
     own = len(flow.parameters) - len(flow.interface.inputs)
@@ -77,6 +83,8 @@ def _run(walk: Walk, flow: Flow, sample: Mapping[str, int]) -> None:
             environment.bind(parameter, sample[parameter.value.name])
         elif parameter.value:
             _bind(walk, parameter, parameter.value.name, type_)
+    if launch and not enter_launch(walk, flow, walk.entered[0].body.blocks[0].arguments, launch):
+        return
     for _, where, step in run_function(walk, flow, environment):
         for term, type_ in zip(step.terms, flow.interface.result_types, strict=False):
             for buffer in where.view(term, type_).buffers if isinstance(type_, MemRef) else ():
@@ -104,5 +112,7 @@ def _bind(walk: Walk, parameter: Term, name: str, type_: Type | None) -> None:
         sizes = environment.sizes(parameter, type_.shape, dynamic)
     buffer = Buffer(name, None, type_ if isinstance(type_, MemRef) else None, sizes, walk.scope)
     buffer.outlives = True
+    # Accesses through a dialect's own pointers count in elements.
+    buffer.is_of_bytes &= not isinstance(type_, Named)
     environment.define(parameter, buffer)
     walk.track(buffer, is_full=True)

@@ -1,12 +1,13 @@
 """What the walks through one module share: their verdicts and their faults."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from memlint.checks.accesses.faults import AccessFault, AccessKind, Reason, Verdict, Witness
 from memlint.checks.accesses.views import Buffer, View, route
 from memlint.core.accesses import Act
 from memlint.core.flow import Flow
+from memlint.core.launch import Launch
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 
@@ -36,6 +37,7 @@ class Site(NamedTuple):
 class Record:
     def __init__(self, flows: Mapping[Function, Flow]) -> None:
         self.flows = flows
+        self.launches: Mapping[Function, Sequence[Launch]] = {}
         # The worst over all the calls that lead to each access.
         self.verdicts: dict[Operation, Verdict] = {}
         self.reads: dict[Operation, Verdict] = {}

@@ -134,6 +134,8 @@ def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | Non
             forbid_null(walk, _site(walk, step, NOWHERE), condition)
         elif walk.narrow(condition):
             site = _site(walk, step, view)
+            if isinstance(view, Buffer) and not view.is_of_bytes:
+                site = site._replace(name=view.name)
             if indices is None or view.sizes is None:
                 _leave_open(walk, step, site)
             elif (byte := walk.enter_loop(0, step.width)) is not None:

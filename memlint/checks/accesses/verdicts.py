@@ -43,7 +43,7 @@ def _witness(point: Point, scope: Scope, is_certain: bool) -> Witness:
     inputs = [
         (symbol.name, bool(value) if symbol.origin is Origin.FLAG else value)
         for symbol, value in sorted(point.items(), key=lambda item: item[0].serial)
-        if symbol.origin in _INPUTS
+        if symbol.origin in _INPUTS or (symbol.origin is Origin.COUNTER and symbol.name)
     ]
     trips = []
     for counter in scope.counters():

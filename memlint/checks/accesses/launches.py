@@ -1,0 +1,44 @@
+"""Begins a walk with what a user has stated about its function."""
+
+from collections.abc import Sequence
+
+from memlint.checks.accesses.views import Buffer, frozen
+from memlint.checks.accesses.walk import Walk
+from memlint.core.accesses import Gives
+from memlint.core.flow import Flow
+from memlint.core.graph import Parallel
+from memlint.core.launch import Launch
+from memlint.ir import Value
+from memlint.ir.affine import Expression
+from memlint.solve.counters import Counter
+from memlint.solve.expressions import Index
+
+
+def enter_launch(walk: Walk, flow: Flow, arguments: Sequence[Value], launch: Launch) -> bool:
+    """The parameters are bound to unknowns already. Says whether anything runs."""
+    environment = walk.environment
+    terms = {it.value: it for it in flow.parameters}
+    inputs = [environment.numbers.get(terms.get(it), 0) for it in arguments]
+
+    def values(expressions: Sequence[Expression]) -> list[Index]:
+        return [walk.integers.affine(it, inputs) for it in expressions]
+
+    for argument, number in zip(launch.numbers, values([*launch.numbers.values()]), strict=True):
+        environment.bind(terms[argument], number)
+    for argument, sizes in launch.sizes.items():
+        if isinstance(buffer := environment.views.get(terms[argument]), Buffer):
+            buffer.sizes = frozen(values(sizes))
+    for stated, parallel, size, position in (
+        (launch.grid, Parallel.BLOCKS, Gives.GRID_SIZE, Gives.BLOCK_ID),
+        (launch.block, Parallel.THREADS, Gives.BLOCK_SIZE, Gives.THREAD_ID),
+    ):
+        ids = []
+        for axis, count in zip("xyz", values(stated), strict=False):
+            if (counter := walk.enter_loop(0, count, parallel=parallel)) is None:
+                return False
+            if isinstance(counter, Counter):
+                counter.name = f"the {position.replace('-', ' ')} {axis}"
+            ids.append(counter)
+        environment.answers = {**environment.answers, size: values(stated), position: ids}
+    environment.scope = walk.scope
+    return True
