@@ -37,8 +37,11 @@ class Gives(StrEnum):
     LOOP_INDEX = "loop-index"
     BLOCK_ID = "block-id"
     THREAD_ID = "thread-id"
+    GLOBAL_ID = "global-id"
+    LANE_ID = "lane-id"
     GRID_SIZE = "grid-size"
     BLOCK_SIZE = "block-size"
+    SUBGROUP_SIZE = "subgroup-size"
     VSCALE = "vscale"
     LINEARIZED = "linearized"
     DELINEARIZED = "delinearized"
@@ -59,6 +62,9 @@ class Gives(StrEnum):
     DESCRIPTOR = "descriptor"
     # Its operands, which lie in the ranges that it states.
     PROMISED = "promised"
+
+
+IDS = (Gives.BLOCK_ID, Gives.THREAD_ID, Gives.GLOBAL_ID, Gives.LANE_ID)
 
 
 class Question(NamedTuple):

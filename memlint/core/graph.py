@@ -289,7 +289,7 @@ class Node:
         return self.params[-1]
 
 
-class Parallel(Enum):
+class Parallel(StrEnum):
     """What runs the trips of a loop at once."""
 
     TRIPS = auto()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
+from memlint.dialects.concurrency import Concurrency
 from memlint.dialects.forms import Form
 from memlint.dialects.indexing import Indexing
 from memlint.dialects.keys import ALL, Selector
@@ -203,6 +204,7 @@ class Effects(NamedTuple):
     name_pattern: str = "(.+)"
     form: Form = Form()
     indexing: Indexing = Indexing()
+    concurrency: Concurrency = Concurrency()
     # The keys whose selectors are `OfType`.
     by_type: tuple[str, ...] = ()
     # The first whose condition holds stands for these. `Program.effects` picks it.

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memlint.core.arithmetic import Computes
+from memlint.core.graph import Parallel
 from memlint.core.steps import Storage
-from memlint.dialects import entries, forms, indexing
+from memlint.dialects import concurrency, entries, forms, indexing
 from memlint.dialects.effects import DERIVED, PARENT, Control, Effects, Passes, Stack, Team, View
 from memlint.dialects.keys import (
     Readers,
@@ -40,6 +41,8 @@ Entry = dict[str, Any]
 
 class MemorySpace(NamedTuple):
     needs_free: bool = True
+    # Each block, or each thread, has memory of its own there.
+    private_to: Parallel | None = None
     # If any are named, it is only this space in modules that use one of these dialects.
     beside: tuple[str, ...] = ()
 
@@ -111,12 +114,13 @@ def _keys_of_type(kind: object, reader: Callable[[object], object]) -> Readers:
 
 
 _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge")
-_POSITIONS = _keys_of_type(Selector, read_values)
+_POSITIONS = _keys_of_type(Selector, read_values) | concurrency.POSITIONS
 _EFFECT_KEYS: Readers = {
     **_POSITIONS,
     "computes": read_choice(Computes),
     **forms.KEYS,
     **indexing.KEYS,
+    **concurrency.KEYS,
     **_keys_of_type(bool, read_flag),
     "references": read_count,
     "team": read_choice(Team),
@@ -149,8 +153,13 @@ SECTIONS: dict[str, Readers] = {
     # Ops that are spelled alike share their effects, so that only a call's can hang on its arguments.
     "function": _op_keys({**CONDITIONS, "given": _constants}),
     "type": {"name": read_names, "owns": read_flag, "extensible": read_flag, "finalized-unless": read_name},
-    "memory-space": {"name": read_names, "needs-free": read_flag, "beside": read_names},
     "entry": entries.KEYS,
+    "memory-space": {
+        "name": read_names,
+        "needs-free": read_flag,
+        "private-to": read_choice(Parallel),
+        "beside": read_names,
+    },
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple, TypeVar
 
 from memlint.dialects.forms import Form
@@ -318,12 +318,12 @@ def operands_between(op: Operation, start: int, end: int) -> Sequence[Value]:
 def inputs_and_outputs(op: Operation) -> tuple[Sequence[Value], Sequence[Value]]:
     """Of a structured op. Without segments, the generic form has an output for each result, or else one."""
     if not op.head.generic:
-        return _clause(op, "ins"), _clause(op, "outs")
+        return clause(op, "ins"), clause(op, "outs")
     inputs = [*segments(op), len(op.operands) - (len(op.results) or 1)][0]
     return op.operands[:inputs], op.operands[inputs:]
 
 
-def _clause(op: Operation, keyword: str) -> Sequence[Value]:
+def clause(op: Operation, keyword: str) -> Sequence[Value]:
     """The operands in the brackets after a keyword."""
     tokens = op.head.tokens
     starts = (at for at in op.head.layout.outermost if tokens[at] == keyword)
@@ -354,6 +354,25 @@ def launch_dimensions(op: Operation) -> list[Dimension]:
     ids = [argument for argument in arguments if not argument.initial]
     # Those of its clusters come first.
     return [Dimension(id_, *size) for id_, size in zip(ids, sizes, strict=False)][-6:]
+
+
+def launched(op: Operation) -> tuple[Sequence[Value], Sequence[Value]]:
+    """Of an op such as `gpu.launch_func`: the sizes of its blocks and threads, and the kernel's arguments."""
+    if not op.head.generic:
+        tokens = op.head.tokens
+        starts = (at + 2 for at in op.head.layout.outermost if tokens[at] in ("blocks", "threads"))
+        return [it for at in starts for it in operands_between(op, at, closer_of(tokens, at))], clause(
+            op, "args"
+        )
+    counts = segments(op)[:12] or [0, 6, len(op.operands) - 6]
+    return op.operands[counts[0] :][:6], op.operands[sum(counts[:-1]) : sum(counts)]
+
+
+def upper_bound(op: Operation) -> int | None:
+    """What an op such as `gpu.thread_id` says that its result is less than."""
+    tokens = op.head.tokens
+    stated = (int(word) for key, word in pairwise(tokens) if key == "upper_bound" and word.isdecimal())
+    return next(stated, None) or integer_attribute(op, "upper_bound")
 
 
 @per_statement
@@ -441,7 +460,7 @@ def switch_cases(op: Operation) -> list[int | None]:
 @per_statement
 def axis(op: Operation) -> int | None:
     """The dimension that an op such as `linalg.index` or `gpu.thread_id` asks about."""
-    words = attribute_words(op, "dimension") or keywords(op)
+    words = attribute_words(op, "dimension") or (*keywords(op), op.name.rpartition(".")[2])
     if letters := [word for word in words if word in ("x", "y", "z")]:
         return "xyz".index(letters[0])
     number = integer_attribute(op, "dim")

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from memlint.dialects.concurrency import Concurrency
 from memlint.dialects.effects import INDIRECT_KEYS, UNKNOWN, Condition, Control, Effects
 from memlint.dialects.forms import Form
 from memlint.dialects.indexing import Indexing
@@ -20,10 +21,10 @@ from memlint.ir.types import Type
 from memlint.syntax.tokens import is_function_name
 
 _FOLDER = Path(__file__).with_name("tables")
-_LAYERS = ("ods", "forms", "arithmetic", "indexing", "")
+_LAYERS = ("ods", "forms", "arithmetic", "indexing", "threads", "")
 # These say nothing of what an op does to the life of a buffer.
-_GROUPS: dict[str, Any] = {"form": Form, "indexing": Indexing}
-_NO_EFFECTS = {"traits", *Form._fields, *Indexing._fields}
+_GROUPS: dict[str, Any] = {"form": Form, "indexing": Indexing, "concurrency": Concurrency}
+_NO_EFFECTS = {"traits", *Form._fields, *Indexing._fields, *Concurrency._fields}
 
 # Where the ops of the former standard dialect went, and ops that were renamed.
 _MOVED_TO = {
@@ -169,13 +170,13 @@ class Tables:
             free in entry.get("freed_by", ()) for table in self._tables(free) for entry in table.ops.values()
         )
 
-    def needs_free(self, space: str, uses: Callable[[tuple[str, ...]], bool]) -> bool:
+    def memory_space(self, space: str, uses: Callable[[tuple[str, ...]], bool]) -> MemorySpace:
         name = re.sub(r"\s|: *i\d+$", "", space)
         for table in reversed([*_built_in("memref"), *self.user_tables]):
             found: MemorySpace | None = table.memory_spaces.get(name)
             if found and not (found.beside and not uses(found.beside)):
-                return found.needs_free
-        return True
+                return found
+        return MemorySpace()
 
 
 @cache

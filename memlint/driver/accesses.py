@@ -83,14 +83,21 @@ def _walk(program: Program, checked: list[Function], built: Mapping[Function, Fl
     from memlint.checks.accesses.entries import walk_entries
 
     calls = program.calls
-    concerned = calls.with_callers(checked)
+    launches = [
+        (function, kernel)
+        for function in (program.functions if program.features.has_threads else ())
+        for op, *_ in program.notable_ops(function)
+        if program.effects(op).concurrency.launches and (kernel := program.kernel(op))
+    ]
+    launched = {kernel for _, kernel in launches}
+    concerned = calls.with_callers([*checked, *launched, *(function for function, _ in launches)])
     ordered = [function for group in reversed(calls.groups) for function in group if function in concerned]
     with deep_recursion():
         needed = [it for it in calls.with_callees(concerned) if not it.is_damaged]
-        record = Record(build_flows(program, needed, _unless_too_much, built))
-        record.launches = {it: launches for it in ordered if (launches := program.launches(it))}
-        named = {it for it in ordered if it.name[1:] in program.referenced}
-        walk_entries(record, ordered, {it for it in ordered if not calls.callers[it]}, named)
+        record = Record(build_flows(program, needed, _unless_too_much, built), launched)
+        record.launches = {it: stated for it in ordered if (stated := program.launches(it))}
+        named = {it for it in ordered if it.name[1:] in program.referenced} - launched
+        walk_entries(record, ordered, {it for it in ordered if not calls.callers[it]} - launched, named)
     return record
 
 
@@ -112,6 +119,8 @@ def _touches_memory(program: Program, op: Operation) -> bool:
             map(_is_memory, map(program.type_of, op.operands))
         )
     if effects.unknown or op.regions or effects.allocates or effects.frees or effects.control:
+        return False
+    if effects.concurrency.launches and program.kernel(op):
         return False
     if program.effects(op).control is Control.CALL:
         return _is_copy(effects)

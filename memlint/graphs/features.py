@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from memlint.core.accesses import IDS
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import View
+from memlint.dialects.effects import Control, View
 from memlint.ir import Operation, Value
 from memlint.ir.layout import is_descriptor
 
@@ -25,6 +26,14 @@ class Features:
     def has_tokens(self) -> bool:
         return any(
             it.token or it.signals or it.queued for it in map(self.program.behaviour, self.program.samples)
+        )
+
+    @cached_property
+    def has_threads(self) -> bool:
+        """Two of its ops may run at once."""
+        return self.has_tokens or any(
+            it.control is Control.PARALLEL or it.concurrency.runs or it.indexing.gives in IDS
+            for it in map(self.effects, self.program.samples)
         )
 
     @cached_property

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from memlint.core.arithmetic import Computes
+from memlint.core.graph import Parallel
 from memlint.core.launch import Launch
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
@@ -224,7 +225,15 @@ class Program:
         type_ = self.type_of(buffer)
         if not (isinstance(type_, MemRef) and type_.space):
             return True
-        return self.tables.needs_free(type_.space, self.uses)
+        return self.tables.memory_space(type_.space, self.uses).needs_free
+
+    def private_to(self, buffer: Value) -> Parallel | None:
+        """Those that each have their own, by its memory space."""
+        type_ = self.type_of(buffer)
+        space = (
+            type_.space if isinstance(type_, MemRef) else type_.text.partition("<")[2][:-1] if type_ else ""
+        )
+        return self.tables.memory_space(space, self.uses).private_to if space else None
 
     def uses(self, names: tuple[str, ...]) -> bool:
         """The module has an op of one of these dialects, or a function whose `@name` begins with one."""
@@ -277,6 +286,15 @@ class Program:
             while around and (around := around.parent):
                 found["@" + spelling.symbol(around), function.name].append(function)
         return found
+
+    def kernel(self, launch: Operation) -> Function | None:
+        """The function that the op names as `@module::@kernel`, if it has a body."""
+        return self._kernels.get(tuple(launch.head.mentioned_symbols[:2]))
+
+    @cached_property
+    def _kernels(self) -> dict[tuple[str, ...], Function]:
+        nested = ((it.op.parent, it) for it in self.all_functions if it.op and it.op.parent)
+        return {(spelling.symbol(module), it.name[1:]): it for module, it in nested}
 
     def declaration(self, op: Operation, name: str = "") -> Operation | None:
         """As `global_`, for a function with or without a body."""

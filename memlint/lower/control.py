@@ -29,19 +29,23 @@ from memlint.lower.builder import Builder, Label
 from memlint.lower.loops import Axis, GoOn, add_loop, add_loops, narrowed, stated_axes
 from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.projection import select
+from memlint.lower.teams import Teams
 from memlint.lower.variables import Version
 
 
 class ControlFlow:
-    def __init__(self, build: Builder, add_steps: AddSteps, fold: Fold) -> None:
+    def __init__(self, build: Builder, add_steps: AddSteps, fold: Fold, teams: Teams | None) -> None:
         self.build = build
         self.terms = build.terms
         self.effects = build.program.effects
         self.add_steps = add_steps
         self.fold = fold
+        self.teams = teams
 
     def region(self, region: Region, leave: Leave) -> None:
         """Add the region's blocks, beginning in the current node."""
+        if self.teams:
+            self.teams.begin(region)
         Blocks(self.build, self.fold, self.add_steps, leave).add(region)
 
     def regions(self, op: Operation, effects: Effects) -> None:

@@ -5,14 +5,24 @@ from typing import NamedTuple
 
 from memlint.core.arithmetic import INDEX_WIDTH, Calculation, Computes
 from memlint.core.graph import Counted, Kind, Parallel, Says, Term, Wording
+from memlint.core.threads import Runs
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Control
+from memlint.dialects.indexing import Narrows
+from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value
+from memlint.ir.attributes import Opaque
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder, Label
 
 # Ends a trip with the values that it passes on.
 GoOn = Callable[[Sequence[Term]], None]
+
+# What a word in the `mapping` of a parallel loop says that its trips are.
+_MAPPED = {
+    **dict.fromkeys(("block", "workgroup"), Parallel.BLOCKS),
+    **dict.fromkeys(("thread", "warp", "lane"), Parallel.THREADS),
+}
 
 
 class Axis(NamedTuple):
@@ -42,8 +52,7 @@ def stated_axes(build: Builder, op: Operation) -> list[Axis]:
     effects, terms, node = build.program.effects(op), build.terms, build.node
     is_counted = effects.control in (Control.FOR, Control.AFFINE_FOR, Control.PARALLEL)
     ranges, counters = (is_counted and subscripts.loop_ranges(op)) or (), op.regions[0].blocks[0].arguments
-    parallel = Parallel.TRIPS if effects.control is Control.PARALLEL else None
-    axes = []
+    axes: list[Axis] = []
     for counter, (low, high, stride) in zip(counters, ranges, strict=False):
         lower = arithmetic.bound(terms, low, node, Computes.AFFINE_MAXIMUM)
         upper, step = (arithmetic.bound(terms, it, node, Computes.AFFINE_MINIMUM) for it in (high, stride))
@@ -62,8 +71,31 @@ def stated_axes(build: Builder, op: Operation) -> list[Axis]:
             return []
         elif lower.kind is Kind.CONSTANT and lower.data >= 0 and upper.kind is not Kind.CONSTANT:
             build.flow.sizes.add(upper)
-        axes.append(Axis(counter, lower, upper, step, parallel, width))
+        axes.append(Axis(counter, lower, upper, step, _parallel(build.program, op, len(axes)), width))
     return axes if len(axes) == len(ranges) else []
+
+
+def wrappers(program: Program, op: Operation) -> list[Operation]:
+    """The ops around a loop that say who runs its trips, from the outermost."""
+    parent, effects = op.parent, program.effects(op)
+    is_wrapped = parent and program.effects(parent).concurrency.wraps
+    if (
+        parent
+        and is_wrapped
+        and op is op.block.operations[0]
+        and (effects.concurrency.wraps or effects.control is Control.FOR)
+    ):
+        return [*wrappers(program, parent), parent]
+    return []
+
+
+def _parallel(program: Program, op: Operation, axis: int) -> Parallel | None:
+    if program.effects(op).control is not Control.PARALLEL:
+        has_lanes = any(Runs.LANES in program.effects(it).concurrency.runs for it in wrappers(program, op))
+        return Parallel.TRIPS if has_lanes else None
+    mapping = spelling.array_of(spelling.attribute(op, "mapping"), Opaque) or ()
+    words = (word for it in mapping[axis:][:1] for word in _MAPPED if word in it.text)
+    return _MAPPED.get(next(words, ""), Parallel.TRIPS)
 
 
 def narrowed(build: Builder, axis: Axis, count: Term) -> Term:
@@ -120,7 +152,7 @@ def add_loop(
             following = build.term(Kind.PURE, count, axis.step, data=Calculation(Computes.ADVANCE))
         go_to(following, build.flow.false if is_single else has_trip(following), args)
 
-    if values is not None or axis.parallel in (Parallel.BLOCKS, Parallel.THREADS):
+    if values is not None or build.program.effects(op).indexing.narrows is Narrows.GRID:
         runs = terms.constant(int(values is None or bool(values)))
     else:
         runs = has_trip(axis.lower)

@@ -18,7 +18,7 @@ from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import OWN_CODE, Program
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
-from memlint.lower import deallocation
+from memlint.lower import deallocation, grids
 from memlint.lower.addressing import Addressing, is_descriptor_cast, is_unranked_cast
 from memlint.lower.blocks import Blocks
 from memlint.lower.builder import Builder, Label
@@ -39,6 +39,7 @@ from memlint.lower.raw_memory import RawMemory
 from memlint.lower.relevance import ACTS, IDLE, USES, Relevance
 from memlint.lower.slots import Slots
 from memlint.lower.structured import Structured
+from memlint.lower.teams import Teams
 from memlint.lower.views import Views
 from memlint.lower.wholes import add_wholes
 from memlint.passes.side_entries import remove_side_entries
@@ -65,7 +66,8 @@ class _Lowering:
         self.addressing = Addressing(build, self.memory)
         self.boundary = Boundary(build, self.memory)
         self.relevance = relevance
-        self.control = ControlFlow(build, self.add_steps, self.fold_blocks)
+        self.teams = Teams(build, self.memory) if self.program.features.has_threads else None
+        self.control = ControlFlow(build, self.add_steps, self.fold_blocks, self.teams)
         self.elements = Elements(build)
         self.ranges = Ranges(self.elements)
         self.views = Views(self.elements)
@@ -162,6 +164,13 @@ class _Lowering:
         return _Lowering(build, self.calls.flows, self.relevance)
 
     def add(self, op: Operation, effects: Effects) -> None:
+        if self.teams:
+            with self.teams.around(op):
+                self._add(op, effects)
+        else:
+            self._add(op, effects)
+
+    def _add(self, op: Operation, effects: Effects) -> None:
         if effects.control is Control.CALL:
             self.calls.add(op)
             return
@@ -218,6 +227,8 @@ class _Lowering:
             is_indexed = self.raw_memory.copy_or_fill(op, effects, operands)
         if indexing.access is Moves.WHOLE:
             add_wholes(self.elements, op, effects)
+        elif effects.concurrency.launches:
+            is_indexed = grids.add_launch(self.build, op)
         self.lifetimes.add(action, is_indexed)
         if effects.allocates and effects.storage is not Storage.GLOBAL:
             self.views.declare(op, effects, operands)

@@ -140,4 +140,12 @@ def _acts(effects: Effects) -> bool:
     keeps = effects.keeps or effects.may_keep or effects.retains or effects.view is View.TENSOR
     orders = effects.token or effects.signals or effects.queued or effects.waits or effects.joins
     others = effects.asserts or effects.begins or effects.ends or effects.is_last or effects.is_indirect
-    return bool(allocates or frees or keeps or orders or others)
+    return bool(
+        allocates
+        or frees
+        or keeps
+        or orders
+        or others
+        or effects.concurrency.orders
+        or effects.concurrency.runs
+    )

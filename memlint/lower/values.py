@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from memlint.core.accesses import Gives
-from memlint.core.arithmetic import CASTS, Computes
+from memlint.core.arithmetic import CASTS, Calculation, Computes
 from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording
 from memlint.core.steps import Storage
 from memlint.dialects import spelling, subscripts
-from memlint.dialects.effects import Effects, View
+from memlint.dialects.effects import Control, Effects, View
 from memlint.dialects.keys import ALL, select
 from memlint.errors import BudgetError
 from memlint.findings import Assumes
@@ -36,7 +36,10 @@ def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | No
         if value in select(op.results, effects.views) and (term := view(terms, op, effects, result, home)):
             return terms.pointers.apart(term, home) if isinstance(terms.type_of(value), MemRef) else term
         return None
-    if effects.indexing.gives and (term := _given(terms, op, effects.indexing.gives, result, home)):
+    gives = effects.indexing.gives
+    if effects.control is Control.CALL and not (op.operands or terms.program.callee(op)):
+        gives = terms.program.external_effects(op).indexing.gives
+    if gives and (term := _given(terms, op, gives, result, home)):
         return term
     if effects.computes and (term := _arithmetic(terms, op, effects.computes, home)):
         return term
@@ -57,7 +60,34 @@ def _given(terms: Terms, op: Operation, gives: Gives, result: int, home: Node) -
         return LaneReader(terms, home).of_result(op, ())
     if gives in (Gives.LINEARIZED, Gives.DELINEARIZED):
         return arithmetic.in_basis(terms, op, None if gives is Gives.LINEARIZED else result, home)
-    return None if op.operands else terms.given(op, gives, spelling.axis(op))
+    if op.operands:
+        return None
+    axis = 0 if op.head.mentioned_symbols else spelling.axis(op)
+    if gives in (Gives.GLOBAL_ID, Gives.LANE_ID):
+        return _derived_id(terms, op, axis, home)
+    return terms.given(op, gives, axis)
+
+
+def _derived_id(terms: Terms, op: Operation, axis: int | None, home: Node) -> Term | None:
+    """A thread's number along an axis of the whole grid or, without one, in its subgroup."""
+
+    def flattened(*places: tuple[Gives, int]) -> Term:
+        ids = [terms.given(op, *place) for place in places]
+        return arithmetic.flattened(
+            terms, ids, [terms.given(op, Gives.BLOCK_SIZE, at) for _, at in places], home
+        )
+
+    if axis is not None:
+        return flattened((Gives.BLOCK_ID, axis), (Gives.THREAD_ID, axis))
+    thread = flattened(*((Gives.THREAD_ID, at) for at in (2, 1, 0)))
+    # A subgroup has up to 128 threads.
+    most = spelling.upper_bound(op)
+    size = (
+        terms.constant(most)
+        if most
+        else arithmetic.least(terms, terms.given(op, Gives.SUBGROUP_SIZE), terms.constant(128), home)
+    )
+    return arithmetic.calculated(terms, Calculation(Computes.REMAINDER_UNSIGNED), [thread, size], home)
 
 
 def _read_by(terms: Terms, op: Operation, home: Node) -> Term | None:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from memlint.checks.accesses import nests, steps, trips
 from memlint.checks.accesses.environment import Activation, Arrival, Environment, Option, Progress
+from memlint.checks.accesses.grids import enter_grid
 from memlint.checks.accesses.scopes import Scope, join
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Nest
 from memlint.core.flow import Flow
 from memlint.core.graph import Counted, Edge, Loop, Node, Schedule
 from memlint.core.steps import Call, EnterUnknown, LeaveUnknown, Return
+from memlint.core.threads import Grid
 from memlint.passes.induction import back_edges
 from memlint.solve.counters import Counter
 from memlint.solve.expressions import Index, Origin, Symbol, high, holds
@@ -88,6 +90,8 @@ class Control:
                 nests.run(walk, step, self._unfolded)
             elif type(step) is Call and not self._call(step):
                 return False
+            elif type(step) is Grid:
+                self._launch(step)
             elif type(step) is Return:
                 self.returned.append(Returned(walk.scope, walk.environment, step))
             elif type(step) is EnterUnknown:
@@ -157,6 +161,9 @@ class Control:
         count = walk.enter_loop(lower * sign, upper * sign, step * sign, loop.header.op, counted.parallel)
         if count is not None:
             self._trip(loop, at(count, walk.scope))
+        if counted.parallel and not back_edges(loop):
+            # Its one trip stands for all, and none of them is the last.
+            return at(None, scope)
         is_own = isinstance(count, Counter) and count.depth > scope.loops
         return at(
             (count.last if count.is_exact else None) if is_own and isinstance(count, Counter) else count,
@@ -216,6 +223,17 @@ class Control:
             arrivals = self._meet(ways)
 
     # Calls
+
+    def _launch(self, step: Grid) -> None:
+        walk, environment = self.walk, self.walk.environment
+        outer, answers = walk.scope, environment.answers
+        if step.call:
+            if enter_grid(walk, step):
+                self._call(step.call)
+            walk.leave(outer)
+            environment.answers = answers
+        elif len(walk.entered) == 1 and enter_grid(walk, step):
+            environment.scope = walk.scope
 
     def _call(self, call: Call) -> bool:
         """Walks the callee with what this call gives it. Says whether it returns."""

@@ -32,7 +32,7 @@ def walk_entries(
             _walk_from(record, function, is_outermost=function not in named)
     # The callers in the module have shown what these are meant for, but others may give them anything.
     for function in functions:
-        if function.is_public or function in named or function not in record.entered:
+        if record.is_open(function) or function in named or function not in record.entered:
             record.skipped.append(function)
         while record.skipped:
             if (skipped := record.skipped.pop()) in waiting:

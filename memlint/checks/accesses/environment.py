@@ -67,7 +67,14 @@ from memlint.solve.expressions import (
 
 # No object lies in the first page.
 _PAGE = 4096
-_LEAST = {Gives.BLOCK_ID: 0, Gives.THREAD_ID: 0, Gives.GRID_SIZE: 1, Gives.BLOCK_SIZE: 1, Gives.VSCALE: 1}
+_LEAST = {
+    Gives.BLOCK_ID: 0,
+    Gives.THREAD_ID: 0,
+    Gives.GRID_SIZE: 1,
+    Gives.BLOCK_SIZE: 1,
+    Gives.VSCALE: 1,
+    Gives.SUBGROUP_SIZE: 1,
+}
 
 
 class Option(NamedTuple):

@@ -1,6 +1,6 @@
 """What the walks through one module share: their verdicts and their faults."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from memlint.checks.accesses.faults import AccessFault, AccessKind, Reason, Verdict, Witness
@@ -35,9 +35,10 @@ class Site(NamedTuple):
 
 
 class Record:
-    def __init__(self, flows: Mapping[Function, Flow]) -> None:
+    def __init__(self, flows: Mapping[Function, Flow], launched: Container[Function]) -> None:
         self.flows = flows
         self.launches: Mapping[Function, Sequence[Launch]] = {}
+        self.launched = launched
         # The worst over all the calls that lead to each access.
         self.verdicts: dict[Operation, Verdict] = {}
         self.reads: dict[Operation, Verdict] = {}
@@ -49,6 +50,10 @@ class Record:
         self.nests: dict[Hashable, object] = {}
         # Those with a call that was not followed.
         self.skipped: list[Function] = []
+
+    def is_open(self, function: Function) -> bool:
+        """Other modules may call it too. They cannot reach the kernels that this one launches."""
+        return function.is_public and function not in self.launched
 
     def count(self, op: Operation, verdict: Verdict) -> None:
         if verdict >= self.verdicts.get(op, 0):

@@ -65,7 +65,7 @@ class Walk:
 
     def flow_to_enter(self, call: Call) -> Flow | None:
         callee = call.callee
-        is_worth_it = (self.is_outermost or not callee.is_public) and self.work < self._most_work
+        is_worth_it = (self.is_outermost or not self.record.is_open(callee)) and self.work < self._most_work
         if not is_worth_it or callee in self.entered or not (flow := self.record.flows.get(callee)):
             return None
         self.record.entered.add(callee)
