@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from memlint.checks.accesses import nests, steps, trips
 from memlint.checks.accesses.environment import Activation, Arrival, Environment, Option, Progress
-from memlint.checks.accesses.grids import enter_grid
+from memlint.checks.accesses.launches import enter_grid
 from memlint.checks.accesses.scopes import Scope, join
 from memlint.checks.accesses.walk import Walk
-from memlint.core.accesses import Nest
+from memlint.core.accesses import Gives, Nest
 from memlint.core.flow import Flow
 from memlint.core.graph import Counted, Edge, Loop, Node, Schedule
 from memlint.core.steps import Call, EnterUnknown, LeaveUnknown, Return
@@ -227,12 +227,16 @@ class Control:
     def _launch(self, step: Grid) -> None:
         walk, environment = self.walk, self.walk.environment
         outer, answers = walk.scope, environment.answers
+        sizes = [*map(environment.number, step.sizes)]
         if step.call:
-            if enter_grid(walk, step):
+            if enter_grid(walk, step.op, sizes[:3], sizes[3:]):
                 self._call(step.call)
             walk.leave(outer)
             environment.answers = answers
-        elif len(walk.entered) == 1 and enter_grid(walk, step):
+        elif len(walk.entered) == 1:
+            # What a user has stated goes first.
+            blocks = () if Gives.BLOCK_ID in answers else sizes[:3]
+            enter_grid(walk, step.op, blocks, () if Gives.THREAD_ID in answers else sizes[3:])
             environment.scope = walk.scope
 
     def _call(self, call: Call) -> bool:

@@ -47,7 +47,7 @@ def _witness(point: Point, scope: Scope, is_certain: bool) -> Witness:
     ]
     trips = []
     for counter in scope.counters():
-        if counter.op and counter.origin is Origin.COUNTER and counter in point:
+        if counter.op and not counter.name and counter.origin is Origin.COUNTER and counter in point:
             done = (point[counter] - value_at(counter.lower, point)) // counter.step
             trips.append(Trip(counter.op, done + 1, point[counter] == value_at(counter.last, point)))
     return Witness(is_certain, tuple(inputs), tuple(trips))
