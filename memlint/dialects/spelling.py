@@ -97,6 +97,13 @@ def has_flag(op: Operation, *names: str) -> bool:
     return bool(attribute(op, *names)) or any(name in keywords(op) for name in names)
 
 
+def only_sets_bits(update: Operation) -> bool:
+    """It may compute nothing from the old value. Of the kinds, only sums have one number in all releases."""
+    if (number := integer_attribute(update, "kind", "bin_op")) is not None:
+        return number > 1 or (not number and not attribute(update, "kind"))
+    return has_flag(update, "andi", "ori", "assign", "_and", "_or", "xchg")
+
+
 @per_statement
 def literal(op: Operation) -> Attribute | None:
     """What a constant is, or what a global starts as if that is written."""

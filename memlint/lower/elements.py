@@ -84,9 +84,10 @@ class Elements:
             self.move(known[0], indexing.access, found.others.get(Part.VALUE))
 
     def move(self, access: Access, moves: Moves | None, value: Value | None) -> None:
-        results = results_of(self.program, access.op) if moves is Moves.LOAD else ()
+        only_gives = moves is Moves.LOAD or (moves is Moves.UPDATE and spelling.only_sets_bits(access.op))
+        results = results_of(self.program, access.op) if only_gives else ()
         access.is_atomic |= moves is Moves.UPDATE
-        if results or moves is Moves.UPDATE:
+        if results or (moves is Moves.UPDATE and not only_gives):
             self.load(access, next(iter(results), None))
         elif moves is not Moves.STORE:
             self.build.emit(access.as_load())

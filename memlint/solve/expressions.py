@@ -75,7 +75,7 @@ class Origin(Enum):
 
 
 class Symbol(Expression):
-    __slots__ = ("depth", "name", "origin", "serial", "value")
+    __slots__ = ("depth", "is_free", "name", "origin", "serial", "value")
 
     def __init__(
         self, origin: Origin, depth: int, low: float = -inf, high: float = inf, name: str = ""
@@ -86,6 +86,8 @@ class Symbol(Expression):
         self.low = low
         self.high = high
         self.name = name
+        # The world outside chooses it, or a counter takes each of its values.
+        self.is_free = origin is not Origin.OPAQUE
         # What the program calls it.
         self.value: Value | None = None
         self.weight = 1

@@ -100,7 +100,7 @@ def _bind(walk: Walk, parameter: Term, name: str, type_: Type | None) -> None:
     if isinstance(type_, Integer):
         origin = Origin.OPAQUE if not walk.is_outermost else Origin.FLAG if is_flag(type_) else Origin.NUMBER
         environment.bind(parameter, symbol := Symbol(origin, 0, *interval_of(type_), name))
-        symbol.value = parameter.value
+        symbol.value, symbol.is_free = parameter.value, True
         return
     sizes = None
     if isinstance(type_, MemRef) and type_.shape is not None:
@@ -108,7 +108,7 @@ def _bind(walk: Walk, parameter: Term, name: str, type_: Type | None) -> None:
         axes = (axis for axis, size in enumerate(type_.shape) if size is None)
         dynamic = [Symbol(origin, 0, 0, name=f"dimension {axis} of {name}") for axis in axes]
         for symbol in dynamic:
-            symbol.value = parameter.value
+            symbol.value, symbol.is_free = parameter.value, True
         sizes = environment.sizes(parameter, type_.shape, dynamic)
     buffer = Buffer(name, None, type_ if isinstance(type_, MemRef) else None, sizes, walk.scope)
     buffer.outlives = True

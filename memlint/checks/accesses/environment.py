@@ -212,7 +212,7 @@ class Environment:
         """One for each key."""
         if not isinstance(symbol := self.numbers.get(key or term), Symbol):
             symbol = self.numbers[key or term] = Symbol(Origin.OPAQUE, self.scope.loops, least)
-            symbol.value = term.value
+            symbol.value, symbol.is_free = term.value, _is_input(term)
         return symbol
 
     def _computed(self, term: Term) -> Index | None:
@@ -224,7 +224,9 @@ class Environment:
         if kind is Kind.COMPARE:
             return compared(data, *map(self.number, term.args))
         if isinstance(data, FloatOrder):
-            return (FloatTest if data.is_of_data else Symbol)(Origin.OPAQUE, self.scope.loops, 0, 1)
+            flag = (FloatTest if data.is_of_data else Symbol)(Origin.OPAQUE, self.scope.loops, 0, 1)
+            flag.is_free = data.is_of_data
+            return flag
         if kind in _CONNECTIVES:
             return _CONNECTIVES[kind](*(holds(self.number(arg)) for arg in term.args))
         if kind is Kind.LISTED:
@@ -287,7 +289,7 @@ class Environment:
         if gives not in _LEAST:
             return Symbol(Origin.OPAQUE, EVERY_LOOP)
         symbol = self.activation.integers.unknown(question, least=_LEAST[gives])
-        symbol.value = symbol.value or term.value
+        symbol.value, symbol.is_free = symbol.value or term.value, True
         return symbol
 
     def _ordered(self, predicate: str, term: Term) -> Index | None:
@@ -415,6 +417,11 @@ class Environment:
                 self.activation.escape(view)
             for _, environment, term in own._options(origin):
                 environment.escape([term])
+
+
+def _is_input(term: Term) -> bool:
+    is_given = term.kind in (Kind.INPUT, Kind.PARAMETER) or isinstance(term.data, Loaded)
+    return is_given and not term.doubt
 
 
 def _passed(arrivals: Sequence[Arrival], parameter: Term) -> list[Option]:

@@ -35,6 +35,8 @@ class Witness(NamedTuple):
     # A parameter or one of its sizes, with its value.
     inputs: tuple[tuple[str, int | bool], ...]
     trips: tuple[Trip, ...]
+    # The way to the op hangs on an unknown.
+    may_be_dead: bool = False
 
 
 class AccessFault(NamedTuple):

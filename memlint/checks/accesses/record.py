@@ -80,10 +80,21 @@ class Record:
         return (op, kind) in self.faults and self.faults[op, kind].witness.is_certain
 
     def report(self, fault: AccessFault) -> None:
-        key = fault.op, fault.kind
+        # A callee's test may well be there to keep just this call away from the op.
+        is_open = fault.witness.may_be_dead and fault.calls and not _is_in_one_function(fault)
+        key, verdict = (fault.op, fault.kind), Verdict.UNDECIDED if is_open else Verdict.FAULTY
         if fault.kind is AccessKind.UNINITIALIZED_READ:
-            self.count_read(fault.op, Verdict.FAULTY)
+            self.count_read(fault.op, verdict)
         elif fault.kind is not AccessKind.WRITE_TO_CONSTANT:
-            self.count(fault.op, Verdict.FAULTY)
-        if key not in self.faults or fault.witness.is_certain > self.faults[key].witness.is_certain:
+            self.count(fault.op, verdict)
+        is_better = key not in self.faults or fault.witness.is_certain > self.faults[key].witness.is_certain
+        if is_better and not is_open:
             self.faults[key] = fault
+
+
+def _is_in_one_function(fault: AccessFault) -> bool:
+    """The buffer is made in a region around the op."""
+    region, op = fault.allocation and fault.allocation.block.region, fault.op
+    while op.block.region is not region and op.parent:
+        op = op.parent
+    return op.block.region is region

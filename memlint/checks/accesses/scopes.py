@@ -18,6 +18,7 @@ from memlint.solve.expressions import (
     negation,
     operands_of,
     substituted,
+    symbols_of,
     weight,
 )
 
@@ -56,6 +57,15 @@ class Scope:
             for it in self.outwards()
         )
         return [part for guard in each for part in operands_of(Form.ALL, guard) if part != 1]
+
+    def hangs_on_unknown(self) -> bool:
+        """Whether it is ever reached is for the program to decide, in a way that is not followed."""
+        each = (
+            at_least(it.counter.upper, it.counter.lower + 1) if it.counter else it.guard
+            for it in self.outwards()
+            if not it.is_fact and (not it.counter or it.counter.op)
+        )
+        return not all(symbol.is_free for symbol in symbols_of(*each))
 
     def where(self, guard: Index, is_fact: bool = False) -> Scope | None:
         """None if that is nowhere."""

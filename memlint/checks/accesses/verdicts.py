@@ -50,4 +50,5 @@ def _witness(point: Point, scope: Scope, is_certain: bool) -> Witness:
         if counter.op and not counter.name and counter.origin is Origin.COUNTER and counter in point:
             done = (point[counter] - value_at(counter.lower, point)) // counter.step
             trips.append(Trip(counter.op, done + 1, point[counter] == value_at(counter.last, point)))
-    return Witness(is_certain, tuple(inputs), tuple(trips))
+    may_be_dead = scope.hangs_on_unknown()
+    return Witness(is_certain and not may_be_dead, tuple(inputs), tuple(trips), may_be_dead)
