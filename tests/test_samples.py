@@ -15,6 +15,7 @@ BUGS = {
     "realloc": ["leak", "double-free"],
     "removed_clone": ["use-after-free"],
     "retain": ["use-after-free"],
+    "slice": ["out-of-bounds", "out-of-bounds"],
     "tile": ["out-of-bounds"],
 }
 

@@ -13,7 +13,7 @@ from memlint.findings import Finding, Outcome
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.types import Named, Pointer, Struct, is_scalar
+from memlint.ir.types import Named, Pointer, Struct, Tensor, is_scalar
 from memlint.predict.inventory import operations
 from memlint.syntax.locations import origin
 from memlint.unit import Unit
@@ -150,6 +150,9 @@ class _Outliner:
             is_unknown = bool(used) and (effects.unknown or (is_call and not program.callee(op)))
             if is_unknown or (self.open_counts and not effects.allocates):
                 self.note_gaps(op, used or [outline], is_unknown)
+            if effects.indexing.blank and any(isinstance(program.type_of(it), Tensor) for it in op.results):
+                # Nobody looks at what is read from it until it has become a buffer.
+                outline.gaps["reads", shape(program, op)] += 1
             if is_call:
                 outline.callees[f"@{spelling.symbol(op)}"] += 1
             made = (

@@ -66,6 +66,8 @@ class Narrows(StrEnum):
     GRID = "grid"
     # Its ops run at the same time.
     CONCURRENT = "concurrent"
+    # It runs for each element of the result, and its arguments are the indices.
+    ELEMENTS = "elements"
 
 
 class Addend(NamedTuple):

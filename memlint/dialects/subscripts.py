@@ -176,7 +176,7 @@ def named_slice(op: Operation) -> list[list[int | Value]] | None:
     """Lists that are written as `offsets = [...], sizes = [...], strides = [...]`."""
     head = op.head
     if head.generic:
-        return mixed_lists(op, "static_offsets", "static_sizes", "static_strides")
+        return slice_lists(op)
     if "offsets" not in head.tokens or not (
         lists := _static_lists(op, ("static_offsets", "static_sizes", "static_strides"))
     ):
@@ -226,6 +226,23 @@ def promised_ranges(op: Operation) -> list[Promised]:
         divisor = gcd(*(it for it, most in zip(divisors, greatest, strict=True) if most))
         found.append(Promised(min(least), max(greatest), divisor or 1))
     return found
+
+
+def slice_lists(op: Operation) -> list[list[int | Value]] | None:
+    """The offsets, sizes and strides of an op such as `memref.subview`."""
+    return mixed_lists(op, "static_offsets", "static_sizes", "static_strides")
+
+
+def kept_axes(sizes: Sequence[int | Value], shape: Sequence[int | None]) -> list[int] | None:
+    """The dimensions that a slice keeps. Among those of size 1, it does not matter which."""
+    kept: list[int] = []
+    for axis, size in enumerate(sizes):
+        is_next = len(kept) < len(shape) and (size != 1 or shape[len(kept)] == 1)
+        if is_next or len(sizes) == len(shape):
+            kept.append(axis)
+        elif size != 1:
+            return None
+    return kept if len(kept) == len(shape) else None
 
 
 def element_indices(op: Operation) -> list[int | Value]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from memlint.checks.accesses.faults import Accesses, Reason, Tally, Verdict
 from memlint.checks.accesses.record import Record
 from memlint.checks.ownership.stack import deep_recursion
+from memlint.core.accesses import Reshapes
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
 from memlint.dialects.effects import Control, Effects
@@ -17,6 +18,7 @@ from memlint.ir import Operation
 from memlint.ir.functions import Function
 from memlint.ir.types import Box, MemRef, Pointer, Tensor, Type
 from memlint.lower.groups import build_flows
+from memlint.lower.tensors import is_on_tensors, is_settled
 
 _NOT_UNDERSTOOD = Reason("unknown-elements", None)
 
@@ -45,7 +47,10 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
         walked = set(checked) - program.calls.with_callees(record.given_up)
     for function, its in groups.items():
         for ops in its:
-            access = program.effects(ops[0]).indexing.access
+            if is_settled(program, ops[0]):
+                found.bounds.proved += len(ops)
+                continue
+            access, is_value = program.effects(ops[0]).indexing.access, is_on_tensors(program, ops[0])
             # What is understood, and was not met, lies where no path leads.
             unmet = (
                 Verdict.PROVED
@@ -60,7 +65,7 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
                     verdict if function in walked else max(verdict, unmet),
                     reasons.get(op, _NOT_UNDERSTOOD),
                 )
-                if op in reads or (unmet and _reads(program, op)):
+                if not is_value and (op in reads or (unmet and _reads(program, op))):
                     _count(
                         found.reads,
                         op,
@@ -114,6 +119,9 @@ def _accesses_in(program: Program, function: Function) -> list[list[Operation]]:
 def _touches_memory(program: Program, op: Operation) -> bool:
     """Unknown ops are counted apart, and so is what a function does with a memref that it is given."""
     effects = program.behaviour(op)
+    if is_on_tensors(program, op):
+        # A slice of a tensor is no view, but a copy of its elements.
+        return effects.indexing.reshapes in (None, Reshapes.SLICE)
     if program.effects(op).indexing.access:
         return effects.indexing.access is not Moves.STRUCTURED or any(
             map(_is_memory, map(program.type_of, op.operands))
@@ -145,7 +153,8 @@ def _reads(program: Program, op: Operation) -> bool:
 
 
 def _is_checked(program: Program, op: Operation) -> bool:
-    """Many ops take tensors too, and are then left out."""
+    if is_on_tensors(program, op):
+        return not is_settled(program, op)
     effects = program.behaviour(op)
     indexing = program.effects(op).indexing
     if not (

@@ -31,7 +31,7 @@ def is_dead(program: Program, op: Operation) -> bool:
     for it in pending:
         effects = program.effects(it)
         # The custom form may leave a result without a name.
-        only_gives = effects.indexing.access is Moves.LOAD or effects.indexing.reshapes
+        only_gives = effects.indexing.access is Moves.LOAD or (effects.indexing.reshapes and it.results)
         if not (only_gives or (effects.pure and it.results)) or it.regions or len(pending) > _MAX_DEAD_OPS:
             return False
         pending += (user for result in results_of(program, it) for user in result.users)
@@ -58,7 +58,7 @@ def _only_passes(program: Program, load: Operation, op: Operation, value: Value)
     """It stores the value, or sets some of its bits and stores it back."""
     effects, parent = program.effects(op), op.parent
     if effects.indexing.access is Moves.STORE:
-        return value is stored_by(program, op)
+        return value is stored_by(program, op) and not op.results
     if parent and op is op.block.operations[-1]:
         return program.effects(parent).indexing.access is Moves.STRUCTURED
     return _writes_back(program, load, op)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from memlint.core.accesses import Access, Consumer, Gives, Load, Operand, Store
+from memlint.core.accesses import Access, Consumer, Declare, Gives, Load, Operand, Store
 from memlint.core.graph import Kind, Term
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.indexing import Indexing, Lanes, Moves, Narrows, Part
 from memlint.ir import Operation, Value
 from memlint.ir.affine import AffineMap, Input
-from memlint.ir.types import MemRef, Shaped, Type, Vector
+from memlint.ir.types import MemRef, Shaped, Tensor, Type, Vector
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder
 from memlint.lower.consumers import consumers, results_of
-from memlint.lower.extents import extent
+from memlint.lower.extents import extent, first_alike
 from memlint.lower.lanes import LaneReader
 
 
@@ -37,8 +37,15 @@ class Elements:
         self.loads: dict[Value, Load] = {}
 
     def operand(self, value: Value, written: Type | None = None) -> Operand | None:
-        """None unless it is a memref."""
+        """None unless it is a memref or a tensor. A tensor is nothing but its sizes, stated at each use."""
         type_ = self.terms.type_of(value) or written
+        if isinstance(type_, Tensor):
+            tensor = Operand(self.build.term(Kind.DEFINED), value, type_)
+            sizes = zip(self.sizes(tensor), type_.shape or (), strict=True)
+            op = value.owner if isinstance(value.owner, Operation) else value.users[0]
+            first = tensor._replace(value=first_alike(self.program, value))
+            self.build.emit(Declare(op, first, [size for size, fixed in sizes if fixed is None]))
+            return tensor
         return Operand(self.terms.of(value), value, type_) if isinstance(type_, MemRef) else None
 
     def lanes(self, counts: Sequence[Term]) -> list[Term]:
@@ -72,7 +79,7 @@ class Elements:
 
     def add(self, op: Operation, indexing: Indexing) -> None:
         found = _operands(op, indexing)
-        written = (it for it in spelling.written_types(op) if isinstance(it, MemRef))
+        written = (it for it in spelling.written_types(op) if isinstance(it, MemRef | Tensor))
         accesses = [self._element(op, *it, next(written, None)) for it in (found.memrefs if found else ())]
         if not (found and (known := [it for it in accesses if it])) or len(known) < len(accesses):
             self.leave_open(op, indexing.access is not Moves.LOAD)

@@ -1,10 +1,20 @@
-"""The sizes of memrefs, traced back to the op or the argument that fixes them."""
+"""The sizes of memrefs and tensors, traced back to the op or the argument that fixes them."""
 
+from collections.abc import Iterator
+
+from memlint.core.accesses import Reshapes
 from memlint.core.graph import Extent, Kind, Node, Term
-from memlint.dialects.effects import View
-from memlint.ir import Operation, Value
-from memlint.ir.types import MemRef, Shaped
+from memlint.dialects import subscripts
+from memlint.dialects.effects import Control, Passes, View
+from memlint.dialects.indexing import Moves
+from memlint.dialects.keys import select
+from memlint.graphs.functions import Program
+from memlint.ir import Block, Operation, Value
+from memlint.ir.types import MemRef, Shaped, Tensor
 from memlint.lower.terms import Terms
+
+# Of the ops between a tensor and the one that gives it its sizes.
+_MAX_ALIKE = 200
 
 
 def _shape(terms: Terms, value: Value | None) -> tuple[int | None, ...] | None:
@@ -37,10 +47,68 @@ def extent(terms: Terms, shaped: Value, dimension: int, home: Node) -> Term:
         return terms.sizes.get((term, dimension)) or stated(term.value) or untraced
 
     key = Extent(dimension, None)
-    return stated(shaped) or terms.projections.ask(terms.of(shaped), key, answer)
+    for value in _alike(terms.program, shaped, iter(range(_MAX_ALIKE))):
+        if size := stated(value) or _given(terms, value, dimension):
+            return size
+    return terms.projections.ask(terms.of(value), key, answer)
+
+
+def first_alike(program: Program, tensor: Value) -> Value:
+    """The earliest one whose sizes it has."""
+    return [*_alike(program, tensor, iter(range(_MAX_ALIKE)))][-1]
+
+
+def _alike(program: Program, value: Value, budget: Iterator[int]) -> Iterator[Value]:
+    """The value and, unless it is a memref, each earlier one whose sizes it has."""
+    yield value
+    for _ in budget:
+        if isinstance(program.type_of(value), MemRef) or not (
+            earlier := _shaped_like(program, value, budget)
+        ):
+            return
+        yield (value := earlier)
+
+
+def _shaped_like(program: Program, value: Value, budget: Iterator[int]) -> Value | None:
+    owner = value.owner
+    op = owner.region.owner if isinstance(owner, Block) else owner
+    if not op:
+        return None
+    effects, results = program.effects(op), op.results
+    own = owner.arguments if isinstance(owner, Block) else results
+    back = len(own) - own.index(value)
+    if back > min(len(results), len(op.operands)) or not isinstance(program.type_of(value), Tensor):
+        return None
+    # Each result takes the place of one of the last operands.
+    is_shared = effects.control is Control.PARALLEL and any(
+        isinstance(program.type_of(it), Tensor) for it in op.regions[0].blocks[0].arguments
+    )
+    if is_shared or (effects.indexing.access is Moves.STRUCTURED and op is owner):
+        return op.operands[-back]
+    if effects.passes is Passes.RESULTS and len(blocks := op.regions[0].blocks) == 1:
+        if op is owner:
+            return next(iter(blocks[0].arguments[-back:]), None)
+        # A loop keeps the sizes of what it carries if each trip does.
+        yielded = [it for last in blocks[0].operations[-1:] for it in last.operands[-back:][:1]]
+        return op.operands[-back] if yielded and value in _alike(program, yielded[0], budget) else None
+    return next(iter(select(op.operands, effects.shaped_like)), None) if op is owner else None
+
+
+def _given(terms: Terms, value: Value, dimension: int) -> Term | None:
+    """An operand of the op that makes the tensor."""
+    op, shape = value.owner, _shape(terms, value) or ()
+    if not (isinstance(op, Operation) and isinstance(terms.type_of(value), Tensor)):
+        return None
+    effects, sizes = terms.program.effects(op), list[int | Value]()
+    if len(dynamic := [*select(op.operands, effects.extents)]) == shape.count(None):
+        sizes = [dynamic.pop(0) if size is None else size for size in shape]
+    elif effects.indexing.reshapes is Reshapes.SLICE and not effects.indexing.outputs:
+        _, listed, _ = subscripts.slice_lists(op) or ([], [], [])
+        sizes = [listed[axis] for axis in subscripts.kept_axes(listed, shape) or ()]
+    return terms.number(sizes[dimension]) if 0 <= dimension < len(sizes) else None
 
 
 def extents(terms: Terms, argument: Value, home: Node) -> dict[int, Term]:
     """The dynamic sizes of a memref, by dimension."""
-    shape = type_.shape if isinstance(type_ := terms.type_of(argument), MemRef) else ()
+    shape = type_.shape if isinstance(type_ := terms.type_of(argument), MemRef | Tensor) else ()
     return {at: extent(terms, argument, at, home) for at, size in enumerate(shape or ()) if size is None}

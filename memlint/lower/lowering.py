@@ -25,9 +25,10 @@ from memlint.lower.builder import Builder, Label
 from memlint.lower.calls import Calls
 from memlint.lower.control import ControlFlow
 from memlint.lower.elements import Elements
+from memlint.lower.extents import extent
 from memlint.lower.interface import Boundary
 from memlint.lower.lifetimes import Action, Lifetimes
-from memlint.lower.loops import Axis
+from memlint.lower.loops import Axis, GoOn, add_loops
 from memlint.lower.memory import arrays
 from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.roots import Again, Facts
@@ -40,6 +41,7 @@ from memlint.lower.relevance import ACTS, IDLE, USES, Relevance
 from memlint.lower.slots import Slots
 from memlint.lower.structured import Structured
 from memlint.lower.teams import Teams
+from memlint.lower.tensors import is_settled
 from memlint.lower.views import Views
 from memlint.lower.wholes import add_wholes
 from memlint.passes.side_entries import remove_side_entries
@@ -181,6 +183,8 @@ class _Lowering:
             deallocation.add_dealloc(self.build, op, effects.frees_like or op.name)
         elif effects.indexing.narrows is Narrows.CONCURRENT and op.regions:
             self.control.loops(op, effects, [self.ranges.at_once(op)])
+        elif effects.indexing.narrows is Narrows.ELEMENTS and op.regions and op.results:
+            self.add_each_element(op, effects)
         elif effects.runs_each:
             self.add_each_region(op, effects)
         elif op.regions and (effects.yields or self.relevance.of_regions(op) != IDLE):
@@ -195,6 +199,8 @@ class _Lowering:
             self.views.cast(op)
 
     def add_structured(self, op: Operation, effects: Effects) -> None:
+        if self.relevance.of_regions(op) == IDLE and is_settled(self.program, op):
+            return
         structured, flow = Structured(self.elements, op, effects.indexing), self.build.flow
         structured.read()
         if op.regions and self.relevance.of_regions(op) != IDLE:
@@ -234,6 +240,18 @@ class _Lowering:
             self.views.declare(op, effects, operands)
         if effects.loads or effects.stores or effects.copies or effects.fills:
             self.addressing.add(action)
+
+    def add_each_element(self, op: Operation, effects: Effects) -> None:
+        def body(go_on: GoOn) -> None:
+            self.add_each_region(op, effects)
+            go_on(())
+
+        build, flow = self.build, self.build.flow
+        axes = [
+            Axis(index, flow.false, extent(build.terms, op.results[0], at, build.node), flow.true)
+            for at, index in enumerate(op.regions[0].blocks[0].arguments)
+        ]
+        add_loops(build, op, axes, body)
 
     def add_each_region(self, op: Operation, effects: Effects) -> None:
         build, parent = self.build, op.parent

@@ -9,7 +9,7 @@ from memlint.core.graph import Kind, Schedule, Term, origins
 from memlint.dialects.effects import View
 from memlint.ir import Block, Operation, Value
 from memlint.ir.statement import Statement
-from memlint.ir.types import is_scalar
+from memlint.ir.types import Tensor, is_scalar
 from memlint.lower.builder import Builder
 
 # Lowers ops or blocks anew, given the terms of the values that they take from outside.
@@ -39,7 +39,8 @@ class Nests:
             return False
         shape, ops, taken = self._scan(first, ops, blocks)
         args = [(terms.of(value), terms.type_of(value)) for value in taken]
-        if any(value in self.loaded for value in taken):
+        # The sizes of a tensor are traced to ops outside the nest.
+        if any(value in self.loaded or isinstance(terms.type_of(value), Tensor) for value in taken):
             return False
         if not all(is_scalar(type_) or self._is_alive(term) for term, type_ in args):
             return False

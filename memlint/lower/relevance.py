@@ -16,6 +16,7 @@ from memlint.ir.types import Integer, MemRef, Tensor, is_flag, is_scalar
 from memlint.lower.addressing import always_moves_data, is_descriptor_cast, is_unranked_cast
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.omissions import may_pass_on
+from memlint.lower.tensors import is_on_tensors, is_settled
 
 # What an op does, from least to most: it needs no step, it only uses buffers, or anything else.
 IDLE, USES, ACTS = range(3)
@@ -94,12 +95,18 @@ class Relevance:
             effects = self.program.effects(op)
             is_followed = self._takes_handle(op) or self._moves_cells(op, effects)
             is_followed |= bool(may_pass_on(self.program, op, effects, op.operands))
-            if is_followed or _acts(effects) or self._is_lossy_cast(op, effects):
+            if is_followed or _acts(effects) or self._needs_bounds(op) or self._is_lossy_cast(op, effects):
                 role = ACTS
+            elif is_settled(self.program, op):
+                role = IDLE
             else:
                 role = USES if effects.reads or effects.writes or self._is_indexed(op, effects) else IDLE
             self._own_roles[op.head] = role
         return role
+
+    def _needs_bounds(self, op: Operation) -> bool:
+        """They are traced through the whole function, so it cannot be part of a nest."""
+        return is_on_tensors(self.program, op) and not is_settled(self.program, op)
 
     def _is_indexed(self, op: Operation, effects: Effects) -> bool:
         indexing = effects.indexing

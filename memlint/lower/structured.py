@@ -1,14 +1,14 @@
 """Ops that run a loop nest over whole operands: linalg's, and copies."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from memlint.core.accesses import Access, Demand, Load, Operand
 from memlint.core.graph import Term
 from memlint.dialects import spelling
 from memlint.dialects.indexing import Addend, Indexing, Maps
 from memlint.dialects.keys import select
-from memlint.ir import Block, Operation
+from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import Binary, Expression, Input, Operator
 from memlint.lower import arithmetic
 from memlint.lower.elements import Elements
@@ -16,6 +16,7 @@ from memlint.lower.projection import are_equal
 
 # The indices of one operand, over the op's loops.
 Subscripts = tuple[Expression, ...]
+Size = TypeVar("Size")
 
 
 class _Indexed(NamedTuple):
@@ -34,17 +35,12 @@ class Structured:
         self.build = elements.build
         self.op = op
         self.indexing = indexing
-        if indexing.outputs:
-            self.inputs, self.outputs = (
-                select(op.operands, indexing.inputs),
-                select(op.operands, indexing.outputs),
-            )
-        else:
-            self.inputs, self.outputs = spelling.inputs_and_outputs(op)
+        self.inputs, self.outputs = operands_of(op, indexing)
         self.body: Block | None = next((it.blocks[0] for it in op.regions if it.blocks[0].arguments), None)
         self.operands = self._operands()
         # How far each loop runs; None if the op is not understood.
-        self.ranges = _ranges(self.operands) if self.operands else None
+        dimensions = [pair for it in self.operands for pair in zip(it.subscripts, it.sizes, strict=True)]
+        self.ranges = loop_ranges(dimensions) if self.operands else None
         self.lanes = elements.lanes(self.ranges or ())
         self._last_load: Load | None = None
 
@@ -97,7 +93,7 @@ class Structured:
         )
 
     def _operands(self) -> list[_Indexed]:
-        """The memrefs; none unless all outputs are ranked memrefs, and each has its subscripts."""
+        """Those with elements; none unless all outputs have a rank, and each has its subscripts."""
         found = []
         for number, value in enumerate((*self.inputs, *self.outputs)):
             operand = self.elements.operand(value)
@@ -105,33 +101,40 @@ class Structured:
                 found.append(_Indexed(number, operand, self.elements.sizes(operand)))
             elif operand or number >= len(self.inputs):
                 return []
-        maps = self._maps(found) if self.outputs else []
-        if [*map(len, maps)] != [len(it.sizes) for it in found]:
-            return []
-        return [it._replace(subscripts=subscripts) for it, subscripts in zip(found, maps, strict=True)]
+        maps = maps_of(self.op, self.indexing, {it.number: len(it.sizes) for it in found if self.outputs})
+        return [it._replace(subscripts=subscripts) for it, subscripts in zip(found, maps, strict=False)]
 
-    def _maps(self, operands: list[_Indexed]) -> list[Subscripts]:
-        op, kind, ranks = self.op, self.indexing.maps, [len(it.sizes) for it in operands]
-        every = tuple(map(Input, range(max(ranks))))
-        if stated := spelling.maps_attribute(op, "indexing_maps"):
-            fits = len(stated) == len(self.inputs) + len(self.outputs) and not any(
-                it.symbols for it in stated
-            )
-            return [stated[it.number].results for it in operands] if fits else []
-        if self.indexing.subscripts:
-            return _listed(op, self.indexing.subscripts)
-        if kind is Maps.IDENTITY:
-            return [every if rank else () for rank in ranks]
-        if kind is Maps.PERMUTATION:
-            order = spelling.integers_attribute(op, "permutation") or ()
-            return [every, tuple(map(Input, order))] if sorted(order) == list(range(len(every))) else []
-        if kind and (dropped := spelling.integers_attribute(op, "dimensions")) is not None:
-            some = tuple(loop for loop in every if loop.position not in dropped)
-            return [
-                some if (it.number < len(self.inputs)) != (kind is Maps.REDUCTION) else every
-                for it in operands
-            ]
-        return []
+
+def operands_of(op: Operation, indexing: Indexing) -> tuple[Sequence[Value], Sequence[Value]]:
+    """The inputs and the outputs."""
+    if indexing.outputs:
+        return select(op.operands, indexing.inputs), select(op.operands, indexing.outputs)
+    return spelling.inputs_and_outputs(op)
+
+
+def maps_of(op: Operation, indexing: Indexing, ranks: Mapping[int, int]) -> list[Subscripts]:
+    """For the operands that have elements, whose ranks are given by number. Empty if any is not known."""
+    maps = _maps(op, indexing, ranks) if ranks else []
+    return maps if [*map(len, maps)] == [*ranks.values()] else []
+
+
+def _maps(op: Operation, indexing: Indexing, ranks: Mapping[int, int]) -> list[Subscripts]:
+    kind, every = indexing.maps, tuple(map(Input, range(max(ranks.values()))))
+    inputs, outputs = map(len, operands_of(op, indexing))
+    if stated := spelling.maps_attribute(op, "indexing_maps"):
+        fits = len(stated) == inputs + outputs and not any(it.symbols for it in stated)
+        return [stated[number].results for number in ranks] if fits else []
+    if indexing.subscripts:
+        return _listed(op, indexing.subscripts)
+    if kind is Maps.IDENTITY:
+        return [every if rank else () for rank in ranks.values()]
+    if kind is Maps.PERMUTATION:
+        order = spelling.integers_attribute(op, "permutation") or ()
+        return [every, tuple(map(Input, order))] if sorted(order) == list(range(len(every))) else []
+    if kind and (dropped := spelling.integers_attribute(op, "dimensions")) is not None:
+        some = tuple(loop for loop in every if loop.position not in dropped)
+        return [some if (number < inputs) != (kind is Maps.REDUCTION) else every for number in ranks]
+    return []
 
 
 def _listed(op: Operation, operands: Sequence[Sequence[Sequence[Addend]]]) -> list[Subscripts]:
@@ -148,14 +151,10 @@ def _listed(op: Operation, operands: Sequence[Sequence[Sequence[Addend]]]) -> li
     return [tuple(map(index, operand)) for operand in operands]
 
 
-def _ranges(operands: list[_Indexed]) -> list[Term] | None:
+def loop_ranges(dimensions: Sequence[tuple[Expression, Size]]) -> list[Size] | None:
     """Each loop runs over the first dimension that it indexes on its own."""
-    ranges: dict[int, Term] = {}
-    for it in operands:
-        for subscript, size in zip(it.subscripts, it.sizes, strict=True):
-            if isinstance(subscript, Input):
-                ranges.setdefault(subscript.position, size)
-    count = max((_loop_count(subscript) for it in operands for subscript in it.subscripts), default=0)
+    ranges = {it.position: size for it, size in reversed(dimensions) if isinstance(it, Input)}
+    count = max((_loop_count(subscript) for subscript, _ in dimensions), default=0)
     return [ranges[loop] for loop in range(count)] if len(ranges) == count else None
 
 

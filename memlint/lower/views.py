@@ -10,11 +10,9 @@ from memlint.dialects.indexing import Indexing
 from memlint.dialects.keys import select
 from memlint.ir import Operation, Value
 from memlint.ir.affine import Input
-from memlint.ir.types import Integer, MemRef, Named, Pointer, Shaped
+from memlint.ir.types import Integer, MemRef, Named, Pointer, Shaped, Tensor
 from memlint.lower import arithmetic, descriptor_casts
 from memlint.lower.elements import Elements
-
-_LISTS = ("static_offsets", "static_sizes", "static_strides")
 
 
 class Views:
@@ -26,7 +24,7 @@ class Views:
     def declare(self, op: Operation, effects: Effects, operands: Sequence[Value]) -> None:
         """For an op or a call that has just allocated."""
         terms, results = self.terms, select(op.results, effects.allocates)
-        if not results or results[0] not in terms.known:
+        if not results or results[0] not in terms.known or isinstance(terms.type_of(results[0]), Tensor):
             return
         if (buffer := self.elements.operand(results[0])) and (
             effects.indexing.binds or effects.indexing.filled
@@ -89,15 +87,19 @@ class Views:
 
     def reshape(self, op: Operation, how: Reshapes) -> None:
         """Without its step, a view is of unknown elements."""
-        if not (op.operands and op.results and (view := self.elements.operand(op.results[0])) and view.type):
+        filled = select(op.operands, self.build.program.effects(op).indexing.outputs)
+        parts = op.operands if filled else op.results
+        if not (op.operands and parts and (view := self.elements.operand(parts[0])) and view.type):
             return
-        written = next((it for it in spelling.written_types(op) if isinstance(it, MemRef)), None)
-        source = self.elements.operand(op.operands[0], written)
+        written = [it for it in spelling.written_types(op) if isinstance(it, MemRef | Tensor)]
+        source = self.elements.operand((filled or op.operands)[0], next(iter(written[bool(filled) :]), None))
         if (
             source
             and view.term is not source.term
             and (step := self._read(Reshape(op, how, source, view), view.type))
         ):
+            for axis, kept in enumerate(step.axes[0] if filled else ()):
+                self.build.emit(Demand(op, view, step.sizes[kept], axis))
             self.build.emit(step._replace(is_checked=self.build.program.effects(op).indexing.checked))
 
     def cast(self, op: Operation) -> None:
@@ -115,8 +117,8 @@ class Views:
                 sizes = self.elements.sizes(step.source)
                 terms.sizes.update(((step.view.term, axis), size) for axis, size in enumerate(sizes))
             case Reshapes.SLICE | Reshapes.STRIDED:
-                lists = subscripts.mixed_lists(op, *_LISTS)
-                if not lists or (kept := _kept(lists[1], shape)) is None:
+                lists = subscripts.slice_lists(op)
+                if not lists or (kept := subscripts.kept_axes(lists[1], shape)) is None:
                     return None
                 offsets, sizes, strides = ([*map(terms.number, numbers)] for numbers in lists)
                 self._note_sizes(
@@ -159,15 +161,3 @@ class Views:
             [terms.flow.true] * rank,
             [range(dropped, rank)],
         )
-
-
-def _kept(sizes: Sequence[int | Value], shape: Sequence[int | None]) -> list[int] | None:
-    """The dimensions that a slice keeps. Among those of size 1, it does not matter which."""
-    kept: list[int] = []
-    for axis, size in enumerate(sizes):
-        is_next = len(kept) < len(shape) and (size != 1 or shape[len(kept)] == 1)
-        if is_next or len(sizes) == len(shape):
-            kept.append(axis)
-        elif size != 1:
-            return None
-    return kept if len(kept) == len(shape) else None

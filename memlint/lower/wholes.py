@@ -7,6 +7,7 @@ from memlint.dialects.effects import Effects
 from memlint.dialects.keys import select
 from memlint.ir import Operation
 from memlint.lower import arithmetic
+from memlint.ir.types import MemRef
 from memlint.lower.elements import Elements
 
 
@@ -14,7 +15,10 @@ def add_wholes(elements: Elements, op: Operation, effects: Effects) -> None:
     build = elements.build
     flags = [*map(build.terms.of, select(op.operands, effects.only_if))]
     for selector in (effects.reads, effects.writes):
-        for operand in filter(None, map(elements.operand, select(op.operands, selector))):
+        memrefs = (
+            it for it in select(op.operands, selector) if isinstance(elements.terms.type_of(it), MemRef)
+        )
+        for operand in filter(None, map(elements.operand, memrefs)):
             access = _whole(elements, op, operand)
             access.mask = build.term(Kind.AND, *flags) if flags else None
             if selector is effects.reads:

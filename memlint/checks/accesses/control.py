@@ -250,7 +250,7 @@ class Control:
         own = caller.activation
         arguments = [Option(1, caller, term) for term in call.args]
         calls = (*walk.calls, call.op)
-        activation = Activation(own.integers, own.escape, calls, arguments)
+        activation = Activation(own.integers, own.escape, calls, arguments, call.extents)
         walk.entered.append(call.callee)
         callee = Environment(activation, scope)
         callee.answers = caller.answers

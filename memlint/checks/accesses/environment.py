@@ -110,6 +110,7 @@ class Activation:
     # The calls that lead here, and what the last one passes.
     calls: tuple[Operation, ...] = ()
     arguments: Sequence[Option] = ()
+    extents: Mapping[tuple[int, int], Term] = field(default_factory=dict)
     # Of each node that has been entered.
     scopes: dict[Node, Scope] = field(default_factory=dict)
     escaped: set[Term] = field(default_factory=set)
@@ -245,8 +246,11 @@ class Environment:
             return self.activation.integers.calculate(data, [*map(self.number, term.args)], term.value)
         if isinstance(data, Extent):
             view = self._resolved(term.args[0], None)
-            if view and view.sizes is not None:
+            if view and view.sizes is not None and not view.is_of_bytes:
                 return view.sizes[data.dimension] if 0 <= data.dimension < len(view.sizes) else None
+            position = term.args[0].data if term.args[0].kind is Kind.PARAMETER else -1
+            if passed := self.activation.extents.get((position, data.dimension)):
+                return self.activation.arguments[0].environment.number(passed)
             return self._size(term.args[0], data.dimension)
         if isinstance(data, Stride) and (view := self._resolved(term.args[0], None)):
             offset, strides = layout(view)

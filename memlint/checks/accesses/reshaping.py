@@ -23,7 +23,7 @@ from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act, Reshape, Reshapes
 from memlint.core.graph import Term
 from memlint.ir.layout import LP64
-from memlint.ir.types import Float, Integer, MemRef, Shaped, Strided, Type, Vector, is_same
+from memlint.ir.types import Float, Integer, MemRef, Shaped, Strided, Tensor, Type, Vector, is_same
 from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
     Index,
@@ -354,3 +354,5 @@ def reshape(walk: Walk, step: Reshape) -> None:
         environment.define(step.view.term, view)
         if step.how is Reshapes.STRIDED:
             view.strided = environment.number(step.offsets[0]), [*map(environment.number, step.strides)]
+    if isinstance(type_, Tensor):
+        walk.record.count(step.op, Verdict.PROVED if view and view.is_proved else Verdict.UNDECIDED)

@@ -29,6 +29,8 @@ from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Access, Act, Declare, Demand, Escape, Give, Load, Reshape, Store
 from memlint.core.graph import Kind, Term
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
+from memlint.ir import Operation
+from memlint.ir.types import Tensor
 from memlint.solve.counters import Counter
 from memlint.solve.expressions import holds
 
@@ -52,6 +54,9 @@ def _declare(walk: Walk, step: Declare) -> None:
     if is_outside:
         buffer.constant = (step.global_ or step.op) if step.is_constant else None
         buffer.may_be_constant, buffer.outlives = step.is_constant, not step.is_constant
+    if isinstance(type_, Tensor):
+        buffer.op = value.owner if isinstance(value.owner, Operation) else None
+        return
     if step.global_:
         walk.globals[step.global_] = buffer
         walk.exposed += [buffer] * buffer.outlives
@@ -161,6 +166,8 @@ def _leave_open(walk: Walk, step: Access, site: Site) -> None:
 
 
 def _move(walk: Walk, step: Access, site: Site, lanes: Indices, indices: Indices, is_inside: bool) -> None:
+    if isinstance(step.operand.type, Tensor):
+        return
     if isinstance(step, Load):
         walk.read(step, site, lanes, indices, is_inside and not step.demanded)
     elif isinstance(step, Store):
