@@ -51,6 +51,9 @@ class Gives(StrEnum):
     INSERTION = "insertion"
     EXTRACTION = "extraction"
     SHUFFLE = "shuffle"
+    # A vector of its operands, and the reverse.
+    FROM_ELEMENTS = "from-elements"
+    TO_ELEMENTS = "to-elements"
     # A memref of the rows of the one vector that its operand holds.
     VECTOR_ROWS = "vector-rows"
     # The lanes of its operand in another shape or order, or its pointers as ones to another type.
@@ -74,6 +77,8 @@ class Question(NamedTuple):
 
 class Reshapes(StrEnum):
     SAME = "same"
+    # The same, but with its offset in its pointer.
+    REBASED = "rebased"
     SLICE = "slice"
     # A slice with offsets alone, whose sizes are those of its type.
     WINDOW = "window"

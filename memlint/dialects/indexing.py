@@ -103,6 +103,8 @@ class Indexing(NamedTuple):
     read_only: bool = False
     # The hardware checks the accesses through its view.
     checked: bool = False
+    # Its region yields the numbers of blocks for the kernel of its name.
+    states_grid: bool = False
     reshapes: Reshapes | None = None
     gives: Gives | None = None
     narrows: Narrows | None = None
@@ -132,7 +134,9 @@ def _read_subscripts(value: object) -> tuple[Subscripts, ...]:
 
 KEYS: Readers = {
     **dict.fromkeys(("inputs", "outputs", "shape-only"), read_selector),
-    **dict.fromkeys(("accumulates", "moves", "blank", "filled", "binds", "read-only", "checked"), read_flag),
+    **dict.fromkeys(
+        ("accumulates", "moves", "blank", "filled", "binds", "read-only", "checked", "states-grid"), read_flag
+    ),
     "access": read_choice(Moves),
     "roles": _read_roles,
     "lanes": read_choice(Lanes),

@@ -470,7 +470,7 @@ def axis(op: Operation) -> int | None:
     words = attribute_words(op, "dimension") or (*keywords(op), op.name.rpartition(".")[2])
     if letters := [word for word in words if word in ("x", "y", "z")]:
         return "xyz".index(letters[0])
-    number = integer_attribute(op, "dim")
+    number = next(iter(positions(op) or ()), integer_attribute(op, "dim", "dimension"))
     return constant(op) if number is None else number
 
 

@@ -66,7 +66,9 @@ def add_own_grid(build: Builder) -> None:
         return
     sizes, asked = [], [(program.effects(it).indexing.gives, spelling.axis(it) or 0, it) for it in asking]
     for id_, size, keys, limit in _LEVELS:
-        stated = spelling.integers_attribute(op, *keys) or ()
+        stated = spelling.integers_attribute(op, *keys) or (
+            _blocks(program, op) if id_ is Gives.BLOCK_ID else ()
+        )
         kinds = (id_, size, Gives.GLOBAL_ID, *[Gives.LANE_ID] * (id_ is Gives.THREAD_ID))
         for axis in range(3):
             ops = [(gives, it) for gives, its, it in asked if gives in kinds and its == axis]
@@ -79,3 +81,19 @@ def add_own_grid(build: Builder) -> None:
                 count = arithmetic.least(terms, count, terms.constant(bound), build.node)
             sizes.append(count)
     build.emit(Grid(op, sizes))
+
+
+def _blocks(program: Program, kernel: Operation) -> tuple[int, ...]:
+    """What an op beside the kernel, or beside its module, yields for it, if those are constants."""
+    beside = (it for op in (kernel, kernel.parent) if op for it in op.block.operations)
+    for op in beside:
+        if (
+            op.regions
+            and program.effects(op).indexing.states_grid
+            and spelling.symbol(op) == spelling.symbol(kernel)
+        ):
+            owners = [it.owner for last in op.regions[0].blocks[-1].operations[-1:] for it in last.operands]
+            counts = [arithmetic.constant(program, it) for it in owners if isinstance(it, Operation)]
+            if len(known := tuple(filter(None, counts))) == len(owners) and len(op.regions[0].blocks) == 1:
+                return known
+    return ()

@@ -60,6 +60,15 @@ class LaneReader:
                 len(op.operands) == 2 and len(at) == 1 and (lists := subscripts.mixed_lists(op, "mask"))
             ):
                 return self._shuffled(op, vectors[0], [it for it in lists[0] if isinstance(it, int)], at[0])
+            case Gives.RESHAPED if op.operands and not any(vectors[0].scalable):
+                before, shape = ([size or 0 for size in it.shape or ()] for it in (vectors[0], vectors[-1]))
+                return self.lane(op.operands[0], reshaped(terms, at, shape, before, self.home))
+            case Gives.FROM_ELEMENTS if len(at) == 1 and 0 < len(op.operands) <= _MAX_LISTED:
+                found = terms.of(op.operands[0])
+                for number, element in enumerate(op.operands[1:], 1):
+                    is_it = self._all("sge", at, [terms.constant(number)])
+                    found = Term(Kind.SELECT, self.home, (is_it, terms.of(element), found))
+                return found
             case Gives.PREFIX_MASK:
                 return self._prefix(op, vectors[-1], at)
             case Gives.LANE_NUMBERS if at:
@@ -168,6 +177,16 @@ class LaneReader:
         return Term(
             Kind.LISTED, self.home, (arithmetic.flattened(terms, at, sizes, self.home),), tuple(numbers)
         )
+
+
+def reshaped(terms: Terms, at: Position, shape: Sequence[int], before: Sequence[int], home: Node) -> Position:
+    """The place that the same element had before."""
+    if [size for size in shape if size != 1] == [size for size in before if size != 1]:
+        long = (it for it, size in zip(at, shape, strict=False) if size != 1)
+        return [terms.flow.false if size == 1 else next(long, terms.flow.false) for size in before]
+    number = arithmetic.flattened(terms, at, [*map(terms.constant, shape[: len(at)])], home)
+    sizes = [*map(terms.constant, before)]
+    return [arithmetic.unflattened(terms, number, sizes, axis, home) for axis in range(len(sizes))]
 
 
 def _as_vector(type_: Type | None) -> Vector | None:

@@ -3,7 +3,6 @@
 One lane of such a tensor is a pointer like any other, also where a loop carries the tensor.
 """
 
-from collections.abc import Sequence
 from functools import partial
 
 from memlint.core.accesses import Access, Gives, Operand
@@ -16,7 +15,7 @@ from memlint.ir.layout import LP64
 from memlint.ir.types import Integer, Named, Shaped, Tensor, Type
 from memlint.lower import arithmetic
 from memlint.lower.elements import Elements
-from memlint.lower.lanes import Position, lane_calculation
+from memlint.lower.lanes import Position, lane_calculation, reshaped
 
 
 class PointerTensors:
@@ -86,7 +85,7 @@ class PointerTensors:
                 kept = zip(before, at[len(at) - len(before) :], strict=False)
                 return self.lane(source, [terms.flow.false if size == 1 else it for size, it in kept])
             case Gives.RESHAPED, [source] if not spelling.has_flag(op, "allow_reorder"):
-                return self.lane(source, self._reshaped(at, _shape(type_), before))
+                return self.lane(source, reshaped(terms, at, _shape(type_), before, terms.flow.entry))
             case Gives.PERMUTED, [source]:
                 order = spelling.integers_attribute(op, "order") or ()
                 if sorted(order) == [*range(len(at))]:
@@ -103,16 +102,6 @@ class PointerTensors:
                 if tensors and (how := lane_calculation(op, computes, tensors)):
                     return arithmetic.calculated(terms, how, [self.lane(it, at) for it in term.args], home)
         return None
-
-    def _reshaped(self, at: Position, shape: Sequence[int], before: Sequence[int]) -> Position:
-        """The place that the same element had before."""
-        terms, home = self.terms, self.terms.flow.entry
-        if [size for size in shape if size != 1] == [size for size in before if size != 1]:
-            long = (it for it, size in zip(at, shape, strict=False) if size != 1)
-            return [terms.flow.false if size == 1 else next(long, terms.flow.false) for size in before]
-        number = arithmetic.flattened(terms, at, [*map(terms.constant, shape[: len(at)])], home)
-        sizes = [*map(terms.constant, before)]
-        return [arithmetic.unflattened(terms, number, sizes, axis, home) for axis in range(len(sizes))]
 
 
 def _maker(term: Term) -> Operation | None:

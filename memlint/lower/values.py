@@ -56,6 +56,12 @@ def _given(terms: Terms, op: Operation, gives: Gives, result: int, home: Node) -
         return None
     if gives is Gives.PROMISED and len(ranges := subscripts.promised_ranges(op)) == len(op.results):
         return Term(Kind.PURE, home, (terms.of(op.operands[result]),), ranges[result])
+    if (
+        gives is Gives.TO_ELEMENTS
+        and op.operands
+        and len(getattr(terms.type_of(op.operands[0]), "shape", ())) == 1
+    ):
+        return LaneReader(terms, home).lane(op.operands[0], [terms.constant(result)])
     if gives is Gives.EXTRACTION:
         return LaneReader(terms, home).of_result(op, ())
     if gives in (Gives.LINEARIZED, Gives.DELINEARIZED):

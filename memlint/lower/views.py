@@ -113,7 +113,7 @@ class Views:
     def _read(self, step: Reshape, type_: Shaped) -> Reshape | None:
         terms, op, shape = self.terms, step.op, type_.shape or ()
         match step.how:
-            case Reshapes.SAME:
+            case Reshapes.SAME | Reshapes.REBASED:
                 sizes = self.elements.sizes(step.source)
                 terms.sizes.update(((step.view.term, axis), size) for axis, size in enumerate(sizes))
             case Reshapes.SLICE | Reshapes.STRIDED:

@@ -6,8 +6,8 @@ from memlint.dialects import subscripts
 from memlint.dialects.effects import Effects
 from memlint.dialects.keys import select
 from memlint.ir import Operation
-from memlint.lower import arithmetic
 from memlint.ir.types import MemRef
+from memlint.lower import arithmetic
 from memlint.lower.elements import Elements
 
 

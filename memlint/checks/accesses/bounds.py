@@ -83,8 +83,11 @@ def require(
 ) -> Verdict:
     """That the index lies within the size or, for an agreement, is the same."""
     wanted = equal(index, size) if site.act in _AGREEMENTS else inside(index, size)
-    if wanted == 1 or (site.view.is_checked and site.act in (Act.READS, Act.VIEWS)):
+    if wanted == 1:
         return Verdict.PROVED
+    if site.view.is_checked and site.act is Act.VIEWS:
+        # It may reach past the end on purpose. The writes through it are checked instead.
+        return Verdict.UNDECIDED
     if walk.record.has_error(site.op, AccessKind.OUT_OF_BOUNDS):
         return Verdict.FAULTY
     if walk.scope.height > MAX_HEIGHT:

@@ -97,6 +97,12 @@ class _Reshaping:
         ]
         return self.view(sizes, None, True, max([self._has_layout(sizes), *verdicts]))
 
+    def rebased(self) -> View:
+        """The same elements, counted from a pointer to the first."""
+        view = View(self.op, self.source.sizes, [(1, self.source)])
+        view.is_shifted = not view.is_whole
+        return view
+
     def _has_layout(self, sizes: Indices) -> Verdict:
         """Of what the type promises beyond its source's."""
         before = self.step.source.type
@@ -349,7 +355,7 @@ def reshape(walk: Walk, step: Reshape) -> None:
     source = environment.view(term, type_) if type_ else NOWHERE
     assert step.view.type
     if view := getattr(_Reshaping(walk, step, source, step.view.type), step.how)():
-        view.is_checked |= step.is_checked
+        view.is_checked |= step.is_checked or source.is_checked
         view.is_of_bytes = step.is_of_bytes
         environment.define(step.view.term, view)
         if step.how is Reshapes.STRIDED:

@@ -6,6 +6,7 @@ from typing import Any
 
 from memlint.checks.accesses import reshaping
 from memlint.checks.accesses.bounds import (
+    are_plainly_inside,
     forbid_constant,
     forbid_null,
     leaves_buffer,
@@ -125,9 +126,24 @@ def _of_view(walk: Walk, step: Access, lanes: Indices, indices: Indices | None) 
     if indices is None or view.sizes is None or len(indices) != len(view.sizes):
         _leave_open(walk, step, site)
         return
+    if view.is_checked:
+        _of_checked(walk, step, site, lanes, indices)
+        return
     matters = partial(leaves_buffer, view, indices) if step.runs_on else None
     verdict = require_inside(walk, site, indices, view.sizes, matters, step.demanded)
     _move(walk, step, site, lanes, indices, walk.record.settle(site, verdict))
+
+
+def _of_checked(walk: Walk, step: Access, site: Site, lanes: Indices, indices: Indices) -> None:
+    """The hardware knows nothing of views, and only compares with the end of the buffer."""
+    is_inside = site.view.is_proved and are_plainly_inside(indices, site.view.sizes or ())
+    for _, buffer, element in locate(site.view, indices) if isinstance(step, Store) and not is_inside else ():
+        verdict = Verdict.UNDECIDED
+        if element is not None and buffer.sizes is not None and not site.view.buffers[1:]:
+            matters = partial(leaves_buffer, buffer, element) if step.runs_on else None
+            verdict = require_inside(walk, site._replace(name=buffer.name), element, buffer.sizes, matters)
+        walk.record.count(step.op, verdict)
+    _move(walk, step, site, lanes, indices, is_inside)
 
 
 def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | None) -> None:

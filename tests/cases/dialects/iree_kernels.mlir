@@ -46,3 +46,47 @@ func.func @tiles(%binding: !stream.binding) -> (tensor<?x8xf32>, tensor<?x8xf32>
   %b = iree_tensor_ext.dispatch.tensor.load %rows, offsets = [3, 0], sizes = [%c2, 8], strides = [2, 1] : !rows{%c5} -> tensor<?x8xf32>  // expect: out-of-bounds
   return %a, %b : tensor<?x8xf32>, tensor<?x8xf32>
 }
+
+func.func @bounded_ids(%x: f32) {
+  %out = hal.interface.binding.subspan layout(#layout) binding(1) : memref<4x4xf32>
+  %i = hal.interface.workgroup.id[0] upper_bound 4 : index
+  %j = hal.interface.workgroup.id[1] upper_bound 5 : index
+  memref.store %x, %out[%i, %j] : memref<4x4xf32>  // expect: out-of-bounds "when the block id y is 4"
+  return
+}
+
+hal.executable.variant public @cpu {
+  hal.executable.export public @counted_ids ordinal(0) layout(#layout) count(%device: !hal.device) -> (index, index, index) {
+    %c1 = arith.constant 1 : index
+    %c5 = arith.constant 5 : index
+    hal.return %c5, %c1, %c1 : index, index, index
+  }
+  builtin.module {
+    func.func @counted_ids(%x: f32) {
+      %five = hal.interface.binding.subspan layout(#layout) binding(1) : memref<5xf32>
+      %four = hal.interface.binding.subspan layout(#layout) binding(2) : memref<4xf32>
+      %i = hal.interface.workgroup.id[0] : index
+      memref.store %x, %five[%i] : memref<5xf32>
+      memref.store %x, %four[%i] : memref<4xf32>  // expect: out-of-bounds "when the block id x is 4"
+      return
+    }
+  }
+}
+
+// The mask and the offsets are put together lane by lane, and the view reaches past the end on purpose.
+func.func @scattered(%m: memref<6xf32>, %v: vector<2xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %on = amdgpu.fat_raw_buffer_cast %m resetOffset : memref<6xf32> to !checked
+  %tail = memref.reinterpret_cast %on to offset: [5], sizes: [4], strides: [1] : !checked to memref<4xf32, strided<[1], offset: 5>>
+  %step = vector.step : vector<2xindex>
+  %at:2 = vector.to_elements %step : vector<2xindex>
+  %first = arith.cmpi ult, %at#0, %c1 : index
+  %second = arith.cmpi ult, %at#1, %c1 : index
+  %mask = vector.from_elements %first, %second : vector<2xi1>
+  %right = vector.from_elements %at#0, %at#1 : vector<2xindex>
+  %wrong = vector.from_elements %at#1, %at#0 : vector<2xindex>
+  vector.scatter %tail[%c0] [%right], %mask, %v : memref<4xf32, strided<[1], offset: 5>>, vector<2xindex>, vector<2xi1>, vector<2xf32>
+  vector.scatter %tail[%c0] [%wrong], %mask, %v : memref<4xf32, strided<[1], offset: 5>>, vector<2xindex>, vector<2xi1>, vector<2xf32>  // expect: out-of-bounds warning
+  return
+}
