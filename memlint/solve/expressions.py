@@ -266,6 +266,11 @@ def select(condition: Index, if_true: Index, if_false: Index) -> Index:
     ends = min(low(if_true), low(if_false)), max(high(if_true), high(if_false))
     if ends == (0, 1):
         return any_of(all_of(condition, holds(if_true)), all_of(negation(condition), holds(if_false)))
+    others = linear(if_false)[0]
+    if shared := {part: factor for part, factor in linear(if_true)[0].items() if others.get(part) == factor}:
+        # Written once, so that a chain of choices stays small.
+        common = _sum(shared, 0)
+        return common + select(condition, if_true - common, if_false - common)
     return Compound(Form.SELECT, (condition, if_true, if_false), *ends)
 
 
