@@ -23,7 +23,7 @@ class Findings(list[Finding]):
 
     def __init__(self, outcome: Outcome) -> None:
         super().__init__(outcome.findings)
-        # By the names in the JSON report, such as "buffers" and "accesses".
+        # Those of the closing summary, such as "buffers" and "accesses".
         self.counts = outcome.counts
         # What `require_proof` fails on.
         self.left_open = outcome.left_open
