@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from memlint.core.graph import Doubt, Kind, Node, Schedule, Step, Term
-from memlint.core.steps import Allocate, Keep
+from memlint.core.steps import Allocate, Call, Keep
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.types import Type
@@ -97,6 +97,10 @@ class Flow:
             self.maybe_negative.add(number)
         if number.kind is Kind.OFFSET:
             self.note_test(number.args[0], limit - number.data)
+
+    def callees(self) -> set[Function]:
+        """Those that are not inlined."""
+        return {step.callee for node in self.nodes for step in node.steps if type(step) is Call}
 
     def add_parameter(self, type_: Type | None, value: Value | None = None) -> Term:
         self.parameters.append(Term(Kind.PARAMETER, self.entry, (), len(self.parameters), value))

@@ -83,7 +83,8 @@ class _Driver:
         self.analysis = Analysis(invalid=program.invalid, functions=[f for f in program.functions if f.op])
         self.flows: dict[Function, Flow] = {}
         self.runs: dict[Function, Run] = {}
-        # Some call of each is not inlined.
+        # Of the calls that are not inlined: by caller, and all.
+        self.callees: dict[Function, set[Function]] = {}
         self.summarised: set[Function] = set()
         self.summaries: dict[Function, Summary] = {}
         # The rung that each was last run on, and those that have proved too costly for it.
@@ -104,8 +105,8 @@ class _Driver:
 
     def solve_all(self, rung: Rung) -> None:
         self.flows = self.analysis.flows = build_flows(self.program, self.active, self.or_given_up)
-        flows = (flow for function, flow in self.flows.items() if self.program.calls.callees[function])
-        self.summarised = {step.callee for flow in flows for step in flow.steps() if type(step) is Call}
+        self.callees = {function: flow.callees() for function, flow in self.flows.items()}
+        self.summarised = set().union(*self.callees.values())
         self.solve(self.callers.keys(), rung)
 
     @contextmanager
@@ -170,6 +171,8 @@ class _Driver:
         reason = TOO_ENTANGLED
         for rung in sorted(Rung, key=lambda rung: rung < first):
             if (function, rung) not in self.failed:
+                if self.rungs.get(function) is rung and self.is_current(function):
+                    return None
                 self.rungs[function] = rung
                 try:
                     return self.run_on(function, rung)
@@ -177,6 +180,15 @@ class _Driver:
                     reason = str(error) if isinstance(error, BudgetError) else reason
                     self.failed.add((function, rung))
         raise BudgetError(reason)
+
+    def is_current(self, function: Function) -> bool:
+        """Its callees have the summaries that it was run with."""
+        run = self.runs.get(function)
+        return run is not None and not function.is_recursive and run.summaries == self.summaries_for(function)
+
+    def summaries_for(self, function: Function) -> dict[Function, Summary]:
+        callees = (function, *self.callees[function]) if function.is_recursive else self.callees[function]
+        return {callee: self.summaries[callee] for callee in callees if callee in self.summaries}
 
     def run_on(self, function: Function, rung: Rung, scale: int = 1) -> None:
         from memlint.checks.ownership.control import run_through
@@ -187,7 +199,15 @@ class _Driver:
         size = len(flow.parameters) + sum(1 + len(node.steps) + len(node.params) for node in flow.nodes)
         variables = min((size + 4) * _VARIABLES_PER_STEP * scale, MAX_VARIABLES)
         try:
-            run = Run(function, flow, self.summaries, bool(self.callers[function]), rung, size, variables)
+            run = Run(
+                function,
+                flow,
+                self.summaries_for(function),
+                bool(self.callers[function]),
+                rung,
+                size,
+                variables,
+            )
             run_through(run)
             summary = None
             if function in self.summarised:

@@ -1,14 +1,16 @@
 """The ops that load, store, copy and fill, as addresses and terms."""
 
+from collections.abc import Iterable
 from math import prod
+from operator import attrgetter
 
 from memlint.core.arithmetic import Calculation, Computes
-from memlint.core.graph import Kind, Term
+from memlint.core.graph import Kind, Loop, Term
 from memlint.dialects import subscripts
 from memlint.dialects.effects import View
 from memlint.dialects.keys import ALL, select
 from memlint.graphs.functions import Program
-from memlint.ir import Operation, Value, layout
+from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.affine import Input
 from memlint.ir.types import Integer, MemRef, Pointer, Strided, Type, Vector
 from memlint.lower import arithmetic
@@ -73,6 +75,23 @@ class Addressing:
         self.program = build.program
         self.terms = build.terms
         self.memory = memory
+        build.expect_stores = self.expect_stores
+
+    def expect_stores(self, blocks: Iterable[Block], loop: Loop) -> None:
+        """That a loop writes the variables which it plainly stores to need not take a round to learn."""
+        build, program = self.build, self.program
+        for block in sorted(blocks, key=attrgetter("start")):
+            for op in block.operations:
+                for region in op.regions:
+                    self.expect_stores(region.blocks, loop)
+                if (
+                    len(op.operands) == 2
+                    and program.effects(op).stores
+                    and not always_moves_data(program, op)
+                ):
+                    slot = self.terms.known.get(op.operands[1])
+                    if slot in build.flow.allocations and (root := self.memory.cells.root_of(slot)):
+                        build.facts.note_write(root, 0, loop, is_news=False)
 
     def add(self, action: Action) -> None:
         op, effects, _, operands = action

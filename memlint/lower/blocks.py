@@ -82,7 +82,7 @@ class Blocks:
                 self._unroll(item)
             elif not self._fold(item):
                 self._open_header(item)
-                with self.build.looping(self._label(item.header), item.header):
+                with self.build.looping(self._label(item.header), item.header, item.blocks):
                     self._trip(item)
 
     def _open_header(self, loop: BlockLoop) -> None:

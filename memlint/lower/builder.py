@@ -1,7 +1,7 @@
 """The flow graph under construction, and the place in it where steps are being added."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
 from typing import Any, NamedTuple
@@ -77,6 +77,7 @@ class Builder:
         # The buffers that may have been released by now, and all that they come from.
         self.released: set[Term] = set()
         self.is_unfolded = False
+        self.expect_stores: Callable[[Iterable[Block], Loop], None] = lambda blocks, loop: None
         self._loops_made: dict[Block, int] = defaultdict(int)
 
     def emit(self, step: Step) -> None:
@@ -180,8 +181,8 @@ class Builder:
         yield
 
     @contextmanager
-    def looping(self, label: Label, first: Block) -> Iterator[None]:
-        """Enters a label to which what is added meanwhile may jump back."""
+    def looping(self, label: Label, first: Block, blocks: Iterable[Block] = ()) -> Iterator[None]:
+        """Enters a label to which what is added meanwhile, of the first block or these, may jump back."""
         if len(label.jumps) > 1 and self.enter(label):
             self.jump(label, [self.terms.known[value] for value in label.values])
         jumps, label.jumps, projections = label.jumps, [], self.terms.projections
@@ -198,6 +199,8 @@ class Builder:
         for value in label.values:
             param = self.terms.known[value] = header.add_param(value)
             projections.names[param] = loop.key, value
+        if loop.key not in self.facts.varying:
+            self.expect_stores(blocks or [first], loop)
         varying = self.facts.varying.get(loop.key, {})
         carried = {
             root: projections.carry(header, (loop.key, root), partial(self._now, root)) for root in varying

@@ -26,6 +26,7 @@ from memlint.lower.projection import select
 # In ops: of a callee that is inlined, and of all that one function inlines for each op of its own.
 MAX_INLINED_SIZE = 2_000
 _MAX_GROWTH = 200
+_MANY_PORTS, _OPS_PER_PORT = 256, 16
 
 _SUGGESTS_FREEING = re.compile(
     r"(?i)free|dealloc|release|destroy|delete|dispose|(?<![a-z])(?:drop|del|dtor)(?![a-z])"
@@ -145,7 +146,9 @@ class Calls:
                 interface.globals_among(self.build.flow, passed)
             )
         has_room = self.build.calls or ours.size < _MAX_GROWTH * self._own_size + MAX_INLINED_SIZE
-        return bool(needs_context and theirs.size <= MAX_INLINED_SIZE and has_room)
+        # A summary grows with the square of its ports, and they come to every caller all the same.
+        is_wide = len(theirs.inputs) + len(theirs.outputs) > max(_MANY_PORTS, theirs.size // _OPS_PER_PORT)
+        return bool(needs_context and (is_wide or (theirs.size <= MAX_INLINED_SIZE and has_room)))
 
     def _inline(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
         build, terms = self.build, self.terms

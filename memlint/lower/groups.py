@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from itertools import count
 
 from memlint.core.flow import Flow
 from memlint.errors import BudgetError
@@ -26,13 +27,13 @@ def build_flows(
     flows = dict(built)
     wanted = set(functions).difference(built)
     for group in program.calls.groups if wanted else ():
-        pending, rounds = [function for function in group if function in wanted], 0
-        while pending:
-            before, rounds = [_ports(flows.get(function)) for function in pending], rounds + 1
-            for function in list(pending):
-                flow = None
+        members = [function for function in group if function in wanted]
+        stale = set(members)
+        for rounds in count():
+            for function in filter(stale.__contains__, members):
+                before, flow = _ports(flows.get(function)), None
                 with guard(function):
-                    if rounds > MAX_ROUNDS:
+                    if rounds >= MAX_ROUNDS:
                         raise BudgetError(
                             f"the memory that its recursion reaches grows for {MAX_ROUNDS} rounds"
                         )
@@ -40,8 +41,11 @@ def build_flows(
                     fold_choices(flow)
                 if not flow:
                     flows.pop(function, None)
-                    pending.remove(function)
-            if not group[0].is_recursive or before == [_ports(flows[function]) for function in pending]:
+                stale.discard(function)
+                if function.is_recursive and before != _ports(flows.get(function)):
+                    stale.update(program.calls.callers[function])
+            members = [function for function in members if function in flows]
+            if stale.isdisjoint(members):
                 break
     return flows
 

@@ -34,6 +34,8 @@ _FEW_FUNCTIONS = 16
 _FEW_VARIABLES, MAX_VARIABLES = 1 << 14, 1 << 18
 # The variables in a block of a band, and in any other.
 _BAND, _BLOCK = 16, 1024
+# A function of more steps is mostly one thing after another, for which smaller blocks are cheaper.
+_LONG = 6_000
 
 # A function apart from any manager: rows of (key, row if true, row if false). Rows 0 and 1 are constants.
 Formula = tuple[tuple[Hashable, int, int], ...] | bool
@@ -98,7 +100,7 @@ class Logic:
         self.age: dict[int, int] = {}
         # The band of those that are made now, and the variables that each band has left.
         self.band: int | None = None
-        self._block = min(_BLOCK, variables // 4)
+        self._block = min(_BLOCK if size < _LONG else _BLOCK // 16, variables // 4)
         self._bands: dict[int | None, list[int]] = {}
         self._codes: dict[tuple[int, int], Bit] = {}
         self._unions: dict[frozenset[int], Bit] = {}

@@ -138,17 +138,17 @@ class LoopRun:
         starts, moves, next_values = [], [], {}
         # Asking for a bit's next value may add to the bits that are carried.
         for now, following, value_after, domain, logic.band in frame.carried:
-            first = logic.first_of([(taken[e], value_after(e)) for e in entries])
+            first = logic.first_of([(taken[e], domain & value_after(e)) for e in entries])
             starts.append(domain.imp(logic.variable(now).equiv(first)))
             value = (
                 logic.first_of([(taken[e], value_after(e)) for e in back_edges])
                 if back_edges
                 else logic.false
             )
-            moves.append(domain.imp(logic.variable(following).equiv(value)))
-            self.spare[value] = self.spare[domain & value] = following
             next_values[now] = domain & value
-            self.frames.origins[now] = Ancestry(frame, (domain & first, domain & value, goes_back))
+            moves.append(domain.imp(logic.variable(following).equiv(next_values[now])))
+            self.spare[value] = self.spare[next_values[now]] = following
+            self.frames.origins[now] = Ancestry(frame, (first, next_values[now], goes_back))
         logic.band = None
         self._spread_guesses(next_values)
         transitions = frame.transitions = Transitions(

@@ -1,7 +1,7 @@
 """What can be done for an array of buffers or flags whose indices are not constants."""
 
 from memlint.core.accesses import Escape
-from memlint.core.graph import Kind, Node, Term, origins
+from memlint.core.graph import Kind, Loop, Node, Term, origins
 from memlint.core.steps import Call, Free, Keep, Return
 from memlint.ir import Block
 from memlint.lower.memory.contents import Memory
@@ -21,7 +21,7 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
     seen, loops = set(pending), set[Block]()
     for term in pending:
         if term.kind is Kind.PHI and term.home.is_header and term.home.loop:
-            loops.add(term.home.loop.key[0])
+            loops.update([term.home.loop.key[0]] if _may_be_counted(term.home.loop) else ())
             continue
         if term.kind in (Kind.INPUT, Kind.UNKNOWN) and term.value and isinstance(term.value.owner, Block):
             loops.add(term.value.owner)
@@ -32,6 +32,21 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
         facts.unrolled |= new
         facts.forget_memory()
     return bool(new)
+
+
+def _may_be_counted(loop: Loop) -> bool:
+    """Some way out of it may be decided by the file's own numbers."""
+    return any(_is_fixed(edge.condition) for edge in loop.exits())
+
+
+def _is_fixed(term: Term) -> bool:
+    seen = {term}
+    for part in (pending := [term]):
+        if part.kind in (Kind.INPUT, Kind.PARAMETER):
+            return False
+        pending += (new := [it for it in part.inputs() if it not in seen])
+        seen.update(new)
+    return True
 
 
 def settle(memory: Memory) -> None:

@@ -71,14 +71,15 @@ class Facts:
         # The roots of which this round has learned something.
         self.news: list[Root] = []
 
-    def note_write(self, root: Root, offset: int | None, loop: Loop | None) -> None:
+    def note_write(self, root: Root, offset: int | None, loop: Loop | None, is_news: bool = True) -> None:
+        """It is no news to the loop that is just being entered."""
         while loop and root.home.order < loop.header.order:
             offsets = self.varying.setdefault(loop.key, {}).setdefault(root, set())
             if offset in offsets or None in offsets:
                 return
             offsets.add(offset)
-            self.news.append(root)
-            loop = loop.parent
+            self.news += [root] if is_news else []
+            loop, is_news = loop.parent, True
 
     def lose(self, root: Root, doubt: Doubt) -> None:
         if not root.lost:

@@ -44,6 +44,7 @@ def groups(atoms: Mapping[int, Atom], variables: Iterable[int]) -> list[Group]:
     found = {variable: atoms[variable] for variable in sorted(variables, reverse=True) if variable in atoms}
     partition = Partition[Hashable]()
     seen: dict[Quantity, None] = {}
+    walked: set[Bit] = set()
     pending = [side for atom in found.values() for side in atom.sides]
     for symbol in pending:
         if symbol in seen:
@@ -57,7 +58,9 @@ def groups(atoms: Mapping[int, Atom], variables: Iterable[int]) -> list[Group]:
             sources += [start.symbol for start in symbol.starts if start.symbol]
         for source in sources:
             partition.join(symbol, source)
-        for variable in sorted({variable for when, _ in symbol.choices for variable in support(when)}):
+        for variable in sorted(
+            {variable for when, _ in symbol.choices for variable in support(when, walked)}
+        ):
             if variable in atoms and variable not in found:
                 found[variable] = atoms[variable]
                 pending += atoms[variable].sides

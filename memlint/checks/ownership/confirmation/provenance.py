@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cache
 from itertools import islice, pairwise
 
 from memlint.checks.ownership.aliases import OUTSIDE
@@ -28,6 +29,7 @@ class Origins:
 
     def __init__(self, runs: Mapping[Function, Run]) -> None:
         self.runs = runs
+        self.support = cache(support)
         self.summaries: dict[Function, Provenance | None] = {}
 
     def of_summary(self, function: Function) -> Provenance | None:
@@ -69,7 +71,7 @@ class Provenance:
         return function if self.site is None else self.run.logic.at_site(function, self.site)
 
     def _support(self, functions: Iterable[Bit]) -> set[int]:
-        return set().union(*(support(self._at_site(function)) for function in functions))
+        return set().union(*(self.origins.support(self._at_site(function)) for function in functions))
 
     def _sources(self, conditions: list[Bit], through_comparisons_only: bool = False) -> dict[int, set[int]]:
         """Each variable that the conditions rest on, with those that it sums up."""

@@ -9,7 +9,6 @@ from memlint.checks.ownership.logic import Bit, Logic, support
 
 # For one condition.
 MAX_PATHS = 400
-MAX_FACTS = 400
 # A witness is put into words best if it can choose among a few paths.
 _FEW_PATHS = 8
 
@@ -54,8 +53,9 @@ class Search:
         """One confirmed path does for all that differ from it in the `free` variables only."""
         logic = self.logic
         confirmed, possible, remaining = logic.false, condition, condition
-        for _ in range(paths if all(len(facts) <= MAX_FACTS for facts in groups) else 0):
-            if not remaining.satisfiable():
+        for _ in range(paths):
+            self.solver.work_left -= sum(map(len, groups))
+            if self.solver.work_left < 0 or not remaining.satisfiable():
                 break
             path, alike, is_met = remaining.pick_cube_dd(), logic.true, True
             for facts in groups:

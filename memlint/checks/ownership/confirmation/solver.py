@@ -24,8 +24,10 @@ from memlint.solve.expressions import (
     weight,
 )
 
-# The questions to isl for a function, and for each of its nodes. One that isl gives up on counts for many.
-_QUESTIONS, _QUESTIONS_PER_NODE, _GIVING_UP = 1_000, 5, 200
+# The claims that may be looked at for a function, and for each of its nodes.
+_WORK, _WORK_PER_NODE = 50_000, 100
+# What a question to isl counts for, and one that it gives up on.
+_QUESTION, _GIVING_UP = 100, 10_000
 # Of the operands of products and the like, which make them affine.
 _MAX_PINS = 12
 _TRIALS, _SMALL = 20, 1 << 15
@@ -49,15 +51,15 @@ class Answer(NamedTuple):
 
 class ClaimSolver:
     def __init__(self, nodes: int) -> None:
-        self._questions_left = _QUESTIONS + _QUESTIONS_PER_NODE * nodes
+        self.work_left = _WORK + _WORK_PER_NODE * nodes
         self._points: dict[frozenset[Claim], Point | Feasibility] = {frozenset(): {}}
-        self.tried = cache(_tried)
+        self.tried = cache(self._tried)
 
     def decided(self, claims: Claims) -> Answer:
         """Takes on one claim at a time, as long as the integers found so far violate any."""
         taken: list[Claim] = []
         while isinstance(point := self._point(taken), dict):
-            if not (claim := _violated(claims, lambda unknown: point.get(unknown, 0))):
+            if not (claim := self._violated(claims, lambda unknown: point.get(unknown, 0))):
                 return Answer(Feasibility.OPEN if _rests_on_unknown_op(claims) else Feasibility.MET)
             taken.append(claim)
         if point is Feasibility.OPEN and self._point(claims) is not Feasibility.REFUTED:
@@ -69,12 +71,12 @@ class ClaimSolver:
         return Answer(Feasibility.REFUTED, tuple(core))
 
     def _point(self, claims: Sequence[Claim]) -> Point | Feasibility:
-        if (key := frozenset(claims)) not in self._points and self._questions_left > 0:
+        if (key := frozenset(claims)) not in self._points and self.work_left > 0:
             try:
                 self._points[key] = self._search(claims, {}, [], iter(range(_MAX_PINS)))
             except isl.GaveUp:
                 self._points[key] = Feasibility.OPEN
-                self._questions_left -= _GIVING_UP
+                self.work_left -= _GIVING_UP
         return self._points.get(key, Feasibility.OPEN)
 
     def _search(
@@ -90,11 +92,11 @@ class ClaimSolver:
         condition = all_of(
             *map(_Reading(pick).holds, claims), *(negation(equal(pick(it), number)) for it, number in avoided)
         )
-        self._questions_left -= 1
+        self.work_left -= _QUESTION
         if (values := sets.sample(condition)) is None:
             return Feasibility.REFUTED
         point = {unknown: values.get(symbol, 0) for unknown, symbol in unknowns.items()} | pinned
-        if not _violated(claims, lambda unknown: point.get(unknown, 0)):
+        if not self._violated(claims, lambda unknown: point.get(unknown, 0)):
             return point
         operands = symbols_of(*(it for it in values if isinstance(it, NonAffine)), deeply=True)
         loose = [unknown for unknown, symbol in unknowns.items() if symbol in operands]
@@ -106,6 +108,28 @@ class ClaimSolver:
         second = self._search(claims, pinned, [*avoided, pin], pins)
         return first if second is Feasibility.REFUTED else second
 
+    def _violated(
+        self, claims: Sequence[Claim], pick: Callable[[Hashable], int], equals: Mapping[Quantity, Linear] = {}
+    ) -> Claim | None:
+        reading = _Reading(pick, equals)
+        found = next((claim for claim in claims if not reading.holds(claim)), None)
+        self.work_left -= 1 + len(reading.values)
+        return found
+
+    def _tried(self, claims: Claims) -> Answer:
+        """Small numbers, and those at the claims' limits, meet most that can be met. It never refutes."""
+        edges = {limit for claim in claims for limit in (claim.low, claim.high) if limit is not None}
+        edges |= {arg.offset for symbol in _symbols(claims) for arg in symbol.args if not arg.symbol}
+        near = (edge + shift for edge in edges if abs(edge) < _SMALL for shift in (-1, 0, 1))
+        numbers = sorted({*range(-1, 5), *near}, key=abs)
+        equals = {
+            x: Linear(y, low) for x, y, low, high in claims if x.choices and low is not None and low == high
+        }
+        choose = Random(0).choice
+        pools = [*([number] for number in numbers[:_TRIALS]), *[numbers] * _TRIALS]
+        is_met = any(not self._violated(claims, lambda _: choose(pool), equals) for pool in pools)  # noqa: B023
+        return Answer(Feasibility.MET if is_met and not _rests_on_unknown_op(claims) else Feasibility.OPEN)
+
 
 class _Reading:
     """Claims as conditions on what is picked for their unknowns. On numbers, each is 0 or 1."""
@@ -114,7 +138,7 @@ class _Reading:
         self._pick = cache(pick)
         self._equals = equals
         self._arithmetic = Integers()
-        self._values: dict[Quantity, Index] = {}
+        self.values: dict[Quantity, Index] = {}
         # What must hold for the values that have just been worked out to be defined.
         self._premises: list[Index] = []
 
@@ -130,14 +154,14 @@ class _Reading:
 
     def _number(self, value: Linear) -> Index:
         symbol, offset = value
-        if symbol and symbol not in self._values:
+        if symbol and symbol not in self.values:
             # In place first, since what it equals may be defined by it.
-            self._values[symbol] = self._pick(symbol)
+            self.values[symbol] = self._pick(symbol)
             if (result := self._computed(symbol)) is not None and weight(result) <= MAX_WEIGHT:
-                self._values[symbol] = result
+                self.values[symbol] = result
             if symbol.is_size and not symbol.operands:
-                self._premises.append(at_least(self._values[symbol], 0))
-        return self._values[symbol] + offset if symbol else offset
+                self._premises.append(at_least(self.values[symbol], 0))
+        return self.values[symbol] + offset if symbol else offset
 
     def _computed(self, symbol: Quantity) -> Index | None:
         if isinstance(how := symbol.how, Calculation):
@@ -153,28 +177,6 @@ class _Reading:
             self._premises.append(at_least(trips := self._pick(symbol.frame), 0))
             return self._number(symbol.start) + trips * symbol.step
         return self._number(self._equals[symbol]) if symbol in self._equals else None
-
-
-def _violated(
-    claims: Sequence[Claim], pick: Callable[[Hashable], int], equals: Mapping[Quantity, Linear] = {}
-) -> Claim | None:
-    holds = _Reading(pick, equals).holds
-    return next((claim for claim in claims if not holds(claim)), None)
-
-
-def _tried(claims: Claims) -> Answer:
-    """Small numbers, and those at the claims' limits, meet most claims that can be met. It never refutes."""
-    edges = {limit for claim in claims for limit in (claim.low, claim.high) if limit is not None}
-    edges |= {arg.offset for symbol in _symbols(claims) for arg in symbol.args if not arg.symbol}
-    near = (edge + shift for edge in edges if abs(edge) < _SMALL for shift in (-1, 0, 1))
-    numbers = sorted({*range(-1, 5), *near}, key=abs)
-    equals = {
-        x: Linear(y, low) for x, y, low, high in claims if x.choices and low is not None and low == high
-    }
-    choose = Random(0).choice
-    pools = [*([number] for number in numbers[:_TRIALS]), *[numbers] * _TRIALS]
-    is_met = any(not _violated(claims, lambda _: choose(pool), equals) for pool in pools)  # noqa: B023
-    return Answer(Feasibility.MET if is_met and not _rests_on_unknown_op(claims) else Feasibility.OPEN)
 
 
 def _symbols(claims: Sequence[Claim]) -> list[Quantity]:
