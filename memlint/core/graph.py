@@ -203,6 +203,8 @@ class Shift(NamedTuple):
     is_interior: Term | None = None
     # If it is counted from where the buffer's start was rounded up to: the bytes set aside for that.
     padding: int | None = None
+    # Nothing uses those bytes.
+    is_spare: bool = False
 
     @property
     def may_cancel(self) -> bool:
@@ -312,7 +314,7 @@ class Counted(NamedTuple):
 class Loop:
     """Nodes that may run again, entered at their header alone."""
 
-    __slots__ = ("body", "carries_memory", "counted", "depth", "header", "key", "nodes", "parent")
+    __slots__ = ("body", "carries_memory", "counted", "depth", "extents", "header", "key", "nodes", "parent")
 
     def __init__(self, header: Node, parent: Loop | None, key: tuple[Block, int]) -> None:
         self.header = header
@@ -326,6 +328,8 @@ class Loop:
         self.carries_memory = False
         # If its op states its trips.
         self.counted: Counted | None = None
+        # The dynamic sizes of the memrefs that it carries, by dimension.
+        self.extents: dict[Term, dict[int, Term]] = {}
 
     def contains(self, node: Node) -> bool:
         loop = node.loop

@@ -112,10 +112,28 @@ class Blocks:
                 self._branch(last)
             return
         leaves = last and (control is Control.YIELD or (control is Control.IF and not last.regions))
+        if last and leaves and control is Control.IF and block not in build.facts.unrolled:
+            self._thread(last)
         self._add_ops(block, ops[:-1] if last and leaves and not last.regions else ops)
         build.is_dead |= control is Control.STOP
         if not build.is_dead:
             self.leave(last if leaves else None)
+
+    def _thread(self, test: Operation) -> None:
+        """Jump threading: where a choice yields what the test asks, each of its ways ends in the test."""
+        *ops, _ = test.block.operations
+        tail: list[Value] = []
+        while ops and self.effects(ops[-1]).computes and not ops[-1].regions:
+            tail += ops.pop().results
+
+        def go_on() -> None:
+            for value in tail:
+                self.terms.known.pop(value, None)
+            self.leave(test)
+
+        is_choice = ops and self.effects(ops[-1]).control is Control.IF
+        if is_choice and len(tail) < 2 and test.block not in self.build.program.probes:
+            self.build.continuations[ops[-1]] = go_on
 
     def _add_ops(self, block: Block, ops: list[Operation]) -> None:
         build, done = self.build, 0

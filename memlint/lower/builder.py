@@ -15,6 +15,7 @@ from memlint.ir import Block, Operation, Problem, Value
 from memlint.ir.functions import Function
 from memlint.ir.types import MemRef
 from memlint.lower import arithmetic
+from memlint.lower.extents import extents
 from memlint.lower.memory.roots import Facts, Root
 from memlint.lower.terms import Terms
 from memlint.lower.values import computed
@@ -78,6 +79,8 @@ class Builder:
         self.released: set[Term] = set()
         self.is_unfolded = False
         self.expect_stores: Callable[[Iterable[Block], Loop], None] = lambda blocks, loop: None
+        # What follows each region of an op, in place of a jump to where they meet.
+        self.continuations: dict[Operation, Callable[[], None]] = {}
         self._loops_made: dict[Block, int] = defaultdict(int)
 
     def emit(self, step: Step) -> None:
@@ -201,6 +204,8 @@ class Builder:
             projections.names[param] = loop.key, value
         if loop.key not in self.facts.varying:
             self.expect_stores(blocks or [first], loop)
+        for value in label.values:
+            loop.extents[self.terms.known[value]] = extents(self.terms, value, header)
         varying = self.facts.varying.get(loop.key, {})
         carried = {
             root: projections.carry(header, (loop.key, root), partial(self._now, root)) for root in varying

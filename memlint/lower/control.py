@@ -157,7 +157,7 @@ class ControlFlow:
     def _graph(self, op: Operation, effects: Effects, graph: Graph) -> None:
         """A label for each region and one for what follows."""
         build = self.build
-        after = Label(op, op.results)
+        after, continuation = Label(op, op.results), build.continuations.pop(op, None)
         labels = dict.fromkeys((end for edge in graph for end in edge), after)
         for index, region in enumerate(op.regions):
             if index in labels and not region.is_empty:
@@ -180,7 +180,11 @@ class ControlFlow:
             build.branch([(labels[way], it, args) for way, it in zip(ways, conditions, strict=False)])
 
         def leave(index: int, terminator: Operation | None) -> None:
-            go_on(index, terminator, self._yielded(terminator, effects))
+            if continuation:
+                self._bind(op, self._yielded(terminator, effects))
+                continuation()
+            else:
+                go_on(index, terminator, self._yielded(terminator, effects))
 
         go_on(PARENT, op, self._passed(op, effects))
         order, headers = region_order(graph)

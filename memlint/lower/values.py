@@ -297,9 +297,9 @@ def _on_addresses(
     if (is_mask and shift.constant > 0 and not shift.multiples) or (
         computes is Computes.SUBTRACT and is_remainder
     ):
+        padding = None if shift.multiples or shift.is_interior else shift.constant
         # Only code that MLIR has lowered is known never to use the bytes before the aligned pointer.
-        is_padded = terms.program.features.is_lowered and not shift.multiples and not shift.is_interior
-        pointer = pointers.rebased(address, terms.flow.true, home, shift.constant if is_padded else None)
+        pointer = pointers.rebased(address, terms.flow.true, home, padding, terms.program.features.is_lowered)
     elif computes is Computes.ADD or (computes is Computes.SUBTRACT and address is args[0]):
         pointer = pointers.moved(address, 0, [(other, 1 if computes is Computes.ADD else -1)], home)
     else:

@@ -174,15 +174,16 @@ class Control:
         walk, outer, scope, backs = self.walk, self.walk.environment, self.walk.scope, back_edges(loop)
         live = [edge for edge in exits if not edge.target.is_dead_end] or exits
         latch = backs[0].source if len(backs) == 1 else None
-        tests = [edge for edge in live if edge.source in (loop.header, latch)]
+        exit_by = {_deciding(edge): edge for edge in live}
+        tests = [edge for edge in exit_by if edge.source in (loop.header, latch)]
         found = ((edge, trips.limit_of(walk, loop, entries, edge)) for edge in tests)
         test, limit = next(((edge, limit) for edge, limit in found if limit), (None, None))
         if not (test and limit):
             if (
                 latch
-                and tests == live
+                and tests
                 and len(live) == 1
-                and trips.has_few_trips(outer, loop, entries, backs[0], live[0])
+                and trips.has_few_trips(outer, loop, entries, backs[0], tests[0])
             ):
                 return self._trip_by_trip(loop, entries)
             trip = walk.enter_unknown_loop()
@@ -205,7 +206,7 @@ class Control:
             walk.leave(scope)
             walk.environment = last
             if self._steps(loop.header):
-                self.ways[test.target].append(Way(scope, last, test))
+                self.ways[exit_by[test].target].append(Way(scope, last, exit_by[test]))
         for edge in test.source.outgoing:
             self._settled.pop(edge, None)
         return last
@@ -272,6 +273,12 @@ class Control:
                 for _, environment, term in options:
                     environment.escape([term])
         return True
+
+
+def _deciding(edge: Edge) -> Edge:
+    """The edge before it, if nothing happens in between."""
+    node = edge.source
+    return node.incoming[0] if len(node.incoming) == len(node.outgoing) == 1 and not node.steps else edge
 
 
 def run_function(walk: Walk, flow: Flow, environment: Environment) -> list[Returned]:

@@ -202,7 +202,8 @@ class Environment:
         if (found := own.numbers.get(term)) is None:
             found = own._computed(term)
             if found is None or weight(found) > MAX_WEIGHT:
-                found = own.unknown(term)
+                is_size = own.loop and any(term in it.values() for it in own.loop.extents.values())
+                found = own.unknown(term, least=0 if is_size else -inf)
             own.numbers[term] = found
         return found
 
@@ -284,6 +285,8 @@ class Environment:
         return multiple * divisor
 
     def _size(self, buffer: Term, dimension: int) -> Index:
+        if (loop := buffer.home.loop) and (carried := loop.extents.get(buffer, {}).get(dimension)):
+            return self.number(carried)
         return self.of(buffer.home.loop).unknown(buffer, (buffer, dimension), least=0)
 
     def _given(self, term: Term, question: Question) -> Index | None:
@@ -409,7 +412,12 @@ class Environment:
                 or bases[0].offset != 0
             ):
                 return ()
-            buffer.align(shift.padding)
+            if shift.is_spare:
+                buffer.align(shift.padding)
+            elif shift.constant < 0:
+                return ()
+            else:
+                bases = [Address(1, buffer.aligned_part(shift.padding), 0)]
         distance = self._sum(shift)
         return [base.moved(distance) for base in bases]
 

@@ -51,6 +51,10 @@ class Record:
         # Those with a call that was not followed.
         self.skipped: list[Function] = []
 
+    def enter(self, function: Function) -> None:
+        if function not in self.entered:
+            self.entered |= {function, *self.flows[function].inlined}
+
     def is_open(self, function: Function) -> bool:
         """Other modules may call it too. They cannot reach the kernels that this one launches."""
         return function.is_public and function not in self.launched

@@ -9,7 +9,7 @@ from memlint.checks.accesses.scopes import Scope
 from memlint.ir import Operation
 from memlint.ir.layout import LP64
 from memlint.ir.types import MemRef, Shaped, Strided
-from memlint.solve.expressions import MAX_WEIGHT, Index, all_of, select, times, weight
+from memlint.solve.expressions import MAX_WEIGHT, Index, Origin, Symbol, all_of, select, times, weight
 
 # Past these, it is not known which elements of the buffer a view stands for.
 MAX_CHAIN = 64
@@ -81,7 +81,7 @@ class View:
 class Buffer(View):
     """An allocation, a global, a parameter, or a memref that is not followed to its source."""
 
-    __slots__ = ("_bytes", "constant", "is_aligned", "name", "outlives", "scope", "type")
+    __slots__ = ("_bytes", "_parts", "constant", "is_aligned", "name", "outlives", "scope", "type")
 
     def __init__(
         self, name: str, op: Operation | None, type_: Shaped | None, sizes: Indices | None, scope: Scope
@@ -97,6 +97,7 @@ class Buffer(View):
         self.outlives = self.is_aligned = False
         self.is_of_bytes = not type_
         self._bytes: View | None = None if type_ else self
+        self._parts: dict[int, View] = {}
 
     @property
     def is_dense(self) -> bool:
@@ -119,6 +120,15 @@ class Buffer(View):
         """Its bytes count from the aligned pointer, and are those that it has wherever that lies."""
         if self.sizes and not (self.is_aligned or self.type):
             self.sizes, self.is_aligned = frozen([self.sizes[0] - padding - 1]), True
+
+    def aligned_part(self, padding: int) -> View:
+        """As `align`, but the bytes before it stay in use."""
+        if padding not in self._parts:
+            skipped = Symbol(Origin.OPAQUE, self.scope.loops, 0, padding)
+            sizes = None if self.type or not self.sizes else frozen([self.sizes[0] - padding])
+            self._parts[padding] = View(None, sizes, [(1, self)], lambda at: [at[0] + skipped], False)
+            self._parts[padding].is_of_bytes = True
+        return self._parts[padding]
 
 
 # Where a pointer leads that is not followed.

@@ -40,7 +40,7 @@ class Walk:
         self.entered = [function]
         self.calls: tuple[Operation, ...] = ()
         self.work, self._most_work = 0, _FIRST_WORK + _WORK_PER_OP * record.flows[function].interface.size
-        record.entered.add(function)
+        record.enter(function)
         # The counters whose bounds are not constant, and the checks that wait until all of them are known.
         self.open_loops: list[Counter] = []
         self.postponed: list[Callable[[set[Symbol]], None]] = []
@@ -68,7 +68,7 @@ class Walk:
         is_worth_it = (self.is_outermost or not self.record.is_open(callee)) and self.work < self._most_work
         if not is_worth_it or callee in self.entered or not (flow := self.record.flows.get(callee)):
             return None
-        self.record.entered.add(callee)
+        self.record.enter(callee)
         return flow
 
     def implies(self, condition: Index) -> bool:

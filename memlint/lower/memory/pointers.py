@@ -80,10 +80,12 @@ class Pointers:
         unknowns = [(unknown(home, op), 1), (unknown(home, op), 1)]
         return self.moved(pointer, 0, unknowns, home)
 
-    def rebased(self, pointer: Term, is_interior: Term, home: Node, padding: int | None = None) -> Term:
+    def rebased(
+        self, pointer: Term, is_interior: Term, home: Node, padding: int | None = None, is_spare: bool = False
+    ) -> Term:
         """A pointer to the same buffer from which offsets count anew, as they do after alignment."""
         base, _ = split(stripped(pointer))
-        return Term(Kind.SHIFT, home, (base, self.flow.false), Shift(0, (), is_interior, padding))
+        return Term(Kind.SHIFT, home, (base, self.flow.false), Shift(0, (), is_interior, padding, is_spare))
 
     def apart(self, pointer: Term, home: Node) -> Term:
         """The same pointer, as a new term."""
