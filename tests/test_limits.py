@@ -121,6 +121,27 @@ def test_a_struct_of_many_descriptors_returns_them_all():
     assert verdicts(returning(whole, ", 1", 40, 39)) == [("leak", "@f")]
 
 
+def test_a_long_row_of_loops_whose_counters_are_members():
+    loop = """
+    %s{i} = llvm.alloca %one x !llvm.array<2 x i64> : (i64) -> !llvm.ptr
+    %c{i} = llvm.getelementptr %s{i}[1] : (!llvm.ptr) -> !llvm.ptr, i64
+    llvm.store %one, %c{i} : i64, !llvm.ptr
+    llvm.br ^test{i}
+    ^test{i}:
+    %v{i} = llvm.load %c{i} : !llvm.ptr -> i64
+    %w{i} = llvm.add %v{i}, %one : i64
+    llvm.store %w{i}, %c{i} : i64, !llvm.ptr
+    %more{i} = llvm.icmp "slt" %v{i}, %n : i64
+    llvm.cond_br %more{i}, ^test{i}, ^after{i}
+    ^after{i}:"""
+    text = function(
+        f"%a = {ALLOC}",
+        "%one = llvm.mlir.constant(1 : i64) : i64 %nine = llvm.mlir.constant(9 : i64) : i64",
+        *(loop.format(i=i).replace("%n", "%nine") for i in range(50)),
+    )
+    assert verdicts(text) == [("leak", "@f")]
+
+
 def test_a_pointer_far_into_an_array_value_is_refused():
     assert verdicts(returning("!llvm.array<300 x ptr>", "", 256, 256)) == []
     [refusal] = check(returning("!llvm.array<300 x ptr>", "", 257, 257))

@@ -27,6 +27,9 @@ _RELEASING: dict[type, Callable[[Any], Sequence[Term]]] = {
     LeaveScope: lambda step: step.allocations,
 }
 
+# A loop whose counter is in memory hides what follows it for one round. After these, each may change all.
+_HOPEFUL_ROUNDS = 6
+
 
 class Jump(NamedTuple):
     source: Node
@@ -206,6 +209,9 @@ class Builder:
             self.expect_stores(blocks or [first], loop)
         for value in label.values:
             loop.extents[self.terms.known[value]] = extents(self.terms, value, header)
+        for root in list(self.memory.current) if self.facts.rounds >= _HOPEFUL_ROUNDS else ():
+            for offset in root.stored:
+                self.facts.note_write(root, offset, loop)
         varying = self.facts.varying.get(loop.key, {})
         carried = {
             root: projections.carry(header, (loop.key, root), partial(self._now, root)) for root in varying

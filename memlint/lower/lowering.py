@@ -84,6 +84,7 @@ class _Lowering:
     def run(self) -> Flow:
         build, facts = self.build, self.build.facts
         facts.news.clear()
+        facts.rounds += 1
         self.boundary.enter()
         self.control.region(build.function.body, self.leave)
         self.boundary.finish()

@@ -64,6 +64,7 @@ class Facts:
         self.forget_memory()
 
     def forget_memory(self) -> None:
+        self.rounds = 0
         self.roots: dict[Hashable, Root] = {}
         # The cells of each root that a loop writes; None for all.
         self.varying: dict[Hashable, dict[Root, set[int | None]]] = {}
