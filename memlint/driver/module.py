@@ -107,7 +107,7 @@ class _Driver:
         self.flows = self.analysis.flows = build_flows(self.program, self.active, self.or_given_up)
         self.callees = {function: flow.callees() for function, flow in self.flows.items()}
         self.summarised = set().union(*self.callees.values())
-        self.solve(self.callers.keys(), rung)
+        self.solve(self.callers, rung)
 
     @contextmanager
     def or_given_up(self, function: Function) -> Iterator[None]:
@@ -127,7 +127,9 @@ class _Driver:
 
     def solve(self, functions: Collection[Function], rung: Rung) -> None:
         for group in self.program.calls.groups if functions else ():
-            if members := [function for function in group if function in functions]:
+            if members := [
+                function for function in group if function in functions and function in self.callers
+            ]:
                 self.solve_group(members, rung)
 
     def solve_group(self, group: list[Function], rung: Rung) -> None:
@@ -198,16 +200,9 @@ class _Driver:
         flow = self.flows[function]
         size = len(flow.parameters) + sum(1 + len(node.steps) + len(node.params) for node in flow.nodes)
         variables = min((size + 4) * _VARIABLES_PER_STEP * scale, MAX_VARIABLES)
+        summaries, is_called = self.summaries_for(function), bool(self.callers[function])
         try:
-            run = Run(
-                function,
-                flow,
-                self.summaries_for(function),
-                bool(self.callers[function]),
-                rung,
-                size,
-                variables,
-            )
+            run = Run(function, flow, summaries, is_called, rung, size, variables)
             run_through(run)
             summary = None
             if function in self.summarised:
@@ -227,32 +222,34 @@ class _Driver:
 
     def diagnose(self) -> None:
         """What a coarse run proves is proved. Only a function that it leaves under suspicion is run again."""
-        calls, suspects = self.program.calls, list(self.runs)
+        suspects, faults = list(self.runs), dict[object, Fault]()
         if coarse := {function for function, run in self.runs.items() if run.doubt}:
-            diagnosis, affected = (
-                self.diagnosis(confirms=False),
-                calls.with_callees(calls.with_callers(coarse)),
-            )
-            suspects = [it for it in suspects if it not in affected or self.is_suspect(it, diagnosis)]
+            calls, diagnosis = self.program.calls, self.diagnosis(confirms=False)
+            affected = calls.with_callees(calls.with_callers(coarse))
+            suspects = [it for it in suspects if it not in affected or diagnosis.suspects(self.runs[it])]
             involved = calls.with_callees(calls.with_callers(affected.intersection(suspects)))
-            self.solve(involved & calls.with_callers(involved & coarse) & self.runs.keys(), Rung.EXACT)
-        diagnosis, faults = self.diagnosis(confirms=True), dict[object, Fault]()
-        for function in filter(self.runs.__contains__, suspects):
-            with self.or_given_up(function):
-                for fault in self.replayed(function, list(diagnosis.faults(self.runs[function]))):
-                    # One for each kind and op, but for each buffer that a call leaks.
-                    key = fault.kind, fault.op, fault.kind is FaultKind.LEAK and fault.name
-                    faults[key] = min(faults.get(key, fault), fault, key=_uncertainty)
-                self.runs[function].logic.collect_garbage()
+            self.solve(involved & calls.with_callers(involved & coarse), Rung.EXACT)
+        for fault in self.faults_of(suspects):
+            # One for each kind and op, but for each buffer that a call leaks.
+            key = fault.kind, fault.op, fault.kind is FaultKind.LEAK and fault.name
+            faults[key] = min(faults.get(key, fault), fault, key=_uncertainty)
         for fault in faults.values():
             (self.analysis.suspicions if _uncertainty(fault)[0] else self.analysis.faults).append(fault)
         fallen = {function for function, _ in self.failed}
         self.analysis.coarse = [it for it, run in self.runs.items() if run.doubt and it in fallen]
 
-    def is_suspect(self, function: Function, diagnosis: "Diagnosis") -> bool:
-        with self.or_given_up(function):
-            return any(diagnosis.faults(self.runs[function]))
-        return False
+    def faults_of(self, functions: list[Function]) -> Iterator[Fault]:
+        diagnosis = self.diagnosis(confirms=True)
+        for function in functions:
+            while run := self.runs.get(function):
+                with self.or_given_up(function):
+                    try:
+                        yield from self.replayed(function, list(diagnosis.faults(run)))
+                        break
+                    except MemoryError:
+                        self.failed.add((function, self.rungs[function]))
+                        self.solve(self.program.calls.with_callers([function]), Rung.EXACT)
+                diagnosis = self.diagnosis(confirms=True)
 
     def replayed(self, function: Function, faults: list[Fault]) -> list[Fault]:
         """A fault that waits for nothing but its conditions may be shown by an execution, or ruled out."""

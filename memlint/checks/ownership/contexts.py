@@ -132,6 +132,7 @@ class Contexts:
 
     def _find(self, here: Route, goal: _Goal) -> Route | None:
         run, is_outside, wanted = here.run, here.site == OUTSIDE, goal.wanted
+        run.logic.collect_garbage()
         if here.site and wanted:
             if not wanted(run.aliases.sites[here.site]):
                 return None

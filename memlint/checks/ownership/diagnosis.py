@@ -62,6 +62,13 @@ class Diagnosis:
         self.function_of = lookups.function_of
         self.runs = runs
 
+    def suspects(self, run: Run) -> bool:
+        """Its run does not rule out all faults."""
+        try:
+            return any(self.faults(run))
+        except MemoryError:
+            return True
+
     def faults(self, run: Run) -> Iterator[Fault]:
         """An op that is inlined or unrolled may come up several times."""
         readings = (
