@@ -262,7 +262,7 @@ def _without_guesses(way: Route) -> tuple[Bit, Doubt | None]:
     when = way.event.when
     when &= way.condition if not way.event.frame.loop else when
     when, stopped = logic.at_site(when, way.site or OUTSIDE), way.run.stopped_before(way.event, way.site)
-    surely = way.condition & guesses.regardless(way.event, when, stopped)
+    surely = way.condition & guesses.regardless(way.event, way.site or OUTSIDE, when, stopped)
     if way.event.frame.loop and way.event.inputs:
         # What a callee demands of its arguments is no part of the event.
         passed = set().union(*map(support, way.event.inputs.values()))

@@ -6,7 +6,7 @@ A fault that happens whatever such a guess is, is certain. One that needs it to 
 from collections.abc import Iterable
 
 from memlint.checks.ownership.frames import Frame
-from memlint.checks.ownership.logic import Bit, Logic, support
+from memlint.checks.ownership.logic import Bit, Logic, both, support
 from memlint.checks.ownership.state import Occurrence
 from memlint.core.graph import Doubt, Kind, Term
 
@@ -25,6 +25,10 @@ class Guesses:
             if doubt := self.under(test):
                 self.doubts |= dict.fromkeys(made, doubt)
 
+    def note_comparison(self, variable: Bit, sides: list[Term]) -> None:
+        """Also one that no test makes, such as of what a loop starts with."""
+        self.note(variable.node_var() or 0, next(filter(None, map(self.under, sides)), None))
+
     def note(self, variable: int, doubt: Doubt | None) -> None:
         if doubt:
             self.doubts[variable] = doubt
@@ -42,11 +46,16 @@ class Guesses:
                 return self.doubts[max(guesses, key=self.logic.age.__getitem__)]
         return None
 
-    def regardless(self, event: Occurrence, when: Bit, stopped: Bit) -> Bit:
+    def regardless(self, event: Occurrence, site: int, when: Bit, stopped: Bit) -> Bit:
         """When the event happens, however the guesses go, unless the process has `stopped` by then."""
         frame, surely = event.frame, self.logic.true
         while frame.parent:
-            surely, when, frame = surely & self._for_all(when, frame), frame.entered, frame.parent
+            within, states = self._for_all(when, frame), self.logic.at_site(frame.invariant, site)
+            surely, when = surely & within, frame.entered
+            if frame.own_variables:
+                # What the loop starts with may be a guess, which decides whether any trip gets there.
+                when &= both(states, within, frame.own_variables)
+            frame = frame.parent
         return surely & self._for_all(when | stopped, frame)
 
     def _for_all(self, function: Bit, frame: Frame) -> Bit:
@@ -54,7 +63,7 @@ class Guesses:
         surely = function.forall(self.logic.cube(guesses))
         if not frame.carried:
             return surely
-        # Nothing has been guessed yet of what the first trip starts with.
+        # The loop has guessed nothing yet of what its first trip starts with.
         repeats, *carried = (bit.now for bit in frame.carried)
         on_first_trip = function.forall(self.logic.cube(guesses.difference(carried)))
         return surely | self.logic.variable(repeats).imp_strict(on_first_trip)

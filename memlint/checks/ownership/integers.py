@@ -57,12 +57,14 @@ class Comparisons:
         frames: Frames,
         choices: Callable[[Term], list[tuple[Bit, Term]]],
         is_left_out: Callable[[Term], bool],
+        note_comparison: Callable[[Bit, list[Term]], None],
         is_recursive: bool,
     ) -> None:
         self.flow = flow
         self.frames = frames
         self.logic = frames.logic
         self.choices_of = choices
+        self.note_comparison = note_comparison
         self.is_left_out = is_left_out
         # A recursion would otherwise ask about n, then n - 1, then n - 2, without end.
         self.inputs_left = _MAX_RECURSIVE_INPUTS if is_recursive else _MAX_INPUTS
@@ -279,6 +281,7 @@ class Comparisons:
         limits.insert(at, limit)
         variable = self._new_variable(x, y, limit)
         holds = lower | higher & variable
+        self.note_comparison(variable, [it.term for it in (x, y) if it])
         self.atoms[variable.node_var() or 0] = Atom(x, y, limit, holds)
         if not y and x.term.value and x.term.kind is not Kind.PHI:
             name = x.term.value.name

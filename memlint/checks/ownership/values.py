@@ -54,7 +54,9 @@ class Values:
         self.logic = frames.logic
         self.guesses = Guesses(frames.logic)
         self.buffer_sorts = (Sort.BASE, Sort.INNER) if flow.has_shifts and flow.compares else (Sort.BASE,)
-        self.integers = Comparisons(flow, frames, self.choices, self._is_left_out, is_recursive)
+        self.integers = Comparisons(
+            flow, frames, self.choices, self._is_left_out, self.guesses.note_comparison, is_recursive
+        )
         self.known: list[dict[Term, Bit]] = [{} for _ in Sort]
         self._guessed: dict[Frame, list[tuple[Term, Sort]]] = defaultdict(list)
         # When each edge is taken, relative to the frame of its target.

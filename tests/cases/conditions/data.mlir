@@ -90,3 +90,21 @@ func.func @carried_to_the_next_trip(%n: index) {
   }
   return
 }
+
+func.func @a_loop_that_starts_with_a_guess(%n: index, %p: i1) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %cell = memref.alloca() : memref<1xindex>
+  linalg.fill ins(%c1 : index) outs(%cell : memref<1xindex>)
+  scf.for %i = %c0 to %n step %c1 {
+    %held = memref.load %cell[%c0] : memref<1xindex>
+    scf.if %p {
+      %always = arith.cmpi sge, %held, %c1 : index
+      %a = memref.alloc() : !M  // expect: leak warning
+      bufferization.dealloc (%a : !M) if (%always)
+    } else {
+      memref.store %i, %cell[%c0] : memref<1xindex>
+    }
+  }
+  return
+}
