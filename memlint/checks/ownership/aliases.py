@@ -69,7 +69,7 @@ class Aliases:
                     taken = [at for at in summary.freed_parameters if at < len(step.args)]
                     freed += [(step.op, step.args[at]) for at in taken]
                     raw += [step.args[at] for at in taken if isinstance(step.arg_types[at], Pointer)]
-        self._adopt_strangers(freed, set(origins(raw)))
+        self._add_foreign_sites(freed, set(origins(raw)))
 
     def _add(self, site: AllocationSite) -> int:
         self.sites.append(site)
@@ -96,7 +96,7 @@ class Aliases:
     def sources(self, term: Term) -> Sequence[Term]:
         return self._sources.get(term, ()) if term.kind is Kind.DEFINED else term.options()
 
-    def _adopt_strangers(self, freed: list[tuple[Operation, Term]], raw: set[Term]) -> None:
+    def _add_foreign_sites(self, freed: list[tuple[Operation, Term]], raw: set[Term]) -> None:
         """A buffer of unknown origin is borrowed. It needs a site only if it may be freed."""
         seen: set[Term] = set()
         for op, term in freed:
