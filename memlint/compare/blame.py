@@ -13,8 +13,8 @@ from memlint.compare.tracks import Tracker
 from memlint.findings import Outcome
 from memlint.syntax.dumps import Symbols
 
-# Once this much text has been analysed, dumps are taken so many at a time, and bisected if faults differ.
-BISECT_AFTER = 10_000_000
+# After this much text or this many dumps, they are taken so many at a time, and bisected if faults differ.
+BISECT_AFTER, MANY_DUMPS = 10_000_000, 64
 STRIDE = 8
 
 
@@ -38,14 +38,15 @@ class Blame:
         self._symbols: Symbols = {}
         self._whole: Outcome | None = None
         self._unknown_ops: dict[str, int] = {}
-        self._characters = 0
+        self._characters = self._analyses = 0
 
     def follow(self, stages: Iterable[Stage]) -> None:
         steps = []
         for stage in stages:
             if row := self.passes.advance(stage):
                 steps.append(_Step(stage.symbols, row, stage.knows_input))
-                if self.every_dump or self._characters < BISECT_AFTER or len(steps) == STRIDE:
+                is_early = self._characters < BISECT_AFTER and self._analyses < MANY_DUMPS
+                if self.every_dump or is_early or len(steps) == STRIDE:
                     self._bisect(steps)
                     steps = []
         if steps:
@@ -96,6 +97,7 @@ class Blame:
         if not (step.analysis and names <= step.analysis[0]):
             snapshot, outcome = take_snapshot(assemble(step.symbols, names, self.checker), self.checker)
             step.analysis = names, snapshot, outcome
+            self._analyses += 1
             self._characters += sum(len(it.text) for key, it in step.symbols.items() if key[-1].name in names)
             for op, count in outcome.unknown_ops.items():
                 self._unknown_ops[op] = max(count, self._unknown_ops.get(op, 0))

@@ -9,11 +9,14 @@ from typing import NamedTuple, TypeVar
 
 from memlint.solve.counters import Counter
 from memlint.solve.expressions import (
+    Compound,
+    Form,
     Index,
     Origin,
     Symbol,
     all_of,
     negation,
+    parts_of,
     substituted,
     symbols_of,
     weight,
@@ -24,6 +27,7 @@ from memlint.solve.sets import coordinates, set_of
 MAX_TOTAL_WEIGHT = 5_000
 MAX_LOOPING_HOLES = 64
 _MAX_FLAGS_TRIED = 4
+_MANY_CHOICES, _MAX_VALUES_TRIED = 6, 16
 _SHORT_STEPS = 50_000
 _MAX_LONG_QUESTIONS = 20
 _MAX_FUTILE_WEIGHT = 2_000
@@ -99,7 +103,24 @@ class Points:
     def is_empty(self) -> bool:
         if self._guess is not None:
             return False
+        if not self._is_plainly_empty and (few := self._decisive()):
+            return all(
+                self.substituted({few: it}).is_empty() for it in range(int(few.low), int(few.high) + 1)
+            )
         return self._is_plainly_empty or bool(self.solver.ask(self, lambda: self._set.is_empty()))
+
+    def _decisive(self) -> Symbol | None:
+        """One with few values on which many choices hang. isl would try all their combinations."""
+        choices = {
+            it for it in parts_of(self.condition) if isinstance(it, Compound) and it.kind is Form.SELECT
+        }
+        alone = [
+            symbol for it in choices if len(tested := symbols_of(it.operands[0])) == 1 for symbol in tested
+        ]
+        few = (
+            it for it in alone if it.high - it.low < _MAX_VALUES_TRIED and alone.count(it) >= _MANY_CHOICES
+        )
+        return min(few, key=lambda it: it.serial, default=None)
 
     def first(self) -> Point | None:
         """A point whose unknowns are small and not negative."""
