@@ -31,13 +31,15 @@ from collections.abc import Iterator
 from memlint.checks.accesses.faults import AccessKind
 from memlint.core.accesses import Act
 from memlint.findings import Finding, Level
+from memlint.graphs.names import operand_name
 from memlint.rule import Rule
 from memlint.unit import Unit
 
 
 def check(unit: Unit) -> Iterator[Finding]:
     for fault in unit.accesses.of_kind(AccessKind.NULL_DEREFERENCE):
-        label = f"{'writes' if fault.act is Act.WRITES else 'reads'} through {fault.name}, which is null"
+        name = operand_name(unit.program, fault.op, fault.name)
+        label = f"{'writes' if fault.act is Act.WRITES else 'reads'} through {name}, which is null"
         advice = "Test the pointer first, and leave the access out where it is null."
         yield unit.access_finding(RULE, fault, f"{unit.op_name(fault.op)} {label}", label, advice)
 

@@ -19,6 +19,8 @@ class Act(Enum):
     READS = auto()
     WRITES = auto()
     VIEWS = auto()
+    # It takes the address of an element, and nothing here goes through that.
+    POINTS = auto()
     ASKS_SIZE = auto()
     # It copies unwritten elements to memory that outlives the function.
     HANDS_OUT = auto()
@@ -201,6 +203,30 @@ class Store(Access):
     fills: bool = False
     # The buffers that it puts into memory.
     stored: Sequence[Term] = ()
+
+
+class Subscript(NamedTuple):
+    number: Term
+    lower: Term
+    extent: Term
+    # The bytes that the whole array lies in, and those of an element.
+    storage: tuple[Term, int] | None = None
+
+
+class Designate(NamedTuple):
+    """A variable must not be null, and must have these subscripts for each value of the lanes."""
+
+    op: Operation
+    variable: Operand
+    act: Act
+    # That it is null, if the function has tested for that.
+    is_null: Term | None
+    subscripts: Sequence[Subscript]
+    lanes: Sequence[Term]
+    # The ops that have picked it out of a larger variable. It is no safer than they are.
+    parts: Sequence[Operation]
+    # Nothing else decides which elements are meant.
+    is_known: bool
 
 
 class Escape(NamedTuple):

@@ -92,6 +92,10 @@ class Effects(NamedTuple):
     # The operands that are the extents of the result, or else the one that has the same.
     extents: Selector = ()
     shaped_like: Selector = ()
+    # The operands that are the lower bounds of a shape.
+    lower_bounds: Selector = ()
+    # Its results have the bounds of its shape or its slice, or else the extents of operand 0 counted from 1.
+    describes: bool = False
     freed_by: tuple[str, ...] = ()
     may_fail: bool = False
     zeroed: bool = False
@@ -147,6 +151,8 @@ class Effects(NamedTuple):
     clears: Selector = ()
     transfers: Selector = ()
     points: Selector = ()
+    # A slot, a dimension, and the lower and upper bound that the next allocation in it has there.
+    bounds_in: Selector = ()
     # These lead to objects, whose types tell their components. Of two, the first is the target.
     initializes: Selector = ()
     assigns: Selector = ()
@@ -157,7 +163,7 @@ class Effects(NamedTuple):
     # Assigning gives the slot another buffer, if the source has other extents.
     reallocates: bool = False
     # The results are read from this operand's descriptor. One of them may be the extent in the dimension that
-    # the last operand names.
+    # the last operand names, and the one before it is then the lower bound.
     measures: Selector = ()
     dimension: Selector = ()
     # The result says that these pointers are not null, and are equal.
@@ -218,6 +224,15 @@ UNKNOWN = Effects(reads=ALL, writes=ALL, may_keep=ALL, unknown=True)
 # The flags that no table sets.
 DERIVED = ("is_indirect", "unknown")
 INDIRECT_KEYS = (
-    *("allocates_in", "allocates_if_null", "reads_in", "frees_in", "clears", "transfers", "points"),
+    *(
+        "allocates_in",
+        "allocates_if_null",
+        "reads_in",
+        "frees_in",
+        "clears",
+        "transfers",
+        "points",
+        "bounds_in",
+    ),
     *("initializes", "assigns", "mirrors", "destroys", "shares", "scrambles", "measures", "associated"),
 )

@@ -17,6 +17,8 @@ class Moves(StrEnum):
     DMA = "dma"
     # Takes the size of an element, and pointers to the unranked descriptors of a source and a target.
     DESCRIPTOR_COPY = "descriptor-copy"
+    # Picks an element or a section of an array that has bounds, and touches nothing itself.
+    SUBSCRIPT = "subscript"
     # Runs a loop nest over whole operands.
     STRUCTURED = "structured"
     # Takes all of each memref that it `reads` or `writes`, or the slice that it names.
@@ -32,6 +34,8 @@ class Part(StrEnum):
     # With the indices after it.
     MEMREF = "memref"
     POINTER = "pointer"
+    # A typed pointer or a box, to all that its type says.
+    VARIABLE = "variable"
     MASK = "mask"
     OFFSETS = "offsets"
     OTHER = "other"
@@ -109,11 +113,15 @@ class Indexing(NamedTuple):
     gives: Gives | None = None
     narrows: Narrows | None = None
 
+    @property
+    def is_of_variable(self) -> bool:
+        return self.access is Moves.SUBSCRIPT or Part.VARIABLE in self.roles
+
 
 def _read_roles(value: object) -> tuple[StrEnum, ...]:
     roles = tuple(map(read_choice(Part), listed(value)))
-    if Part.MEMREF not in roles and Part.POINTER not in roles:
-        raise ValueError('a list of roles with "memref" or "pointer" among them')
+    if {Part.MEMREF, Part.POINTER, Part.VARIABLE}.isdisjoint(roles):
+        raise ValueError('a list of roles with "memref", "pointer" or "variable" among them')
     return roles
 
 

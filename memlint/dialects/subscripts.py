@@ -292,6 +292,36 @@ def component_path(op: Operation) -> list[int | str | Value]:
     return path
 
 
+class Designator(NamedTuple):
+    component: bool
+    # One value for an index, and three for a triplet.
+    subscripts: list[Sequence[Value]]
+    is_substring: bool
+
+
+def designator(op: Operation) -> Designator:
+    """Of an op such as `hlfir.designate`."""
+    component, first, counts, is_substring = _designator(op)
+    operands = iter(op.operands[first:])
+    return Designator(component, [it for n in counts if len(it := [*islice(operands, n)]) == n], is_substring)
+
+
+@per_statement
+def _designator(op: Operation) -> tuple[bool, int, list[int], bool]:
+    head = op.head
+    if head.generic:
+        _, shapes, _, substring, *_ = (*segments(op), 0, 0, 0, 0)
+        counts = [3 if it else 1 for it in integers_attribute(op, "is_triplet") or ()]
+        return bool(string_attribute(op, "component")), 1 + shapes, counts, bool(substring)
+    before = head.tokens[: next((at for at in head.layout.outermost if head.tokens[at] == ":"), None)]
+    component, is_substring = any(it.startswith('{"') for it in before), "substr" in before
+    if "(" not in before:
+        return component, 0, [], is_substring
+    at = before.index("(")
+    counts = [sum(token[0] == "%" for token in item) for item in items_of(_inside(head, at))]
+    return component, head.layout.operands_before[at], [it for it in counts if it], is_substring
+
+
 @per_statement
 def reassociation(op: Operation) -> list[tuple[int, ...]] | None:
     """Of an op such as `memref.collapse_shape`."""

@@ -36,6 +36,7 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
     reads: Mapping[Operation, Verdict] = {}
     reasons: Mapping[Operation, Reason] = {}
     walked: set[Function] = set()
+    parts: set[Operation] = set()
     if checked:
         record = _walk(program, checked, flows)
         found.faults, verdicts, reads, reasons = (
@@ -44,7 +45,7 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
             record.reads,
             record.reasons,
         )
-        walked = set(checked) - program.calls.with_callees(record.given_up)
+        walked, parts = set(checked) - program.calls.with_callees(record.given_up), record.parts
     for function, its in groups.items():
         for ops in its:
             if is_settled(program, ops[0]):
@@ -58,6 +59,8 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
                 else Verdict.UNDECIDED
             )
             for op in ops:
+                if access is Moves.SUBSCRIPT and (op in parts or op not in verdicts):
+                    continue
                 verdict = verdicts.get(op, unmet)
                 _count(
                     found.bounds,
@@ -162,5 +165,7 @@ def _is_checked(program: Program, op: Operation) -> bool:
     ):
         return False
     types = map(program.type_of, op.operands)
-    is_of_handles = Part.POINTER in indexing.roles or indexing.access is Moves.RANGES
+    is_of_handles = (
+        Part.POINTER in indexing.roles or indexing.access is Moves.RANGES or indexing.is_of_variable
+    )
     return is_of_handles or any(isinstance(it, MemRef | Pointer | None) for it in types)

@@ -17,6 +17,12 @@ def display_name(program: Program, value: Value) -> str:
     return _source_name(program, value, _MAX_STEPS) or value.name
 
 
+def operand_name(program: Program, op: Operation, name: str) -> str:
+    """For the operand with this name in the IR. An op that picks a part of it names that part."""
+    values = op.results if program.effects(op).aliases else [it for it in op.operands if it.name == name]
+    return next(filter(None, (_source_name(program, it, _MAX_STEPS) for it in values)), name)
+
+
 def buffer_name(program: Program, value: Value) -> str:
     """That of the variable in which a new buffer is put, if it is put in one at once."""
     owner, holder = value.owner, value

@@ -17,6 +17,7 @@ from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.functions import Function
 from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, is_flag, is_scalar
+from memlint.lower.array_bounds import ArrayBounds
 from memlint.lower.builder import Builder
 from memlint.lower.extents import extents
 from memlint.lower.memory.contents import Memory
@@ -286,6 +287,9 @@ def add_call(
     build.flow.maybe_negative.update(args[at] for at in interface.maybe_negative)
     results = [build.term(Kind.DEFINED) for _ in interface.result_types]
     sizes = _sizes(build, operands, types)
+    for at, operand in enumerate(operands):
+        for dimension, size in ArrayBounds(terms, op, build.node).passed(operand).items():
+            sizes[len(flattened(types[:at])), dimension] = size
     signature = interface.parameter_types, interface.result_types
     build.emit(Call(op, callee, args, results, *signature, build.waited, sizes))
     first, values = len(results) - len(interface.outputs), list(results)

@@ -234,8 +234,6 @@ class Lifetimes:
             self.terms.define(view, term)
         if effects.view is View.TENSOR:
             self.terms.define(result, self.build.term(Kind.TENSOR, term))
-        if effects.extents:
-            self.descriptors.note_allocation(op, effects, term)
         if effects.status:
             self.report(action, self.terms.constant(storage is not Storage.STACK))
         if layout.is_aggregate(type_ := self.program.type_of(result)):

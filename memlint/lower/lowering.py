@@ -18,8 +18,9 @@ from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import OWN_CODE, Program
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
-from memlint.lower import deallocation, grids
+from memlint.lower import arithmetic, deallocation, grids
 from memlint.lower.addressing import Addressing, is_descriptor_cast, is_unranked_cast
+from memlint.lower.array_bounds import ArrayBounds
 from memlint.lower.blocks import Blocks
 from memlint.lower.builder import Builder, Label
 from memlint.lower.calls import Calls
@@ -42,6 +43,7 @@ from memlint.lower.slots import Slots
 from memlint.lower.structured import Structured
 from memlint.lower.teams import Teams
 from memlint.lower.tensors import is_settled
+from memlint.lower.variable_accesses import VariableAccess
 from memlint.lower.views import Views
 from memlint.lower.wholes import add_wholes
 from memlint.passes.side_entries import remove_side_entries
@@ -220,7 +222,10 @@ class _Lowering:
                 self.build.emit(Escape(op, term))
             Slots(self.lifetimes, action).add()
         is_indexed = bool(indexing.access)
-        if indexing.lanes in (Lanes.POINTERS, Lanes.DESCRIBED):
+        if indexing.is_of_variable:
+            VariableAccess(self.build, op).add(indexing)
+            is_indexed = False
+        elif indexing.lanes in (Lanes.POINTERS, Lanes.DESCRIBED):
             PointerTensors(self.elements).move(op, indexing)
         elif Part.POINTER in indexing.roles:
             self.raw_memory.move(op, indexing)
@@ -248,10 +253,15 @@ class _Lowering:
             go_on(())
 
         build, flow = self.build, self.build.flow
-        axes = [
-            Axis(index, flow.false, extent(build.terms, op.results[0], at, build.node), flow.true)
-            for at, index in enumerate(op.regions[0].blocks[0].arguments)
-        ]
+        bounds, axes = ArrayBounds(build.terms, op, build.node), []
+        for at, index in enumerate(op.regions[0].blocks[0].arguments):
+            if effects.inclusive:
+                upper = arithmetic.added(build.terms, bounds.extent(op.results[0], at), flow.true, build.node)
+                axes.append(Axis(index, flow.true, upper, flow.true))
+            else:
+                axes.append(
+                    Axis(index, flow.false, extent(build.terms, op.results[0], at, build.node), flow.true)
+                )
         add_loops(build, op, axes, body)
 
     def add_each_region(self, op: Operation, effects: Effects) -> None:

@@ -106,6 +106,8 @@ class Relevance:
 
     def _needs_bounds(self, op: Operation) -> bool:
         """They are traced through the whole function, so it cannot be part of a nest."""
+        if self.program.effects(op).indexing.is_of_variable:
+            return True
         return is_on_tensors(self.program, op) and not is_settled(self.program, op)
 
     def _is_indexed(self, op: Operation, effects: Effects) -> bool:

@@ -17,8 +17,10 @@ from memlint.findings import Assumes
 from memlint.ir import Value, layout
 from memlint.ir.types import Array, Pointer, Type, is_scalar
 from memlint.lower import records
+from memlint.lower.array_bounds import ArrayBounds, Bounds, array_in
 from memlint.lower.builder import Label
 from memlint.lower.lifetimes import Action, Lifetimes
+from memlint.lower.memory.pointers import split
 from memlint.lower.projection import select as choose
 from memlint.lower.records import Fields, declared_type, is_slot, object_type
 
@@ -60,6 +62,8 @@ class Slots:
             self.lifetimes.descriptors.measure(self.op, effects, array)
         if pointers := [self.terms.of(it) for it in select(self.operands, effects.associated)]:
             self._compare(pointers[0], pointers[1:])
+        if len(stated := select(self.operands, effects.bounds_in)) == 4:
+            self.lifetimes.descriptors.state(self.op, stated)
 
     def _act(self) -> None:
         effects = self.effects
@@ -68,7 +72,7 @@ class Slots:
         for slot in self._chosen(effects.reads_in):
             self._use(self._held(slot))
         for slot in self._chosen(effects.allocates_in):
-            self._allocate(slot)
+            self._allocate(slot, self.lifetimes.descriptors.stated.pop(slot.term, ()))
         for slot in self._chosen(effects.allocates_if_null):
             self._allocate_if_null(slot)
         for target in self._chosen(effects.initializes):
@@ -91,7 +95,9 @@ class Slots:
             self._store(slot, self.build.flow.false)
         for slot, target in self._pair(effects.points):
             within = self.terms.pointers.somewhere_in(target.term, self.op, self.build.node)
-            self._store(slot, within if effects.view is View.WITHIN else target.term)
+            self._store(
+                slot, within if effects.view is View.WITHIN else self._bounds().with_bounds(target.term, ())
+            )
         for target, source in self._pair(effects.transfers):
             moved = self._held(source).term
             self._store(source, self.build.flow.false)
@@ -133,6 +139,14 @@ class Slots:
     def _fields(self, record: Reference) -> Fields:
         return records.fields_behind(self.program.tables, self.program.target, record.type)
 
+    def _bounds(self) -> ArrayBounds:
+        return self.lifetimes.descriptors.bounds(self.op)
+
+    def _given_bounds(self, slot: Reference, source: Reference) -> list[Bounds]:
+        array, bounds = array_in(object_type(slot.type)), self._bounds()
+        axes = range(len(array.shape or ()) if array else 0)
+        return [Bounds(bounds.lower(source.operand, at), bounds.extent(source.operand, at)) for at in axes]
+
     # Conditions
 
     def _is_set(self, pointer: Reference) -> Term:
@@ -158,6 +172,7 @@ class Slots:
 
     def _compare(self, pointer: Term, others: list[Term]) -> None:
         terms, pointers = self.terms, self.terms.pointers
+        terms.tested[split(pointer)[0]] = pointers.is_null(pointer)
         flag = terms.negation(pointers.is_null(pointer))
         for other in others:
             terms.compared += pointer, other
@@ -173,8 +188,9 @@ class Slots:
         ):
             self.lifetimes.use_term(self.op, pointer.term, pointer.operand)
 
-    def _allocate(self, slot: Reference) -> None:
+    def _allocate(self, slot: Reference, bounds: Sequence[Bounds] = ()) -> None:
         term = Term(Kind.DEFINED, self.build.node, value=slot.operand)
+        self._bounds().note(term, bounds)
         self.lifetimes.allocate(Allocate(self.op, term, Storage.HEAP, self.effects.freed_by))
         self._store(slot, term)
         if is_slot(slot.type):
@@ -194,9 +210,8 @@ class Slots:
         has_length = not spelling.has_flag(self.op, "keep_lhs_len") and "?>" in str(records.element_of(array))
         if not (isinstance(array, Array) or has_length):
             return
-        rank = len(array.shape or ()) if isinstance(array, Array) else 0
-        stated = [descriptors.extent(self.op, source.operand, at) for at in range(rank)]
-        extents = [extent for extent in stated if extent] if all(stated) else []
+        given = self._given_bounds(slot, source)
+        extents, after = [it.extent for it in given], descriptors.assigned(self.op, old.term, given)
         # What the elements own is not followed, and stays with the one buffer.
         differ, is_exact = descriptors.differ(
             self.op, old.term, extents if self._fields(old) == Fields() else []
@@ -208,7 +223,7 @@ class Slots:
         for _ in self._if(differ):
             self._allocate(slot)
             self.lifetimes.free(self.op, old.term, self.build.flow.true, self.name, slot.operand)
-        self._store(slot, descriptors.with_extents(self._held(slot).term, extents))
+        self._store(slot, self._bounds().with_bounds(self._held(slot).term, after))
 
     def _allocate_if_null(self, slot: Reference) -> None:
         if isinstance(slot.type, Pointer) and not slot.type.pointee:
@@ -219,13 +234,14 @@ class Slots:
                 self._allocate(slot)
                 self.lifetimes.free(self.op, old, moves, self.effects.frees_like or self.name, slot.operand)
             return
-        sources = (source for _, source in self._pair(self.effects.assigns) if self.effects.reallocates)
+        stated = self.lifetimes.descriptors.stated.pop(slot.term, [])
+        sources = [source for _, source in self._pair(self.effects.assigns) if self.effects.reallocates]
         if not (self._owns(slot) and all(self._takes_shape(slot, source) for source in sources)):
             return
         is_null = self.terms.pointers.is_null(self._held(slot).term)
         self.lifetimes.report(self.action, is_null)
         for _ in self._if(is_null):
-            self._allocate(slot)
+            self._allocate(slot, self._given_bounds(slot, sources[0]) if sources else stated)
 
     def _free(self, slot: Reference) -> None:
         held = self._held(slot)

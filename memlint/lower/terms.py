@@ -54,8 +54,9 @@ class Terms:
         # Of the function whose ops are being lowered, which may be an inlined one.
         self.known = flow.terms
         self.homes: dict[Block, Node] = {}
-        # The dynamic sizes of buffers and views, by dimension.
+        # The dynamic sizes of buffers and views, and the lower bounds of arrays that have them, by dimension.
         self.sizes: dict[tuple[Term, int], Term] = {}
+        self.lowers: dict[tuple[Term, int], Term] = {}
         # What the loops around give to the ops that ask.
         self.answers: Mapping[Gives, Sequence[Term]] = {}
         # For each pointer that the function compares with null, the flag that it is.

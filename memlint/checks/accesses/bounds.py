@@ -210,6 +210,8 @@ class _Demand:
             is_dropped=self.site.view.is_checked and self.site.act is Act.WRITES,
             wraps_at=self.integers.overflow_in(self.index, lambda it: value_at(it, point)),
         )
+        if lowers := self.site.view.lowers:
+            fault = fault._replace(bounds=(value_at(lowers[self.dimension or 0], point), len(lowers)))
         self.record.report(fault)
 
 

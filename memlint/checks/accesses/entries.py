@@ -15,7 +15,7 @@ from memlint.core.flow import Flow
 from memlint.core.graph import Term
 from memlint.core.launch import Launch
 from memlint.ir.functions import Function
-from memlint.ir.types import Integer, MemRef, Named, Tensor, Type, is_flag
+from memlint.ir.types import Array, Box, Integer, MemRef, Named, Tensor, Type, is_flag
 from memlint.solve.arithmetic import interval_of
 from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import Origin, Symbol
@@ -83,6 +83,8 @@ def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | Non
             environment.bind(parameter, sample[parameter.value.name])
         elif parameter.value:
             _bind(walk, parameter, parameter.value.name, type_)
+    for port in (it for it in flow.parameters[own:] if walk.is_outermost and not it.doubt):
+        environment.unknown(port).is_free = True
     if launch and not enter_launch(walk, flow, walk.entered[0].body.blocks[0].arguments, launch):
         return
     for _, where, step in run_function(walk, flow, environment):
@@ -102,15 +104,18 @@ def _bind(walk: Walk, parameter: Term, name: str, type_: Type | None) -> None:
         environment.bind(parameter, symbol := Symbol(origin, 0, *interval_of(type_), name))
         symbol.value, symbol.is_free = parameter.value, True
         return
-    sizes = None
-    if isinstance(type_, MemRef | Tensor) and type_.shape is not None:
+    sizes, content = None, type_.content if isinstance(type_, Box) else None
+    type_ = content if isinstance(content, Array) else type_
+    if isinstance(type_, MemRef | Tensor | Array) and type_.shape is not None:
         origin = Origin.SIZE if walk.is_outermost else Origin.OPAQUE
         axes = (axis for axis, size in enumerate(type_.shape) if size is None)
         dynamic = [Symbol(origin, 0, 0, name=f"dimension {axis} of {name}") for axis in axes]
         for symbol in dynamic:
             symbol.value, symbol.is_free = parameter.value, True
         sizes = environment.sizes(parameter, type_.shape, dynamic)
-    buffer = Buffer(name, None, type_ if isinstance(type_, MemRef | Tensor) else None, sizes, walk.scope)
+    buffer = Buffer(
+        name, None, type_ if isinstance(type_, MemRef | Tensor | Array) else None, sizes, walk.scope
+    )
     buffer.outlives = True
     # Accesses through a dialect's own pointers count in elements.
     buffer.is_of_bytes &= not isinstance(type_, Named)

@@ -59,6 +59,8 @@ class AccessFault(NamedTuple):
     dimension: int | None = None
     # The ops that copied the unwritten element, or the constant's definition.
     sources: tuple[Operation, ...] = ()
+    # Of an array with bounds of its own: the lower one in that dimension, and the rank.
+    bounds: tuple[int, int] | None = None
     # Its elements and its limit count bytes.
     is_in_bytes: bool = False
     # The value whose op overflows on the way to the index.
@@ -72,6 +74,7 @@ OPEN_BECAUSE = {
     "unknown-size": "the size of the memory is not known",
     "unknown-view": "its view is not known to lie inside its buffer",
     "unknown-elements": "no table says which elements the op touches",
+    "may-be-null": "it is not known whether the variable is present, allocated or associated",
     "unknown-writes": "it is not known whether what it reads has been written",
     "too-complex": "it is past a limit of the analysis, or needs islpy",
 }

@@ -44,6 +44,8 @@ class Record:
         self.reads: dict[Operation, Verdict] = {}
         self.reasons: dict[Operation, Reason] = {}
         self.faults: dict[tuple[Operation, AccessKind], AccessFault] = {}
+        # The subscripts that count as part of the accesses which go through them.
+        self.parts: set[Operation] = set()
         self.entered: set[Function] = set()
         self.given_up: set[Function] = set()
         # What is known of nests, by their shape and arguments.

@@ -1,10 +1,10 @@
 """What each step does to a walk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from memlint.checks.accesses import reshaping
+from memlint.checks.accesses import reshaping, variables
 from memlint.checks.accesses.bounds import (
     are_plainly_inside,
     forbid_constant,
@@ -27,12 +27,11 @@ from memlint.checks.accesses.views import (
     unflattened,
 )
 from memlint.checks.accesses.walk import Walk
-from memlint.core.accesses import Access, Act, Declare, Demand, Escape, Give, Load, Reshape, Store
+from memlint.core.accesses import Access, Act, Declare, Demand, Designate, Escape, Give, Load, Reshape, Store
 from memlint.core.graph import Kind, Term
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
 from memlint.ir import Operation
 from memlint.ir.types import Tensor
-from memlint.solve.counters import Counter
 from memlint.solve.expressions import holds
 
 
@@ -82,23 +81,9 @@ def _demand(walk: Walk, step: Demand) -> None:
     elif step.dimension < len(view.sizes):
         site = walk.site(step, Act.NEEDS_SIZE, operand, view)
         outer, size = walk.scope, view.sizes[step.dimension]
-        if number != size and _enter_lanes(walk, step.lanes) is not None:
+        if number != size and walk.enter_lanes(step.lanes) is not None:
             walk.record.count(step.op, require(walk, site, number, size, step.dimension))
         walk.leave(outer)
-
-
-def _enter_lanes(walk: Walk, lanes: Sequence[Term]) -> Indices | None:
-    environment = walk.environment
-    if lanes and lanes[0].home.loop is not environment.loop and lanes[0] in environment.of(None).numbers:
-        # An earlier trip has been here, and what was worked out from its lanes outside the loop is kept.
-        counters = [*map(environment.number, lanes)]
-        for counter in (it for it in counters if isinstance(it, Counter)):
-            walk.scope, counter.is_finished = Scope(walk.scope, counter), False
-        return counters
-    indices = walk.enter_elements(environment.number(lane.args[0]) for lane in lanes)
-    for lane, index in zip(lanes, indices or (), strict=False):
-        environment.bind(lane, index)
-    return indices
 
 
 def _access(walk: Walk, step: Access) -> None:
@@ -106,7 +91,7 @@ def _access(walk: Walk, step: Access) -> None:
     if isinstance(step, Store) and (step.stored or (step.source and not operand.type)):
         walk.put(operand, step.stored, step.source.operand if step.source else None)
     walk.record.count(step.op, Verdict.PROVED)
-    lanes = _enter_lanes(walk, step.lanes)
+    lanes = walk.enter_lanes(step.lanes)
     if lanes is not None and (not step.mask or walk.narrow(holds(environment.number(step.mask)))):
         indices = None if step.indices is None else [*map(environment.number, step.indices)]
         (_of_view if operand.type else _of_pointer)(walk, step, lanes, indices)
@@ -254,6 +239,7 @@ HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Declare: _declare,
     Reshape: reshaping.reshape,
     Demand: _demand,
+    Designate: variables.designate,
     Load: _access,
     Store: _access,
     Use: _use,

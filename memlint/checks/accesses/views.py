@@ -29,6 +29,7 @@ class View:
         "is_proved",
         "is_shifted",
         "is_whole",
+        "lowers",
         "may_be_constant",
         "op",
         "sizes",
@@ -66,6 +67,8 @@ class View:
         self.strided: tuple[Index, Indices] | None = None
         # The hardware gives zero for a read past the end of its buffer, and drops such a write.
         self.is_checked: bool = bool(sources) and all(source.is_checked for _, source in sources)
+        # Of an array with bounds of its own.
+        self.lowers: Indices = ()
         self.chain = 0
         # One for each way to a buffer.
         self.buffers: tuple[Buffer, ...] = ()

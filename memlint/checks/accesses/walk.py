@@ -133,6 +133,19 @@ class Walk:
             indices.append(index)
         return indices
 
+    def enter_lanes(self, lanes: Sequence[Term]) -> Indices | None:
+        environment = self.environment
+        if lanes and lanes[0].home.loop is not environment.loop and lanes[0] in environment.of(None).numbers:
+            # An earlier trip has been here, and what was worked out from its lanes outside the loop is kept.
+            counters = [*map(environment.number, lanes)]
+            for counter in (it for it in counters if isinstance(it, Counter)):
+                self.scope, counter.is_finished = Scope(self.scope, counter), False
+            return counters
+        indices = self.enter_elements(environment.number(lane.args[0]) for lane in lanes)
+        for lane, index in zip(lanes, indices or (), strict=False):
+            environment.bind(lane, index)
+        return indices
+
     def leave(self, outer: Scope) -> None:
         scope = self.scope
         while scope.loops > outer.loops and scope.parent:

@@ -1,0 +1,64 @@
+"""Accesses to variables that carry their bounds, as Fortran's do. Their elements are not followed."""
+
+from memlint.checks.accesses.bounds import forbid_null, require
+from memlint.checks.accesses.faults import Reason, Verdict
+from memlint.checks.accesses.views import NOWHERE, Buffer, frozen
+from memlint.checks.accesses.walk import Walk
+from memlint.core.accesses import Act, Designate, Subscript
+from memlint.core.graph import Kind
+from memlint.solve.expressions import Index, Origin, any_of, holds, minimum, negation, symbols_of
+
+
+def designate(walk: Walk, step: Designate) -> None:
+    record, outer, op = walk.record, walk.scope, step.op
+    record.count(op, Verdict.PROVED)
+    record.parts.update(step.parts)
+    for part in (it for it in step.parts if record.verdicts.get(it)):
+        record.count(op, record.verdicts[part])
+        record.reasons.setdefault(op, record.reasons.get(part, Reason("unknown-index", None)))
+    if not step.is_known:
+        record.leave_open(op, "unknown-elements", None)
+    if step.act is Act.READS:
+        record.count_read(op, Verdict.UNDECIDED)
+    elif step.act is Act.WRITES:
+        walk.environment.escape([step.variable.term])
+    if walk.enter_lanes(step.lanes) is not None and _is_set(walk, step) and step.subscripts:
+        _require_bounds(walk, step)
+    walk.leave(outer)
+
+
+def _is_set(walk: Walk, step: Designate) -> bool:
+    """Goes on where the variable is not null, and says whether that is anywhere."""
+    # What is wrong with a subscript has been said there.
+    if not (step.subscripts or step.act in (Act.READS, Act.WRITES)) or any(
+        map(walk.record.verdicts.get, step.parts)
+    ):
+        return True
+    environment, site = walk.environment, walk.site(step, step.act, step.variable, NOWHERE)
+    is_null = any_of(*(it.condition for it in environment.addresses(step.variable.term) if not it.view))
+    for condition in (is_null, holds(environment.number(step.is_null)) if step.is_null else 0):
+        if condition != 0:
+            forbid_null(walk, site, condition)
+            if walk.record.verdicts[step.op] is Verdict.UNDECIDED:
+                walk.record.leave_open(step.op, "may-be-null", None)
+    return walk.narrow(negation(is_null), is_fact=True)
+
+
+def _require_bounds(walk: Walk, step: Designate) -> None:
+    number, sizes = walk.environment.number, [_extent(walk, it) for it in step.subscripts]
+    array = Buffer(step.variable.value.name, None, None, frozen(sizes), walk.scope)
+    array.lowers, array.is_of_bytes = [number(it.lower) for it in step.subscripts], False
+    site = walk.site(step, step.act, step.variable, array)
+    for at, (subscript, lower, size) in enumerate(zip(step.subscripts, array.lowers, sizes, strict=True)):
+        walk.record.count(step.op, require(walk, site, number(subscript.number) - lower, size, at))
+
+
+def _extent(walk: Walk, subscript: Subscript) -> Index:
+    """A dummy argument has no more elements than it was given."""
+    declared = walk.environment.number(subscript.extent)
+    if not subscript.storage:
+        return declared
+    given = walk.environment.number(subscript.storage[0]) // subscript.storage[1]
+    if any(it.origin is Origin.OPAQUE for it in symbols_of(given, deeply=True)):
+        return declared
+    return given if subscript.extent.kind is Kind.UNKNOWN else minimum(declared, given)

@@ -1,0 +1,188 @@
+"""The subscripts and sections of Fortran's arrays, and the accesses that go through them."""
+
+import re
+from collections.abc import Sequence
+
+from memlint.core.accesses import Act, Designate, Operand, Subscript
+from memlint.core.graph import Kind, Term
+from memlint.dialects import subscripts
+from memlint.dialects.effects import Control, View
+from memlint.dialects.indexing import Indexing, Moves
+from memlint.ir import Block, Operation, Value
+from memlint.ir.types import Array, Box, Integer, Named, Pointer, Struct, is_same
+from memlint.lower import arithmetic
+from memlint.lower.array_bounds import BYTES, ArrayBounds, Bounds, Triplet, array_in
+from memlint.lower.builder import Builder
+from memlint.lower.memory.pointers import split
+from memlint.lower.records import object_type
+
+# Of the ops between a variable and an access to a part of it.
+_MAX_PARTS = 32
+_ARRAY_EXPRESSION = re.compile(r"[^<]*<[\d?]+x")
+
+
+class VariableAccess:
+    def __init__(self, build: Builder, op: Operation) -> None:
+        self.build = build
+        self.terms = build.terms
+        self.program = build.program
+        self.op = op
+        self.bounds = ArrayBounds(build.terms, op, build.node)
+        self.lanes: list[Term] = []
+
+    def add(self, indexing: Indexing) -> None:
+        operands = self.op.operands
+        if indexing.access is Moves.SUBSCRIPT and operands and self.op.results:
+            self._subscript(operands[0])
+        elif indexing.access is Moves.LOAD and operands:
+            self._emit(operands[0], Act.READS, (), self._parts(operands[0]))
+        elif len(operands) > 1:
+            self._store(*operands[:2])
+
+    def _emit(
+        self,
+        value: Value,
+        act: Act,
+        found: Sequence[Subscript] | None,
+        parts: Sequence[Operation] | None = (),
+    ) -> None:
+        term, tested = self.terms.of(value), self.terms.tested
+        is_null = tested.get(term) or tested.get(split(term)[0])
+        is_known = found is not None and parts is not None
+        variable = Operand(term, value, None)
+        self.build.emit(
+            Designate(self.op, variable, act, is_null, found or (), self.lanes, parts or (), is_known)
+        )
+
+    def _store(self, source: Value, target: Value) -> None:
+        given, array = self.program.type_of(source), array_in(self.program.type_of(target))
+        is_assigned = bool(self.program.effects(self.op).assigns)
+        if is_assigned and isinstance(given, Pointer | Box):
+            self._emit(source, Act.READS, (), self._parts(source))
+        self._emit(target, Act.WRITES, (), self._parts(target))
+        is_array = array_in(given) or (isinstance(given, Named) and _ARRAY_EXPRESSION.match(given.text))
+        if is_assigned and array and is_array:
+            extent, zero, axes = self.bounds.extent, self.build.flow.false, range(len(array.shape or ()))
+            self._emit(
+                target,
+                Act.NEEDS_SIZE,
+                [Subscript(extent(source, at), zero, extent(target, at)) for at in axes],
+            )
+
+    def _parts(self, pointer: Value) -> list[Operation] | None:
+        """The ops that pick it out of a variable. None if it may lie outside that even if they are right."""
+        parts: list[Operation] = []
+        for _ in range(_MAX_PARTS):
+            op, content = pointer.owner, object_type(self.program.type_of(pointer))
+            if not isinstance(op, Operation):
+                around = op and op.region.owner
+                return parts if around and self.program.effects(around).control is Control.FUNCTION else None
+            effects = self.program.effects(op)
+            if effects.named_by or effects.allocates or effects.loads or effects.control is Control.CALL:
+                return parts
+            if not (effects.aliases and op.operands):
+                return None
+            pointer, whole = op.operands[0], object_type(self.program.type_of(op.operands[0]))
+            is_field = effects.view is View.COMPONENT and isinstance(whole, Struct)
+            if effects.indexing.access is Moves.SUBSCRIPT:
+                parts.append(op)
+            elif not (is_same(content, whole) or (is_field and len(subscripts.component_path(op)) == 1)):
+                return None
+        return None
+
+    # Subscripts
+
+    def _subscript(self, array: Value) -> None:
+        op, bounds, type_of = self.op, self.bounds, self.program.type_of
+        shape, sliced = bounds.operand("fir.shape", "fir.shift"), bounds.slice()
+        indices: Sequence[Triplet | Value]
+        if self.program.effects(op).view is View.COMPONENT:
+            self._designate(array)
+            return
+        if isinstance(type_of(op.results[0]), Box):
+            if sliced is None:
+                return
+            indices = sliced
+        else:
+            numbers = [it for it in op.operands if isinstance(type_of(it), Integer)]
+            whole = array_in(type_of(array))
+            indices = numbers[: len(whole.shape or ())] if whole and sliced is None else ()
+        self._check(array, indices, bounds.of(array, shape, len(indices)))
+
+    def _designate(self, array: Value) -> None:
+        """Its subscripts are those of its component, if it names one."""
+        op, bounds = self.op, self.bounds
+        component, listed, is_substring = subscripts.designator(op)
+        indices = [Triplet(*it) if len(it) == 3 else it[0] for it in listed]
+        if indices and not component:
+            axes = range(len(indices))
+            self._check(
+                array, indices, [Bounds(bounds.lower(array, at), bounds.extent(array, at)) for at in axes]
+            )
+        elif indices:
+            shape = op.operands[1]
+            is_shaped = isinstance(self.program.type_of(shape), Named)
+            self._check(array, indices, bounds.of(array, shape, len(indices) * is_shaped))
+        if is_substring:
+            self._emit(array, Act.POINTS, None)
+
+    def _check(self, array: Value, indices: Sequence[Triplet | Value], bounds: Sequence[Bounds]) -> None:
+        lengths = self._contiguous_section(len(indices))
+        if not indices or len(bounds) != len(indices) or lengths is None:
+            self._emit(array, Act.POINTS, None)
+            return
+        found = [
+            Subscript(self._index(index, lengths[at:][:1]), *bounds[at]) for at, index in enumerate(indices)
+        ]
+        declared, type_ = array.owner, array_in(self.program.type_of(array))
+        if type_ and isinstance(declared, Operation) and self.program.effects(declared).named_by:
+            is_dummy = any(isinstance(it.owner, Block) for it in declared.operands[:1])
+            # In old code, a dummy argument `a(1)` stands for `a(*)`.
+            if is_dummy and (type_.shape or ())[-1] == 1:
+                found[-1] = found[-1]._replace(extent=self.build.unknown(self.op))
+            if len(found) == 1 and (width := self.bounds.width(type_)):
+                storage = self.bounds.held_extent(self.terms.of(array), BYTES)
+                found[0] = found[0]._replace(storage=(storage, width))
+        is_used = self.lanes or self._is_accessed(self.op.results[0])
+        self._emit(array, Act.VIEWS if is_used else Act.POINTS, found)
+
+    def _index(self, index: Triplet | Value, lengths: Sequence[Term]) -> Term:
+        terms, node, step = self.terms, self.build.node, self.build.flow.true
+        if isinstance(index, Triplet):
+            lengths, step = [self.bounds.count(index)], terms.of(index.step)
+            index = index.first
+        if not lengths:
+            return terms.of(index)
+        self.lanes.append(lane := self.build.term(Kind.LANE, lengths[0]))
+        return arithmetic.added(terms, terms.of(index), arithmetic.multiplied(terms, lane, step, node), node)
+
+    def _contiguous_section(self, rank: int) -> list[Term] | None:
+        """FIR gives one by its first element, which an empty one lacks. None if its extents are not told."""
+        effects, type_of, element = self.program.effects, self.program.type_of, self.op.results[0]
+        if effects(self.op).view is View.COMPONENT or isinstance(type_of(element), Box):
+            return []
+        for section in (it for user in element.users if effects(user).computes for it in user.results):
+            array = object_type(type_of(section))
+            if not isinstance(array, Array):
+                continue
+            is_alike = (
+                is_same(array.element, object_type(type_of(element))) and len(array.shape or ()) <= rank
+            )
+            for user in section.users if is_alike else ():
+                shape = ArrayBounds(self.terms, user, self.build.node).operand("fir.shape")
+                is_early = (
+                    shape and isinstance(shape.owner, Operation) and self._are_known(shape.owner.operands)
+                )
+                if shape and effects(user).indexing.access is Moves.SUBSCRIPT and is_early:
+                    return [self.bounds.extent(shape, at) for at in range(len(array.shape or ()))]
+            return [] if all(array.shape or [0]) else None
+        return []
+
+    def _are_known(self, values: Sequence[Value]) -> bool:
+        """They are defined before the op."""
+        return all(not isinstance(it.owner, Operation) or it.owner.start < self.op.start for it in values)
+
+    def _is_accessed(self, element: Value) -> bool:
+        """Otherwise only its address is taken, as when the rest of an array from there on is passed."""
+        users = map(self.program.effects, element.users)
+        return any(it.indexing.access or it.view is View.COMPONENT for it in users)
