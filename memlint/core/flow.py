@@ -56,6 +56,8 @@ class Interface:
         self.maybe_negative: set[int] = set()
         # A summary cannot ask whether an argument is one of these.
         self.compared_globals: set[str] = set()
+        # It runs code that is not seen, and that may write any global.
+        self.writes_globals = False
         # In ops, those of inlined callees included.
         self.size = 0
 

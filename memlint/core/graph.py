@@ -133,6 +133,15 @@ class Promised(NamedTuple):
     divisor: int
 
 
+class Meddling(NamedTuple):
+    """The data of a flag that unseen code has changed memory which it was not given.
+
+    Its argument is false, as ownership assumes. The checks of accesses do not.
+    """
+
+    op: Operation
+
+
 class Combination(NamedTuple):
     """The data of a PURE term that is a constant plus a multiple of each argument."""
 

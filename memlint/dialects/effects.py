@@ -174,6 +174,9 @@ class Effects(NamedTuple):
     control: Control | None = None
     # For a call: a callee without a body keeps no raw pointer either.
     borrows_pointers: bool = False
+    # Beyond its operands, it may write the globals that other files can name; or any variable.
+    writes_globals: bool = False
+    writes_anything: bool = False
     asserts: Selector = ()
     regions: tuple[tuple[int, int], ...] = ()
     # The regions take nothing from each other, and running each once shows all that they can do.

@@ -233,6 +233,8 @@ class Calls:
             at + it for at in range(len(types)) if self._is_memref_at(operands, types, at) for it in (0, 1)
         }
         only_borrows = self.program.effects(op).borrows_pointers
+        if self.program.effects(op).writes_globals:
+            self.memory.meddle(op)
         self.lifetimes.use(op, operands)
         for position, (operand, type_) in enumerate(zip(operands, types, strict=True)):
             for term in terms.buffers(operand):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from memlint.core.graph import Doubt, Kind, Term, Wording
+from memlint.core.graph import Doubt, Extent, Kind, Term, Wording
 from memlint.dialects.effects import Effects
 from memlint.dialects.keys import select
 from memlint.findings import Assumes
@@ -76,7 +76,7 @@ class Descriptors:
 
     def _rests_on_no_guess(self, inputs: list[Term]) -> bool:
         for term in islice(inputs, _MAX_INPUTS):
-            if term.doubt or term.kind in (Kind.INPUT, Kind.DEFINED):
+            if term.doubt or term.kind in (Kind.INPUT, Kind.DEFINED) or isinstance(term.data, Extent):
                 return False
             inputs += [it for it in term.inputs() if it not in inputs]
         return len(inputs) <= _MAX_INPUTS

@@ -309,6 +309,8 @@ def add_call(
     for root, count in roots.items() if interface.outputs else ():
         if count > 1 and root.pointers:
             build.facts.lose(root, Doubt(Assumes.MEMORY, op, callee.name))
+    if interface.writes_globals:
+        memory.meddle(op)
     for source, how, doubt in interface.exposures:
         if how is Exposure.OVERWRITES:
             memory.overwrite(op, pointer(source))

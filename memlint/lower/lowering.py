@@ -242,6 +242,8 @@ class _Lowering:
         elif effects.concurrency.launches:
             is_indexed = grids.add_launch(self.build, op)
         self.lifetimes.add(action, is_indexed)
+        if effects.writes_globals or effects.writes_anything:
+            self.memory.meddle(op, effects.writes_anything)
         if effects.allocates and effects.storage is not Storage.GLOBAL:
             self.views.declare(op, effects, operands)
         if effects.loads or effects.stores or effects.copies or effects.fills:

@@ -155,6 +155,7 @@ def _acts(effects: Effects) -> bool:
         or keeps
         or orders
         or others
+        or effects.writes_globals
         or effects.concurrency.orders
         or effects.concurrency.runs
     )

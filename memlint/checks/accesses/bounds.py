@@ -148,7 +148,7 @@ class _Demand:
             return Verdict.UNDECIDED
         is_free = sizing and low(self.index) >= 0 and sizing.isdisjoint(symbols_of(self.scope.condition))
         verdict = Verdict.UNDECIDED if is_free else self._solve()
-        if verdict is Verdict.UNDECIDED and sizing and not driving:
+        if verdict is Verdict.UNDECIDED and sizing and not (driving or self.site.view.lowers):
             walk.postponed.append(self._solve_if_looped_over)
         return verdict
 

@@ -33,6 +33,7 @@ from memlint.core.graph import (
     Kind,
     Loaded,
     Loop,
+    Meddling,
     Node,
     Order,
     Promised,
@@ -225,6 +226,8 @@ class Environment:
             return integers.wrapped(self.number(term.args[0]) + data, term.width, term.value)
         if kind is Kind.COMPARE:
             return compared(data, *map(self.number, term.args))
+        if isinstance(data, Meddling):
+            return Symbol(Origin.OPAQUE, self.scope.loops, 0, 1)
         if isinstance(data, FloatOrder):
             flag = (FloatTest if data.is_of_data else Symbol)(Origin.OPAQUE, self.scope.loops, 0, 1)
             flag.is_free = data.is_of_data

@@ -126,7 +126,11 @@ class Cells:
         return root
 
     def _outside(self, key: Hashable, source: int | Operation) -> Root:
+        is_late = (
+            self.flow.interface.writes_globals and key not in self.facts.roots and not isinstance(source, int)
+        )
         root = self.root(key, Owner.CALLER, self.flow.entry)
+        self.facts.news += [root] * is_late
         root.source = source
         if isinstance(source, Operation):
             # What a global holds is no input: only the module's own code knows what it can be.

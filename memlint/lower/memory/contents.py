@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from memlint.core.flow import Exposure
-from memlint.core.graph import Doubt, Kind, Loaded, Node, Term
+from memlint.core.graph import Doubt, Kind, Loaded, Meddling, Node, Term
 from memlint.core.steps import Keep, Use
+from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Box, Integer, Type, is_flag, is_scalar
@@ -294,6 +295,19 @@ class Memory:
                     select(changes, content, build.content(root), build.node),
                 )
         return bool(places) and all(root.is_descriptor for root in places)
+
+    def meddle(self, op: Operation, is_anywhere: bool = False) -> None:
+        """Unseen code may write the globals that it can name or, if `is_anywhere`, any variable."""
+        build, cells = self.build, self.cells
+        self.flow.interface.writes_globals = True
+        for root in [it for it in build.facts.roots.values() if cells.is_followed(it) and not it.is_shadow]:
+            global_ = build.program.global_(root.source) if isinstance(root.source, Operation) else None
+            is_open = global_ and (is_anywhere or not spelling.is_internal(global_))
+            if (is_open or (is_anywhere and root in build.memory.current)) and not cells.is_constant(root):
+                changes = build.term(Kind.OR, self.flow.false, data=Meddling(op))
+                cells.replace(
+                    root, select(changes, build.unknown(_unfollowed(op)), build.content(root), build.node)
+                )
 
     def escape(self, op: Operation, term: Term, doubt: Doubt) -> tuple[Node, Keep]:
         # An address alone does not hand a buffer over, but the analysis cannot tell what is done with it.
