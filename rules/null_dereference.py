@@ -4,6 +4,9 @@ An op reads or writes through a null pointer.
 It is reported where the program itself makes the null, or has tested the pointer for null and uses it all the
 same. An allocator or a caller is not suspected of giving one.
 
+In Fortran, that is an optional argument that is absent, an allocatable that is not allocated, or a pointer
+that is not associated.
+
 ## Bad
 
 ```mlir

@@ -1,9 +1,12 @@
 """
-An op touches an element that its memref does not have.
+An op touches an element that its memref, tensor or array does not have.
 
 That covers loads, stores, atomics, vector accesses and DMA, views that reach past their source, operands of
 copies and linalg ops whose sizes disagree, and casts that promise a wrong size or layout. Tiling, peeling,
 fusion and vectorization are the usual causes.
+
+Matrix tiles are accesses too, and tensors are checked as memrefs are. In Fortran it covers subscripts and
+sections, which are named as the source has them: `a(11) of a(1:10)`.
 
 It is an error if it happens whenever the op is reached, or for sizes that the file fixes. It is a warning if
 it takes certain sizes, as with a tile that has no remainder, and a note if nothing uses the op's result. An

@@ -16,6 +16,7 @@ BUGS = {
     "removed_clone": ["use-after-free"],
     "retain": ["use-after-free"],
     "slice": ["out-of-bounds", "out-of-bounds"],
+    "subscript": ["out-of-bounds"],
     "tile": ["out-of-bounds"],
 }
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from memlint.core.accesses import Gives, Reshapes
-from memlint.dialects.keys import Readers, Selector, listed, read_choice, read_flag, read_selector
+from memlint.dialects.keys import Readers, Selector, listed, read_choice, read_count, read_flag, read_selector
 
 
 class Moves(StrEnum):
@@ -48,6 +48,7 @@ class Lanes(StrEnum):
     TRANSFER = "transfer"
     GATHERED = "gathered"
     COMPRESSED = "compressed"
+    TILE = "tile"
     # Those of a tensor of typed pointers, or a block of what a descriptor stands for.
     POINTERS = "pointers"
     DESCRIBED = "described"
@@ -89,6 +90,8 @@ class Indexing(NamedTuple):
     access: Moves | None = None
     roles: tuple[Part, ...] = ()
     lanes: Lanes | None = None
+    # Its tile is one row of this size.
+    row_bits: int = 0
     maps: Maps | None = None
     # Those of each operand that is a memref.
     subscripts: tuple[Subscripts, ...] = ()
@@ -148,6 +151,7 @@ KEYS: Readers = {
     "access": read_choice(Moves),
     "roles": _read_roles,
     "lanes": read_choice(Lanes),
+    "row-bits": read_count,
     "maps": read_choice(Maps),
     "subscripts": _read_subscripts,
     "reshapes": read_choice(Reshapes),

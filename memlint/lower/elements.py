@@ -16,6 +16,7 @@ from memlint.lower.builder import Builder
 from memlint.lower.consumers import consumers, results_of
 from memlint.lower.extents import extent, first_alike
 from memlint.lower.lanes import LaneReader
+from memlint.lower.tiles import spread_tile
 
 
 class _Operands(NamedTuple):
@@ -83,6 +84,8 @@ class Elements:
         accesses = [self._element(op, *it, next(written, None)) for it in (found.memrefs if found else ())]
         if not (found and (known := [it for it in accesses if it])) or len(known) < len(accesses):
             self.leave_open(op, indexing.access is not Moves.LOAD)
+        elif indexing.lanes is Lanes.TILE:
+            self._tiles(known, indexing, found)
         elif indexing.access is Moves.DMA:
             self._dma(known, found)
         elif indexing.lanes and not self._spread(known[0], indexing, found.others):
@@ -158,6 +161,19 @@ class Elements:
         if kind is Lanes.COMPRESSED and gives is not Gives.PREFIX_MASK:
             return [self.build.unknown(op)]
         return [LaneReader(self.terms, self.build.node).lane(mask, lanes)]
+
+    def _tiles(self, accesses: list[Access], indexing: Indexing, found: _Operands) -> None:
+        """A further operand is a distance between rows, or a count, that only a run tells."""
+        op = accesses[0].op
+        if found.has_more or not all(spread_tile(self.build, it, indexing) for it in accesses):
+            self.leave_open(op, indexing.access is not Moves.LOAD)
+        elif len(accesses) == 2:
+            # The generic form has the target first.
+            source, target = accesses[:: -1 if op.head.generic else 1]
+            self.move(source, Moves.TOUCH, None)
+            self.move(target, Moves.STORE, None)
+        else:
+            self.move(accesses[0], indexing.access, found.others.get(Part.VALUE))
 
     def _dma(self, accesses: list[Access], found: _Operands) -> None:
         """Moves a count of elements from the first memref to the second. The others are tags."""
