@@ -9,12 +9,12 @@ from memlint.dialects.forms import Form
 from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import AffineMap
 from memlint.ir.attributes import Attribute, Opaque, Symbol
+from memlint.ir.layout import Target, target_of
 from memlint.ir.statement import Role, Statement, closer_of
 from memlint.ir.types import FunctionType, Pointer, Struct, Type, is_flag
 from memlint.syntax import tokens as kind
 from memlint.syntax.aliases import expand
-from memlint.syntax.attributes import read_attribute, read_integer
-from memlint.syntax.lists import entries_of
+from memlint.syntax.attributes import entries_of, read_attribute, read_integer
 from memlint.syntax.statement import attribute_at, attribute_named, type_at
 from memlint.syntax.tokens import joined, unquoted
 from memlint.syntax.types import looks_like_type, read_type
@@ -307,6 +307,21 @@ def as_spelled(type_: Type, value: Value) -> str:
             if expand(token, statement.aliases) == type_.text:
                 return token
     return type_.text
+
+
+def target(module: Operation) -> Target:
+    """From its `dlti.dl_spec` or `llvm.data_layout`, which count in bits."""
+    parts = (part.split(":") for part in (string_attribute(module, "llvm.data_layout") or "").split("-"))
+    bits = {key: read_integer(sizes[0]) for key, *sizes in parts if sizes}
+    for entry in array_of(attribute(module, "dlti.dl_spec"), tuple) or ():
+        match entry:
+            case Type(key), (int(size), *_):
+                bits[key] = size
+    pointer, wide = (
+        next((size // 8 for key in keys if (size := bits.get(key) or 0) in (8, 16, 32, 64)), 8)
+        for keys in (("!llvm.ptr", "!llvm.ptr<0>", "p", "p0"), ("i64", "f64"))
+    )
+    return target_of(pointer, wide)
 
 
 # Operands

@@ -26,9 +26,7 @@ from memlint.ir.types import MemRef, Shaped
 from memlint.syntax import tokens as kind
 from memlint.syntax.affine import read_affine
 from memlint.syntax.aliases import expand
-from memlint.syntax.attributes import read_integer
-from memlint.syntax.grammar import ShapeError
-from memlint.syntax.lists import items_of
+from memlint.syntax.attributes import items_of, read_integer
 from memlint.syntax.statement import attribute_at
 from memlint.syntax.tokens import tokenize
 
@@ -381,7 +379,7 @@ def _ranges(op: Operation) -> list[_Bounds] | None:
         lower, upper, steps = _generic_ranges(op) if op.head.generic else _custom_ranges(op.head)
         lists = lower or [0] * len(upper), upper, steps or [1] * len(upper)
         return [[*map(_simplest, bounds)] for bounds in zip(*lists, strict=True)]
-    except (ShapeError, IndexError, ValueError):
+    except (IndexError, ValueError):
         return None
 
 

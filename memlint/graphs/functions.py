@@ -20,10 +20,9 @@ from memlint.graphs.calls import CallGraph
 from memlint.graphs.features import Features
 from memlint.ir import Block, Module, Operation, Problem, Region, Value
 from memlint.ir.functions import Function
-from memlint.ir.layout import Target, is_memref, read_target
+from memlint.ir.layout import LP64, Target, is_memref
 from memlint.ir.statement import Statement
 from memlint.ir.types import FunctionType, MemRef, Type
-from memlint.syntax.aliases import expand
 
 T = TypeVar("T")
 
@@ -210,12 +209,7 @@ class Program:
     def target(self) -> Target:
         outermost = (op for block in self.module.body.blocks for op in block.operations[:1])
         modules = (op for op in outermost if self.effects(op).control is Control.MODULE)
-        return read_target(
-            expand(
-                " ".join(it for op in modules for it in (*op.head.tokens, *op.tail.tokens)),
-                self.module.aliases,
-            )
-        )
+        return next(map(spelling.target, modules), LP64)
 
     @cached_property
     def features(self) -> Features:

@@ -3,7 +3,6 @@
 A memref or a box counts as the one pointer in it. No program steps over those in bytes.
 """
 
-import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from math import prod
@@ -25,8 +24,6 @@ from memlint.ir.types import (
     is_scalar,
 )
 
-_POINTER_BITS = re.compile(r"(?:!llvm\.ptr(?:<0>)? *[=,] *dense<\[?|-p0?:)(16|32|64)\b")
-_WIDE_BITS = re.compile(r"(?:\bi64 *[=,] *dense<\[?|-[if]64:)(8|16|32|64)\b")
 # Of one buffer; and of an array that is a value, or a record that is taken apart.
 MAX_CELLS, MAX_MEMBERS = 4096, 256
 
@@ -178,11 +175,5 @@ class Target:
         return -(-size // each * bits // 8) if size and each and bits else size
 
 
-_target = cache(Target)
-LP64 = _target(8, 8)
-
-
-def read_target(attributes: str) -> Target:
-    """From the text of a module's `dlti.dl_spec` or `llvm.data_layout`, which count in bits."""
-    pointer, wide = (pattern.search(attributes) for pattern in (_POINTER_BITS, _WIDE_BITS))
-    return _target(int(pointer[1]) // 8 if pointer else 8, int(wide[1]) // 8 if wide else 8)
+target_of = cache(Target)
+LP64 = target_of(8, 8)

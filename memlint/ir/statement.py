@@ -26,7 +26,6 @@ class Role(Enum):
     SIGNATURE = auto()  # the colon before the op's types
     TYPE = auto()  # before `->` or `to`
     RESULT_TYPE = auto()
-    SEPARATOR = auto()  # of a list's items
     AS = auto()  # in `%x as %a`
     # In affine maps and sets.
     DIMENSION = auto()

@@ -51,7 +51,7 @@ class Vector(Shaped):
 
 @dataclass(eq=False, repr=False)
 class Tensor(Shaped):
-    encoding: str
+    encoding: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +63,9 @@ class Strided:
 @dataclass(eq=False, repr=False)
 class MemRef(Shaped):
     # None for the identity; a text for a dialect's own layout.
-    layout: Strided | AffineMap | str | None
+    layout: Strided | AffineMap | str | None = None
     # Empty for the default.
-    space: str
+    space: str = ""
 
 
 @dataclass(eq=False, repr=False)
@@ -78,7 +78,7 @@ class Pointer(Type):
     """`!llvm.ptr`, `!fir.ref<i32>`, `!fir.heap<f32>` and the like."""
 
     # None if the pointer is opaque.
-    pointee: Type | None
+    pointee: Type | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -93,8 +93,8 @@ class Struct(Type):
     # Empty also where a recursive type mentions itself.
     fields: tuple[Type, ...]
     # Of the fields, if they have any.
-    names: tuple[str, ...]
-    is_packed: bool
+    names: tuple[str, ...] = ()
+    is_packed: bool = False
     # Of the record itself, if it has one.
     name: str = ""
 

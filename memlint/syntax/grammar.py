@@ -216,12 +216,6 @@ alias = Token(kind.ALIAS, role=Role.ALIAS) - equals + pp.FollowedBy(pp.Regex("."
 after_region = Token("}") - pp.Opt(right | before(r"[^(]*\)", inside + right)) + custom_rest
 statement = Keyed("an operation", after_region, label, alias, assignment, forms)
 
-balanced = pp.Forward()
-group = Token("([{") + balanced + Token(")]}")
-balanced <<= pp.ZeroOrMore(pp.Regex(r"[^][(){}]+") | group)
-item = pp.OneOrMore(pp.Regex(r"[^][(){},]+") | group)
-items = item + pp.ZeroOrMore(Token(",", role=Role.SEPARATOR) + item) + end
-
 
 def too_deep(shape: str) -> int | None:
     """The position of the first bracket that is past the limit."""
@@ -243,5 +237,5 @@ def marks_of(shape: str, grammar: pp.ParserElement) -> list[tuple[Role, int]]:
 
 
 @lru_cache(maxsize=1 << 16)
-def layout_of(shape: str, grammar: pp.ParserElement = statement) -> Layout:
-    return Layout(shape, marks_of(shape, grammar))
+def layout_of(shape: str) -> Layout:
+    return Layout(shape, marks_of(shape, statement))

@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from sys import intern
 
 from memlint.ir.attributes import Attribute
-from memlint.ir.statement import Role, Statement
+from memlint.ir.statement import Role, Statement, closer_of
 from memlint.ir.types import Type
 from memlint.syntax import tokens as kind
 from memlint.syntax.aliases import ALIAS_NAME, expand
-from memlint.syntax.attributes import read_attribute
+from memlint.syntax.attributes import entries_of, read_attribute
 from memlint.syntax.grammar import ShapeError, layout_of
 from memlint.syntax.limits import check_limits
-from memlint.syntax.lists import entries_of, type_text
 from memlint.syntax.scanner import SYMBOL
-from memlint.syntax.tokens import is_function_name, joined, shape_of, symbol_name, tokenize, unquoted
+from memlint.syntax.tokens import is_function_name, joined, name_of, shape_of, symbol_name, tokenize, unquoted
 from memlint.syntax.types import read_type
 
 MAX_RESULTS = 100_000
@@ -71,7 +70,7 @@ def _parse(tokens: list[str], text: str, aliases: Mapping[str, str] | None) -> S
     check_limits(tokens, shape, text)
     layout = layout_of(shape)
     named = tokens[layout[Role.NAME][0]] if Role.NAME in layout else ""
-    name = intern(unquoted(named).partition("<")[0].rstrip())
+    name = intern(name_of(unquoted(named)))
     is_function = is_function_name(name)
     counts = [_count(tokens, at) if shape[at + 1] == ":" else 1 for at in layout.get(Role.RESULT, ())]
     opens = shape[-1] == "{"
@@ -107,7 +106,15 @@ def _count(tokens: list[str], result: int) -> int:
 
 
 def type_at(statement: Statement, position: int) -> Type:
-    return read_type(expand(type_text(statement.tokens, position), statement.aliases))
+    return read_type(expand(_type_text(statement.tokens, position), statement.aliases))
+
+
+def _type_text(tokens: list[str], position: int) -> str:
+    """A function type is the only one of several tokens."""
+    if tokens[position] != "(":
+        return tokens[position]
+    end = closer_of(tokens, position) + 2
+    return joined(tokens[position : (closer_of(tokens, end) if tokens[end : end + 1] == ["("] else end) + 1])
 
 
 def type_beside(statement: Statement, position: int) -> Type | None:

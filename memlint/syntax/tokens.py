@@ -106,6 +106,11 @@ def unquoted(token: str) -> str:
     return re.sub(r'\\([0-9a-fA-F]{2}|[\\"nt])', plain, inside) if "\\" in inside else inside
 
 
+def name_of(token: str) -> str:
+    """What stands before its angle brackets."""
+    return token.partition("<")[0].rstrip()
+
+
 def symbol_name(token: str) -> str:
     """`@a::@"b"` and `"b"` are both `b`."""
     return unquoted(token.rpartition("::@")[2].removeprefix("@"))

@@ -1,217 +1,167 @@
-"""Reads types, one level of brackets at a time: what is nested is one token, and is read only once."""
+"""The grammar of types. A type's name picks its production, which yields the fields of its class."""
 
-import re
 from collections.abc import Callable
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import pyparsing as pp
 
 from memlint.ir import types
 from memlint.ir.affine import AffineMap
-from memlint.ir.types import Extent, Type
+from memlint.ir.types import Extent, Strided, Type, is_scalar
 from memlint.syntax.affine import read_affine
-from memlint.syntax.grammar import ShapeError
-from memlint.syntax.lists import items_of, split_function_type
-from memlint.syntax.tokens import joined, tokenize
+from memlint.syntax.productions import Lexeme, Nested, listed, made, parts_of, token
+from memlint.syntax.tokens import joined, name_of
 
-_NAME_AND_BODY = re.compile(r"(!?[\w$.]+)\s*(?:<(.*)>)?", re.DOTALL)
-_DIMENSION = re.compile(r"\s*(\[?)\s*(\d+|[?*])\s*\]?\s*x")
-_NUMBER_TYPE = re.compile(r"(?:!llvm\.)?(?:[su]?i(\d{1,8})|[bt]?f(\d{1,3})(?:E\w+)?)")
-# `#gpu<address_space<private>>` is `#gpu.address_space<private>`.
-_LONG_ATTRIBUTE = re.compile(r"^#(\w+)<\s*(\w+<.*>)\s*>$", re.DOTALL)
-_LLVM_FLOATS = {"!llvm.half": 16, "!llvm.bfloat": 16, "!llvm.float": 32, "!llvm.double": 64}
+_LLVM_FLOATS = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
 # Inside a type of the LLVM dialect, these go without their prefix.
-_LLVM_WORDS = re.compile(r"(ptr|struct|array|func|vec|void|half|bfloat|float|double|token|metadata|target)\b")
+_LLVM_WORDS = {"ptr", "struct", "array", "func", "vec", "void", "token", "metadata", "target", *_LLVM_FLOATS}
 
 
 @lru_cache(maxsize=1 << 14)
 def read_type(text: str) -> Type:
     """`text` has its aliases written out. What is not understood is a plain `Type`."""
-    try:
-        return _read(text)
-    except (ShapeError, ValueError, RecursionError):
-        return Type(text)
-
-
-def _read(text: str) -> Type:
-    if text.startswith("("):
-        inputs, results = split_function_type(tokenize(text))
-        return types.FunctionType(text, tuple(map(read_type, inputs)), tuple(map(read_type, results)))
-    if text == "index":
-        return types.Integer(text, None)
-    if number := _NUMBER_TYPE.fullmatch(text):
-        return types.Integer(text, int(number[1])) if number[1] else types.Float(text, int(number[2]))
-    if text in _LLVM_FLOATS:
-        return types.Float(text, _LLVM_FLOATS[text])
-    if not (parts := _NAME_AND_BODY.fullmatch(text)):
-        return Type(text)
-    name, body = parts[1], parts[2] or ""
-    if name in _READERS:
-        return _READERS[name](text, body)
-    if not name.startswith("!"):
-        return Type(text)
-    parameters = (read_type(joined(item)) for item in _items(_dimensions(body)[2]) if looks_like_type(item))
-    return types.Named(text, name[1:], tuple(parameters))
+    grammar, build = _PRODUCTIONS.get(name_of(text)) or _PRODUCTIONS.get(text[:1], (number, _number))
+    parts = parts_of(text, grammar)
+    return Type(text) if parts is None else build(text, *parts)
 
 
 def looks_like_type(tokens: list[str]) -> bool:
     if len(tokens) != 1:
-        return tokens[0] == "(" and "->" in tokens
-    name = tokens[0].partition("<")[0].rstrip()
-    return (
-        name[:1] == "!" or name in _READERS or name in ("index", "none") or bool(_NUMBER_TYPE.fullmatch(name))
-    )
+        return tokens[0][0] == "(" and "->" in tokens
+    word = name_of(tokens[0])
+    return word[:1] == "!" or (word.isidentifier() and (word in _PRODUCTIONS or is_scalar(read_type(word))))
 
 
-def _items(body: str) -> list[list[str]]:
-    return items_of(tokenize(body))
-
-
-def _dimensions(body: str) -> tuple[tuple[Extent, ...] | None, tuple[bool, ...], str]:
-    """The sizes, which of them are scalable, and what follows them."""
-    sizes: list[Extent] = []
-    scalable = []
-    position = 0
-    while found := _DIMENSION.match(body, position):
-        position = found.end()
-        if found[2] == "*":
-            return None, (), body[position:]
-        sizes.append(_extent(found[2]))
-        scalable.append(bool(found[1]))
-    return tuple(sizes), tuple(scalable), body[position:]
+def _llvm_type(tokens: list[str]) -> Type:
+    return read_type("!llvm." * (name_of(tokens[0]) in _LLVM_WORDS) + joined(tokens))
 
 
 def _extent(text: str) -> Extent:
     return None if text == "?" else int(text, 16 if "x" in text else 10)
 
 
-def _element(tokens: list[str]) -> Type:
-    return read_type(joined(tokens))
-
-
-def _llvm_element(tokens: list[str]) -> Type:
-    text = joined(tokens)
-    return read_type("!llvm." + text if _LLVM_WORDS.match(text) else text)
-
-
-def _strided(items: list[list[str]]) -> types.Strided:
-    """`[4, 1], offset: 2` or, up to LLVM 15, `offset: 2, strides: [4, 1]`."""
-    [strides] = (item[-1] for item in items if item[-1][0] == "[")
-    offsets = [item[-1] for item in items if item[0] == "offset"]
-    return types.Strided(
-        tuple(_extent(joined(it)) for it in _items(strides[1:-1])), _extent((offsets or ["0"])[0])
+def _shape(sizes: str) -> tuple[Extent, ...] | None:
+    """`4x?x[8]x`."""
+    return (
+        None
+        if "*" in sizes
+        else tuple(_extent(size.strip("[]")) for size in "".join(sizes.split()).split("x")[:-1])
     )
 
 
-def _memref(text: str, body: str) -> Type:
-    shape, _, rest = _dimensions(body)
-    element, *others = _items(rest)
-    layout: types.Strided | AffineMap | str | None = None
-    name, _, inside = others[0][0].partition("<") if others else ("", "", "")
-    if name == "offset":
-        layout, others = _strided(others[:2]), others[2:]
-    elif name.rstrip() == "strided":
-        layout = _strided(_items(inside[:-1]))
-        del others[0]
-    elif name.rstrip() == "affine_map":
-        found = read_affine(inside[:-1])
-        layout = found if isinstance(found, AffineMap) else others[0][0]
-        layout = None if isinstance(layout, AffineMap) and layout.is_identity else layout
-        del others[0]
-    elif len(others) > 1:
-        layout = joined(others.pop(0))
-    # An integer may have its type after it.
-    space = _LONG_ATTRIBUTE.sub(r"#\1.\2", others[-1][0]) if others else ""
-    return types.MemRef(text, shape, _element(element), layout, "" if space == "0" else space)
+def _map(text: str) -> AffineMap | str | None:
+    found = read_affine(text.partition("<")[2][:-1])
+    return text if not isinstance(found, AffineMap) else None if found.is_identity else found
 
 
-def _shared(text: str, body: str) -> Type:
-    """Its encodings only say where the hardware keeps the elements."""
-    shape, _, rest = _dimensions(body)
-    return types.MemRef(text, shape, _element(_items(rest)[0]), None, "")
+def _number(text: str, kind: str, width: int) -> Type:
+    return (types.Integer if kind.endswith("i") else types.Float)(text, width)
 
 
-def _bound(text: str, body: str) -> Type:
+def _bound(text: str, held: Type) -> Type:
     """`readonly:tensor<4xf32>`, which is the memory that holds such a tensor."""
-    held = read_type(body.partition(":")[2].strip())
     if not isinstance(held, types.Tensor):
-        return types.MemRef(text, (), held, None, "")
-    return types.MemRef(text, held.shape, held.element, held.encoding or None, "")
+        return types.MemRef(text, (), held)
+    return types.MemRef(text, held.shape, held.element, held.encoding or None)
 
 
-def _tensor(text: str, body: str) -> Type:
-    shape, _, rest = _dimensions(body)
-    element, *encoding = _items(rest)
-    return types.Tensor(text, shape, _element(element), joined(encoding[0]) if encoding else "")
+def _vector(text: str, sizes: str, element: Type) -> Type:
+    return types.Vector(text, _shape(sizes), element, tuple("[" in size for size in sizes.split("x")[:-1]))
 
 
-def _vector(text: str, body: str) -> Type:
-    shape, scalable, rest = _dimensions(body)
-    [element] = _items(rest)
-    return types.Vector(text, shape, _llvm_element(element), scalable)
+def _boxed_characters(text: str, bits: int) -> Type:
+    return types.Box(text, read_type(f"!fir.char<{bits // 8},?>"))
 
 
-def _array(text: str, body: str) -> Type:
-    shape, _, rest = _dimensions(body)
-    element, *_ = _items(rest)
-    return types.Array(text, shape, _llvm_element(element))
+def _llvm_struct(text: str, is_packed: bool = False, fields: tuple[Type, ...] = ()) -> Type:
+    return types.Struct(text, fields, (), is_packed)
 
 
-def _pointer(text: str, body: str) -> Type:
-    """`!llvm.ptr<3>` has only an address space, and `!ptr.ptr<#space>` only an attribute."""
-    items = _items(body)
-    is_typed = items and not (items[0][0][0].isdigit() or items[0][0][0] == "#")
-    return types.Pointer(text, _llvm_element(items[0]) if is_typed else None)
+def _record(text: str, name: str, fields: tuple[tuple[str, Type], ...] = (), is_packed: bool = False) -> Type:
+    names, members = zip(*fields, strict=True) if fields else ((), ())
+    return types.Struct(text, members, names, is_packed, name)
 
 
-def _box(text: str, body: str) -> Type:
-    content, *_ = _items(body)
-    return types.Box(text, _element(content))
+def _characters(text: str, bits: int, length: Extent) -> Type:
+    """Like a vector, a string is data on which no free hangs."""
+    return types.Vector(text, (length,), read_type(f"i{bits}"), (False,))
 
 
-def _llvm_struct(text: str, body: str) -> Type:
-    *_, last = _items(body)
-    is_packed = last[0] == "packed"
-    fields = items_of(last[1 + is_packed : -1]) if last[-1] == ")" else []
-    return types.Struct(text, tuple(map(_llvm_element, fields)), (), is_packed)
+def _dialect_type(text: str, *parameters: Type | None) -> Type:
+    # Up to LLVM 11, its dialect has numbers of its own.
+    word = text.removeprefix("!llvm.")
+    if word.isalnum() and is_scalar(found := read_type(_LLVM_FLOATS.get(word, word))):
+        return replace(found, text=text)
+    return types.Named(text, name_of(text)[1:], tuple(filter(None, parameters)))
 
 
-def _llvm_function(text: str, body: str) -> Type:
-    result, _, *inputs, _ = tokenize(body)
-    fixed = tuple(_llvm_element(item) for item in items_of(inputs) if item[0] != ".")
-    return types.FunctionType(text, fixed, () if result.endswith("void") else (_llvm_element([result]),))
+comma, colon, opener, closer = map(Lexeme, ",:<>")
+name, begin = Lexeme(r"!?[\w$.]+"), Lexeme(r"!?[\w$.]+\s*<")
+# With the parameters that no analysis reads.
+end = Lexeme(r"(?s)(?:,.*)?>")
+type_, llvm_type, unread = (
+    Nested(lambda it: read_type(joined(it))),
+    Nested(_llvm_type),
+    pp.Suppress(Nested(list)),
+)
+parameter = Nested(lambda it: looks_like_type(it) and read_type(joined(it)))
 
+extent = Lexeme(r"-?\d\w*|\?", _extent)
+bits = Lexeme(r"\d{1,8}", lambda kind: 8 * int(kind))
+number = Lexeme(r"[su]?i(?=\d+$)|[bt]?f", str) + Lexeme(r"\d{1,8}", int) + Lexeme(r"(?:E\w+)?")
+# Those in square brackets are scalable.
+_SIZES = r"(?:[\s\[]*+(?:\d{1,100}+|[?*])[\s\]]*+x)*"
+shape = Lexeme(_SIZES, _shape)
 
-def _record(text: str, body: str) -> Type:
-    """`name(length: i32){field: type}`. If it is packed, its braces are in angle brackets."""
-    _, brace, inside = body.partition("{")
-    fields = _items(inside.rpartition("}")[0])
-    names = tuple("".join(field[: field.index(":")]) for field in fields)
-    members = tuple(_element(field[field.index(":") + 1 :]) for field in fields)
-    name = re.split(r"[({<,]", body, maxsplit=1)[0].strip()
-    return types.Struct(text, members, names, bool(brace) and body.endswith(">"), name)
+offset, strides = Lexeme("offset") + colon + extent, listed(extent, "[]")
+layout = (
+    made(Lexeme("strided") + opener - strides + pp.Opt(comma + offset, 0) + closer, Strided)
+    # Up to LLVM 15.
+    | made(offset - comma + Lexeme("strides") + colon + strides, lambda offset, its: Strided(its, offset))
+    | Lexeme("(?=affine_map)") + Nested(lambda it: _map(it[0]))
+    | token + pp.FollowedBy(comma)
+)
+# `#gpu<address_space<private>>` is `#gpu.address_space<private>`. An integer may have its type after it.
+long_space = made(Lexeme(r"#\w+", str) + Lexeme(r"<(?=\s*\w+<)") + token + closer, "{}.{}".format)
+space = long_space | Nested(lambda it: "" if it[0] == "0" else it[0])
+spaces = made(pp.ZeroOrMore(comma + space), lambda *its: its[-1] if its else "")
+memref = shape + type_ + (closer | pp.Opt(comma + layout, None) + spaces + closer)
+# `!llvm.ptr<3>` has only an address space, and `!ptr.ptr<#space>` only an attribute.
+pointer = name + pp.Opt(Lexeme(r"<(?!\s*[#\d])") + llvm_type + end | opener + unread + end)
+# One that mentions itself has only its name there.
+struct = pp.Opt(unread + comma) + (Lexeme("(?:packed)?", bool) + listed(llvm_type, "()") | unread)
+llvm_results = pp.Group(Lexeme(r"(?:!llvm\.)?void") | Nested(_llvm_type, is_single=True))
+llvm_function = begin + llvm_results + listed(Lexeme(r"\.\.\.") | llvm_type, "()") + end
+function = listed(type_, "()") + Lexeme("->") + (listed(type_, "()") | pp.Group(type_))
+# `name(length: i32){field: type}`. If it is packed, its braces are in angle brackets.
+label = Lexeme(r"[^\s(){}<>,:]+", str)
+lengths = pp.Suppress(pp.Opt(comma + label) + pp.Opt(listed(unread, "()")))
+fields = listed(pp.Group(label + colon + type_), "{}")
+record = label + lengths + pp.Opt(fields | opener + fields + Lexeme(">", bool))
+parameters = pp.Opt(opener + Lexeme(_SIZES) + pp.Opt(parameter + pp.ZeroOrMore(comma + parameter)) + closer)
 
-
-def _characters(text: str, body: str) -> Type:
-    """`kind, length`. Like a vector, a string is data on which no free hangs."""
-    kind, _, length = body.partition(",")
-    return types.Vector(text, (_extent(length.strip() or "1"),), read_type(f"i{8 * int(kind)}"), (False,))
-
-
-_READERS: dict[str, Callable[[str, str], Type]] = {
-    "memref": _memref,
-    "!ttg.memdesc": _shared,
-    "!iree_tensor_ext.dispatch.tensor": _bound,
-    "tensor": _tensor,
-    "complex": lambda text, body: types.Complex(text, read_type(body.strip())),
-    "tuple": lambda text, body: types.Struct(text, tuple(map(_element, _items(body))), (), False),
-    **dict.fromkeys(("vector", "!llvm.vec"), _vector),
-    **dict.fromkeys(("!llvm.array", "!fir.array", "!emitc.array"), _array),
-    **dict.fromkeys(("!llvm.ptr", "!ptr.ptr", "!emitc.ptr"), _pointer),
-    **dict.fromkeys(("!fir.ref", "!fir.ptr", "!fir.heap", "!fir.llvm_ptr"), _pointer),
-    **dict.fromkeys(("!fir.box", "!fir.class", "!fir.boxproc"), _box),
-    "!fir.char": _characters,
-    "!fir.boxchar": lambda text, body: types.Box(text, read_type(f"!fir.char<{body},?>")),
-    "!llvm.struct": _llvm_struct,
-    "!llvm.func": _llvm_function,
-    "!fir.type": _record,
-    "!fir.logical": lambda text, body: types.Integer(text, 8 * int(body)),
+_BY_NAMES: dict[str, tuple[pp.ParserElement, Callable[..., Type]]] = {
+    "(": (function, types.FunctionType),
+    "!": (name + parameters, _dialect_type),
+    "index": (name, partial(types.Integer, width=None)),
+    "none": (name, Type),
+    "memref": (begin + memref, types.MemRef),
+    # Its encodings only say where the hardware keeps the elements.
+    "!ttg.memdesc": (begin + shape + type_ + end, types.MemRef),
+    "!iree_tensor_ext.dispatch.tensor": (begin + name + colon + type_ + end, _bound),
+    "tensor": (begin + shape + type_ + (closer | comma + Nested(joined) + end), types.Tensor),
+    "complex": (begin + type_ + end, types.Complex),
+    "tuple": (name + listed(type_, "<>"), types.Struct),
+    "vector !llvm.vec": (begin + Lexeme(_SIZES, str) + llvm_type + closer, _vector),
+    "!llvm.array !fir.array !emitc.array": (begin + shape + llvm_type + end, types.Array),
+    "!llvm.ptr !ptr.ptr !emitc.ptr !fir.ref !fir.ptr !fir.heap !fir.llvm_ptr": (pointer, types.Pointer),
+    "!fir.box !fir.class !fir.boxproc": (begin + type_ + end, types.Box),
+    "!fir.char": (begin + bits + pp.Opt(comma + extent, 1) + closer, _characters),
+    "!fir.boxchar": (begin + bits + end, _boxed_characters),
+    "!fir.logical": (begin + bits + end, types.Integer),
+    "!fir.type": (begin + record + closer, _record),
+    "!llvm.struct": (begin + struct + closer, _llvm_struct),
+    "!llvm.func": (llvm_function, lambda text, results, inputs: types.FunctionType(text, inputs, results)),
 }
+_PRODUCTIONS = {each: production for names, production in _BY_NAMES.items() for each in names.split()}

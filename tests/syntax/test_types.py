@@ -5,11 +5,13 @@ from dataclasses import fields
 import pytest
 from checking import check
 
+from memlint.dialects.spelling import target
 from memlint.ir.affine import AffineMap, AffineSet, Binary, Constraint, Input, Operator
 from memlint.ir.attributes import Opaque, Symbol
 from memlint.ir.types import Strided, Type
 from memlint.syntax.aliases import MAX_GROWTH, expand
 from memlint.syntax.attributes import read_attribute
+from memlint.syntax.parser import parse
 from memlint.syntax.tokens import tokenize
 from memlint.syntax.types import read_type
 
@@ -33,6 +35,20 @@ TYPES = {
     "!llvm.i64": ["Integer", 64],
     "f8E4M3FN": ["Float", 8],
     "none": ["Type"],
+    "!llvm.double": ["Float", 64],
+    "memref<* x f32>": ["MemRef", None, "f32", None, ""],
+    "memref<2xi8, #gpu<address_space<private>>>": ["MemRef", (2,), "i8", None, "#gpu.address_space<private>"],
+    "memref<2xi8, // why\n #a.layout, 1>": ["MemRef", (2,), "i8", "#a.layout", "1"],
+    # A layout that is not understood must not pass for the identity.
+    "memref<4xi8, strided<[n]>>": ["Type"],
+    "memref<4xi8, offset: 1>": ["Type"],
+    "memref<4xi8, #a.b<{>": ["Type"],
+    "tuple<>": ["Struct", (), (), False, ""],
+    "!ptr.ptr<#a.b>": ["Pointer", None],
+    "!fir.boxchar<2>": ["Box", "!fir.char<2,?>"],
+    "!fir.type<t,sequence<{a:i8}>>": ["Struct", ("i8",), ("a",), True, "t"],
+    "!ttg.memdesc<2x4xf16, #a, #b, mutable>": ["MemRef", (2, 4), "f16", None, ""],
+    "!a.b<2x!a.c, name = 1, (i1) -> i1>": ["Named", "a.b", ("!a.c", "(i1) -> i1")],
     "memref<0x4 x ? x vector<2xf32>>": ["MemRef", (0, 4, None), "vector<2xf32>", None, ""],
     "memref<*xi8, 3 : i32>": ["MemRef", None, "i8", None, "3"],
     "memref<4xi8, strided<[-2], offset: ?>, #a.b<c>>": [
@@ -72,6 +88,9 @@ ATTRIBUTES = {
     r'"a\62\0A"': r"ab\0A",
     '@outer::@"inner"': Symbol("inner"),
     "array<i64>": (),
+    "array<i1: true, false>": (1, 0),
+    "dense<[[1, -2], [0x10, 4]]> : tensor<2x2xi8>": (1, -2, 16, 4),
+    "dense<1.5> : tensor<f32>": Opaque("dense<1.5> : tensor<f32>", ("tensor", "f32")),
     "dense<2> : vector<3xi32>": (2, 2, 2),
     "[1, [true], @f]": (1, (1,), Symbol("f")),
     "#a.flags<one, two>": Opaque("#a.flags<one, two>", ("one", "two")),
@@ -106,6 +125,30 @@ def test_a_type_may_nest_a_hundred_deep():
     for _ in range(100):
         found = found.pointee
     assert found is read_type("i8")
+
+
+@pytest.mark.parametrize("around", ["tuple<{}>", "!llvm.struct<({})>", "({}) -> ()", "!a.b<{}>", "[{}]"])
+@pytest.mark.parametrize("depth", [119, 2000])
+def test_what_nests_too_deeply_is_opaque_inside(around, depth):
+    before, after = around.split("{}")
+    found = read_attribute(tokenize(before * depth + "i8" + after * depth))
+    assert isinstance(found, Type | Opaque | tuple)
+
+
+TARGETS = {
+    "": (8, 8),
+    'llvm.data_layout = "e-p270:16:16-p:32:32-f64:32:64"': (4, 4),
+    "dlti.dl_spec = #dlti.dl_spec<!llvm.ptr<1> = dense<16> : vector<4xi64>, index = 32>": (8, 8),
+    "dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<2xi64>>": (8, 4),
+    "dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<!llvm.ptr, dense<32> : vector<4xi64>>>": (4, 8),
+}
+
+
+@pytest.mark.parametrize("entries", TARGETS)
+def test_target(entries):
+    [module] = parse(f"module attributes {{{entries}}} {{\n}}")
+    found = target(module.body.blocks[0].operations[0])
+    assert (found.pointer_size, found.wide_alignment) == TARGETS[entries]
 
 
 def test_aliases_that_double_are_not_written_out_for_ever():
