@@ -265,8 +265,12 @@ def _without_guesses(way: Route) -> tuple[Bit, Doubt | None]:
     surely = way.condition & guesses.regardless(way.event, way.site or OUTSIDE, when, stopped)
     if way.event.frame.loop and way.event.inputs:
         # What a callee demands of its arguments is no part of the event.
+        some_trip, frame = way.condition, way.event.frame
+        while frame.parent:
+            some_trip, frame = some_trip.exists(frame.own_variables or logic.true), frame.parent
         passed = set().union(*map(support, way.event.inputs.values()))
         surely &= way.condition.forall(logic.cube(passed & guesses.doubts.keys()))
+        surely &= (some_trip | stopped).forall(logic.cube(support(some_trip) & guesses.doubts.keys()))
     doubt = None if surely == way.condition else guesses.behind([way.condition])
     return surely.exists(logic.cube(support(stopped) & guesses.doubts.keys())), doubt
 

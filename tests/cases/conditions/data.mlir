@@ -108,3 +108,26 @@ func.func @a_loop_that_starts_with_a_guess(%n: index, %p: i1) {
   }
   return
 }
+
+func.func private @release(%m: !M) {
+  memref.dealloc %m : !M  // expect: double-free warning
+  return
+}
+
+func.func @a_call_in_a_loop_after_a_guess(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %no = arith.constant false
+  %cell = memref.alloca() : memref<1xi1>
+  linalg.fill ins(%no : i1) outs(%cell : memref<1xi1>)
+  %never = memref.load %cell[%c0] : memref<1xi1>
+  %a = memref.alloc() : !M
+  bufferization.dealloc (%a : !M) if (%never)
+  %last = scf.for %i = %c0 to %n step %c1 iter_args(%old = %a) -> !M {
+    func.call @release(%old) : (!M) -> ()
+    %new = memref.alloc() : !M
+    scf.yield %new : !M
+  }
+  memref.dealloc %last : !M  // expect: double-free warning
+  return
+}
