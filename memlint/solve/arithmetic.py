@@ -27,8 +27,6 @@ from memlint.solve.expressions import (
     Form,
     Index,
     NonAffine,
-    Origin,
-    Symbol,
     all_of,
     any_of,
     at_least,
@@ -36,6 +34,7 @@ from memlint.solve.expressions import (
     equal,
     high,
     holds,
+    inside,
     linear,
     low,
     maximum,
@@ -43,7 +42,6 @@ from memlint.solve.expressions import (
     negation,
     parts_of,
     select,
-    symbols_of,
     times,
 )
 
@@ -53,6 +51,14 @@ _MAX_PARTS = 24
 
 # How often the bits that both operands have are taken off their sum.
 _BITWISE = {Computes.AND: 0, Computes.OR: 1, Computes.XOR: 2}
+_DIVISIONS = (
+    Computes.REMAINDER,
+    Computes.DIVIDE,
+    Computes.DIVIDE_UNSIGNED,
+    Computes.FLOOR_DIVIDE,
+    Computes.CEIL_DIVIDE,
+    Computes.CEIL_DIVIDE_UNSIGNED,
+)
 _AFFINE = {
     Operator.MULTIPLY: Computes.MULTIPLY,
     Operator.FLOORDIV: Computes.FLOOR_DIVIDE,
@@ -78,12 +84,10 @@ class Integers:
         # Something was not affine or too hard, and may not be so once the sizes are numbers.
         self.is_approximate = False
 
-    def unknown(self, key: object, operands: Sequence[Index] = (), least: float = -inf) -> Symbol:
+    def unknown(self, key: object, operands: Sequence[Index] = (), least: float = -inf) -> NonAffine:
         key = key, *operands
         if key not in self._unknowns:
-            depth = max((symbol.depth for symbol in symbols_of(*operands)), default=0)
-            self._unknowns[key] = NonAffine(Origin.OPAQUE, depth, least)
-            self._unknowns[key].operands = operands
+            self._unknowns[key] = NonAffine(operands, least)
         return self._unknowns[key]
 
     def affine(self, expression: Expression, inputs: Sequence[Index]) -> Index:
@@ -137,9 +141,8 @@ class Integers:
                     a * b if a and b else 0 for a in (least, greatest) for b in (low(factor), high(factor))
                 ]
                 least, greatest = min(ends), max(ends)
-            depth = max((symbol.depth for symbol in symbols_of(*factors)), default=0)
-            self._unknowns[key] = Product(Origin.OPAQUE, depth, least, greatest)
-            self._unknowns[key].operands = factors
+            product = self._unknowns[key] = Product(factors, least, greatest)
+            product.lemma = any_of(*(below(it, 0) for it in factors), at_least(product, 0))
         return self._unknowns[key]
 
     def slope(self, index: Index, variable: Index) -> Index | None:
@@ -231,6 +234,9 @@ class Integers:
         result = self.unknown(computes, (left, right), 0 if is_natural else -inf)
         if computes is Computes.REMAINDER_UNSIGNED or (computes is Computes.REMAINDER and is_natural):
             return minimum(maximum(result, 0), right - 1)
+        if computes in _DIVISIONS:
+            most = right - 1 if computes is Computes.REMAINDER else left
+            result.lemma = any_of(below(left, 0), below(right, 1), inside(result, most + 1))
         return minimum(result, right) if computes is Computes.AND and is_natural else result
 
 

@@ -19,6 +19,7 @@ from memlint.solve.expressions import (
     FloatTest,
     Form,
     Index,
+    NonAffine,
     Origin,
     Symbol,
     all_of,
@@ -163,7 +164,7 @@ class _Demand:
             self.solver.admit(*self.driving, *self.sizing)
             reached = self._reached()
             broken = Points(self.solver, all_of(reached, negation(self.wanted)))
-            if broken.is_empty():
+            if broken.is_empty() or self._is_ruled_out(broken):
                 return Verdict.PROVED
             matters = self.matters() if self.matters else 1
             faulty = broken.where(matters)
@@ -173,6 +174,12 @@ class _Demand:
         if found:
             self._report(*found)
         return Verdict.FAULTY if found else Verdict.UNDECIDED
+
+    def _is_ruled_out(self, broken: Points) -> bool:
+        """By what is known of the products and quotients in it."""
+        symbols = symbols_of(broken.condition, deeply=True)
+        lemmas = all_of(*(it.lemma for it in symbols if isinstance(it, NonAffine)))
+        return lemmas != 1 and broken.where(lemmas).is_empty()
 
     def _reached(self) -> Index:
         # A test of loaded floats can go either way, and says nothing about an index.
