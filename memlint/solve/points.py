@@ -12,10 +12,12 @@ from memlint.solve.expressions import (
     Compound,
     Form,
     Index,
+    NonAffine,
     Origin,
     Symbol,
     all_of,
     negation,
+    operands_of,
     parts_of,
     substituted,
     symbols_of,
@@ -30,7 +32,9 @@ _MAX_FLAGS_TRIED = 4
 _MANY_CHOICES, _MAX_VALUES_TRIED = 6, 16
 _SHORT_STEPS = 50_000
 _MAX_LONG_QUESTIONS = 20
-_MAX_FUTILE_WEIGHT = 2_000
+_MAX_FUTILE_WEIGHT, _COST_OF_QUESTION = 2_000, 150
+# Of a question on unknowns that is always asked, of a guard that is part of one, and of any that is asked.
+_SMALL_WEIGHT, _MAX_GUARD_WEIGHT, _MAX_UNKNOWN_WEIGHT = 20, 80, 250
 # Integers are taken not to overflow, so a fault that needs a greater input has no witness.
 _GREATEST_INPUT = 2**31 - 1
 
@@ -59,18 +63,43 @@ class Solver:
         except GaveUp:
             self.note_futile(points)
             self._long_questions += 1
-            if self._long_questions > _MAX_LONG_QUESTIONS:
+            if self._long_questions > _MAX_LONG_QUESTIONS or _has_unknown(points.condition):
                 raise
         return ask(question)
 
     def admit(self, *indices: Index) -> None:
-        """Few questions on loaded values lead anywhere, and sparse kernels have hundreds."""
-        is_spent = self._futile_weight > _MAX_FUTILE_WEIGHT
-        if is_spent and any(symbol.origin is Origin.OPAQUE for symbol in symbols_of(*indices)):
+        """Few questions on unknowns lead anywhere, and hand-written code has thousands."""
+        size = sum(map(weight, indices))
+        is_spent = self._futile_weight > _MAX_FUTILE_WEIGHT and size > _SMALL_WEIGHT
+        if is_spent and _has_unknown(*indices):
+            raise GaveUp
+        if size > _MAX_UNKNOWN_WEIGHT and not all(map(_is_tame, symbols_of(*indices))):
             raise GaveUp
 
     def note_futile(self, points: Points) -> None:
-        self._futile_weight += points.weight
+        self._futile_weight += points.weight + _COST_OF_QUESTION
+
+
+def _has_unknown(*indices: Index) -> bool:
+    return any(symbol.origin is Origin.OPAQUE for symbol in symbols_of(*indices))
+
+
+def _is_tame(symbol: Symbol) -> bool:
+    return symbol.is_free or isinstance(symbol, NonAffine | Counter)
+
+
+def bearing_on(question: Index, condition: Index) -> Index:
+    """The parts of a condition that share symbols with the question, but for great ones about unknowns."""
+    parts = {
+        part: symbols_of(part, deeply=True).keys()
+        for part in operands_of(Form.ALL, condition)
+        if weight(part) <= _MAX_GUARD_WEIGHT or not _has_unknown(part)
+    }
+    shared, kept = set(symbols_of(question, deeply=True)), set[Index]()
+    while more := [it for it, own in parts.items() if it not in kept and not shared.isdisjoint(own)]:
+        kept.update(more)
+        shared.update(*(parts[it] for it in more))
+    return all_of(*(part for part in parts if part in kept))
 
 
 class Points:
@@ -154,11 +183,12 @@ class Points:
     def _is_plainly_empty(self) -> bool:
         if self._formula is None:
             return self.condition == 0 or any(condition == 1 for _, condition in self.holes)
-        return self._formula == 0 or (self._guess is None and len(self._flags) == len(self.symbols))
+        is_tried = weight(self._formula) <= _MAX_GUARD_WEIGHT and len(self._flags) == len(self.symbols)
+        return self._formula == 0 or (is_tried and self._guess is None)
 
     @cached_property
     def _guess(self) -> Point | None:
-        if not self._formula:
+        if not self._formula or (weight(self._formula) > _MAX_GUARD_WEIGHT and _has_unknown(self._formula)):
             return None
         return next((point for point in self._corners() if substituted(self._formula, point) == 1), None)
 

@@ -37,7 +37,7 @@ from memlint.solve.expressions import (
 )
 from memlint.solve.implication import follows
 from memlint.solve.isl import GaveUp
-from memlint.solve.points import Point, Points, value_at
+from memlint.solve.points import Point, Points, bearing_on, value_at
 
 _AGREEMENTS = (Act.NEEDS_SIZE, Act.NEEDS_RANK, Act.NEEDS_STRIDE, Act.NEEDS_OFFSET)
 # An index that can be this far out is driven by an unknown that has nothing to do with the size.
@@ -162,13 +162,16 @@ class _Demand:
     def _solve(self) -> Verdict:
         try:
             self.solver.admit(*self.driving, *self.sizing)
-            reached = self._reached()
-            broken = Points(self.solver, all_of(reached, negation(self.wanted)))
-            if broken.is_empty() or self._is_ruled_out(broken):
-                return Verdict.PROVED
-            matters = self.matters() if self.matters else 1
-            faulty = broken.where(matters)
-            found = judge(faulty, reached, self.scope, partial(self._is_near, faulty, matters))
+            reached, matters = self._reached(), self.matters() if self.matters else 1
+            found = None
+            # Most guards have nothing to do with it, and are only looked at once the others show a fault.
+            for where in dict.fromkeys((bearing_on(self.wanted, reached), reached)):
+                broken = Points(self.solver, all_of(where, negation(self.wanted)))
+                if broken.is_empty() or self._is_ruled_out(broken):
+                    return Verdict.PROVED
+                faulty = broken.where(matters)
+                if not (found := judge(faulty, where, self.scope, partial(self._is_near, faulty, matters))):
+                    break
         except GaveUp:
             return Verdict.TOO_COMPLEX
         if found:
@@ -239,12 +242,16 @@ def forbid_null(walk: Walk, site: Site, is_null: Index) -> None:
     """For an op that goes through a pointer."""
     if follows(negation(is_null), walk.scope.guards(), walk.integers):
         return
-    reached, verdict = walk.scope.condition, Verdict.TOO_COMPLEX
+    reached, verdict, found = walk.scope.condition, Verdict.TOO_COMPLEX, None
     with suppress(GaveUp):
-        points = Points(walk.solver, all_of(reached, is_null))
-        if walk.scope.height <= MAX_HEIGHT:
+        for where in (
+            dict.fromkeys((bearing_on(is_null, reached), reached)) if walk.scope.height <= MAX_HEIGHT else ()
+        ):
+            points = Points(walk.solver, all_of(where, is_null))
             verdict = Verdict.PROVED if points.is_empty() else Verdict.UNDECIDED
-        if verdict is Verdict.UNDECIDED and (found := judge(points, reached, walk.scope, lambda _: False)):
+            if not (found := verdict and judge(points, where, walk.scope, lambda _: False)):
+                break
+        if found:
             walk.record.report(site.fault(AccessKind.NULL_DEREFERENCE, found[1], NOWHERE))
     walk.record.count(site.op, verdict)
 

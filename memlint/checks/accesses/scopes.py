@@ -29,7 +29,7 @@ MAX_HEIGHT = 200
 class Scope:
     """Its parent, narrowed by one loop or one condition."""
 
-    __slots__ = ("_condition", "counter", "guard", "height", "is_fact", "loops", "parent")
+    __slots__ = ("_condition", "_guards", "counter", "guard", "height", "is_fact", "loops", "parent")
 
     def __init__(
         self, parent: Scope | None, counter: Counter | None = None, guard: Index = 1, is_fact: bool = False
@@ -40,6 +40,7 @@ class Scope:
         # The guard skips nothing: where it does not hold, the program has ended.
         self.is_fact = is_fact
         self._condition: Index | None = None if parent else 1
+        self._guards: list[Index] | None = None
         self.height: int = parent.height + 1 if parent else 0
         self.loops: int = counter.depth if counter else parent.loops if parent else 0
 
@@ -52,19 +53,21 @@ class Scope:
 
     def guards(self) -> list[Index]:
         """What the conditions say, and that each loop has a trip."""
-        each = (
-            at_least(it.counter.upper, it.counter.lower + 1) if it.counter else it.guard
-            for it in self.outwards()
-        )
-        return [part for guard in each for part in operands_of(Form.ALL, guard) if part != 1]
+        if self._guards is None:
+            own = (it for it in operands_of(Form.ALL, self._entered) if it != 1)
+            self._guards = [
+                *own,
+                *(self.parent.guards() if self.parent and self.height <= MAX_HEIGHT else ()),
+            ]
+        return self._guards
+
+    @property
+    def _entered(self) -> Index:
+        return at_least(self.counter.upper, self.counter.lower + 1) if self.counter else self.guard
 
     def hangs_on_unknown(self) -> bool:
         """Whether it is ever reached is for the program to decide, in a way that is not followed."""
-        each = (
-            at_least(it.counter.upper, it.counter.lower + 1) if it.counter else it.guard
-            for it in self.outwards()
-            if not it.is_fact and (not it.counter or it.counter.op)
-        )
+        each = (it._entered for it in self.outwards() if not it.is_fact and (not it.counter or it.counter.op))
         return not all(symbol.is_free for symbol in symbols_of(*each))
 
     def where(self, guard: Index, is_fact: bool = False) -> Scope | None:

@@ -144,11 +144,30 @@ def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | Non
                 site = site._replace(name=view.name)
             if indices is None or view.sizes is None:
                 _leave_open(walk, step, site)
+            elif (
+                view.sizes == (step.width,)
+                and offset == indices[0] == 0
+                and _moves_variable(walk, step, site)
+            ):
+                pass
             elif (byte := walk.enter_loop(0, step.width)) is not None:
                 element = [offset + indices[0] + byte]
                 is_inside = walk.record.settle(site, require_inside(walk, site, element, view.sizes))
                 _move(walk, step, site, [*lanes, byte], element, is_inside)
         walk.leave(scope)
+
+
+def _moves_variable(walk: Walk, step: Access, site: Site) -> bool:
+    """Most accesses of unoptimised code move all of a variable. Says whether that is all there is to it."""
+    view = site.view
+    if isinstance(step, Load):
+        walk.loaded.pop(step, None)
+        walk.record.count_read(site.op, Verdict.PROVED)
+        return view.is_proved and walk.is_surely_written(view)
+    if not isinstance(step, Store) or step.source in walk.loaded or view.may_be_constant or view.sources:
+        return False
+    walk.fill_whole(view)
+    return True
 
 
 def _leave_open(walk: Walk, step: Access, site: Site) -> None:

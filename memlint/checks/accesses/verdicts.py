@@ -18,25 +18,24 @@ def judge(
     faulty: Points, reached: Index, scope: Scope, is_meant: Callable[[Point], bool]
 ) -> tuple[Point, Witness] | None:
     """None if it rests on what is not known. `is_meant` says that the code is meant for a point's inputs."""
-    if (point := faulty.first()) is None:
-        return None
     symbols = [*dict.fromkeys(faulty.symbols) | symbols_of(reached)]
     unknowns = [symbol for symbol in symbols if symbol.origin not in (Origin.COUNTER, Origin.FLAG)]
-    if not unknowns or (not faulty.holes and faulty.condition == reached):
-        return point, _witness(point, scope, True)
+    is_plain = not unknowns or (not faulty.holes and faulty.condition == reached)
     # An opaque value may differ in each trip, so each trip of the loops around it must go wrong on its own.
     depths = [symbol.depth for symbol in unknowns if symbol.origin is Origin.OPAQUE]
     trips = [it for it in symbols if it.origin is Origin.COUNTER and it.depth <= max(depths, default=0)]
     # It may also be a copy of a flag, which is then not free to choose.
-    flags = [it for it in symbols if it.origin is Origin.FLAG and depths]
-    is_plausible = not depths and is_meant(point)
-    considered = all_of(reached, natural(unknowns) if is_plausible else 1)
-    is_certain = faulty.covers(considered, unknowns + trips + flags)
-    if is_certain or is_plausible:
-        return point, _witness(point, scope, is_certain)
-    if depths:
+    flags = [it for it in symbols if it.origin is Origin.FLAG]
+    if depths and not is_plain and not faulty.covers(reached, unknowns + trips + flags):
         faulty.solver.note_futile(faulty)
-    return None
+        return None
+    if (point := faulty.first()) is None:
+        return None
+    if is_plain or depths:
+        return point, _witness(point, scope, True)
+    is_plausible = is_meant(point)
+    is_certain = faulty.covers(all_of(reached, natural(unknowns) if is_plausible else 1), unknowns + trips)
+    return (point, _witness(point, scope, is_certain)) if is_certain or is_plausible else None
 
 
 def _witness(point: Point, scope: Scope, is_certain: bool) -> Witness:
