@@ -167,7 +167,7 @@ def outcome(text):
     return Checker((*chosen,), load_tables(())).check(Source("input.mlir", text))
 
 
-@pytest.mark.parametrize("rung", [Rung.SLICED, Rung.BARE], ids=lambda rung: rung.name)
+@pytest.mark.parametrize("rung", [*Rung][1:], ids=lambda rung: rung.name)
 @pytest.mark.parametrize("folder", ["ownership", "conditions", "fortran"])
 def test_a_lower_rung_invents_no_error_and_proves_no_more(monkeypatch, folder, rung):
     def errors(found):

@@ -54,14 +54,14 @@ class AliasClasses:
         self.numbers |= {term: number for number, it in own for term in (it.buffer, *it.conditions) if term}
         for number, changes in classes:
             nodes, buffers, are_vital, conditions = zip(*changes, strict=True)
-            depth = _DEPTH if any(are_vital) and rung is not Rung.BARE else 1
+            depth = _DEPTH if any(are_vital) and rung < Rung.BARE else 1
             found = slicer.slice(nodes, [*buffers, *filter(None, chain(*conditions))], depth)
             spend(len(found.terms))
             self.numbers |= {it: number for it in found.terms if it not in self.numbers}
             self.numbers |= {it: number for it in found.nodes if it not in self.numbers}
             if any(are_vital):
-                self.branches.update(found.branches if rung is not Rung.BARE else ())
-                self.terms.update(found.terms)
+                self.branches.update(found.branches if rung < Rung.BARE else ())
+                self.terms.update(found.terms if rung < Rung.FLAT else ())
                 self.nodes.update(found.nodes)
                 sites = frozenset().union(*set(map(aliases.of, buffers)))
                 for term in (term for term in found.terms if term.home.is_header):

@@ -24,8 +24,8 @@ os.environ.setdefault("OXIDD_STACK_SIZE", str(2 << 20))
 
 # The nodes that a function may make on one rung, and how many more for each of its steps.
 BUDGET, BUDGET_PER_STEP, _LAST_RESORT = 300_000, 500, 3
-# No one diagram may have more than this part of that.
-_SHARE = 16
+# The nodes of any one diagram, and how many more for each site and parameter.
+_LARGEST, _LARGEST_PER_BUFFER = 30_000, 50
 # The nodes that earlier functions may leave in a manager.
 _LEFT_OVER = 1 << 18
 _BYTES_PER_NODE = 48
@@ -79,12 +79,13 @@ class Logic:
     doing, and are the measure of its work.
     """
 
-    def __init__(self, sites: int, variables: int, size: int, is_last_resort: bool) -> None:
-        budget = (BUDGET + BUDGET_PER_STEP * size) * (_LAST_RESORT if is_last_resort else 1)
+    def __init__(self, sites: int, parameters: int, variables: int, size: int, is_last_resort: bool) -> None:
+        scale = _LAST_RESORT if is_last_resort else 1
+        budget = (BUDGET + BUDGET_PER_STEP * size) * scale
         manager = self._manager = _manager(variables, budget)
         self._nodes = manager.diagrams.approx_num_inner_nodes
         self._limit: float = self._nodes() + budget
-        self._largest = budget // _SHARE
+        self._largest = (_LARGEST + _LARGEST_PER_BUFFER * (sites + parameters)) * scale
         self._collections = manager.diagrams.gc_count()
         self._lowest = manager.bottom - variables
         self.variable = manager.diagrams.var

@@ -49,12 +49,14 @@ class Run:
         self.flow = flow
         self.summaries = summaries
         self.aliases = Aliases(flow, summaries)
-        self.logic = logic = Logic(len(self.aliases.sites), variables, size, rung is Rung.BARE)
+        self.logic = logic = Logic(
+            len(self.aliases.sites), len(flow.parameters), variables, size, rung >= Rung.BARE
+        )
         self.frames = Frames(logic)
         is_small = len(flow.nodes) <= _FEW and len(flow.parameters) + logic.sites <= _FEW
         classes = (
             None
-            if is_small and rung is not Rung.BARE
+            if is_small and rung < Rung.BARE
             else AliasClasses(flow, self.aliases, summaries, rung, logic.spend)
         )
         self.values = Values(flow, self.aliases, self.frames, function.is_recursive, rung, classes)

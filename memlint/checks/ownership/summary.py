@@ -20,6 +20,7 @@ class Rung(IntEnum):
     EXACT = 0
     SLICED = 1  # a branch that governs no allocation or free may go either way
     BARE = 2  # so may every branch, and every flag may be anything
+    FLAT = 3  # and a join may give any buffer that ever flows into it
 
 
 class Asks(Enum):

@@ -81,6 +81,8 @@ class Values:
             logic.band = self.bands.get(term, outer)
             bit = known[term] = self._evaluate(term, sort)
             logic.band = outer
+            if sort is Sort.FLAG:
+                logic.watched(bit)
             logic.spend()
             if sort is Sort.FLAG and (term.wording or term.kind in _ATOMS):
                 self.explain(since, term)
@@ -133,7 +135,7 @@ class Values:
 
     def _evaluate(self, term: Term, sort: Sort) -> Bit:
         kind, logic = term.kind, self.logic
-        if self.rung is Rung.BARE and sort is Sort.FLAG and kind not in _PLAIN:
+        if self.rung >= Rung.BARE and sort is Sort.FLAG and kind not in _PLAIN:
             self.is_coarse = True
             return self.frames.unknown(self.frames.of(term.home))
         if kind is Kind.UNION:

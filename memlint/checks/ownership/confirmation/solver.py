@@ -26,8 +26,8 @@ from memlint.solve.expressions import (
 
 # The claims that may be looked at for a function, and for each of its nodes.
 _WORK, _WORK_PER_NODE = 50_000, 100
-# What a question to isl counts for, and one that it gives up on.
-_QUESTION, _GIVING_UP = 100, 10_000
+# What a question to isl counts for, each of its parts, and one that it gives up on.
+_QUESTION, _PER_PART, _GIVING_UP = 30, 4, 10_000
 # Of the operands of products and the like, which make them affine.
 _MAX_PINS = 12
 _TRIALS, _SMALL = 20, 1 << 15
@@ -92,7 +92,7 @@ class ClaimSolver:
         condition = all_of(
             *map(_Reading(pick).holds, claims), *(negation(equal(pick(it), number)) for it, number in avoided)
         )
-        self.work_left -= _QUESTION
+        self.work_left -= _QUESTION + _PER_PART * weight(condition)
         if (values := sets.sample(condition)) is None:
             return Feasibility.REFUTED
         point = {unknown: values.get(symbol, 0) for unknown, symbol in unknowns.items()} | pinned
