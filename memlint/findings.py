@@ -230,6 +230,8 @@ class Outcome:
     accesses: Coverage = field(default_factory=Coverage)
     # The accesses that read, by whether that has been written.
     reads: Coverage = field(default_factory=Coverage)
+    # The parallel loops, launches and tasks, by whether they are free of races.
+    regions: Coverage = field(default_factory=Coverage)
     # The code that was given up or could not be read, whether or not a finding says so.
     unchecked: list[Gap] = field(default_factory=list)
     # How many things were left open where the settings require a proof. They make the exit status 1.
@@ -277,6 +279,7 @@ class Outcome:
         self.stack.add(other.stack)
         self.accesses.add(other.accesses)
         self.reads.add(other.reads)
+        self.regions.add(other.regions)
         self.unchecked += other.unchecked
         self.unproved += other.unproved
         self.coarse += other.coarse

@@ -247,6 +247,7 @@ class Unit:
             stack=self._buffer_coverage(lambda storage: storage is Storage.STACK),
             accesses=self._access_coverage(lambda it: it.bounds),
             reads=self._access_coverage(lambda it: it.reads),
+            regions=self._access_coverage(lambda it: it.regions),
             unchecked=self._unchecked(),
             coarse=len(analysis.coarse),
             look_alikes=Counter(self.callee(op) or op.name for op in analysis.look_alikes),

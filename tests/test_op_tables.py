@@ -150,7 +150,7 @@ def manual(*pages):
 def test_the_manual_names_every_key_and_choice():
     keys = {"instead", *SECTIONS, *CONDITIONS, *(key for readers in SECTIONS.values() for key in readers)}
     choices = {*Storage, *View, *Control, *Passes, *Stack, *Team, *Computes}
-    named = re.findall(r"`\[*([\w-]+)", manual("op-tables.md", "op-forms.md", "accesses.md"))
+    named = re.findall(r"`\[*([\w-]+)", manual("op-tables.md", "op-forms.md", "accesses.md", "races.md"))
     assert (keys | choices) - {*named} == set()
 
 

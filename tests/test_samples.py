@@ -12,6 +12,7 @@ BUGS = {
     "handle": ["unfollowed-resource"],
     "loop": ["leak"],
     "pointer": ["use-after-free"],
+    "race": ["data-race"],
     "realloc": ["leak", "double-free"],
     "removed_clone": ["use-after-free"],
     "retain": ["use-after-free"],

@@ -318,6 +318,8 @@ class Counted(NamedTuple):
     # The condition of the edge into it, which only says that there is such a value.
     runs: Term
     parallel: Parallel | None = None
+    # Its body shifts by its counter, as a tree reduction does.
+    is_exponent: bool = False
 
 
 class Loop:

@@ -42,7 +42,7 @@ class Grid(NamedTuple):
 
 
 class Enter(NamedTuple):
-    """What follows, up to a `Leave` or the end of the trip, runs in this way."""
+    """What follows, up to an `End` or the end of the trip, runs in this way."""
 
     op: Operation
     runs: Runs
@@ -53,7 +53,7 @@ class Enter(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Spawn:
-    """What follows, up to a `Leave`, runs beside the rest until it is waited for.
+    """What follows, up to an `End`, runs beside the rest until it is waited for.
 
     With neither a token nor a tag, it joins the group that the next `Commit` closes.
     """
@@ -67,7 +67,7 @@ class Spawn:
     tag: Value | None = None
 
 
-class Leave(NamedTuple):
+class End(NamedTuple):
     op: Operation
 
 

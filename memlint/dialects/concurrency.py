@@ -25,7 +25,7 @@ class Concurrency(NamedTuple):
     orders: Orders | None = None
     atomic_reads: Selector = ()
     atomic_writes: Selector = ()
-    # Several threads make one access together.
+    # Several threads do it together, and all get the same number from it.
     collective: bool = False
 
 

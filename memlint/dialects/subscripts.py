@@ -352,7 +352,9 @@ def loop_ranges(op: Operation) -> list[Range] | None:
     ranges = _ranges(op)
     if ranges is None:
         return None
-    operands = op.operands
+    # In `(%i) : i32 = (%low)`, nothing but its being undefined says that the counter is no operand.
+    unmarked = 0 if op.head.generic else op.head.layout.operands_before[-1] - len(op.operands)
+    operands = [*op.regions[0].blocks[0].arguments[:unmarked], *op.operands] if unmarked > 0 else op.operands
     try:
         return [
             Range(_bound(low, operands), _bound(high, operands), _bound(step, operands))

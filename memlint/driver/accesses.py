@@ -6,12 +6,14 @@ from contextlib import contextmanager, suppress
 from memlint.checks.accesses.faults import Accesses, Reason, Tally, Verdict
 from memlint.checks.accesses.record import Record
 from memlint.checks.ownership.stack import deep_recursion
+from memlint.checks.races.log import Races
 from memlint.core.accesses import Reshapes
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.indexing import Moves, Part
 from memlint.dialects.keys import select
+from memlint.driver.races import Threading, count_regions
 from memlint.errors import BudgetError
 from memlint.graphs.functions import Program
 from memlint.ir import Operation
@@ -31,6 +33,13 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
         for it in program.functions
         if any(_is_checked(program, ops[0]) for ops in program.ops_of(it).values())
     ]
+    races, threading = None, Threading(program)
+    if program.features.has_threads:
+        races, regions = (
+            Races(threading, program.features.has_tokens),
+            {it: threading.regions(it) for it in program.functions},
+        )
+        checked = [*dict.fromkeys((*checked, *filter(regions.get, regions)))]
     found = Accesses()
     verdicts: Mapping[Operation, Verdict] = {}
     reads: Mapping[Operation, Verdict] = {}
@@ -38,7 +47,7 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
     walked: set[Function] = set()
     parts: set[Operation] = set()
     if checked:
-        record = _walk(program, checked, flows)
+        record = _walk(program, checked, flows, races)
         found.faults, verdicts, reads, reasons = (
             [*record.faults.values()],
             record.verdicts,
@@ -46,6 +55,11 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
             record.reasons,
         )
         walked, parts = set(checked) - program.calls.with_callees(record.given_up), record.parts
+        if races:
+            found.races = [*races.found.values()]
+            found.regions = count_regions(
+                threading, races, regions, record.entered - record.given_up, record.launched
+            )
     for function, its in groups.items():
         for ops in its:
             if is_settled(program, ops[0]):
@@ -87,7 +101,9 @@ def _count(tally: Tally, op: Operation, verdict: int, reason: Reason) -> None:
         tally.undecided[op] = Reason("too-complex", None) if verdict == Verdict.TOO_COMPLEX else reason
 
 
-def _walk(program: Program, checked: list[Function], built: Mapping[Function, Flow]) -> Record:
+def _walk(
+    program: Program, checked: list[Function], built: Mapping[Function, Flow], races: Races | None
+) -> Record:
     from memlint.checks.accesses.entries import walk_entries
 
     calls = program.calls
@@ -103,6 +119,7 @@ def _walk(program: Program, checked: list[Function], built: Mapping[Function, Fl
     with deep_recursion():
         needed = [it for it in calls.with_callees(concerned) if not it.is_damaged]
         record = Record(build_flows(program, needed, _unless_too_much, built), launched)
+        record.races = races
         record.launches = {it: stated for it in ordered if (stated := program.launches(it))}
         named = {it for it in ordered if it.name[1:] in program.referenced} - launched
         walk_entries(record, ordered, {it for it in ordered if not calls.callers[it]} - launched, named)

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memlint.core.accesses import IDS
-from memlint.core.arithmetic import Computes
+from memlint.core.arithmetic import SHIFTS, Computes
 from memlint.core.steps import Storage
+from memlint.core.threads import Runs
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, View
 from memlint.ir import Operation, Value
@@ -35,6 +36,21 @@ class Features:
             it.control is Control.PARALLEL or it.concurrency.runs or it.indexing.gives in IDS
             for it in map(self.effects, self.program.samples)
         )
+
+    @cached_property
+    def tells_threads_apart(self) -> bool:
+        """Some op asks for the number of a thread or the size of its team, or names one but the first."""
+        program = self.program
+        calls = (op for op in program.samples if self.effects(op).control is Control.CALL)
+        return any(program.external_effects(op).indexing.gives for op in calls) or any(
+            (op.operands and Runs.FIRST in self.effects(op).concurrency.runs)
+            or self.effects(op).indexing.gives in IDS
+            for op in program.samples
+        )
+
+    @cached_property
+    def has_shifting_threads(self) -> bool:
+        return self.has_threads and any(self.effects(op).computes in SHIFTS for op in self.program.samples)
 
     @cached_property
     def has_tensor_views(self) -> bool:

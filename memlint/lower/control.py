@@ -8,6 +8,7 @@ from functools import partial
 from memlint.core.accesses import Give, Gives
 from memlint.core.graph import Doubt, Kind, Parallel, Says, Term, Wording
 from memlint.core.steps import EnterUnknown, Keep, LeaveScope, LeaveUnknown
+from memlint.core.threads import End, Enter, Runs
 from memlint.dialects import spelling
 from memlint.dialects.effects import PARENT, Control, Effects, Stack
 from memlint.dialects.indexing import Narrows
@@ -26,7 +27,7 @@ from memlint.lower.blocks import (
     give_up_unrolling,
 )
 from memlint.lower.builder import Builder, Label
-from memlint.lower.loops import Axis, GoOn, add_loop, add_loops, narrowed, stated_axes
+from memlint.lower.loops import Axis, GoOn, add_loop, add_loops, narrowed, parallelism, stated_axes
 from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.projection import select
 from memlint.lower.teams import Teams
@@ -75,6 +76,13 @@ class ControlFlow:
     def _loop(self, op: Operation, effects: Effects, graph: Graph) -> None:
         build, blocks = self.build, op.regions[0].blocks
         axes = stated_axes(build, op)
+        if (
+            self.teams
+            and (not axes or blocks[0] in build.facts.unrolled)
+            and parallelism(build.program, op, 0)
+        ):
+            build.emit(Enter(op, Runs.UNKNOWN))
+            build.emit(End(op))
         if len(axes) != 1:
             self.loops(op, effects, axes) if axes else self._graph(op, effects, graph)
         elif (

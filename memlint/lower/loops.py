@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memlint.core.arithmetic import INDEX_WIDTH, Calculation, Computes
+from memlint.core.arithmetic import INDEX_WIDTH, SHIFTS, Calculation, Computes
 from memlint.core.graph import Counted, Kind, Parallel, Says, Term, Wording
 from memlint.core.threads import Runs
 from memlint.dialects import spelling, subscripts
@@ -71,7 +71,7 @@ def stated_axes(build: Builder, op: Operation) -> list[Axis]:
             return []
         elif lower.kind is Kind.CONSTANT and lower.data >= 0 and upper.kind is not Kind.CONSTANT:
             build.flow.sizes.add(upper)
-        axes.append(Axis(counter, lower, upper, step, _parallel(build.program, op, len(axes)), width))
+        axes.append(Axis(counter, lower, upper, step, parallelism(build.program, op, len(axes)), width))
     return axes if len(axes) == len(ranges) else []
 
 
@@ -89,7 +89,7 @@ def wrappers(program: Program, op: Operation) -> list[Operation]:
     return []
 
 
-def _parallel(program: Program, op: Operation, axis: int) -> Parallel | None:
+def parallelism(program: Program, op: Operation, axis: int) -> Parallel | None:
     if program.effects(op).control is not Control.PARALLEL:
         has_lanes = any(Runs.LANES in program.effects(it).concurrency.runs for it in wrappers(program, op))
         return Parallel.TRIPS if has_lanes else None
@@ -104,6 +104,15 @@ def narrowed(build: Builder, axis: Axis, count: Term) -> Term:
         return count
     narrow = Calculation(Computes.TRUNCATE, max(2 * axis.narrows_to, INDEX_WIDTH), axis.narrows_to)
     return arithmetic.calculated(build.terms, narrow, [count], build.node)
+
+
+def _shifts_by(program: Program, number: Value, reach: int = 3) -> bool:
+    return any(
+        (computes in SHIFTS and number in user.operands[1:])
+        or (reach and any(_shifts_by(program, it, reach - 1) for it in user.results))
+        for user in number.users
+        if (computes := program.effects(user).computes)
+    )
 
 
 def add_loops(build: Builder, op: Operation, axes: Sequence[Axis], body: Callable[[GoOn], None]) -> None:
@@ -163,6 +172,9 @@ def add_loop(
             count = terms.known[axis.counter]
             terms.define(axis.counter, narrowed(build, axis, count))
             if build.loop and not is_single:
-                build.loop.counted = Counted(count, axis.lower, axis.upper, axis.step, runs, axis.parallel)
+                is_exponent = build.program.features.has_shifting_threads and _shifts_by(
+                    build.program, axis.counter
+                )
+                build.loop.counted = Counted(count, *axis[1:4], runs, axis.parallel, is_exponent)
             body(go_on)
     build.enter(after)

@@ -5,11 +5,10 @@ from contextlib import contextmanager, nullcontext
 
 from memlint.core.accesses import Declare, Give, Gives, Operand
 from memlint.core.graph import Counted, Kind, Parallel
-from memlint.core.threads import Barrier, Commit, Enter, Leave, Runs, Touch, Wait
+from memlint.core.threads import Barrier, Commit, End, Enter, Runs, Touch, Wait
 from memlint.dialects import spelling
 from memlint.dialects.concurrency import Orders
-from memlint.dialects.effects import Control, Effects
-from memlint.dialects.indexing import Narrows
+from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.keys import select
 from memlint.ir import Operation, Region, Value
 from memlint.ir.types import Float, MemRef, Pointer, is_flag, is_scalar
@@ -47,8 +46,8 @@ class Teams:
             yield
         if build.is_dead:
             return
-        if how.runs:
-            build.emit(Leave(op))
+        if how.runs or effects.team is Team.ONE:
+            build.emit(End(op))
             for variable in self._reduced(op) if not started else ():
                 build.emit(Touch(op, self._operand(variable), writes=True, is_atomic=True))
         if how.orders is Orders.BARRIER and not spelling.has_flag(op, "nowait"):
@@ -94,7 +93,9 @@ class Teams:
         build, terms, (level, id_, count) = self.build, self.terms, _STARTS[runs]
         scalars = [it for it in op.operands if is_scalar(terms.type_of(it))]
         sizes = [terms.of(it) for it in scalars if not is_flag(terms.type_of(it))]
-        size = sizes[0] if len(sizes) == 1 and runs is Runs.THREADS else build.unknown(op)
+        # Unless a thread can tell which it is, two stand for any number.
+        size = build.unknown(op) if self.program.features.tells_threads_apart else terms.constant(2)
+        size = sizes[0] if len(sizes) == 1 and runs is Runs.THREADS else size
         for flag in (terms.of(it) for it in scalars if is_flag(terms.type_of(it))):
             size = projection.select(flag, size, build.flow.true, build.node)
         block, outer = op.regions[0].blocks[0], terms.answers
@@ -121,9 +122,7 @@ class Teams:
         if not op:
             return
         effects = self.program.effects(op)
-        if effects.indexing.narrows is Narrows.GRID or (
-            region is build.function.body and grids.is_kernel(op)
-        ):
+        if region is build.function.body and grids.is_kernel(op):
             grids.declare_own_memory(build, op, arguments)
         if effects.concurrency.wraps:
             if not any(op in wrappers(self.program, it) for it in region.blocks[0].operations[:1]):
@@ -133,7 +132,11 @@ class Teams:
             its = self.program.effects(owner)
             for runs in its.concurrency.runs:
                 self._enter(owner, runs)
-            for variable in owner.regions[0].blocks[0].arguments if its.team else ():
+            for variable in (
+                owner.regions[0].blocks[0].arguments
+                if its.team or Runs.ONE_THREAD in its.concurrency.runs
+                else ()
+            ):
                 self._privatize(owner, variable)
 
     def _enter(self, op: Operation, runs: Runs) -> None:
@@ -145,7 +148,7 @@ class Teams:
         elif runs is Runs.LOCKED:
             build.emit(Enter(op, runs, name=spelling.symbol(op)))
         elif runs is Runs.LANES and spelling.has_flag(op, "safelen"):
-            build.emit(Enter(op, Runs.UNKNOWN))
+            build.emit(Enter(op, Runs.SOME))
         elif runs not in _STARTS:
             is_static = "static" in (*op.head.tokens, *spelling.attribute_words(op, "schedule_kind"))
             build.emit(Enter(op, runs, name="static" * is_static))

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from memlint.core.graph import Kind, Term, origins
+from memlint.core.graph import Kind, Node, Term, origins
 from memlint.core.steps import AsyncUse
+from memlint.core.threads import End, Spawn, Waited
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.keys import ALL, select
@@ -39,6 +40,7 @@ class Threads:
         self._shared: set[Term] | None = None
         self._is_shared_work = False
         self._signalled: set[Root] = set()
+        self._told: tuple[Node, Term] | None = None
 
     @contextmanager
     def running(self, op: Operation, effects: Effects) -> Iterator[None]:
@@ -57,6 +59,17 @@ class Threads:
             self._is_shared_work = True
         else:
             self.is_asynchronous |= bool(spawns)
+        waited = cells.read(self.thread, 0, None)
+        if self._told != (build.node, waited):
+            self._told = build.node, waited
+            build.emit(Waited(op, waited))
+        task = Spawn(op, build.node, waited)
+        # Work that a team shares is for the check of its threads.
+        is_task = spawns and (effects.lingers or effects.team is not Team.ONE)
+        has_token = op.regions or not effects.lingers
+        if is_task:
+            task.tag = None if has_token else next(iter(select(op.operands, effects.signals)), None)
+            build.emit(task)
         yield
         self.is_asynchronous, self._shared, self._is_shared_work = outer
         if build.is_dead:
@@ -68,6 +81,9 @@ class Threads:
             build.flow.has_threads = build.flow.interface.needs_context = True
             done = cells.read(self.thread, 0, None)
             cells.write(self.thread, 0, before)
+            if is_task:
+                task.token = done if has_token else None
+                build.emit(End(op))
             self._signalled.update(signals)
             for root in (*map(self._signal, signals), *[self.queue] * (not effects.token)):
                 self._add(root, [done])

@@ -26,6 +26,7 @@ def render(report: Report) -> str:
         "stack_slots": coverage(outcome.stack, "unfollowed", lists_gaps=False),
         "accesses": coverage(outcome.accesses, "undecided", report.lists_gaps),
         "reads": coverage(outcome.reads, "undecided", report.lists_gaps),
+        "regions": coverage(outcome.regions, "undecided", report.lists_gaps),
         "unknown_ops": dict(sorted(outcome.unknown_ops.items())),
         "unchecked": len(outcome.unchecked),
         "unproved": outcome.unproved,

@@ -105,6 +105,7 @@ class _Log:
                 "unknownOps": outcome.unknown_ops,
                 "buffers": coverage(outcome.buffers, "unfollowed", self._lists_gaps),
                 "accesses": coverage(outcome.accesses, "undecided", self._lists_gaps),
+                "regions": coverage(outcome.regions, "undecided", self._lists_gaps),
             },
         )
         log = om.SarifLog(runs=[run], version="2.1.0", schema_uri=SCHEMA)

@@ -28,6 +28,7 @@ def _gaps(outcome: Outcome) -> Iterator[str]:
         (outcome.buffers, "not followed"),
         (outcome.accesses, "not decided"),
         (outcome.reads, "not decided"),
+        (outcome.regions, "races not decided"),
     ):
         for place, _, text, obstacle in coverage.gaps:
             where = f" ({obstacle.text} at line {obstacle.place.line})" if obstacle else ""
@@ -71,6 +72,9 @@ def _coverage(outcome: Outcome, lists_gaps: bool) -> Iterator[str]:
         yield f"{counted(accesses.total, 'access')}: {_tally(accesses, 'proved in bounds', 'not decided')}."
     if (reads := outcome.reads).total:
         yield f"{counted(reads.total, 'read')}: {_tally(reads, 'proved written', 'not decided')}."
+    if (regions := outcome.regions).total:
+        tally = _tally(regions, "free of races", "not decided")
+        yield f"{counted(regions.total, 'parallel region')}: {tally}."
     if outcome.unknown_ops:
         ops = sorted(outcome.unknown_ops.items(), key=lambda op: (-op[1], op[0]))
         names = ", ".join(name for name, _ in ops[:OPS_NAMED])

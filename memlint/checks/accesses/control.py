@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memlint.checks.accesses import nests, steps, trips
+from memlint.checks.accesses import nests, steps, threads, trips
 from memlint.checks.accesses.environment import Activation, Arrival, Environment, Option, Progress
 from memlint.checks.accesses.launches import enter_grid
 from memlint.checks.accesses.scopes import Scope, join
@@ -113,7 +113,9 @@ class Control:
     def _loop(self, loop: Loop, entries: list[Arrival]) -> None:
         walk, exits = self.walk, loop.exits()
         outer, scope = walk.environment, walk.scope
-        if loop.counted:
+        if loop.counted and trips.has_few_exponents(outer, loop.counted):
+            final = self._trip_by_trip(loop, entries)
+        elif loop.counted:
             self._settled |= dict.fromkeys(exits, 1) | dict.fromkeys(back_edges(loop), 0)
             final = self._counted(loop, loop.counted, entries)
         else:
@@ -147,7 +149,7 @@ class Control:
         lower, upper, step = map(outer.number, counted[1:4])
         sign = -1 if isinstance(step, int) and step < 0 else 1
         # To have a counter says all that the test of the first trip does.
-        if scope.parent and not scope.counter and scope.guard == holds(outer.number(counted.runs)):
+        if scope.parent and scope.guard != 1 and scope.guard == holds(outer.number(counted.runs)):
             walk.scope = scope.parent
         pace = step * sign if isinstance(step, int) else 0
 
@@ -232,6 +234,8 @@ class Control:
         if step.call:
             if enter_grid(walk, step.op, sizes[:3], sizes[3:]):
                 self._call(step.call)
+            if walk.log:
+                walk.log.told.add(step.op)
             walk.leave(outer)
             environment.answers = answers
         elif len(walk.entered) == 1:
@@ -245,6 +249,7 @@ class Control:
         walk, caller, scope = self.walk, self.walk.environment, self.walk.scope
         if not (flow := walk.flow_to_enter(call)):
             walk.record.skipped.append(call.callee)
+            threads.note_skipped(walk, call.op)
             caller.escape(call.args)
             walk.escape_globals()
             return True

@@ -8,6 +8,7 @@ from memlint.checks.accesses.control import run_function
 from memlint.checks.accesses.faults import AccessKind, Witness
 from memlint.checks.accesses.launches import enter_launch
 from memlint.checks.accesses.record import Record
+from memlint.checks.accesses.threads import settle
 from memlint.checks.accesses.unwritten import find_unwritten_reads
 from memlint.checks.accesses.views import Buffer
 from memlint.checks.accesses.walk import Walk
@@ -59,6 +60,7 @@ def _try_samples(general: Walk, function: Function, flow: Flow) -> None:
     record = general.record
     for sample in general.shapes.samples():
         trial = copy(record)
+        trial.races = record.races and record.races.trial()
         trial.verdicts, trial.reads, trial.faults, trial.skipped, trial.nests = (
             {},
             {},
@@ -95,6 +97,7 @@ def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | Non
     for solve in walk.postponed:
         solve(looped_over)
     find_unwritten_reads(walk)
+    settle(walk)
 
 
 def _bind(walk: Walk, parameter: Term, name: str, type_: Type | None) -> None:

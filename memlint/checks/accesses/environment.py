@@ -424,6 +424,15 @@ class Environment:
         distance = self._sum(shift)
         return [base.moved(distance) for base in bases]
 
+    def buffers(self, term: Term) -> list[Buffer]:
+        """Those that it may lead to."""
+        found: list[Buffer] = []
+        for origin in origins([term]):
+            own = self.of(origin.home.loop)
+            passed = [it for _, where, option in own._options(origin) for it in where.buffers(option)]
+            found += own.views[origin].buffers if origin in own.views else passed or [NOWHERE]
+        return found
+
     def escape(self, terms: Iterable[Term]) -> None:
         """Anything may be written to the buffers that these may be."""
         for origin in origins([*terms], self.activation.escaped):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
+from memlint.checks.races.faults import Race
 from memlint.core.accesses import Act
 from memlint.ir import Operation, Value
 
@@ -76,6 +77,11 @@ OPEN_BECAUSE = {
     "unknown-elements": "no table says which elements the op touches",
     "may-be-null": "it is not known whether the variable is present, allocated or associated",
     "unknown-writes": "it is not known whether what it reads has been written",
+    "unknown-memory": "it is not known which buffer a pointer or a memref leads to",
+    "unknown-threads": "it is not known which threads get to an op",
+    "unknown-order": "something that is not followed may order two accesses",
+    "unknown-grid": "the size of the grid is not stated",
+    "unknown-call": "it calls a function that was not followed",
     "too-complex": "it is past a limit of the analysis, or needs islpy",
 }
 
@@ -101,6 +107,9 @@ class Accesses:
     # Of the ops that touch memory: whether they stay inside it, and whether what they read is written.
     bounds: Tally = field(default_factory=Tally)
     reads: Tally = field(default_factory=Tally)
+    races: list[Race] = field(default_factory=list)
+    # Of the parallel loops, launches and tasks.
+    regions: Tally = field(default_factory=Tally)
 
     def of_kind(self, kind: AccessKind) -> list[AccessFault]:
         return [fault for fault in self.faults if fault.kind is kind]

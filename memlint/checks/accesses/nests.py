@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from memlint.checks.accesses.faults import Verdict
+from memlint.checks.accesses.threads import settle
 from memlint.checks.accesses.views import View
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Nest
@@ -21,6 +22,10 @@ class _Harmless(NamedTuple):
 
 def run(walk: Walk, nest: Nest, walk_through: Callable[[Schedule], None]) -> None:
     record, (key, views) = walk.record, _arguments(walk, nest)
+    log = walk.log
+    if log and log.is_watching(walk.scope):
+        walk_through(nest.unfold())
+        return
     if isinstance(known := record.nests.get(key), _Harmless):
         for at in known.accesses:
             record.verdicts.setdefault(nest.ops[at], Verdict.PROVED)
@@ -32,6 +37,12 @@ def run(walk: Walk, nest: Nest, walk_through: Callable[[Schedule], None]) -> Non
     blank = [at for at, view in enumerate(views) if not walk.is_written(view)]
     doubts = len(walk.reads), len(record.faults), walk.escapes
     walk_through(nest.unfold())
+    if log and (log.contacts or log.uses):
+        settle(walk)
+        # The key does not tell which elements of other views are one.
+        is_plain = all(it.is_whole and it.buffers[0] in walk.contents for it in views)
+        if not is_plain or any(op in log.races.faulty or op in log.races.undecided for op in nest.ops):
+            return
     if not key or doubts != (len(walk.reads), len(record.faults), walk.escapes):
         return
     accesses, reads = (
@@ -66,6 +77,6 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
         twin = next((at for at, other in enumerate(views) if other.buffers == view.buffers), None)
         if (twin is not None and views[twin] is not view) or isinstance(view.sizes, list):
             return None, []
-        key += offset, view.sizes, view.is_proved, view.may_be_constant, state, twin
+        key += offset, view.sizes, view.is_proved, view.is_whole, view.may_be_constant, state, twin
         views.append(view)
     return None if environment.answers else tuple(key), views

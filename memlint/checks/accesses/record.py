@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memlint.checks.accesses.faults import AccessFault, AccessKind, Reason, Verdict, Witness
 from memlint.checks.accesses.views import Buffer, View, route
+from memlint.checks.races.log import Races
 from memlint.core.accesses import Act
 from memlint.core.flow import Flow
 from memlint.core.launch import Launch
@@ -39,6 +40,8 @@ class Record:
         self.flows = flows
         self.launches: Mapping[Function, Sequence[Launch]] = {}
         self.launched = launched
+        # Only if two ops of the module may run at once.
+        self.races: Races | None = None
         # The worst over all the calls that lead to each access.
         self.verdicts: dict[Operation, Verdict] = {}
         self.reads: dict[Operation, Verdict] = {}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from memlint.checks.accesses import reshaping, variables
+from memlint.checks.accesses import reshaping, threads, variables
 from memlint.checks.accesses.bounds import (
     are_plainly_inside,
     forbid_constant,
@@ -108,6 +108,10 @@ def _site(walk: Walk, step: Access, view: View) -> Site:
 def _of_view(walk: Walk, step: Access, lanes: Indices, indices: Indices | None) -> None:
     assert step.operand.type
     site = _site(walk, step, view := walk.environment.view(step.operand.term, step.operand.type))
+    if walk.log:
+        threads.note_access(
+            walk, step, view, indices if len(indices or ()) == len(view.sizes or ()) else None
+        )
     if indices is None or view.sizes is None or len(indices) != len(view.sizes):
         _leave_open(walk, step, site)
         return
@@ -142,6 +146,8 @@ def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | Non
             site = _site(walk, step, view)
             if isinstance(view, Buffer) and not view.is_of_bytes:
                 site = site._replace(name=view.name)
+            if walk.log:
+                threads.note_bytes(walk, step, view, offset + indices[0] if indices else None)
             if indices is None or view.sizes is None:
                 _leave_open(walk, step, site)
             elif (
@@ -211,6 +217,8 @@ def _spill(walk: Walk, site: Site, indices: Indices) -> None:
 
 
 def _use(walk: Walk, step: Use) -> None:
+    if walk.log:
+        threads.note_use(walk, step)
     if step.may_write:
         walk.environment.escape([step.term])
         walk.escape_globals()
@@ -268,4 +276,5 @@ HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Escape: _escape,
     Assume: _assume,
     Give: _give,
+    **threads.HANDLERS,
 }

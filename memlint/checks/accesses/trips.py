@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memlint.checks.accesses.environment import Arrival, Environment, Progress
 from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.walk import Walk
-from memlint.core.graph import Edge, Loop
+from memlint.core.graph import Counted, Edge, Loop
 from memlint.solve.counters import EVERY_LOOP
 from memlint.solve.expressions import (
     Compound,
@@ -106,4 +106,12 @@ def has_few_trips(outer: Environment, loop: Loop, entries: list[Arrival], back: 
         if (ends := holds(trip.number(exit_.condition))) != 0:
             return ends == 1
         arrivals = [Arrival(1, trip, back)]
+    return False
+
+
+def has_few_exponents(outer: Environment, counted: Counted) -> bool:
+    """Trip by trip, each of its shifts is by a constant."""
+    match [*map(outer.number, counted[1:4])] if counted.is_exponent and not counted.parallel else ():
+        case [int(lower), int(upper), int(step)] if step:
+            return not range(lower, upper, step)[MAX_TRIPS_WALKED // 2 :]
     return False

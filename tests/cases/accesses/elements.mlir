@@ -52,8 +52,8 @@ func.func @dma(%from: memref<64xf32>, %to: memref<32xf32, 1>, %tag: memref<1xi32
   memref.dma_wait %tag[%c0], %c32 : memref<1xi32>
   memref.dma_start %from[%c32], %to[%c1], %c32, %tag[%c0] : memref<64xf32>, memref<32xf32, 1>, memref<1xi32>  // expect: out-of-bounds
   memref.dma_wait %tag[%c1], %c32 : memref<1xi32>  // expect: out-of-bounds
-  affine.dma_start %from[32], %to[0], %tag[0], %c32 : memref<64xf32>, memref<32xf32, 1>, memref<1xi32>
-  affine.dma_start %from[33], %to[0], %tag[0], %c32 : memref<64xf32>, memref<32xf32, 1>, memref<1xi32>  // expect: out-of-bounds
+  affine.dma_start %from[32], %to[0], %tag[0], %c32 : memref<64xf32>, memref<32xf32, 1>, memref<1xi32>  // expect: data-race
+  affine.dma_start %from[33], %to[0], %tag[0], %c32 : memref<64xf32>, memref<32xf32, 1>, memref<1xi32>  // expect: out-of-bounds, data-race
   return
 }
 

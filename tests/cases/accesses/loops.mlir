@@ -79,16 +79,16 @@ func.func @parallel(%a: memref<4x6xf32>, %x: f32) {
   %c4 = arith.constant 4 : index
   %c6 = arith.constant 6 : index
   scf.parallel (%i, %j) = (%c0, %c0) to (%c4, %c6) step (%c1, %c1) {
-    memref.store %x, %a[%i, %j] : memref<4x6xf32>
-    memref.store %x, %a[%j, %i] : memref<4x6xf32>  // expect: out-of-bounds
+    memref.store %x, %a[%i, %j] : memref<4x6xf32>  // expect: data-race warning
+    memref.store %x, %a[%j, %i] : memref<4x6xf32>  // expect: out-of-bounds, data-race warning
   }
   scf.forall (%i, %j) in (4, 6) {
-    memref.store %x, %a[%i, %j] : memref<4x6xf32>
-    memref.store %x, %a[%j, %i] : memref<4x6xf32>  // expect: out-of-bounds
+    memref.store %x, %a[%i, %j] : memref<4x6xf32>  // expect: data-race warning
+    memref.store %x, %a[%j, %i] : memref<4x6xf32>  // expect: out-of-bounds, data-race warning
   }
   affine.parallel (%i, %j) = (0, 0) to (4, 6) {
-    affine.store %x, %a[%i, %j] : memref<4x6xf32>
-    affine.store %x, %a[%j, %i] : memref<4x6xf32>  // expect: out-of-bounds
+    affine.store %x, %a[%i, %j] : memref<4x6xf32>  // expect: data-race warning
+    affine.store %x, %a[%j, %i] : memref<4x6xf32>  // expect: out-of-bounds, data-race warning
   }
   return
 }

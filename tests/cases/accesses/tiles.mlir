@@ -38,10 +38,10 @@ func.func @nvgpu(%global: memref<4x16xf16>, %shared: memref<8x16xf16, 3>, %n: in
   %c8 = arith.constant 8 : index
   %c9 = arith.constant 9 : index
   %a = nvgpu.device_async_copy %global[%c3, %c8], %shared[%c7, %c8], 8 : memref<4x16xf16> to memref<8x16xf16, 3>
-  %b = nvgpu.device_async_copy %global[%c3, %c9], %shared[%c7, %c8], 8 : memref<4x16xf16> to memref<8x16xf16, 3>  // expect: out-of-bounds
+  %b = nvgpu.device_async_copy %global[%c3, %c9], %shared[%c7, %c8], 8 : memref<4x16xf16> to memref<8x16xf16, 3>  // expect: out-of-bounds, data-race
   %c = nvgpu.device_async_copy %global[%c7, %c8], %shared[%c7, %c8], 8, %n : memref<4x16xf16> to memref<8x16xf16, 3>
-  %x = nvgpu.ldmatrix %shared[%c7, %c8] {numTiles = 4 : i32, transpose = false} : memref<8x16xf16, 3> -> vector<4x2xf16>
-  %y = nvgpu.ldmatrix %shared[%c7, %c9] {numTiles = 4 : i32, transpose = false} : memref<8x16xf16, 3> -> vector<4x2xf16>  // expect: out-of-bounds
+  %x = nvgpu.ldmatrix %shared[%c7, %c8] {numTiles = 4 : i32, transpose = false} : memref<8x16xf16, 3> -> vector<4x2xf16>  // expect: data-race
+  %y = nvgpu.ldmatrix %shared[%c7, %c9] {numTiles = 4 : i32, transpose = false} : memref<8x16xf16, 3> -> vector<4x2xf16>  // expect: out-of-bounds, data-race
   return %x, %y : vector<4x2xf16>, vector<4x2xf16>
 }
 

@@ -148,7 +148,7 @@ func.func @written_by_an_earlier_task(%start: !async.token) {
     func.call @clear(%a) : (memref<4xf32>) -> ()
     async.yield
   }
-  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>  // expect: data-race
   async.await %task : !async.token
   func.call @use(%b) : (memref<4xf32>) -> ()
   memref.dealloc %b : memref<4xf32>

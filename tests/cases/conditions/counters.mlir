@@ -16,7 +16,7 @@ func.func @regions(%n: index, %x: f32) {
     }
     %later = arith.cmpi eq, %j, %c2 : index
     scf.if %later {
-      memref.store %x, %a[] : !M  // expect: use-after-free
+      memref.store %x, %a[] : !M  // expect: use-after-free, data-race warning
     }
   }
   return

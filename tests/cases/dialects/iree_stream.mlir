@@ -8,7 +8,7 @@ util.func public @waits_for_both(%n: index, %v: i32) -> !T {
     stream.cmd.fill %v, %x[%c0 for %n] : i32 -> !R{%n}
   } => !T
   %b = stream.cmd.execute await(%ready) => with(%r as %y: !R{%n}) {
-    stream.cmd.fill %v, %y[%c0 for %n] : i32 -> !R{%n}
+    stream.cmd.fill %v, %y[%c0 for %n] : i32 -> !R{%n}  // expect: data-race
   } => !T
   %both = stream.timepoint.join max(%a, %b) => !T
   %done = stream.resource.dealloca origin await(%both) => %r : !R{%n} => !T

@@ -1,0 +1,227 @@
+"""Keeps the log from which races are found. A walk has none unless two ops of its module may run at once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
+from memlint.checks.accesses.views import (
+    NOWHERE,
+    Buffer,
+    Indices,
+    Place,
+    View,
+    flattened,
+    locate,
+    unflattened,
+)
+from memlint.checks.accesses.walk import Walk
+from memlint.checks.races.log import Calls, Contact, Log, Mark, Moment
+from memlint.core.accesses import Access, Store
+from memlint.core.steps import Use
+from memlint.core.threads import Barrier, Commit, End, Enter, Runs, Spawn, Touch, Wait, Waited
+from memlint.ir import Operation, Value
+from memlint.solve.expressions import Index, Symbol, holds, substituted
+
+
+def settle(walk: Walk) -> None:
+    """Looks for races among what has been logged, none of which is still running."""
+    if (log := walk.log) and (log.contacts or log.uses or log.barriers):
+        from memlint.checks.races.meeting import Referee
+        from memlint.checks.races.parallel import check_parallel
+        from memlint.checks.races.pending import check_pending
+
+        log.contacts += (it for it in log.uses if it.op not in log.told)
+        referee = Referee(log, walk.solver, walk.integers, lambda it: _may_be_reached(walk, it.buffer))
+        check_parallel(referee)
+        check_pending(referee)
+        log.contacts, log.uses, log.barriers, log.fences = [], [], [], []
+
+
+def _may_be_reached(walk: Walk, buffer: Buffer) -> bool:
+    contents = walk.contents.get(buffer)
+    return not contents or contents.has_escaped or buffer.outlives
+
+
+def _watching(walk: Walk) -> Log | None:
+    return walk.log if walk.log and walk.log.is_watching(walk.scope) else None
+
+
+def _now(walk: Walk, log: Log, op: Operation) -> tuple[int, Operation, Calls, Scope]:
+    log.now += 1
+    return log.now, op, walk.calls, walk.scope
+
+
+def leave_regions_open(walk: Walk, why: str) -> None:
+    """Those that the walk is in."""
+    if log := walk.log:
+        tasks = (it.op for it in log.marks_of(walk.scope) if isinstance(it.step, Spawn))
+        for region in (*(it.op for it in walk.scope.counters() if it.parallel), *tasks):
+            log.races.leave_open(region, why)
+
+
+def note_skipped(walk: Walk, call: Operation) -> None:
+    leave_regions_open(walk, "unknown-call")
+    _barrier(walk, Barrier(call, is_sure=False))
+
+
+def note_access(walk: Walk, step: Access, view: View, indices: Indices | None) -> None:
+    if not (log := _watching(walk)):
+        return
+    log.told.add(step.op)
+    places = [Place(1, view, indices)] if isinstance(view, Buffer) else locate(view, indices)
+    if step.runs_on:
+        places = [*map(_in_rows, places)]
+    mark, is_copy = log.tagged, isinstance(step, Store) and step.source and step.source.op is step.op
+    if (
+        mark
+        and mark.op is step.op
+        and not isinstance(mark.step, Enter)
+        and mark.step.tag is step.operand.value
+    ):
+        mark.tag = places[0] if len(places) == 1 else None
+    elif is_copy and _is_copied_onto_itself(log, step.op, places, walk.scope):
+        log.contacts.pop()
+    else:
+        log.contacts += _contacts(
+            walk, step.op, step.operand.value, places, isinstance(step, Store), step.is_atomic
+        )
+
+
+def _is_copied_onto_itself(log: Log, op: Operation, places: Sequence[Place], scope: Scope) -> bool:
+    """Bufferization leaves such copies, which do nothing."""
+    match log.contacts[-1:], places:
+        case [source], [Place(_, buffer, [*element])] if source.op is op and source.buffer is buffer:
+            lanes: dict[Symbol, Index] = dict(zip(source.counters, scope.counters(), strict=False))
+            return [substituted(it, lanes) for it in source.place.coordinates or ()] == element
+    return False
+
+
+def note_bytes(walk: Walk, step: Access, view: View, start: Index | None) -> None:
+    outer = walk.scope
+    if (byte := walk.enter_loop(0, step.width or 1)) is not None:
+        note_access(walk, step, view, None if start is None else [start + byte])
+    walk.leave(outer)
+
+
+def _in_rows(place: Place) -> Place:
+    """A vector may run on from one row into the next."""
+    at, sizes = place.coordinates, place.buffer.sizes
+    if (
+        not at
+        or not sizes
+        or not isinstance(sizes[-1], int)
+        or isinstance(at[-1], int)
+        or at[-1].high < sizes[-1]
+    ):
+        return place
+    return place._replace(coordinates=unflattened(flattened(at, sizes), sizes) or at)
+
+
+def note_use(walk: Walk, step: Use) -> None:
+    """Unless other steps tell what its op does, it may touch any element."""
+    log, op = _watching(walk), step.op
+    if log and not (op.regions or op in log.told):
+        places = [Place(1, it, None) for it in walk.environment.buffers(step.term)]
+        log.uses += _contacts(walk, op, step.operand, places, step.may_write, False)
+
+
+def _touch(walk: Walk, step: Touch) -> None:
+    if log := _watching(walk):
+        log.told.add(step.op)
+        term, value, type_ = step.operand
+        if type_:
+            places = locate(walk.environment.view(term, type_), [0] * len(type_.shape or ()))
+        else:
+            places = [
+                place._replace(condition=condition)
+                for condition, view, offset in walk.environment.addresses(term)
+                if view
+                for place in (
+                    [Place(1, view, [offset])] if isinstance(view, Buffer) else locate(view, [offset])
+                )
+            ]
+        log.contacts += _contacts(walk, step.op, value, places, step.writes, step.is_atomic)
+
+
+def _contacts(
+    walk: Walk, op: Operation, operand: Value, places: Sequence[Place], writes: bool, is_atomic: bool
+) -> Iterator[Contact]:
+    log = walk.log
+    assert log
+    ops, marks = log.races.ops, log.marks_of(walk.scope)
+    if walk.scope.height > MAX_HEIGHT:
+        leave_regions_open(walk, "too-complex")
+        return
+    for place in places if ops.is_memory(operand) else ():
+        buffer = place.buffer
+        names = (operand, *(buffer.op.results[:1] if buffer.op else ()))
+        private_to = next(filter(None, map(ops.private_to, names)), None)
+        is_unfollowed = buffer is NOWHERE or buffer not in walk.contents
+        yield (
+            Contact(
+                *_now(walk, log, op),
+                place,
+                operand,
+                writes,
+                is_atomic,
+                marks,
+                log.waited,
+                private_to,
+                is_unfollowed,
+            )
+        )
+
+
+def _enter(walk: Walk, step: Enter | Spawn) -> bool:
+    log = walk.log
+    assert log
+    guard = holds(walk.environment.number(step.guard)) if isinstance(step, Enter) and step.guard else 1
+    walk.scope = Scope(walk.scope, None, guard, is_fact=guard == 1)
+    log.tagged = log.marks[walk.scope] = Mark(*_now(walk, log, step.op), step)
+    if isinstance(step, Enter) and step.runs is Runs.UNKNOWN:
+        log.races.leave_open(step.op, "unknown-threads")
+    return True
+
+
+def _end(walk: Walk, step: End) -> None:
+    log = walk.log
+    assert log
+    marks = [it for it in log.marks_of(walk.scope) if it.op is step.op and it.calls == walk.calls]
+    if marks and (outer := marks[0].scope.parent):
+        walk.scope = outer
+
+
+def _barrier(walk: Walk, step: Barrier) -> None:
+    if log := _watching(walk):
+        (log.barriers if step.is_sure else log.fences).append(Moment(*_now(walk, log, step.op)))
+
+
+def _commit(walk: Walk, step: Commit) -> None:
+    log = walk.log
+    assert log
+    log.commits.append(Moment(*_now(walk, log, step.op)))
+
+
+def _wait(walk: Walk, step: Wait) -> None:
+    log = walk.log
+    assert log
+    log.tagged = Mark(*_now(walk, log, step.op), step)
+    log.waits.append(log.tagged)
+
+
+def _waited(walk: Walk, step: Waited) -> None:
+    log = walk.log
+    assert log
+    log.waited = {**log.waited, walk.environment.activation.calls: step.tokens}
+
+
+HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
+    Enter: _enter,
+    Spawn: _enter,
+    End: _end,
+    Barrier: _barrier,
+    Commit: _commit,
+    Wait: _wait,
+    Waited: _waited,
+    Touch: _touch,
+}

@@ -1,0 +1,140 @@
+"""What the check of races needs to know of ops, and the count of the regions that it has looked at."""
+
+from collections.abc import Container
+
+from memlint.checks.accesses.faults import Reason, Tally
+from memlint.checks.races.faults import Starts
+from memlint.checks.races.log import Races
+from memlint.core.accesses import IDS, Gives
+from memlint.core.graph import Parallel
+from memlint.core.steps import Storage
+from memlint.core.threads import Runs
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control
+from memlint.dialects.indexing import Moves, Narrows
+from memlint.graphs.functions import Program
+from memlint.ir import Block, Operation, Value
+from memlint.ir.functions import Function
+from memlint.ir.types import Tensor, is_scalar
+from memlint.lower.grids import questions
+from memlint.lower.loops import parallelism
+
+
+class Threading:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.private_to = program.private_to
+
+    def regions(self, function: Function) -> list[Operation]:
+        """The ops that run something on memory beside something else."""
+        groups = (
+            ops
+            for ops in self.program.notable_ops(function)
+            if self.starts(ops[0]) not in (None, Starts.KERNEL)
+        )
+        return [op for ops in groups for op in ops if any(map(self._may_touch, (op, *op.walk())))]
+
+    def _may_touch(self, op: Operation) -> bool:
+        effects = self.program.effects(op)
+        is_used = effects.reads or effects.writes or effects.indexing.access
+        return effects.control is Control.CALL or bool(is_used and any(map(self.is_memory, op.operands)))
+
+    def starts(self, op: Operation) -> Starts | None:
+        effects = self.program.effects(op)
+        how = effects.concurrency
+        if effects.control is Control.FUNCTION:
+            return Starts.KERNEL
+        if how.launches or effects.indexing.narrows is Narrows.GRID:
+            return Starts.LAUNCH
+        if not {Runs.THREADS, Runs.TEAMS, Runs.UNKNOWN}.isdisjoint(how.runs):
+            return Starts.TEAM
+        if effects.control in (Control.PARALLEL, Control.FOR) and parallelism(self.program, op, 0):
+            return Starts.LOOP
+        is_task = (effects.token and op.results) or (effects.lingers and (effects.queued or effects.signals))
+        return Starts.TASK if is_task and not (effects.allocates or effects.frees) else None
+
+    def is_memory(self, value: Value) -> bool:
+        type_ = self.program.type_of(value)
+        element = type_.element if isinstance(type_, Tensor) else type_
+        return not is_scalar(element) and not (element and element.text.endswith(_VALUES))
+
+    def is_on_stack(self, op: Operation) -> bool:
+        effects = self.program.effects(op)
+        return bool(effects.allocates) and effects.storage is Storage.STACK
+
+    def is_collective(self, op: Operation) -> bool:
+        return self.program.effects(op).concurrency.collective
+
+    def store_alike(self, one: Operation, other: Operation, region: Operation, level: Parallel) -> bool:
+        """Both store one value, which is the same in all trips or threads."""
+        program = self.program
+        kernel = program.kernel(region) if program.effects(region).concurrency.launches else None
+        around = (kernel and kernel.op) or region
+        ids = (Gives.BLOCK_ID, Gives.GLOBAL_ID) if level is Parallel.BLOCKS else IDS[1:]
+        grid = (
+            spelling.launch_dimensions(around)
+            if program.effects(around).indexing.narrows is Narrows.GRID
+            else ()
+        )
+        seen = {it.size for it in grid} | {
+            it.position for it in (grid[3:] if level is Parallel.BLOCKS else grid[:3])
+        }
+        x, y = (it.operands[0] for it in (one, other))
+        is_one = x is y or (
+            isinstance(x.owner, Operation)
+            and isinstance(y.owner, Operation)
+            and x.owner.head is y.owner.head
+            and not x.owner.operands
+        )
+        for value in (pending := [x]):
+            owner = value.owner
+            op = owner.region.owner if isinstance(owner, Block) else owner
+            if value in seen or not op:
+                continue
+            seen.add(value)
+            if program.function_of(next(around.walk(), around)) is program.function_of(one) and (
+                not around.start <= op.start < around.end
+                or (op is around and self.starts(op) is Starts.KERNEL)
+            ):
+                continue
+            effects = program.effects(op)
+            if effects.concurrency.collective and level is Parallel.THREADS:
+                continue
+            is_plain = effects.pure or effects.loads or effects.indexing.access is Moves.LOAD
+            is_plain |= effects.unknown and bool(op.operands) and not any(map(self.is_memory, op.operands))
+            if op.regions or effects.indexing.gives in ids or not is_plain:
+                return False
+            pending += op.operands
+        return is_one and not self.is_memory(x)
+
+
+# Types that hold no memory.
+_VALUES = ("token", 'Op">')
+
+
+def count_regions(
+    threading: Threading,
+    races: Races,
+    regions: dict[Function, list[Operation]],
+    walked: Container[Function],
+    launched: Container[Function],
+) -> Tally:
+    tally, program = Tally(), threading.program
+    verdicts: dict[Operation, Reason | None] = {}
+    for function, ops in regions.items():
+        is_alone = function not in launched and (program.launches(function) or questions(program, function))
+        for op in (*ops, *([function.op] if function.op and is_alone else ())):
+            is_lost = program.effects(op).concurrency.launches and program.kernel(op) not in walked
+            verdicts[op] = (
+                Reason("unknown-call" if is_lost else "too-complex", None)
+                if is_lost or function not in walked
+                else None
+            )
+    for op, reason in (verdicts | races.undecided | dict.fromkeys(races.faulty)).items():
+        if op in races.faulty:
+            tally.faulty += 1
+        elif reason:
+            tally.undecided[op] = reason
+        else:
+            tally.proved += 1
+    return tally
