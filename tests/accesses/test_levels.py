@@ -1,0 +1,27 @@
+"""What the cases cannot say of tensors and Fortran: the words, and the work that is spared."""
+
+from pathlib import Path
+
+from checking import check
+
+from memlint.driver import accesses
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+STATIC = """
+func.func @f(%a: tensor<4x8xf32>, %b: tensor<8x2xf32>, %c: tensor<4x2xf32>) -> tensor<2x2xf32> {
+  %r = linalg.matmul ins(%a, %b : tensor<4x8xf32>, tensor<8x2xf32>)
+      outs(%c : tensor<4x2xf32>) -> tensor<4x2xf32>
+  %s = tensor.extract_slice %r[2, 0] [2, 2] [1, 1] : tensor<4x2xf32> to tensor<2x2xf32>
+  return %s : tensor<2x2xf32>
+}
+"""
+
+
+def test_a_subscript_is_named_as_the_source_has_it():
+    [finding] = check((SAMPLES / "subscript.bad.mlir").read_text())
+    assert finding.message == "hlfir.designate takes a(10) of a(0:9)"
+
+
+def test_static_tensors_need_no_flow_graph(monkeypatch):
+    monkeypatch.delattr(accesses, "build_flows")
+    assert check(STATIC) == []
