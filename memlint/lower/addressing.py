@@ -18,6 +18,9 @@ from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.lifetimes import Action
 from memlint.lower.memory.contents import Memory
+from memlint.lower.memory.pointers import split
+from memlint.lower.terms import Terms
+from memlint.lower.values import as_inserted
 
 
 def moved_type(program: Program, op: Operation) -> Type | None:
@@ -69,6 +72,18 @@ def is_descriptor_cast(program: Program, op: Operation) -> bool:
     )
 
 
+def _is_behind(terms: Terms, extraction: Operation) -> bool:
+    """The lowering has passed the op that makes its operand."""
+    maker = extraction.operands[0].owner if extraction.operands else None
+    return isinstance(maker, Operation) and maker.block in terms.homes
+
+
+def _varies(terms: Terms, index: Value, loop: Loop) -> bool:
+    """As far as can be told before the loop's body is read."""
+    block = index.owner.block if isinstance(index.owner, Operation) else index.owner
+    return terms.known[index].home.loop is loop if index in terms.known else block not in terms.homes
+
+
 class Addressing:
     def __init__(self, build: Builder, memory: Memory) -> None:
         self.build = build
@@ -79,19 +94,32 @@ class Addressing:
 
     def expect_stores(self, blocks: Iterable[Block], loop: Loop) -> None:
         """That a loop writes the variables which it plainly stores to need not take a round to learn."""
-        build, program = self.build, self.program
+        program = self.program
         for block in sorted(blocks, key=attrgetter("start")):
             for op in block.operations:
                 for region in op.regions:
                     self.expect_stores(region.blocks, loop)
-                if (
-                    len(op.operands) == 2
-                    and program.effects(op).stores
-                    and not always_moves_data(program, op)
-                ):
-                    slot = self.terms.known.get(op.operands[1])
-                    if slot in build.flow.allocations and (root := self.memory.cells.root_of(slot)):
-                        build.facts.note_write(root, 0, loop, is_news=False)
+                if op.operands[1:] and program.effects(op).stores and not always_moves_data(program, op):
+                    self._expect_store(op, loop)
+
+    def _expect_store(self, op: Operation, loop: Loop) -> None:
+        build, terms, base = self.build, self.terms, self.terms.base(op.operands[1])
+        indexer = op if base is op.operands[1] else op.operands[1].owner
+        assert isinstance(indexer, Operation)
+        indices = indexer.operands[2 if indexer is op else 1 :]
+        pointer, owner = terms.known.get(base), base.owner
+        if not pointer and isinstance(owner, Operation) and self.program.effects(owner).view is View.MEMBER:
+            pointer = as_inserted(terms, owner.operands[0], owner) if _is_behind(terms, owner) else None
+        if not (pointer and (buffer := split(pointer)[0]) in build.flow.allocations):
+            return
+        is_scattered = any(
+            not (isinstance(it.owner, Operation) and terms.is_constant(it.owner)) and _varies(terms, it, loop)
+            for it in indices
+        )
+        if (is_scattered or (pointer is buffer and indexer is op and not indices)) and (
+            root := self.memory.cells.root_of(buffer)
+        ):
+            build.facts.note_write(root, None if is_scattered else 0, loop, is_news=False)
 
     def add(self, action: Action) -> None:
         op, effects, _, operands = action

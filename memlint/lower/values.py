@@ -132,7 +132,7 @@ def view(terms: Terms, op: Operation, effects: Effects, result: int, home: Node)
         return terms.of(sources[1])
     if not 0 <= result < len(sources) or (effects.aliases is ALL and len(sources) != len(op.results)):
         return None
-    if effects.view is View.MEMBER and (term := _as_inserted(terms, sources[result], op)):
+    if effects.view is View.MEMBER and (term := as_inserted(terms, sources[result], op)):
         return term
     source = terms.of(sources[result])
     if effects.view is View.MEMBER:
@@ -194,7 +194,7 @@ def _position(terms: Terms, op: Operation, type_: Type | None) -> tuple[int | No
     return None if positions is None else total, type_
 
 
-def _as_inserted(terms: Terms, aggregate: Value, extraction: Operation) -> Term | None:
+def as_inserted(terms: Terms, aggregate: Value, extraction: Operation) -> Term | None:
     """A pointer that an op nearby has put there. The rest of its descriptor then needs no terms."""
     path = spelling.positions(extraction)
     for _ in range(_MAX_INSERTS_PASSED if path and len(path) == 1 else 0):

@@ -3,66 +3,76 @@
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from memlint.checks.accesses.faults import Verdict
-from memlint.checks.accesses.threads import settle
+from memlint.checks.accesses.faults import Reason, Verdict
 from memlint.checks.accesses.views import View
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Nest
 from memlint.core.graph import Schedule
+from memlint.ir import Value
 from memlint.ir.types import MemRef, is_scalar
-from memlint.solve.expressions import Index
+from memlint.solve.expressions import Index, Symbol
 
 
 class _Harmless(NamedTuple):
-    # The positions of the ops that access, of those that read, and of the arguments that end up written.
-    accesses: list[int]
+    # By their positions: the ops that access, those that read, and the arguments that end up written.
+    verdicts: list[tuple[int, Verdict]]
     reads: list[int]
     filled: list[int]
+    # For each op that is not decided, the kind of reason and the op whose result is not known.
+    reasons: list[tuple[int, str, int | None]]
 
 
 def run(walk: Walk, nest: Nest, walk_through: Callable[[Schedule], None]) -> None:
-    record, (key, views) = walk.record, _arguments(walk, nest)
-    log = walk.log
-    if log and log.is_watching(walk.scope):
-        walk_through(nest.unfold())
-        return
+    record, ops, (key, views) = walk.record, nest.ops, _arguments(walk, nest)
     if isinstance(known := record.nests.get(key), _Harmless):
-        for at in known.accesses:
-            record.verdicts.setdefault(nest.ops[at], Verdict.PROVED)
+        for at, verdict in known.verdicts:
+            record.count(ops[at], verdict)
         for at in known.reads:
-            record.reads.setdefault(nest.ops[at], Verdict.PROVED)
+            record.reads.setdefault(ops[at], Verdict.PROVED)
         for at in known.filled:
             walk.fill_whole(views[at])
+        for at, kind, source in known.reasons:
+            record.reasons.setdefault(
+                ops[at], Reason(kind, None if source is None else ops[source].results[0])
+            )
         return
     blank = [at for at, view in enumerate(views) if not walk.is_written(view)]
-    doubts = len(walk.reads), len(record.faults), walk.escapes
+    doubts = len(walk.reads), len(record.faults), walk.escapes, len(walk.postponed)
     walk_through(nest.unfold())
-    if log and (log.contacts or log.uses):
-        settle(walk)
-        # The key does not tell which elements of other views are one.
-        is_plain = all(it.is_whole and it.buffers[0] in walk.contents for it in views)
-        if not is_plain or any(op in log.races.faulty or op in log.races.undecided for op in nest.ops):
-            return
-    if not key or doubts != (len(walk.reads), len(record.faults), walk.escapes):
+    # What a guard rules out here may happen elsewhere.
+    if (
+        not key
+        or walk.scope.parent
+        or doubts != (len(walk.reads), len(record.faults), walk.escapes, len(walk.postponed))
+    ):
         return
-    accesses, reads = (
-        [at for at, op in enumerate(nest.ops) if op in it] for it in (record.verdicts, record.reads)
-    )
-    is_proved = not any(record.verdicts.get(op) or record.reads.get(op) for op in nest.ops)
+    verdicts = [(at, record.verdicts[op]) for at, op in enumerate(ops) if op in record.verdicts]
     filled = [at for at in blank if not walk.is_untouched(views[at])]
-    if is_proved and all(walk.is_written(views[at]) for at in filled):
-        record.nests[key] = _Harmless(accesses, reads, filled)
+    is_harmless = all(it is not Verdict.FAULTY for _, it in verdicts) and not any(map(record.reads.get, ops))
+    if is_harmless and all(walk.is_written(views[at]) for at in filled):
+        sources: dict[Value | None, int] = {op.results[0]: at for at, op in enumerate(ops) if op.results}
+        reasons = [
+            (at, it.kind, sources.get(it.value))
+            for at, op in enumerate(ops)
+            if (it := record.reasons.get(op))
+        ]
+        reads = [at for at, op in enumerate(ops) if op in record.reads]
+        record.nests[key] = _Harmless(verdicts, reads, filled, reasons)
 
 
 def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
-    """All that the nest's verdicts can depend on, if that is constant; and its buffers."""
+    """All that the nest's verdicts can depend on, if that is plain; and its buffers."""
     environment, key, views = walk.environment, list[Hashable]((nest.shape,)), list[View]()
+    unknowns: dict[Symbol, int] = {}
     for term, type_ in nest.args:
         if is_scalar(type_):
             number = environment.number(term) if type_ and type_.text[0] == "i" else 0
-            if not isinstance(number, int):
+            if type(number) is Symbol:
+                key += unknowns.setdefault(number, len(unknowns)), number.origin, number.low, number.high
+            elif isinstance(number, int):
+                key.append(number)
+            else:
                 return None, []
-            key.append(number)
             continue
         view: View | None = None
         offset: Index = 0
