@@ -31,7 +31,7 @@ class Sight:
         new = matching.became.get(old)
         if not symptom.is_lifetime:
             before, after = self._gaps(symptom, old, new)
-            return bool(after - before) or matching.was_lowered(function)
+            return bool(after if symptom.is_of_view else after - before) or matching.was_lowered(function)
         if new and symptom.finding.is_provisional and new.frees > old.frees:
             return False
         if new and new.is_followed is not None:
@@ -54,7 +54,7 @@ class Sight:
             was, now = (it.get(home, Outline()).shapes[shape] for it in (matching.before, matching.after))
             return now < was and 0 <= new.frees - old.frees <= was - now
         before, after = self._gaps(symptom, old, new)
-        return bool(before - after)
+        return bool(before if symptom.is_of_view else before - after)
 
     def _gaps(self, symptom: Symptom, old: Buffer | None, new: Buffer | None) -> list[Gaps]:
         """The open ops of each version that may be the faulty one."""

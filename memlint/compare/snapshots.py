@@ -35,6 +35,8 @@ class Symptom:
     is_lifetime: bool
     # The counts that it may be in, and so those among whose gaps it may be when it is not seen.
     counts: set[str]
+    # What goes through a faulty view is open too, so its gaps do not change when it is lost from sight.
+    is_of_view: bool = False
 
 
 @dataclass(eq=False)
@@ -203,6 +205,8 @@ class _Outliner:
         is_lifetime = self.unit.fault_of(finding) is not None
         counts = {UNKNOWN, *self.faulty_counts, *self.open_counts.get(finding.place.line, ())}
         symptom = Symptom(finding, shape(self.program, op) if op else "", is_lifetime, counts)
+        if op and self.program.effects(op).indexing.reshapes and not is_lifetime:
+            symptom.is_of_view, symptom.counts = True, counts | {"accesses"}
         buffer = subject and (
             self.buffers.get(subject.allocation) or self.buffers.get((finding.function, subject.buffer))
         )

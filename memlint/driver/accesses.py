@@ -146,7 +146,7 @@ def _touches_memory(program: Program, op: Operation) -> bool:
         return effects.indexing.access is not Moves.STRUCTURED or any(
             map(_is_memory, map(program.type_of, op.operands))
         )
-    if effects.unknown or op.regions or effects.allocates or effects.frees or effects.control:
+    if effects.unknown or effects.regions or effects.allocates or effects.frees or effects.control:
         return False
     if effects.concurrency.launches and program.kernel(op):
         return False

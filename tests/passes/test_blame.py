@@ -329,3 +329,17 @@ def test_a_log_that_is_cut_off_inside_a_dump(run, last):
 def test_a_numbered_file_that_is_cut_off(run):
     status, _, err = run("blame", "out", **{"out/0_input.mlir": SAFE, "out/1_cse.mlir": SAFE[:-12]})
     assert status == 2 and "1_cse.mlir:1: the dump after cse is cut off" in err
+
+
+def test_a_faulty_view_is_not_mended_by_a_pass_that_hides_its_offset(report):
+    def kernel(offset):
+        return f"""func.func @f(%m: memref<8xf32>, %v: f32, %n: index) {{
+          %t = memref.subview %m[{offset}] [4] [1] : memref<8xf32> to memref<4xf32, strided<[1], offset: ?>>
+          linalg.fill ins(%v : f32) outs(%t : memref<4xf32, strided<[1], offset: ?>>)
+          return
+}}
+"""
+
+    log = after_all(cse=kernel(4), tile=kernel(5), outline=kernel("%n"))
+    [finding] = report("blame", "log", log=log)["findings"]
+    assert finding["pass"] == "tile" and "outline lost sight of it" in finding["message"]
