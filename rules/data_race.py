@@ -87,6 +87,10 @@ def _verb(party: Party) -> str:
 
 
 def _element(race: Race) -> str:
+    if race.is_variable and race.element:
+        return f"{race.buffer}({', '.join(map(str, race.element))})"
+    if race.is_variable and race.buffer[0] != "%":
+        race = race._replace(buffer=f"'{race.buffer}'")
     if race.element is None or race.kind is RaceKind.SAME_BYTE:
         return f"one {'element' if race.element is None else 'byte'} of {race.buffer}"
     if race.is_in_bytes:

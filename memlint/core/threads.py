@@ -96,10 +96,36 @@ class Barrier(NamedTuple):
     is_sure: bool = True
 
 
+class Range(NamedTuple):
+    """A subscript, or with a step the start of a section."""
+
+    first: Term
+    lower: Term
+    step: Term | None = None
+
+
+# A number that stands for a component, or a range for each dimension.
+Pick = int | Sequence[Range]
+
+
 class Touch(NamedTuple):
-    """Of the variable that a pointer leads to, by an op that has no `Load` or `Store` for it."""
+    """Of a part of a variable, by an op that has no `Load` or `Store` for it."""
 
     op: Operation
-    operand: Operand
+    variable: Operand
     writes: bool
     is_atomic: bool
+    # What leads to the part; None if that is not known.
+    picks: Sequence[Pick] | None = ()
+    lanes: Sequence[Term] = ()
+    # The other accesses to it count in bytes, of which this stands for the first.
+    is_in_bytes: bool = False
+
+
+class Pass(NamedTuple):
+    """An argument of the call is a part of a variable."""
+
+    op: Operation
+    term: Term
+    root: Term
+    picks: Sequence[Pick] | None

@@ -390,6 +390,15 @@ def launched(op: Operation) -> tuple[Sequence[Value], Sequence[Value]]:
     return op.operands[counts[0] :][:6], op.operands[sum(counts[:-1]) : sum(counts)]
 
 
+def reductions(op: Operation) -> int:
+    """How many variables an op of OpenMP reduces. They are its last."""
+    if type(symbols := attribute(op, "reduction_syms")) is tuple:
+        return len(symbols)
+    tokens = op.head.tokens
+    starts = (at for at in op.head.layout.outermost if tokens[at] == "reduction")
+    return sum(tokens[at : closer_of(tokens, at + 1)].count("->") for at in starts)
+
+
 def upper_bound(op: Operation) -> int | None:
     """What an op such as `gpu.thread_id` says that its result is less than."""
     tokens = op.head.tokens

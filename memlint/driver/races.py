@@ -13,6 +13,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.dialects.indexing import Moves, Narrows
 from memlint.graphs.functions import Program
+from memlint.graphs.names import display_name
 from memlint.ir import Block, Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.types import Tensor, is_scalar
@@ -52,6 +53,9 @@ class Threading:
             return Starts.LOOP
         is_task = (effects.token and op.results) or (effects.lingers and (effects.queued or effects.signals))
         return Starts.TASK if is_task and not (effects.allocates or effects.frees) else None
+
+    def name(self, value: Value) -> str:
+        return display_name(self.program, value)
 
     def is_memory(self, value: Value) -> bool:
         type_ = self.program.type_of(value)

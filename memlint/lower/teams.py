@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import chain, repeat
 
 from memlint.core.accesses import Declare, Give, Gives, Operand
 from memlint.core.graph import Counted, Kind, Parallel
@@ -9,13 +10,15 @@ from memlint.core.threads import Barrier, Commit, End, Enter, Runs, Touch, Wait
 from memlint.dialects import spelling
 from memlint.dialects.concurrency import Orders
 from memlint.dialects.effects import Control, Effects, Team
+from memlint.dialects.indexing import Narrows
 from memlint.dialects.keys import select
 from memlint.ir import Operation, Region, Value
-from memlint.ir.types import Float, MemRef, Pointer, is_flag, is_scalar
+from memlint.ir.types import Box, Float, Integer, MemRef, Pointer, is_flag, is_scalar
 from memlint.lower import grids, projection
 from memlint.lower.builder import Builder, Label
 from memlint.lower.loops import wrappers
 from memlint.lower.memory.contents import Memory
+from memlint.lower.variable_parts import VariableParts, privatizes
 
 _STARTS = {
     Runs.THREADS: (Parallel.THREADS, Gives.THREAD_ID, Gives.BLOCK_SIZE),
@@ -29,12 +32,21 @@ class Teams:
         self.program = build.program
         self.terms = build.terms
         self.memory = memory
+        self.parts = VariableParts(build)
 
     @contextmanager
     def around(self, op: Operation) -> Iterator[None]:
         build, effects = self.build, self.program.behaviour(op)
         how, started = effects.concurrency, [it for it in effects.concurrency.runs if it in _STARTS]
         self._touch_atomically(op, effects)
+        if effects.indexing.is_of_variable:
+            self.parts.access(op, effects)
+        elif effects.guessed and not (
+            effects.writes or op.head.mentioned_symbols or spelling.has_flag(op, "mask")
+        ):
+            self.parts.read_whole(op, select(op.operands, effects.reads))
+        elif effects.control is Control.CALL and self.program.callee(op):
+            self.parts.pass_on(op)
         if how.orders is Orders.COMMIT:
             build.emit(Commit(op))
         elif how.orders is Orders.WAIT:
@@ -42,6 +54,7 @@ class Teams:
             build.emit(Wait(op, tag, spelling.integer_attribute(op, "num", "numGroups") or 0))
         elif self._may_order(op, effects):
             build.emit(Barrier(op, is_sure=False))
+            self._forget_shared(op, keeps_constants=False)
         with self._team(op, started[0]) if started and op.regions else nullcontext():
             yield
         if build.is_dead:
@@ -49,9 +62,26 @@ class Teams:
         if how.runs or effects.team is Team.ONE:
             build.emit(End(op))
             for variable in self._reduced(op) if not started else ():
-                build.emit(Touch(op, self._operand(variable), writes=True, is_atomic=True))
+                self._touch(op, variable, writes=True, is_atomic=True)
         if how.orders is Orders.BARRIER and not spelling.has_flag(op, "nowait"):
             build.emit(Barrier(op))
+            self._forget_shared(op, keeps_constants=True)
+
+    def _forget_shared(self, op: Operation, keeps_constants: bool) -> None:
+        """Cells hold what one thread has stored, and from here on it may see what the others have."""
+        build, cells = self.build, self.memory.cells
+        teams = (it for it in (build.loop.and_outer() if build.loop else ()) if it.counted)
+        team = next(
+            (it for it in teams if it.counted and it.counted.parallel in (Parallel.THREADS, Parallel.BLOCKS)),
+            None,
+        )
+        for root in [*build.facts.varying.get(team.key, ())] if team else ():
+            for offset, type_ in [
+                (at, root.cells[at]) for at in root.stored if isinstance(root.cells[at], Integer)
+            ]:
+                held = self.terms.aggregates.member(build.content(root), offset, type_)
+                if not (keeps_constants and held.kind is Kind.CONSTANT) and offset not in root.pointers:
+                    cells.write(root, offset, build.unknown(op))
 
     def _may_order(self, op: Operation, effects: Effects) -> bool:
         """What is not described may, unless it plainly works on numbers."""
@@ -69,23 +99,25 @@ class Teams:
         type_ = self.terms.type_of(value)
         return Operand(self.terms.of(value), value, type_ if isinstance(type_, MemRef) else None)
 
+    def _touch(self, op: Operation, value: Value, writes: bool, is_atomic: bool) -> None:
+        type_ = self.terms.type_of(value)
+        if isinstance(type_, Box) or (isinstance(type_, Pointer) and not type_.text.startswith("!llvm")):
+            self.parts.touch(op, value, writes, is_atomic)
+        else:
+            self.build.emit(Touch(op, self._operand(value), writes, is_atomic, is_in_bytes=True))
+
     def _touch_atomically(self, op: Operation, effects: Effects) -> None:
         how = effects.concurrency
         read, written = select(op.operands, how.atomic_reads), select(op.operands, how.atomic_writes)
         for value in op.operands if read or written else ():
             if not is_scalar(self.terms.type_of(value)):
                 is_atomic = value in read or value in written
-                self.build.emit(Touch(op, self._operand(value), value in written or not is_atomic, is_atomic))
+                self._touch(op, value, value in written or not is_atomic, is_atomic)
 
     def _reduced(self, op: Operation) -> list[Value]:
         """The variables into which each thread adds its share at the end."""
-        symbols = spelling.attribute(op, "reduction_syms")
-        variables = [it for it in op.operands if not is_scalar(self.terms.type_of(it))]
-        return (
-            variables[-len(symbols) :]
-            if symbols and isinstance(symbols, tuple)
-            else [*spelling.clause(op, "reduction")]
-        )
+        variables = self._variables(op)
+        return variables[len(variables) - spelling.reductions(op) :]
 
     @contextmanager
     def _team(self, op: Operation, runs: Runs) -> Iterator[None]:
@@ -111,6 +143,8 @@ class Teams:
             terms.answers = {**outer, **step.answers}
             yield
             terms.answers = outer
+            if not build.is_dead:
+                self._forget_shared(op, keeps_constants=True)
             build.jump(after)
         build.enter(after)
 
@@ -132,12 +166,8 @@ class Teams:
             its = self.program.effects(owner)
             for runs in its.concurrency.runs:
                 self._enter(owner, runs)
-            for variable in (
-                owner.regions[0].blocks[0].arguments
-                if its.team or Runs.ONE_THREAD in its.concurrency.runs
-                else ()
-            ):
-                self._privatize(owner, variable)
+            if privatizes(its):
+                self._privatize(owner)
 
     def _enter(self, op: Operation, runs: Runs) -> None:
         build, terms = self.build, self.terms
@@ -147,19 +177,26 @@ class Teams:
             build.emit(Enter(op, runs, is_chosen))
         elif runs is Runs.LOCKED:
             build.emit(Enter(op, runs, name=spelling.symbol(op)))
+            self._forget_shared(op, keeps_constants=False)
         elif runs is Runs.LANES and spelling.has_flag(op, "safelen"):
             build.emit(Enter(op, Runs.SOME))
         elif runs not in _STARTS:
             is_static = "static" in (*op.head.tokens, *spelling.attribute_words(op, "schedule_kind"))
             build.emit(Enter(op, runs, name="static" * is_static))
 
-    def _privatize(self, op: Operation, variable: Value) -> None:
-        """The arguments of such a region are its own copies of variables."""
-        build, type_ = self.build, self.terms.type_of(variable)
-        if isinstance(type_, Pointer) and is_scalar(type_.pointee):
-            self.terms.define(variable, self.memory.temporary(variable))
-        elif isinstance(type_, Pointer | MemRef):
-            self.terms.define(variable, self.terms.untracked(variable, build.node))
-        else:
-            return
-        build.emit(Declare(op, self._operand(variable), ()))
+    def _privatize(self, op: Operation) -> None:
+        build, terms, copies = self.build, self.terms, op.regions[0].blocks[0].arguments
+        # The custom form lists the types of the copies apart from their names.
+        originals = (
+            self._variables(op) if self.program.effects(op).indexing.narrows is not Narrows.GRID else []
+        )
+        for copy, original in zip(reversed(copies), chain(reversed(originals), repeat(None)), strict=False):
+            type_ = terms.type_of(original or copy)
+            if isinstance(type_, Pointer | MemRef | Box):
+                is_number = isinstance(type_, Pointer) and is_scalar(type_.pointee)
+                term = self.memory.temporary(copy) if is_number else terms.untracked(copy, build.node)
+                terms.define(copy, term)
+                build.emit(Declare(op, Operand(term, copy, type_ if isinstance(type_, MemRef) else None), ()))
+
+    def _variables(self, op: Operation) -> list[Value]:
+        return [it for it in op.operands if not is_scalar(self.terms.type_of(it))]

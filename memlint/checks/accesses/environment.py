@@ -155,7 +155,7 @@ class Environment:
             outer.ended[loop] = outer.within(loop, Scope.anywhere())
         return outer.ended[loop]
 
-    def _options(self, term: Term) -> Sequence[Option]:
+    def options(self, term: Term) -> Sequence[Option]:
         """What it is, if it is one of some other terms."""
         loop, progress = self.loop, self.progress
         if term.kind is Kind.SELECT:
@@ -240,7 +240,7 @@ class Environment:
             return self._given(term, data)
         if kind is Kind.SAME:
             return self._ordered("eq", term)
-        if options := self._options(term):
+        if options := self.options(term):
             return _number_of(options)
         return self._carried(term)
 
@@ -359,7 +359,7 @@ class Environment:
 
     def _resolved(self, term: Term, type_: Shaped | None) -> View | None:
         own = self if term.home.loop is self.loop else self.of(term.home.loop)
-        if (found := own.views.get(term)) or not (options := own._options(term)):
+        if (found := own.views.get(term)) or not (options := own.options(term)):
             return found
         ways = []
         for condition, environment, option in options:
@@ -399,7 +399,7 @@ class Environment:
             return self._shifted(self.addresses(pointer.args[0]), pointer.data)
         if isinstance(buffer := self.views.get(pointer), Buffer):
             return [Address(1, buffer.bytes, 0)]
-        if options := self._options(pointer):
+        if options := self.options(pointer):
             return _addresses_of(options)
         if self.progress and (added := self._stride(pointer)) is not None:
             return [it.moved(added) for it in _addresses_of(_passed(self.progress.entries, pointer))]
@@ -424,22 +424,13 @@ class Environment:
         distance = self._sum(shift)
         return [base.moved(distance) for base in bases]
 
-    def buffers(self, term: Term) -> list[Buffer]:
-        """Those that it may lead to."""
-        found: list[Buffer] = []
-        for origin in origins([term]):
-            own = self.of(origin.home.loop)
-            passed = [it for _, where, option in own._options(origin) for it in where.buffers(option)]
-            found += own.views[origin].buffers if origin in own.views else passed or [NOWHERE]
-        return found
-
     def escape(self, terms: Iterable[Term]) -> None:
         """Anything may be written to the buffers that these may be."""
         for origin in origins([*terms], self.activation.escaped):
             own = self.of(origin.home.loop)
             if view := own.views.get(origin):
                 self.activation.escape(view)
-            for _, environment, term in own._options(origin):
+            for _, environment, term in own.options(origin):
                 environment.escape([term])
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from memlint.checks.accesses import parts
 from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.checks.accesses.views import (
-    NOWHERE,
     Buffer,
     Indices,
     Place,
@@ -18,7 +18,7 @@ from memlint.checks.accesses.walk import Walk
 from memlint.checks.races.log import Calls, Contact, Log, Mark, Moment
 from memlint.core.accesses import Access, Store
 from memlint.core.steps import Use
-from memlint.core.threads import Barrier, Commit, End, Enter, Runs, Spawn, Touch, Wait, Waited
+from memlint.core.threads import Barrier, Commit, End, Enter, Pass, Runs, Spawn, Touch, Wait, Waited
 from memlint.ir import Operation, Value
 from memlint.solve.expressions import Index, Symbol, holds, substituted
 
@@ -68,7 +68,7 @@ def note_access(walk: Walk, step: Access, view: View, indices: Indices | None) -
     if not (log := _watching(walk)):
         return
     log.told.add(step.op)
-    places = [Place(1, view, indices)] if isinstance(view, Buffer) else locate(view, indices)
+    places = _located(view, indices)
     if step.runs_on:
         places = [*map(_in_rows, places)]
     mark, is_copy = log.tagged, isinstance(step, Store) and step.source and step.source.op is step.op
@@ -121,26 +121,48 @@ def note_use(walk: Walk, step: Use) -> None:
     """Unless other steps tell what its op does, it may touch any element."""
     log, op = _watching(walk), step.op
     if log and not (op.regions or op in log.told):
-        places = [Place(1, it, None) for it in walk.environment.buffers(step.term)]
+        places = [Place(1, it, None) for it in parts.buffers(walk, walk.environment, step.term)]
         log.uses += _contacts(walk, op, step.operand, places, step.may_write, False)
 
 
 def _touch(walk: Walk, step: Touch) -> None:
-    if log := _watching(walk):
-        log.told.add(step.op)
-        term, value, type_ = step.operand
-        if type_:
-            places = locate(walk.environment.view(term, type_), [0] * len(type_.shape or ()))
-        else:
-            places = [
-                place._replace(condition=condition)
-                for condition, view, offset in walk.environment.addresses(term)
-                if view
-                for place in (
-                    [Place(1, view, [offset])] if isinstance(view, Buffer) else locate(view, [offset])
-                )
-            ]
-        log.contacts += _contacts(walk, step.op, value, places, step.writes, step.is_atomic)
+    if not (log := _watching(walk)):
+        return
+    log.told.add(step.op)
+    outer, (term, value, type_) = walk.scope, step.variable
+    if walk.enter_lanes(step.lanes) is None:
+        places = []
+    elif type_:
+        places = locate(walk.environment.view(term, type_), [0] * len(type_.shape or ()))
+    elif step.is_in_bytes:
+        addresses = walk.environment.addresses(term)
+        places = [
+            place._replace(condition=it)
+            for it, view, offset in addresses
+            if view
+            for place in _located(view, [offset])
+        ]
+    else:
+        places = parts.places(walk, term, step.picks)
+    for contact in _contacts(walk, step.op, value, places, step.writes, step.is_atomic):
+        log.contacts.append(contact)
+        contact.is_variable, last = not (type_ or step.is_in_bytes), step.picks[-1] if step.picks else 0
+        if not step.lanes:
+            contact.subscripts = (
+                [] if isinstance(last, int) else [walk.environment.number(it.first) for it in last]
+            )
+    walk.leave(outer)
+
+
+def _pass(walk: Walk, step: Pass) -> None:
+    log = walk.log
+    assert log
+    log.passed[step.term] = step
+
+
+def _located(view: View, indices: Indices | None) -> list[Place]:
+    """The size of a pointer's buffer need not be known."""
+    return [Place(1, view, indices)] if isinstance(view, Buffer) else locate(view, indices)
 
 
 def _contacts(
@@ -156,7 +178,7 @@ def _contacts(
         buffer = place.buffer
         names = (operand, *(buffer.op.results[:1] if buffer.op else ()))
         private_to = next(filter(None, map(ops.private_to, names)), None)
-        is_unfollowed = buffer is NOWHERE or buffer not in walk.contents
+        is_unfollowed = buffer not in walk.contents and buffer not in log.followed
         yield (
             Contact(
                 *_now(walk, log, op),
@@ -224,4 +246,5 @@ HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Wait: _wait,
     Waited: _waited,
     Touch: _touch,
+    Pass: _pass,
 }

@@ -50,10 +50,17 @@ class Race(NamedTuple):
     # None if that takes numbers which are not known.
     element: tuple[int, ...] | None = None
     is_in_bytes: bool = False
+    # The element is given by its subscripts in the source.
+    is_variable: bool = False
 
     @property
     def is_certain(self) -> bool:
         return self.kind in (RaceKind.CONFLICT, RaceKind.DIVERGENT_BARRIER)
+
+    @property
+    def rank(self) -> tuple[bool, bool]:
+        """An op is reported with its worst race."""
+        return self.is_certain, self.kind is not RaceKind.SAME_VALUE
 
     @property
     def op(self) -> Operation:

@@ -9,10 +9,10 @@ from typing import Protocol
 
 from memlint.checks.accesses.faults import Reason
 from memlint.checks.accesses.scopes import Scope
-from memlint.checks.accesses.views import Buffer, Place
+from memlint.checks.accesses.views import Buffer, Indices, Place
 from memlint.checks.races.faults import Race, Starts
 from memlint.core.graph import Parallel, Term
-from memlint.core.threads import Enter, Spawn, Wait
+from memlint.core.threads import Enter, Pass, Spawn, Wait
 from memlint.ir import Operation, Value
 from memlint.solve.counters import Counter
 
@@ -23,6 +23,8 @@ class Ops(Protocol):
     """What the tables say."""
 
     def starts(self, op: Operation) -> Starts | None: ...
+
+    def name(self, value: Value) -> str: ...
 
     def is_memory(self, value: Value) -> bool: ...
 
@@ -55,7 +57,7 @@ class Races:
             self.undecided.setdefault(region, Reason(why, value))
 
     def report(self, race: Race) -> None:
-        if race.op not in self.found or race.is_certain > self.found[race.op].is_certain:
+        if race.op not in self.found or race.rank > self.found[race.op].rank:
             self.found[race.op] = race
 
 
@@ -95,6 +97,9 @@ class Contact(Moment):
     private_to: Parallel | None
     # The buffer is not followed to its source, and so may be any that has escaped.
     is_unfollowed: bool
+    # Of a variable, as the source has them; None for a section or a buffer.
+    subscripts: Indices | None = None
+    is_variable: bool = False
 
     @property
     def buffer(self) -> Buffer:
@@ -122,6 +127,10 @@ class Log:
     waited: Mapping[Calls, Term] = field(default_factory=dict)
     # The ops whose accesses other steps than a `Use` tell.
     told: set[Operation] = field(default_factory=set)
+    passed: dict[Term, Pass] = field(default_factory=dict)
+    # The buffers of variables that no step declares.
+    variables: dict[tuple[Scope, Term], Buffer] = field(default_factory=dict)
+    followed: set[Buffer] = field(default_factory=set)
     # The last step that names a tag, which its op's access then shows.
     tagged: Mark | None = None
 

@@ -96,7 +96,11 @@ class Referee:
             self.spend(points.weight)
             if points.is_empty():
                 continue
-            if a.place.coordinates is None or b.place.coordinates is None:
+            if (
+                a.place.coordinates is None
+                or b.place.coordinates is None
+                or len(a.place.coordinates) != len(b.place.coordinates)
+            ):
                 races.leave_open(
                     setting.region, "unknown-elements", (b if a.place.coordinates else a).operand
                 )
@@ -159,7 +163,9 @@ class Referee:
             )
             return
         bounds = unknowns_of(*one.moment.counters, *other.moment.counters)
-        sizes, offsets = unknowns_of(*loops), symbols_of(*indices).keys() - bounds
+        indexing = symbols_of(*indices).keys()
+        repeats = (it for it in (*one.moment.counters, *other.moment.counters) if it not in indexing)
+        sizes, offsets = unknowns_of(*loops) | (unknowns_of(*repeats) - indexing), indexing - bounds
         chosen = [
             it
             for it in symbols
@@ -202,13 +208,17 @@ class Referee:
         )
         race = Race(kind, shown, ops.starts(shown) or Starts.LOOP, unit, first, second, inputs)
         if isinstance(a, Contact):
-            coordinates = [*map(one.of, a.place.coordinates or ())]
-            is_known = all(it.origin is not Origin.OPAQUE for it in symbols_of(*coordinates))
+            shown_at = a.subscripts if a.is_variable else a.place.coordinates
+            coordinates = [*map(one.of, shown_at or ())]
+            is_known = shown_at is not None and all(
+                it.origin is not Origin.OPAQUE for it in symbols_of(*coordinates)
+            )
             race = race._replace(
-                buffer=a.buffer.name or a.operand.name,
+                buffer=ops.name(a.operand) if a.is_variable else a.buffer.name or a.operand.name,
                 allocation=a.buffer.op,
                 element=tuple(value_at(it, point) for it in coordinates) if is_known else None,
-                is_in_bytes=a.buffer.is_of_bytes,
+                is_in_bytes=a.buffer.is_of_bytes and not a.is_variable,
+                is_variable=a.is_variable,
             )
         if counter and second.writes and not first.writes:
             race = race._replace(first=second, second=first)
@@ -238,7 +248,11 @@ def _reached(side: Side, contact: Contact) -> Index:
 
 def _exists(side: Side, contact: Contact) -> Index:
     """To go past the end is another fault."""
-    pairs = zip(contact.place.coordinates or (), contact.buffer.sizes or (), strict=False)
+    pairs = zip(
+        contact.place.coordinates or (),
+        (not contact.is_variable and contact.buffer.sizes) or (),
+        strict=False,
+    )
     plain = (
         (at, size) for at, size in pairs if not any(isinstance(it, NonAffine) for it in symbols_of(at, size))
     )

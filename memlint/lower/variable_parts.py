@@ -1,0 +1,143 @@
+"""Which part of which Fortran variable an op touches, or passes to a procedure. Only races need to know."""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+from memlint.core.accesses import Operand
+from memlint.core.graph import Kind, Term
+from memlint.core.threads import Pass, Pick, Range, Runs, Touch
+from memlint.dialects import subscripts
+from memlint.dialects.effects import Effects, View
+from memlint.dialects.indexing import Moves
+from memlint.ir import Block, Operation, Value
+from memlint.ir.types import Box, Integer, Pointer, Struct
+from memlint.lower.array_bounds import ArrayBounds, Triplet, array_in
+from memlint.lower.builder import Builder
+from memlint.lower.records import object_type
+
+
+def privatizes(effects: Effects) -> bool:
+    """The arguments of its region are its own copies of variables."""
+    return bool(effects.team or Runs.ONE_THREAD in effects.concurrency.runs)
+
+
+class VariableParts:
+    def __init__(self, build: Builder) -> None:
+        self.build = build
+        self.terms = build.terms
+        self.program = build.program
+
+    def touch(self, op: Operation, value: Value, writes: bool, is_atomic: bool = False) -> None:
+        """All of the value."""
+        root, picks = self._traced(value)
+        type_, bounds, lanes = self.program.type_of(value), self._bounds(op), list[Term]()
+        is_descriptor = isinstance(type_, Pointer) and isinstance(type_.pointee, Box)
+        if is_descriptor and self.program.effects(op).assigns:
+            # Which elements it leads to is not followed.
+            picks = None
+        elif not is_descriptor and (array := array_in(type_)):
+            lanes = [
+                self.build.term(Kind.LANE, bounds.extent(value, at)) for at in range(len(array.shape or ()))
+            ]
+            picks = None if picks is None else [*picks, [Range(it, self.build.flow.false) for it in lanes]]
+        if not is_descriptor and isinstance(object_type(type_), Struct):
+            picks = None
+        self.build.emit(Touch(op, Operand(root, value, None), writes, is_atomic, picks, lanes))
+
+    def access(self, op: Operation, effects: Effects) -> None:
+        if effects.indexing.access is Moves.LOAD and op.operands:
+            self.touch(op, op.operands[0], writes=False)
+        elif effects.indexing.access is Moves.STORE and op.operands[1:]:
+            if effects.assigns and isinstance(self.program.type_of(op.operands[0]), Pointer | Box):
+                self.touch(op, op.operands[0], writes=False)
+            self.touch(op, op.operands[1], writes=True)
+
+    def read_whole(self, op: Operation, operands: Sequence[Value]) -> None:
+        """For an intrinsic such as SUM."""
+        for value in operands:
+            if isinstance(self.program.type_of(value), Pointer | Box):
+                self.touch(op, value, writes=False)
+
+    def pass_on(self, call: Operation) -> None:
+        for value in call.operands:
+            if isinstance(type_ := self.program.type_of(value), Box) or (
+                isinstance(type_, Pointer) and type_.pointee
+            ):
+                root, picks = self._traced(value)
+                if picks != [] and (term := self.terms.of(value)) is not root:
+                    self.build.emit(Pass(call, term, root, picks))
+
+    def _bounds(self, op: Operation) -> ArrayBounds:
+        return ArrayBounds(self.terms, op, self.build.node)
+
+    def _traced(self, value: Value) -> tuple[Term, list[Pick] | None]:
+        """The variable, and what has been picked from it in turn."""
+        picks: list[Pick] | None = []
+        while isinstance(op := value.owner, Operation) and op.operands:
+            effects = self.program.effects(op)
+            if not (effects.aliases or self._is_private_array(op, effects)):
+                break
+            own = self._picks(op, effects) if effects.aliases else []
+            value, picks = op.operands[0], None if own is None or picks is None else [*own, *picks]
+        return self.terms.of(value), picks
+
+    def _is_private_array(self, load: Operation, effects: Effects) -> bool:
+        """A thread's own descriptor leads to elements of its own, unless it is a pointer's."""
+        declared, type_ = load.operands[0].owner, self.program.type_of(load.operands[0])
+        if not (
+            effects.loads
+            and isinstance(declared, Operation)
+            and declared.operands
+            and isinstance(type_, Pointer)
+        ):
+            return False
+        block = declared.operands[0].owner
+        owner = block.region.owner if isinstance(block, Block) else None
+        is_own = isinstance(type_.pointee, Box) and "fir.ptr" not in type_.text
+        return bool(is_own and owner and privatizes(self.program.effects(owner)))
+
+    def _is_common(self, storage: Value) -> bool:
+        """It is a global of plain bytes, in which variables lie one after the other."""
+        array, owner = array_in(self.program.type_of(storage)), storage.owner
+        return bool(
+            array
+            and array.element.text == "i8"
+            and isinstance(owner, Operation)
+            and not owner.operands
+            and self.program.global_(owner)
+        )
+
+    def _picks(self, op: Operation, effects: Effects) -> list[Pick] | None:
+        if effects.view not in (View.COMPONENT, View.WITHIN):
+            return []
+        array, bounds, type_of = op.operands[0], self._bounds(op), self.program.type_of
+        path = subscripts.component_path(op) if effects.view is View.COMPONENT else []
+        fields: list[Pick] = [crc32(it.encode()) for it in path if isinstance(it, str)]
+        indices: list[Triplet | Value]
+        if effects.indexing.access is not Moves.SUBSCRIPT:
+            match [self.terms.of(it) for it in path if isinstance(it, Value)]:
+                case [Term(kind=Kind.CONSTANT, data=int(offset))] if self._is_common(array):
+                    return [offset]
+            return fields if len(fields) == len(path) else None
+        if effects.view is View.COMPONENT:
+            has_component, listed, is_substring = subscripts.designator(op)
+            indices = [Triplet(*it) if len(it) == 3 else it[0] for it in listed]
+            shape = op.operands[1] if has_component and indices else array
+            lowers = [bounds.lower(shape, at) for at in range(len(indices))]
+            if is_substring or not (indices or fields):
+                return None
+        else:
+            sliced, numbers = bounds.slice(), [it for it in op.operands if isinstance(type_of(it), Integer)]
+            indices = [*numbers] if sliced is None else sliced
+            lowers = [
+                it.lower for it in bounds.of(array, bounds.operand("fir.shape", "fir.shift"), len(indices))
+            ]
+            if not indices or (sliced and numbers):
+                return None
+        ranges = [
+            Range(self.terms.of(it.first), lower, self.terms.of(it.step))
+            if isinstance(it, Triplet)
+            else Range(self.terms.of(it), lower)
+            for it, lower in zip(indices, lowers, strict=True)
+        ]
+        return [*fields, ranges] if ranges else fields
