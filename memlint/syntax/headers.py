@@ -13,6 +13,8 @@ from memlint.syntax.tokens import is_function_name
 HEADER = re.compile(r"//(?<![^\r\n]//) (?:-----//|\*\*\*) IR Dump (?=Before |After )([^\r\n]*)\n?")
 _PASS = re.compile(r"(\w+) (.*?)( Failed)?(?:: ([\w.-]+)| \(([\w.-]*)\)| \*\*\*| \('| //-|\s*$)")
 _SCOPE = re.compile(r"\('([\w.]+)' operation(?:: @(.*))?\)")
+# On a terminal, a diagnostic resets its colour at the start of the next line, which may be a header.
+_COLOUR = re.compile(r"\x1b\[[\d;]*+m")
 _LONGEST_TITLE = 500
 MAX_DUMP_SIZE = 1 << 30
 
@@ -58,7 +60,7 @@ def split_at_headers(path: str, blocks: Iterable[str], keep_unheaded: bool) -> I
     line, size = 1, 0
     for block in blocks:
         plain = block.replace("\r\n", "\n").replace("\r", "\n") if "\r" in block else block
-        for index, part in enumerate(HEADER.split(plain)):
+        for index, part in enumerate(HEADER.split(_COLOUR.sub("", plain))):
             if index % 2:
                 if header:
                     yield header, first, "".join(body)

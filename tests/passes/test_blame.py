@@ -87,6 +87,7 @@ LOGS = {
     + after_all(canonicalize=BROKEN)
     + DIAGNOSTIC,
     "windows": "\ufeff" + after_all(cse=SAFE, canonicalize=BROKEN).replace("\n", "\r\n"),
+    "colours": after_all(cse=SAFE, canonicalize=BROKEN).replace("// -----// IR", "\x1b[0m// -----// IR"),
     "carriage returns": after_all(cse=SAFE, canonicalize=BROKEN).replace("\n", "\r"),
 }
 
