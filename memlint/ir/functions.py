@@ -19,9 +19,6 @@ class Function:
     read_type: Callable[[], FunctionType]
     is_recursive: bool = False
 
-    def __repr__(self) -> str:
-        return self.name
-
     @property
     def type(self) -> FunctionType:
         return self.read_type()

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from memlint.checks.ownership.faults import Fault
 from memlint.ir import Operation, Value
@@ -14,14 +13,6 @@ _LONGEST_CHAIN = 32
 
 # The ops that may have made a buffer, nearest first; None for an argument.
 Lineage = dict[Operation | None, None]
-
-
-class Involved(NamedTuple):
-    """The removed clones that a use and a free go through, nearest first."""
-
-    # These kept the two apart.
-    one_sided: list[Operation]
-    shared: list[Operation]
 
 
 class Attribution:
@@ -41,12 +32,15 @@ class Attribution:
 
     def involved(
         self, use: Sequence[Operation], free: Sequence[Operation], buffer: Operation | None
-    ) -> Involved:
-        """The use and the free each come with the calls that lead to them."""
+    ) -> tuple[list[Operation], list[Operation]]:
+        """The removed clones that kept a use and a free apart, and those that both go through, nearest first.
+
+        The use and the free each come with the calls that lead to them.
+        """
         used, freed = self._lineage_of(use, buffer), self._lineage_of(free, buffer)
         clones = [op for op in used | freed if op and op in self.removed]
         shared = [op for op in clones if op in used and op in freed]
-        return Involved([op for op in clones if op not in shared], shared)
+        return [op for op in clones if op not in shared], shared
 
     def clones_of(self, makers: Iterable[Operation | None]) -> list[Operation]:
         """The removed clones of the buffers that these ops make."""

@@ -38,10 +38,8 @@ class Nested(pp.Token):
     def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> tuple[int, list[object]]:
         tokens, limit = [], len(instring)
         while (found := TOKEN.match(instring, loc)) and found[2] not in (",", ")", "]", "}", ">"):
-            start, loc = (
-                found.start(2),
-                found.end() if found[3] is None else end_of_token(instring, found, limit),
-            )
+            start = found.start(2)
+            loc = found.end() if found[3] is None else end_of_token(instring, found, limit)
             if instring[start:loc] in ("(", "[", "{"):
                 loc = end_of_brackets(instring, start, limit, is_raw=True) or limit
             tokens.append(instring[start:loc])

@@ -43,11 +43,8 @@ def _extent(text: str) -> Extent:
 
 def _shape(sizes: str) -> tuple[Extent, ...] | None:
     """`4x?x[8]x`."""
-    return (
-        None
-        if "*" in sizes
-        else tuple(_extent(size.strip("[]")) for size in "".join(sizes.split()).split("x")[:-1])
-    )
+    *bare, _ = "".join(sizes.split()).split("x")
+    return None if "*" in sizes else tuple(_extent(size.strip("[]")) for size in bare)
 
 
 def _map(text: str) -> AffineMap | str | None:
@@ -100,11 +97,8 @@ comma, colon, opener, closer = map(Lexeme, ",:<>")
 name, begin = Lexeme(r"!?[\w$.]+"), Lexeme(r"!?[\w$.]+\s*<")
 # With the parameters that no analysis reads.
 end = Lexeme(r"(?s)(?:,.*)?>")
-type_, llvm_type, unread = (
-    Nested(lambda it: read_type(joined(it))),
-    Nested(_llvm_type),
-    pp.Suppress(Nested(list)),
-)
+type_, llvm_type = Nested(lambda it: read_type(joined(it))), Nested(_llvm_type)
+unread = pp.Suppress(Nested(list))
 parameter = Nested(lambda it: looks_like_type(it) and read_type(joined(it)))
 
 extent = Lexeme(r"-?\d\w*|\?", _extent)
