@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from memlint.core.accesses import Declare, Operand
 from memlint.core.flow import Exposure, Flow, Interface, Port, PortKind
 from memlint.core.graph import Doubt, Kind, Node, Term, origins
 from memlint.core.steps import Call, Free, Keep, Return, Storage, Use
@@ -69,6 +70,8 @@ def copy_arguments(memory: Memory, function: Function) -> None:
         build.emit(Use(function.op, given, arguments[position]))
         copy = build.terms.define(arguments[position], memory.temporary(arguments[position]))
         memory.copy(function.op, copy, given, build.terms.constant(size or 0))
+        sizes = [build.terms.constant(size)] if size else []
+        build.emit(Declare(function.op, Operand(copy, arguments[position], None), sizes))
         build.flow.interface.needs_context = True
 
 

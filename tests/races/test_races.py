@@ -17,7 +17,7 @@ def outcome_of(text):
 
 
 @pytest.mark.parametrize("style", ["loops", "kernel", "openmp"])
-def test_races_are_those_that_running_each_thread_shows(style, seeds=range(60)):
+def test_races_are_those_that_running_each_thread_shows(style, seeds=range(100, 160)):
     racy = 0
     for seed in seeds:
         program = Generator(Random(seed), style).program()

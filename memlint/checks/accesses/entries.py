@@ -12,6 +12,7 @@ from memlint.checks.accesses.threads import settle
 from memlint.checks.accesses.unwritten import find_unwritten_reads
 from memlint.checks.accesses.views import Buffer
 from memlint.checks.accesses.walk import Walk
+from memlint.checks.races.log import Races
 from memlint.core.flow import Flow
 from memlint.core.graph import Term
 from memlint.core.launch import Launch
@@ -60,7 +61,7 @@ def _try_samples(general: Walk, function: Function, flow: Flow) -> None:
     record = general.record
     for sample in general.shapes.samples():
         trial = copy(record)
-        trial.races = record.races and record.races.trial()
+        trial.races = record.races and Races(record.races.ops, record.races.is_asynchronous)
         trial.verdicts, trial.reads, trial.faults, trial.skipped, trial.nests = (
             {},
             {},
@@ -97,7 +98,8 @@ def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | Non
     for solve in walk.postponed:
         solve(looped_over)
     find_unwritten_reads(walk)
-    settle(walk)
+    if not sample:
+        settle(walk)
 
 
 def _bind(walk: Walk, parameter: Term, name: str, type_: Type | None) -> None:

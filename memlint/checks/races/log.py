@@ -48,10 +48,6 @@ class Races:
         self.faulty: set[Operation] = set()
         self.undecided: dict[Operation, Reason] = {}
 
-    def trial(self) -> Races:
-        """For a walk that proves nothing."""
-        return Races(self.ops, self.is_asynchronous)
-
     def leave_open(self, region: Operation | None, why: str, value: Value | None = None) -> None:
         if region:
             self.undecided.setdefault(region, Reason(why, value))

@@ -234,10 +234,11 @@ class _Level:
 
     def _separations(self, one: Side, other: Side) -> Iterator[Hole | None]:
         """Where a barrier lies between the two. None stands for one that may."""
-        loops = shared_loops(one.moment, other.moment, self.counter.depth)
         low, high = sorted((one.moment.number, other.moment.number))
         for barrier in self.barriers:
-            is_near = low < barrier.number < high or (loops and loops[0] in barrier.counters)
+            is_near = low < barrier.number < high or any(
+                shared_loops(barrier, it.moment, self.counter.depth) for it in (one, other)
+            )
             if not is_near or barrier in self.fences:
                 continue
             self.referee.spend()
