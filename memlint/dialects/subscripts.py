@@ -194,18 +194,17 @@ class ByteRange(NamedTuple):
 
 def byte_ranges(op: Operation) -> list[ByteRange]:
     """Each `ro %r[%offset for %length]`, with the size that its type has in braces. Only in custom form."""
-    head, before = op.head, op.head.layout.operands_before
-    sizes = [op.operands[before[it.end()] - 1] for it in re.finditer(r"#\{%\}", head.shape)]
-    found = [*re.finditer(r"%\[%(w%)?\]", head.shape)]
-    if not found or len(found) != len(sizes):
-        return []
+    head = op.head
+    sizes = [it for at in re.finditer(r"#\{%\}", head.shape) for it in operands_between(op, *at.span())]
+    found = [(at.start(), operands_between(op, *at.span())) for at in re.finditer(r"%\[%(w%)?\]", head.shape)]
     # A copy has one length for both, before its types.
-    shared = op.operands[before[head.shape.rfind(":")] - 1]
-    ranges = []
-    for match, size in zip(found, sizes, strict=True):
-        resource, offset, *length = operands_between(op, *match.span())
-        ranges.append(ByteRange(head.tokens[match.start() - 1], resource, offset, [*length, shared][0], size))
-    return ranges
+    shared = operands_between(op, 0, head.shape.rfind(":"))[-1:]
+    ranges = [(head.tokens[at - 1], [*own, *shared][:3]) for at, own in found]
+    if len(ranges) != len(sizes) or any(len(own) < 3 for _, own in ranges):
+        return []
+    return [
+        ByteRange(mode, own[0], own[1], own[2], size) for (mode, own), size in zip(ranges, sizes, strict=True)
+    ]
 
 
 @per_statement

@@ -184,7 +184,7 @@ def reshaped(terms: Terms, at: Position, shape: Sequence[int], before: Sequence[
     if [size for size in shape if size != 1] == [size for size in before if size != 1]:
         long = (it for it, size in zip(at, shape, strict=False) if size != 1)
         return [terms.flow.false if size == 1 else next(long, terms.flow.false) for size in before]
-    number = arithmetic.flattened(terms, at, [*map(terms.constant, shape[: len(at)])], home)
+    number = arithmetic.flattened(terms, at, [*map(terms.constant, shape)], home)
     sizes = [*map(terms.constant, before)]
     return [arithmetic.unflattened(terms, number, sizes, axis, home) for axis in range(len(sizes))]
 

@@ -84,7 +84,9 @@ class PointerTensors:
             case Gives.BROADCAST, [source]:
                 kept = zip(before, at[len(at) - len(before) :], strict=False)
                 return self.lane(source, [terms.flow.false if size == 1 else it for size, it in kept])
-            case Gives.RESHAPED, [source] if not spelling.has_flag(op, "allow_reorder"):
+            case Gives.RESHAPED, [source] if len(at) == len(_shape(type_)) and not spelling.has_flag(
+                op, "allow_reorder"
+            ):
                 return self.lane(source, reshaped(terms, at, _shape(type_), before, terms.flow.entry))
             case Gives.PERMUTED, [source]:
                 order = spelling.integers_attribute(op, "order") or ()
