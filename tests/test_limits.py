@@ -1,5 +1,7 @@
 """Input that is large in one way gets the right verdict, or a refusal that says which limit it met."""
 
+import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from checking import check
 from memlint.checking.catalog import built_in_rules
 from memlint.checking.checker import Checker
 from memlint.checks.ownership.logic import Logic
+from memlint.checks.ownership.stack import on_deep_stack, stop_if_interrupted
 from memlint.checks.ownership.summary import Rung
 from memlint.dialects.tables import load_tables
 from memlint.driver.module import _Driver
@@ -277,3 +280,20 @@ def test_brackets_nested_past_the_limit_are_refused_and_the_rest_is_checked(brac
     opener, closer = brackets
     text = function(f"acme.op {opener * 100_000}{closer * 100_000}")
     assert verdicts(text + LEAKING) == [("syntax-error", ""), ("leak", "@other")]
+
+
+def test_an_interrupt_ends_the_analysis_before_it_is_passed_on():
+    ended = []
+
+    def spin():
+        try:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            while True:
+                stop_if_interrupted()
+        finally:
+            ended.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        on_deep_stack(spin)
+    assert ended
+    assert verdicts(LEAKING) == [("leak", "@other")]

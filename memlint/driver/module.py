@@ -12,7 +12,7 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from memlint.checks.ownership.faults import Analysis, Fault, FaultKind, Lookups, Referent
-from memlint.checks.ownership.stack import deep_recursion, on_deep_stack
+from memlint.checks.ownership.stack import deep_recursion, on_deep_stack, stop_if_interrupted
 from memlint.checks.ownership.summary import NEVER_RETURNS, Rung, Summary
 from memlint.core.flow import Flow
 from memlint.core.steps import Allocate, Call, Free, Keep
@@ -111,6 +111,7 @@ class _Driver:
 
     @contextmanager
     def or_given_up(self, function: Function) -> Iterator[None]:
+        stop_if_interrupted()
         try:
             yield
         except BudgetError as error:
@@ -198,7 +199,9 @@ class _Driver:
         from memlint.checks.ownership.run import Run
 
         flow = self.flows[function]
-        size = len(flow.parameters) + sum(1 + len(node.steps) + len(node.params) for node in flow.nodes)
+        size = len(flow.parameters) + sum(
+            1 + len(it.steps) + it.is_header * len(it.params) for it in flow.nodes
+        )
         variables = min((size + 4) * _VARIABLES_PER_STEP * scale, MAX_VARIABLES)
         summaries, is_called = self.summaries_for(function), bool(self.callers[function])
         try:

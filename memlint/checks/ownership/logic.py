@@ -14,7 +14,7 @@ from typing import TypeAlias
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import BooleanOperator
 
-from memlint.checks.ownership.stack import require_room
+from memlint.checks.ownership.stack import require_room, stop_if_interrupted
 from memlint.errors import TOO_ENTANGLED, BudgetError
 
 Bit: TypeAlias = BDDFunction
@@ -26,9 +26,9 @@ os.environ.setdefault("OXIDD_STACK_SIZE", str(2 << 20))
 BUDGET, BUDGET_PER_STEP, _LAST_RESORT = 300_000, 500, 3
 # The nodes of any one diagram, and how many more for each site and parameter.
 _LARGEST, _LARGEST_PER_BUFFER = 30_000, 50
-# The nodes that earlier functions may leave in a manager.
+# The dead nodes that earlier functions may leave in a manager.
 _LEFT_OVER = 1 << 18
-_BYTES_PER_NODE = 48
+_BYTES_PER_NODE, _LARGEST_CACHE = 32, 1 << 18
 _FEW_FUNCTIONS = 16
 # A manager for many variables is slow to make and to use, and most functions do with few.
 _FEW_VARIABLES, MAX_VARIABLES = 1 << 14, 1 << 18
@@ -50,24 +50,31 @@ class _Manager:
 
     def __init__(self, variables: int, nodes: int) -> None:
         require_room(nodes * _BYTES_PER_NODE)
-        self.diagrams = BDDManager(nodes, nodes >> 4, 1)
+        self.diagrams = BDDManager(nodes, min(nodes >> 4, _LARGEST_CACHE), 1)
         self.diagrams.add_vars(variables)
-        self.nodes, self.top, self.bottom = nodes, 0, variables
+        self.nodes, self.alive, self.top, self.bottom = nodes, 0, 0, variables
 
-    def is_crowded(self) -> bool:
-        if self.diagrams.approx_num_inner_nodes() > _LEFT_OVER:
+    def has_room(self, variables: int, nodes: int) -> bool:
+        count = self.diagrams.approx_num_inner_nodes
+        if count() > self.alive + _LEFT_OVER:
             self.diagrams.gc()
-        return self.diagrams.approx_num_inner_nodes() > _LEFT_OVER
+            self.alive = count()
+        return self.bottom - self.top >= variables and count() + nodes <= self.nodes
 
 
 _managers: dict[tuple[int, int], _Manager] = {}
 
 
+def _rounded(size: int) -> int:
+    """Up to a power of four, so that few managers serve all."""
+    return 1 << ((size - 1).bit_length() + 1 & ~1)
+
+
 def _manager(variables: int, budget: int) -> _Manager:
     """One that has room, however much the functions before this one took."""
-    size = min(max(_FEW_VARIABLES, 1 << variables.bit_length()), MAX_VARIABLES)
-    key = size, 1 << (_LEFT_OVER + budget * 9 // 8).bit_length()
-    if not (it := _managers.get(key)) or it.bottom - it.top < variables or it.is_crowded():
+    nodes = budget * 9 // 8  # Near its end, the library begins to collect by itself.
+    key = _rounded(max(variables, _FEW_VARIABLES)), _rounded(_LEFT_OVER + nodes)
+    if not (key in _managers and _managers[key].has_room(variables, nodes)):
         _managers[key] = _Manager(*key)
     return _managers[key]
 
@@ -119,6 +126,7 @@ class Logic:
 
     def spend(self, work: int = 0) -> None:
         """Counts work that makes no nodes, and stops a function that has done too much."""
+        stop_if_interrupted()
         self._limit -= work
         if self._nodes() > self._limit:
             raise BudgetError(TOO_ENTANGLED)
@@ -138,6 +146,7 @@ class Logic:
         self._limit = float("inf")
 
     def collect_garbage(self) -> None:
+        stop_if_interrupted()
         if self._nodes() > self._manager.nodes // 2:
             self._manager.diagrams.gc()
 

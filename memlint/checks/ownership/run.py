@@ -258,7 +258,7 @@ class Run:
             self._release(step, freed, sites)
 
     def _release(self, step: steps.Free | steps.Call, freed: Bit, sites: frozenset[int]) -> None:
-        self.record(Happens.FREE, step, freed, self.logic.true if len(sites) > 1 else None)
+        self.record(Happens.FREE, step, freed, self.reach)
         if step.waited:
             self.record(Happens.RACE, step, freed & self.is_busy(step.waited))
         if invalid := sites & self._invalid_sites:

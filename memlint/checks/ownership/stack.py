@@ -14,6 +14,8 @@ from memlint.errors import MemlintError
 _STACK_BYTES = 255 << 20
 _MAX_PYTHON_DEPTH = 100_000
 
+_interrupted = threading.Event()
+
 Job = tuple[Callable[[], None], SimpleQueue[BaseException | None]]
 
 
@@ -49,9 +51,24 @@ def on_deep_stack(work: Callable[[], None]) -> None:
         work()
         return
     answer: SimpleQueue[BaseException | None] = SimpleQueue()
-    _worker(os.getpid()).jobs.put((work, answer))
-    if error := answer.get():
+    jobs = _worker(os.getpid()).jobs
+    try:
+        jobs.put((work, answer))
+        error = answer.get()
+    except KeyboardInterrupt:
+        # A thread that is within the library when the interpreter ends takes the process down.
+        _interrupted.set()
+        answer.get()
+        raise
+    finally:
+        _interrupted.clear()
+    if error:
         raise error
+
+
+def stop_if_interrupted() -> None:
+    if _interrupted.is_set():
+        raise KeyboardInterrupt
 
 
 def require_room(size: int) -> None:
