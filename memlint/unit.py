@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property
+from typing import Protocol
 
 from memlint.checks.accesses.faults import OPEN_BECAUSE, Accesses, AccessFault, Tally
 from memlint.checks.ownership.faults import Analysis, Fault, Referent
@@ -33,7 +34,6 @@ from memlint.findings import (
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Module, Operation, Problem
 from memlint.ir.types import Box, MemRef, Pointer, Struct
-from memlint.rule import Rule
 from memlint.syntax.lit import LitFile
 from memlint.syntax.locations import origin
 from memlint.syntax.source import Source
@@ -47,6 +47,17 @@ _MADE = {
     Storage.POISON: "is poison",
 }
 _DECORATION = re.compile(r"\s*(\(?\{|\bloc\(.*)$")
+
+
+class _Rule(Protocol):
+    """What a finding takes from its rule."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def level(self) -> Level: ...
+    @property
+    def cwe(self) -> int | None: ...
 
 
 class Unit:
@@ -135,7 +146,7 @@ class Unit:
 
     def finding_at(
         self,
-        rule: Rule,
+        rule: _Rule,
         op: Operation,
         message: str,
         trace: Iterable[Label] = (),
@@ -164,7 +175,9 @@ class Unit:
             corrupts=rule.level is Level.ERROR and rule.cwe not in (None, *EXHAUSTION_CWES),
         )
 
-    def finding(self, rule: Rule, fault: Fault, message: str, trace: Iterable[Label], advice: str) -> Finding:
+    def finding(
+        self, rule: _Rule, fault: Fault, message: str, trace: Iterable[Label], advice: str
+    ) -> Finding:
         """Faults that follow from one free share a cause."""
         return replace(
             self.finding_at(rule, fault.op, message, trace, advice, fault.witness, fault.doubts),
@@ -173,7 +186,7 @@ class Unit:
         )
 
     def access_finding(
-        self, rule: Rule, fault: AccessFault, message: str, label: str, advice: str
+        self, rule: _Rule, fault: AccessFault, message: str, label: str, advice: str
     ) -> Finding:
         """A warning if only some sizes cause it."""
         from memlint.checks.accesses.story import circumstances, steps
@@ -290,6 +303,6 @@ class Unit:
             gaps.append(Gap(self.place(op), kind, OPEN_BECAUSE[kind], obstacle))
         return Coverage(tally.proved, tally.faulty, gaps)
 
-    def problem(self, rule: Rule, problem: Problem) -> Finding:
+    def problem(self, rule: _Rule, problem: Problem) -> Finding:
         place = self.source.place(problem.start, problem.end)
         return Finding(rule.id, rule.level, problem.message, place, is_unchecked=True)

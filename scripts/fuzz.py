@@ -31,6 +31,7 @@ with atheris.instrument_imports(include=["memlint"]):
     from memlint.compare.stages import Stager
     from memlint.config.project import Project
     from memlint.config.settings import Settings
+    from memlint.core.verifier import violations
     from memlint.dialects import spelling, subscripts
     from memlint.dialects.schema import parse_table
     from memlint.dialects.tables import Tables, load_tables
@@ -60,6 +61,7 @@ READERS = (
 )
 ROOT = Path(__file__).parent.parent
 SAMPLE = (ROOT / "samples/loop.bad.mlir").read_text()
+KERNEL = (ROOT / "samples/launch.bad.ttir").read_text()
 # An input stands in each place where a type or an affine map may.
 AROUND_A_TYPE = """\
 func.func @f(%i: index, %given: TYPE) {
@@ -86,6 +88,9 @@ def read_ops(text: str, tables: Tables = CHECKER.tables) -> None:
 
 def check(text: str) -> None:
     source = Source("fuzz.mlir", text)
+    for unit in CHECKER.lint(source)[0]:
+        for flow in unit.analysis.flows.values():
+            assert not (found := [*violations(flow.schedule)]), found
     outcome = suggest(source, CHECKER.lint, unsafe=False)
     for name in FORMATS:
         render(name, Report(outcome))
@@ -102,6 +107,12 @@ def read_table(text: str) -> None:
         tables = Tables([parse_table(text.encode(errors="surrogateescape"), Path("fuzz.toml"))])
         read_ops(SAMPLE, tables)
         Checker(CHECKER.rules, tables).check(Source("fuzz.mlir", SAMPLE))
+
+
+def launch(text: str) -> None:
+    with suppress(MemlintError), TemporaryDirectory() as folder:
+        (table := Path(folder, "fuzz.toml")).write_text(text, errors="surrogateescape")
+        Checker(CHECKER.rules, load_tables((table,))).check(Source("fuzz.ttir", KERNEL))
 
 
 def follow(dumps) -> None:
@@ -139,7 +150,9 @@ def edit(text: str) -> None:
             messages.hover(document.describe(messages.offset(Position(line, column))))
 
 
-TARGETS = {it.__name__: it for it in (read_ops, check, read_type, read_table, read_log, read_folder, edit)}
+TARGETS = {
+    it.__name__: it for it in (read_ops, check, read_type, read_table, launch, read_log, read_folder, edit)
+}
 
 
 def run(data: bytes) -> None:
@@ -159,9 +172,15 @@ def seeds():
             yield from (
                 ("read_table", part) for part in re.split(r"\n\n(?=\[|\w+ = \[)", table.read_text())[:8]
             )
+    yield "launch", (ROOT / "samples/launch.toml").read_text()
     for old, new in pairwise(path.read_text() for path in sorted((ROOT / "samples").glob("*.mlir"))):
         header = "// -----// IR Dump After {} //----- //\n"
         yield "read_log", header.format("CSE (cse)") + new + header.format("Inliner (inline)") + old
+        nested = re.sub(r"(?s).*?(?=func\.func)", "", old, count=1)
+        yield (
+            "read_log",
+            header.format("CSE (cse)") + new + header.format("CSE (cse) ('func.func' operation)") + nested,
+        )
         yield "read_folder", f"=== 0_input.mlir\n{new}=== 1_Stage/1_AfterCSEPass_f.mlir\n{old}"
 
 

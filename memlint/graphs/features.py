@@ -3,23 +3,37 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from memlint.core.accesses import IDS
 from memlint.core.arithmetic import SHIFTS, Computes
 from memlint.core.steps import Storage
 from memlint.core.threads import Runs
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, View
+from memlint.dialects.effects import Control, Effects, View
 from memlint.ir import Operation, Value
+from memlint.ir.functions import Function
 from memlint.ir.layout import is_descriptor
+from memlint.ir.statement import Statement
+from memlint.ir.types import Type
 
-if TYPE_CHECKING:
-    from memlint.graphs.functions import Program
+
+class _Module(Protocol):
+    """What is needed of a `Program`."""
+
+    all_functions: list[Function]
+
+    @property
+    def samples(self) -> list[Operation]: ...
+    def ops_of(self, function: Function) -> dict[Statement, list[Operation]]: ...
+    def effects(self, op: Operation) -> Effects: ...
+    def behaviour(self, op: Operation) -> Effects: ...
+    def external_effects(self, op: Operation) -> Effects: ...
+    def type_of(self, value: Value) -> Type | None: ...
 
 
 class Features:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: _Module) -> None:
         self.program = program
         self.effects = program.effects
 

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass, field
 from itertools import count, product
 
-from interpreter import Machine
+from interpreter import Machine, width_of, wrapped
 
 from memlint.dialects import spelling, subscripts
 from memlint.syntax.parser import parse
@@ -71,11 +71,22 @@ class Writer:
                 ["addi", "subi", "muli", "divsi", "remsi", "ceildivsi", "minsi", "maxsi"]
             )
             return self.binary(name, index, self.constant(self.random.randint(1, 3)))
-        return self.binary(self.random.choice(["addi", "subi"]), index, counters[0]) if roll < 0.4 else index
+        if roll < 0.37:
+            return self.wrapping(index)
+        return self.binary(self.random.choice(["addi", "subi"]), index, counters[0]) if roll < 0.45 else index
+
+    def wrapping(self, index):
+        """By way of a narrow integer."""
+        type_ = self.random.choice(["i3", "i4"])
+        narrow = self.value(f"arith.index_cast {index} : index to {type_}")
+        number = self.value(f"arith.constant {self.random.randint(-3, 3)} : {type_}")
+        narrow = self.value(f"arith.{self.random.choice(['addi', 'muli'])} {narrow}, {number} : {type_}")
+        return self.value(f"arith.index_cast{self.random.choice(['', 'ui'])} {narrow} : {type_} to index")
 
     def statement(self, views, counters, depth):
-        kinds = [self.store] * 4 + [self.use] * 2 + [self.move, self.copy, self.vector]
+        kinds = [self.store] * 4 + [self.use] * 2 + [self.move, self.copy, self.vector, self.fill]
         nested = [self.counted] * 4 + [self.branch, self.tile, self.repeated, self.blocks, self.carried]
+        nested += [self.parallel, self.unsigned]
         if depth and self.random.random() < (0.35 if counters else 0.85):
             self.random.choice(nested)(views, counters, depth - 1)
         else:
@@ -108,6 +119,11 @@ class Writer:
         )
         self.emit(f"memref.copy {source}, {target} : {VIEW} to {VIEW}")
 
+    def fill(self, views, counters):
+        length = self.constant(self.random.randint(1, 4))
+        part = self.slice(self.random.choice(views), self.index(counters), length)
+        self.emit(f"linalg.fill ins(%x : f32) outs({part} : {VIEW})")
+
     def vector(self, views, counters):
         view, index, type_ = self.random.choice(views), self.index(counters), f"vector<{LANES}xf32>"
         mask = self.value(f"vector.create_mask {self.index(counters)} : vector<{LANES}xi1>")
@@ -131,6 +147,20 @@ class Writer:
         lower, upper, step = self.bounds(views, counters)
         self.emit(f"scf.for {(counter := self.name())} = {lower} to {upper} step {step} {{")
         self.body(views, [*counters, counter], depth)
+        self.emit("}")
+
+    def parallel(self, views, counters, _):
+        lower, upper, step = self.bounds(views, counters)
+        self.emit(f"scf.parallel ({(counter := self.name())}) = ({lower}) to ({upper}) step ({step}) {{")
+        self.random.choice([self.store, self.use])(views, [*counters, counter])
+        self.emit("}")
+
+    def unsigned(self, views, counters, depth):
+        """Its upper bound would be negative if it had a sign."""
+        numbers = self.random.randint(0, 5), self.random.randint(-8, -5), 1
+        lower, upper, step = (self.value(f"arith.constant {it} : i4") for it in numbers)
+        self.emit(f"scf.for unsigned {(counter := self.name())} = {lower} to {upper} step {step} : i4 {{")
+        self.body(views, [*counters, self.value(f"arith.index_castui {counter} : i4 to index")], depth)
         self.emit("}")
 
     def carried(self, views, counters, depth):
@@ -210,7 +240,6 @@ def divide(left, right):
 
 
 ARITHMETIC = {
-    "arith.muli": operator.mul,
     "arith.divsi": divide,
     "arith.remsi": lambda left, right: left - right * divide(left, right),
     "arith.ceildivsi": lambda left, right: -(-left // right),
@@ -277,6 +306,18 @@ class ElementMachine(Machine):
                     self.check(op, window, offset + index * stride)
                 start = window.offset + offset * window.stride
                 return [Window(size, window.capacity, window.cells, start, stride * window.stride)]
+            case "arith.muli", [left, right]:
+                return [wrapped(left * right, width_of(op))]
+            case "arith.index_cast", [number]:
+                return [wrapped(number, spelling.written_types(op)[-1].width or 64)]
+            case "arith.index_castui", [number]:
+                return [number % 2 ** spelling.written_types(op)[0].width]
+            case "linalg.fill", [element, window]:
+                for index in range(window.size):
+                    self.store(op, window, index, element)
+            case "scf.parallel", bounds:
+                for counter in range(*bounds):
+                    self.region(op.regions[0], [counter], env)
             case "memref.copy", [source, target]:
                 for index in range(source.size):
                     self.store(op, target, index, self.load(op, source, index))

@@ -17,7 +17,9 @@ def analysed(text):
     [unit] = checker().units(Source("nest.mlir", text))
     assert not unit.module.syntax_errors and not unit.module.invalid
     faults = {(RULES[it.kind], unit.source.line_of(it.op.start)): it.witness for it in unit.accesses.faults}
-    return faults, {unit.source.line_of(op.start) for op in unit.accesses.bounds.undecided}
+    tallies = {"out-of-bounds": unit.accesses.bounds, "uninitialized-read": unit.accesses.reads}
+    left_open = {(rule, unit.source.line_of(op.start)) for rule, it in tallies.items() for op in it.undecided}
+    return faults, left_open
 
 
 def with_copies(faults):
@@ -54,5 +56,5 @@ def test_with_unknown_sizes_its_witnesses_and_proofs_hold(seed):
     lines = text.splitlines()
     for rule, line in set().union(*happened.values()):
         # A view is no access, and is not counted.
-        if rule == "out-of-bounds" and "subview" not in lines[line - 1]:
-            assert (rule, line) in found or line in undecided, f"line {line} is taken as proved\n{text}"
+        if rule != "copied" and "subview" not in lines[line - 1]:
+            assert (rule, line) in {*found, *undecided}, f"line {line} is taken as proved\n{text}"

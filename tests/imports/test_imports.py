@@ -9,11 +9,12 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 LAYERS = "from importlinter.cli import lint_imports_command; lint_imports_command()"
-# Naming a type for the checker makes no circle, but an import inside a function does.
+# An import that is made only for types counts, and so does one inside a function.
 CIRCLES = """
 import sys, grimp, networkx as nx
-found = grimp.build_graph("memlint", exclude_type_checking_imports=True)
+found = grimp.build_graph("memlint")
 graph = nx.DiGraph({module: found.find_modules_directly_imported_by(module) for module in found.modules})
+graph.remove_node("memlint")
 circles = [sorted(group) for group in nx.strongly_connected_components(graph) if len(group) > 1]
 sys.exit(circles or 0)
 """
