@@ -136,6 +136,8 @@ def _cure(unit: Unit, race: Race) -> str:
     lines = sorted({unit.source.line_of(it.op.start) for it in (race.first, race.second)})
     if not race.unit:
         return "Wait for it before this op, or give it a buffer of its own."
+    if race.starts is Starts.COMMANDS:
+        return "Give them bytes of their own, or run one after the other."
     cures = [
         f"give each {race.unit} its own elements or a private buffer",
         "combine the values with a reduction or an atomic op",

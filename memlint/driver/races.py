@@ -11,7 +11,7 @@ from memlint.core.steps import Storage
 from memlint.core.threads import Runs
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
-from memlint.dialects.indexing import Moves, Narrows
+from memlint.dialects.indexing import Moves, Narrows, Part
 from memlint.graphs.functions import Program
 from memlint.graphs.names import display_name
 from memlint.ir import Block, Operation, Value
@@ -51,6 +51,8 @@ class Threading:
             return Starts.TEAM
         if effects.control in (Control.PARALLEL, Control.FOR) and parallelism(self.program, op, 0):
             return Starts.LOOP
+        if effects.indexing.narrows is Narrows.CONCURRENT:
+            return Starts.COMMANDS
         is_task = (effects.token and op.results) or (effects.lingers and (effects.queued or effects.signals))
         return Starts.TASK if is_task and not (effects.allocates or effects.frees) else None
 
@@ -83,7 +85,14 @@ class Threading:
         seen = {it.size for it in grid} | {
             it.position for it in (grid[3:] if level is Parallel.BLOCKS else grid[:3])
         }
-        x, y = (it.operands[0] for it in (one, other))
+        indexings = [program.effects(it).indexing for it in (one, other)]
+        if any(it.access is Moves.RANGES for it in indexings):
+            return False
+        # The value comes first, or else after its pointer.
+        x, y = (
+            op.operands[min(it.roles[:2] == (Part.POINTER, Part.VALUE), len(op.operands) - 1)]
+            for op, it in zip((one, other), indexings, strict=True)
+        )
         is_one = x is y or (
             isinstance(x.owner, Operation)
             and isinstance(y.owner, Operation)

@@ -6,7 +6,7 @@ from memlint.core.accesses import Consumer, Gives
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
 from memlint.core.graph import Kind, Node, Term, unknown
-from memlint.dialects.indexing import Moves, Narrows
+from memlint.dialects.indexing import Lanes, Moves, Narrows
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Vector, is_same
@@ -57,7 +57,7 @@ def consumers(
 def _only_passes(program: Program, load: Operation, op: Operation, value: Value) -> bool:
     """It stores the value, or sets some of its bits and stores it back."""
     effects, parent = program.effects(op), op.parent
-    if effects.indexing.access is Moves.STORE:
+    if effects.indexing.access is Moves.STORE and effects.indexing.lanes is not Lanes.POINTERS:
         return value is stored_by(program, op) and not op.results
     if parent and op is op.block.operations[-1]:
         return program.effects(parent).indexing.access is Moves.STRUCTURED

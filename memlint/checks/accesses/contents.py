@@ -17,7 +17,18 @@ from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.checks.accesses.views import Buffer, Indices, Place, View, locate
 from memlint.core.graph import Node
 from memlint.solve.counters import EVERY_LOOP, Counter
-from memlint.solve.expressions import Index, Origin, high, linear, low
+from memlint.solve.expressions import (
+    Compound,
+    Form,
+    Index,
+    Origin,
+    high,
+    linear,
+    low,
+    operands_of,
+    substituted,
+    symbols_of,
+)
 
 _MAX_GAPS = 8
 _MAX_RECENT_WRITES = 8
@@ -155,16 +166,28 @@ class Contents:
             if place.coordinates is None or not (found := _box(place.coordinates)):
                 return
             counters, box = found
-        scope, outermost = write.scope, None
+        scope, outermost, picked = write.scope, None, _picked(write.scope, counters)
+        counters |= set(picked.values())
         while scope.parent and scope is not self.buffer.scope:
             if scope.counter and scope.counter in counters:
                 counters.remove(outermost := scope.counter)
-            elif not (scope.is_fact or (scope.counter and scope.counter.is_constant)):
+            elif not (scope.is_fact or scope in picked or (scope.counter and scope.counter.is_constant)):
                 break
             scope = scope.parent
         home = scope if scope.parent and scope is not self.buffer.scope else None
         if not counters and not (box and home):
             self._waiting.setdefault(outermost, []).append((write, home, box))
+
+
+def _picked(scope: Scope, indexing: set[Counter]) -> dict[Scope, Counter]:
+    """The innermost guard, if it only picks one trip of a loop, as for a command among concurrent ones."""
+    match operands_of(Form.ALL, scope.guard)[0], [*symbols_of(scope.guard)]:
+        case Compound(kind=Form.TEST, operands=[margin]), [Counter(is_constant=True, step=1) as counter]:
+            trip = abs(linear(margin)[1])
+            ends = (it for it in (trip, counter.lower, counter.last) if counter.takes({counter: it}) == 1)
+            if counter not in indexing and any(substituted(scope.guard, {counter: it}) == 1 for it in ends):
+                return {scope: counter}
+    return {}
 
 
 def _spanning(write: Write) -> set[Counter] | None:

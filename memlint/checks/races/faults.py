@@ -15,6 +15,7 @@ class Starts(StrEnum):
     KERNEL = "kernel"
     TEAM = "parallel region"
     TASK = "task"
+    COMMANDS = "concurrent block"
 
 
 class RaceKind(Enum):

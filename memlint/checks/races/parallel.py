@@ -312,7 +312,7 @@ class _Level:
         """Two pieces of a loop that is shared out say more than two threads do."""
         counter, region = self.counter, self.setting.region
         axes = [it for it in one.moment.counters if it.op is region and it.parallel is counter.parallel]
-        unit = "trip" if self.starts is Starts.LOOP else "thread"
+        unit = {Starts.LOOP: "trip", Starts.COMMANDS: "command"}.get(self.starts or Starts.TEAM, "thread")
         if counter.parallel is Parallel.BLOCKS and self.starts is not Starts.LOOP:
             unit = "team" if self.starts is Starts.TEAM else "block"
         if isinstance(one.moment, Contact) and isinstance(other.moment, Contact):

@@ -42,6 +42,8 @@ class _Task:
 
     def compare(self, a: Contact, b: Contact) -> None:
         mark, referee = self.mark, self.referee
+        if mark in b.marks and not mark.counters:
+            return
         referee.spend()
         depth = max(
             a.buffer.scope.loops, self.depth if b.counters[: self.depth] == mark.counters[: self.depth] else 0

@@ -130,3 +130,14 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+tt.func public @one_place(%x: !p) {
+  %c1 = arith.constant 1 : i32
+  %id = tt.get_program_id x : i32
+  %own = arith.sitofp %id : i32 to f32
+  %later = arith.addi %id, %c1 : i32
+  %mine = tt.addptr %x, %later : !p, i32
+  tt.store %mine, %own : !p
+  tt.store %x, %own : !p  // expect: data-race
+  tt.return
+}

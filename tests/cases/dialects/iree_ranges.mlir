@@ -56,6 +56,13 @@ util.func public @whole_slabs(%v: i32) -> !T {
         wo %s[%c0 for %c256] : !R{%c256}
       }
     }
+    stream.cmd.concurrent {
+      stream.cmd.fill %v, %s[%c64 for %c64] : i32 -> !R{%c256}  // expect: data-race
+      stream.cmd.dispatch @math::@exp(%c0, %c64 : index, index) {
+        ro %s[%c0 for %c256] : !R{%c256},
+        wo %s[%c0 for %c256] : !R{%c256}
+      }
+    }
     stream.cmd.dispatch @math::@exp(%c128, %c0 : index, index) {
       ro %s[%c0 for %c256] : !R{%c256},
       wo %s[%c0 for %c256] : !R{%c256}

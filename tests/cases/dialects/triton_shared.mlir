@@ -37,3 +37,10 @@ tt.func public @unwritten(%v: tensor<8xf32>) -> (tensor<8xf32>, tensor<8xf32>, t
   %c = ttg.local_load %filled : !half -> tensor<8xf32>
   tt.return %a, %b, %c : tensor<8xf32>, tensor<8xf32>, tensor<8xf32>
 }
+
+tt.func public @hands_out_unwritten(%out: tensor<16x!tt.ptr<f32>>) {
+  %slot = ttg.local_alloc : () -> !slot
+  %v = ttg.local_load %slot : !slot -> tensor<16xf32>  // expect: uninitialized-read
+  tt.store %out, %v : tensor<16x!tt.ptr<f32>>
+  tt.return
+}
