@@ -7,9 +7,13 @@ from checking import check, outcome_of
 
 import memlint.dialects
 from memlint.cli.main import main
+from memlint.core.accesses import Gives, Reshapes
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
+from memlint.core.threads import Runs
+from memlint.dialects.concurrency import Orders
 from memlint.dialects.effects import Control, Passes, Stack, Team, View
+from memlint.dialects.indexing import Lanes, Maps, Moves, Narrows, Part
 from memlint.dialects.schema import CONDITIONS, SECTIONS, parse_table, read_table
 from memlint.errors import MemlintError
 
@@ -150,15 +154,13 @@ def manual(*pages):
 def test_the_manual_names_every_key_and_choice():
     keys = {"instead", *SECTIONS, *CONDITIONS, *(key for readers in SECTIONS.values() for key in readers)}
     choices = {*Storage, *View, *Control, *Passes, *Stack, *Team, *Computes}
-    named = re.findall(r"`\[*([\w-]+)", manual("op-tables.md", "op-forms.md", "accesses.md", "races.md"))
+    choices |= {*Moves, *Part, *Lanes, *Maps, *Narrows, *Gives, *Reshapes, *Runs, *Orders}
+    named = re.findall(r"`\[*([\w-]+)", manual("op-table-reference.md"))
     assert (keys | choices) - {*named} == set()
 
 
 def test_the_examples_in_the_manual_load():
-    examples = re.findall(
-        r"^```toml\n(.*?)^```",
-        manual("op-tables.md", "op-forms.md", "dialects.md", "accesses.md"),
-        re.M | re.S,
-    )
+    pages = manual("op-tables.md", "op-table-reference.md")
+    examples = re.findall(r"^```toml\n(.*?)^```", pages, re.M | re.S)
     assert len(examples) > 3
     assert all(any(parse_table(example.encode(), "example")) for example in examples)

@@ -1,4 +1,4 @@
-"""The keys that say which threads run an op, and how it orders them. `docs/races.md` explains each."""
+"""The keys that say which threads run an op, and how it orders them. See `docs/op-table-reference.md`."""
 
 from enum import StrEnum
 from typing import NamedTuple

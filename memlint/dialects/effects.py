@@ -1,4 +1,4 @@
-"""The vocabulary of op tables. `docs/op-tables.md` explains each key."""
+"""The vocabulary of op tables. `docs/op-table-reference.md` explains each key."""
 
 from enum import StrEnum
 from typing import NamedTuple

@@ -1,6 +1,6 @@
 """The keys that say how an op is written: the types of its results, and the roles of its operands.
 
-`docs/op-forms.md` explains each key.
+`docs/op-table-reference.md` explains each key.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""The keys that say which elements of its operands an op touches. `docs/accesses.md` explains each."""
+"""The keys that say which elements of its operands an op touches. See `docs/op-table-reference.md`."""
 
 import re
 from enum import StrEnum

@@ -2,7 +2,10 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[2]
 
@@ -10,6 +13,18 @@ ROOT = Path(__file__).parents[2]
 def example(page, language):
     text = (ROOT / "docs" / page).read_text("utf-8")
     return re.search(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)[1]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/accesses.md", "docs/op-tables.md"])
+def test_a_transcript_is_what_memlint_prints(memlint, write, page):
+    for folder in ("docs", "samples"):
+        shutil.copytree(ROOT / folder, folder)
+    text = (ROOT / page).read_text("utf-8")
+    write("acme.toml", "".join(re.findall(r"^```toml\n(.*?)^```", text, re.MULTILINE | re.DOTALL)))
+    transcripts = re.findall(r"^\$ memlint (check .*?)\n(.*?)^(?=```|\n\$)", text, re.MULTILINE | re.DOTALL)
+    assert transcripts
+    for command, printed in transcripts:
+        assert memlint(*shlex.split(command)).out == printed
 
 
 def test_the_settings(found, write):

@@ -1,0 +1,11 @@
+// The store is left out if the pointer is null.
+llvm.func @report(%total: !llvm.ptr, %n: i32) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %wanted = llvm.icmp "ne" %total, %null : !llvm.ptr
+  llvm.cond_br %wanted, ^store, ^done
+^store:
+  llvm.store %n, %total : i32, !llvm.ptr
+  llvm.br ^done
+^done:
+  llvm.return
+}
