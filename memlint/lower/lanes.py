@@ -8,9 +8,11 @@ from memlint.core.graph import Kind, Loaded, Node, Term, unknown
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import View
 from memlint.dialects.indexing import Moves
+from memlint.dialects.keys import ALL
 from memlint.ir import Operation, Value
-from memlint.ir.types import Array, Integer, Pointer, Shaped, Type, Vector, is_same
+from memlint.ir.types import Array, Integer, Pointer, Shaped, Type, Vector, is_same, is_scalar
 from memlint.lower import arithmetic
+from memlint.lower.memory.pointers import split
 from memlint.lower.terms import Terms
 
 # Of the ops that are read to know one lane, and of the elements of a constant.
@@ -134,12 +136,22 @@ class LaneReader:
 
         if isinstance(view := slot.owner, Operation) and gives_rows(view) and view.operands:
             slot, row = view.operands[0], row or subscripts.element_indices(view)
+        slot = _original(self.terms, slot)
         if not (isinstance(slot.owner, Operation) and effects(slot.owner).indexing.blank):
             return None
-        views = [*filter(gives_rows, slot.users)]
-        users = [*slot.users, *(user for op in views for rows in op.results for user in rows.users)]
-        match [op for op in users if op not in views and effects(op).indexing.access is not Moves.LOAD]:
-            case [store] if effects(store).indexing.access is Moves.STORE and [*store.operands[1:]] == [slot]:
+        # Descriptors and casts only hand the slot on.
+        handles, others = [slot], []
+        for user in (user for handle in handles for user in handle.users):
+            if gives_rows(user) or effects(user).inserts or (effects(user).pure and effects(user).aliases):
+                handles += (
+                    it for it in user.results if it not in handles and not is_scalar(self.terms.type_of(it))
+                )
+            elif effects(user).indexing.access is not Moves.LOAD and user not in others:
+                others.append(user)
+        match others:
+            case [store] if effects(store).stores and [
+                _original(self.terms, it) for it in store.operands[1:]
+            ] == [slot]:
                 around, whole = load, _as_vector(self.terms.type_of(store.operands[0]))
                 while around.block.region is not store.block.region and around.parent:
                     around = around.parent
@@ -177,6 +189,17 @@ class LaneReader:
         return Term(
             Kind.LISTED, self.home, (arithmetic.flattened(terms, at, sizes, self.home),), tuple(numbers)
         )
+
+
+def _original(terms: Terms, pointer: Value) -> Value:
+    """The value that was put into a descriptor or a cast, of which this is what comes out."""
+    op = pointer.owner
+    if isinstance(op, Operation) and op.operands:
+        effects = terms.program.effects(op)
+        if effects.view is View.MEMBER or effects.aliases is ALL:
+            base, shift = split(terms.of(pointer))
+            return base.value if base.value and not (shift.constant or shift.multiples) else pointer
+    return pointer
 
 
 def reshaped(terms: Terms, at: Position, shape: Sequence[int], before: Sequence[int], home: Node) -> Position:

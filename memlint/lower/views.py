@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from memlint.core.accesses import Access, Declare, Demand, Operand, Reshape, Reshapes
+from memlint.core.arithmetic import Computes
 from memlint.core.graph import Kind, Term
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Effects
@@ -37,7 +38,7 @@ class Views:
         elif buffer:
             self._declare_memref(op, effects, buffer)
         elif isinstance(type_ := terms.type_of(results[0]), Pointer) and type_.text.startswith("!llvm"):
-            sizes = [*map(terms.of, select(operands, effects.size))]
+            sizes = [terms.of(self._unrounded(it)) for it in select(operands, effects.size)]
             if (
                 effects.indexing.blank
                 and not sizes
@@ -46,6 +47,20 @@ class Views:
                 sizes = [terms.constant(each), *map(terms.of, operands[:1])]
             is_blank = effects.indexing.blank and not (effects.zeroed or effects.frees)
             self.build.emit(Declare(op, Operand(terms.of(results[0]), results[0], None), sizes, is_blank))
+
+    def _unrounded(self, size: Value) -> Value:
+        """MLIR rounds a size up to its alignment, as `x + k - (x + k) % n`, and never uses the rest."""
+
+        def operands(value: Value, computes: Computes) -> Sequence[Value]:
+            op = value.owner
+            is_it = isinstance(op, Operation) and self.build.program.effects(op).computes is computes
+            return op.operands if isinstance(op, Operation) and is_it else ()
+
+        match operands(size, Computes.SUBTRACT):
+            case [bumped, rest] if bumped in operands(rest, Computes.REMAINDER_UNSIGNED)[:1]:
+                if self.build.program.features.is_lowered:
+                    return next(iter(operands(bumped, Computes.ADD)), size)
+        return size
 
     def _declare_written(self, op: Operation, indexing: Indexing, buffer: Operand) -> None:
         count = ((buffer.type and buffer.type.shape) or ()).count(None)
