@@ -4,6 +4,7 @@ Most code is correct, so each function is first run on its slice alone. Only whe
 possible is it run exactly. A run that outgrows its budget is made again on the next rung down.
 """
 
+import gc
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -231,6 +232,8 @@ class _Driver:
             affected = calls.with_callees(calls.with_callers(coarse))
             suspects = [it for it in suspects if it not in affected or diagnosis.suspects(self.runs[it])]
             involved = calls.with_callees(calls.with_callers(affected.intersection(suspects)))
+            if involved and self.failed:
+                gc.collect()  # The runs that failed lie in cycles, and hold their diagrams.
             self.solve(involved & calls.with_callers(involved & coarse), Rung.EXACT)
         for fault in self.faults_of(suspects):
             # One for each kind and op, but for each buffer that a call leaks.
