@@ -11,12 +11,12 @@ from memlint.core.steps import Storage
 from memlint.core.threads import Runs
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
-from memlint.dialects.indexing import Moves, Narrows, Part
+from memlint.dialects.indexing import Moves, Narrows
 from memlint.graphs.functions import Program
 from memlint.graphs.names import display_name
 from memlint.ir import Block, Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.types import Tensor, is_scalar
+from memlint.ir.types import Box, MemRef, Pointer, Tensor, is_scalar
 from memlint.lower.grids import questions
 from memlint.lower.loops import parallelism
 
@@ -72,53 +72,46 @@ class Threading:
         return self.program.effects(op).concurrency.collective
 
     def store_alike(self, one: Operation, other: Operation, region: Operation, level: Parallel) -> bool:
-        """Both store one value, which is the same in all trips or threads."""
-        program = self.program
-        kernel = program.kernel(region) if program.effects(region).concurrency.launches else None
+        """Both store one value, or make one copy, that is the same in all trips or threads."""
+        x, y = (it.operands[0] for it in (one, other))
+        if isinstance(self.program.type_of(x), MemRef | Pointer | Box):
+            return one is other and self._are_uniform([*one.operands], one, region, level)
+        heads = {
+            it.owner.head if isinstance(it.owner, Operation) and not it.owner.operands else it
+            for it in (x, y)
+        }
+        return len(heads) == 1 and self._are_uniform([x], one, region, level)
+
+    def _are_uniform(self, values: list[Value], user: Operation, region: Operation, level: Parallel) -> bool:
+        program, its = self.program, self.program.effects(region)
+        kernel = program.kernel(region) if its.concurrency.launches else None
         around = (kernel and kernel.op) or region
         ids = (Gives.BLOCK_ID, Gives.GLOBAL_ID) if level is Parallel.BLOCKS else IDS[1:]
-        grid = (
-            spelling.launch_dimensions(around)
-            if program.effects(around).indexing.narrows is Narrows.GRID
-            else ()
-        )
-        seen = {it.size for it in grid} | {
-            it.position for it in (grid[3:] if level is Parallel.BLOCKS else grid[:3])
-        }
-        indexings = [program.effects(it).indexing for it in (one, other)]
-        if any(it.access is Moves.RANGES for it in indexings):
-            return False
-        # The value comes first, or else after its pointer.
-        x, y = (
-            op.operands[min(it.roles[:2] == (Part.POINTER, Part.VALUE), len(op.operands) - 1)]
-            for op, it in zip((one, other), indexings, strict=True)
-        )
-        is_one = x is y or (
-            isinstance(x.owner, Operation)
-            and isinstance(y.owner, Operation)
-            and x.owner.head is y.owner.head
-            and not x.owner.operands
-        )
-        for value in (pending := [x]):
-            owner = value.owner
-            op = owner.region.owner if isinstance(owner, Block) else owner
-            if value in seen or not op:
-                continue
+        grid = spelling.launch_dimensions(region) if its.indexing.narrows is Narrows.GRID else []
+        others = grid[3:] if level is Parallel.BLOCKS else grid[:3]
+        seen = {*(it.size for it in grid), *(it.position for it in others)}
+        for value in (it for it in values if it not in seen):
             seen.add(value)
-            if program.function_of(next(around.walk(), around)) is program.function_of(one) and (
-                not around.start <= op.start < around.end
-                or (op is around and self.starts(op) is Starts.KERNEL)
-            ):
+            op = value.owner.region.owner if isinstance(value.owner, Block) else value.owner
+            is_given = op is around and self.starts(around) is Starts.KERNEL
+            if not op or (_lies_in(user, around) and (is_given or not _lies_in(op, around))):
                 continue
             effects = program.effects(op)
             if effects.concurrency.collective and level is Parallel.THREADS:
                 continue
             is_plain = effects.pure or effects.loads or effects.indexing.access is Moves.LOAD
-            is_plain |= effects.unknown and bool(op.operands) and not any(map(self.is_memory, op.operands))
-            if op.regions or effects.indexing.gives in ids or not is_plain:
+            if (
+                op.regions
+                or effects.indexing.gives in ids
+                or not (is_plain or (effects.unknown and op.operands))
+            ):
                 return False
-            pending += op.operands
-        return is_one and not self.is_memory(x)
+            values += op.operands
+        return True
+
+
+def _lies_in(op: Operation, around: Operation) -> bool:
+    return around.start <= op.start < around.end
 
 
 # Types that hold no memory.

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from itertools import chain, repeat
 
 from memlint.core.accesses import Declare, Give, Gives, Operand
-from memlint.core.graph import Counted, Kind, Parallel
+from memlint.core.graph import Counted, Kind, Parallel, Term
 from memlint.core.threads import Barrier, Commit, End, Enter, Runs, Touch, Wait
 from memlint.dialects import spelling
 from memlint.dialects.concurrency import Orders
@@ -33,12 +32,15 @@ class Teams:
         self.terms = build.terms
         self.memory = memory
         self.parts = VariableParts(build)
+        self._firsts: dict[Value, Term] = {}
 
     @contextmanager
     def around(self, op: Operation) -> Iterator[None]:
         build, effects = self.build, self.program.behaviour(op)
         how, started = effects.concurrency, [it for it in effects.concurrency.runs if it in _STARTS]
         self._touch_atomically(op, effects)
+        if op.regions and privatizes(effects):
+            self._read_originals(op)
         if effects.indexing.is_of_variable:
             self.parts.access(op, effects)
         elif effects.guessed and not (
@@ -178,25 +180,53 @@ class Teams:
         elif runs is Runs.LOCKED:
             build.emit(Enter(op, runs, name=spelling.symbol(op)))
             self._forget_shared(op, keeps_constants=False)
-        elif runs is Runs.LANES and spelling.has_flag(op, "safelen"):
+        elif spelling.has_flag(op, "safelen") or _has_linear_variable(op):
             build.emit(Enter(op, Runs.SOME))
         elif runs not in _STARTS:
             is_static = "static" in (*op.head.tokens, *spelling.attribute_words(op, "schedule_kind"))
             build.emit(Enter(op, runs, name="static" * is_static))
 
+    def _copies(self, op: Operation) -> list[tuple[Value, Value]]:
+        """Its private variables from the last, each with the one that has its type."""
+        copies = op.regions[0].blocks[0].arguments
+        is_launch = self.program.effects(op).indexing.narrows is Narrows.GRID
+        return [*zip(reversed(copies), reversed(copies if is_launch else self._variables(op)), strict=False)]
+
+    def _read_originals(self, op: Operation) -> None:
+        """A private number is `firstprivate`, or else may hold anything."""
+        for copy, original in self._copies(op)[spelling.reductions(op) :]:
+            type_ = self.terms.type_of(original)
+            if (
+                isinstance(type_, Pointer)
+                and isinstance(type_.pointee, Integer)
+                and self._starts_afresh(op, copy)
+            ):
+                self._firsts[copy] = self.memory.load(op, self.terms.of(original), type_.pointee)
+
     def _privatize(self, op: Operation) -> None:
-        build, terms, copies = self.build, self.terms, op.regions[0].blocks[0].arguments
-        # The custom form lists the types of the copies apart from their names.
-        originals = (
-            self._variables(op) if self.program.effects(op).indexing.narrows is not Narrows.GRID else []
-        )
-        for copy, original in zip(reversed(copies), chain(reversed(originals), repeat(None)), strict=False):
-            type_ = terms.type_of(original or copy)
-            if isinstance(type_, Pointer | MemRef | Box):
-                is_number = isinstance(type_, Pointer) and is_scalar(type_.pointee)
-                term = self.memory.temporary(copy) if is_number else terms.untracked(copy, build.node)
-                terms.define(copy, term)
+        build, terms = self.build, self.terms
+        for copy, original in self._copies(op):
+            if isinstance(type_ := terms.type_of(original), Pointer | MemRef | Box):
+                number = type_.pointee if isinstance(type_, Pointer) and is_scalar(type_.pointee) else None
+                term = terms.define(
+                    copy, self.memory.temporary(copy) if number else terms.untracked(copy, build.node)
+                )
                 build.emit(Declare(op, Operand(term, copy, type_ if isinstance(type_, MemRef) else None), ()))
+                if copy in self._firsts:
+                    self.memory.store(op, term, self._firsts[copy], number)
+
+    def _starts_afresh(self, op: Operation, copy: Value) -> bool:
+        """A loop's copy is made anew for each trip here, which is wrong if an earlier trip may write it."""
+        effects = self.program.effects
+        names = (copy, *(it for user in copy.users if effects(user).named_by for it in user.results))
+        users = (effects(user) for name in names for user in name.users)
+        return not effects(op).concurrency.wraps or all(it.loads or it.named_by for it in users)
 
     def _variables(self, op: Operation) -> list[Value]:
         return [it for it in op.operands if not is_scalar(self.terms.type_of(it))]
+
+
+def _has_linear_variable(op: Operation) -> bool:
+    """In the generic form, where its region goes on using the original's name."""
+    counts = spelling.segments(op) if spelling.has_flag(op, "linear_var_types") else []
+    return any(op.operands.count(it) == 1 for it in op.operands[sum(counts[:2]) : sum(counts[:3])])

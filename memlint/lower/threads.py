@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from memlint.core.graph import Kind, Node, Term, origins
 from memlint.core.steps import AsyncUse
-from memlint.core.threads import End, Spawn, Waited
+from memlint.core.threads import End, Enter, Runs, Spawn, Waited
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.keys import ALL, select
@@ -70,6 +70,9 @@ class Threads:
         if is_task:
             task.tag = None if has_token else next(iter(select(op.operands, effects.signals)), None)
             build.emit(task)
+        if signals and op.regions:
+            # Which tasks it is ordered with is taken broadly.
+            build.emit(Enter(op, Runs.UNKNOWN))
         yield
         self.is_asynchronous, self._shared, self._is_shared_work = outer
         if build.is_dead:

@@ -20,6 +20,7 @@ from memlint.solve.expressions import (
     Origin,
     Symbol,
     all_of,
+    below,
     equal,
     inside,
     linear,
@@ -108,6 +109,7 @@ class Referee:
                 races.leave_open(setting.region, doubt)
             else:
                 exist = all_of(*(_exists(side, it) for side, it in ((one, a), (other, b))))
+                exist = all_of(exist, _repeat(a, setting.depth), _repeat(b, setting.depth))
                 indices = [it for pair in pairs for it in pair]
                 self.judge(
                     setting, kind, one, other, points.where(exist), all_of(reached, exist), indices, loops
@@ -257,6 +259,15 @@ def _exists(side: Side, contact: Contact) -> Index:
         (at, size) for at, size in pairs if not any(isinstance(it, NonAffine) for it in symbols_of(at, size))
     )
     return substituted(all_of(*(inside(at, size) for at, size in plain)), side.values)
+
+
+def _repeat(contact: Contact, depth: int) -> Index:
+    """A loop whose bounds are not followed is taken to be meant for more than one trip."""
+    loops = ((it, symbols_of(it.lower, it.upper)) for it in contact.counters[depth:] if it.op)
+    unknown = (
+        it for it, its in loops if its and all(s.origin is Origin.OPAQUE and s.depth <= depth for s in its)
+    )
+    return all_of(*(below(it.lower + it.step, it.upper) for it in unknown))
 
 
 def packing(contact: Contact) -> int:

@@ -262,9 +262,15 @@ class _Level:
             # A loop that is mapped to threads is not run by each of them.
             inner = _team(contact, counter.parallel, counter.depth) if self.starts is not Starts.LOOP else ()
             is_mapped = any(it.op and ops.starts(it.op) is Starts.LOOP for it in inner)
-            is_joint = counter.parallel is Parallel.THREADS and ops.is_collective(contact.op)
-            is_joint |= self._is_undistributed and sum(not it.op for it in contact.counters) > 1
-            if is_mapped or is_joint or self._marks(contact, Runs.SOME, Runs.UNKNOWN):
+            is_unsure = counter.parallel is Parallel.THREADS and ops.is_collective(contact.op)
+            is_unsure |= self._is_undistributed and sum(not it.op for it in contact.counters) > 1
+            made = contact.buffer.op
+            # A compiler's temporary outside a loop of lanes is not meant to be shared by them.
+            is_temporary = made and ops.is_on_stack(made) and ops.name(made.results[0])[0] == "%"
+            is_unsure |= bool(
+                is_temporary and counter.parallel is Parallel.TRIPS and self._marks(contact, Runs.LANES)
+            )
+            if is_mapped or is_unsure or self._marks(contact, Runs.SOME, Runs.UNKNOWN):
                 return "unknown-threads"
         for first, second in ((a, b), (b, a)):
             if any(may_precede(first, it, counter.depth) for it in self.releases) and any(

@@ -93,8 +93,15 @@ class _Task:
         log, task = self.referee.log, Side(self.mark)
         waits = [] if self.tokens else [*endings(log, task, depth)]
         self.referee.spend(len(waits) + len(log.fences))
+        # What other tasks wait for does not hold up this one.
+        own = log.marks_of(later.moment.scope)
+        fences = (
+            it
+            for it in log.fences
+            if all(mark in own or not isinstance(mark.step, Spawn) for mark in log.marks_of(it.scope))
+        )
         is_fenced = any(
-            may_precede(self.mark, it, depth) and may_precede(it, later.moment, depth) for it in log.fences
+            may_precede(self.mark, it, depth) and may_precede(it, later.moment, depth) for it in fences
         )
         if is_fenced or any(
             ends is None and may_precede(wait.moment, later.moment, depth) for wait, ends in waits

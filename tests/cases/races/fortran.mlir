@@ -136,3 +136,31 @@ func.func @what_others_store(%a: !vector, %v: f32) {
   }
   return
 }
+
+// The private copy of the distance starts as the original, which is 1.
+func.func @first_private(%a: !vector) {
+  %c1 = arith.constant 1 : i32
+  %c9 = arith.constant 9 : i32
+  %k = fir.alloca i32
+  fir.store %c1 to %k : !fir.ref<i32>
+  omp.parallel private(@first %k -> %own : !fir.ref<i32>) {
+    omp.wsloop {
+      omp.loop_nest (%i) : i32 = (%c1) to (%c9) inclusive step (%c1) {
+        %distance = fir.load %own : !fir.ref<i32>
+        %next = arith.addi %i, %distance : i32
+        %from = hlfir.designate %a (%next) : (!vector, i32) -> !fir.ref<f32>
+        %to = hlfir.designate %a (%i) : (!vector, i32) -> !fir.ref<f32>
+        hlfir.assign %from to %to : !fir.ref<f32>, !fir.ref<f32>  // expect: data-race
+        omp.yield
+      }
+    }
+    omp.terminator
+  }
+  return
+}
+
+omp.private {type = firstprivate} @first : i32 copy {
+^bb0(%original: !fir.ref<i32>, %copy: !fir.ref<i32>):
+  hlfir.assign %original to %copy : !fir.ref<i32>, !fir.ref<i32>
+  omp.yield(%copy : !fir.ref<i32>)
+}
