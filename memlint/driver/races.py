@@ -16,7 +16,7 @@ from memlint.graphs.functions import Program
 from memlint.graphs.names import display_name
 from memlint.ir import Block, Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.types import Box, MemRef, Pointer, Tensor, is_scalar
+from memlint.ir.types import Tensor, is_scalar
 from memlint.lower.grids import questions
 from memlint.lower.loops import parallelism
 
@@ -74,7 +74,7 @@ class Threading:
     def store_alike(self, one: Operation, other: Operation, region: Operation, level: Parallel) -> bool:
         """Both store one value, or make one copy, that is the same in all trips or threads."""
         x, y = (it.operands[0] for it in (one, other))
-        if isinstance(self.program.type_of(x), MemRef | Pointer | Box):
+        if self.program.type_of(x) and self.is_memory(x):
             return one is other and self._are_uniform([*one.operands], one, region, level)
         heads = {
             it.owner.head if isinstance(it.owner, Operation) and not it.owner.operands else it
