@@ -118,6 +118,13 @@ class Declare(NamedTuple):
     is_bound: bool = False
 
 
+class Renew(NamedTuple):
+    """A stack slot comes alive, without what it held before."""
+
+    op: Operation
+    slot: Operand
+
+
 class Reshape(NamedTuple):
     """A view, whose source must have each of its elements."""
 
@@ -187,6 +194,8 @@ class Consumer(NamedTuple):
     node: Node | None
     # The lanes, or the cases, in which it is.
     when: Term | None = None
+    # Otherwise some of the bits go on, and it is not known whether they are ever used.
+    is_followed: bool = True
 
 
 @dataclass(eq=False, slots=True)

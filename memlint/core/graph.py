@@ -96,6 +96,9 @@ class Loaded(NamedTuple):
 
     offset: int
     strides: tuple[int, ...]
+    # The numbers of a constant, and the bytes of each.
+    table: tuple[int, ...] = ()
+    each: int = 1
 
 
 class Extent(NamedTuple):

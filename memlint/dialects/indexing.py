@@ -17,6 +17,8 @@ class Moves(StrEnum):
     DMA = "dma"
     # Takes the size of an element, and pointers to the unranked descriptors of a source and a target.
     DESCRIPTOR_COPY = "descriptor-copy"
+    # Takes a target and a source, which ends with a zero byte.
+    STRING_COPY = "string-copy"
     # Picks an element or a section of an array that has bounds, and touches nothing itself.
     SUBSCRIPT = "subscript"
     # Runs a loop nest over whole operands.

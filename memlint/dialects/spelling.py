@@ -16,7 +16,7 @@ from memlint.syntax import tokens as kind
 from memlint.syntax.aliases import expand
 from memlint.syntax.attributes import entries_of, read_attribute, read_integer
 from memlint.syntax.statement import attribute_at, attribute_named, type_at
-from memlint.syntax.tokens import joined, unquoted
+from memlint.syntax.tokens import bytes_of, joined, unquoted
 from memlint.syntax.types import looks_like_type, read_type
 
 T = TypeVar("T")
@@ -501,4 +501,6 @@ def axis(op: Operation) -> int | None:
 def global_type(op: Operation) -> Type | None:
     """Of what a global holds."""
     stated = attribute(op, "global_type")
+    if not (stated or written_types(op)) and isinstance(text := literal(op), str):
+        return read_type(f"!llvm.array<{len(bytes_of(text))} x i8>")
     return stated if isinstance(stated, Type) else next(reversed(written_types(op)), None)

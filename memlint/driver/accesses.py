@@ -157,7 +157,11 @@ def _touches_memory(program: Program, op: Operation) -> bool:
 
 
 def _is_copy(effects: Effects) -> bool:
-    return bool(effects.copies or effects.fills or effects.indexing.access is Moves.DESCRIPTOR_COPY)
+    return bool(
+        effects.copies
+        or effects.fills
+        or effects.indexing.access in (Moves.DESCRIPTOR_COPY, Moves.STRING_COPY)
+    )
 
 
 def _is_memory(type_: Type | None) -> bool:

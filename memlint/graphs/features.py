@@ -21,6 +21,7 @@ from memlint.ir.types import Type
 class _Module(Protocol):
     """What is needed of a `Program`."""
 
+    text: str
     all_functions: list[Function]
 
     @property
@@ -65,6 +66,10 @@ class Features:
     @cached_property
     def has_shifting_threads(self) -> bool:
         return self.has_threads and any(self.effects(op).computes in SHIFTS for op in self.program.samples)
+
+    @cached_property
+    def marks_defined(self) -> bool:
+        return "llvm.noundef" in self.program.text
 
     @cached_property
     def has_tensor_views(self) -> bool:

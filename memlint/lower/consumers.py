@@ -6,7 +6,9 @@ from memlint.core.accesses import Consumer, Gives
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
 from memlint.core.graph import Kind, Node, Term, unknown
-from memlint.dialects.indexing import Lanes, Moves, Narrows
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control
+from memlint.dialects.indexing import Lanes, Moves, Narrows, Part
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Vector, is_same
@@ -44,27 +46,47 @@ def consumers(
     """`homes` is as it was for the load. No other term can be trusted now, so only constants are read."""
     program, found = terms.program, []
     reader = LaneReader(Terms(program, Flow(None), terms.compute, False), terms.flow.entry)
-    for user in value.users:
+    uses = [(value, user) for user in value.users]
+    # LLVM computes ahead of the test that says whether a value is needed.
+    is_speculated = not lanes and Part.POINTER in program.effects(load).indexing.roles
+    for used, user in uses:
         is_here = user.block is load.block or user.parent is load or load.parent in (user, value.owner)
-        if (is_here or user.block in homes) and not (
-            _only_passes(program, load, user, value) or is_dead(program, user)
-        ):
+        if is_dead(program, user) or (used is value and _only_passes(program, user, value)):
+            continue
+        if used is value and (_writes_back(program, load, user) or _takes_a_struct(program, user)):
+            found.append(Consumer(None, is_followed=False))
+        elif is_speculated and is_here and _only_computes(program, user) and len(uses) < _MAX_DEAD_OPS:
+            uses += [(result, it) for result in user.results for it in result.users]
+        elif is_here or user.block in homes:
             node = None if is_here else homes[user.block]
-            found += [Consumer(node, when) for when in _cases(reader, user, value, lanes)]
+            found += [Consumer(node, when) for when in _cases(reader, user, used, lanes)]
     return found
 
 
-def _only_passes(program: Program, load: Operation, op: Operation, value: Value) -> bool:
-    """It stores the value, or sets some of its bits and stores it back."""
+def _takes_a_struct(program: Program, op: Operation) -> bool:
+    """Clang marks each argument but the words of a struct, whose members need not all be written."""
+    if program.effects(op).control is not Control.CALL or not program.features.marks_defined:
+        return False
+    return spelling.text_of(op).rpartition("->")[0].count("llvm.noundef") < len(op.operands)
+
+
+def _only_computes(program: Program, op: Operation) -> bool:
+    effects = program.effects(op)
+    return (
+        effects.pure and len(op.results) == 1 and effects.computes is not Computes.SELECT and not op.regions
+    )
+
+
+def _only_passes(program: Program, op: Operation, value: Value) -> bool:
     effects, parent = program.effects(op), op.parent
     if effects.indexing.access is Moves.STORE and effects.indexing.lanes is not Lanes.POINTERS:
         return value is stored_by(program, op) and not op.results
-    if parent and op is op.block.operations[-1]:
-        return program.effects(parent).indexing.access is Moves.STRUCTURED
-    return _writes_back(program, load, op)
+    is_last = op is op.block.operations[-1]
+    return bool(parent and is_last and program.effects(parent).indexing.access is Moves.STRUCTURED)
 
 
 def _writes_back(program: Program, load: Operation, op: Operation) -> bool:
+    """It sets some bits, as of a bit-field, and stores the others back as they were."""
     effects = program.effects(op)
     if effects.indexing.access is Moves.STORE:
         return [*op.operands[1:2]] == [*load.operands[:1]]

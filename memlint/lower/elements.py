@@ -91,7 +91,20 @@ class Elements:
         elif indexing.lanes and not self._spread(known[0], indexing, found.others):
             self.leave_open(op, indexing.access is not Moves.LOAD)
         else:
-            self.move(known[0], indexing.access, found.others.get(Part.VALUE))
+            access = known[0] if indexing.lanes else self._through_cast(known[0])
+            self.move(access, indexing.access, found.others.get(Part.VALUE))
+
+    def _through_cast(self, access: Access) -> Access:
+        """The one vector that a memref of numbers is cast to is all of its elements."""
+        cast = access.operand.value.owner
+        if access.indices or not isinstance(cast, Operation):
+            return access
+        is_cast = self.program.effects(cast).indexing.gives is Gives.VECTOR_ROWS and cast.operands
+        source = self.operand(cast.operands[0]) if is_cast and cast.operands[0] in self.terms.known else None
+        if not (source and source.type) or isinstance(source.type.element, Vector):
+            return access
+        lanes = self.lanes(self.sizes(source))
+        return Access(access.op, source, lanes, lanes)
 
     def move(self, access: Access, moves: Moves | None, value: Value | None) -> None:
         only_gives = moves is Moves.LOAD or (moves is Moves.UPDATE and spelling.only_sets_bits(access.op))

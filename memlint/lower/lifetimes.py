@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from memlint.core.accesses import Operand, Renew
 from memlint.core.graph import Doubt, Kind, Term
 from memlint.core.steps import Allocate, Assume, Free, Keep, Storage, Use
 from memlint.dialects import spelling
@@ -85,6 +86,8 @@ class Lifetimes:
             self._add_rare(action)
         for operand in select(operands, effects.begins or effects.ends):
             self.scopes.mark(op, self.terms.of(operand), has_ended=bool(effects.ends))
+            if effects.begins:
+                self.build.emit(Renew(op, Operand(self.terms.of(operand), operand, None)))
         self.build.is_dead |= effects.control is Control.STOP
 
     def use(self, op: Operation, operands: Iterable[Value], may_write: bool = True) -> None:

@@ -235,6 +235,8 @@ class _Lowering:
             is_indexed = self.ranges.add(op, indexing)
         elif indexing.access is Moves.DESCRIPTOR_COPY:
             is_indexed = self.raw_memory.copy_described(op, operands)
+        elif indexing.access is Moves.STRING_COPY:
+            is_indexed = self.raw_memory.copy_string(op, operands)
         elif not is_indexed and (effects.copies or effects.fills):
             is_indexed = self.raw_memory.copy_or_fill(op, effects, operands)
         if indexing.access is Moves.WHOLE:

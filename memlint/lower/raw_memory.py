@@ -9,7 +9,7 @@ from memlint.dialects.effects import Effects
 from memlint.dialects.indexing import Indexing, Lanes, Moves, Part
 from memlint.dialects.keys import select
 from memlint.ir import Operation, Value
-from memlint.ir.types import Pointer, Type, Vector
+from memlint.ir.types import Integer, Pointer, Type, Vector
 from memlint.lower import arithmetic
 from memlint.lower.elements import Elements
 from memlint.lower.lanes import LaneReader
@@ -17,7 +17,7 @@ from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.pointers import INDEX, split
 
 _MAX_RANK = 16
-_POINTER = Pointer("", None)
+_POINTER, _BYTE = Pointer("", None), Integer("i8", 8)
 
 
 class RawMemory:
@@ -58,15 +58,28 @@ class RawMemory:
         values = select(operands, effects.copies or effects.fills)
         if len(values) != 3 or not isinstance(self.terms.type_of(values[0]), Pointer):
             return False
-        lanes = self.elements.lanes([self.terms.of(values[2])])
-        target, *source = (self._at(op, it, self.terms.of(it)) for it in values[: 2 if effects.copies else 1])
+        self._move_bytes(op, values[: 2 if effects.copies else 1], self.terms.of(values[2]))
+        return True
+
+    def copy_string(self, op: Operation, operands: Sequence[Value]) -> bool:
+        """Says whether the source is a constant, which tells the length."""
+        cells = self.memory.cells
+        match [*cells.places(self.terms.of(operands[1])).items()] if len(operands) == 2 else []:
+            case [(root, int(start))] if start >= 0 and 0 in (text := cells.table(root, _BYTE)[start:]):
+                self._move_bytes(op, operands, self.terms.constant(text.index(0) + 1))
+                return True
+        return False
+
+    def _move_bytes(self, op: Operation, pointers: Sequence[Value], count: Term) -> None:
+        """To the first, from the second if there is one."""
+        lanes = self.elements.lanes([count])
+        target, *source = (self._at(op, it, self.terms.of(it)) for it in pointers)
         for access in (target, *source):
             access.indices, access.lanes, access.width = lanes, lanes, 1
         if source:
             self.elements.copy(source[0], target)
         else:
             self.elements.move(target, Moves.STORE, None)
-        return True
 
     def copy_described(self, op: Operation, operands: Sequence[Value]) -> bool:
         """Says whether constants tell the rank and the size of an element."""

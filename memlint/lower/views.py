@@ -34,7 +34,9 @@ class Views:
         elif isinstance(terms.type_of(results[0]), Named) and effects.size and len(results) == 1:
             resource = Operand(terms.of(results[0]), results[0], None)
             sizes = [*map(terms.of, select(operands, effects.size))]
-            self.build.emit(Declare(op, resource, sizes, effects.indexing.blank))
+            self.build.emit(
+                Declare(op, resource, sizes, effects.indexing.blank, is_filled=not effects.indexing.blank)
+            )
         elif buffer:
             self._declare_memref(op, effects, buffer)
         elif isinstance(type_ := terms.type_of(results[0]), Pointer) and type_.text.startswith("!llvm"):
@@ -46,7 +48,8 @@ class Views:
             ):
                 sizes = [terms.constant(each), *map(terms.of, operands[:1])]
             is_blank = effects.indexing.blank and not (effects.zeroed or effects.frees)
-            self.build.emit(Declare(op, Operand(terms.of(results[0]), results[0], None), sizes, is_blank))
+            block = Operand(terms.of(results[0]), results[0], None)
+            self.build.emit(Declare(op, block, sizes, is_blank, is_filled=effects.zeroed))
 
     def _unrounded(self, size: Value) -> Value:
         """MLIR rounds a size up to its alignment, as `x + k - (x + k) % n`, and never uses the rest."""

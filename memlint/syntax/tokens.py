@@ -106,6 +106,15 @@ def unquoted(token: str) -> str:
     return re.sub(r'\\([0-9a-fA-F]{2}|[\\"nt])', plain, inside) if "\\" in inside else inside
 
 
+def bytes_of(text: str) -> bytes:
+    """Of a string as `unquoted` gives it."""
+    return re.sub(
+        rb"\\(\\|..)",
+        lambda it: bytes.fromhex(it[1].decode().replace("\\", "5C")),
+        text.encode(errors="replace"),
+    )
+
+
 def name_of(token: str) -> str:
     """What stands before its angle brackets."""
     return token.partition("<")[0].rstrip()

@@ -74,7 +74,7 @@ class Read(Event):
 class Contents:
     __slots__ = (
         *("_boxes", "_full_in", "_seen", "_waiting", "_work", "born", "buffer"),
-        *("is_assumed", "is_full", "escaped_at", "tainted_at", "writes"),
+        *("is_assumed", "is_full", "is_reused", "escaped_at", "reads", "tainted_at", "writes"),
     )
 
     def __init__(self, buffer: Buffer, born: int, is_full: bool) -> None:
@@ -83,7 +83,11 @@ class Contents:
         self.is_full = is_full
         # It only counts as full because it has escaped.
         self.is_assumed = False
+        # It is blank again in each trip of a loop, so what earlier trips wrote proves nothing.
+        self.is_reused = False
         self.writes: list[Write] = []
+        # Those from the first one in a loop on.
+        self.reads: list[Event] = []
         # The last write that may have copied unwritten elements, if any of those are left.
         self.tainted_at = 0
         # From then on, anyone may write to it.

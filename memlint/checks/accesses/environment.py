@@ -19,6 +19,7 @@ from memlint.checks.accesses.views import (
     Indices,
     View,
     chosen,
+    dot,
     frozen,
     layout,
     one_of,
@@ -68,6 +69,8 @@ from memlint.solve.expressions import (
 
 # No object lies in the first page.
 _PAGE = 4096
+# Of the entries of a constant table that an index is told apart by.
+_MAX_LISTED = 32
 _LEAST = {
     Gives.BLOCK_ID: 0,
     Gives.THREAD_ID: 0,
@@ -269,11 +272,23 @@ class Environment:
         if isinstance(data, Combination):
             return self._sum(Shift(data.constant, tuple(zip(term.args, data.factors, strict=True))))
         if isinstance(data, Loaded):
-            indices = [*map(self.number, term.args[1:])]
-            symbol = self.unknown(term, (data, term.args[0], *indices))
-            symbol.depth = max(it.depth for it in symbols_of(symbol, *indices))
-            return symbol
+            return self._loaded(term, data)
         return self.unknown(term, (data, *term.args)) if isinstance(data, Uninterpreted) else None
+
+    def _loaded(self, term: Term, where: Loaded) -> Index:
+        indices, (offset, strides, table, each) = [*map(self.number, term.args[1:])], where
+        symbol = self.unknown(term, (where, term.args[0], *indices))
+        symbol.depth = max(it.depth for it in symbols_of(symbol, *indices))
+        if not table or any(it % each for it in (offset, *strides)):
+            return symbol
+        symbol.low, symbol.high = min(table), max(table)
+        at = dot(indices, [it // each for it in strides], offset // each)
+        if at is None or low(at) < 0 or high(at) >= len(table) or high(at) - low(at) >= _MAX_LISTED:
+            return symbol
+        found: Index = table[int(low(at))]
+        for position in range(int(low(at)), int(high(at))):
+            found = select(at_least(at, position + 1), table[position + 1], found)
+        return found
 
     def _promised(self, term: Term, promise: Promised) -> Index:
         """It tells more than is known of a number that is not followed."""

@@ -27,7 +27,19 @@ from memlint.checks.accesses.views import (
     unflattened,
 )
 from memlint.checks.accesses.walk import Walk
-from memlint.core.accesses import Access, Act, Declare, Demand, Designate, Escape, Give, Load, Reshape, Store
+from memlint.core.accesses import (
+    Access,
+    Act,
+    Declare,
+    Demand,
+    Designate,
+    Escape,
+    Give,
+    Load,
+    Renew,
+    Reshape,
+    Store,
+)
 from memlint.core.graph import Kind, Term
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
 from memlint.ir import Operation
@@ -61,13 +73,19 @@ def _declare(walk: Walk, step: Declare) -> None:
         walk.globals[step.global_] = buffer
         walk.exposed += [buffer] * buffer.outlives
     walk.track(buffer, is_full=not step.is_blank)
-    if (
-        sizes is None
-        or term in environment.activation.escaped
-        or (type_ and not (step.is_blank or step.is_filled or step.global_))
-    ):
+    is_told = step.is_blank or step.is_filled or is_outside
+    if sizes is None or term in environment.activation.escaped or not is_told:
         walk.escape(buffer)
-        walk.contents[buffer].is_assumed |= bool(type_)
+        walk.contents[buffer].is_assumed |= bool(type_) or not is_told
+
+
+def _renew(walk: Walk, step: Renew) -> None:
+    for buffer in walk.buffers(step.slot):
+        if contents := walk.contents.get(buffer):
+            contents.is_reused |= walk.scope.loops > buffer.scope.loops
+            if not walk.is_untouched(buffer):
+                walk.escape(buffer)
+                contents.is_assumed = True
 
 
 def _demand(walk: Walk, step: Demand) -> None:
@@ -167,8 +185,7 @@ def _moves_variable(walk: Walk, step: Access, site: Site) -> bool:
     """Most accesses of unoptimised code move all of a variable. Says whether that is all there is to it."""
     view = site.view
     if isinstance(step, Load):
-        walk.loaded.pop(step, None)
-        walk.record.count_read(site.op, Verdict.PROVED)
+        walk.count_read(step, site, Verdict.PROVED)
         return view.is_proved and walk.is_surely_written(view)
     if not isinstance(step, Store) or step.source in walk.loaded or view.may_be_constant or view.sources:
         return False
@@ -264,6 +281,7 @@ def _give(walk: Walk, step: Give) -> None:
 # One that gives False is not got past.
 HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Declare: _declare,
+    Renew: _renew,
     Reshape: reshaping.reshape,
     Demand: _demand,
     Designate: variables.designate,

@@ -46,7 +46,7 @@ from memlint.solve.expressions import (
     weight,
 )
 from memlint.solve.isl import GaveUp
-from memlint.solve.points import Hole, Points, value_at
+from memlint.solve.points import Hole, Point, Points, value_at
 
 _KIND = AccessKind.UNINITIALIZED_READ
 # To look at a write costs 1 and to subtract it more, so that the work on a buffer is linear in its accesses.
@@ -54,6 +54,7 @@ _FIRST_BUDGET, _BUDGET_PER_ACCESS, _COST_OF_HOLE = 20_000, 30, 25
 _MAX_COPYING_OPS, _MAX_USES = 24, 4
 # A read is compared with so many of the latest copies of blank elements.
 _MAX_TAINTS = 4
+_WIDEST_NUMBER = 16
 
 
 class _Blank(NamedTuple):
@@ -103,7 +104,10 @@ class _Search:
         if max(scope.height for scope in (read.scope, *uses)) > MAX_HEIGHT:
             raise GaveUp
         self.solver.admit(read.scope.condition)
-        self.is_exact = all(place.coordinates is not None for place, _ in read.suspects)
+        self.is_exact = all(
+            place.coordinates is not None and not self.walk.contents[place.buffer].is_reused
+            for place, _ in read.suspects
+        )
         for suspect in read.suspects:
             for blank in self._blanks(read, suspect):
                 if any(self._report(read, suspect.place.buffer, blank, use) for use in uses):
@@ -113,7 +117,7 @@ class _Search:
                     self.is_exact &= len(blank.copies) < _MAX_COPYING_OPS
                     if len(blank.copies) < _MAX_COPYING_OPS:
                         self._taint(read, blank)
-        if not self.is_exact and uses:
+        if not self.is_exact:
             self.walk.record.count_read(op, Verdict.UNDECIDED)
 
     def _uses(self, read: Read) -> Iterator[Scope]:
@@ -132,6 +136,14 @@ class _Search:
                 contents = self.walk.contents.get(buffer)
                 if contents and contents.escaped_at > write.number and write.scope.height <= MAX_HEIGHT:
                     self.taints.setdefault(buffer, []).append((write, copied))
+                    self._doubt_later_trips(contents, write)
+
+    def _doubt_later_trips(self, contents: Contents, write: Write) -> None:
+        """A read before the copy in a loop may get what the trip before has copied."""
+        self._spend(contents, len(contents.reads))
+        if any(it.number < write.number and may_precede(write, it, contents.buffer) for it in contents.reads):
+            for read in contents.reads:
+                self.walk.record.count_read(read.site.op, Verdict.UNDECIDED)
 
     def hand_out(self, buffer: Buffer) -> None:
         """As if all of it were read at the end."""
@@ -164,11 +176,13 @@ class _Search:
 
     def _copied(self, read: Event, place: Place, reached: Index) -> Iterator[tuple[Write, _Blank]]:
         buffer = place.buffer
-        for write, blank in reversed(self.taints.get(buffer, [])[-_MAX_TAINTS:]):
+        self.is_exact &= len(taints := self.taints.get(buffer, [])) <= _MAX_TAINTS
+        for write, blank in reversed(taints[-_MAX_TAINTS:]):
             for there in locate(write.site.view, write.indices):
                 own = own_symbols(write, there, [*blank.points.symbols, *symbols_of(*blank.coordinates)])
                 is_exact = there.coordinates is not None and all(it.origin is not Origin.OPAQUE for it in own)
                 if there.buffer is not buffer or not is_exact:
+                    self.is_exact &= there.buffer is not buffer
                     continue
                 copy, hits = hitting(write, there, own, place.coordinates)
                 is_copied = all_of(reached, hits, *precedes(copy, Instance(read, {}), buffer))
@@ -237,7 +251,7 @@ class _Search:
         reached = all_of(read.scope.condition, use.condition)
         points = blank.points.where(use.condition)
         found = judge(points, reached, read.scope, lambda _: self._is_meant(blank))
-        if not found:
+        if not found or _is_partly_written(read, points, found[0]):
             self.is_exact = self.is_exact and points.first() is None
             return False
         point, witness = found
@@ -270,6 +284,15 @@ def _fills_before(write: Write, read: Event, given: set[Index]) -> bool:
         and set(write.scope.counters()) <= set(read.scope.counters())
         and set(operands_of(Form.ALL, write.scope.condition)) <= given | {1}
     )
+
+
+def _is_partly_written(read: Event, blank: Points, point: Point) -> bool:
+    """The other bytes of the number may be padding, or bit-fields that a mask drops."""
+    byte = read.lanes[-1] if read.site.view.is_of_bytes and read.lanes else 0
+    if not (isinstance(byte, Counter) and byte.high < _WIDEST_NUMBER):
+        return False
+    trip = blank.substituted({symbol: value for symbol, value in point.items() if symbol is not byte})
+    return any(trip.substituted({byte: at}).is_empty() for at in range(int(byte.high) + 1))
 
 
 def _has_loaded_extent(blank: _Blank) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from memlint.checks.accesses.contents import Contents, Read, Suspect, Write
+from memlint.checks.accesses.contents import Contents, Event, Read, Suspect, Write
 from memlint.checks.accesses.environment import Activation, Environment
 from memlint.checks.accesses.faults import Verdict
 from memlint.checks.accesses.record import Record, Site
@@ -165,9 +165,9 @@ class Walk:
         """Whoever can reach the target can reach what it holds."""
         held = [(self.environment, it) for it in pointers]
         held += [
-            it for buffer in (self._buffers(copied) if copied else ()) for it in self._held.get(buffer, ())
+            it for buffer in (self.buffers(copied) if copied else ()) for it in self._held.get(buffer, ())
         ]
-        for buffer in self._buffers(target) if held else ():
+        for buffer in self.buffers(target) if held else ():
             contents = self.contents.get(buffer)
             if contents and not (contents.has_escaped or buffer.outlives):
                 self._held.setdefault(buffer, {}).update(dict.fromkeys(held))
@@ -175,7 +175,7 @@ class Walk:
                 for environment, pointer in held:
                     environment.escape([pointer])
 
-    def _buffers(self, operand: Operand) -> Sequence[Buffer]:
+    def buffers(self, operand: Operand) -> Sequence[Buffer]:
         if operand.type:
             return self.environment.view(operand.term, operand.type).buffers
         return [
@@ -220,6 +220,13 @@ class Walk:
             return "written" if self.is_surely_written(view) else None
         return "blank" if view.is_whole and self.is_untouched(view) else None
 
+    def count_read(self, step: Load, site: Site, verdict: Verdict) -> None:
+        self.record.count_read(site.op, verdict)
+        self.loaded.pop(step, None)
+        for buffer in site.view.buffers:
+            if (contents := self.contents.get(buffer)) and (contents.reads or self.scope.loops):
+                contents.reads.append(Event(self.now, site, self.scope))
+
     def read(self, step: Load, site: Site, lanes: Indices, indices: Indices, is_in_bounds: bool) -> None:
         suspects, is_sure = [], self.is_surely_written(site.view)
         verdict = Verdict.PROVED
@@ -232,14 +239,17 @@ class Walk:
                 gaps = contents.gaps(self.scope, place.coordinates)
                 if gaps != [] or contents.tainted_at or (contents.writes and place.coordinates is None):
                     suspects.append(Suspect(place, gaps))
-        self.record.count_read(site.op, verdict)
-        self.loaded.pop(step, None)
+        self.count_read(step, site, verdict)
         if suspects:
             self.now += 1
             number, scopes = self.environment.number, self.environment.activation.scopes
-            uses = [(node, holds(number(when)) if when else 1) for node, when in step.consumers()]
+            consumers = step.consumers()
+            uses = [(it.node, holds(number(it.when)) if it.when else 1) for it in consumers if it.is_followed]
             self.reads.append(read := Read(self.now, site, self.scope, suspects, is_in_bounds, uses, scopes))
             read.lanes, self.loaded[step] = lanes, read
+            if len(uses) < len(consumers):
+                self.record.count_read(site.op, Verdict.UNDECIDED)
+                self.escape(site.view)
 
     def write(self, site: Site, indices: Indices | None, source: Read | None = None) -> Write:
         """Without indices, all of the buffer."""

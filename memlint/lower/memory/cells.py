@@ -4,22 +4,25 @@ from collections import Counter
 from collections.abc import Hashable
 from functools import partial
 
+from memlint.core.arithmetic import wrapped
 from memlint.core.flow import Port, PortKind
 from memlint.core.graph import Doubt, Kind, Node, Term, part_of, unknown
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, layout
-from memlint.ir.types import Type, is_flag, is_scalar
+from memlint.ir.types import Integer, Type, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.memory.roots import Owner, Places, Root
 from memlint.lower.projection import select
+from memlint.syntax.tokens import bytes_of
 
 # Loads from a parameter or a global to the last object that is followed.
 MAX_DEPTH = 4
 # Objects that one pointer may lead into.
 MAX_PLACES = 16
 _WIDEST_CELL = 128
+_MAX_TABLE = 1024
 
 
 def _merge(places: Places, more: Places) -> None:
@@ -70,6 +73,18 @@ class Cells:
             return False
         global_ = self.build.program.global_(root.source)
         return spelling.is_constant(global_) if global_ else bool(self.build.program.declaration(root.source))
+
+    def table(self, root: Root, element: Type | None) -> tuple[int, ...]:
+        """The numbers or the characters of a constant global, if each has the size of this type."""
+        global_ = self.build.program.global_(root.source) if isinstance(root.source, Operation) else None
+        if not (global_ and spelling.is_constant(global_) and isinstance(element, Integer)):
+            return ()
+        target, literal = self.build.terms.target, spelling.literal(global_)
+        if not isinstance(literal, str | tuple) or len(literal) > _MAX_TABLE:
+            return ()
+        numbers = bytes_of(literal) if isinstance(literal, str) else spelling.array_of(literal, int) or ()
+        fits = len(numbers) * (target.size_of(element) or 0) == target.size_of(spelling.global_type(global_))
+        return tuple(wrapped(it, element.width or 64) for it in numbers) if fits else ()
 
     # Where pointers lead
 

@@ -94,6 +94,7 @@ class Memory:
         for root, offset in list(cells.places(address).items()):
             if (
                 offset is not None
+                and not cells.table(root, type_)
                 and cells.is_followed(root)
                 and cells.claim(op, root, offset + distance, type_, is_store=False)
             ):
@@ -131,9 +132,9 @@ class Memory:
         # The same element of the same content is the same number.
         root.is_read = True
         content, strides = build.content(root), tuple(factor for _, factor in multiples)
-        number = build.term(
-            Kind.PURE, content, *(it for it, _ in multiples), data=Loaded(constant + distance, strides)
-        )
+        table = self.cells.table(root, type_) if base in self.flow.allocations else ()
+        where = Loaded(constant + distance, strides, table, self.target.size_of(type_) or 1)
+        number = build.term(Kind.PURE, content, *(it for it, _ in multiples), data=where)
         is_input = content.kind in (Kind.INITIAL, Kind.INPUT) and not (content.doubt or root.stored)
         is_input &= root.owner is not Owner.CALLER or build.terms.has_any_arguments
         number.doubt = None if is_input and (root.owner is Owner.CALLER or not is_flag(type_)) else term.doubt
