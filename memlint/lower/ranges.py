@@ -155,6 +155,6 @@ class Ranges:
 
 
 def _any(op: Operation, range_: subscripts.ByteRange, view: Operand) -> list[Access]:
-    """It may touch any of the range's bytes."""
-    access = Access(op, view, None, demanded=[0])
+    """It may touch any of the range's bytes, and nothing says that it keeps to them."""
+    access = Access(op, view, None)
     return [*[access.as_load()] * (range_.mode != "wo"), *[access.as_store()] * (range_.mode != "ro")]

@@ -194,11 +194,8 @@ def _moves_variable(walk: Walk, step: Access, site: Site) -> bool:
 
 
 def _leave_open(walk: Walk, step: Access, site: Site) -> None:
-    if step.indices is None and step.demanded:
-        walk.record.settle(site, Verdict.PROVED)
-    else:
-        kind = "unknown-elements" if step.indices is None else "unknown-size"
-        walk.record.leave_open(site.op, kind, step.operand.value)
+    kind = "unknown-elements" if step.indices is None else "unknown-size"
+    walk.record.leave_open(site.op, kind, step.operand.value)
     if isinstance(step, Store):
         forbid_constant(walk, site)
         walk.escape(site.view)
