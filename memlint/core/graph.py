@@ -342,7 +342,7 @@ class Loop:
         self.carries_memory = False
         # If its op states its trips.
         self.counted: Counted | None = None
-        # The dynamic sizes of the memrefs that it carries, by dimension.
+        # The dynamic sizes of the memrefs that it carries or makes, by dimension.
         self.extents: dict[Term, dict[int, Term]] = {}
 
     def contains(self, node: Node) -> bool:

@@ -95,6 +95,8 @@ class Views:
         axes = [axis for axis, size in enumerate((view.type and view.type.shape) or ()) if size is None]
         if len(axes) <= len(dynamic):
             self.terms.sizes.update(zip(((view.term, axis) for axis in axes), dynamic, strict=False))
+            if loop := view.term.home.loop:
+                loop.extents[view.term] = dict(zip(axes, dynamic, strict=False))
 
     def ask_size(self, op: Operation) -> None:
         operand = self.elements.operand(op.operands[0]) if len(op.operands) == 2 else None

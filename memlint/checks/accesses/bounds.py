@@ -103,7 +103,7 @@ def require(
     is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing)
     if verdict is Verdict.UNDECIDED and is_affine:
         walk.exactly_judged.add(site.op)
-    if verdict is Verdict.UNDECIDED and site.act is not Act.VIEWS:
+    if verdict is Verdict.UNDECIDED:
         kind, unknowns = (
             ("unknown-index", demand.driving) if demand.driving else ("unknown-size", demand.sizing)
         )

@@ -206,7 +206,10 @@ class Environment:
         if (found := own.numbers.get(term)) is None:
             found = own._computed(term)
             if found is None or weight(found) > MAX_WEIGHT:
-                is_size = own.loop and any(term in it.values() for it in own.loop.extents.values())
+                carried = own.loop.extents if own.loop and term.kind is Kind.PHI else {}
+                is_size = any(
+                    term in it.values() for buffer, it in carried.items() if buffer.kind is Kind.PHI
+                )
                 found = own.unknown(term, least=0 if is_size else -inf)
             own.numbers[term] = found
         return found

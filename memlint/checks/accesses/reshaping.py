@@ -269,6 +269,9 @@ class _Reshaping:
         def number(indices: Indices) -> Index | None:
             return dot(indices, strides, offset)
 
+        def polynomial(indices: Indices) -> Index:
+            return sum(map(self.walk.integers.product, indices, strides), offset)
+
         total = volume(limits)
         is_whole = (
             offset == 0
@@ -280,7 +283,7 @@ class _Reshaping:
             )
         )
         self.source = buffer
-        verdict = Verdict.PROVED if is_whole else self._in_a_row(sizes, number, total)
+        verdict = Verdict.PROVED if is_whole else self._in_a_row(sizes, polynomial, self._product(limits))
         return self.view(sizes, lambda indices: unflattened(number(indices), limits), is_whole, verdict)
 
     def _over_bytes(self, offset: Index, sizes: Indices, strides: Indices, is_unsized: bool) -> View:

@@ -25,6 +25,7 @@ _NOT_ON_THE_HEAP = {
     Storage.GLOBAL: ("A global, taken", "the module"),
     Storage.BORROWED: ("Obtained", "whoever lent it"),
     Storage.LASTING: ("Allocated", "the runtime, which counts its references"),
+    Storage.POISON: ("Poison, which is no buffer, made", "nobody"),
 }
 
 
