@@ -26,6 +26,8 @@ class Runs(StrEnum):
     LOCKED = "locked"
     # Whoever comes by, with all trips at once.
     LANES = "lanes"
+    # A task for each trip.
+    TASKS = "tasks"
     # Some of those that come by, in an order that is not followed.
     SOME = "some"
     # Threads of its own, which are not followed.

@@ -91,8 +91,8 @@ def wrappers(program: Program, op: Operation) -> list[Operation]:
 
 def parallelism(program: Program, op: Operation, axis: int) -> Parallel | None:
     if program.effects(op).control is not Control.PARALLEL:
-        has_lanes = any(Runs.LANES in program.effects(it).concurrency.runs for it in wrappers(program, op))
-        return Parallel.TRIPS if has_lanes else None
+        runs = {runs for it in wrappers(program, op) for runs in program.effects(it).concurrency.runs}
+        return Parallel.TRIPS if runs & {Runs.LANES, Runs.TASKS} else None
     mapping = spelling.array_of(spelling.attribute(op, "mapping"), Opaque) or ()
     words = (word for it in mapping[axis:][:1] for word in _MAPPED if word in it.text)
     return _MAPPED.get(next(words, ""), Parallel.TRIPS)

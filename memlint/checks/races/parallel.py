@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, product
 
+from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.views import NOWHERE, Buffer
 from memlint.checks.races.faults import RaceKind, Starts
 from memlint.checks.races.log import Contact, Mark, Moment
@@ -70,6 +71,7 @@ class _Level:
         self.starts = self.races.ops.starts(op)
         self.setting = Setting(op, self.depth, self._parties, counter)
         self.contacts = [it for it in moments if isinstance(it, Contact)]
+        self.firsts = {it.buffer: it for it in reversed(self.contacts)}
         self.barriers = [it for it in moments if it in barriers and self._is_its_team(it, Parallel.THREADS)]
         self.fences = [it for it in moments if not (isinstance(it, Contact) or it in barriers)]
         self.fences += [it for it in self.barriers if not is_followed(it, self._team_depth(it))]
@@ -106,7 +108,7 @@ class _Level:
         for contacts in shared.values():
             if not self._is_one_buffer(contacts, shared) or not any(it.writes for it in contacts):
                 continue
-            if self._has_own_slice(contacts):
+            if self._has_own_slice(contacts) or self._is_scratch(contacts):
                 continue
             later = {it: self._in_later_trip(it) for it in contacts}
             writes = [it for it in contacts if it.writes]
@@ -149,6 +151,23 @@ class _Level:
         if any(conflict(*pair) for pair in product(kinds, others)):
             self.races.leave_open(self.setting.region, "unknown-memory", first.operand)
         return is_one
+
+    def _may_be_localized(self, contact: Contact) -> bool:
+        """In `do concurrent` and `simd`, a trip may use a variable as its own if it writes it first."""
+        is_of_lanes = self.counter.parallel is Parallel.TRIPS and not self._marks(contact, Runs.TASKS)
+        return is_of_lanes and contact.is_variable
+
+    def _is_scratch(self, contacts: list[Contact]) -> bool:
+        """A scalar that each trip reads only after it has written it, as it does the loop's index."""
+        written = set[Scope]()
+        for it in contacts:
+            if it.place.coordinates != [] or not self._may_be_localized(it):
+                return False
+            if it.writes:
+                written.add(it.scope)
+            elif written.isdisjoint(it.scope.outwards()):
+                return False
+        return not all(it.writes for it in contacts)
 
     def _has_own_slice(self, contacts: list[Contact]) -> bool:
         """Along some axis, all that a trip touches lies between its own start and the next trip's."""
@@ -258,18 +277,16 @@ class _Level:
         ops, counter = self.races.ops, self.counter
         if self.starts is Starts.KERNEL and any(it.origin is Origin.OPAQUE for it in unknowns_of(counter)):
             return "unknown-grid"
+        if counter.parallel is Parallel.TRIPS and a.number < b.number and self._marks(a, Runs.LANES):
+            # Lanes run in step, so what comes first both in the text and in the trips may stay first.
+            return "unknown-order"
         for contact in (a, b):
             # A loop that is mapped to threads is not run by each of them.
             inner = _team(contact, counter.parallel, counter.depth) if self.starts is not Starts.LOOP else ()
             is_mapped = any(it.op and ops.starts(it.op) is Starts.LOOP for it in inner)
             is_unsure = counter.parallel is Parallel.THREADS and ops.is_collective(contact.op)
             is_unsure |= self._is_undistributed and sum(not it.op for it in contact.counters) > 1
-            made = contact.buffer.op
-            # A compiler's temporary outside a loop of lanes is not meant to be shared by them.
-            is_temporary = made and ops.is_on_stack(made) and ops.name(made.results[0])[0] == "%"
-            is_unsure |= bool(
-                is_temporary and counter.parallel is Parallel.TRIPS and self._marks(contact, Runs.LANES)
-            )
+            is_unsure |= self._may_be_localized(contact) and self.firsts[contact.buffer].writes
             if is_mapped or is_unsure or self._marks(contact, Runs.SOME, Runs.UNKNOWN):
                 return "unknown-threads"
         for first, second in ((a, b), (b, a)):
