@@ -46,6 +46,16 @@ def stride(parameter: Term, loop: Loop) -> Shift | None:
     return added.pop() if len(added) == 1 else None
 
 
+def sum_width(parameter: Term, loop: Loop) -> int:
+    """The bits in which the trips add to it."""
+    seen = [parameter]
+    for term in seen:
+        if term.kind not in _CHOICES:
+            return term.data.width if isinstance(term.data, Calculation) else term.width
+        seen += [it for it in term.options() if loop.contains(it.home) and it not in seen]
+    return parameter.width
+
+
 def ring_size(parameter: Term, loop: Loop) -> int | None:
     """Of a counter that each trip moves on by one, and that goes back to 0 where it reaches this size."""
     match [edge.args[parameter.data] for edge in back_edges(loop)]:

@@ -335,7 +335,7 @@ class Environment:
         if progress.distance is None or (first := _number_of(_passed(progress.entries, term))) is None:
             return None
         if (added := self._stride(term)) is not None:
-            return first + added
+            return self.activation.integers.wrapped(first + added, induction.sum_width(term, loop))
         if (size := induction.ring_size(term, loop)) and low(first) >= -1 and high(first) < size:
             turned = (first + progress.distance // progress.pace) % size
             return turned if low(first) >= 0 else select(at_least(0, progress.distance), first, turned)
