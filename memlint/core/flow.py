@@ -76,6 +76,7 @@ class Flow:
         self.false = Term(Kind.CONSTANT, self.entry, data=0)
         self.nothing = Term(Kind.NOTHING, self.entry)
         self.allocations: dict[Term, Allocate] = {}
+        self.bytes: dict[Term, Term] = {}
         # Stack memory that an op gives back before its scope ends.
         self.restored: set[Term] = set()
         # The buffers whose faults may be missed, though they stay the function's to free.

@@ -47,6 +47,8 @@ class Views:
                 and (each := self.terms.target.size_of(spelling.element_type(op)))
             ):
                 sizes = [terms.constant(each), *map(terms.of, operands[:1])]
+            if len(sizes) == 1:
+                self.build.flow.bytes[terms.of(results[0])] = sizes[0]
             is_blank = effects.indexing.blank and not (effects.zeroed or effects.frees)
             block = Operand(terms.of(results[0]), results[0], None)
             self.build.emit(Declare(op, block, sizes, is_blank, is_filled=effects.zeroed))

@@ -12,6 +12,7 @@ from memlint.core.arithmetic import (
     AFFINE,
     CASTS,
     COMMUTATIVE,
+    INDEX_WIDTH,
     ROOMY,
     SHIFTS,
     UNSIGNED,
@@ -287,6 +288,10 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
         return left * (1 << right) if computes is Computes.SHIFT_LEFT else left // (1 << right)
     if computes in _BITWISE:
         common = _masked(left, right)
+        if right.bit_length() in (ROOMY - 1, INDEX_WIDTH - 1) and right > 0 and high(left) == inf:
+            # All that such a mask takes off a number that does not overflow is its sign.
+            signed = _masked(left, right - (1 << right.bit_length()))
+            common = select(at_least(left, 0), signed, common)
         return common if computes is Computes.AND else left + right - common * _BITWISE[computes]
     if right < 0 and computes in (
         Computes.DIVIDE,

@@ -288,5 +288,6 @@ def _deciding(edge: Edge) -> Edge:
 
 def run_function(walk: Walk, flow: Flow, environment: Environment) -> list[Returned]:
     walk.environment, control = environment, Control(walk)
+    environment.activation.bytes = flow.bytes
     control.run(flow.schedule)
     return control.returned

@@ -118,6 +118,8 @@ class Activation:
     # Of each node that has been entered.
     scopes: dict[Node, Scope] = field(default_factory=dict)
     escaped: set[Term] = field(default_factory=set)
+    # The size of each buffer that the function allocates by a number of bytes.
+    bytes: Mapping[Term, Term] = field(default_factory=dict)
 
 
 class Environment:
@@ -343,7 +345,7 @@ class Environment:
             return None
         before = progress._replace(distance=progress.distance - progress.pace, looks_back=False)
         passed = outer.within(loop, Scope.anywhere(), before).number(edges[0].args[term.data])
-        if any(symbol.depth >= EVERY_LOOP for symbol in symbols_of(passed)):
+        if _may_vary(passed):
             return None
         # A rotated loop passes on the test of the next trip, and begins with that of the first.
         start = outer.within(loop, Scope.anywhere(), before._replace(distance=-progress.pace))
@@ -421,7 +423,35 @@ class Environment:
             return _addresses_of(options)
         if self.progress and (added := self._stride(pointer)) is not None:
             return [it.moved(added) for it in _addresses_of(_passed(self.progress.entries, pointer))]
-        return ()
+        if (size := self._common_size(pointer)) is None or not pointer.value:
+            return ()
+        self.escape([pointer])
+        return [Address(1, Buffer(pointer.value.name, None, None, frozen([size]), self.scope), 0)]
+
+    def _common_size(self, pointer: Term) -> Index | None:
+        """Of all the buffers at whose start it may be, such as two that a loop swaps."""
+        sizes, seen = set[Index](), [pointer]
+        for term in seen:
+            base, shift = (term.args[0], term.data) if term.kind is Kind.SHIFT else (term, Shift())
+            if term.kind in (Kind.PHI, Kind.SELECT) and len(seen) < 4 * MAX_WAYS:
+                seen += [it for it in term.options() if it not in seen]
+            elif (
+                shift.constant
+                or shift.multiples
+                or not (size := self.activation.bytes.get(base))
+                or (shift.is_interior and not (shift.is_spare and shift.padding is not None))
+            ):
+                return None
+            else:
+                sizes.add(self._steady(size) - (0 if shift.padding is None else shift.padding + 1))
+        return next(iter(sizes)) if len(sizes) == 1 and not _may_vary(*sizes) else None
+
+    def _steady(self, term: Term) -> Index:
+        """What it is in any trip of the loops around it."""
+        where = self.of(None)
+        for loop in reversed(term.home.loop.and_outer() if term.home.loop else []):
+            where = where.within(loop, Scope.anywhere(), Progress(()))
+        return where.number(term)
 
     def _shifted(self, bases: Sequence[Address], shift: Shift) -> Sequence[Address]:
         if shift.is_interior:
@@ -450,6 +480,10 @@ class Environment:
                 self.activation.escape(view)
             for _, environment, term in own.options(origin):
                 environment.escape([term])
+
+
+def _may_vary(index: Index) -> bool:
+    return any(symbol.depth >= EVERY_LOOP for symbol in symbols_of(index))
 
 
 def _is_input(term: Term) -> bool:
