@@ -56,8 +56,16 @@ class Sharing:
             outer = outer.parent
             if self.program.effects(outer).control not in _SEQUENTIAL:
                 start, end = outer.start, outer.end
+        # A block further down may be reached without the free.
+        blocks = self.program.blocks(clone.block.region)
+        is_sure = free.block is clone.block or free.block in blocks.spine.get(free.block, ())
         return self._runs_in_turn(clone, region) and not any(
-            start < op.start < end if contact is Contact.CHANGES else op.start < end or not may_escape_later
+            not (is_sure or op.start < end or op.block is free.block)
+            or (
+                start < op.start < end
+                if contact is Contact.CHANGES
+                else op.start < end or not may_escape_later
+            )
             for buffer in (source, clone.results[0])
             for op, contact in self._disturbances(buffer)
             if op is not free

@@ -249,8 +249,9 @@ class _Tracer:
         if effects.computes is Computes.COMPARE:
             return
         is_memory = type(self.type_of(value)) in (Pointer, MemRef)
-        if effects.frees and is_memory and not depth and (value in self.forged or not self.is_pointer):
-            # The analysis may not know that this is the buffer.
+        is_freed = effects.frees and is_memory and not depth and (value in self.forged or not self.is_pointer)
+        if is_freed or (depth and user.regions):
+            # The analysis may not know that this is the buffer, and a region may be given it as an element.
             self.escape(value)
         for result in user.results:
             if not is_scalar(self.type_of(result)):

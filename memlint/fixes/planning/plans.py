@@ -69,6 +69,9 @@ class Plan:
         if flow.program.tables.effects(deallocator, generic=True).takes_more:
             raise NoFixError(f"{deallocator} takes more than the buffer")
         if deallocator[0] == "@":
+            makers = (op for leak in self.leaks for op in leak.buffer.origins or (leak.buffer.op,) if op)
+            if deallocator != "@free" and any(flow.effects(op).may_fail for op in makers):
+                raise NoFixError(f"{name} may be null, which {deallocator} is not known to allow")
             if function := flow.program.declaration(allocation, deallocator[1:]):
                 signature = spelling.function_type(function)
                 if signature.results or [is_same(it, type_) for it in signature.inputs] != [True]:

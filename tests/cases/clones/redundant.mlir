@@ -216,3 +216,23 @@ func.func @its_address_is_not_that_of_an_aligned_source() -> index {
   memref.dealloc %b : memref<4xf32>
   return %address : index
 }
+
+// -----
+
+func.func private @use(memref<4xf32>)
+
+func.func @written_on_a_path_without_the_free(%c: i1, %x: f32) {
+  %a = memref.alloc() : memref<4xf32>
+  func.call @use(%a) : (memref<4xf32>) -> ()
+  %b = bufferization.clone %a : memref<4xf32> to memref<4xf32>
+  cf.cond_br %c, ^done, ^stop
+^done:
+  memref.dealloc %a : memref<4xf32>
+  func.call @use(%b) : (memref<4xf32>) -> ()
+  memref.dealloc %b : memref<4xf32>
+  return
+^stop:
+  affine.store %x, %b[0] : memref<4xf32>
+  func.call @use(%a) : (memref<4xf32>) -> ()
+  llvm.unreachable
+}
