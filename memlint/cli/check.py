@@ -13,7 +13,7 @@ from memlint.cli.output import add_report_arguments, report_outcome, report_patc
 from memlint.cli.progress import with_progress
 from memlint.errors import MemlintError
 from memlint.run.garbage import collect_seldom
-from memlint.run.reading import STDIN, STDIN_NAME
+from memlint.run.reading import STDIN, STDIN_NAME, read_bytes
 from memlint.run.session import Session
 from memlint.run.tasks import Action, Request
 from memlint.run.writing import has_content
@@ -119,6 +119,9 @@ def _write_baseline(arguments: Namespace, session: Session) -> int:
         )
     outcome = session.check_paths(_paths(arguments))
     check_outputs(arguments, session)
+    # One that is damaged, as by a merge, is still replaced.
+    if has_content(file) and b'"findings"' not in read_bytes(str(file)):
+        raise MemlintError(f"{file}: will not write over a file that is no baseline; name another one")
     if outcome.failures or (not outcome.files and has_content(file)):
         cause = "not all inputs could be checked" if outcome.failures else "there was no file to check"
         outcome.failures.append(f"{file}: the baseline was not written, since {cause}")

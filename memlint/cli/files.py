@@ -11,6 +11,7 @@ from memlint.run.reading import BYTECODE_SUFFIX, STDIN, SUFFIXES
 from memlint.run.session import Session
 from memlint.run.writing import has_content, is_among, is_channel, replacing
 
+_SETTINGS = (*FILE_NAMES, ".gitignore")
 _OUTPUTS = {"output": "-o", "write_baseline": "--write-baseline", "save_log": "--save-log"}
 # The arguments of any command that name a file to read, or several.
 _INPUTS = ("path", "paths", "before", "after", "inputs", "baseline", "stdin_filename", "opt_tool")
@@ -30,7 +31,7 @@ def check_outputs(arguments: Namespace, session: Session) -> None:
         real = Path(os.path.realpath(path))
         clashes = {
             "an MLIR file": not {path.suffix, real.suffix}.isdisjoint((*SUFFIXES, BYTECODE_SUFFIX)),
-            "settings": path.name in FILE_NAMES or is_among(path, session.project.files_read),
+            "settings": path.name in _SETTINGS or is_among(path, session.project.files_read),
             "a file that the command is given": is_among(path, [*filter(None, words), *session.inputs]),
             "another output": is_among(path, (it for other, it in outputs.items() if other != flag)),
         }

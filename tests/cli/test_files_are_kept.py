@@ -43,7 +43,7 @@ def test_a_run_with_failures_makes_a_file_but_replaces_none(memlint, command):
 
 @pytest.mark.parametrize("flags", [("--write-baseline", "old"), ("-o", "old"), ("--fix",)])
 def test_a_write_that_fails_leaves_the_old_file(write, flags):
-    write("old", "what was there")
+    write("old", '{"version": 1, "findings": []}')
     before = tree()
     done = subprocess.run(
         [*MEMLINT, "check", "--no-cache", *flags],
@@ -72,6 +72,8 @@ def test_a_write_that_fails_leaves_the_old_file(write, flags):
         "check --write-baseline pyproject.toml",
         "check --write-baseline ops.toml",
         "check --fix --write-baseline leak.mlir",
+        "check --write-baseline p.f90",
+        "check -o .gitignore",
         "check --fix -o leak.mlir",
         "check -o to-leak",
         "check -o text",
