@@ -41,7 +41,7 @@ def wrong_verdicts(program):
 
 
 @pytest.mark.parametrize("pointers", [False, True], ids=["memrefs", "pointers"])
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 509, 1104])
 def test_no_error_is_false_and_no_proof_is(seed, pointers):
     assert wrong_verdicts(hard_program(seed, pointers)) == (set(), set())
 

@@ -130,6 +130,8 @@ class Effects(NamedTuple):
     pure: bool = False
     # Its numbers come from what operand 0 holds, which is an input only if the caller filled it.
     guessed: bool = False
+    # The function asks nothing of the world, so no number that it gives or writes is an input.
+    deterministic: bool = False
     # The operands that the results alias, in the results' order.
     aliases: Selector = ()
     # The results that do. Past the last of `aliases`, they are views of that one.

@@ -24,7 +24,7 @@ _FOLDER = Path(__file__).with_name("tables")
 _LAYERS = ("ods", "forms", "arithmetic", "indexing", "threads", "")
 # These say nothing of what an op does to the life of a buffer.
 _GROUPS: dict[str, Any] = {"form": Form, "indexing": Indexing, "concurrency": Concurrency}
-_NO_EFFECTS = {"traits", *Form._fields, *Indexing._fields, *Concurrency._fields}
+_NO_EFFECTS = {"traits", "deterministic", *Form._fields, *Indexing._fields, *Concurrency._fields}
 
 # Where the ops of the former standard dialect went, and ops that were renamed.
 _MOVED_TO = {

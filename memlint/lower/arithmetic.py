@@ -202,11 +202,9 @@ def _simplified(terms: Terms, how: Calculation, args: Sequence[Term], home: Node
             return _comparison(terms, how, left, right, home)
         case _, [left, right] if computes in _CONNECTIVES and how.width == 1:
             return _connected(terms, _CONNECTIVES[computes], left, right, home)
-        case Computes.ADD, [amount, base] if amount.kind is Kind.CONSTANT and how.width >= ROOMY:
+        case Computes.ADD, [amount, base] if _is_small(amount, how.width):
             return _offset(base, amount.data, home, how.width)
-        case Computes.ADD | Computes.SUBTRACT, [base, amount] if (
-            amount.kind is Kind.CONSTANT and how.width >= ROOMY
-        ):
+        case Computes.ADD | Computes.SUBTRACT, [base, amount] if _is_small(amount, how.width):
             return _offset(base, amount.data if computes is Computes.ADD else -amount.data, home, how.width)
         case Computes.REMAINDER_UNSIGNED, [number, divisor] if (
             divisor.kind is Kind.CONSTANT and divisor.data > 0 and divisor.data.bit_count() == 1
@@ -220,6 +218,11 @@ def _simplified(terms: Terms, how: Calculation, args: Sequence[Term], home: Node
                 case Binary(Operator.ADD, Input(position), int(shift)):
                     return _offset(args[position], shift, home)
     return None
+
+
+def _is_small(amount: Term, width: int) -> bool:
+    """Adding it is taken not to wrap."""
+    return amount.kind is Kind.CONSTANT and width >= ROOMY and abs(amount.data) < 1 << width - 2
 
 
 def _offset(base: Term, amount: int, home: Node, width: int = INDEX_WIDTH) -> Term:

@@ -252,6 +252,10 @@ class Calls:
                     build.emit(Keep(op, term, False, doubt))
                 else:
                     build.flow.lent.setdefault(name, []).append(term)
+                if isinstance(type_, Pointer) and self._may_reach_globals(term):
+                    build.flow.interface.needs_context = True
+                    for global_ in list(terms.globals.values()):
+                        self.memory.lend(operand, global_, doubt._replace(kind=Assumes.INDIRECT_CALL))
         for position, result in enumerate(op.results):
             if layout.is_memref(type_ := self.program.type_of(result)):
                 doubt = Doubt(
@@ -268,6 +272,12 @@ class Calls:
                     pointers = dict.fromkeys((0, terms.target.pointer_size), term)
                     term = terms.aggregates.with_members(build.term(Kind.INPUT), pointers, build.node)
                 terms.define(result, term)
+
+    def _may_reach_globals(self, pointer: Term) -> bool:
+        """It may be a callback that names a global, or a function that may."""
+        sources = (root.source for root in self.memory.cells.places(pointer))
+        callbacks = filter(None, (self.program.callee(it) for it in sources if isinstance(it, Operation)))
+        return any(head.mentioned_symbols for it in callbacks for head in self.program.ops_of(it))
 
     def _may_change(self, pointer: Term, number: Type, doubt: Doubt) -> None:
         """The callee may write the number, but cannot reach the rest of the record that it lies in."""

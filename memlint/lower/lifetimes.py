@@ -77,6 +77,10 @@ class Lifetimes:
             self._passed_on[key] = may_pass_on(self.program, op, effects, operands)
         for position in self._passed_on[key]:
             self.may_keep(operands[position], Doubt(Assumes.UNKNOWN_OP, op, name, position))
+        # A later call may give another pointer into it.
+        for operand in select(operands, effects.aliases) if effects.lingers else ():
+            doubt = Doubt(Assumes.RAW_POINTER, op, name)
+            self.build.flow.unfollowed += (Keep(op, it, False, doubt) for it in self.terms.buffers(operand))
         for operand in select(operands, effects.frees) if effects.frees else ():
             self._free(action, operand)
         if effects.allocates and effects.storage is not Storage.GLOBAL:
@@ -138,6 +142,7 @@ class Lifetimes:
                 holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)
                 # A call may read numbers in from outside, but what an op computes is no input.
                 is_input = name[0] == "@" and not (effects.guessed and self.terms.of(operands[0]).doubt)
+                is_input &= not effects.deterministic
                 memory.overwrite(op, self.terms.of(operand), holds_buffers, is_input)
         for operand in select(operands, effects.keeps):
             for term in self.terms.buffers(operand):

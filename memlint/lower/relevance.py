@@ -15,7 +15,7 @@ from memlint.ir.statement import Statement
 from memlint.ir.types import Integer, MemRef, Tensor, is_flag, is_scalar
 from memlint.lower.addressing import always_moves_data, is_descriptor_cast, is_unranked_cast
 from memlint.lower.interface import may_hold_cells
-from memlint.lower.omissions import may_pass_on
+from memlint.lower.omissions import may_be_address, may_pass_on
 from memlint.lower.tensors import is_on_tensors, is_settled
 
 # What an op does, from least to most: it needs no step, it only uses buffers, or anything else.
@@ -86,6 +86,9 @@ class Relevance:
         effects = self.program.effects(op)
         if op.successors:
             return effects.pure
+        is_dropped = op.parent and not self.program.effects(op.parent).yields
+        if is_dropped and any(may_be_address(self.program, it) for it in op.operands):
+            return False
         return effects.control is Control.YIELD and all(
             map(is_scalar, map(self.program.type_of, op.operands))
         )

@@ -101,7 +101,8 @@ class Terms:
         effects = self.program.effects(op)
         is_unseen = effects.unknown or (effects.control is Control.CALL and not self.program.callee(op))
         asks_world = "effects" in effects.traits and not (op.operands or effects.computes)
-        if (is_unseen or asks_world) and not op.regions:
+        entry = self.program.external_effects(op) if effects.control is Control.CALL else effects
+        if (is_unseen or asks_world) and not (op.regions or entry.deterministic):
             return Term(Kind.INPUT, home, value=value)
         return unknown(home, op, value)
 

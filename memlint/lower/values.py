@@ -115,7 +115,11 @@ def _read_by(terms: Terms, op: Operation, home: Node) -> Term | None:
     number = Term(Kind.PURE, home, (buffer, Term(Kind.INPUT, home)), Uninterpreted(op.name, "", 0, True))
     # What the function has put there itself is no input, nor is what an atomic update gives.
     is_told = effects.guessed or not op.head.mentioned_symbols
-    if written or (is_told and not (buffer.kind is Kind.PARAMETER and terms.has_any_arguments)):
+    if (
+        written
+        or effects.deterministic
+        or (is_told and not (buffer.kind is Kind.PARAMETER and terms.has_any_arguments))
+    ):
         number.doubt = Doubt(Assumes.MEMORY, op, op.name)
     return number
 

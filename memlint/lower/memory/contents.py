@@ -127,6 +127,10 @@ class Memory:
             return term
         self.flow.interface.needs_context |= root.owner is Owner.CALLER and is_flag(type_)
         base, (constant, multiples, *_) = split(address)
+        is_piece = any(0 <= constant + distance - at < self.target.pointer_size for at in root.pointers)
+        if is_piece and any(build.program.effects(user).stores for it in op.results for user in it.users):
+            # A pointer is copied byte by byte.
+            build.facts.lose(root, _unfollowed(op))
         if base.options():
             return term
         # The same element of the same content is the same number.
