@@ -51,6 +51,8 @@ class Enter(NamedTuple):
     guard: Term | None = None
     # Of its lock, or of a schedule that gives the same trip of like loops to the same thread.
     name: str = ""
+    # How many trips a thread is given at a time, if that is stated.
+    chunk: Term | None = None
 
 
 @dataclass(eq=False, slots=True)

@@ -16,7 +16,7 @@ from memlint.graphs.functions import Program
 from memlint.graphs.names import display_name
 from memlint.ir import Block, Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.types import Tensor, is_scalar
+from memlint.ir.types import Box, MemRef, Pointer, Tensor, is_scalar
 from memlint.lower.grids import questions
 from memlint.lower.loops import parallelism
 
@@ -28,12 +28,10 @@ class Threading:
 
     def regions(self, function: Function) -> list[Operation]:
         """The ops that run something on memory beside something else."""
-        groups = (
-            ops
-            for ops in self.program.notable_ops(function)
-            if self.starts(ops[0]) not in (None, Starts.KERNEL)
-        )
-        return [op for ops in groups for op in ops if any(map(self._may_touch, (op, *op.walk())))]
+        # Loops that read alike may differ in the ops around them.
+        groups = (ops for ops in self.program.notable_ops(function) if ops[0].regions or self.starts(ops[0]))
+        started = (op for ops in groups for op in ops if self.starts(op) not in (None, Starts.KERNEL))
+        return [op for op in started if any(map(self._may_touch, (op, *op.walk())))]
 
     def _may_touch(self, op: Operation) -> bool:
         effects = self.program.effects(op)
@@ -68,11 +66,18 @@ class Threading:
         effects = self.program.effects(op)
         return bool(effects.allocates) and effects.storage is Storage.STACK
 
+    def stores_address(self, op: Operation) -> bool:
+        effects, first = self.program.effects(op), op.operands[0]
+        is_address = isinstance(self.program.type_of(first), MemRef | Pointer | Box)
+        return effects.reallocates or (effects.stores and is_address)
+
     def is_collective(self, op: Operation) -> bool:
         return self.program.effects(op).concurrency.collective
 
     def store_alike(self, one: Operation, other: Operation, region: Operation, level: Parallel) -> bool:
         """Both store one value, or make one copy, that is the same in all trips or threads."""
+        if one.regions or other.regions:
+            return False
         x, y = (it.operands[0] for it in (one, other))
         if self.program.type_of(x) and self.is_memory(x):
             return one is other and self._are_uniform([*one.operands], one, region, level)

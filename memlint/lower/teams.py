@@ -11,7 +11,7 @@ from memlint.dialects.concurrency import Orders
 from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.indexing import Narrows
 from memlint.dialects.keys import select
-from memlint.ir import Operation, Region, Value
+from memlint.ir import Block, Operation, Region, Value
 from memlint.ir.types import Box, Float, Integer, MemRef, Pointer, is_flag, is_scalar
 from memlint.lower import grids, projection
 from memlint.lower.builder import Builder, Label
@@ -43,6 +43,8 @@ class Teams:
             self._read_originals(op)
         if effects.indexing.is_of_variable:
             self.parts.access(op, effects)
+        elif effects.runs_each and op.operands and not op.regions:
+            self.parts.hand_over(op)
         elif effects.guessed and not (
             effects.writes or op.head.mentioned_symbols or spelling.has_flag(op, "mask")
         ):
@@ -63,8 +65,12 @@ class Teams:
             return
         if how.runs or effects.team is Team.ONE:
             build.emit(End(op))
-            for variable in self._reduced(op) if not started else ():
-                self._touch(op, variable, writes=True, is_atomic=True)
+            # A reduction is atomic among the threads of its own team only.
+            inner = op.regions[0].blocks[0].operations if started and op.regions else ()
+            for owner in (op, *inner):
+                for variable in self._reduced(owner):
+                    if _is_made_before(variable, op):
+                        self._touch(owner, variable, True, is_atomic=not (started or Runs.LANES in how.runs))
         if how.orders is Orders.BARRIER and not spelling.has_flag(op, "nowait"):
             build.emit(Barrier(op))
             self._forget_shared(op, keeps_constants=True)
@@ -184,13 +190,17 @@ class Teams:
             build.emit(Enter(op, Runs.SOME))
         elif runs not in _STARTS:
             is_static = "static" in (*op.head.tokens, *spelling.attribute_words(op, "schedule_kind"))
-            build.emit(Enter(op, runs, name="static" * is_static))
+            numbers = (terms.of(it) for it in reversed(op.operands) if is_scalar(terms.type_of(it)))
+            is_scheduled = spelling.has_flag(op, "schedule", "schedule_kind")
+            chunk = next(numbers, None) if is_scheduled else None
+            build.emit(Enter(op, runs, name="static" * is_static, chunk=chunk))
 
     def _copies(self, op: Operation) -> list[tuple[Value, Value]]:
         """Its private variables from the last, each with the one that has its type."""
         copies = op.regions[0].blocks[0].arguments
         is_launch = self.program.effects(op).indexing.narrows is Narrows.GRID
-        return [*zip(reversed(copies), reversed(copies if is_launch else self._variables(op)), strict=False)]
+        originals = copies if is_launch else self._variables(op) or copies
+        return [*zip(reversed(copies), reversed(originals), strict=False)]
 
     def _read_originals(self, op: Operation) -> None:
         """A private number is `firstprivate`, or else may hold anything."""
@@ -230,3 +240,8 @@ def _has_linear_variable(op: Operation) -> bool:
     """In the generic form, where its region goes on using the original's name."""
     counts = spelling.segments(op) if spelling.has_flag(op, "linear_var_types") else []
     return any(op.operands.count(it) == 1 for it in op.operands[sum(counts[:2]) : sum(counts[:3])])
+
+
+def _is_made_before(value: Value, op: Operation) -> bool:
+    owner = value.owner.region.owner if isinstance(value.owner, Block) else value.owner
+    return not owner or owner.start < op.start

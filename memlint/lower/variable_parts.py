@@ -5,7 +5,7 @@ from zlib import crc32
 
 from memlint.core.accesses import Operand
 from memlint.core.graph import Kind, Term
-from memlint.core.threads import Pass, Pick, Range, Runs, Touch
+from memlint.core.threads import End, Enter, Pass, Pick, Range, Runs, Touch
 from memlint.dialects import subscripts
 from memlint.dialects.effects import Effects, View
 from memlint.dialects.indexing import Moves
@@ -57,6 +57,15 @@ class VariableParts:
         for value in operands:
             if isinstance(self.program.type_of(value), Pointer | Box):
                 self.touch(op, value, writes=False)
+
+    def hand_over(self, op: Operation) -> None:
+        """A variable that WHERE or FORALL assigns to, or from. A mask may leave out any element."""
+        value, block = op.operands[0], op.block
+        if op.parent and isinstance(self.program.type_of(value), Pointer | Box):
+            is_source = block.region is op.parent.regions[0] and not block.arguments
+            self.build.emit(Enter(op, Runs.SOME))
+            self.touch(op, value, writes=not is_source)
+            self.build.emit(End(op))
 
     def pass_on(self, call: Operation) -> None:
         for value in call.operands:
@@ -117,7 +126,9 @@ class VariableParts:
         if effects.indexing.access is not Moves.SUBSCRIPT:
             match [self.terms.of(it) for it in path if isinstance(it, Value)]:
                 case [Term(kind=Kind.CONSTANT, data=int(offset))] if self._is_common(array):
-                    return [offset]
+                    # Those that are cast to pointers are in an EQUIVALENCE, and may overlap.
+                    casts = (type_of(it) for user in op.results[0].users for it in user.results)
+                    return None if any(it and "fir.ptr" in it.text for it in casts) else [offset]
             return fields if len(fields) == len(path) else None
         if effects.view is View.COMPONENT:
             has_component, listed, is_substring = subscripts.designator(op)

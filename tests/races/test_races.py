@@ -41,6 +41,7 @@ def test_races_are_those_that_running_each_thread_shows(style, seeds=range(100, 
         ("openmp", 2, 6, ["unknown-order"]),
         ("pending", 4, 7, []),
         ("locality", 1, 2, ["unknown-order"]),
+        ("clauses", 4, 3, ["unknown-threads", "unknown-memory", "unknown-threads", "unknown-elements"]),
     ],
 )
 def test_each_region_is_counted(name, proved, faulty, reasons):

@@ -200,6 +200,8 @@ def _enter(walk: Walk, step: Enter | Spawn) -> bool:
     guard = holds(walk.environment.number(step.guard)) if isinstance(step, Enter) and step.guard else 1
     walk.scope = Scope(walk.scope, None, guard, is_fact=guard == 1)
     log.tagged = log.marks[walk.scope] = Mark(*_now(walk, log, step.op), step)
+    if isinstance(step, Enter) and step.chunk:
+        log.tagged.chunk = walk.environment.number(step.chunk)
     if isinstance(step, Enter) and step.runs is Runs.UNKNOWN:
         log.races.leave_open(step.op, "unknown-threads")
     return True

@@ -15,6 +15,7 @@ from memlint.core.graph import Parallel, Term
 from memlint.core.threads import Enter, Pass, Spawn, Wait
 from memlint.ir import Operation, Value
 from memlint.solve.counters import Counter
+from memlint.solve.expressions import Index
 
 Calls = tuple[Operation, ...]
 
@@ -31,6 +32,8 @@ class Ops(Protocol):
     def private_to(self, value: Value) -> Parallel | None: ...
 
     def is_on_stack(self, op: Operation) -> bool: ...
+
+    def stores_address(self, op: Operation) -> bool: ...
 
     def is_collective(self, op: Operation) -> bool: ...
 
@@ -76,6 +79,7 @@ class Mark(Moment):
     step: Enter | Spawn | Wait
     # The element that a DMA signals, or that is waited on.
     tag: Place | None = None
+    chunk: Index = 0
 
 
 @dataclass(eq=False)

@@ -105,6 +105,9 @@ class _Level:
         shared = defaultdict[Buffer, list[Contact]](list)
         for contact in filter(self._is_shared, self.contacts):
             shared[contact.buffer].append(contact)
+            if self.barriers and contact.writes and self.races.ops.stores_address(contact.op):
+                # A thread is taken to see only the addresses that it has stored itself.
+                self.races.leave_open(self.setting.region, "unknown-memory", contact.operand)
         for contacts in shared.values():
             if not self._is_one_buffer(contacts, shared) or not any(it.writes for it in contacts):
                 continue
@@ -233,13 +236,11 @@ class _Level:
             ones, others = (self._pieces(it) for it in (one, other))
             loops += (*ones[-1:], *others[-1:])
             if one is other:
-                ways.append(all_of(*(equal(it, later.of(it)) for it in ones)))
-            if _name(one) and _name(other) and ones and others:
-                x, y = ones[-1], others[-1]
-                are_alike = all_of(
-                    equal(x.upper - x.lower, later.of(y.upper - y.lower)), int(x.step == y.step)
-                )
-                ways.append(all_of(are_alike, equal(x - x.lower, later.of(y - y.lower))))
+                ways.append(all_of(*(equal(it, later.of(it)) for it in _chunked(ones, one.chunk))))
+            xs, ys = ([it for it in its if it.op is its[-1].op] for its in (ones, others))
+            if _name(one) and _name(other) and xs and len(xs) == len(ys):
+                pairs = zip(_turn(xs, one.chunk), _turn(ys, other.chunk), strict=True)
+                ways.append(all_of(*(equal(x, later.of(y)) for x, y in pairs)))
         return any_of(*ways), loops
 
     def _shares(self, contact: Contact) -> list[Mark]:
@@ -287,6 +288,8 @@ class _Level:
             is_unsure = counter.parallel is Parallel.THREADS and ops.is_collective(contact.op)
             is_unsure |= self._is_undistributed and sum(not it.op for it in contact.counters) > 1
             is_unsure |= self._may_be_localized(contact) and self.firsts[contact.buffer].writes
+            # Flang has the last lane store the index back into the original, which nobody means to share.
+            is_unsure |= any(contact.operand in it.op.operands for it in self._marks(contact, Runs.LANES))
             if is_mapped or is_unsure or self._marks(contact, Runs.SOME, Runs.UNKNOWN):
                 return "unknown-threads"
         for first, second in ((a, b), (b, a)):
@@ -351,3 +354,15 @@ def _team(moment: Moment, level: Parallel | None, depth: int) -> Sequence[Counte
 
 def _name(mark: Mark) -> str:
     return mark.step.name if isinstance(mark.step, Enter) else ""
+
+
+def _chunked(loops: Sequence[Counter], chunk: Index) -> list[Index]:
+    """What is equal in the trips that one thread is given together."""
+    if not (loops and isinstance(chunk, int) and chunk > 1):
+        return [*loops]
+    return [*loops[:-1], (loops[-1] - loops[-1].lower) // (loops[-1].step * chunk)]
+
+
+def _turn(loops: Sequence[Counter], chunk: Index) -> list[Index]:
+    """What decides which thread a static schedule gives a trip to."""
+    return [chunk, *(part for it in loops for part in (it.step, it.upper - it.lower, it - it.lower))]
