@@ -11,6 +11,9 @@ not free the buffer. It is a note in a [lit test](reports.md#lit-tests) that is 
 deallocated first. With `--before-deallocation`, only the leaks that MLIR's deallocation pass will leave are
 reported.
 
+A buffer that is left in a global can still be reached, so it is no error. It gets a note if the global is
+internal and plainly never freed.
+
 A function without a body only borrows its memrefs, by MLIR's convention. The fix relies on that only if an op
 table or a file of the same run says so.
 
@@ -42,7 +45,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memlint.checks.ownership.faults import Fault, FaultKind
+from memlint.dialects import spelling
 from memlint.driver.assumptions import table_entry
+from memlint.driver.globals import left_in_globals
 from memlint.driver.weight import Scales
 from memlint.findings import Cost, Finding, Level
 from memlint.rule import Rule
@@ -52,6 +57,10 @@ _FOLD_FROM = 3
 
 
 def check(unit: Unit) -> Iterator[Finding]:
+    for buffer, store, global_ in left_in_globals(unit.program):
+        message = f"{buffer.name} stays in @{spelling.symbol(global_)}, from which nothing frees it"
+        advice = "Free it before the program ends, unless it is meant to last that long."
+        yield replace(unit.finding_at(RULE, store, message, advice=advice), level=Level.NOTE)
     analysis = unit.analysis
     leaks = analysis.of_kind(FaultKind.LEAK)
     if not leaks:

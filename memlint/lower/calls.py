@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from itertools import compress
 
 from memlint.core.flow import Flow, Interface
@@ -52,7 +53,10 @@ class Calls:
         self.flows = flows
         self.add_action = add_action
         self.scratch = scratch
-        self._own_size = sum(map(len, self.program.ops_of(self.build.function).values()))
+
+    @cached_property
+    def _own_size(self) -> int:
+        return sum(map(len, self.program.ops_of(self.build.function).values()))
 
     def add(self, op: Operation) -> None:
         operands = op.operands[: len(op.operands) - sum(len(block.arguments) for block in op.successors)]

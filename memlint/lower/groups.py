@@ -9,6 +9,7 @@ from memlint.errors import BudgetError
 from memlint.graphs.functions import Program
 from memlint.ir.functions import Function
 from memlint.lower.lowering import build_flow
+from memlint.lower.relevance import Relevance
 from memlint.passes.constants import fold_choices
 
 MAX_ROUNDS = 12
@@ -24,7 +25,7 @@ def build_flows(
     built: Mapping[Function, Flow] = {},
 ) -> dict[Function, Flow]:
     """A recursion is lowered again until each call has the ports that its callee turns out to have."""
-    flows = dict(built)
+    flows, relevance = dict(built), Relevance(program)
     wanted = set(functions).difference(built)
     for group in program.calls.groups if wanted else ():
         members = [function for function in group if function in wanted]
@@ -37,7 +38,7 @@ def build_flows(
                         raise BudgetError(
                             f"the memory that its recursion reaches grows for {MAX_ROUNDS} rounds"
                         )
-                    flows[function] = flow = build_flow(program, function, flows)
+                    flows[function] = flow = build_flow(program, function, flows, relevance)
                     fold_choices(flow)
                 if not flow:
                     flows.pop(function, None)

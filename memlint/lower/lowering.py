@@ -52,9 +52,11 @@ from memlint.passes.sizes import assume_sizes
 MAX_ROUNDS = 40
 
 
-def build_flow(program: Program, function: Function, flows: Mapping[Function, Flow]) -> Flow:
+def build_flow(
+    program: Program, function: Function, flows: Mapping[Function, Flow], relevance: Relevance
+) -> Flow:
     """`flows` has those of the callees that could be built."""
-    facts, relevance = Facts(), Relevance(program)
+    facts = Facts()
     for _ in range(MAX_ROUNDS):
         with suppress(Again):
             return _Lowering(Builder(program, function, facts), flows, relevance).run()
