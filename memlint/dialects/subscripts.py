@@ -406,7 +406,10 @@ def _generic_ranges(op: Operation) -> tuple[_Bounds, _Bounds, _Bounds]:
         if (steps := integers_attribute(op, "steps")) is None:
             return [lower], [upper], [integer_attribute(op, "step")]
         return _grouped(lower, op, "lowerBoundsGroups"), _grouped(upper, op, "upperBoundsGroups"), steps
-    dynamic: list[int | None] = [None] * min([*segments(op), 1][0], len(op.operands))
+    # `omp.loop_nest` states no segments, as its three lists are equally long.
+    counters = len(op.regions[0].blocks[0].arguments)
+    rank = counters if len(op.operands) == 3 * counters else 1
+    dynamic: list[int | None] = [None] * min([*segments(op), rank][0], len(op.operands))
     lists = _static_lists(op, ("staticLowerBound", "staticUpperBound", "staticStep")) or [dynamic] * 3
     operands = map(Input, count())
     lows, highs, strides = ([next(operands) if it is None else it for it in its] for its in lists)

@@ -43,7 +43,7 @@ class Teams:
             self._read_originals(op)
         if effects.indexing.is_of_variable:
             self.parts.access(op, effects)
-        elif effects.runs_each and op.operands and not op.regions:
+        elif effects.runs_each and op.operands:
             self.parts.hand_over(op)
         elif effects.guessed and not (
             effects.writes or op.head.mentioned_symbols or spelling.has_flag(op, "mask")

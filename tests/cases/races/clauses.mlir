@@ -51,11 +51,12 @@ func.func @collapsed(%a: memref<8x8xindex>, %b: memref<8x8xindex>) {
       }
     }
     omp.wsloop schedule(static) {
-      omp.loop_nest (%i, %j) : index = (%c0, %c0) to (%c8, %c8) step (%c1, %c1) collapse(2) {
+      "omp.loop_nest"(%c0, %c0, %c8, %c8, %c1, %c1) <{collapse_num_loops = 2 : i64}> ({
+      ^bb0(%i: index, %j: index):
         %x = memref.load %a[%i, %j] : memref<8x8xindex>
         %y = memref.load %b[%c0, %j] : memref<8x8xindex>
         omp.yield
-      }
+      }) : (index, index, index, index, index, index) -> ()
     }
     omp.terminator
   }
@@ -144,7 +145,7 @@ func.func @masked(%a: !vector) {
     hlfir.region_assign {
       hlfir.yield %x : f32
     } to {
-      hlfir.yield %a : !vector
+      "hlfir.yield"(%a) ({}) : (!vector) -> ()
     }
     omp.terminator
   }
