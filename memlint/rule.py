@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from memlint.findings import Finding, Level
-from memlint.unit import Unit
+
+if TYPE_CHECKING:
+    from memlint.unit import Unit
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Rule:
     id: str
     level: Level
     doc: str
-    check: Callable[[Unit], Iterable[Finding]]
+    check: Callable[["Unit"], Iterable[Finding]]
     cwe: int | None = None
     # Makes the findings of a file out of those of its chunks.
     merge: Callable[[list[Finding]], Iterable[Finding]] | None = None

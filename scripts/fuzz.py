@@ -118,7 +118,7 @@ def launch(text: str) -> None:
 def follow(dumps) -> None:
     with suppress(MemlintError):
         blame = Blame(CHECKER)
-        blame.follow(Stager().stages(dumps))
+        blame.follow(Stager().stages(dump for dump in dumps if not dump.cut))
         render("full", Report(blame.verdict()))
 
 

@@ -97,6 +97,11 @@ def has_flag(op: Operation, *names: str) -> bool:
     return bool(attribute(op, *names)) or any(name in keywords(op) for name in names)
 
 
+def pending_groups(wait: Operation) -> int:
+    """How many of the newest groups of asynchronous ops it does not wait for."""
+    return integer_attribute(wait, "num", "numGroups") or 0
+
+
 def only_sets_bits(update: Operation) -> bool:
     """It may compute nothing from the old value. Of the kinds, only sums have one number in all releases."""
     if (number := integer_attribute(update, "kind", "bin_op")) is not None:

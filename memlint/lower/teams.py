@@ -55,7 +55,7 @@ class Teams:
             build.emit(Commit(op))
         elif how.orders is Orders.WAIT:
             tag = next(iter(select(op.operands, effects.waits)), None)
-            build.emit(Wait(op, tag, spelling.integer_attribute(op, "num", "numGroups") or 0))
+            build.emit(Wait(op, tag, spelling.pending_groups(op)))
         elif self._may_order(op, effects):
             build.emit(Barrier(op, is_sure=False))
             self._forget_shared(op, keeps_constants=False)

@@ -2,18 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 from memlint.core.graph import Kind, Node, Term, origins
 from memlint.core.steps import AsyncUse
 from memlint.core.threads import End, Enter, Runs, Spawn, Waited
 from memlint.dialects import spelling
+from memlint.dialects.concurrency import Orders
 from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.keys import ALL, select
 from memlint.ir import Operation, Value
-from memlint.ir.types import Named, is_flag, is_scalar
+from memlint.ir.types import Named, Type, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.roots import Owner, Root
+
+_GROUPS_TOLD_APART = 4
+
+
+def _is_token(type_: Type | None) -> bool:
+    return isinstance(type_, Named) and type_.name.endswith(("token", "timepoint"))
 
 
 def has_teammates(build: Builder, op: Operation) -> Term:
@@ -35,6 +43,8 @@ class Threads:
         self.thread = build.thread = cells.shadow("thread", flow.entry)
         # All that was started without a token.
         self.queue = cells.shadow("queue", flow.entry)
+        # What it held when each of the last groups was closed, from the newest.
+        self._groups = [cells.shadow(("queue", age), flow.entry) for age in range(_GROUPS_TOLD_APART)]
         self.is_asynchronous = False
         # What was allocated before the team began that runs this code; and whether only its teammates lag.
         self._shared: set[Term] | None = None
@@ -70,7 +80,7 @@ class Threads:
         if is_task:
             task.tag = None if has_token else next(iter(select(op.operands, effects.signals)), None)
             build.emit(task)
-        if signals and op.regions:
+        if op.regions and (signals or (spawns and any(map(self._is_gate, op.operands)))):
             # Which tasks it is ordered with is taken broadly.
             build.emit(Enter(op, Runs.UNKNOWN))
         yield
@@ -79,7 +89,12 @@ class Threads:
             return
         if effects.joins:
             build.flow.interface.needs_context = True
-            self._add(self.thread, [cells.read(self.queue, 0, None)])
+            pending = spelling.pending_groups(op) if effects.concurrency.orders is Orders.WAIT else 0
+            ended = self._groups[pending] if 0 < pending < len(self._groups) else self.queue
+            self._add(self.thread, [cells.read(ended, 0, None)])
+        if effects.concurrency.orders is Orders.COMMIT:
+            for older, newer in pairwise([*reversed(self._groups), self.queue]):
+                cells.write(older, 0, cells.read(newer, 0, None))
         if spawns:
             build.flow.has_threads = build.flow.interface.needs_context = True
             done = cells.read(self.thread, 0, None)
@@ -94,6 +109,12 @@ class Threads:
                 build.terms.known[result] = Term(
                     Kind.FUTURE, build.node, (build.terms.of(result), done), value=result
                 )
+
+    def _is_gate(self, operand: Value) -> bool:
+        """A token that the program makes and sets itself."""
+        return _is_token(self.build.program.type_of(operand)) and any(
+            it in self.build.flow.allocations for it in origins([self.build.terms.of(operand)])
+        )
 
     def waits_for_later(self, op: Operation, effects: Effects) -> bool:
         """An op further on signals what this one waits for, so that the text does not give their order."""
@@ -122,8 +143,7 @@ class Threads:
         if not effects.token or effects.token is ALL:
             return bool(effects.token)
         types = map(self.build.program.type_of, select(op.results, effects.token))
-        is_token = (isinstance(it, Named) and it.name.endswith(("token", "timepoint")) for it in types)
-        return spelling.has_flag(op, "async") or any(is_token)
+        return spelling.has_flag(op, "async") or any(map(_is_token, types))
 
     def _awaited(self, op: Operation, effects: Effects) -> list[Term]:
         build, cells = self.build, self.cells

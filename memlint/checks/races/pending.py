@@ -1,7 +1,7 @@
 """Races between asynchronous work and what comes after its start, unless that has waited for it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from memlint.checks.accesses.views import NOWHERE, Buffer
@@ -9,7 +9,7 @@ from memlint.checks.races.log import Contact, Mark
 from memlint.checks.races.meeting import Referee, Rivalry, Setting, conflict
 from memlint.checks.races.order import Side, another, between, endings, may_precede, precedes, shared_loops
 from memlint.core.graph import Kind, Node, Term
-from memlint.core.threads import Spawn
+from memlint.core.threads import Enter, Runs, Spawn
 from memlint.solve.expressions import Index, all_of, equal, negation
 from memlint.solve.isl import GaveUp
 
@@ -60,7 +60,9 @@ class _Task:
                     setting,
                     Side(a),
                     later,
-                    partial(self._rivalry, later, depth, all_of(is_later, condition), doubt),
+                    partial(
+                        self._rivalry, (*a.marks, *b.marks), later, depth, all_of(is_later, condition), doubt
+                    ),
                 )
             elif referee.may_alias(b):
                 referee.races.leave_open(mark.op, "unknown-memory", a.operand)
@@ -89,7 +91,9 @@ class _Task:
                 yield same, "unknown-order" if tokens.may_have(waited, every=False) else ""
             yield negation(same), "unknown-order"
 
-    def _rivalry(self, later: Side, depth: int, condition: Index, doubt: str) -> Rivalry:
+    def _rivalry(
+        self, marks: Sequence[Mark], later: Side, depth: int, condition: Index, doubt: str
+    ) -> Rivalry:
         log, task = self.referee.log, Side(self.mark)
         waits = [] if self.tokens else [*endings(log, task, depth)]
         self.referee.spend(len(waits) + len(log.fences))
@@ -103,8 +107,12 @@ class _Task:
         is_fenced = any(
             may_precede(self.mark, it, depth) and may_precede(it, later.moment, depth) for it in fences
         )
-        if is_fenced or any(
-            ends is None and may_precede(wait.moment, later.moment, depth) for wait, ends in waits
+        # It may have to wait, in a way that is not followed, before it starts.
+        is_gated = any(isinstance(it.step, Enter) and it.step.runs is Runs.UNKNOWN for it in marks)
+        if (
+            is_fenced
+            or is_gated
+            or any(ends is None and may_precede(wait.moment, later.moment, depth) for wait, ends in waits)
         ):
             doubt = "unknown-order"
         holes = [between(task, later, [wait], ends) for wait, ends in waits if ends is not None]
