@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from memlint.config.documents import Document, read_document
+from memlint.config.documents import TomlDocument, read_document
 from memlint.config.project import Project
 from memlint.config.settings import Settings
 from memlint.errors import FindingsError, MemlintError
@@ -84,7 +84,7 @@ def check_launch(kernel: Any, grid: Any, /, *arguments: object, **named: object)
     """
     if not (hasattr(kernel, "asm") and hasattr(getattr(kernel, "src", None), "signature")):
         raise TypeError(f"expected a compiled kernel, as `warmup` returns it, not {type(kernel).__name__}")
-    entry = Document(Path("<launch>"), entry_for(kernel, grid, arguments, named).encode())
+    entry = TomlDocument(Path("<launch>"), entry_for(kernel, grid, arguments, named).encode())
     session = Session(Project(Settings(op_tables=(entry,)), isolated=True))
     return Findings(session.check_source(_source(f"{kernel.name}.ttir", kernel.asm["ttir"])))
 

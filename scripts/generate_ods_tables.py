@@ -10,7 +10,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from memlint.dialects.ods import Dump, Record, write_table
+from memlint.dialects.ods import OdsRecords, Record, write_table
 from memlint.dialects.ods_forms import forms
 
 TABLES = Path(__file__).parent.parent / "memlint/dialects/tables/ods"
@@ -30,7 +30,7 @@ def main(llvm: Path) -> None:
         )
         # A file that is only meant to be included by others does not compile alone.
         if done.returncode == 0:
-            dump = Dump(json.loads(done.stdout))
+            dump = OdsRecords(json.loads(done.stdout))
             effects.update(dump.ops() if path in upstream else ())
             results.update(forms(dump))
     dialects: dict[str, dict[str, Record]] = defaultdict(dict)

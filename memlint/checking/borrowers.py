@@ -1,6 +1,6 @@
 """Finds functions that plainly only borrow their memrefs, so that a fix in another file may free them."""
 
-from memlint.dialects.effects import Control, View
+from memlint.dialects.effects import Control, ViewKind
 from memlint.dialects.keys import ALL
 from memlint.graphs.functions import Program
 from memlint.ir import Operation
@@ -26,7 +26,7 @@ def _only_borrows(program: Program, function: Function, verdicts: dict[Function,
             callee, is_given = program.callee(op), not all(map(is_scalar, map(program.type_of, op.operands)))
             return not is_given or bool(callee and verdicts.get(callee))
         return (
-            not (it.unknown or it.keeps or it.may_keep or it.aliases is ALL or it.view is View.ADDRESS)
+            not (it.unknown or it.keeps or it.may_keep or it.aliases is ALL or it.view is ViewKind.ADDRESS)
             and not (it.token or it.signals or it.queued or it.lingers)
             and all(_is_data(program.type_of(value)) for value in (*op.operands, *op.results))
         )

@@ -15,7 +15,7 @@ from memlint.errors import MemlintError
 from memlint.run.garbage import collect_seldom
 from memlint.run.reading import STDIN, STDIN_NAME, read_bytes
 from memlint.run.session import Session
-from memlint.run.tasks import Action, Request
+from memlint.run.tasks import Job, Request
 from memlint.run.writing import has_content
 
 
@@ -87,10 +87,10 @@ def run(arguments: Namespace) -> int:
         return report_outcome(outcome, session, arguments)
 
 
-def _action(arguments: Namespace) -> Action | None:
+def _action(arguments: Namespace) -> Job | None:
     if arguments.diff or arguments.fix:
-        return Action.DIFF if arguments.diff else Action.WRITE
-    return Action.SUGGEST if shows_fixes(arguments) else None
+        return Job.DIFF if arguments.diff else Job.WRITE
+    return Job.SUGGEST if shows_fixes(arguments) else None
 
 
 def _paths(arguments: Namespace) -> list[str]:

@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _import(paths: list[str]) -> str:
-    from memlint.dialects.ods import Dump, Record, write_table
+    from memlint.dialects.ods import OdsRecords, Record, write_table
 
     if not paths:
         raise MemlintError("name the JSON file that `llvm-tblgen -dump-json` wrote")
@@ -50,7 +50,7 @@ def _import(paths: list[str]) -> str:
     for path in paths:
         try:
             with file_errors(path, "read"):
-                ops = dict(Dump(json.loads(Path(path).read_bytes())).ops())
+                ops = dict(OdsRecords(json.loads(Path(path).read_bytes())).ops())
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise MemlintError(f"{path}: not the output of `llvm-tblgen -dump-json`: {error}") from None
         if not ops:

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from memlint.checking.checker import Checker
 from memlint.findings import Place
-from memlint.syntax.dumps import Address, Symbol, Symbols, alias_definitions
+from memlint.syntax.dumps import Address, DumpedSymbol, Symbols, alias_definitions
 from memlint.syntax.source import Source
 from memlint.unit import Unit
 
@@ -48,7 +48,7 @@ def assemble(symbols: Symbols, names: set[str], checker: Checker) -> Iterator[Un
             for depth in range(len(key)):
                 members[key[:depth]][key[: depth + 1]] = None
 
-    def within(scope: Address) -> Iterator[Symbol]:
+    def within(scope: Address) -> Iterator[DumpedSymbol]:
         for key in members[scope]:
             yield (symbol := symbols[key])
             if symbol.closing is not None:
@@ -60,8 +60,8 @@ def assemble(symbols: Symbols, names: set[str], checker: Checker) -> Iterator[Un
 
 
 class _Assembled(Source):
-    def __init__(self, symbols: list[Symbol]) -> None:
-        self._parts = [Symbol(alias_definitions(symbols), symbols[0].path, 1, {}), *symbols]
+    def __init__(self, symbols: list[DumpedSymbol]) -> None:
+        self._parts = [DumpedSymbol(alias_definitions(symbols), symbols[0].path, 1, {}), *symbols]
         super().__init__(symbols[0].path, "".join(part.text for part in self._parts))
         self._starts = list(accumulate((len(part.text) for part in self._parts[:-1]), initial=0))
         self._own_line = super().line_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from memlint.checking.checker import Checker
 from memlint.compare.assembly import affected, assemble
 from memlint.compare.changes import Changes
-from memlint.compare.passes import Effect, Passes, Row
+from memlint.compare.passes import Effect, PassHistory, Row
 from memlint.compare.snapshots import Snapshot, take_snapshot
 from memlint.compare.stages import Stage
 from memlint.compare.tracks import Tracker
@@ -33,7 +33,7 @@ class _Step:
 class Blame:
     def __init__(self, checker: Checker, every_dump: bool = False) -> None:
         self.checker, self.every_dump = checker, every_dump
-        self.passes, self._tracker = Passes(), Tracker()
+        self.passes, self._tracker = PassHistory(), Tracker()
         # The program as it was last analysed, and the outcome if that was all of it.
         self._symbols: Symbols = {}
         self._whole: Outcome | None = None

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from heapq import nsmallest
 
 from memlint.findings import ChangedLine, Finding
-from memlint.syntax.dumps import Address, Symbol, Symbols
+from memlint.syntax.dumps import Address, DumpedSymbol, Symbols
 from memlint.syntax.source import EXCERPT_REACH
 
 MOST_LINES = 10
@@ -52,12 +52,12 @@ class Changes:
         return tuple(line for _, _, line in sorted(shown, key=lambda it: it[1]))
 
 
-def _moved(old: Symbols, address: Address) -> Symbol | None:
+def _moved(old: Symbols, address: Address) -> DumpedSymbol | None:
     return next((symbol for at, symbol in old.items() if at[-1] == address[-1]), None)
 
 
 class _Edit:
-    def __init__(self, old: Symbol | None, new: Symbol) -> None:
+    def __init__(self, old: DumpedSymbol | None, new: DumpedSymbol) -> None:
         old_lines, self._new_lines = old.lines() if old else [], new.lines()
         kept = common([line.code for line in old_lines], [line.code for line in self._new_lines])
         # The changed lines in the order of a diff, each with its position in the new text.

@@ -9,12 +9,12 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import product
 from typing import TypeVar
 
-from memlint.compare.snapshots import ARGUMENT, CALL, Buffer, Outline, Snapshot, Symptom, symptoms_in
+from memlint.compare.snapshots import ARGUMENT, CALL, BufferRecord, Outline, Snapshot, Symptom, symptoms_in
 
 Item = TypeVar("Item")
-Likeness = Callable[[Buffer], Hashable]
+Likeness = Callable[[BufferRecord], Hashable]
 # Pairs old and new buffers that are alike.
-Choice = Callable[[list[Buffer], list[Buffer]], dict[Buffer, Buffer]]
+Choice = Callable[[list[BufferRecord], list[BufferRecord]], dict[BufferRecord, BufferRecord]]
 _ANY_HOST, _NEW_HOST = "any", "new"
 
 
@@ -44,8 +44,8 @@ class Matching:
             dict.fromkeys(buffer for outline in snapshot.values() for buffer in outline.buffers)
             for snapshot in (before, after)
         )
-        self.was: dict[Buffer, Buffer] = {}
-        self.became: dict[Buffer, Buffer] = {}
+        self.was: dict[BufferRecord, BufferRecord] = {}
+        self.became: dict[BufferRecord, BufferRecord] = {}
         # For a later finding, the earlier one that it continues.
         self.continues: dict[Symptom, Symptom] = {}
         # Earlier findings that go on as part of another.
@@ -86,7 +86,7 @@ class Matching:
         self._pair(lambda b: (b.function, b.kind != "" or b.maker), rewritten, _rewritten)
 
     def _pair(self, likeness: Likeness, functions: Iterable[str], choose: Choice) -> None:
-        groups: dict[Hashable, tuple[list[Buffer], list[Buffer]]] = defaultdict(lambda: ([], []))
+        groups: dict[Hashable, tuple[list[BufferRecord], list[BufferRecord]]] = defaultdict(lambda: ([], []))
         wanted = set(functions)
         for new in self.news:
             if new not in self.was and new.function in wanted:
@@ -98,7 +98,7 @@ class Matching:
             for new, old in choose(olds, news).items():
                 self.was[new], self.became[old] = old, new
 
-    def _pair_symptoms(self, old: Buffer, new: Buffer) -> None:
+    def _pair_symptoms(self, old: BufferRecord, new: BufferRecord) -> None:
         pairs = paired(old.symptoms, new.symptoms, lambda s: (_rule(s), s.op), _rule)
         self.continues.update(pairs)
         # An op that was lowered to several, or unrolled, is faulty in each of them.
@@ -203,36 +203,36 @@ class Matching:
                         self.continues.setdefault(symptom, original)
 
 
-def _keys(buffer: Buffer, symptom: Symptom) -> tuple[Hashable, ...]:
+def _keys(buffer: BufferRecord, symptom: Symptom) -> tuple[Hashable, ...]:
     return (_rule(symptom), symptom.op, buffer.type), _rule(symptom)
 
 
-def _identity(buffer: Buffer) -> Hashable:
+def _identity(buffer: BufferRecord) -> Hashable:
     return buffer.function, buffer.maker, buffer.type, *buffer.uses
 
 
-def _uneventful(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+def _uneventful(olds: list[BufferRecord], news: list[BufferRecord]) -> dict[BufferRecord, BufferRecord]:
     """However else they have changed, buffers with the same faults in the same order are the same."""
     return _rewritten(olds, news) if [*map(_rules, olds)] == [*map(_rules, news)] else {}
 
 
-def _unchanged(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+def _unchanged(olds: list[BufferRecord], news: list[BufferRecord]) -> dict[BufferRecord, BufferRecord]:
     """Buffers that cannot be told apart may have changed places."""
     pairs = _rewritten(olds, news)
     has_moved = any(_rules(old) - _rules(new) for new, old in pairs.items())
     return _plausible(_by_faults(olds, news) if has_moved else pairs)
 
 
-def _similar(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+def _similar(olds: list[BufferRecord], news: list[BufferRecord]) -> dict[BufferRecord, BufferRecord]:
     return _plausible(_rewritten(olds, news))
 
 
-def _rewritten(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+def _rewritten(olds: list[BufferRecord], news: list[BufferRecord]) -> dict[BufferRecord, BufferRecord]:
     """A pass that rewrites each buffer keeps their order."""
     return dict(zip(news, olds, strict=True)) if len(olds) == len(news) else _by_faults(olds, news)
 
 
-def _plausible(pairs: dict[Buffer, Buffer]) -> dict[Buffer, Buffer]:
+def _plausible(pairs: dict[BufferRecord, BufferRecord]) -> dict[BufferRecord, BufferRecord]:
     """If only one of two has a fault, and no free explains that, a weaker likeness may do better."""
     return {
         new: old
@@ -241,7 +241,7 @@ def _plausible(pairs: dict[Buffer, Buffer]) -> dict[Buffer, Buffer]:
     }
 
 
-def _by_faults(olds: list[Buffer], news: list[Buffer]) -> dict[Buffer, Buffer]:
+def _by_faults(olds: list[BufferRecord], news: list[BufferRecord]) -> dict[BufferRecord, BufferRecord]:
     return paired(olds, news, _rules, lambda buffer: bool(buffer.symptoms), lambda _: None)
 
 
@@ -249,5 +249,5 @@ def _rule(symptom: Symptom) -> str:
     return symptom.finding.rule
 
 
-def _rules(buffer: Buffer) -> frozenset[str]:
+def _rules(buffer: BufferRecord) -> frozenset[str]:
     return frozenset(map(_rule, buffer.symptoms))

@@ -36,7 +36,7 @@ class Row:
     reveals: Counter[str] = field(default_factory=Counter)
 
 
-class Passes:
+class PassHistory:
     def __init__(self) -> None:
         self.rows: list[Row] = []
         self._symbols: Symbols = {}

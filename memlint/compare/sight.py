@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from memlint.compare.matching import Matching
-from memlint.compare.snapshots import ARGUMENT, Buffer, Gaps, Outline, Symptom
+from memlint.compare.snapshots import ARGUMENT, BufferRecord, Gaps, Outline, Symptom
 from memlint.findings import Finding
 
 
@@ -20,7 +20,7 @@ class Sight:
             gone = (it for it in old.symptoms if not (it in lasting or it.finding.is_unchecked))
             yield from (it.finding for it in gone if self.hides(old, it))
 
-    def hides(self, old: Buffer, symptom: Symptom) -> bool:
+    def hides(self, old: BufferRecord, symptom: Symptom) -> bool:
         """Whether a fault that is no longer found may still be there."""
         matching, function = self.matching, symptom.finding.function
         if any(matching.after.get(name, Outline()).is_unchecked for name in ("", old.function, function)):
@@ -38,7 +38,7 @@ class Sight:
             return not new.is_followed
         return matching.was_lowered(function)
 
-    def reveals(self, new: Buffer, symptom: Symptom) -> bool:
+    def reveals(self, new: BufferRecord, symptom: Symptom) -> bool:
         """Whether a fault that was not found before may have been there."""
         matching, old = self.matching, self.matching.was.get(new)
         if symptom.finding.is_unchecked:
@@ -56,7 +56,7 @@ class Sight:
         before, after = self._gaps(symptom, old, new)
         return bool(before if symptom.is_of_view else before - after)
 
-    def _gaps(self, symptom: Symptom, old: Buffer | None, new: Buffer | None) -> list[Gaps]:
+    def _gaps(self, symptom: Symptom, old: BufferRecord | None, new: BufferRecord | None) -> list[Gaps]:
         """The open ops of each version that may be the faulty one."""
         buffer = old or new
         homes = frozenset((symptom.finding.function, buffer.function if buffer else ""))

@@ -40,7 +40,7 @@ class Symptom:
 
 
 @dataclass(eq=False)
-class Buffer:
+class BufferRecord:
     """Told by how it is made and used. A finding that is about no buffer gets one as a stand-in."""
 
     function: str
@@ -66,7 +66,7 @@ class Buffer:
 class Outline:
     """Of all the functions that have one name."""
 
-    buffers: list[Buffer] = field(default_factory=list)
+    buffers: list[BufferRecord] = field(default_factory=list)
     # How often it calls each function.
     callees: Counter[str] = field(default_factory=Counter)
     # How many ops it has of each shape.
@@ -115,7 +115,7 @@ class _Outliner:
                 self.open_counts[gap.place.line].add(name)
         self.ops: dict[int, Operation] = {}
         # By the offset of the op that makes them, or by the names of the function and its argument.
-        self.buffers: dict[int | tuple[str, str], Buffer] = {}
+        self.buffers: dict[int | tuple[str, str], BufferRecord] = {}
 
     def run(self) -> None:
         for function in self.program.functions:
@@ -180,21 +180,21 @@ class _Outliner:
 
     def new_buffer(
         self, key: int | tuple[str, str], function: Function, kind: str, maker: str, values: list[Value]
-    ) -> Buffer:
+    ) -> BufferRecord:
         type_ = self.program.type_of(values[0]) if values else None
-        buffer = Buffer(function.name, kind, maker, type_.text.replace(" ", "") if type_ else "")
+        buffer = BufferRecord(function.name, kind, maker, type_.text.replace(" ", "") if type_ else "")
         self.buffers[key] = buffer
         self.snapshot[function.name].buffers.append(buffer)
         return buffer
 
-    def note_use(self, op: Operation, buffers: list[Buffer], is_free: bool) -> None:
+    def note_use(self, op: Operation, buffers: list[BufferRecord], is_free: bool) -> None:
         for buffer in buffers:
             if is_free:
                 buffer.frees += 1
             else:
                 buffer.uses.append(shape(self.program, op))
 
-    def note_gaps(self, op: Operation, holders: Sequence[Buffer | Outline], is_unknown: bool) -> None:
+    def note_gaps(self, op: Operation, holders: Sequence[BufferRecord | Outline], is_unknown: bool) -> None:
         for count in self.open_counts.get(self.unit.source.line_of(op.start)) or [UNKNOWN] * is_unknown:
             for holder in holders:
                 holder.gaps[count, shape(self.program, op)] += 1
@@ -212,7 +212,7 @@ class _Outliner:
         )
         if not buffer:
             code = unnamed(unnumbered(finding.place.excerpt))
-            buffer = Buffer(finding.function, "", f"{finding.rule} {symptom.op}", code, uses=[code])
+            buffer = BufferRecord(finding.function, "", f"{finding.rule} {symptom.op}", code, uses=[code])
             outline.buffers.append(buffer)
         elif is_lifetime and finding.assumptions:
             buffer.is_followed = False

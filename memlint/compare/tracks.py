@@ -6,7 +6,7 @@ from memlint.compare.changes import Changes
 from memlint.compare.matching import Matching
 from memlint.compare.passes import NOT_DUMPED, Row
 from memlint.compare.sight import Sight
-from memlint.compare.snapshots import Buffer, Outline, Snapshot, Symptom, symptoms_in
+from memlint.compare.snapshots import BufferRecord, Outline, Snapshot, Symptom, symptoms_in
 from memlint.findings import Finding, Level
 
 
@@ -114,7 +114,7 @@ class Tracker:
         self.functions.update(filter(None, matching.after))
         row.findings = sum(not track.ended for track in self._open.values())
 
-    def _end(self, track: Track, symptom: Symptom, old: Buffer, sight: Sight, row: Row) -> None:
+    def _end(self, track: Track, symptom: Symptom, old: BufferRecord, sight: Sight, row: Row) -> None:
         """A fault that is out of sight stays with its buffer, since it may come back into it."""
         new = sight.matching.became.get(old)
         if not track.ended:

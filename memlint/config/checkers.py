@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from memlint.checking.checker import Checker
-from memlint.config.documents import Document
+from memlint.config.documents import TomlDocument
 from memlint.config.registry import enabled_rules
 from memlint.config.settings import Settings
 from memlint.config.suppression import suppress
@@ -26,7 +26,7 @@ def checker_for(settings: Settings) -> Checker:
 
 
 @lru_cache(maxsize=64)
-def tables_of(files: tuple[Document, ...]) -> Tables:
+def tables_of(files: tuple[TomlDocument, ...]) -> Tables:
     return Tables([parse_table(file.content, file.path) for file in files]) if files else load_tables()
 
 

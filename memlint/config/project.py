@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memlint.config.documents import Document, read_document, read_found_document
+from memlint.config.documents import TomlDocument, read_document, read_found_document
 from memlint.config.paths import absolute
 from memlint.config.registry import enabled_rules, find_rule
 from memlint.config.settings import Settings
@@ -73,11 +73,11 @@ class Project:
                 return file
         return self.settings_file(folder.parent) if folder.parent != folder else None
 
-    def _read(self, path: Path) -> Document:
+    def _read(self, path: Path) -> TomlDocument:
         self.files_read.add(absolute(path))
         return read_found_document(path)
 
-    def _parse(self, document: Document, root: Path) -> "SettingsFile | None":
+    def _parse(self, document: TomlDocument, root: Path) -> "SettingsFile | None":
         from memlint.config.settings_file import read_settings_file
 
         path = document.path

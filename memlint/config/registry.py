@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from memlint.checking.catalog import built_in_rules
-from memlint.config.documents import Document
+from memlint.config.documents import TomlDocument
 from memlint.config.settings import ALL, Settings
 from memlint.errors import MemlintError, unknown
 from memlint.rule import Rule
@@ -48,7 +48,7 @@ def uses_own_rules(settings: Settings) -> bool:
 
 
 @cache
-def _default_rules(rule_files: tuple[Document, ...]) -> dict[str, Rule]:
+def _default_rules(rule_files: tuple[TomlDocument, ...]) -> dict[str, Rule]:
     rules = dict(built_in_rules())
     for file in rule_files:
         rule = _rule_of_file(file)
@@ -59,7 +59,7 @@ def _default_rules(rule_files: tuple[Document, ...]) -> dict[str, Rule]:
 
 
 @cache
-def _rule_of_file(file: Document) -> Rule:
+def _rule_of_file(file: TomlDocument) -> Rule:
     def run() -> object:
         module = ModuleType(f"<rule file {file.path}>")
         module.__file__ = str(file.path)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memlint.config.documents import Document
+from memlint.config.documents import TomlDocument
 from memlint.findings import Level
 
 # Stands for every built-in rule and every rule of a rule file.
@@ -16,8 +16,8 @@ class Settings(NamedTuple):
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     levels: tuple[tuple[str, Level], ...] = ()
-    op_tables: tuple[Document, ...] = ()
-    rule_files: tuple[Document, ...] = ()
+    op_tables: tuple[TomlDocument, ...] = ()
+    rule_files: tuple[TomlDocument, ...] = ()
     before_deallocation: bool | None = None
     leaks_at_exit: Level | None = None
     require_proof: bool | None = None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memlint.config.documents import Document
+from memlint.config.documents import TomlDocument
 from memlint.config.patterns import Patterns, is_pattern
 from memlint.config.settings import Settings
 from memlint.errors import MemlintError, unknown
@@ -40,7 +40,7 @@ class SettingsFile(NamedTuple):
 
 
 def read_settings_file(
-    document: Document, root: Path, read: Callable[[Path], Document]
+    document: TomlDocument, root: Path, read: Callable[[Path], TomlDocument]
 ) -> SettingsFile | None:
     """Gives None for a pyproject.toml that says nothing about memlint. Patterns are anchored at `root`."""
     path, data = document
@@ -68,7 +68,7 @@ def read_settings_file(
 class _Table(NamedTuple):
     entries: dict[str, Any]
     file: Path
-    read: Callable[[Path], Document]
+    read: Callable[[Path], TomlDocument]
     prefix: str = ""
 
     def settings(self, keys: tuple[str, ...]) -> Settings:
@@ -101,7 +101,7 @@ class _Table(NamedTuple):
     def strings(self, key: str) -> tuple[str, ...]:
         return tuple(self._list(key, str, "a list of strings"))
 
-    def documents(self, key: str) -> tuple[Document, ...]:
+    def documents(self, key: str) -> tuple[TomlDocument, ...]:
         names = self.strings(key)
         try:
             return tuple(self.read(self.file.parent / name) for name in names)

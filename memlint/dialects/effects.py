@@ -14,7 +14,7 @@ from memlint.dialects.keys import ALL, Selector
 PARENT = -1
 
 
-class View(StrEnum):
+class ViewKind(StrEnum):
     """What an aliasing result is."""
 
     BUFFER = "buffer"
@@ -136,7 +136,7 @@ class Effects(NamedTuple):
     aliases: Selector = ()
     # The results that do. Past the last of `aliases`, they are views of that one.
     views: Selector = ALL
-    view: View = View.BUFFER
+    view: ViewKind = ViewKind.BUFFER
     inserts: bool = False
     # A load's operands are the container and the indices; a store has the value before them.
     loads: bool = False

@@ -27,7 +27,7 @@ _TRAITS = {
 _OPTIONAL = {"Variadic", "Optional", "VariadicOfVariadic"}
 
 
-class Dump:
+class OdsRecords:
     def __init__(self, records: Record) -> None:
         self.records = records
 

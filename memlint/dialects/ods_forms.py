@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memlint.dialects.ods import Dump, Record
+from memlint.dialects.ods import OdsRecords, Record
 
 _ELEMENT = re.compile(
     r"`[^`]*`|(?:custom<\w+>|functional-type|type)\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\$\w+|[()]"
@@ -33,7 +33,7 @@ class _Written(NamedTuple):
     is_converted: bool
 
 
-def forms(dump: Dump) -> Iterator[tuple[str, Record]]:
+def forms(dump: OdsRecords) -> Iterator[tuple[str, Record]]:
     """The ops whose results' types are not just those after the arrow, each with its table entry."""
     for name, op in dump.definitions():
         results = dump.values(op["results"])
@@ -78,7 +78,7 @@ def _written(format_: str, values: list[Record], results: list[Record]) -> list[
     return parts
 
 
-def _relations(dump: Dump, op: Record, values: list[Record]) -> Iterator[tuple[str, str, str]]:
+def _relations(dump: OdsRecords, op: Record, values: list[Record]) -> Iterator[tuple[str, str, str]]:
     """The type of the first value is that of the last, after the step between them."""
     for trait in dump.traits(op):
         is_all = trait.get("trait") == "SameOperandsAndResultType"

@@ -12,7 +12,7 @@ from memlint.core.arithmetic import Computes
 from memlint.core.graph import Parallel
 from memlint.core.steps import Storage
 from memlint.dialects import concurrency, entries, forms, indexing
-from memlint.dialects.effects import DERIVED, PARENT, Control, Effects, Passes, Stack, Team, View
+from memlint.dialects.effects import DERIVED, PARENT, Control, Effects, Passes, Stack, Team, ViewKind
 from memlint.dialects.keys import (
     Readers,
     Selector,
@@ -128,7 +128,7 @@ _EFFECT_KEYS: Readers = {
     "frees-like": read_name,
     "traits": read_names,
     "storage": read_choice(Storage),
-    "view": read_choice(View),
+    "view": read_choice(ViewKind),
     "control": read_choice(Control),
     "passes": read_choice(Passes),
     "stack": read_choice(Stack),

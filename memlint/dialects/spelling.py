@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from memlint.dialects.forms import Form
 from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import AffineMap
-from memlint.ir.attributes import Attribute, Opaque, Symbol
+from memlint.ir.attributes import Attribute, Opaque, SymbolRef
 from memlint.ir.layout import Target, target_of
 from memlint.ir.statement import Role, Statement, closer_of
 from memlint.ir.types import FunctionType, Pointer, Struct, Type, is_flag
@@ -59,7 +59,7 @@ def integer_attribute(op: Operation, *keys: str) -> int | None:
 def string_attribute(op: Operation, *keys: str) -> str | None:
     """A symbol counts as its name."""
     value = attribute(op, *keys)
-    return value.name if isinstance(value, Symbol) else value if isinstance(value, str) else None
+    return value.name if isinstance(value, SymbolRef) else value if isinstance(value, str) else None
 
 
 def array_of(value: Attribute | None, element: type[T]) -> tuple[T, ...] | None:

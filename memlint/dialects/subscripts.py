@@ -42,7 +42,7 @@ class Applied(NamedTuple):
     operands: tuple[Value, ...]
 
 
-class Condition(NamedTuple):
+class Constraints(NamedTuple):
     set: AffineSet
     operands: Sequence[Value]
 
@@ -71,11 +71,11 @@ def applied_map(op: Operation) -> Applied | None:
     return _taking(_leading(op), op.operands)
 
 
-def condition(op: Operation) -> Condition | None:
+def condition(op: Operation) -> Constraints | None:
     """Of an op such as `affine.if`."""
     found = _leading(op)
     if isinstance(found, AffineSet) and found.dimensions + found.symbols == len(op.operands):
-        return Condition(found, op.operands)
+        return Constraints(found, op.operands)
     return None
 
 

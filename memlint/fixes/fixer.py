@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memlint.findings import Outcome
 from memlint.fixes.editing.text import Revision
-from memlint.fixes.versions import Lint, Scope, Version
+from memlint.fixes.versions import Focus, Lint, Version
 from memlint.syntax.source import Source
 
 
@@ -16,7 +16,7 @@ class Fixed(NamedTuple):
 
 
 def suggest(source: Source, lint: Lint, unsafe: bool) -> Outcome:
-    version = Version(source, Scope(lint, unsafe))
+    version = Version(source, Focus(lint, unsafe))
     if version.wanted:
         from memlint.fixes.suggestions import attach_fixes
 
@@ -27,7 +27,7 @@ def suggest(source: Source, lint: Lint, unsafe: bool) -> Outcome:
 
 def fix(source: Source, lint: Lint, unsafe: bool, hide: Callable[[Outcome], None] | None = None) -> Fixed:
     """The findings that `hide` takes out are left alone."""
-    version = Version(source, Scope(lint, unsafe, hide))
+    version = Version(source, Focus(lint, unsafe, hide))
     if version.wanted:
         from memlint.fixes.verification import Repairer
 

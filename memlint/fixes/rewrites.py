@@ -43,7 +43,7 @@ class Point(NamedTuple):
 # Flags
 
 
-class Operator(Enum):
+class FlagOperator(Enum):
     NOT = auto()
     AND = auto()
     OR = auto()
@@ -57,7 +57,7 @@ class Operator(Enum):
 class Computed:
     """A new op."""
 
-    operator: Operator
+    operator: FlagOperator
     operands: tuple[Flag, ...]
     point: Point
     # The buffer that it is about, and is named after.

@@ -23,7 +23,7 @@ WRONG_FREES = (
 )
 
 
-class Scope(NamedTuple):
+class Focus(NamedTuple):
     """Which findings are to be fixed."""
 
     lint: Lint
@@ -40,7 +40,7 @@ class Scope(NamedTuple):
 
 
 class Version:
-    def __init__(self, source: Source, scope: Scope) -> None:
+    def __init__(self, source: Source, scope: Focus) -> None:
         self.source = source
         self.scope = scope
         self.units, self.outcome = scope.lint(source)

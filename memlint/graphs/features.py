@@ -10,7 +10,7 @@ from memlint.core.arithmetic import SHIFTS, Computes
 from memlint.core.steps import Storage
 from memlint.core.threads import Runs
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects, View
+from memlint.dialects.effects import Control, Effects, ViewKind
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_descriptor
@@ -73,12 +73,12 @@ class Features:
 
     @cached_property
     def has_tensor_views(self) -> bool:
-        return any(self.effects(op).view is View.TENSOR for op in self.program.samples)
+        return any(self.effects(op).view is ViewKind.TENSOR for op in self.program.samples)
 
     @cached_property
     def has_addresses(self) -> bool:
         """Some integer may stand for a buffer."""
-        return any(self.effects(op).view is View.ADDRESS for op in self.program.samples)
+        return any(self.effects(op).view is ViewKind.ADDRESS for op in self.program.samples)
 
     @cached_property
     def compares_buffers(self) -> bool:

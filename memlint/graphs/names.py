@@ -3,7 +3,7 @@
 import re
 
 from memlint.dialects import spelling, subscripts
-from memlint.dialects.effects import View
+from memlint.dialects.effects import ViewKind
 from memlint.dialects.keys import select
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value
@@ -45,6 +45,6 @@ def _source_name(program: Program, value: Value, steps: int) -> str | None:
             return found[1]
     sources = op.operands[:1] if effects.loads else select(op.operands, effects.aliases)
     name = _source_name(program, sources[0], steps - 1) if sources else None
-    if name and effects.view is View.COMPONENT:
+    if name and effects.view is ViewKind.COMPONENT:
         return "%".join([name, *(it for it in subscripts.component_path(op) if isinstance(it, str))])
     return name

@@ -9,7 +9,7 @@ from memlint.ir.types import Type
 
 
 @dataclass(frozen=True, slots=True)
-class Symbol:
+class SymbolRef:
     # Without the `@`; of a nested reference, the last part.
     name: str
 
@@ -23,4 +23,4 @@ class Opaque:
     words: tuple[str, ...] = ()
 
 
-Attribute = int | str | Symbol | Type | AffineMap | AffineSet | Opaque | tuple["Attribute", ...]
+Attribute = int | str | SymbolRef | Type | AffineMap | AffineSet | Opaque | tuple["Attribute", ...]

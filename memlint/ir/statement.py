@@ -47,7 +47,7 @@ def closer_of(tokens: Sequence[str], opener: int) -> int:
     return len(tokens)
 
 
-class Layout(dict[Role, list[int]]):
+class TokenRoles(dict[Role, list[int]]):
     """For each role, the positions of the tokens that play it in any statement of one shape.
 
     A shape has a letter for each token. A value's is `%`, and its slot is its index among those.
@@ -93,7 +93,7 @@ class Layout(dict[Role, list[int]]):
 class Statement:
     tokens: list[str]
     shape: str
-    layout: Layout
+    layout: TokenRoles
     # Of the op that it begins, if it does.
     name: str
     generic: bool

@@ -7,7 +7,7 @@ from operator import attrgetter
 from memlint.core.arithmetic import Calculation, Computes
 from memlint.core.graph import Kind, Loop, Term
 from memlint.dialects import subscripts
-from memlint.dialects.effects import View
+from memlint.dialects.effects import ViewKind
 from memlint.dialects.keys import ALL, select
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
@@ -108,7 +108,11 @@ class Addressing:
         assert isinstance(indexer, Operation)
         indices = indexer.operands[2 if indexer is op else 1 :]
         pointer, owner = terms.known.get(base), base.owner
-        if not pointer and isinstance(owner, Operation) and self.program.effects(owner).view is View.MEMBER:
+        if (
+            not pointer
+            and isinstance(owner, Operation)
+            and self.program.effects(owner).view is ViewKind.MEMBER
+        ):
             pointer = as_inserted(terms, owner.operands[0], owner) if _is_behind(terms, owner) else None
         if not (pointer and (buffer := split(pointer)[0]) in build.flow.allocations):
             return
@@ -181,7 +185,11 @@ class Addressing:
     def _strides(self, memref: Value) -> Strided | None:
         """A cast's type may say less than its source's."""
         owner, type_ = memref.owner, self.program.type_of(memref)
-        if isinstance(owner, Operation) and owner.operands and self.program.effects(owner).view is View.CAST:
+        if (
+            isinstance(owner, Operation)
+            and owner.operands
+            and self.program.effects(owner).view is ViewKind.CAST
+        ):
             source = self.program.type_of(owner.operands[0])
             if isinstance(source, MemRef) and source.shape is not None and source.layout is None:
                 return layout.strides(source)

@@ -9,7 +9,7 @@ from memlint.dialects.effects import Control
 from memlint.graphs.blocks import BlockLoop, successors
 from memlint.ir import Block, Operation, Region, Value
 from memlint.lower import choices
-from memlint.lower.builder import Builder, Label
+from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.memory.roots import Again
 
 # Of a loop that is unrolled, and the ops that all such loops of a function may come to.
@@ -49,7 +49,7 @@ class Blocks:
         self.fold = fold
         self.add_steps = add_steps
         self.leave = leave
-        self.labels: dict[Block, Label] = {}
+        self.labels: dict[Block, JumpTarget] = {}
         # The blocks that a branch was found not to lead to.
         self._passed_by: list[Block] = []
 
@@ -67,10 +67,10 @@ class Blocks:
         self._sequence(self.build.program.blocks(region).schedule[1:])
         self.build.is_dead = True
 
-    def _label(self, block: Block) -> Label:
+    def _label(self, block: Block) -> JumpTarget:
         if block not in self.labels:
             first = block.operations[0] if block.operations else None
-            self.labels[block] = Label(first, block.arguments, block)
+            self.labels[block] = JumpTarget(first, block.arguments, block)
         return self.labels[block]
 
     def _sequence(self, schedule: Sequence[Block | BlockLoop]) -> None:

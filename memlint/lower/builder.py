@@ -19,7 +19,7 @@ from memlint.lower.extents import extents
 from memlint.lower.memory.roots import Facts, Root
 from memlint.lower.terms import Terms
 from memlint.lower.values import computed
-from memlint.lower.variables import Variables, Version
+from memlint.lower.variables import Variables, VariableState
 
 _RELEASING: dict[type, Callable[[Any], Sequence[Term]]] = {
     Free: lambda step: [step.term],
@@ -35,10 +35,10 @@ class Jump(NamedTuple):
     source: Node
     condition: Term
     args: list[Term]
-    memory: Version[Root] | None
+    memory: VariableState[Root] | None
 
 
-class Label:
+class JumpTarget:
     """A place to jump to, which binds the values to what the jumps pass. It gets a node if it needs one."""
 
     __slots__ = ("block", "header", "jumps", "op", "values")
@@ -119,7 +119,7 @@ class Builder:
         """The asynchronous uses that the running thread has waited for."""
         return self.terms.aggregates.member(self.content(self.thread), 0, None) if self.thread else None
 
-    def branch(self, ways: Sequence[tuple[Label, Term, Sequence[Term]]]) -> None:
+    def branch(self, ways: Sequence[tuple[JumpTarget, Term, Sequence[Term]]]) -> None:
         """Ends the node. Exactly one of the conditions holds."""
         if self.asked_ways is not None:
             self.asked_ways += [condition for _, condition, _ in ways]
@@ -139,10 +139,10 @@ class Builder:
                 label.jumps.append(Jump(self.node, condition, passed, self.memory.version))
         self.is_dead = True
 
-    def jump(self, label: Label, args: Sequence[Term] = ()) -> None:
+    def jump(self, label: JumpTarget, args: Sequence[Term] = ()) -> None:
         self.branch([(label, self.flow.true, args)])
 
-    def enter(self, label: Label) -> bool:
+    def enter(self, label: JumpTarget) -> bool:
         """Goes on at the label, and says whether any jump leads there."""
         jumps, label.jumps = label.jumps, []
         self.is_dead = not jumps
@@ -182,12 +182,12 @@ class Builder:
         return node
 
     @contextmanager
-    def entering(self, label: Label) -> Iterator[None]:
+    def entering(self, label: JumpTarget) -> Iterator[None]:
         self.enter(label)
         yield
 
     @contextmanager
-    def looping(self, label: Label, first: Block, blocks: Iterable[Block] = ()) -> Iterator[None]:
+    def looping(self, label: JumpTarget, first: Block, blocks: Iterable[Block] = ()) -> Iterator[None]:
         """Enters a label to which what is added meanwhile, of the first block or these, may jump back."""
         if len(label.jumps) > 1 and self.enter(label):
             self.jump(label, [self.terms.known[value] for value in label.values])

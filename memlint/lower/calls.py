@@ -16,7 +16,7 @@ from memlint.ir import Operation, Value, layout
 from memlint.ir.functions import Function
 from memlint.ir.types import Integer, MemRef, Named, Pointer, Tensor, Type, is_vector_of_integers
 from memlint.lower import dealloc_helper, interface, records, values
-from memlint.lower.builder import Builder, Label
+from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.control import ControlFlow
 from memlint.lower.formats import dereferences
 from memlint.lower.interface import is_expanded_memref, may_hold_cells
@@ -68,8 +68,8 @@ class Calls:
         build.flow.interface.needs_context |= any(
             root.owner is Owner.CALLER and not cells.is_constant(root) for root in roots
         )
-        labels = {root: Label(op) for root in roots or [cells.unknown]}
-        after = Label(op, op.results)
+        labels = {root: JumpTarget(op) for root in roots or [cells.unknown]}
+        after = JumpTarget(op, op.results)
         build.branch(
             [
                 (label, cells.points_into(pointer, root) if roots else build.flow.true, ())
@@ -157,7 +157,7 @@ class Calls:
     def _inline(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
         build, terms = self.build, self.terms
         arguments = callee.body.blocks[0].arguments
-        inside, after = Label(callee.op, arguments, callee.body.blocks[0]), Label(op, op.results)
+        inside, after = JumpTarget(callee.op, arguments, callee.body.blocks[0]), JumpTarget(op, op.results)
         build.jump(inside, [terms.of(operand) for operand in operands])
         build.flow.inlined.add(callee)
 

@@ -26,12 +26,12 @@ from memlint.lower.blocks import (
     defined_in,
     give_up_unrolling,
 )
-from memlint.lower.builder import Builder, Label
+from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.loops import Axis, GoOn, add_loop, add_loops, narrowed, parallelism, stated_axes
 from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.projection import select
 from memlint.lower.teams import Teams
-from memlint.lower.variables import Version
+from memlint.lower.variables import VariableState
 
 
 class ControlFlow:
@@ -165,11 +165,11 @@ class ControlFlow:
     def _graph(self, op: Operation, effects: Effects, graph: Graph) -> None:
         """A label for each region and one for what follows."""
         build = self.build
-        after, continuation = Label(op, op.results), build.continuations.pop(op, None)
+        after, continuation = JumpTarget(op, op.results), build.continuations.pop(op, None)
         labels = dict.fromkeys((end for edge in graph for end in edge), after)
         for index, region in enumerate(op.regions):
             if index in labels and not region.is_empty:
-                labels[index] = Label(op, region.blocks[0].arguments, region.blocks[0])
+                labels[index] = JumpTarget(op, region.blocks[0].arguments, region.blocks[0])
         targets: dict[int, list[int]] = defaultdict(list)
         for source, target in graph:
             targets[source].append(target)
@@ -236,7 +236,7 @@ class ControlFlow:
         outer_release, build.stack_released_with = build.stack_released_with, build.node
         for region in op.regions:
             build.emit(EnterUnknown(op))
-            before, inside, after = build.memory.version, Label(op, (), region.blocks[0]), Label(op)
+            before, inside, after = build.memory.version, JumpTarget(op, (), region.blocks[0]), JumpTarget(op)
             # The region may never end, and what follows the op must be checked even so.
             may_stop = len(region.blocks) > 1 or any(map(self._stops, region.blocks[0].operations))
             enters = build.term(Kind.INPUT) if may_stop else build.flow.true
@@ -251,11 +251,11 @@ class ControlFlow:
     def _stops(self, op: Operation) -> bool:
         return self.build.program.behaviour(op).control is Control.STOP
 
-    def _leave_unknown(self, after: Label, terminator: Operation | None) -> None:
+    def _leave_unknown(self, after: JumpTarget, terminator: Operation | None) -> None:
         self._may_keep(terminator)
         self.build.jump(after)
 
-    def _doubt_memory(self, op: Operation, before: Version[Root] | None) -> None:
+    def _doubt_memory(self, op: Operation, before: VariableState[Root] | None) -> None:
         build, ran = self.build, self.build.unknown(Doubt(Assumes.UNKNOWN_REGION, op, op.name))
         for root, (old, new) in build.memory.differences([before, build.memory.version]).items():
             content = select(ran, new or root.initial, old or root.initial, build.node)

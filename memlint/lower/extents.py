@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memlint.core.accesses import Reshapes
 from memlint.core.graph import Extent, Kind, Node, Term
 from memlint.dialects import subscripts
-from memlint.dialects.effects import Control, Passes, View
+from memlint.dialects.effects import Control, Passes, ViewKind
 from memlint.dialects.indexing import Moves
 from memlint.dialects.keys import select
 from memlint.graphs.functions import Program
@@ -27,7 +27,7 @@ def rank(terms: Terms, shaped: Value) -> Term | None:
     if (shape := _shape(terms, shaped)) is not None:
         return terms.constant(len(shape))
     op = shaped.owner
-    is_cast = isinstance(op, Operation) and op.operands and terms.program.effects(op).view is View.CAST
+    is_cast = isinstance(op, Operation) and op.operands and terms.program.effects(op).view is ViewKind.CAST
     shape = _shape(terms, op.operands[0]) if is_cast and isinstance(op, Operation) else None
     return None if shape is None else terms.constant(len(shape))
 

@@ -25,7 +25,7 @@ from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.pointers import FLAG, INDEX
 from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.projection import select
-from memlint.lower.variables import Version
+from memlint.lower.variables import VariableState
 from memlint.passes.constants import possible_constants
 
 _MAX_SUMMARISED_BUFFERS = 8
@@ -78,7 +78,7 @@ def copy_arguments(memory: Memory, function: Function) -> None:
 class Exit(NamedTuple):
     op: Operation
     node: Node
-    memory: Version[Root] | None
+    memory: VariableState[Root] | None
     results: list[Term]
     # The dynamic sizes of the memrefs among the results, by position and dimension.
     sizes: dict[tuple[int, int], Term]

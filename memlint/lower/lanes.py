@@ -6,7 +6,7 @@ from memlint.core.accesses import Gives
 from memlint.core.arithmetic import Calculation, Computes
 from memlint.core.graph import Kind, Loaded, Node, Term, unknown
 from memlint.dialects import spelling, subscripts
-from memlint.dialects.effects import View
+from memlint.dialects.effects import ViewKind
 from memlint.dialects.indexing import Moves
 from memlint.dialects.keys import ALL
 from memlint.ir import Operation, Value
@@ -51,7 +51,7 @@ class LaneReader:
                 return self.lane(slot[0], [*map(terms.number, slot[1]), *at])
             case Computes.ZERO:
                 return terms.flow.false
-            case View.ELEMENT if len(op.operands) == 2 and (
+            case ViewKind.ELEMENT if len(op.operands) == 2 and (
                 each := terms.target.size_of(spelling.element_type(op))
             ):
                 pointer, index = (self.lane(it, at) for it in op.operands)
@@ -132,7 +132,7 @@ class LaneReader:
         row: Sequence[int | Value] = load.operands[1:]
 
         def gives_rows(op: Operation) -> bool:
-            return effects(op).indexing.gives is Gives.VECTOR_ROWS or effects(op).view is View.ELEMENT
+            return effects(op).indexing.gives is Gives.VECTOR_ROWS or effects(op).view is ViewKind.ELEMENT
 
         if isinstance(view := slot.owner, Operation) and gives_rows(view) and view.operands:
             slot, row = view.operands[0], row or subscripts.element_indices(view)
@@ -196,7 +196,7 @@ def _original(terms: Terms, pointer: Value) -> Value:
     op = pointer.owner
     if isinstance(op, Operation) and op.operands:
         effects = terms.program.effects(op)
-        if effects.view is View.MEMBER or effects.aliases is ALL:
+        if effects.view is ViewKind.MEMBER or effects.aliases is ALL:
             base, shift = split(terms.of(pointer))
             return base.value if base.value and not (shift.constant or shift.multiples) else pointer
     return pointer

@@ -7,7 +7,7 @@ from memlint.core.accesses import Operand, Renew
 from memlint.core.graph import Doubt, Kind, Term
 from memlint.core.steps import Allocate, Assume, Free, Keep, Storage, Use
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects, Team, View
+from memlint.dialects.effects import Control, Effects, Team, ViewKind
 from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
@@ -69,7 +69,7 @@ class Lifetimes:
             may_write = name[0] == "@" and not is_indexed
             self.use(op, [it for it in select(operands, effects.reads) if it not in written], may_write)
             self.use(op, written, not is_indexed)
-        if self.has_tensor_views and effects.view is not View.TENSOR:
+        if self.has_tensor_views and effects.view is not ViewKind.TENSOR:
             self._use_tensors(action)
         if effects.writes or effects.keeps or effects.may_keep or effects.aliases is ALL:
             self._write_and_keep(action)
@@ -240,7 +240,7 @@ class Lifetimes:
             select(op.results, effects.views) if effects.views is not ALL and not effects.aliases else ()
         ):
             self.terms.define(view, term)
-        if effects.view is View.TENSOR:
+        if effects.view is ViewKind.TENSOR:
             self.terms.define(result, self.build.term(Kind.TENSOR, term))
         if effects.status:
             self.report(action, self.terms.constant(storage is not Storage.STACK))

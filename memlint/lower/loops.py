@@ -13,7 +13,7 @@ from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value
 from memlint.ir.attributes import Opaque
 from memlint.lower import arithmetic
-from memlint.lower.builder import Builder, Label
+from memlint.lower.builder import Builder, JumpTarget
 
 # Ends a trip with the values that it passes on.
 GoOn = Callable[[Sequence[Term]], None]
@@ -125,7 +125,7 @@ def add_loops(build: Builder, op: Operation, axes: Sequence[Axis], body: Callabl
     if axes:
         add_loop(build, op, axes[0], (), (), inner if axes[1:] else body)
         return
-    after = Label(op)
+    after = JumpTarget(op)
     body(lambda _: build.jump(after))
     build.enter(after)
 
@@ -141,8 +141,8 @@ def add_loop(
     """A test of the first trip, and then a trip that ends in the test of the next."""
     terms, block = build.terms, op.regions[0].blocks[0]
     inside, after = (
-        Label(op, (axis.counter, *carried), block),
-        Label(op, op.results if carried or initial else ()),
+        JumpTarget(op, (axis.counter, *carried), block),
+        JumpTarget(op, op.results if carried or initial else ()),
     )
     is_single = (values := axis.values) is not None and not values[1:]
 

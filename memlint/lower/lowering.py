@@ -22,7 +22,7 @@ from memlint.lower import arithmetic, deallocation, grids
 from memlint.lower.addressing import Addressing, is_descriptor_cast, is_unranked_cast
 from memlint.lower.array_bounds import ArrayBounds
 from memlint.lower.blocks import Blocks
-from memlint.lower.builder import Builder, Label
+from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.calls import Calls
 from memlint.lower.control import ControlFlow
 from memlint.lower.elements import Elements
@@ -275,7 +275,7 @@ class _Lowering:
         # One that is part of another such op is given a copy.
         reads_late = effects.reads_late and not (parent and self.program.effects(parent).runs_each)
 
-        def leave(after: Label, is_first: bool, terminator: Operation | None) -> None:
+        def leave(after: JumpTarget, is_first: bool, terminator: Operation | None) -> None:
             if terminator and not terminator.regions:
                 self.add_steps([terminator])
             for value in terminator.operands if terminator and reads_late and is_first else ():
@@ -286,6 +286,6 @@ class _Lowering:
 
         for region in op.regions:
             if not (region.is_empty or build.is_dead):
-                after = Label(op)
+                after = JumpTarget(op)
                 self.control.region(region, partial(leave, after, region is op.regions[0]))
                 build.enter(after)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memlint.core.accesses import Nest
 from memlint.core.graph import Kind, Schedule, Term, origins
-from memlint.dialects.effects import View
+from memlint.dialects.effects import ViewKind
 from memlint.ir import Block, Operation, Value
 from memlint.ir.statement import Statement
 from memlint.ir.types import Tensor, is_scalar
@@ -86,7 +86,7 @@ class Nests:
             for op in some:
                 head = op.head
                 if head not in is_member:
-                    is_member[head] = self.build.program.effects(op).view is View.MEMBER
+                    is_member[head] = self.build.program.effects(op).view is ViewKind.MEMBER
                 # Of a descriptor, only the members that are asked for are taken.
                 if is_member[head] and op.operands and op.operands[0] not in numbers:
                     shape.extend(map(from_outside, op.results))

@@ -5,7 +5,7 @@ from functools import cache
 
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
-from memlint.dialects.effects import PARENT, Control, Effects, View
+from memlint.dialects.effects import PARENT, Control, Effects, ViewKind
 from memlint.dialects.keys import ALL, select
 from memlint.graphs.blocks import BlockLoop, successors
 from memlint.graphs.functions import Program
@@ -149,7 +149,7 @@ def _is_while(graph: Graph) -> bool:
 def _acts(effects: Effects) -> bool:
     allocates = effects.allocates and effects.storage is not Storage.GLOBAL
     frees = effects.frees or effects.frees_unless_retained or effects.releases or effects.stack_pointer
-    keeps = effects.keeps or effects.may_keep or effects.retains or effects.view is View.TENSOR
+    keeps = effects.keeps or effects.may_keep or effects.retains or effects.view is ViewKind.TENSOR
     orders = effects.token or effects.signals or effects.queued or effects.waits or effects.joins
     others = effects.asserts or effects.begins or effects.ends or effects.is_last or effects.is_indirect
     return bool(

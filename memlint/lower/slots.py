@@ -11,14 +11,14 @@ from typing import NamedTuple
 from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import View
+from memlint.dialects.effects import ViewKind
 from memlint.dialects.keys import Selector, select
 from memlint.findings import Assumes
 from memlint.ir import Value, layout
 from memlint.ir.types import Array, Pointer, Type, is_scalar
 from memlint.lower import records
 from memlint.lower.array_bounds import ArrayBounds, Bounds, array_in
-from memlint.lower.builder import Label
+from memlint.lower.builder import JumpTarget
 from memlint.lower.lifetimes import Action, Lifetimes
 from memlint.lower.memory.pointers import split
 from memlint.lower.projection import select as choose
@@ -96,7 +96,8 @@ class Slots:
         for slot, target in self._pair(effects.points):
             within = self.terms.pointers.somewhere_in(target.term, self.op, self.build.node)
             self._store(
-                slot, within if effects.view is View.WITHIN else self._bounds().with_bounds(target.term, ())
+                slot,
+                within if effects.view is ViewKind.WITHIN else self._bounds().with_bounds(target.term, ()),
             )
         for target, source in self._pair(effects.transfers):
             moved = self._held(source).term
@@ -163,7 +164,7 @@ class Slots:
         if flag.kind is Kind.CONSTANT:
             yield from [None] * bool(flag.data)
             return
-        build, inside, after = self.build, Label(self.op), Label(self.op)
+        build, inside, after = self.build, JumpTarget(self.op), JumpTarget(self.op)
         build.branch([(inside, flag, ()), (after, self.terms.negation(flag), ())])
         if build.enter(inside):
             yield

@@ -14,7 +14,7 @@ from memlint.dialects.keys import select
 from memlint.ir import Block, Operation, Region, Value
 from memlint.ir.types import Box, Float, Integer, MemRef, Pointer, is_flag, is_scalar
 from memlint.lower import grids, projection
-from memlint.lower.builder import Builder, Label
+from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.loops import wrappers
 from memlint.lower.memory.contents import Memory
 from memlint.lower.variable_parts import VariableParts, privatizes
@@ -139,7 +139,7 @@ class Teams:
         for flag in (terms.of(it) for it in scalars if is_flag(terms.type_of(it))):
             size = projection.select(flag, size, build.flow.true, build.node)
         block, outer = op.regions[0].blocks[0], terms.answers
-        inside, after = Label(op, (), block), Label(op)
+        inside, after = JumpTarget(op, (), block), JumpTarget(op)
         build.jump(inside)
         with build.looping(inside, block):
             assert build.loop

@@ -10,7 +10,7 @@ from memlint.core.flow import Flow
 from memlint.core.graph import WRAPPERS, Combination, Doubt, Kind, Node, Term, unknown
 from memlint.core.steps import Allocate, Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, View
+from memlint.dialects.effects import Control, ViewKind
 from memlint.findings import Assumes
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
@@ -144,7 +144,7 @@ class Terms:
         """A pointer into the same buffer, whose term costs no arithmetic."""
         owner = pointer.owner
         if pointer not in self.known and isinstance(owner, Operation) and owner.operands:
-            return owner.operands[0] if self.program.effects(owner).view is View.ELEMENT else pointer
+            return owner.operands[0] if self.program.effects(owner).view is ViewKind.ELEMENT else pointer
         return pointer
 
     def constant(self, number: int) -> Term:

@@ -7,7 +7,7 @@ from memlint.core.arithmetic import CASTS, Calculation, Computes
 from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording
 from memlint.core.steps import Storage
 from memlint.dialects import spelling, subscripts
-from memlint.dialects.effects import Control, Effects, View
+from memlint.dialects.effects import Control, Effects, ViewKind
 from memlint.dialects.keys import ALL, select
 from memlint.errors import BudgetError
 from memlint.findings import Assumes
@@ -136,10 +136,10 @@ def view(terms: Terms, op: Operation, effects: Effects, result: int, home: Node)
         return terms.of(sources[1])
     if not 0 <= result < len(sources) or (effects.aliases is ALL and len(sources) != len(op.results)):
         return None
-    if effects.view is View.MEMBER and (term := as_inserted(terms, sources[result], op)):
+    if effects.view is ViewKind.MEMBER and (term := as_inserted(terms, sources[result], op)):
         return term
     source = terms.of(sources[result])
-    if effects.view is View.MEMBER:
+    if effects.view is ViewKind.MEMBER:
         offset, member = _position(terms, op, terms.type_of(sources[result]))
         if offset == 0 and layout.is_descriptor(terms.type_of(sources[result])):
             return terms.aggregates.allocated_pointer(source)
@@ -149,21 +149,21 @@ def view(terms: Terms, op: Operation, effects: Effects, result: int, home: Node)
     if source.kind in (Kind.TENSOR, Kind.FUTURE) or not isinstance(type_, Integer):
         source = source.args[0] if source.kind in (Kind.ADDRESS, Kind.TENSOR, Kind.FUTURE) else source
     match effects.view:
-        case View.SHIFTED if len(op.operands) > 1:
+        case ViewKind.SHIFTED if len(op.operands) > 1:
             moved = terms.pointers.moved(source, 0, [(terms.of(op.operands[1]), 1)], home)
             if moved.kind is Kind.SHIFT and moved.args[1].kind is not Kind.CONSTANT:
                 words = "the view at line {} has a shift", "the view at line {} has no shift"
                 moved.args[1].wording = Wording(op, *words)
             return moved
-        case View.ELEMENT:
+        case ViewKind.ELEMENT:
             return _element(terms, op, source, home)
-        case View.COMPONENT:
+        case ViewKind.COMPONENT:
             return records.component(terms, op, source, home)
-        case View.WITHIN:
+        case ViewKind.WITHIN:
             return terms.pointers.somewhere_in(source, op, home)
-        case View.TENSOR:
+        case ViewKind.TENSOR:
             return Term(Kind.TENSOR, home, (source,))
-        case View.ADDRESS:
+        case ViewKind.ADDRESS:
             return terms.address(source, home)
     if source.kind is Kind.PARAMETER and isinstance(type_, Pointer):
         # Only the caller knows which buffer an integer is the address of.

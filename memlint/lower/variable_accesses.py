@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from memlint.core.accesses import Act, Designate, Operand, Subscript
 from memlint.core.graph import Kind, Term
 from memlint.dialects import subscripts
-from memlint.dialects.effects import Control, View
+from memlint.dialects.effects import Control, ViewKind
 from memlint.dialects.indexing import Indexing, Moves
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Array, Box, Integer, Named, Pointer, Struct, is_same
@@ -83,7 +83,7 @@ class VariableAccess:
             if not (effects.aliases and op.operands):
                 return None
             pointer, whole = op.operands[0], object_type(self.program.type_of(op.operands[0]))
-            is_field = effects.view is View.COMPONENT and isinstance(whole, Struct)
+            is_field = effects.view is ViewKind.COMPONENT and isinstance(whole, Struct)
             if effects.indexing.access is Moves.SUBSCRIPT:
                 parts.append(op)
             elif not (is_same(content, whole) or (is_field and len(subscripts.component_path(op)) == 1)):
@@ -96,7 +96,7 @@ class VariableAccess:
         op, bounds, type_of = self.op, self.bounds, self.program.type_of
         shape, sliced = bounds.operand("fir.shape", "fir.shift"), bounds.slice()
         indices: Sequence[Triplet | Value]
-        if self.program.effects(op).view is View.COMPONENT:
+        if self.program.effects(op).view is ViewKind.COMPONENT:
             self._designate(array)
             return
         if isinstance(type_of(op.results[0]), Box):
@@ -159,7 +159,7 @@ class VariableAccess:
     def _contiguous_section(self, rank: int) -> list[Term] | None:
         """FIR gives one by its first element, which an empty one lacks. None if its extents are not told."""
         effects, type_of, element = self.program.effects, self.program.type_of, self.op.results[0]
-        if effects(self.op).view is View.COMPONENT or isinstance(type_of(element), Box):
+        if effects(self.op).view is ViewKind.COMPONENT or isinstance(type_of(element), Box):
             return []
         for section in (it for user in element.users if effects(user).computes for it in user.results):
             array = object_type(type_of(section))
@@ -185,4 +185,4 @@ class VariableAccess:
     def _is_accessed(self, element: Value) -> bool:
         """Otherwise only its address is taken, as when the rest of an array from there on is passed."""
         users = map(self.program.effects, element.users)
-        return any(it.indexing.access or it.view is View.COMPONENT for it in users)
+        return any(it.indexing.access or it.view is ViewKind.COMPONENT for it in users)

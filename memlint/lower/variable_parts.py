@@ -7,7 +7,7 @@ from memlint.core.accesses import Operand
 from memlint.core.graph import Kind, Term
 from memlint.core.threads import End, Enter, Pass, Pick, Range, Runs, Touch
 from memlint.dialects import subscripts
-from memlint.dialects.effects import Effects, View
+from memlint.dialects.effects import Effects, ViewKind
 from memlint.dialects.indexing import Moves
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Box, Integer, Pointer, Struct
@@ -117,10 +117,10 @@ class VariableParts:
         )
 
     def _picks(self, op: Operation, effects: Effects) -> list[Pick] | None:
-        if effects.view not in (View.COMPONENT, View.WITHIN):
+        if effects.view not in (ViewKind.COMPONENT, ViewKind.WITHIN):
             return []
         array, bounds, type_of = op.operands[0], self._bounds(op), self.program.type_of
-        path = subscripts.component_path(op) if effects.view is View.COMPONENT else []
+        path = subscripts.component_path(op) if effects.view is ViewKind.COMPONENT else []
         fields: list[Pick] = [crc32(it.encode()) for it in path if isinstance(it, str)]
         indices: list[Triplet | Value]
         if effects.indexing.access is not Moves.SUBSCRIPT:
@@ -130,7 +130,7 @@ class VariableParts:
                     casts = (type_of(it) for user in op.results[0].users for it in user.results)
                     return None if any(it and "fir.ptr" in it.text for it in casts) else [offset]
             return fields if len(fields) == len(path) else None
-        if effects.view is View.COMPONENT:
+        if effects.view is ViewKind.COMPONENT:
             has_component, listed, is_substring = subscripts.designator(op)
             indices = [Triplet(*it) if len(it) == 3 else it[0] for it in listed]
             shape = op.operands[1] if has_component and indices else array

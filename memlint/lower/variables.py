@@ -11,12 +11,12 @@ from memlint.core.graph import Term
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Version(Generic[Key]):
+class VariableState(Generic[Key]):
     """Its parent with one variable changed."""
 
     __slots__ = ("before", "depth", "key", "parent", "term")
 
-    def __init__(self, parent: Version[Key] | None, key: Key, term: Term, before: Term | None) -> None:
+    def __init__(self, parent: VariableState[Key] | None, key: Key, term: Term, before: Term | None) -> None:
         self.parent = parent
         self.depth: int = parent.depth + 1 if parent else 1
         self.key = key
@@ -24,13 +24,15 @@ class Version(Generic[Key]):
         self.before = before
 
 
-def _common(first: Version[Key] | None, second: Version[Key] | None) -> Version[Key] | None:
+def _common(first: VariableState[Key] | None, second: VariableState[Key] | None) -> VariableState[Key] | None:
     while first is not second and first and second:
         first, second = (first.parent, second) if first.depth > second.depth else (first, second.parent)
     return first and second
 
 
-def _since(ancestor: Version[Key] | None, version: Version[Key] | None) -> list[Version[Key]]:
+def _since(
+    ancestor: VariableState[Key] | None, version: VariableState[Key] | None
+) -> list[VariableState[Key]]:
     """The newest first."""
     changes = []
     while version and version is not ancestor:
@@ -42,13 +44,13 @@ def _since(ancestor: Version[Key] | None, version: Version[Key] | None) -> list[
 class Variables(Generic[Key]):
     def __init__(self) -> None:
         self.current: dict[Key, Term | None] = {}
-        self.version: Version[Key] | None = None
+        self.version: VariableState[Key] | None = None
 
     def write(self, key: Key, term: Term) -> None:
-        self.version = Version(self.version, key, term, self.current.get(key))
+        self.version = VariableState(self.version, key, term, self.current.get(key))
         self.current[key] = term
 
-    def restore(self, version: Version[Key] | None) -> None:
+    def restore(self, version: VariableState[Key] | None) -> None:
         if version is self.version:
             return
         ancestor = _common(self.version, version)
@@ -58,7 +60,7 @@ class Variables(Generic[Key]):
             self.current[change.key] = change.term
         self.version = version
 
-    def differences(self, versions: Sequence[Version[Key] | None]) -> dict[Key, list[Term | None]]:
+    def differences(self, versions: Sequence[VariableState[Key] | None]) -> dict[Key, list[Term | None]]:
         """Goes back to what the versions share, and gives each one's value of all that changed since."""
         ancestor = reduce(_common, versions)
         self.restore(ancestor)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memlint.checks.ownership.faults import Fault, FaultKind
-from memlint.dialects.effects import View
+from memlint.dialects.effects import ViewKind
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Type, is_same
 from memlint.predict.casts import can_cast, is_ranked
@@ -119,7 +119,7 @@ class Canonicalizer:
         if value in self.casts:
             return self.casts[value]
         op = value.owner
-        if isinstance(op, Operation) and op.operands and self.program.effects(op).view is View.CAST:
+        if isinstance(op, Operation) and op.operands and self.program.effects(op).view is ViewKind.CAST:
             return _Typed(op.operands[0], cast_types(self.program, op)[0])
         return None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, View
+from memlint.dialects.effects import Control, ViewKind
 from memlint.dialects.keys import select
 from memlint.dialects.tables import current_name
 from memlint.graphs.functions import Program
@@ -38,7 +38,11 @@ def viewed(program: Program, value: Value) -> Value:
     while isinstance(op := value.owner, Operation) and op not in seen:
         effects = program.effects(op)
         sources = select(op.operands, effects.aliases)
-        if len(sources) != 1 or value is not op.results[0] or effects.view in (View.ADDRESS, View.TENSOR):
+        if (
+            len(sources) != 1
+            or value is not op.results[0]
+            or effects.view in (ViewKind.ADDRESS, ViewKind.TENSOR)
+        ):
             break
         seen.add(op)
         value = sources[0]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from memlint.dialects.effects import View
+from memlint.dialects.effects import ViewKind
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Region, Value
 from memlint.ir.functions import Function
@@ -78,7 +78,7 @@ def _is_contiguous(program: Program, memref: Value) -> bool:
     """It is laid out as a clone is, by its type or by that of a value that it is cast from."""
     while not (isinstance(it := program.type_of(memref), MemRef) and it.shape is not None and not it.layout):
         op = memref.owner
-        if not (isinstance(op, Operation) and program.effects(op).view is View.CAST and op.operands):
+        if not (isinstance(op, Operation) and program.effects(op).view is ViewKind.CAST and op.operands):
             return False
         if isinstance(source := op.operands[0].owner, Operation) and source.start >= op.start:
             return False

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from memlint.checks.ownership.faults import Fault, FaultKind
-from memlint.dialects.effects import Effects, View
+from memlint.dialects.effects import Effects, ViewKind
 from memlint.driver.module import analyse
 from memlint.graphs.functions import Program
 from memlint.ir import Operation
@@ -30,7 +30,7 @@ class Removal(NamedTuple):
     inventory: Inventory
 
 
-class Verdict(NamedTuple):
+class RemovalVerdict(NamedTuple):
     # The new faults, by the clone whose removal brings them about.
     faults: dict[Operation, list[Fault]]
     # The removals after which the program is too hard to analyse.
@@ -43,7 +43,7 @@ def doubtful(unit: Unit, removals: Iterable[Removal]) -> list[Removal]:
     Two buffers are both alive only from the clone to the first free of either. If that free is the one that
     goes and nothing else is freed on the way, only a comparison of pointers could tell the difference.
     """
-    compares = any(e.frees_unless_retained or e.view is View.ADDRESS for e in unit.effects_in_use)
+    compares = any(e.frees_unless_retained or e.view is ViewKind.ADDRESS for e in unit.effects_in_use)
     return [removal for removal in removals if compares or _is_contested(removal)]
 
 
@@ -53,10 +53,10 @@ def _is_contested(removal: Removal) -> bool:
     return not is_plain or any_between(inventory.may_free, clone, free)
 
 
-def try_out(unit: Unit, removals: Collection[Removal]) -> Verdict:
+def try_out(unit: Unit, removals: Collection[Removal]) -> RemovalVerdict:
     """What is new once all the removals are made. One analysis decides them all, if any is needed."""
     if not (in_doubt := doubtful(unit, removals)):
-        return Verdict({}, [])
+        return RemovalVerdict({}, [])
     calls = unit.program.calls
     affected = calls.with_callees(calls.with_callers(removal.inventory.function for removal in in_doubt))
     by_body = {function.body: function for function in affected}
@@ -77,7 +77,9 @@ def try_out(unit: Unit, removals: Collection[Removal]) -> Verdict:
     ).keys()
     # A function that is given up on hides what its callees' removals do to it as well.
     unsettled = calls.with_callees(given_up & affected)
-    return Verdict(faults, [removal for removal in in_doubt if removal.inventory.function in unsettled])
+    return RemovalVerdict(
+        faults, [removal for removal in in_doubt if removal.inventory.function in unsettled]
+    )
 
 
 def _identity(fault: Fault) -> object:

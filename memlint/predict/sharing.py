@@ -10,7 +10,7 @@ from enum import IntEnum
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, View
+from memlint.dialects.effects import Control, ViewKind
 from memlint.dialects.keys import select
 from memlint.graphs.functions import Program
 from memlint.graphs.regions import region_graph
@@ -22,7 +22,7 @@ _SEQUENTIAL = (Control.IF, Control.SWITCH, Control.AFFINE_IF, Control.FOR, Contr
 _MEASURES = (Computes.DIMENSION, Computes.RANK)
 
 
-class Contact(IntEnum):
+class Handling(IntEnum):
     """The most that an op may do to a buffer."""
 
     READS = 0
@@ -33,7 +33,7 @@ class Contact(IntEnum):
 class Sharing:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self._contacts: dict[Value, list[tuple[Operation, Contact]]] = {}
+        self._contacts: dict[Value, list[tuple[Operation, Handling]]] = {}
 
     def is_unnoticed(self, clone: Operation, free: Operation) -> bool:
         """The free stands after the clone in its region, and ends the life of one of the two buffers."""
@@ -63,7 +63,7 @@ class Sharing:
             not (is_sure or op.start < end or op.block is free.block)
             or (
                 start < op.start < end
-                if contact is Contact.CHANGES
+                if contact is Handling.CHANGES
                 else op.start < end or not may_escape_later
             )
             for buffer in (source, clone.results[0])
@@ -71,16 +71,16 @@ class Sharing:
             if op is not free
         )
 
-    def _disturbances(self, buffer: Value) -> list[tuple[Operation, Contact]]:
+    def _disturbances(self, buffer: Value) -> list[tuple[Operation, Handling]]:
         """The uses of the buffer and its views that may do more than read it."""
         if buffer not in self._contacts and (owner := buffer.owner):
             # In place first, for a recursion that comes back to it.
-            self._contacts[buffer] = [(user, Contact.ESCAPES) for user in buffer.users]
+            self._contacts[buffer] = [(user, Handling.ESCAPES) for user in buffer.users]
             region = (owner.block if isinstance(owner, Operation) else owner).region
-            self._contacts[buffer] = [it for it in self._uses(buffer, region) if it[1] is not Contact.READS]
+            self._contacts[buffer] = [it for it in self._uses(buffer, region) if it[1] is not Handling.READS]
         return self._contacts[buffer]
 
-    def _uses(self, buffer: Value, region: Region) -> Iterator[tuple[Operation, Contact]]:
+    def _uses(self, buffer: Value, region: Region) -> Iterator[tuple[Operation, Handling]]:
         views = [buffer]
         for view in views:
             for user in view.users:
@@ -89,14 +89,14 @@ class Sharing:
                 else:
                     yield (
                         user,
-                        self._contact(user, view) if self._runs_in_turn(user, region) else Contact.ESCAPES,
+                        self._contact(user, view) if self._runs_in_turn(user, region) else Handling.ESCAPES,
                     )
 
     def _is_view(self, op: Operation, buffer: Value) -> bool:
         effects = self.program.effects(op)
         return (
             [*select(op.operands, effects.aliases)] == [buffer]
-            and effects.view in (View.BUFFER, View.CAST, View.SHIFTED)
+            and effects.view in (ViewKind.BUFFER, ViewKind.CAST, ViewKind.SHIFTED)
             and not effects.writes
             and [type(self.program.type_of(it)) for it in op.results] == [MemRef]
         )
@@ -111,25 +111,25 @@ class Sharing:
             op = None if op.block.region is region else op.parent
         return True
 
-    def _contact(self, op: Operation, buffer: Value) -> Contact:
+    def _contact(self, op: Operation, buffer: Value) -> Handling:
         program, effects = self.program, self.program.behaviour(op)
         if effects.control is Control.CALL and (callee := program.callee(op)):
             parameters = callee.body.blocks[0].arguments
             if callee.is_damaged or len(parameters) != len(op.operands):
-                return Contact.ESCAPES
+                return Handling.ESCAPES
             passed = (it for it, operand in zip(parameters, op.operands, strict=True) if operand is buffer)
-            return max((how for it in passed for _, how in self._disturbances(it)), default=Contact.READS)
+            return max((how for it in passed for _, how in self._disturbances(it)), default=Handling.READS)
         if effects.frees_unless_retained:
-            return Contact.CHANGES
+            return Handling.CHANGES
         types = (type_ for it in op.operands if not is_scalar(type_ := program.type_of(it)))
         # Only numbers come out of it, and nothing that it is given can hold a reference.
         is_closed = all(isinstance(it, MemRef) and is_scalar(it.element) for it in types) and all(
             is_scalar(program.type_of(it)) or it in select(op.results, effects.allocates) for it in op.results
         )
         if not is_closed or effects.keeps or effects.may_keep or effects.borrows or effects.passes:
-            return Contact.ESCAPES
+            return Handling.ESCAPES
         outputs = spelling.inputs_and_outputs(op)[1] if effects.writes and not op.head.generic else ()
         if buffer in (*(outputs or select(op.operands, effects.writes)), *select(op.operands, effects.frees)):
-            return Contact.CHANGES
+            return Handling.CHANGES
         is_read = buffer in select(op.operands, effects.reads) or effects.clones
-        return Contact.READS if is_read or effects.computes in _MEASURES else Contact.ESCAPES
+        return Handling.READS if is_read or effects.computes in _MEASURES else Handling.ESCAPES

@@ -21,7 +21,7 @@ CUT = "..."
 LEAD = 20
 
 
-class Mark(NamedTuple):
+class Underline(NamedTuple):
     place: Place
     text: str
     underline: str
@@ -45,7 +45,7 @@ class Margin(NamedTuple):
         return [Segment(" " * self.digits + sign, FRAME), Segment(f" {inert(text)}")]
 
 
-def excerpt(marks: Iterable[Mark], margin: Margin) -> Iterator[Line]:
+def excerpt(marks: Iterable[Underline], margin: Margin) -> Iterator[Line]:
     """The marked lines of one file, in the file's order."""
     previous = None
     in_order = sorted(marks, key=lambda mark: mark.place.line)

@@ -9,7 +9,7 @@ from rich.style import Style
 
 from memlint.findings import Assumption, ChangedLine, Finding, Label, Level, Place
 from memlint.report import Report
-from memlint.report.excerpt import BOLD, FRAME, Line, Margin, Mark, excerpt, fitted, visible, window
+from memlint.report.excerpt import BOLD, FRAME, Line, Margin, Underline, excerpt, fitted, visible, window
 from memlint.report.priority import diagnostics
 from memlint.report.wording import cost_words, counted, inert, position, sentence
 
@@ -136,8 +136,8 @@ def _assumptions(assumptions: list[Assumption], margin: Margin) -> Iterator[Line
         yield margin.note("note", f"and {counted(more, 'more assumption')}; --format json lists them all")
 
 
-def _excerpts(home: str, marks: list[Mark], margin: Margin) -> Iterator[Line]:
-    by_file: dict[str, list[Mark]] = {home: []}
+def _excerpts(home: str, marks: list[Underline], margin: Margin) -> Iterator[Line]:
+    by_file: dict[str, list[Underline]] = {home: []}
     for mark in marks:
         by_file.setdefault(mark.place.path, []).append(mark)
     for path, in_file in by_file.items():
@@ -146,7 +146,7 @@ def _excerpts(home: str, marks: list[Mark], margin: Margin) -> Iterator[Line]:
         yield from excerpt(in_file, margin)
 
 
-def _marks(findings: list[Finding]) -> Iterator[Mark]:
+def _marks(findings: list[Finding]) -> Iterator[Underline]:
     """One mark for each place. Later findings add their own place, and any that is new."""
     steps = list(_steps(findings[0]))
     for finding in findings[1:]:
@@ -162,7 +162,11 @@ def _marks(findings: list[Finding]) -> Iterator[Mark]:
     styles = {finding.place: STYLES[finding.level] for finding in reversed(findings)}
     for place, parts in texts.items():
         label = ", ".join(filter(None, parts))
-        yield Mark(place, label, "^", styles[place]) if place in styles else Mark(place, label, "-", FRAME)
+        yield (
+            Underline(place, label, "^", styles[place])
+            if place in styles
+            else Underline(place, label, "-", FRAME)
+        )
 
 
 def _steps(finding: Finding) -> tuple[Label, ...]:

@@ -34,7 +34,7 @@ CAPTION_WIDTH = 80
 MOST_ROWS = 24
 
 
-class Row(NamedTuple):
+class PictureRow(NamedTuple):
     place: Place
     role: str
     color: str
@@ -162,15 +162,15 @@ class _Picture:
             frames[frame] = Digraph(f"cluster{len(frames)}", graph_attr={"label": f"<{label}>", **look})
         return frames[frame]
 
-    def _rows(self, node: Node) -> Iterator[Row]:
+    def _rows(self, node: Node) -> Iterator[PictureRow]:
         for op, group in groupby(node.steps, key=lambda step: step.op):
             kinds, place = set(map(type, group)), self.unit.place(op)
             if roles := [role for kind, role in ROLES.items() if kind in kinds]:
-                yield Row(place, *roles[0])
+                yield PictureRow(place, *roles[0])
             elif place in self.notes:
-                yield Row(place, "", GREY)
+                yield PictureRow(place, "", GREY)
 
-    def _box(self, title: str, rows: list[Row]) -> str:
+    def _box(self, title: str, rows: list[PictureRow]) -> str:
         lines = [f'<tr><td colspan="4" align="left" bgcolor="#eef0f3">{_colored(title, "black")}</td></tr>']
         traced = {step.place for step in self.trace}
 
@@ -184,7 +184,7 @@ class _Picture:
         table = f'<table color="{GREY}" bgcolor="white" cellborder="0" cellspacing="0" cellpadding="3">'
         return f"<{table}{''.join(lines)}</table>>"
 
-    def _row(self, row: Row) -> str:
+    def _row(self, row: PictureRow) -> str:
         note = self.notes.get(row.place, "")
         cells = (
             _colored(str(row.place.line), GREY),

@@ -24,7 +24,7 @@ from memlint.run import records
 from memlint.run.reading import read_bytes
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     file: Path
     path: str
     context: bytes
@@ -51,12 +51,12 @@ class Entry(NamedTuple):
 
 def cache_entry(
     folder: Path, path: str, settings: Settings, suggestions: bool | None, takers: dict[str, str]
-) -> Entry | None:
+) -> CacheEntry | None:
     """None under a team's rules, whose inputs are unknown."""
     if uses_own_rules(settings):
         return None
     name = _digest(os.fsencode(path), ascii((suggestions, bool(takers))).encode())
-    return Entry(
+    return CacheEntry(
         folder / name[:32].decode(), path, _context(settings) + ascii((suggestions, takers)).encode()
     )
 

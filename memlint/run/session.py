@@ -16,7 +16,7 @@ from memlint.findings import Outcome
 from memlint.rule import Rule
 from memlint.run.discovery import Discovery
 from memlint.run.reading import STDIN, STDIN_NAME, read_bytes, read_stdin
-from memlint.run.tasks import Action, Request, Task
+from memlint.run.tasks import Job, Request, Task
 from memlint.syntax.source import Source
 
 if TYPE_CHECKING:
@@ -80,11 +80,11 @@ class Session:
 
     def _on_stdin(self, task: Task, total: Outcome) -> list[Task]:
         fixes = task.fixes
-        if fixes and fixes.action is Action.WRITE:
-            fixes = fixes._replace(action=Action.PRINT)
+        if fixes and fixes.action is Job.WRITE:
+            fixes = fixes._replace(action=Job.PRINT)
         if not (self.force_exclude and self.excludes(task.path)):
             return [task._replace(fixes=fixes, content=read_stdin())]
-        if fixes and fixes.action is Action.PRINT:
+        if fixes and fixes.action is Job.PRINT:
             # An editor puts the output in place of its text, so an excluded file comes back as it was.
             total.printed.append(bytes(read_stdin()))
         return []

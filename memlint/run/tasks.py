@@ -17,10 +17,10 @@ from memlint.syntax.source import Source
 if TYPE_CHECKING:
     from memlint.checking.checker import Checker
     from memlint.config.baseline import Baseline
-    from memlint.run.cache import Entry
+    from memlint.run.cache import CacheEntry
 
 
-class Action(Enum):
+class Job(Enum):
     """What is to become of fixes."""
 
     SUGGEST = auto()  # attach them to the findings
@@ -30,7 +30,7 @@ class Action(Enum):
 
 
 class Request(NamedTuple):
-    action: Action
+    action: Job
     unsafe: bool = False
     # Its findings are left alone.
     baseline: "Baseline | None" = None
@@ -48,7 +48,7 @@ class Task(NamedTuple):
 
     @property
     def makes_fixes(self) -> bool:
-        return bool(self.fixes and self.fixes.action is not Action.SUGGEST)
+        return bool(self.fixes and self.fixes.action is not Job.SUGGEST)
 
     def waits_for_others(self, outcome: Outcome) -> bool:
         """No fix is made while another file may yet show it to be wrong."""
@@ -58,7 +58,7 @@ class Task(NamedTuple):
         known = entry.load() if (entry := self._entry()) else None
         return None if known and known.findings and self.makes_fixes else known
 
-    def _entry(self) -> "Entry | None":
+    def _entry(self) -> "CacheEntry | None":
         if not self.cache or self.content is not None:
             return None
         from memlint.run.cache import cache_entry
@@ -94,7 +94,7 @@ class Task(NamedTuple):
         outcome = self.checker().check(source)
         if self.makes_fixes and outcome.findings:
             outcome.notices.append(f"{self.path}: bytecode is not fixed; convert it to text first")
-        if self.fixes and self.fixes.action is Action.PRINT:
+        if self.fixes and self.fixes.action is Job.PRINT:
             outcome.printed.append(content)
         return outcome
 
@@ -122,9 +122,9 @@ class Task(NamedTuple):
         hide = request.baseline.hide if request.baseline else None
         revision, outcome = fix(source, lambda it: first if it is source else lint(it), request.unsafe, hide)
         mark = "\ufeff" if content.startswith(codecs.BOM_UTF8) else ""
-        if request.action is Action.PRINT:
+        if request.action is Job.PRINT:
             outcome.printed.append(_encode(mark + revision.text))
-        elif revision.changes and request.action is Action.DIFF:
+        elif revision.changes and request.action is Job.DIFF:
             outcome.printed.append(_encode(patch(source.path, revision, mark)))
         elif revision.changes:
             try:

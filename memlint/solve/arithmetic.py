@@ -25,7 +25,7 @@ from memlint.ir.affine import Expression, Input, Operator
 from memlint.ir.types import Integer, Type
 from memlint.solve.expressions import (
     Compound,
-    Form,
+    CompoundKind,
     Index,
     NonAffine,
     all_of,
@@ -348,7 +348,7 @@ def _factors(part: Index) -> Sequence[Index]:
 def _extended(index: Index, width: int) -> Index:
     """Without its sign."""
     extended = select(at_least(index, 0), index, index + 2**width)
-    if isinstance(extended, Compound) and extended.kind is Form.SELECT and extended is not index:
+    if isinstance(extended, Compound) and extended.kind is CompoundKind.SELECT and extended is not index:
         extended.low, extended.high = 0, inf if high(index) == inf else 2**width - 1
     return extended
 

@@ -52,13 +52,13 @@ class Expression:
         if quotient is not None:
             return multiple + quotient
         ends = (_floor(low(rest), divisor), _floor(high(rest), divisor))
-        return multiple + Compound(Form.QUOTIENT, (rest, divisor), *ends)
+        return multiple + Compound(CompoundKind.QUOTIENT, (rest, divisor), *ends)
 
     def __mod__(self, divisor: int) -> Index:
         _, rest, quotient = _divided(self, divisor)
         if quotient is not None:
             return rest - quotient * divisor
-        return Compound(Form.REMAINDER, (rest, divisor), 0, divisor - 1)
+        return Compound(CompoundKind.REMAINDER, (rest, divisor), 0, divisor - 1)
 
 
 Index = int | Expression
@@ -133,7 +133,7 @@ class Sum(Expression):
         return hash(frozenset(self.parts.items())) + self.constant
 
 
-class Form(Enum):
+class CompoundKind(Enum):
     QUOTIENT = auto()
     REMAINDER = auto()
     MINIMUM = auto()
@@ -145,13 +145,15 @@ class Form(Enum):
     ANY = auto()
 
 
-CONDITIONS = (Form.TEST, Form.ALL, Form.ANY)
+CONDITIONS = (CompoundKind.TEST, CompoundKind.ALL, CompoundKind.ANY)
 
 
 class Compound(Expression):
     __slots__ = ("_hash", "kind", "operands", "opposite")
 
-    def __init__(self, kind: Form, operands: tuple[Index, ...], low: float = 0, high: float = 1) -> None:
+    def __init__(
+        self, kind: CompoundKind, operands: tuple[Index, ...], low: float = 0, high: float = 1
+    ) -> None:
         self.kind = kind
         self.operands = operands
         self.low = low
@@ -231,15 +233,15 @@ def times(left: Index | None, right: Index | None) -> Index | None:
 
 
 def minimum(*indices: Index) -> Index:
-    return _extreme(Form.MINIMUM, indices)
+    return _extreme(CompoundKind.MINIMUM, indices)
 
 
 def maximum(*indices: Index) -> Index:
-    return _extreme(Form.MAXIMUM, indices)
+    return _extreme(CompoundKind.MAXIMUM, indices)
 
 
-def _extreme(kind: Form, indices: Iterable[Index]) -> Index:
-    sign, best = (1, max) if kind is Form.MAXIMUM else (-1, min)
+def _extreme(kind: CompoundKind, indices: Iterable[Index]) -> Index:
+    sign, best = (1, max) if kind is CompoundKind.MAXIMUM else (-1, min)
     kept: list[Index] = []
     for index in _flattened(kind, indices):
         if not any(low((other - index) * sign) >= 0 for other in kept):
@@ -249,11 +251,11 @@ def _extreme(kind: Form, indices: Iterable[Index]) -> Index:
     return Compound(kind, tuple(kept), best(map(low, kept)), best(map(high, kept)))
 
 
-def _flattened(kind: Form, indices: Iterable[Index]) -> list[Index]:
+def _flattened(kind: CompoundKind, indices: Iterable[Index]) -> list[Index]:
     return [part for index in indices for part in operands_of(kind, index)]
 
 
-def operands_of(kind: Form, index: Index) -> tuple[Index, ...]:
+def operands_of(kind: CompoundKind, index: Index) -> tuple[Index, ...]:
     """Its operands if it is of that kind, or else itself alone."""
     return index.operands if isinstance(index, Compound) and index.kind is kind else (index,)
 
@@ -261,7 +263,7 @@ def operands_of(kind: Form, index: Index) -> tuple[Index, ...]:
 def select(condition: Index, if_true: Index, if_false: Index) -> Index:
     if isinstance(condition, int) or if_true == if_false:
         return if_true if condition else if_false
-    if isinstance(condition, Compound) and condition.kind is Form.TEST:
+    if isinstance(condition, Compound) and condition.kind is CompoundKind.TEST:
         # This is how a minimum or a maximum used to be lowered.
         [margin] = condition.operands
         if if_true - if_false in (margin, margin + 1):
@@ -276,7 +278,7 @@ def select(condition: Index, if_true: Index, if_false: Index) -> Index:
         # Written once, so that a chain of choices stays small.
         common = _sum(shared, 0)
         return common + select(condition, if_true - common, if_false - common)
-    return Compound(Form.SELECT, (condition, if_true, if_false), *ends)
+    return Compound(CompoundKind.SELECT, (condition, if_true, if_false), *ends)
 
 
 # Conditions
@@ -288,11 +290,11 @@ def at_least(left: Index, right: Index) -> Index:
         return int(low(margin) >= 0)
     if margin.weight <= _MAX_SPLIT_WEIGHT:
         for part, factor in linear(margin)[0].items():
-            if isinstance(part, Compound) and part.kind in (Form.MINIMUM, Form.MAXIMUM):
+            if isinstance(part, Compound) and part.kind in (CompoundKind.MINIMUM, CompoundKind.MAXIMUM):
                 rest = margin - part * factor
-                connect = all_of if (part.kind is Form.MINIMUM) == (factor > 0) else any_of
+                connect = all_of if (part.kind is CompoundKind.MINIMUM) == (factor > 0) else any_of
                 return connect(*(at_least(rest + operand * factor, 0) for operand in part.operands))
-    return Compound(Form.TEST, (margin,))
+    return Compound(CompoundKind.TEST, (margin,))
 
 
 def below(left: Index, right: Index) -> Index:
@@ -317,24 +319,24 @@ def negation(condition: Index) -> Index:
     if not isinstance(condition, Compound):
         return int(not condition)
     if not condition.opposite:
-        if condition.kind is Form.TEST:
-            opposite = Compound(Form.TEST, (-1 - condition.operands[0],))
+        if condition.kind is CompoundKind.TEST:
+            opposite = Compound(CompoundKind.TEST, (-1 - condition.operands[0],))
         else:
-            dual = Form.ANY if condition.kind is Form.ALL else Form.ALL
+            dual = CompoundKind.ANY if condition.kind is CompoundKind.ALL else CompoundKind.ALL
             opposite = Compound(dual, tuple(map(negation, condition.operands)))
         condition.opposite, opposite.opposite = opposite, condition
     return condition.opposite
 
 
 def all_of(*conditions: Index) -> Index:
-    return _connected(Form.ALL, conditions, 1)
+    return _connected(CompoundKind.ALL, conditions, 1)
 
 
 def any_of(*conditions: Index) -> Index:
-    return _connected(Form.ANY, conditions, 0)
+    return _connected(CompoundKind.ANY, conditions, 0)
 
 
-def _connected(kind: Form, conditions: Iterable[Index], neutral: int) -> Index:
+def _connected(kind: CompoundKind, conditions: Iterable[Index], neutral: int) -> Index:
     open_ = [condition for condition in conditions if condition != neutral]
     if len(open_) < 2:
         return open_[0] if open_ else neutral
@@ -384,15 +386,15 @@ def _by_constant(divide: Callable[[Index, int], Index]) -> Callable[[Index, Inde
     return lambda dividend, divisor: divide(dividend, linear(divisor)[1])
 
 
-_BUILD: dict[Form, Callable[..., Index]] = {
-    Form.QUOTIENT: _by_constant(lambda dividend, divisor: dividend // divisor),
-    Form.REMAINDER: _by_constant(lambda dividend, divisor: dividend % divisor),
-    Form.MINIMUM: minimum,
-    Form.MAXIMUM: maximum,
-    Form.SELECT: select,
-    Form.TEST: lambda margin: at_least(margin, 0),
-    Form.ALL: all_of,
-    Form.ANY: any_of,
+_BUILD: dict[CompoundKind, Callable[..., Index]] = {
+    CompoundKind.QUOTIENT: _by_constant(lambda dividend, divisor: dividend // divisor),
+    CompoundKind.REMAINDER: _by_constant(lambda dividend, divisor: dividend % divisor),
+    CompoundKind.MINIMUM: minimum,
+    CompoundKind.MAXIMUM: maximum,
+    CompoundKind.SELECT: select,
+    CompoundKind.TEST: lambda margin: at_least(margin, 0),
+    CompoundKind.ALL: all_of,
+    CompoundKind.ANY: any_of,
 }
 
 

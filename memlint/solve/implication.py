@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from memlint.solve.arithmetic import Integers, Product
 from memlint.solve.counters import Counter
-from memlint.solve.expressions import Compound, Expression, Form, Index, at_least, linear, low
+from memlint.solve.expressions import Compound, CompoundKind, Expression, Index, at_least, linear, low
 
 _MAX_STEPS = 60
 
@@ -21,15 +21,15 @@ class _Proof:
         self.margins = [
             integers.without_cases(it.operands[0])
             for it in guards
-            if isinstance(it, Compound) and it.kind is Form.TEST
+            if isinstance(it, Compound) and it.kind is CompoundKind.TEST
         ]
         self.steps: Iterator[int] = iter(range(_MAX_STEPS))
 
     def of(self, condition: Index) -> bool:
         if not isinstance(condition, Compound) or condition in self.guards:
             return condition != 0
-        if condition.kind is not Form.TEST:
-            return (all if condition.kind is Form.ALL else any)(map(self.of, condition.operands))
+        if condition.kind is not CompoundKind.TEST:
+            return (all if condition.kind is CompoundKind.ALL else any)(map(self.of, condition.operands))
         margin = self.integers.without_cases(condition.operands[0])
         return next(self.steps, None) is not None and (
             low(margin) >= 0 or self._by_guard(margin) or self._by_bounds(margin)

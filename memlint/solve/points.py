@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from memlint.solve.counters import Counter
 from memlint.solve.expressions import (
     Compound,
-    Form,
+    CompoundKind,
     Index,
     NonAffine,
     Origin,
@@ -92,7 +92,7 @@ def bearing_on(question: Index, condition: Index) -> Index:
     """The parts of a condition that share symbols with the question, but for great ones about unknowns."""
     parts = {
         part: symbols_of(part, deeply=True).keys()
-        for part in operands_of(Form.ALL, condition)
+        for part in operands_of(CompoundKind.ALL, condition)
         if weight(part) <= _MAX_GUARD_WEIGHT or not _has_unknown(part)
     }
     shared, kept = set(symbols_of(question, deeply=True)), set[Index]()
@@ -141,7 +141,9 @@ class Points:
     def _decisive(self) -> Symbol | None:
         """One with few values on which many choices hang. isl would try all their combinations."""
         choices = {
-            it for it in parts_of(self.condition) if isinstance(it, Compound) and it.kind is Form.SELECT
+            it
+            for it in parts_of(self.condition)
+            if isinstance(it, Compound) and it.kind is CompoundKind.SELECT
         }
         alone = [
             symbol for it in choices if len(tested := symbols_of(it.operands[0])) == 1 for symbol in tested

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from memlint.solve.expressions import (
     Compound,
+    CompoundKind,
     Expression,
-    Form,
     Index,
     Symbol,
     linear,
@@ -89,9 +89,9 @@ class _Encoder:
     def add(self, conjunction: _Conjunction, condition: Index) -> _Conjunction:
         if not isinstance(condition, Compound):
             conjunction.margins.append(condition - 1)
-        elif condition.kind is Form.TEST:
+        elif condition.kind is CompoundKind.TEST:
             conjunction.margins.append(self._linear(condition.operands[0]))
-        elif condition.kind is Form.ANY:
+        elif condition.kind is CompoundKind.ANY:
             conjunction.choices.append([self.add(_Conjunction([], []), it) for it in condition.operands])
         else:
             for operand in condition.operands:
@@ -102,9 +102,9 @@ class _Encoder:
         factors = linear(index)[0]
         self.factors.update(factors.values())
         for part, factor in factors.items():
-            if isinstance(part, Compound) and part.kind is Form.REMAINDER:
+            if isinstance(part, Compound) and part.kind is CompoundKind.REMAINDER:
                 dividend, divisor = self._linear(part.operands[0]), linear(part.operands[1])[1]
-                quotient = self._variable(Compound(Form.QUOTIENT, part.operands))
+                quotient = self._variable(Compound(CompoundKind.QUOTIENT, part.operands))
                 index += (dividend - quotient * divisor - part) * factor
             elif isinstance(part, Compound):
                 self._variable(part)
@@ -116,17 +116,17 @@ class _Encoder:
         self.columns[variable] = len(self.columns)
         margins, choices = self.whole
         match variable.kind, variable.operands:
-            case Form.QUOTIENT, [dividend, int(divisor)]:
+            case CompoundKind.QUOTIENT, [dividend, int(divisor)]:
                 self.factors.add(divisor)
                 rest = self._linear(dividend) - variable * divisor
                 margins += rest, divisor - 1 - rest
-            case Form.MINIMUM | Form.MAXIMUM, operands:
-                sign = 1 if variable.kind is Form.MINIMUM else -1
+            case CompoundKind.MINIMUM | CompoundKind.MAXIMUM, operands:
+                sign = 1 if variable.kind is CompoundKind.MINIMUM else -1
                 gaps = [(self._linear(operand) - variable) * sign for operand in operands]
                 margins += gaps
                 choices.append([_Conjunction([-gap], []) for gap in gaps])
             case kind, operands:
-                test, if_true, if_false = operands if kind is Form.SELECT else (variable, 1, 0)
+                test, if_true, if_false = operands if kind is CompoundKind.SELECT else (variable, 1, 0)
                 cases = (
                     (test, self._linear(if_true) - variable),
                     (negation(test), self._linear(if_false) - variable),

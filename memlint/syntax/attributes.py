@@ -6,7 +6,7 @@ from math import prod
 
 import pyparsing as pp
 
-from memlint.ir.attributes import Attribute, Opaque, Symbol
+from memlint.ir.attributes import Attribute, Opaque, SymbolRef
 from memlint.ir.types import Integer, Shaped
 from memlint.syntax.affine import read_affine
 from memlint.syntax.productions import Lexeme, Nested, listed, made, parts_of, token
@@ -93,7 +93,7 @@ affine = name + Lexeme(r"(?s)<.*>", lambda body: read_affine(body[1:-1]))
 
 _PRODUCTIONS = {
     '"': made(token, unquoted) + typed,
-    "@": made(token, lambda symbol: Symbol(symbol_name(symbol))) + typed,
+    "@": made(token, lambda symbol: SymbolRef(symbol_name(symbol))) + typed,
     "[": listed(attribute, "[]"),
     "affine_map": affine,
     "affine_set": affine,

@@ -34,7 +34,7 @@ _HEAD = 2_000
 MAX_MODULE_DEPTH = 100
 
 
-class Part(NamedTuple):
+class AddressPart(NamedTuple):
     # Empty for a function, which stays the same while it is lowered.
     op: str
     name: str
@@ -43,7 +43,7 @@ class Part(NamedTuple):
 
 
 # A symbol, after the modules that it stands in.
-Address = tuple[Part, ...]
+Address = tuple[AddressPart, ...]
 
 
 class Line(NamedTuple):
@@ -55,7 +55,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Symbol:
+class DumpedSymbol:
     """The text of a function, a declaration or a global, or the first line of a module, and its place."""
 
     text: str
@@ -76,7 +76,7 @@ class Symbol:
     def mentions(self) -> set[str]:
         return set(map(symbol_name, _SYMBOL.findall(self.text)))
 
-    def is_same_code(self, other: "Symbol") -> bool:
+    def is_same_code(self, other: "DumpedSymbol") -> bool:
         is_same_text = self is other or (self.text == other.text and self.aliases == other.aliases)
         return is_same_text or self._code == other._code
 
@@ -111,7 +111,7 @@ class Symbol:
         return _ALIAS.sub(lambda name: self.aliases.get(name[0], name[0]), text)
 
 
-Symbols = dict[Address, Symbol]
+Symbols = dict[Address, DumpedSymbol]
 
 
 class Dump(NamedTuple):
@@ -128,7 +128,7 @@ class Dump(NamedTuple):
     cut: str = ""
 
     @property
-    def root(self) -> Part:
+    def root(self) -> AddressPart:
         return next(iter(self.symbols))[0]
 
     @property
@@ -167,14 +167,14 @@ def read_dumps(path: str, blocks: Iterable[str], implied: Header | None = None) 
         yield cutter.dump(Header(When.AT_THE_END, "", shows_all=True))
 
 
-def alias_definitions(symbols: Iterable[Symbol]) -> str:
+def alias_definitions(symbols: Iterable[DumpedSymbol]) -> str:
     """The lines that these symbols need before them, to be parsed."""
     tables = {id(symbol.aliases): symbol.aliases for symbol in symbols}.values()
     merged = {name: meaning for table in tables for name, meaning in table.items()}
     return "".join(f"{name} = {meaning}\n" for name, meaning in merged.items())
 
 
-def vacancy(symbols: Symbols, scope: Address, part: Part) -> Address:
+def vacancy(symbols: Symbols, scope: Address, part: AddressPart) -> Address:
     while (*scope, part) in symbols:
         part = part._replace(number=part.number + 1)
     return (*scope, part)
@@ -218,7 +218,7 @@ class _Cutter:
             if op and (opens or scope or is_sibling):
                 end = self._end_of_op(indent) if opens else line.end()
                 name = self._name(line.start(), end, bool(quote))
-                address = vacancy(symbols, scope, Part("" if is_function else op, name))
+                address = vacancy(symbols, scope, AddressPart("" if is_function else op, name))
                 if opens and not is_function and self._holds_symbols(op, end):
                     symbols[scope := address] = self._container(line, end)
                 elif name or opens:
@@ -231,8 +231,8 @@ class _Cutter:
             elif rest.startswith("}") and not opens:
                 scope = scope[:-1]
         if is_implicit := sum(len(address) == 1 for address in symbols) > 1:
-            root = (Part(MODULE, ""),)
-            module = Symbol("", self.path, self._line, self.aliases, closing="")
+            root = (AddressPart(MODULE, ""),)
+            module = DumpedSymbol("", self.path, self._line, self.aliases, closing="")
             symbols = {root: module} | {root + address: symbol for address, symbol in symbols.items()}
         # What looks like a declaration may be half of a function's first line.
         self._is_cut |= self.position == len(self.text) and self.text[-1] not in "\n})"
@@ -242,9 +242,9 @@ class _Cutter:
     def _holds_symbols(self, op: str, end: int) -> bool:
         return op == MODULE or bool(_FUNCTION_LINE.search(self.text, self.position - 1, end))
 
-    def _container(self, line: re.Match[str], end: int) -> Symbol:
+    def _container(self, line: re.Match[str], end: int) -> DumpedSymbol:
         closing = self.text[self.text.rfind("\n", 0, end - 1) + 1 : end].removesuffix("\n") + "\n"
-        return Symbol(line[0], self.path, self._line_at(line.start()), self.aliases, closing=closing)
+        return DumpedSymbol(line[0], self.path, self._line_at(line.start()), self.aliases, closing=closing)
 
     def _end_of_op(self, indent: str) -> int:
         """Where the line ends that closes its last region."""
@@ -268,11 +268,11 @@ class _Cutter:
         )
         return symbol_name(found[1]) if found else ""
 
-    def _symbol(self, line: re.Match[str], end: int, is_function: bool, is_named: bool) -> Symbol:
+    def _symbol(self, line: re.Match[str], end: int, is_function: bool, is_named: bool) -> DumpedSymbol:
         text = self.text[line.start() : end].removesuffix("\n") + "\n"
         # In generic form, a declaration has an empty region.
         has_body = is_named and text.count("\n") > 2
-        return Symbol(
+        return DumpedSymbol(
             text, self.path, self._line_at(line.start()), self.aliases, has_body, is_function and not has_body
         )
 

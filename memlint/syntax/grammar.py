@@ -11,7 +11,7 @@ from itertools import accumulate
 
 import pyparsing as pp
 
-from memlint.ir.statement import Layout, Role
+from memlint.ir.statement import Role, TokenRoles
 from memlint.syntax import tokens as kind
 
 # Of brackets around values. The parser recurses on those.
@@ -237,5 +237,5 @@ def marks_of(shape: str, grammar: pp.ParserElement) -> list[tuple[Role, int]]:
 
 
 @lru_cache(maxsize=1 << 16)
-def layout_of(shape: str) -> Layout:
-    return Layout(shape, marks_of(shape, statement))
+def layout_of(shape: str) -> TokenRoles:
+    return TokenRoles(shape, marks_of(shape, statement))

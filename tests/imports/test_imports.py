@@ -1,8 +1,10 @@
 """Imports go one way: between folders as layers.ini lays down, and between any two modules."""
 
+import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -29,3 +31,9 @@ def test_imports_go_one_way(tmp_path, script):
     command = [sys.executable, "-c", script, Path(__file__).with_name("layers.ini")]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_no_two_classes_have_one_name():
+    sources = (path.read_text(encoding="utf-8") for path in (ROOT / "memlint").rglob("*.py"))
+    names = Counter(name for text in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", text))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -43,7 +43,7 @@ class Sample:
                 return thing.text
             case subscripts.Applied(map_, operands):
                 return [self.written(result, operands) for result in map_.results]
-            case subscripts.Condition(set_, operands):
+            case subscripts.Constraints(set_, operands):
                 return [self.written(constraint.expression, operands) for constraint in set_.constraints]
             case list() | tuple():
                 return [self.shown(item) for item in thing]

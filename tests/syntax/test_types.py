@@ -7,7 +7,7 @@ from checking import check
 
 from memlint.dialects.spelling import target
 from memlint.ir.affine import AffineMap, AffineSet, Binary, Constraint, Input, Operator
-from memlint.ir.attributes import Opaque, Symbol
+from memlint.ir.attributes import Opaque, SymbolRef
 from memlint.ir.types import Strided, Type
 from memlint.syntax.aliases import MAX_GROWTH, expand
 from memlint.syntax.attributes import read_attribute
@@ -86,13 +86,13 @@ ATTRIBUTES = {
     "-0x10 : i8": -16,
     "0x7F800000 : f32": Opaque("0x7F800000 : f32", ("x7F800000", "f32")),
     r'"a\62\0A"': r"ab\0A",
-    '@outer::@"inner"': Symbol("inner"),
+    '@outer::@"inner"': SymbolRef("inner"),
     "array<i64>": (),
     "array<i1: true, false>": (1, 0),
     "dense<[[1, -2], [0x10, 4]]> : tensor<2x2xi8>": (1, -2, 16, 4),
     "dense<1.5> : tensor<f32>": Opaque("dense<1.5> : tensor<f32>", ("tensor", "f32")),
     "dense<2> : vector<3xi32>": (2, 2, 2),
-    "[1, [true], @f]": (1, (1,), Symbol("f")),
+    "[1, [true], @f]": (1, (1,), SymbolRef("f")),
     "#a.flags<one, two>": Opaque("#a.flags<one, two>", ("one", "two")),
     "affine_map<(d)[s] -> (1 + d * 2 mod s)>": AffineMap(
         1,

@@ -16,8 +16,8 @@ from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act
 from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import (
+    CompoundKind,
     FloatTest,
-    Form,
     Index,
     NonAffine,
     Origin,
@@ -94,7 +94,9 @@ def require(
     if walk.scope.height > MAX_HEIGHT:
         return Verdict.TOO_COMPLEX
     guards = walk.scope.guards()
-    wanted = all_of(*(it for it in operands_of(Form.ALL, wanted) if not follows(it, guards, walk.integers)))
+    wanted = all_of(
+        *(it for it in operands_of(CompoundKind.ALL, wanted) if not follows(it, guards, walk.integers))
+    )
     if wanted == 1:
         return Verdict.PROVED
     demand = _Demand(walk, site, index, size, dimension, wanted, matters)
@@ -189,7 +191,7 @@ class _Demand:
         indexing = symbols_of(self.wanted)
         guards = [
             guard
-            for guard in operands_of(Form.ALL, self.scope.condition)
+            for guard in operands_of(CompoundKind.ALL, self.scope.condition)
             if guard == 0 or any(not isinstance(it, FloatTest) or it in indexing for it in symbols_of(guard))
         ]
         # No buffer has a negative size.

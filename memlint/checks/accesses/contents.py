@@ -14,12 +14,12 @@ from typing import NamedTuple
 from memlint.checks.accesses.boxes import Box, Boxes
 from memlint.checks.accesses.record import Site
 from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
-from memlint.checks.accesses.views import Buffer, Indices, Place, View, locate
+from memlint.checks.accesses.views import Buffer, Indices, Location, View, locate
 from memlint.core.graph import Node
 from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
     Compound,
-    Form,
+    CompoundKind,
     Index,
     Origin,
     high,
@@ -55,7 +55,7 @@ class Write(Event):
 
 
 class Suspect(NamedTuple):
-    place: Place
+    place: Location
     # What the boxes leave of the elements read; None for all of them.
     gaps: list[Box] | None
 
@@ -185,8 +185,10 @@ class Contents:
 
 def _picked(scope: Scope, indexing: set[Counter]) -> dict[Scope, Counter]:
     """The innermost guard, if it only picks one trip of a loop, as for a command among concurrent ones."""
-    match operands_of(Form.ALL, scope.guard)[0], [*symbols_of(scope.guard)]:
-        case Compound(kind=Form.TEST, operands=[margin]), [Counter(is_constant=True, step=1) as counter]:
+    match operands_of(CompoundKind.ALL, scope.guard)[0], [*symbols_of(scope.guard)]:
+        case Compound(kind=CompoundKind.TEST, operands=[margin]), [
+            Counter(is_constant=True, step=1) as counter
+        ]:
             trip = abs(linear(margin)[1])
             ends = (it for it in (trip, counter.lower, counter.last) if counter.takes({counter: it}) == 1)
             if counter not in indexing and any(substituted(scope.guard, {counter: it}) == 1 for it in ends):

@@ -31,7 +31,7 @@ class Returned(NamedTuple):
     step: Return
 
 
-class Control:
+class CallWalk:
     """The walk through one call of a function."""
 
     def __init__(self, walk: Walk) -> None:
@@ -105,7 +105,7 @@ class Control:
 
     def _unfolded(self, schedule: Schedule) -> None:
         outer = self.walk.scope
-        Control(self.walk).run(schedule)
+        CallWalk(self.walk).run(schedule)
         self.walk.leave(outer)
 
     # Loops
@@ -287,7 +287,7 @@ def _deciding(edge: Edge) -> Edge:
 
 
 def run_function(walk: Walk, flow: Flow, environment: Environment) -> list[Returned]:
-    walk.environment, control = environment, Control(walk)
+    walk.environment, control = environment, CallWalk(walk)
     environment.activation.bytes = flow.bytes
     control.run(flow.schedule)
     return control.returned

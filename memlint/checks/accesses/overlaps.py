@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from memlint.checks.accesses.contents import Event, Write
-from memlint.checks.accesses.views import Buffer, Indices, Place
+from memlint.checks.accesses.views import Buffer, Indices, Location
 from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
     Index,
@@ -63,7 +63,7 @@ def precedes(first: Instance, second: Instance, buffer: Buffer) -> list[Index]:
     return orders
 
 
-def own_symbols(write: Write, place: Place, others: Iterable[Symbol] = ()) -> list[Symbol]:
+def own_symbols(write: Write, place: Location, others: Iterable[Symbol] = ()) -> list[Symbol]:
     """Those that may differ between the write and a read of the same buffer."""
     scope = write.scope
     symbols = symbols_of(
@@ -72,7 +72,9 @@ def own_symbols(write: Write, place: Place, others: Iterable[Symbol] = ()) -> li
     return [symbol for symbol in symbols if symbol.depth > place.buffer.scope.loops]
 
 
-def hitting(write: Write, place: Place, own: list[Symbol], element: Indices | None) -> tuple[Instance, Index]:
+def hitting(
+    write: Write, place: Location, own: list[Symbol], element: Indices | None
+) -> tuple[Instance, Index]:
     """A trip of the write with new symbols for its own, and the condition that it writes the element."""
     values: dict[Symbol, Index] = {symbol: Symbol(Origin.COUNTER, EVERY_LOOP) for symbol in own}
     fresh = set(symbols_of(*values.values()))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memlint.checks.accesses.environment import Environment
-from memlint.checks.accesses.views import NOWHERE, Buffer, Place
+from memlint.checks.accesses.views import NOWHERE, Buffer, Location
 from memlint.checks.accesses.walk import Walk
 from memlint.core.graph import Kind, Term, origins
 from memlint.core.threads import Pick
@@ -27,9 +27,9 @@ class _Part(NamedTuple):
     coordinates: Sequence[_Coordinate] | None = ()
 
 
-def places(walk: Walk, root: Term, picks: Sequence[Pick] | None) -> list[Place]:
+def places(walk: Walk, root: Term, picks: Sequence[Pick] | None) -> list[Location]:
     return [
-        Place(condition, buffer, None if at is None else [it.start for it in at])
+        Location(condition, buffer, None if at is None else [it.start for it in at])
         for condition, buffer, at in _picked(walk, walk.environment, root, picks)
     ]
 

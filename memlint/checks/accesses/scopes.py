@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
     MAX_WEIGHT,
-    Form,
+    CompoundKind,
     Index,
     Origin,
     Symbol,
@@ -54,7 +54,7 @@ class Scope:
     def guards(self) -> list[Index]:
         """What the conditions say, and that each loop has a trip."""
         if self._guards is None:
-            own = (it for it in operands_of(Form.ALL, self._entered) if it != 1)
+            own = (it for it in operands_of(CompoundKind.ALL, self._entered) if it != 1)
             self._guards = [
                 *own,
                 *(self.parent.guards() if self.parent and self.height <= MAX_HEIGHT else ()),

@@ -8,14 +8,14 @@ from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.checks.accesses.views import (
     Buffer,
     Indices,
-    Place,
+    Location,
     View,
     flattened,
     locate,
     unflattened,
 )
 from memlint.checks.accesses.walk import Walk
-from memlint.checks.races.log import Calls, Contact, Log, Mark, Moment
+from memlint.checks.races.log import Calls, Contact, Mark, Moment, ThreadLog
 from memlint.core.accesses import Access, Store
 from memlint.core.steps import Use
 from memlint.core.threads import Barrier, Commit, End, Enter, Pass, Runs, Spawn, Touch, Wait, Waited
@@ -42,11 +42,11 @@ def _may_be_reached(walk: Walk, buffer: Buffer) -> bool:
     return not contents or contents.has_escaped or buffer.outlives
 
 
-def _watching(walk: Walk) -> Log | None:
+def _watching(walk: Walk) -> ThreadLog | None:
     return walk.log if walk.log and walk.log.is_watching(walk.scope) else None
 
 
-def _now(walk: Walk, log: Log, op: Operation) -> tuple[int, Operation, Calls, Scope]:
+def _now(walk: Walk, log: ThreadLog, op: Operation) -> tuple[int, Operation, Calls, Scope]:
     log.now += 1
     return log.now, op, walk.calls, walk.scope
 
@@ -87,10 +87,10 @@ def note_access(walk: Walk, step: Access, view: View, indices: Indices | None) -
         )
 
 
-def _is_copied_onto_itself(log: Log, op: Operation, places: Sequence[Place], scope: Scope) -> bool:
+def _is_copied_onto_itself(log: ThreadLog, op: Operation, places: Sequence[Location], scope: Scope) -> bool:
     """Bufferization leaves such copies, which do nothing."""
     match log.contacts[-1:], places:
-        case [source], [Place(_, buffer, [*element])] if source.op is op and source.buffer is buffer:
+        case [source], [Location(_, buffer, [*element])] if source.op is op and source.buffer is buffer:
             lanes: dict[Symbol, Index] = dict(zip(source.counters, scope.counters(), strict=False))
             return [substituted(it, lanes) for it in source.place.coordinates or ()] == element
     return False
@@ -103,7 +103,7 @@ def note_bytes(walk: Walk, step: Access, view: View, start: Index | None) -> Non
     walk.leave(outer)
 
 
-def _in_rows(place: Place) -> Place:
+def _in_rows(place: Location) -> Location:
     """A vector may run on from one row into the next."""
     at, sizes = place.coordinates, place.buffer.sizes
     if (
@@ -121,7 +121,7 @@ def note_use(walk: Walk, step: Use) -> None:
     """Unless other steps tell what its op does, it may touch any element."""
     log, op = _watching(walk), step.op
     if log and not (op.regions or op in log.told):
-        places = [Place(1, it, None) for it in parts.buffers(walk, walk.environment, step.term)]
+        places = [Location(1, it, None) for it in parts.buffers(walk, walk.environment, step.term)]
         log.uses += _contacts(walk, op, step.operand, places, step.may_write, False)
 
 
@@ -160,13 +160,13 @@ def _pass(walk: Walk, step: Pass) -> None:
     log.passed[step.term] = step
 
 
-def _located(view: View, indices: Indices | None) -> list[Place]:
+def _located(view: View, indices: Indices | None) -> list[Location]:
     """The size of a pointer's buffer need not be known."""
-    return [Place(1, view, indices)] if isinstance(view, Buffer) else locate(view, indices)
+    return [Location(1, view, indices)] if isinstance(view, Buffer) else locate(view, indices)
 
 
 def _contacts(
-    walk: Walk, op: Operation, operand: Value, places: Sequence[Place], writes: bool, is_atomic: bool
+    walk: Walk, op: Operation, operand: Value, places: Sequence[Location], writes: bool, is_atomic: bool
 ) -> Iterator[Contact]:
     log = walk.log
     assert log

@@ -9,7 +9,7 @@ from memlint.core.graph import Counted, Edge, Loop
 from memlint.solve.counters import EVERY_LOOP
 from memlint.solve.expressions import (
     Compound,
-    Form,
+    CompoundKind,
     Index,
     Origin,
     Symbol,
@@ -51,7 +51,7 @@ def limit_of(walk: Walk, loop: Loop, entries: list[Arrival], exit_: Edge) -> Lim
     goes_on = negation(holds(ahead.number(exit_.condition)))
     if any(symbol.depth >= EVERY_LOOP for symbol in symbols_of(goes_on)):
         return None
-    limits = [_limit(walk, part, trip) for part in operands_of(Form.ALL, goes_on)]
+    limits = [_limit(walk, part, trip) for part in operands_of(CompoundKind.ALL, goes_on)]
     known = [limit for limit in limits if limit]
     if len(known) < len(limits) or len({pace for _, pace in known}) != 1:
         return None
@@ -59,7 +59,7 @@ def limit_of(walk: Walk, loop: Loop, entries: list[Arrival], exit_: Edge) -> Lim
 
 
 def _limit(walk: Walk, goes_on: Index, trip: Symbol) -> Limit | None:
-    tests = operands_of(Form.ANY, goes_on)
+    tests = operands_of(CompoundKind.ANY, goes_on)
     falling = [limit for test in tests if (limit := _falling(test, trip))]
     if len({pace for _, pace in falling}) != 1:
         return None
@@ -89,7 +89,7 @@ def _limit(walk: Walk, goes_on: Index, trip: Symbol) -> Limit | None:
 
 
 def _falling(test: Index, trip: Symbol) -> Limit | None:
-    if not (isinstance(test, Compound) and test.kind is Form.TEST):
+    if not (isinstance(test, Compound) and test.kind is CompoundKind.TEST):
         return None
     slope = linear(test.operands[0])[0].get(trip, 0)
     distance = test.operands[0] - trip * slope

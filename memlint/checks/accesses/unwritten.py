@@ -24,14 +24,14 @@ from memlint.checks.accesses.overlaps import (
 )
 from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.checks.accesses.verdicts import judge
-from memlint.checks.accesses.views import Buffer, Indices, Place, locate
+from memlint.checks.accesses.views import Buffer, Indices, Location, locate
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act
 from memlint.ir import Operation
 from memlint.solve.counters import EVERY_LOOP, Counter, unknowns_of
 from memlint.solve.expressions import (
+    CompoundKind,
     FloatTest,
-    Form,
     Index,
     Origin,
     Symbol,
@@ -155,7 +155,7 @@ class _Search:
         ):
             return
         end = Event(walk.now + 1, self.taints[buffer][0][0].site, walk.scope)
-        for write, blank in self._copied(end, Place(1, buffer, element), end.scope.condition):
+        for write, blank in self._copied(end, Location(1, buffer, element), end.scope.condition):
             end.site = write.site._replace(act=Act.HANDS_OUT, name=buffer.name)
             # To return the clone of a blank buffer is no worse than to return that buffer.
             if write.site.op is not buffer.op and self._report(end, buffer, blank, end.scope):
@@ -174,7 +174,7 @@ class _Search:
         if element is not None:
             yield from (blank for _, blank in self._copied(read, place, reached))
 
-    def _copied(self, read: Event, place: Place, reached: Index) -> Iterator[tuple[Write, _Blank]]:
+    def _copied(self, read: Event, place: Location, reached: Index) -> Iterator[tuple[Write, _Blank]]:
         buffer = place.buffer
         self.is_exact &= len(taints := self.taints.get(buffer, [])) <= _MAX_TAINTS
         for write, blank in reversed(taints[-_MAX_TAINTS:]):
@@ -192,10 +192,10 @@ class _Search:
                     points = Points(self.solver, all_of(is_copied, source.points.condition), holes)
                     yield write, source._replace(points=points)
 
-    def _holes(self, read: Event, place: Place, reached: Index, since: Instance | None) -> list[Hole]:
+    def _holes(self, read: Event, place: Location, reached: Index, since: Instance | None) -> list[Hole]:
         """Where a write to the element comes before the read, and after the copy if there is one."""
         buffer, holes = place.buffer, []
-        given, shared = set(operands_of(Form.ALL, reached)), symbols_of(*place.coordinates or ())
+        given, shared = set(operands_of(CompoundKind.ALL, reached)), symbols_of(*place.coordinates or ())
         writes = list(self._writes(read, place, since))
         if not since and any(_fills_before(write, read, given) for write, _ in writes):
             return [Hole((), 1)]
@@ -208,7 +208,7 @@ class _Search:
             instance, hits = hitting(write, there, varying, place.coordinates)
             is_before = any_of(*precedes(instance, Instance(read, {}), buffer))
             is_after = any_of(*precedes(since, instance, buffer)) if since else 1
-            parts = operands_of(Form.ALL, all_of(hits, is_before, is_after))
+            parts = operands_of(CompoundKind.ALL, all_of(hits, is_before, is_after))
             if (condition := all_of(*(part for part in parts if part not in given))) == 1:
                 return [Hole((), 1)]
             new = symbols_of(*instance.values.values())
@@ -220,7 +220,9 @@ class _Search:
             holes.append(Hole(own, condition))
         return holes
 
-    def _writes(self, read: Event, place: Place, since: Instance | None) -> Iterator[tuple[Write, Place]]:
+    def _writes(
+        self, read: Event, place: Location, since: Instance | None
+    ) -> Iterator[tuple[Write, Location]]:
         """Those that may make a hole, from the latest."""
         buffer = place.buffer
         contents = self.walk.contents[buffer]
@@ -282,7 +284,7 @@ def _fills_before(write: Write, read: Event, given: set[Index]) -> bool:
         and len(write.site.view.buffers) == 1
         and write.number < read.number
         and set(write.scope.counters()) <= set(read.scope.counters())
-        and set(operands_of(Form.ALL, write.scope.condition)) <= given | {1}
+        and set(operands_of(CompoundKind.ALL, write.scope.condition)) <= given | {1}
     )
 
 

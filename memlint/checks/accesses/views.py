@@ -170,20 +170,20 @@ def one_of(op: Operation | None, ways: Sequence[tuple[Index, View]]) -> View | N
     return View(op, frozen(sizes), ways) if len(sizes) == len(shapes[0]) else None
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     condition: Index
     buffer: Buffer
     # None if they are not known.
     coordinates: Indices | None
 
 
-def locate(view: View, indices: Indices | None) -> list[Place]:
+def locate(view: View, indices: Indices | None) -> list[Location]:
     """Where an element of the view may lie."""
     if view.chain > MAX_CHAIN:
-        return [Place(1, buffer, None) for buffer in view.buffers]
+        return [Location(1, buffer, None) for buffer in view.buffers]
     if isinstance(view, Buffer):
         is_known = indices is not None and view.sizes is not None and len(indices) == len(view.sizes)
-        return [Place(1, view, indices if is_known else None)]
+        return [Location(1, view, indices if is_known else None)]
     if view.step and indices is not None:
         indices = view.step(indices)
         if indices and sum(map(weight, indices)) > MAX_WEIGHT:
@@ -242,9 +242,9 @@ def unflattened(number: Index | None, sizes: Indices) -> Indices | None:
 def address(view: View, indices: Indices) -> Index | None:
     """How many elements after its buffer's pointer an element lies."""
     match () if view.is_shifted else locate(view, indices):
-        case [Place(_, Buffer(type=MemRef(layout=Strided(strides, offset))), [*coordinates])]:
+        case [Location(_, Buffer(type=MemRef(layout=Strided(strides, offset))), [*coordinates])]:
             return dot(coordinates, strides, offset)
-        case [Place(_, Buffer(is_dense=True, sizes=[*sizes]), [*coordinates])]:
+        case [Location(_, Buffer(is_dense=True, sizes=[*sizes]), [*coordinates])]:
             return flattened(coordinates, sizes)
     return None
 

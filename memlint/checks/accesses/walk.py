@@ -10,7 +10,7 @@ from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.shapes import Shapes
 from memlint.checks.accesses.verdicts import natural
 from memlint.checks.accesses.views import Buffer, Indices, View, locate
-from memlint.checks.races.log import Log
+from memlint.checks.races.log import ThreadLog
 from memlint.core.accesses import Act, Load, Operand
 from memlint.core.flow import Flow
 from memlint.core.graph import Parallel, Step, Term
@@ -59,7 +59,7 @@ class Walk:
         # The pointers that have been stored in each buffer.
         self._held: dict[Buffer, dict[tuple[Environment, Term], None]] = {}
         self.shapes = Shapes()
-        self.log = Log(record.races) if record.races else None
+        self.log = ThreadLog(record.races) if record.races else None
         # The ops whose bounds are not proved, although index and size were affine.
         self.exactly_judged: set[Operation] = set()
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from memlint.checks.accesses.faults import Reason
 from memlint.checks.accesses.scopes import Scope
-from memlint.checks.accesses.views import Buffer, Indices, Place
+from memlint.checks.accesses.views import Buffer, Indices, Location
 from memlint.checks.races.faults import Race, Starts
 from memlint.core.graph import Parallel, Term
 from memlint.core.threads import Enter, Pass, Spawn, Wait
@@ -78,7 +78,7 @@ class Mark(Moment):
 
     step: Enter | Spawn | Wait
     # The element that a DMA signals, or that is waited on.
-    tag: Place | None = None
+    tag: Location | None = None
     chunk: Index = 0
 
 
@@ -86,7 +86,7 @@ class Mark(Moment):
 class Contact(Moment):
     """An access, to one buffer."""
 
-    place: Place
+    place: Location
     operand: Value
     writes: bool
     is_atomic: bool
@@ -111,7 +111,7 @@ class Contact(Moment):
 
 
 @dataclass
-class Log:
+class ThreadLog:
     races: Races
     now: int = 0
     marks: dict[Scope, Mark] = field(default_factory=dict)

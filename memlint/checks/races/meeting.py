@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memlint.checks.accesses.views import Indices, flattened
 from memlint.checks.races.faults import Party, Race, RaceKind, Starts
-from memlint.checks.races.log import Contact, Log
+from memlint.checks.races.log import Contact, ThreadLog
 from memlint.checks.races.order import Side, Twin
 from memlint.ir import Operation
 from memlint.ir.types import Float, Integer
@@ -60,7 +60,7 @@ class Setting(NamedTuple):
 
 class Referee:
     def __init__(
-        self, log: Log, solver: Solver, integers: Integers, may_alias: Callable[[Contact], bool]
+        self, log: ThreadLog, solver: Solver, integers: Integers, may_alias: Callable[[Contact], bool]
     ) -> None:
         # A pointer that is not followed may lead to its buffer.
         self.may_alias = may_alias

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from memlint.checks.races.log import Log, Mark, Moment
+from memlint.checks.races.log import Mark, Moment, ThreadLog
 from memlint.core.graph import Parallel
 from memlint.core.threads import Spawn, Wait
 from memlint.solve.counters import Counter, unknowns_of
 from memlint.solve.expressions import (
-    Form,
+    CompoundKind,
     Index,
     Origin,
     Symbol,
@@ -89,8 +89,10 @@ def precedes(first: Side, second: Side) -> Index:
 
 def between(first: Side, second: Side, middle: Sequence[Side], demand: Index = 1) -> Hole:
     """Where those in the middle run, in their order, after the first and before the second."""
-    chain, given = [first, *middle, second], set(operands_of(Form.ALL, first.moment.scope.condition))
-    reached = (part for side in middle for part in operands_of(Form.ALL, side.reached) if part not in given)
+    chain, given = [first, *middle, second], set(operands_of(CompoundKind.ALL, first.moment.scope.condition))
+    reached = (
+        part for side in middle for part in operands_of(CompoundKind.ALL, side.reached) if part not in given
+    )
     condition = all_of(demand, *map(precedes, chain, chain[1:]), *reached)
     own = symbols_of(*(it for side in middle for it in side.values.values()))
     return Hole([it for it in symbols_of(condition) if it in own], condition)
@@ -101,7 +103,7 @@ def is_followed(moment: Moment, depth: int) -> bool:
     return all(it.depth <= depth for it in unknowns_of(moment.scope.condition))
 
 
-def endings(log: Log, task: Side, depth: int) -> Iterator[tuple[Side, Index | None]]:
+def endings(log: ThreadLog, task: Side, depth: int) -> Iterator[tuple[Side, Index | None]]:
     """Each wait that may end a task without a token, and when it does; None if that is not known."""
     mark = task.moment
     assert isinstance(mark, Mark) and isinstance(mark.step, Spawn)
@@ -131,7 +133,7 @@ def _has_tag(task: Side, wait: Side, depth: int) -> Index | None:
     return all_of(int(one.buffer is other.buffer), *(equal(*pair) for pair in pairs))
 
 
-def _is_older(log: Log, task: Side, wait: Side, pending: int) -> Index | None:
+def _is_older(log: ThreadLog, task: Side, wait: Side, pending: int) -> Index | None:
     """Its own group has been closed by then, and as many more as may stay pending."""
     closed: Index = 0
     for commit in log.commits if pending else ():

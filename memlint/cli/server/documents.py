@@ -10,7 +10,7 @@ from memlint.cli.server.hover import Description, describe
 from memlint.findings import Finding, Outcome
 from memlint.run.reading import decode
 from memlint.run.session import Session
-from memlint.run.tasks import Action, Request, contained
+from memlint.run.tasks import Job, Request, contained
 from memlint.syntax.source import Source
 from memlint.unit import Unit
 
@@ -27,7 +27,7 @@ class Setup(NamedTuple):
     files: tuple[Path, ...]
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     findings: list[Finding]
     # Why the file could not be checked.
     failure: str
@@ -52,7 +52,7 @@ class Document:
         # A space in place of a byte order mark keeps the columns.
         return Source(self.path, " " + self.text[1:] if self.text.startswith("\ufeff") else self.text)
 
-    def check(self) -> Verdict:
+    def check(self) -> CheckResult:
         return _lint(self)[0]
 
     def describe(self, offset: int) -> Description | None:
@@ -64,7 +64,7 @@ class Document:
 
 
 @lru_cache(REMEMBERED)
-def _lint(document: Document) -> tuple[Verdict, list[Unit]]:
+def _lint(document: Document) -> tuple[CheckResult, list[Unit]]:
     units: list[Unit] = []
     read: list[set[Path]] = []
 
@@ -80,12 +80,12 @@ def _lint(document: Document) -> tuple[Verdict, list[Unit]]:
 
     outcome = contained(document.path, lint)
     stamps = {path: _stamp(path) for path in set(document.setup.files).union(*read)}
-    return Verdict(outcome.findings, "".join(outcome.failures[:1]), stamps), units
+    return CheckResult(outcome.findings, "".join(outcome.failures[:1]), stamps), units
 
 
 @lru_cache(REMEMBERED)
 def _suggest(document: Document) -> Outcome:
-    request = Request(Action.SUGGEST, unsafe=True)
+    request = Request(Job.SUGGEST, unsafe=True)
     return contained(
         document.path, lambda: document.setup.new_session().check_source(document.source, request)
     )

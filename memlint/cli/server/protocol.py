@@ -14,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from memlint import __version__
-from memlint.cli.server.documents import Document, Setup, Verdict
+from memlint.cli.server.documents import CheckResult, Document, Setup
 from memlint.cli.server.messages import Messages
 from memlint.cli.server.worker import Worker
 from memlint.errors import MemlintError
@@ -29,7 +29,7 @@ POLL_SECONDS = 0.5
 class _Open:
     document: Document
     messages: Messages
-    verdict: Verdict | None = None
+    verdict: CheckResult | None = None
     check: asyncio.Task[None] | None = None
 
 
@@ -75,7 +75,7 @@ class Server(LanguageServer):
         try:
             file.verdict = await self._ask(file, file.document.check)
         except MemlintError as error:
-            file.verdict = Verdict([], str(error), {})
+            file.verdict = CheckResult([], str(error), {})
         if file.verdict:
             messages = file.messages
             diagnostics = messages.diagnostics(file.verdict.findings, file.verdict.failure)

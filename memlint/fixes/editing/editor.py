@@ -18,10 +18,10 @@ from memlint.fixes.rewrites import (
     Computed,
     Erase,
     Flag,
+    FlagOperator,
     InsertFree,
     KeepEntries,
     MoveToHeap,
-    Operator,
     Phi,
     Point,
     Received,
@@ -35,7 +35,7 @@ from memlint.ir.statement import Role
 from memlint.ir.types import is_flag, is_same
 from memlint.unit import Unit
 
-_STEMS = {Operator.ADDRESS: "address", Operator.SAME: "is", Operator.DIFFERENT: "unshared"}
+_STEMS = {FlagOperator.ADDRESS: "address", FlagOperator.SAME: "is", FlagOperator.DIFFERENT: "unshared"}
 
 
 class Editor:
@@ -143,11 +143,11 @@ class _Insertions:
     def compute(self, op: Computed) -> None:
         operands = [self.name(operand, op.point) for operand in op.operands]
         stem, type_ = about(_STEMS.get(op.operator, "owns"), self.names.of(op.subject)), "i1"
-        if op.operator is Operator.NOT:
+        if op.operator is FlagOperator.NOT:
             stem = about("not", operands[0])
             operands.append(self.name(True, op.point))
         elif op.operator in _STEMS:
-            type_ = self.printer.type_of(op.subject) if op.operator is Operator.ADDRESS else "index"
+            type_ = self.printer.type_of(op.subject) if op.operator is FlagOperator.ADDRESS else "index"
         self.named[op] = self.names.fresh(stem, op.point.block)
         line = f"{self.named[op]} = {self.printer.computation(op.operator, operands, type_)}"
         self.lines.setdefault(op.point, []).append(line)

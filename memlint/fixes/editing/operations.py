@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from memlint.dialects import spelling
 from memlint.fixes.editing.printer import Typed, columns, successor
 from memlint.fixes.editing.text import Change, insertion
-from memlint.fixes.editing.tokens import Tokens, head_of, label_end, statements_of, tail_of
+from memlint.fixes.editing.tokens import OpTokens, head_of, label_end, statements_of, tail_of
 from memlint.ir import Block, Operation
 from memlint.ir.statement import Role, closer_of
 from memlint.syntax.tokens import token_spans
@@ -25,7 +25,7 @@ def _operands(op: Operation) -> list[Typed]:
 
 
 def _set_operands(
-    op: Operation, head: Tokens, operands: Sequence[Typed], sizes: Sequence[int]
+    op: Operation, head: OpTokens, operands: Sequence[Typed], sizes: Sequence[int]
 ) -> Iterator[Change]:
     """Of an op in the generic form that has no regions."""
     for at, text in zip((_name_at(op) + 1, head.last(":") + 1), columns(operands), strict=True):
@@ -78,7 +78,7 @@ def add_operands(text: str, op: Operation, flags: Sequence[str], bound: Sequence
 
 def add_arguments(text: str, block: Block, names: Sequence[str]) -> Change:
     """To a block that has a label."""
-    return Tokens(text, block.start, label_end(text, block)).add(0, [f"{name}: i1" for name in names])
+    return OpTokens(text, block.start, label_end(text, block)).add(0, [f"{name}: i1" for name in names])
 
 
 def add_function_results(text: str, function: Operation, count: int) -> Iterator[Change]:
@@ -91,7 +91,7 @@ def add_function_results(text: str, function: Operation, count: int) -> Iterator
     for tokens in statements_of(text, function):
         for (start, end), token in zip(tokens.spans, tokens, strict=True):
             if found := re.search(r"\b(?:function_)?type *= *", token):
-                signature = Tokens(text, start + found.end(), end)
+                signature = OpTokens(text, start + found.end(), end)
                 yield signature.add_results(closer_of(signature, 0) + 1, count)
             if found := re.search(r"\bres_attrs *= *", token):
                 _, closer = token_spans(text, start + found.end(), end)[0]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memlint.dialects import spelling
 from memlint.fixes.conventions import Conventions
-from memlint.fixes.rewrites import Operator
+from memlint.fixes.rewrites import FlagOperator
 from memlint.ir import Value
 
 # A value's name and its type.
@@ -24,13 +24,18 @@ _FORMERLY = {
 }
 # The op, its result's type, its custom form, and its property in the generic form.
 _OPERATORS = {
-    Operator.NOT: ("arith.xori", "i1", "{names} : i1", ""),
-    Operator.AND: ("arith.andi", "i1", "{names} : i1", ""),
-    Operator.OR: ("arith.ori", "i1", "{names} : i1", ""),
-    Operator.SELECT: ("arith.select", "i1", "{names} : i1", ""),
-    Operator.ADDRESS: ("memref.extract_aligned_pointer_as_index", "index", "{names} : {types} -> index", ""),
-    Operator.SAME: ("arith.cmpi", "i1", "eq, {names} : index", "predicate = 0 : i64"),
-    Operator.DIFFERENT: ("arith.cmpi", "i1", "ne, {names} : index", "predicate = 1 : i64"),
+    FlagOperator.NOT: ("arith.xori", "i1", "{names} : i1", ""),
+    FlagOperator.AND: ("arith.andi", "i1", "{names} : i1", ""),
+    FlagOperator.OR: ("arith.ori", "i1", "{names} : i1", ""),
+    FlagOperator.SELECT: ("arith.select", "i1", "{names} : i1", ""),
+    FlagOperator.ADDRESS: (
+        "memref.extract_aligned_pointer_as_index",
+        "index",
+        "{names} : {types} -> index",
+        "",
+    ),
+    FlagOperator.SAME: ("arith.cmpi", "i1", "eq, {names} : index", "predicate = 0 : i64"),
+    FlagOperator.DIFFERENT: ("arith.cmpi", "i1", "ne, {names} : index", "predicate = 1 : i64"),
 }
 _PLAIN = "{names} : {types}"
 # Any other deallocator is written in the generic form, which every op has.
@@ -112,6 +117,6 @@ class Printer:
     def cast(self, source: Typed, type_: str) -> str:
         return self._op("memref.cast", [source], type_, _PLAIN + " to {result}")
 
-    def computation(self, operator: Operator, operands: Sequence[str], type_: str) -> str:
+    def computation(self, operator: FlagOperator, operands: Sequence[str], type_: str) -> str:
         name, *details = _OPERATORS[operator]
         return self._op(name, [(operand, type_) for operand in operands], *details)

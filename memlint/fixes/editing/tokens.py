@@ -10,7 +10,7 @@ from memlint.syntax.boundaries import scan
 from memlint.syntax.tokens import token_spans
 
 
-class Tokens(list[str]):
+class OpTokens(list[str]):
     def __init__(self, text: str, start: int, end: int) -> None:
         self.spans = token_spans(text, start, end)
         super().__init__(text[first:last] for first, last in self.spans)
@@ -51,15 +51,15 @@ class Tokens(list[str]):
                 yield Change(start + first, start + last, listed if found.lastindex == 1 else f"[{listed}]")
 
 
-def head_of(text: str, op: Operation) -> Tokens:
-    return Tokens(text, op.start, op.head_end)
+def head_of(text: str, op: Operation) -> OpTokens:
+    return OpTokens(text, op.start, op.head_end)
 
 
-def tail_of(text: str, op: Operation) -> Tokens:
-    return Tokens(text, op.regions[-1].end if op.regions else op.start, op.end)
+def tail_of(text: str, op: Operation) -> OpTokens:
+    return OpTokens(text, op.regions[-1].end if op.regions else op.start, op.end)
 
 
-def statements_of(text: str, op: Operation) -> list[Tokens]:
+def statements_of(text: str, op: Operation) -> list[OpTokens]:
     return [head_of(text, op), tail_of(text, op)] if op.regions else [head_of(text, op)]
 
 

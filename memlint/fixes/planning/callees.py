@@ -11,7 +11,7 @@ from memlint.dialects import spelling
 from memlint.fixes.planning.control_flow import results_of
 from memlint.fixes.planning.escapes import AliasClass, EscapeAnalysis
 from memlint.fixes.planning.liveness import Liveness
-from memlint.fixes.planning.ownership import Ownership, Question, Sites
+from memlint.fixes.planning.ownership import Ownership, OwnershipQuestion, Sites
 from memlint.fixes.planning.sampling import Sampler
 from memlint.fixes.rewrites import Flag, Phi, Point, Received
 from memlint.ir import Operation, Value, walk
@@ -108,7 +108,7 @@ class Callees:
         for end in self.flow.exits(function.body):
             values = end.op.operands if end.op and argument is None else function.body.blocks[0].arguments
             base = aliases.base_of.get(values[at])
-            flags[end] = ownership.owns(Question(end, base) if base else None)
+            flags[end] = ownership.owns(OwnershipQuestion(end, base) if base else None)
         return flags
 
     def _sites(self, subject: _Subject) -> Sites:

@@ -24,7 +24,7 @@ class NoFixError(Exception):
     """No edit is known that is certain to be right. The message completes "not fixed, because"."""
 
 
-class Edge(NamedTuple):
+class SourceEdge(NamedTuple):
     source: Point
     # They become the last of the target's values.
     values: Sequence[Value | None]
@@ -47,15 +47,15 @@ def check_can_split(point: Point) -> None:
         raise NoFixError(f"nothing can be added on the ways out of {op.name}")
 
 
-class ControlFlow:
+class SourceFlow:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.effects = program.behaviour
         self.conventions = Conventions(program)
         self._bodies = {function.body for function in program.functions}
         self._points: dict[Operation, Point] = {}
-        self._incoming: dict[Target, list[Edge]] = defaultdict(list)
-        self._outgoing: dict[Point, list[Edge]] = defaultdict(list)
+        self._incoming: dict[Target, list[SourceEdge]] = defaultdict(list)
+        self._outgoing: dict[Point, list[SourceEdge]] = defaultdict(list)
         self._connected: set[Operation | Region] = set()
 
     def is_call(self, op: Operation) -> bool:
@@ -129,7 +129,7 @@ class ControlFlow:
 
     # Edges
 
-    def incoming(self, target: Target) -> list[Edge]:
+    def incoming(self, target: Target) -> list[SourceEdge]:
         if isinstance(target, Operation):
             self._connect_regions(target)
         elif target is not target.region.blocks[0]:
@@ -138,7 +138,7 @@ class ControlFlow:
             self._connect_regions(owner)
         return self._incoming.get(target, [])
 
-    def outgoing(self, op: Operation) -> list[Edge]:
+    def outgoing(self, op: Operation) -> list[SourceEdge]:
         if op.successors:
             self._connect_blocks(op.block.region)
         elif op.regions:
@@ -182,7 +182,7 @@ class ControlFlow:
         return found
 
     def _connect(self, source: Point, values: Sequence[Value | None], target: Target) -> None:
-        edge = Edge(source, values, target)
+        edge = SourceEdge(source, values, target)
         self._incoming[target].append(edge)
         self._outgoing[source.before].append(edge)
 

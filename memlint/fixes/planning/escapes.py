@@ -16,9 +16,9 @@ from itertools import chain, cycle
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Control, Effects, View
+from memlint.dialects.effects import Control, Effects, ViewKind
 from memlint.dialects.keys import select
-from memlint.fixes.planning.control_flow import ControlFlow, results_of
+from memlint.fixes.planning.control_flow import SourceFlow, results_of
 from memlint.graphs.regions import region_graph
 from memlint.ir import Operation, Value
 from memlint.ir.layout import is_memref
@@ -71,7 +71,7 @@ class AliasClass:
 
 
 class EscapeAnalysis:
-    def __init__(self, flow: ControlFlow) -> None:
+    def __init__(self, flow: SourceFlow) -> None:
         self.flow = flow
         self._lent: dict[Reference, Base] = {}
 
@@ -124,7 +124,7 @@ class EscapeAnalysis:
 
 class _Tracer:
     def __init__(
-        self, flow: ControlFlow, value: Value, depth: int | None = None, is_lent: bool = False
+        self, flow: SourceFlow, value: Value, depth: int | None = None, is_lent: bool = False
     ) -> None:
         self.flow = flow
         self.type_of = flow.program.type_of
@@ -237,7 +237,7 @@ class _Tracer:
                     self.add(result, 0)
             elif result in views:
                 if views[result] is value:
-                    is_view = is_buffer and effects.view not in (View.TENSOR, View.ADDRESS)
+                    is_view = is_buffer and effects.view not in (ViewKind.TENSOR, ViewKind.ADDRESS)
                     self.add(result, None if is_view else 0, not is_view)
             elif effects.computes is Computes.SELECT or (is_buffer and has_body):
                 self.base.flows_to.append(result)
@@ -335,4 +335,6 @@ class _Tracer:
 def _may_give_address(op: Operation, effects: Effects) -> bool:
     """Its number is no element, size or status of the buffer that it is given."""
     is_data = effects.reads or effects.writes or effects.computes or effects.frees_unless_retained
-    return effects.view is View.ADDRESS or not (is_data or effects.control or effects.frees or op.results[1:])
+    return effects.view is ViewKind.ADDRESS or not (
+        is_data or effects.control or effects.frees or op.results[1:]
+    )

@@ -8,7 +8,7 @@ from memlint.checks.ownership.aliases import AllocationSite
 from memlint.core.steps import Storage
 from memlint.fixes.planning.callees import Callees
 from memlint.fixes.planning.liveness import Liveness
-from memlint.fixes.planning.ownership import Ownership, Question, Sites
+from memlint.fixes.planning.ownership import Ownership, OwnershipQuestion, Sites
 from memlint.fixes.planning.plans import Plan, deallocator_of
 from memlint.fixes.planning.sampling import Sampler
 from memlint.fixes.rewrites import InsertFree
@@ -73,5 +73,5 @@ def _frees(ownership: Ownership, liveness: Liveness, deallocator: str) -> Iterat
         live = dict.fromkeys(liveness.live_at(point))
         for value in sorted(dying, key=lambda value: value.owner.start if value.owner else 0, reverse=True):
             del live[value]
-            if (guard := ownership.may_free(Question(point, value, tuple(live)))) is not False:
+            if (guard := ownership.may_free(OwnershipQuestion(point, value, tuple(live)))) is not False:
                 yield InsertFree(point, value, deallocator, guard)

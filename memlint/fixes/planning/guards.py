@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from memlint.checks.ownership.logic import Bit
-from memlint.fixes.rewrites import Computed, Flag, Operator, Point
+from memlint.fixes.rewrites import Computed, Flag, FlagOperator, Point
 from memlint.ir import Value
 
 # The index of a candidate, and the value that it must have.
@@ -18,14 +18,14 @@ class Candidate(NamedTuple):
     make: Callable[[], Flag]
 
 
-class Builder(NamedTuple):
+class FlagBuilder(NamedTuple):
     """Makes new ops at a point: each once, and none whose result is plain already."""
 
-    made: dict[tuple[Operator, tuple[Flag, ...], Point], Computed]
+    made: dict[tuple[FlagOperator, tuple[Flag, ...], Point], Computed]
     point: Point
     subject: Value
 
-    def make(self, operator: Operator, *operands: Flag) -> Computed:
+    def make(self, operator: FlagOperator, *operands: Flag) -> Computed:
         op = Computed(operator, operands, self.point.before, self.subject)
         return self.made.setdefault((operator, operands, op.point), op)
 
@@ -33,15 +33,15 @@ class Builder(NamedTuple):
         match flag:
             case bool():
                 return not flag
-            case Computed(Operator.NOT, operands):
+            case Computed(FlagOperator.NOT, operands):
                 return operands[0]
-            case Computed(Operator.SAME, operands, point, subject):
-                return Builder(self.made, point, subject).make(Operator.DIFFERENT, *operands)
-        return self.make(Operator.NOT, flag)
+            case Computed(FlagOperator.SAME, operands, point, subject):
+                return FlagBuilder(self.made, point, subject).make(FlagOperator.DIFFERENT, *operands)
+        return self.make(FlagOperator.NOT, flag)
 
-    def joined(self, operator: Operator, flags: Iterable[Flag]) -> Flag:
+    def joined(self, operator: FlagOperator, flags: Iterable[Flag]) -> Flag:
         """The AND or the OR of any number of flags."""
-        neutral = operator is Operator.AND
+        neutral = operator is FlagOperator.AND
         result: Flag = neutral
         for flag in dict.fromkeys(flags):
             if flag is (not neutral):
@@ -54,22 +54,22 @@ class Builder(NamedTuple):
         if yes == no:
             return yes
         if no is False:
-            return self.joined(Operator.AND, (condition, yes))
+            return self.joined(FlagOperator.AND, (condition, yes))
         if yes is True:
-            return self.joined(Operator.OR, (condition, no))
+            return self.joined(FlagOperator.OR, (condition, no))
         if yes is False or no is True:
             return self.choice(self.negation(condition), no, yes)
-        return self.make(Operator.SELECT, condition, yes, no)
+        return self.make(FlagOperator.SELECT, condition, yes, no)
 
     def same(self, other: Value) -> Flag:
         """That the subject has the other's pointer."""
-        addresses = (self._replace(subject=it).make(Operator.ADDRESS, it) for it in (self.subject, other))
-        return self.make(Operator.SAME, *addresses)
+        addresses = (self._replace(subject=it).make(FlagOperator.ADDRESS, it) for it in (self.subject, other))
+        return self.make(FlagOperator.SAME, *addresses)
 
     def both(self, first: Candidate, second: Candidate) -> Candidate:
         """The second need only be right where the first holds."""
         return Candidate(
-            first.holds & second.holds, lambda: self.joined(Operator.AND, (first.make(), second.make()))
+            first.holds & second.holds, lambda: self.joined(FlagOperator.AND, (first.make(), second.make()))
         )
 
     def separating(self, yes: Bit, no: Bit, candidates: Sequence[Candidate], most: int) -> Flag | None:
@@ -90,7 +90,7 @@ class Builder(NamedTuple):
         if not covers:
             return None
         terms, of_yes = min(covers, key=lambda cover: sum(map(len, cover[0])))
-        outer, inner = (Operator.OR, Operator.AND) if of_yes else (Operator.AND, Operator.OR)
+        outer, inner = (FlagOperator.OR, FlagOperator.AND) if of_yes else (FlagOperator.AND, FlagOperator.OR)
 
         def literal(index: int, truth: bool) -> Flag:
             flag = candidates[index].make()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from memlint.checks.ownership.faults import Fault
-from memlint.fixes.planning.control_flow import ControlFlow
+from memlint.fixes.planning.control_flow import SourceFlow
 from memlint.fixes.planning.escapes import AliasClass, EscapeAnalysis
 from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.planning.plans import Plan, deallocator_of
@@ -29,7 +29,7 @@ class Budget:
 
 
 def free_leaks(unit: Unit, leaks: list[Fault], unsafe: bool, budget: Budget | None = None) -> list[Repair]:
-    plans, undecided = _group(EscapeAnalysis(ControlFlow(unit.program)), leaks, unsafe) if leaks else [], []
+    plans, undecided = _group(EscapeAnalysis(SourceFlow(unit.program)), leaks, unsafe) if leaks else [], []
     for plan in plans:
         aliases = plan.aliases
         if plan.is_blocked():

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memlint.dialects.effects import Passes
-from memlint.fixes.planning.control_flow import CHOOSERS, ControlFlow
+from memlint.fixes.planning.control_flow import CHOOSERS, SourceFlow
 from memlint.fixes.planning.escapes import AliasClass, Base
 from memlint.fixes.rewrites import Point
 from memlint.ir import Block, Operation, Value
@@ -31,7 +31,7 @@ class Liveness:
     If it `lends` instead, a value lives as long as any that it is passed to, as far as its scope reaches.
     """
 
-    def __init__(self, flow: ControlFlow, aliases: AliasClass, lends: bool = False) -> None:
+    def __init__(self, flow: SourceFlow, aliases: AliasClass, lends: bool = False) -> None:
         self.flow = flow
         self.aliases = aliases
         self.lends = lends

@@ -17,10 +17,10 @@ from memlint.checks.ownership.samples import Sample
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
 from memlint.fixes.conventions import YIELDS
-from memlint.fixes.planning.control_flow import ControlFlow, Edge, NoFixError, check_can_split
+from memlint.fixes.planning.control_flow import NoFixError, SourceEdge, SourceFlow, check_can_split
 from memlint.fixes.planning.escapes import AliasClass
-from memlint.fixes.planning.guards import Builder, Candidate
-from memlint.fixes.rewrites import Computed, Flag, Operator, Phi, Point, Received, Target
+from memlint.fixes.planning.guards import Candidate, FlagBuilder
+from memlint.fixes.rewrites import Computed, Flag, FlagOperator, Phi, Point, Received, Target
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import MemRef
 
@@ -39,7 +39,7 @@ class Sites(NamedTuple):
         return (sample.is_gone | self.only_lent.imp_strict(sample.may_be_gone)).imp_strict(self.chosen)
 
 
-class Question(NamedTuple):
+class OwnershipQuestion(NamedTuple):
     point: Point
     value: Value
     others: tuple[Value, ...] = ()
@@ -52,7 +52,7 @@ CallFlags = Callable[[Operation, Value, int | None], Callable[[], Flag] | None]
 
 class Ownership:
     def __init__(
-        self, flow: ControlFlow, aliases: AliasClass, run: Run, sites: Sites, flags: CallFlags
+        self, flow: SourceFlow, aliases: AliasClass, run: Run, sites: Sites, flags: CallFlags
     ) -> None:
         self.flow = flow
         self.aliases = aliases
@@ -60,11 +60,11 @@ class Ownership:
         self.sites = sites
         self.call_flag = flags
         self._order = {value: number for number, value in enumerate(aliases.bases)}
-        self._made: dict[tuple[Operator, tuple[Flag, ...], Point], Computed] = {}
-        self._answers: dict[Question, Flag] = {}
-        self._phis: dict[tuple[tuple[Point, Question | None], ...], Phi] = {}
+        self._made: dict[tuple[FlagOperator, tuple[Flag, ...], Point], Computed] = {}
+        self._answers: dict[OwnershipQuestion, Flag] = {}
+        self._phis: dict[tuple[tuple[Point, OwnershipQuestion | None], ...], Phi] = {}
 
-    def may_free(self, question: Question) -> Flag:
+    def may_free(self, question: OwnershipQuestion) -> Flag:
         if self._narrowed(question):
             (yes, no), sample = self._cases(question), self._sample(question.point)
             if (yes & sample.is_busy).satisfiable():
@@ -73,7 +73,7 @@ class Ownership:
                 raise NoFixError("its pointer is not owned on every path to its last use")
         return self.owns(question)
 
-    def owns(self, asked: Question | None) -> Flag:
+    def owns(self, asked: OwnershipQuestion | None) -> Flag:
         if not (question := asked and self._narrowed(asked)):
             return False
         if question not in self._answers:
@@ -82,8 +82,8 @@ class Ownership:
             self._answers[question] = self._from_earlier(question) if answer is None else answer
         return self._answers[question]
 
-    def _builder(self, question: Question) -> Builder:
-        return Builder(self._made, question.point, question.value)
+    def _builder(self, question: OwnershipQuestion) -> FlagBuilder:
+        return FlagBuilder(self._made, question.point, question.value)
 
     # What the analysis says
 
@@ -93,28 +93,28 @@ class Ownership:
     def _flags(self, point: Point) -> list[Candidate]:
         return [Candidate(bit, partial(_itself, flag)) for flag, bit in self._sample(point).flags.items()]
 
-    def _narrowed(self, question: Question) -> Question | None:
+    def _narrowed(self, question: OwnershipQuestion) -> OwnershipQuestion | None:
         """Without the others that never matter; None if the answer is always no."""
         point, value, others = question
         if not ((point.block, point.position) in self.run.samples and self._cases(question)[0].satisfiable()):
             return None
-        owned, buffers = self._cases(Question(point, value))[0], self._sample(point).buffers
+        owned, buffers = self._cases(OwnershipQuestion(point, value))[0], self._sample(point).buffers
         rivals = (other for other in dict.fromkeys(others) if (owned & buffers[other]).satisfiable())
-        return Question(point, value, tuple(sorted(rivals, key=self._order.__getitem__)))
+        return OwnershipQuestion(point, value, tuple(sorted(rivals, key=self._order.__getitem__)))
 
-    def _cases(self, question: Question) -> tuple[Bit, Bit]:
+    def _cases(self, question: OwnershipQuestion) -> tuple[Bit, Bit]:
         """The states in which the answer is yes, and those in which it is no."""
         point, value, _ = question
         sample, owned = self._sample(point), self._is_owned(question)
         here = self.sites.ignored.imp_strict(sample.when(point.way)) & sample.buffers[value]
         return here & owned, owned.imp_strict(here)
 
-    def _is_owned(self, question: Question) -> Bit:
+    def _is_owned(self, question: OwnershipQuestion) -> Bit:
         sample = self._sample(question.point)
         is_shared = self.run.logic.any(sample.buffers[other] for other in question.others)
         return is_shared.imp_strict(self.sites.owned(sample))
 
-    def _answer(self, question: Question) -> Candidate:
+    def _answer(self, question: OwnershipQuestion) -> Candidate:
         return Candidate(self._is_owned(question), partial(self.owns, question))
 
     @cached_property
@@ -133,7 +133,7 @@ class Ownership:
 
     # Answers from earlier points
 
-    def _from_earlier(self, question: Question) -> Flag:
+    def _from_earlier(self, question: OwnershipQuestion) -> Flag:
         (block, position, _), value, others = question
         losses = self._losses.get(value, {}).get(block, [])
         births = map(self.flow.definition, (value, *others))
@@ -153,15 +153,17 @@ class Ownership:
             return self._builder(question).choice(condition, yes, no)
         return self._after(question, op)
 
-    def _moved(self, question: Question, point: Point, sources: dict[Value, Value | None]) -> Question | None:
+    def _moved(
+        self, question: OwnershipQuestion, point: Point, sources: dict[Value, Value | None]
+    ) -> OwnershipQuestion | None:
         """The same question at an earlier point, where some values are still their sources."""
         value, *others = (
             self.aliases.base_of.get(source) if (source := sources.get(member, member)) else None
             for member in (question.value, *question.others)
         )
-        return self._narrowed(Question(point, value, tuple(filter(None, others)))) if value else None
+        return self._narrowed(OwnershipQuestion(point, value, tuple(filter(None, others)))) if value else None
 
-    def _after(self, question: Question, op: Operation) -> Flag:
+    def _after(self, question: OwnershipQuestion, op: Operation) -> Flag:
         """After an op that frees, or a call."""
         point, value, others = question
         yes, no = self._cases(question)
@@ -171,14 +173,14 @@ class Ownership:
             candidates += self._origins(question, op, equals)
         else:
             older = tuple(other for other in others if other.owner is not op)
-            candidates.insert(0, self._answer(Question(self.flow.before(op), value, older)))
+            candidates.insert(0, self._answer(OwnershipQuestion(self.flow.before(op), value, older)))
         candidates += self._survivals(question, op, equals)
         if (answer := self._builder(question).separating(yes, no, candidates, _LONG)) is None:
             raise NoFixError("nothing in the program tells when it is still to be freed")
         return answer
 
     def _comparisons(
-        self, question: Question, op: Operation, states: Bit
+        self, question: OwnershipQuestion, op: Operation, states: Bit
     ) -> Iterator[tuple[Value, Candidate]]:
         """That the base is each of the other buffers that it may be."""
         point, value, _ = question
@@ -188,17 +190,17 @@ class Ownership:
                 if rival is not value and type(type_of(rival)) is MemRef and (states & holds).satisfiable():
                     # A pointer is best taken while the buffer is still there.
                     at = point if op in (value.owner, rival.owner) else self.flow.before(op)
-                    yield rival, Candidate(holds, partial(Builder(self._made, at, value).same, rival))
+                    yield rival, Candidate(holds, partial(FlagBuilder(self._made, at, value).same, rival))
 
     def _origins(
-        self, question: Question, call: Operation, equals: dict[Value, Candidate]
+        self, question: OwnershipQuestion, call: Operation, equals: dict[Value, Candidate]
     ) -> Iterator[Candidate]:
         """A call's result is a buffer that was owned before, or a new one."""
         logic, sample = self.run.logic, self._sample(question.point)
         for rival, is_rival in equals.items():
             if rival.owner is not call and rival in self.aliases.bases:
                 yield self._builder(question).both(
-                    is_rival, self._answer(Question(self.flow.before(call), rival))
+                    is_rival, self._answer(OwnershipQuestion(self.flow.before(call), rival))
                 )
         if is_fresh := self.call_flag(call, question.value, None):
             sites, numbers = self.run.aliases.sites, self.run.aliases.call_sites.get(call, ())
@@ -209,21 +211,22 @@ class Ownership:
             )
 
     def _survivals(
-        self, question: Question, call: Operation, equals: dict[Value, Candidate]
+        self, question: OwnershipQuestion, call: Operation, equals: dict[Value, Candidate]
     ) -> Iterator[Candidate]:
         """The buffer was owned as an argument, and the callee says that it has not freed that."""
         is_left, both = self.sites.owned(self._sample(question.point)), self._builder(question).both
         for position, base in enumerate(map(self.aliases.base_of.get, call.operands)):
             if base and (survives := self.call_flag(call, call.operands[position], position)):
                 is_owned = both(
-                    self._answer(Question(self.flow.before(call), base)), Candidate(is_left, survives)
+                    self._answer(OwnershipQuestion(self.flow.before(call), base)),
+                    Candidate(is_left, survives),
                 )
                 if base is question.value:
                     yield is_owned
                 elif base in equals:
                     yield both(equals[base], is_owned)
 
-    def _on_entry(self, question: Question, block: Block) -> Flag:
+    def _on_entry(self, question: OwnershipQuestion, block: Block) -> Flag:
         flow, losses = self.flow, self._losses.get(question.value, {})
         incoming, is_entry = flow.incoming(block), block is block.region.blocks[0]
         if len(incoming) == 1 and (not is_entry or incoming[0].source.op is block.region.owner):
@@ -238,12 +241,12 @@ class Ownership:
                 return self.owns(question._replace(point=flow.before(op)))
         return self._on_arrival(question, block)
 
-    def _at_source(self, question: Question, edge: Edge) -> Question | None:
+    def _at_source(self, question: OwnershipQuestion, edge: SourceEdge) -> OwnershipQuestion | None:
         members = (question.value, *question.others)
         sources: dict[Value, Value | None] = {it: None for it in members if it.owner is edge.target}
         return self._moved(question, edge.source, sources | {new: old for old, new in edge.pairs()})
 
-    def _on_arrival(self, question: Question, target: Target) -> Flag:
+    def _on_arrival(self, question: OwnershipQuestion, target: Target) -> Flag:
         if not (incoming := self.flow.incoming(target)):
             raise NoFixError("it passes through a region whose control flow is not known")
         asked = tuple((edge.source, self._at_source(question, edge)) for edge in incoming)

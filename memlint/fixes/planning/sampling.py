@@ -13,7 +13,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.keys import ALL
 from memlint.driver.module import inspect
-from memlint.fixes.planning.control_flow import CHOOSERS, ControlFlow
+from memlint.fixes.planning.control_flow import CHOOSERS, SourceFlow
 from memlint.fixes.planning.liveness import Liveness
 from memlint.fixes.rewrites import Point
 from memlint.graphs.functions import Probe, Program
@@ -26,7 +26,7 @@ _NEARBY = 24
 
 
 class Sampler:
-    def __init__(self, flow: ControlFlow) -> None:
+    def __init__(self, flow: SourceFlow) -> None:
         self.flow = flow
         self.program = flow.program
         # Only of functions that could be analysed within the budget.
