@@ -100,7 +100,7 @@ class Barrier(NamedTuple):
     is_sure: bool = True
 
 
-class Range(NamedTuple):
+class Stretch(NamedTuple):
     """A subscript, or with a step the start of a section."""
 
     first: Term
@@ -109,7 +109,7 @@ class Range(NamedTuple):
 
 
 # A number that stands for a component, or a range for each dimension.
-Pick = int | Sequence[Range]
+Pick = int | Sequence[Stretch]
 
 
 class Touch(NamedTuple):

@@ -5,7 +5,7 @@ from zlib import crc32
 
 from memlint.core.accesses import Operand
 from memlint.core.graph import Kind, Term
-from memlint.core.threads import End, Enter, Pass, Pick, Range, Runs, Touch
+from memlint.core.threads import End, Enter, Pass, Pick, Runs, Stretch, Touch
 from memlint.dialects import subscripts
 from memlint.dialects.effects import Effects, ViewKind
 from memlint.dialects.indexing import Moves
@@ -39,7 +39,7 @@ class VariableParts:
             lanes = [
                 self.build.term(Kind.LANE, bounds.extent(value, at)) for at in range(len(array.shape or ()))
             ]
-            picks = None if picks is None else [*picks, [Range(it, self.build.flow.false) for it in lanes]]
+            picks = None if picks is None else [*picks, [Stretch(it, self.build.flow.false) for it in lanes]]
         if not is_descriptor and isinstance(object_type(type_), Struct):
             picks = None
         self.build.emit(Touch(op, Operand(root, value, None), writes, is_atomic, picks, lanes))
@@ -146,9 +146,9 @@ class VariableParts:
             if not indices or (sliced and numbers):
                 return None
         ranges = [
-            Range(self.terms.of(it.first), lower, self.terms.of(it.step))
+            Stretch(self.terms.of(it.first), lower, self.terms.of(it.step))
             if isinstance(it, Triplet)
-            else Range(self.terms.of(it), lower)
+            else Stretch(self.terms.of(it), lower)
             for it, lower in zip(indices, lowers, strict=True)
         ]
         return [*fields, ranges] if ranges else fields
