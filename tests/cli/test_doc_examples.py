@@ -15,7 +15,7 @@ def example(page, language):
     return re.search(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)[1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/accesses.md", "docs/op-tables.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/accesses.md", "docs/op-tables.md", "docs/races.md"])
 def test_a_transcript_is_what_memlint_prints(memlint, write, page):
     for folder in ("docs", "samples"):
         shutil.copytree(ROOT / folder, folder)
