@@ -262,3 +262,6 @@ class Nest:
     args: Sequence[tuple[Term, Type | None]]
     ops: Sequence[Operation]
     unfold: Callable[[], Schedule]
+
+
+ELEMENT_STEPS = (Declare, Reshape, Access, Nest)

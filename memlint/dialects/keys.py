@@ -24,6 +24,8 @@ class OfType(NamedTuple):
 
 
 def select(items: Sequence[T], selector: Selector) -> Sequence[T]:
+    if not selector:
+        return ()
     return items[selector[0]] if len(selector) == 1 else [item for part in selector for item in items[part]]
 
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from memlint.checks.ownership.faults import Analysis, Fault, FaultKind, Lookups, Referent
 from memlint.checks.ownership.stack import deep_recursion, on_deep_stack, stop_if_interrupted
 from memlint.checks.ownership.summary import NEVER_RETURNS, Rung, Summary
+from memlint.core.accesses import ELEMENT_STEPS
 from memlint.core.flow import Flow
 from memlint.core.steps import Allocate, Call, Free, Keep
 from memlint.dialects import spelling
@@ -203,7 +204,9 @@ class _Driver:
         size = len(flow.parameters) + sum(
             1 + len(it.steps) + it.is_header * len(it.params) for it in flow.nodes
         )
-        variables = min((size + 4) * _VARIABLES_PER_STEP * scale, MAX_VARIABLES)
+        # Most steps of a model are only about elements.
+        own = size - sum(isinstance(it, ELEMENT_STEPS) for node in flow.nodes for it in node.steps)
+        variables = min((own + 4) * _VARIABLES_PER_STEP * scale, MAX_VARIABLES)
         summaries, is_called = self.summaries_for(function), bool(self.callers[function])
         try:
             run = Run(function, flow, summaries, is_called, rung, size, variables)

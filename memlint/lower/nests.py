@@ -1,7 +1,7 @@
 """Folds the loops that only move data. Models repeat a few of them, so most are never lowered."""
 
 from collections.abc import Callable, Container, Hashable, Sequence
-from functools import cache, partial
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from memlint.core.accesses import Nest
@@ -23,6 +23,21 @@ class _Scan(NamedTuple):
     taken: list[Value]
 
 
+@dataclass(eq=False)
+class _Unfolding:
+    """Lowers a nest when it is first asked to."""
+
+    unfold: Unfold
+    taken: Sequence[Value]
+    args: Sequence[tuple[Term, object]]
+    schedule: Schedule | None = None
+
+    def __call__(self) -> Schedule:
+        if self.schedule is None:
+            self.schedule = self.unfold({it: arg[0] for it, arg in zip(self.taken, self.args, strict=True)})
+        return self.schedule
+
+
 class Nests:
     def __init__(self, build: Builder, loaded: Container[Value]) -> None:
         self.build = build
@@ -38,15 +53,19 @@ class Nests:
         if build.loop or build.is_unfolded or build.program.is_inspected or build.program.features.has_tokens:
             return False
         shape, ops, taken = self._scan(first, ops, blocks)
-        args = [(terms.of(value), terms.type_of(value)) for value in taken]
-        # The sizes of a tensor are traced to ops outside the nest.
-        if any(value in self.loaded or isinstance(terms.type_of(value), Tensor) for value in taken):
-            return False
-        if not all(is_scalar(type_) or self._is_alive(term) for term, type_ in args):
-            return False
-        known = dict(zip(taken, (term for term, _ in args), strict=True))
+        args = []
+        for value in taken:
+            term, type_ = terms.of(value), terms.type_of(value)
+            # The sizes of a tensor are traced to ops outside the nest.
+            if (
+                value in self.loaded
+                or type(type_) is Tensor
+                or not (is_scalar(type_) or self._is_alive(term))
+            ):
+                return False
+            args.append((term, type_))
         build.emit(
-            Nest(first, self._shapes.setdefault(shape, object()), args, ops, cache(partial(unfold, known)))
+            Nest(first, self._shapes.setdefault(shape, object()), args, ops, _Unfolding(unfold, taken, args))
         )
         return True
 

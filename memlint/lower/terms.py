@@ -77,7 +77,7 @@ class Terms:
         home = self.homes.get(block, self.flow.entry) if block else self.flow.entry
         # In place first, since a graph region may define a value by itself.
         term = self.known[value] = self.untracked(value, home)
-        if isinstance(owner, Operation) and (computed := self.compute(self, owner, value, home)):
+        if type(owner) is Operation and (computed := self.compute(self, owner, value, home)):
             term = self.define(value, computed)
             if term.kind is Kind.CONSTANT and not owner.operands:
                 self._constants[owner.head] = term

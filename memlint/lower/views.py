@@ -94,8 +94,9 @@ class Views:
             self.elements.copy(*(Access(op, it, lanes, lanes, demanded=every) for it in (source, buffer)))
 
     def _note_sizes(self, view: Operand, dynamic: Sequence[Term]) -> None:
-        axes = [axis for axis, size in enumerate((view.type and view.type.shape) or ()) if size is None]
-        if len(axes) <= len(dynamic):
+        shape = (dynamic and view.type and view.type.shape) or ()
+        axes = [axis for axis, size in enumerate(shape) if size is None]
+        if 0 < len(axes) <= len(dynamic):
             self.terms.sizes.update(zip(((view.term, axis) for axis in axes), dynamic, strict=False))
             if loop := view.term.home.loop:
                 loop.extents[view.term] = dict(zip(axes, dynamic, strict=False))

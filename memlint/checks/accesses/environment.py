@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.views import (
@@ -366,6 +366,8 @@ class Environment:
 
     def sizes(self, buffer: Term, shape: Sequence[int | None], dynamic: Indices = ()) -> Indices:
         """With these in place of each `?`, or else unknowns."""
+        if None not in shape:
+            return cast("Indices", tuple(shape))
         given = [*dynamic][::-1]
         return frozen(
             [

@@ -216,6 +216,8 @@ class Walk:
 
     def state_of(self, view: View) -> Hashable:
         """What a nest can find in it, if that is all one thing."""
+        if (contents := self.contents.get(view.buffers[0])) and not view.buffers[1:] and contents.is_full:
+            return None if contents.is_assumed or contents.tainted_at else "written"
         if self.is_written(view):
             return "written" if self.is_surely_written(view) else None
         return "blank" if view.is_whole and self.is_untouched(view) else None

@@ -34,6 +34,17 @@ _FEW = 8
 _FREEABLE = (Storage.HEAP, Storage.BORROWED, Storage.LASTING)
 
 
+def _is_straight(flow: Flow) -> bool:
+    """It branches only to repeat loops that carry nothing but a counter, and make and free nothing."""
+    return all(
+        not node.outgoing[1:]
+        if not node.loop
+        else len(node.params) <= node.is_header
+        and all(type(it) not in _HANDLERS or type(it) is steps.Use for it in node.steps)
+        for node in flow.nodes
+    )
+
+
 class Run:
     def __init__(
         self,
@@ -56,7 +67,7 @@ class Run:
         is_small = len(flow.nodes) <= _FEW and len(flow.parameters) + logic.sites <= _FEW
         classes = (
             None
-            if is_small and rung < Rung.BARE
+            if (is_small or _is_straight(flow)) and rung < Rung.BARE
             else AliasClasses(flow, self.aliases, summaries, rung, logic.spend)
         )
         self.values = Values(flow, self.aliases, self.frames, function.is_recursive, rung, classes)
