@@ -151,7 +151,8 @@ def _touches_memory(program: Program, op: Operation) -> bool:
     if effects.concurrency.launches and program.kernel(op):
         return False
     if program.effects(op).control is Control.CALL:
-        return _is_copy(effects)
+        written = () if effects.guessed else select(op.operands, effects.writes)
+        return _is_copy(effects) or any(isinstance(program.type_of(it), Pointer) for it in written)
     touched = (*select(op.operands, effects.reads), *select(op.operands, effects.writes))
     return bool(effects.loads or effects.stores) or any(_is_memory(program.type_of(it)) for it in touched)
 
@@ -173,6 +174,8 @@ def _reads(program: Program, op: Operation) -> bool:
     effects = program.behaviour(op)
     if effects.indexing.access is Moves.WHOLE:
         return any(map(_is_memory, map(program.type_of, select(op.operands, effects.reads))))
+    if program.effects(op).control is Control.CALL and not _is_copy(effects):
+        return False
     return effects.indexing.access is not Moves.STORE and not (effects.stores or effects.fills)
 
 

@@ -41,7 +41,7 @@ def moves_data(program: Program, op: Operation) -> bool:
 
 def always_moves_data(program: Program, op: Operation) -> bool:
     """As `moves_data`, for every op that is written like this one."""
-    return not program.features.float_variables and _is_data(program, op)
+    return not (program.features.float_variables or program.features.unions) and _is_data(program, op)
 
 
 def _is_data(program: Program, op: Operation) -> bool:
@@ -133,7 +133,9 @@ class Addressing:
                 type_ = moved_type(self.program, op)
                 terms.define(op.results[0], memory.load(op, self._address(op, 0), type_))
         elif effects.stores and len(operands) > 1:
-            if not moves_data(self.program, op):
+            if operands[1] in self.program.features.unions and _is_data(self.program, op):
+                memory.store(op, self._address(op, 1), self.build.unknown(op), moved_type(self.program, op))
+            elif not moves_data(self.program, op):
                 type_ = moved_type(self.program, op)
                 memory.store(op, self._address(op, 1), terms.of(operands[0]), type_)
         elif len(values := select(operands, effects.copies or effects.fills)) > 1:

@@ -105,6 +105,7 @@ class _Log:
                 "unknownOps": outcome.unknown_ops,
                 "buffers": coverage(outcome.buffers, "unfollowed", self._lists_gaps),
                 "accesses": coverage(outcome.accesses, "undecided", self._lists_gaps),
+                "reads": coverage(outcome.reads, "undecided", self._lists_gaps),
                 "regions": coverage(outcome.regions, "undecided", self._lists_gaps),
             },
         )

@@ -80,7 +80,7 @@ def _coverage(outcome: Outcome, lists_gaps: bool) -> Iterator[str]:
         names = ", ".join(name for name, _ in ops[:OPS_NAMED])
         more = f" and {len(ops) - OPS_NAMED:,} more" if len(ops) > OPS_NAMED else ""
         total = counted(sum(outcome.unknown_ops.values()), "unknown op")
-        yield f"Assumed that {total} only read the buffers given: {names}{more}."
+        yield f"Assumed that {total} neither free nor keep the buffers given: {names}{more}."
     if outcome.coarse:
         yield f"Checked {counted(outcome.coarse, 'function')} more coarsely, to bound the work."
     if outcome.unchecked:

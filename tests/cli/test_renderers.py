@@ -194,7 +194,7 @@ def test_summary():
     outcome = Outcome([FINDING, replace(FINDING, level=Level.NOTE)], 1, 1200, {"my.op": 1, "my.use": 2}, 3)
     assert summary(outcome).splitlines() == [
         "Checked 1,200 functions in 1 file: 1 error, 1 note (3 suppressed).",
-        "Assumed that 3 unknown ops only read the buffers given: my.use, my.op.",
+        "Assumed that 3 unknown ops neither free nor keep the buffers given: my.use, my.op.",
     ]
 
 

@@ -176,9 +176,7 @@ class _Demand:
                     break
         except GaveUp:
             return Verdict.TOO_COMPLEX
-        if found:
-            self._report(*found)
-        return Verdict.FAULTY if found else Verdict.UNDECIDED
+        return self._report(*found) if found else Verdict.UNDECIDED
 
     def _is_ruled_out(self, broken: Points) -> bool:
         """By what is known of the products and quotients in it."""
@@ -212,7 +210,7 @@ class _Demand:
         is_far = any_of(at_least(index, size + _FAR), below(index, -_FAR), at_least(size, index + _FAR))
         return faulty.where(all_of(is_far, natural(faulty.symbols), *fixed)).is_empty()
 
-    def _report(self, point: Point, witness: Witness) -> None:
+    def _report(self, point: Point, witness: Witness) -> Verdict:
         places = locate(self.site.view, None)
         buffer = next((it.buffer for it in places if value_at(it.condition, point)), places[0].buffer)
         fault = self.site.fault(AccessKind.OUT_OF_BOUNDS, witness, buffer)._replace(
@@ -224,7 +222,7 @@ class _Demand:
         )
         if lowers := self.site.view.lowers:
             fault = fault._replace(bounds=(value_at(lowers[self.dimension or 0], point), len(lowers)))
-        self.record.report(fault)
+        return self.record.report(fault)
 
 
 def forbid_constant(walk: Walk, site: Site) -> None:
@@ -240,8 +238,8 @@ def forbid_constant(walk: Walk, site: Site) -> None:
                 walk.record.report(fault._replace(sources=(buffer.constant,)))
 
 
-def forbid_null(walk: Walk, site: Site, is_null: Index) -> None:
-    """For an op that goes through a pointer."""
+def forbid_null(walk: Walk, site: Site, is_null: Index, is_tested: bool = False) -> None:
+    """For an op that goes through a pointer. A function that has tested it expects that it may be null."""
     if follows(negation(is_null), walk.scope.guards(), walk.integers):
         return
     reached, verdict, found = walk.scope.condition, Verdict.TOO_COMPLEX, None
@@ -253,6 +251,10 @@ def forbid_null(walk: Walk, site: Site, is_null: Index) -> None:
             verdict = Verdict.PROVED if points.is_empty() else Verdict.UNDECIDED
             if not (found := verdict and judge(points, where, walk.scope, lambda _: False)):
                 break
+        is_sure_to_run = not walk.calls and all(it.is_fact for it in walk.scope.outwards())
+        if is_tested and is_sure_to_run and verdict is Verdict.UNDECIDED and not found:
+            # What it does on finding the null may not return.
+            found = {}, Witness(False, (), ())
         if found:
             walk.record.report(site.fault(AccessKind.NULL_DEREFERENCE, found[1], NOWHERE))
     walk.record.count(site.op, verdict)

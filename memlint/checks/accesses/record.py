@@ -88,7 +88,7 @@ class Record:
     def has_error(self, op: Operation, kind: AccessKind) -> bool:
         return (op, kind) in self.faults and self.faults[op, kind].witness.is_certain
 
-    def report(self, fault: AccessFault) -> None:
+    def report(self, fault: AccessFault) -> Verdict:
         # A callee's test may well be there to keep just this call away from the op.
         is_open = fault.witness.may_be_dead and fault.calls and not _is_in_one_function(fault)
         key, verdict = (fault.op, fault.kind), Verdict.UNDECIDED if is_open else Verdict.FAULTY
@@ -99,6 +99,7 @@ class Record:
         is_better = key not in self.faults or fault.witness.is_certain > self.faults[key].witness.is_certain
         if is_better and not is_open:
             self.faults[key] = fault
+        return verdict
 
 
 def _is_in_one_function(fault: AccessFault) -> bool:

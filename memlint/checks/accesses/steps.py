@@ -156,7 +156,7 @@ def _of_checked(walk: Walk, step: Access, site: Site, lanes: Indices, indices: I
 def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | None) -> None:
     environment, scope = walk.environment, walk.scope
     if step.is_null:
-        forbid_null(walk, _site(walk, step, NOWHERE), holds(environment.number(step.is_null)))
+        forbid_null(walk, _site(walk, step, NOWHERE), holds(environment.number(step.is_null)), is_tested=True)
     for condition, view, offset in environment.addresses(step.operand.term):
         if not view:
             forbid_null(walk, _site(walk, step, NOWHERE), condition)

@@ -85,7 +85,7 @@ func.func @good(%n: index, %x: f32) {
 // Data from outside may take any branch. What the program itself decides, in a way that is not followed, may not.
 func.func @by_data(%flags: memref<4xi1>, %a: memref<4xf32>, %i: index, %x: f32) {
   %c4 = arith.constant 4 : index
-  %flag = memref.load %flags[%i] : memref<4xi1>
+  %flag = memref.load %flags[%i] : memref<4xi1>  // open: access
   scf.if %flag {
     memref.store %x, %a[%c4] : memref<4xf32>  // expect: out-of-bounds
   }
@@ -106,7 +106,7 @@ func.func private @if_long(%a: memref<?xf32>, %length: index, %x: f32) {
   %c99 = arith.constant 99 : index
   %is_long = arith.cmpi sgt, %length, %c99 : index
   scf.if %is_long {
-    memref.store %x, %a[%c99] : memref<?xf32>
+    memref.store %x, %a[%c99] : memref<?xf32>  // open: access
   }
   return
 }
@@ -156,4 +156,42 @@ func.func @good(%x: f32) -> f32 {
   %at = arith.subi %size, %back : index
   %y = tensor.extract %t[%at] : tensor<?xf32>
   return %y : f32
+}
+
+// -----
+
+// The test shows that the pointer may be null. Whether @report returns is not known.
+llvm.func @report()
+llvm.func @goes_on(%p: !llvm.ptr, %n: i32) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %is_missing = llvm.icmp "eq" %p, %null : !llvm.ptr
+  llvm.cond_br %is_missing, ^missing, ^store
+^missing:
+  llvm.call @report() : () -> ()
+  llvm.br ^store
+^store:
+  llvm.store %n, %p : i32, !llvm.ptr  // expect: null-dereference warning
+  llvm.return
+}
+
+llvm.func @stops(%p: !llvm.ptr, %n: i32) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %is_missing = llvm.icmp "eq" %p, %null : !llvm.ptr
+  llvm.cond_br %is_missing, ^missing, ^store
+^missing:
+  llvm.call @report() : () -> ()
+  llvm.unreachable
+^store:
+  llvm.store %n, %p : i32, !llvm.ptr  // open: access
+  llvm.return
+}
+
+// -----
+
+llvm.func @read(i32, !llvm.ptr, i64) -> i64
+llvm.func @from_a_file(%file: i32, %n: i64) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %word = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  %count = llvm.call @read(%file, %word, %n) : (i32, !llvm.ptr, i64) -> i64  // open: access
+  llvm.return
 }
