@@ -27,3 +27,8 @@ def test_a_line_of_strings_that_never_close():
 
 def test_a_numbered_result_with_a_dash_after_it():
     assert [finding.rule for finding in check('%34-= "a.b"() : () -> index')] == ["syntax-error"]
+
+
+def test_a_tensor_that_nothing_defines():
+    text = "func.func @f(%i: index) {\n%x = tensor.extract %t[%i] : tensor<8xf32>\nreturn\n}"
+    assert "invalid-ir" in {finding.rule for finding in check(text)}

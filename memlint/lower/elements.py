@@ -43,7 +43,10 @@ class Elements:
         if isinstance(type_, Tensor):
             tensor = Operand(self.build.term(Kind.DEFINED), value, type_)
             sizes = zip(self.sizes(tensor), type_.shape or (), strict=True)
-            op = value.owner if isinstance(value.owner, Operation) else value.users[0]
+            if not (
+                op := value.owner if isinstance(value.owner, Operation) else next(iter(value.users), None)
+            ):
+                return None
             first = tensor._replace(value=first_alike(self.program, value))
             self.build.emit(Declare(op, first, [size for size, fixed in sizes if fixed is None]))
             return tensor

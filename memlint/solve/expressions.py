@@ -149,7 +149,7 @@ CONDITIONS = (CompoundKind.TEST, CompoundKind.ALL, CompoundKind.ANY)
 
 
 class Compound(Expression):
-    __slots__ = ("_hash", "kind", "operands", "opposite")
+    __slots__ = ("_hash", "kind", "operands", "opposite", "symbols")
 
     def __init__(
         self, kind: CompoundKind, operands: tuple[Index, ...], low: float = 0, high: float = 1
@@ -162,6 +162,7 @@ class Compound(Expression):
         self._hash = hash(operands)
         # The negation of a condition, once it has been needed.
         self.opposite: Compound | None = None
+        self.symbols: dict[Symbol, None] | None = None
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Compound and self.kind is other.kind and self.operands == other.operands
@@ -362,7 +363,10 @@ def symbols_of(*indices: Index, deeply: bool = False) -> dict[Symbol, None]:
         elif isinstance(index, Sum):
             pending += index.parts
         elif isinstance(index, Compound):
-            pending += index.operands
+            if index.symbols is None:
+                index.symbols = symbols_of(*index.operands)
+            pending += index.symbols if deeply else ()
+            found |= {} if deeply else index.symbols
     return found
 
 

@@ -70,11 +70,14 @@ class Solver:
     def admit(self, *indices: Index) -> None:
         """Few questions on unknowns lead anywhere, and hand-written code has thousands."""
         size = sum(map(weight, indices))
-        is_spent = self._futile_weight > _MAX_FUTILE_WEIGHT and size > _SMALL_WEIGHT
-        if is_spent and _has_unknown(*indices):
+        if self.is_spent and size > _SMALL_WEIGHT and _has_unknown(*indices):
             raise GaveUp
         if size > _MAX_UNKNOWN_WEIGHT and not all(map(_is_tame, symbols_of(*indices))):
             raise GaveUp
+
+    @property
+    def is_spent(self) -> bool:
+        return self._futile_weight > _MAX_FUTILE_WEIGHT
 
     def note_futile(self, points: Points) -> None:
         self._futile_weight += points.weight + _COST_OF_QUESTION
