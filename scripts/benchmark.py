@@ -60,7 +60,7 @@ class Inputs(NamedTuple):
 
 
 def measure(*command: object, runs: int = 5) -> Usage:
-    """The run with the least CPU time."""
+    """The run with the median CPU time, or the slower of the middle two."""
     usages: list[Usage] = []
     while len(usages) < runs and sum(usage.seconds for usage in usages) < PATIENCE:
         start = time.perf_counter()
@@ -69,7 +69,7 @@ def measure(*command: object, runs: int = 5) -> Usage:
         if os.waitstatus_to_exitcode(status) not in (0, 1) and command[0] == "memlint":
             sys.exit(f"failed: {' '.join(map(str, command))}")
         usages.append(Usage(used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss >> 10))
-    return min(usages)
+    return sorted(usages)[len(usages) // 2]
 
 
 def seconds(*command: object, runs: int = 5) -> float:
@@ -127,7 +127,7 @@ def commands(inputs: Inputs) -> Iterator[Row]:
         yield ratio("`diff` with itself", plain, seconds("memlint", "diff", "--format=concise", model, model))
         yield ratio("`graph`, as DOT", plain, seconds("memlint", "graph", model))
         fixing = (seconds(*CONCISE, "--fix", shutil.copy(model, "fixed.mlir"), runs=1) for _ in range(3))
-        yield ratio("`--fix`", plain, min(fixing))
+        yield ratio("`--fix`", plain, statistics.median(fixing))
         lowered = transform(inputs, model, ("-convert-linalg-to-loops", *LOWER), "leaking.mlir")
         plain = seconds(*CONCISE, lowered)
         yield ratio("`--format full`, in the LLVM dialect", plain, seconds(*CHECK, lowered))
