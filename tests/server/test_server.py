@@ -123,6 +123,13 @@ async def test_hover_tells_who_allocates_owns_and_frees(editor):
     assert await over(10, "%c") is await over(10, "arith") is await editor.hover(99, 0) is None
 
 
+async def test_hover_over_poison(editor):
+    await editor.diagnostics(
+        f"func.func @f() {{\n  %p = ub.poison : {M}\n  memref.dealloc %p : {M}\n  return\n}}"
+    )
+    assert (await editor.hover(1, 3)).contents.value.startswith("Poison")
+
+
 async def test_hover_says_where_a_buffer_goes_out_of_sight(editor):
     await editor.diagnostics(function(ALLOC, f'"acme.send"(%a) : ({M}) -> ()'))
     assert (await editor.hover(1, 3)).contents.value.endswith("past line 3: given to an unknown op")
