@@ -27,13 +27,13 @@ class Discovery:
 
     def files(self, paths: Iterable[str]) -> list[str]:
         """Each file once, in the order named, and by name within a folder."""
-        found: dict[Path, str] = {}
+        found: dict[str, str] = {}
         for path in paths:
             is_folder = os.path.isdir(path)  # noqa: PTH112 (pathlib raises where it may not look)
             if self._force_exclude and self.is_excluded(path, is_folder):
                 continue
             for file in self._search(path) if is_folder else [path]:
-                found.setdefault(absolute(file), file)
+                found.setdefault(os.path.realpath(file), file)
         return list(found.values())
 
     def is_excluded(self, named: str, is_folder: bool = False) -> bool:

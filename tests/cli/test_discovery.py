@@ -190,3 +190,10 @@ def test_a_search_and_the_hooks_take_the_same_kinds_of_file(found, write):
     hooks = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
     patterns = re.findall(r"files: (.*)", hooks)
     assert len(patterns) == 2 and all(re.search(pattern, name) for pattern in patterns for name in names)
+
+
+@needs_posix
+def test_a_file_and_a_link_to_it_are_one():
+    Path("file.mlir").touch()
+    Path("link.mlir").symlink_to("file.mlir")
+    assert searched("file.mlir", "link.mlir") == ["file.mlir"]
