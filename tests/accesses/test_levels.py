@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from checking import check
+from checking import check, outcome_of
 
 from memlint.driver import accesses
 
@@ -25,3 +25,12 @@ def test_a_subscript_is_named_as_the_source_has_it():
 def test_static_tensors_need_no_flow_graph(monkeypatch):
     monkeypatch.delattr(accesses, "build_flows")
     assert check(STATIC) == []
+
+
+def test_an_access_that_only_an_unknown_mask_leaves_open():
+    text = """func.func @f(%a: memref<3xf32>, %mask: vector<4xi1>, %v: vector<4xf32>) {
+      %c0 = arith.constant 0 : index
+      vector.maskedstore %a[%c0], %mask, %v : memref<3xf32>, vector<4xi1>, vector<4xf32>
+      return
+    }"""
+    assert [gap.reason for gap in outcome_of(text).accesses.gaps] == ["unknown-condition"]

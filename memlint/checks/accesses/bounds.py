@@ -109,6 +109,8 @@ def require(
         kind, unknowns = (
             ("unknown-index", demand.driving) if demand.driving else ("unknown-size", demand.sizing)
         )
+        if not unknowns and (guarding := unknowns_of(walk.scope.condition)):
+            kind, unknowns = "unknown-condition", guarding
         walk.record.reasons.setdefault(site.op, Reason(kind, named(unknowns)))
     return verdict
 

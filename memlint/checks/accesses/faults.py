@@ -73,6 +73,7 @@ class AccessFault(NamedTuple):
 OPEN_BECAUSE = {
     "unknown-index": "an index is not known",
     "unknown-size": "the size of the memory is not known",
+    "unknown-condition": "it hangs on a mask or a condition that is not known",
     "unknown-view": "its view is not known to lie inside its buffer",
     "unknown-elements": "no table says which elements the op touches",
     "may-be-null": "it is not known whether the variable is present, allocated or associated",
