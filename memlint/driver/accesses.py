@@ -40,21 +40,11 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
             {it: threading.regions(it) for it in program.functions},
         )
         checked = [*dict.fromkeys((*checked, *filter(regions.get, regions)))]
-    found = Accesses()
-    verdicts: Mapping[Operation, Verdict] = {}
-    reads: Mapping[Operation, Verdict] = {}
-    reasons: Mapping[Operation, Reason] = {}
-    walked: set[Function] = set()
-    parts: set[Operation] = set()
+    found, record, walked = Accesses(), Record({}, set()), set[Function]()
     if checked:
         record = _walk(program, checked, flows, races)
-        found.faults, verdicts, reads, reasons = (
-            [*record.faults.values()],
-            record.verdicts,
-            record.reads,
-            record.reasons,
-        )
-        walked, parts = set(checked) - program.calls.with_callees(record.given_up), record.parts
+        found.faults = [*record.faults.values()]
+        walked = set(checked) - program.calls.with_callees(record.given_up)
         if races:
             found.races = [*races.found.values()]
             found.regions = count_regions(
@@ -73,20 +63,20 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
                 else Verdict.UNDECIDED
             )
             for op in ops:
-                if access is Moves.SUBSCRIPT and (op in parts or op not in verdicts):
+                if access is Moves.SUBSCRIPT and (op in record.parts or op not in record.verdicts):
                     continue
-                verdict = verdicts.get(op, unmet)
+                verdict = record.verdicts.get(op, unmet)
                 _count(
                     found.bounds,
                     op,
                     verdict if function in walked else max(verdict, unmet),
-                    reasons.get(op, _NOT_UNDERSTOOD),
+                    record.reasons.get(op, _NOT_UNDERSTOOD),
                 )
-                if not is_value and (op in reads or (unmet and _reads(program, op))):
+                if not is_value and (op in record.reads or (unmet and _reads(program, op))):
                     _count(
                         found.reads,
                         op,
-                        max(reads.get(op, unmet), unmet * (function not in walked)),
+                        max(record.reads.get(op, unmet), unmet * (function not in walked)),
                         Reason("unknown-writes", None),
                     )
     return found

@@ -26,6 +26,8 @@ from memlint.ir.types import (
 
 # Of one buffer; and of an array that is a value, or a record that is taken apart.
 MAX_CELLS, MAX_MEMBERS = 4096, 256
+# No object lies in the first page of memory.
+PAGE = 4096
 
 
 class Layout(NamedTuple):

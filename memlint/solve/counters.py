@@ -67,6 +67,11 @@ class Counter(Symbol):
         return all_of(at_least(own, lower), below(own, upper), is_on_step)
 
 
+def may_vary(index: Index) -> bool:
+    """Something in it may change at any time."""
+    return any(symbol.depth >= EVERY_LOOP for symbol in symbols_of(index))
+
+
 def unknowns_of(*indices: Index) -> set[Symbol]:
     """What they depend on, directly or by the bounds of their counters."""
     symbols = list(symbols_of(*indices))

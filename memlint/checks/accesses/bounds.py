@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from math import inf
@@ -100,7 +100,7 @@ def require(
     if wanted == 1:
         return Verdict.PROVED
     demand = _Demand(walk, site, index, size, dimension, wanted, matters)
-    verdict = demand.decide(walk, unknowns_of(*(it.guard for it in walk.scope.outwards())))
+    verdict = demand.decide(walk)
     walk.integers.is_approximate |= verdict is Verdict.TOO_COMPLEX
     is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing)
     if verdict is Verdict.UNDECIDED and is_affine:
@@ -143,19 +143,22 @@ class _Demand:
         # The code is plainly meant for every value of those unknowns.
         self.is_general = bool(self.driving) and walk.shapes.are_one(self.driving | self.sizing, site.view)
 
-    def decide(self, walk: Walk, guarded: set[Symbol]) -> Verdict:
+    def decide(self, walk: Walk) -> Verdict:
         """What is a mere precondition of the function stays undecided, and is not worth a question."""
         driving, sizing = self.driving, self.sizing
         if self.wanted == 0 or self.is_general or driving & sizing:
             return self._solve()
         reach = self.index - self.size if self.site.act in _AGREEMENTS else self.index
-        if inf in (-low(reach), high(reach)) and guarded.isdisjoint(driving | sizing):
+        if inf in (-low(reach), high(reach)) and self._guarded().isdisjoint(driving | sizing):
             return Verdict.UNDECIDED
         is_free = sizing and low(self.index) >= 0 and sizing.isdisjoint(symbols_of(self.scope.condition))
         verdict = Verdict.UNDECIDED if is_free else self._solve()
         if verdict is Verdict.UNDECIDED and sizing and not (driving or self.site.view.lowers):
             walk.postponed.append(self._solve_if_looped_over)
         return verdict
+
+    def _guarded(self) -> set[Symbol]:
+        return unknowns_of(*(it.guard for it in self.scope.outwards()))
 
     def _solve_if_looped_over(self, looped_over: set[Symbol]) -> None:
         """A fixed index may demand a least size, unless a loop up to that size shows that any will do."""
@@ -168,8 +171,7 @@ class _Demand:
             self.solver.admit(*self.driving, *self.sizing)
             reached, matters = self._reached(), self.matters() if self.matters else 1
             found = None
-            # Most guards have nothing to do with it, and are only looked at once the others show a fault.
-            for where in dict.fromkeys((bearing_on(self.wanted, reached), reached)):
+            for where in _nearest_first(self.wanted, reached):
                 broken = Points(self.solver, all_of(where, negation(self.wanted)))
                 if broken.is_empty() or self._is_ruled_out(broken):
                     return Verdict.PROVED
@@ -227,6 +229,11 @@ class _Demand:
         return self.record.report(fault)
 
 
+def _nearest_first(question: Index, reached: Index) -> Iterable[Index]:
+    """Most guards have nothing to do with the question, and are only needed once the others show a fault."""
+    return dict.fromkeys((bearing_on(question, reached), reached))
+
+
 def forbid_constant(walk: Walk, site: Site) -> None:
     """For an op that writes to its operand."""
     if not site.view.may_be_constant or walk.scope.height > MAX_HEIGHT:
@@ -246,9 +253,7 @@ def forbid_null(walk: Walk, site: Site, is_null: Index, is_tested: bool = False)
         return
     reached, verdict, found = walk.scope.condition, Verdict.TOO_COMPLEX, None
     with suppress(GaveUp):
-        for where in (
-            dict.fromkeys((bearing_on(is_null, reached), reached)) if walk.scope.height <= MAX_HEIGHT else ()
-        ):
+        for where in _nearest_first(is_null, reached) if walk.scope.height <= MAX_HEIGHT else ():
             points = Points(walk.solver, all_of(where, is_null))
             verdict = Verdict.PROVED if points.is_empty() else Verdict.UNDECIDED
             if not (found := verdict and judge(points, where, walk.scope, lambda _: False)):

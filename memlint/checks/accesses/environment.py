@@ -45,10 +45,11 @@ from memlint.core.graph import (
     origins,
 )
 from memlint.ir import Operation
+from memlint.ir.layout import PAGE
 from memlint.ir.types import Shaped
 from memlint.passes import induction
 from memlint.solve.arithmetic import Integers, compared, listed
-from memlint.solve.counters import EVERY_LOOP
+from memlint.solve.counters import EVERY_LOOP, may_vary
 from memlint.solve.expressions import (
     MAX_WEIGHT,
     FloatTest,
@@ -67,8 +68,6 @@ from memlint.solve.expressions import (
     weight,
 )
 
-# No object lies in the first page.
-_PAGE = 4096
 # Of the entries of a constant table that an index is told apart by.
 _MAX_LISTED = 32
 _LEAST = {
@@ -345,7 +344,7 @@ class Environment:
             return None
         before = progress._replace(distance=progress.distance - progress.pace, looks_back=False)
         passed = outer.within(loop, Scope.anywhere(), before).number(edges[0].args[term.data])
-        if _may_vary(passed):
+        if may_vary(passed):
             return None
         # A rotated loop passes on the test of the next trip, and begins with that of the first.
         start = outer.within(loop, Scope.anywhere(), before._replace(distance=-progress.pace))
@@ -412,7 +411,7 @@ class Environment:
 
     def _located(self, pointer: Term) -> Sequence[Address]:
         if pointer.kind is Kind.CONSTANT:
-            return [Address(1, None, pointer.data)] if 0 <= pointer.data < _PAGE else ()
+            return [Address(1, None, pointer.data)] if 0 <= pointer.data < PAGE else ()
         if isinstance(pointer.data, Combination):
             return [Address(1, None, 0)] if not pointer.data.constant else ()
         if pointer.kind in (Kind.ADDRESS, Kind.FUTURE):
@@ -446,7 +445,7 @@ class Environment:
                 return None
             else:
                 sizes.add(self._steady(size) - (0 if shift.padding is None else shift.padding + 1))
-        return next(iter(sizes)) if len(sizes) == 1 and not _may_vary(*sizes) else None
+        return next(iter(sizes)) if len(sizes) == 1 and not may_vary(*sizes) else None
 
     def _steady(self, term: Term) -> Index:
         """What it is in any trip of the loops around it."""
@@ -482,10 +481,6 @@ class Environment:
                 self.activation.escape(view)
             for _, environment, term in own.options(origin):
                 environment.escape([term])
-
-
-def _may_vary(index: Index) -> bool:
-    return any(symbol.depth >= EVERY_LOOP for symbol in symbols_of(index))
 
 
 def _is_input(term: Term) -> bool:

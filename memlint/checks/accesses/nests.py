@@ -37,14 +37,10 @@ def run(walk: Walk, nest: Nest, walk_through: Callable[[Schedule], None]) -> Non
             )
         return
     blank = [at for at, view in enumerate(views) if not walk.is_written(view)]
-    doubts = len(walk.reads), len(record.faults), walk.escapes, len(walk.postponed)
+    doubts = _doubts(walk)
     walk_through(nest.unfold())
     # What a guard rules out here may happen elsewhere.
-    if (
-        not key
-        or walk.scope.parent
-        or doubts != (len(walk.reads), len(record.faults), walk.escapes, len(walk.postponed))
-    ):
+    if not key or walk.scope.parent or doubts != _doubts(walk):
         return
     verdicts = [(at, record.verdicts[op]) for at, op in enumerate(ops) if op in record.verdicts]
     filled = [at for at in blank if not walk.is_untouched(views[at])]
@@ -58,6 +54,11 @@ def run(walk: Walk, nest: Nest, walk_through: Callable[[Schedule], None]) -> Non
         ]
         reads = [at for at, op in enumerate(ops) if op in record.reads]
         record.nests[key] = _Harmless(verdicts, reads, filled, reasons)
+
+
+def _doubts(walk: Walk) -> tuple[int, ...]:
+    """A nest that adds to any of these is not harmless."""
+    return len(walk.reads), len(walk.record.faults), walk.escapes, len(walk.postponed)
 
 
 def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:

@@ -6,7 +6,7 @@ from memlint.checks.accesses.environment import Arrival, Environment, Progress
 from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.walk import Walk
 from memlint.core.graph import Counted, Edge, Loop
-from memlint.solve.counters import EVERY_LOOP
+from memlint.solve.counters import may_vary
 from memlint.solve.expressions import (
     Compound,
     CompoundKind,
@@ -49,7 +49,7 @@ def limit_of(walk: Walk, loop: Loop, entries: list[Arrival], exit_: Edge) -> Lim
     trip = Symbol(Origin.COUNTER, 0, 0)
     ahead = walk.environment.within(loop, Scope.anywhere(), Progress(entries, trip))
     goes_on = negation(holds(ahead.number(exit_.condition)))
-    if any(symbol.depth >= EVERY_LOOP for symbol in symbols_of(goes_on)):
+    if may_vary(goes_on):
         return None
     limits = [_limit(walk, part, trip) for part in operands_of(CompoundKind.ALL, goes_on)]
     known = [limit for limit in limits if limit]

@@ -7,6 +7,7 @@ from memlint.core.flow import Port, PortKind
 from memlint.core.graph import Combination, Kind, Node, Order, Shift, Term, Wording, part_of, unknown
 from memlint.core.steps import Storage
 from memlint.ir import Operation
+from memlint.ir.layout import PAGE
 from memlint.ir.types import Integer
 from memlint.lower.projection import Projections
 
@@ -14,7 +15,6 @@ FLAG, INDEX = Integer("i1", 1), Integer("index", None)
 # What a global's descriptor has for an allocated pointer.
 MARKER = 0xDEADBEEF
 _MAX_SUM_DEPTH = 4
-_PAGE = 4096
 
 # Each integer term with its factor.
 Multiples = Iterable[tuple[Term, int]]
@@ -222,9 +222,9 @@ class Pointers:
             predicate, numbers = predicate.replace("u", "s"), (here.constant, there.constant)
         elif first.kind is second.kind is Kind.CONSTANT:
             numbers = first.data, second.data
-        elif first in flow.allocations and second.kind is Kind.CONSTANT and abs(second.data) < _PAGE:
+        elif first in flow.allocations and second.kind is Kind.CONSTANT and abs(second.data) < PAGE:
             # No object lies in the first page or the last, whose addresses serve as error codes.
-            numbers = _PAGE, second.data
+            numbers = PAGE, second.data
         elif predicate == "eq" and first is not second and {first, second} <= flow.allocations.keys():
             return flow.false
         if numbers:
