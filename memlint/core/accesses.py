@@ -45,6 +45,7 @@ class Gives(StrEnum):
     BLOCK_SIZE = "block-size"
     SUBGROUP_SIZE = "subgroup-size"
     VSCALE = "vscale"
+    TYPE_SIZE = "type-size"
     LINEARIZED = "linearized"
     DELINEARIZED = "delinearized"
     PREFIX_MASK = "prefix-mask"

@@ -140,7 +140,7 @@ def predicate(op: Operation) -> str | None:
     if (number := integer_attribute(op, "predicate", "pred")) is not None:
         return dict(enumerate(_PREDICATES)).get(number)
     words = attribute_words(op, "predicate", "pred") or keywords(op)[:1]
-    return next((word for word in words if word in _PREDICATES), None)
+    return next((it for word in words for it in (word, f"s{word}") if it in _PREDICATES), None)
 
 
 @per_statement

@@ -126,7 +126,9 @@ def _subscript_map(op: Operation, memref: int) -> object:
     if not head.generic:
         before = head.layout.operands_before
         after = before.index(memref + 1) if memref + 1 in before else len(head.shape)
-        return _inline_map(_inside(head, after)) if head.shape.startswith(("[", kind.LIST), after) else None
+        if head.shape.startswith(("[", kind.LIST), after):
+            return _inline_map(_inside(head, after))
+        return None if op.operands[memref + 1 :] else AffineMap(0, 0, ())
     types = signature(op).inputs
     # An op with several subscripts has a map for each memref.
     maps = [map_ for key in ("map", "src_map", "dst_map", "tag_map") if (map_ := attribute(op, key))]

@@ -35,7 +35,8 @@ _MOVED_TO = {
     "async": "await await_all execute create_group add_to_group",
     "builtin": "module unrealized_conversion_cast",
     # Inside an `emitc.func`, these are printed without their dialect.
-    "emitc": "call_opaque cast subscript assign variable if for",
+    "emitc": "call_opaque cast subscript dereference assign variable get_global if for "
+    "add sub mul div rem cmp conditional",
     "arith": "constant select cmpi cmpf addi subi index_cast",
 }
 _RENAMED = {

@@ -64,12 +64,12 @@ def is_unranked_cast(program: Program, op: Operation) -> bool:
 
 
 def is_descriptor_cast(program: Program, op: Operation) -> bool:
-    """It makes a memref of a descriptor."""
+    """It makes a memref of a descriptor, or of a pointer if its type states the rest."""
     if program.effects(op).aliases is not ALL or not len(op.operands) == len(op.results) == 1:
         return False
-    return layout.is_descriptor(program.type_of(op.operands[0])) and isinstance(
-        program.type_of(op.results[0]), MemRef
-    )
+    source, view = program.type_of(op.operands[0]), program.type_of(op.results[0])
+    is_bare = isinstance(source, Pointer) and bool(layout.LP64.size_of(view))
+    return isinstance(view, MemRef) and (layout.is_descriptor(source) or (is_bare and not view.layout))
 
 
 def _is_behind(terms: Terms, extraction: Operation) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memlint.core.graph import Doubt, Kind, Node, Stride, Term, unknown
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import MemRef
+from memlint.ir.types import MemRef, Pointer
 from memlint.lower import arithmetic
 from memlint.lower.extents import extent
 from memlint.lower.terms import Terms
@@ -20,6 +20,8 @@ class Members(NamedTuple):
 
 
 def aligned_pointer(terms: Terms, descriptor: Value) -> Term:
+    if isinstance(terms.type_of(descriptor), Pointer):
+        return terms.of(descriptor)
     return terms.aggregates.member(terms.of(descriptor), terms.target.pointer_size, None)
 
 

@@ -57,8 +57,9 @@ def stated_axes(build: Builder, op: Operation) -> list[Axis]:
         lower = arithmetic.bound(terms, low, node, Computes.AFFINE_MAXIMUM)
         upper, step = (arithmetic.bound(terms, it, node, Computes.AFFINE_MINIMUM) for it in (high, stride))
         width = None
-        if spelling.has_flag(op, "unsigned", "unsignedCmp"):
-            width = arithmetic.width_of(terms.type_of(op.operands[0])) or INDEX_WIDTH
+        type_ = terms.type_of(op.operands[0]) if op.operands else None
+        if spelling.has_flag(op, "unsigned", "unsignedCmp") or (type_ and type_.text == "!emitc.size_t"):
+            width = arithmetic.width_of(type_) or INDEX_WIDTH
             widen = Calculation(Computes.ZERO_EXTEND, width, max(2 * width, INDEX_WIDTH))
             lower, upper, step = (
                 arithmetic.calculated(terms, widen, [it], node) for it in (lower, upper, step)

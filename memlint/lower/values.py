@@ -71,6 +71,9 @@ def _given(terms: Terms, op: Operation, gives: Gives, result: int, home: Node) -
         return arithmetic.in_basis(terms, op, None if gives is Gives.LINEARIZED else result, home)
     if op.operands:
         return None
+    if gives is Gives.TYPE_SIZE:
+        types = spelling.array_of(spelling.attribute(op, "args"), Type)
+        return terms.constant(size) if types and (size := terms.target.size_of(types[0])) else None
     axis = 0 if op.head.mentioned_symbols else spelling.axis(op)
     if gives in (Gives.GLOBAL_ID, Gives.LANE_ID):
         return _derived_id(terms, op, axis, home)

@@ -39,7 +39,9 @@ class Views:
             )
         elif buffer:
             self._declare_memref(op, effects, buffer)
-        elif isinstance(type_ := terms.type_of(results[0]), Pointer) and type_.text.startswith("!llvm"):
+        elif isinstance(type_ := terms.type_of(results[0]), Pointer) and not type_.text.startswith(
+            ("!fir", "!ptr")
+        ):
             sizes = [terms.of(self._unrounded(it)) for it in select(operands, effects.size)]
             if (
                 effects.indexing.blank
@@ -114,6 +116,11 @@ class Views:
         parts = op.operands if filled else op.results
         if not (op.operands and parts and (view := self.elements.operand(parts[0])) and view.type):
             return
+        if how is Reshapes.WINDOW and self._only_points(view.value):
+            return
+        if how is Reshapes.WINDOW and isinstance(self.terms.type_of(op.operands[0]), Pointer):
+            self.cast(op)
+            return
         written = [it for it in spelling.written_types(op) if isinstance(it, MemRef | Tensor)]
         source = self.elements.operand((filled or op.operands)[0], next(iter(written[bool(filled) :]), None))
         if (
@@ -125,10 +132,20 @@ class Views:
                 self.build.emit(Demand(op, view, step.sizes[kept], axis))
             self.build.emit(step._replace(is_checked=self.build.program.effects(op).indexing.checked))
 
+    def _only_points(self, place: Value) -> bool:
+        """C may take the address past the end of an array."""
+        return bool(place.users) and all(
+            it.results
+            and isinstance(self.terms.type_of(it.results[0]), Pointer)
+            and not self.build.program.effects(it).indexing.access
+            for it in place.users
+        )
+
     def cast(self, op: Operation) -> None:
-        """A descriptor as a memref."""
+        """A descriptor as a memref, or a pointer that any second operand moves."""
         if (view := self.elements.operand(op.results[0])) and isinstance(view.type, MemRef):
             pointer, offset, sizes, strides = descriptor_casts.members(self.terms, op.operands[0], view.type)
+            offset = self.terms.of(op.operands[1]) if op.operands[1:] else offset
             self.terms.sizes.update(((view.term, axis), size) for axis, size in enumerate(sizes))
             source = Operand(pointer, op.operands[0], None)
             self.build.emit(Reshape(op, Reshapes.STRIDED, source, view, [offset], sizes, strides))

@@ -138,17 +138,17 @@ parameters = pp.Opt(opener + Lexeme(_SIZES) + pp.Opt(parameter + pp.ZeroOrMore(c
 _BY_NAMES: dict[str, tuple[pp.ParserElement, Callable[..., Type]]] = {
     "(": (function, types.FunctionType),
     "!": (name + parameters, _dialect_type),
-    "index": (name, partial(types.Integer, width=None)),
+    "index !emitc.size_t !emitc.ssize_t !emitc.ptrdiff_t": (name, partial(types.Integer, width=None)),
     "none": (name, Type),
     "memref": (begin + memref, types.MemRef),
-    # Its encodings only say where the hardware keeps the elements.
-    "!ttg.memdesc": (begin + shape + type_ + end, types.MemRef),
+    # The encodings of the first only say where the hardware keeps the elements.
+    "!ttg.memdesc !emitc.array !emitc.lvalue": (begin + shape + type_ + end, types.MemRef),
     "!iree_tensor_ext.dispatch.tensor": (begin + name + colon + type_ + end, _bound),
     "tensor": (begin + shape + type_ + (closer | comma + Nested(joined) + end), types.Tensor),
     "complex": (begin + type_ + end, types.Complex),
     "tuple": (name + listed(type_, "<>"), types.Struct),
     "vector !llvm.vec": (begin + Lexeme(_SIZES, str) + llvm_type + closer, _vector),
-    "!llvm.array !fir.array !emitc.array": (begin + shape + llvm_type + end, types.Array),
+    "!llvm.array !fir.array": (begin + shape + llvm_type + end, types.Array),
     "!llvm.ptr !ptr.ptr !emitc.ptr !fir.ref !fir.ptr !fir.heap !fir.llvm_ptr": (pointer, types.Pointer),
     "!fir.box !fir.class !fir.boxproc": (begin + type_ + end, types.Box),
     "!fir.char": (begin + bits + pp.Opt(comma + extent, 1) + closer, _characters),

@@ -98,3 +98,15 @@ func.func @as_one_vector(%x: i32) -> (vector<2xi32>, vector<2xi32>) {
   %full = memref.load %cast[] : memref<vector<2xi32>>
   return %half, %full : vector<2xi32>, vector<2xi32>
 }
+
+llvm.func @mgpuMemcpy(!llvm.ptr, !llvm.ptr, i64, !llvm.ptr)
+
+llvm.func @copied_on_a_stream(%stream: !llvm.ptr) {
+  %c8 = llvm.mlir.constant(8 : i64) : i64
+  %c9 = llvm.mlir.constant(9 : i64) : i64
+  %from = llvm.alloca %c9 x i8 : (i64) -> !llvm.ptr
+  %to = llvm.alloca %c8 x i8 : (i64) -> !llvm.ptr
+  llvm.call @mgpuMemcpy(%to, %from, %c8, %stream) : (!llvm.ptr, !llvm.ptr, i64, !llvm.ptr) -> ()
+  llvm.call @mgpuMemcpy(%to, %from, %c9, %stream) : (!llvm.ptr, !llvm.ptr, i64, !llvm.ptr) -> ()  // expect: out-of-bounds
+  llvm.return
+}
