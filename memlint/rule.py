@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 class Rule:
     """A rule's file defines one of these as `RULE`.
 
-    `doc` is Markdown: a one-sentence summary, paragraphs on what the rule finds and why it matters, and
-    then the headings `## Bad` and `## Good`, each with one fenced `mlir` example that the tests run.
+    `doc` is Markdown: a one-sentence summary, what the rule finds and why that matters, and last a fenced
+    `diff` that turns a bad example into a good one.
     """
 
     id: str

@@ -1,39 +1,21 @@
 """
 Two threads can touch one element at once, and one of them writes it.
 
-That covers the trips of parallel loops, the threads and blocks of GPU kernels, OpenMP's teams and shared
-loops, and tasks, DMA and GPU copies that nothing waits for. It also reports a barrier that only some threads
-of a block reach. The result then depends on timing, so that tests pass on one machine and fail on another.
-Passes that parallelize, fuse, inline or hoist are the usual causes.
+That covers parallel loops, GPU kernels, OpenMP, asynchronous work that nothing waits for, and barriers that
+only some threads reach. Passes that parallelize, fuse, inline or hoist are the usual causes.
+[Races](races.md) says when it is only a warning.
 
-It is a warning if both store the same value, if it takes certain data, or if the two only share a byte of
-narrow elements. An index that is loaded from memory, and a lock or a flag that memlint does not model, raise
-nothing and are counted as not decided. See [races](races.md).
-
-## Bad
-
-```mlir
-func.func @total(%values: memref<8xf32>, %sum: memref<f32>) {
-  affine.parallel (%i) = (0) to (8) {
-    %value = affine.load %values[%i] : memref<8xf32>
-    %old = affine.load %sum[] : memref<f32>
-    %new = arith.addf %old, %value : f32
-    affine.store %new, %sum[] : memref<f32>
-  }
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @total(%values: memref<8xf32>, %sum: memref<f32>) {
-  affine.parallel (%i) = (0) to (8) {
-    %value = affine.load %values[%i] : memref<8xf32>
-    %old = memref.atomic_rmw addf %value, %sum[] : (f32, memref<f32>) -> f32
-  }
-  return
-}
+```diff
+ func.func @total(%values: memref<8xf32>, %sum: memref<f32>) {
+   affine.parallel (%i) = (0) to (8) {
+     %value = affine.load %values[%i] : memref<8xf32>
+-    %old = affine.load %sum[] : memref<f32>
+-    %new = arith.addf %old, %value : f32
+-    affine.store %new, %sum[] : memref<f32>
++    %old = memref.atomic_rmw addf %value, %sum[] : (f32, memref<f32>) -> f32
+   }
+   return
+ }
 ```
 """
 

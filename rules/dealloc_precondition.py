@@ -1,29 +1,16 @@
 """
 With --before-deallocation: MLIR's ownership-based buffer deallocation would refuse this op.
 
-The pass stops at the first op that it cannot handle. This rule reports them all: ops that declare no memory
-effects, frees that are already there, loops made of blocks, regions that handle buffers without
-RegionBranchOpInterface, and terminators other than plain branches, `cf.cond_br` and region terminators.
+The pass stops at the first such op, and this rule reports them all: ops that declare no memory effects in the
+`traits` of an op table, frees that are not marked as manual, loops of blocks, and the regions and terminators
+that it cannot take buffers through.
 
-What an op declares comes from the `traits` of its op table. An op without a table declares nothing.
-
-## Bad
-
-```mlir
-func.func @f() {
-  %a = memref.alloc() : memref<8xf32>
-  memref.dealloc %a : memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f() {
-  %a = memref.alloc() : memref<8xf32>
-  return
-}
+```diff
+ func.func @f() {
+   %a = memref.alloc() : memref<8xf32>
+-  memref.dealloc %a : memref<8xf32>
+   return
+ }
 ```
 """
 

@@ -5,27 +5,14 @@ The two frees may name it differently: through a view, a select, a block argumen
 `memref.realloc` frees its operand too. A second free corrupts the allocator, and usually crashes far from
 its cause.
 
-## Bad
-
-```mlir
-func.func @f() {
-  %a = memref.alloc() : memref<8xf32>
-  %b = memref.realloc %a : memref<8xf32> to memref<16xf32>
-  memref.dealloc %a : memref<8xf32>
-  memref.dealloc %b : memref<16xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f() {
-  %a = memref.alloc() : memref<8xf32>
-  %b = memref.realloc %a : memref<8xf32> to memref<16xf32>
-  memref.dealloc %b : memref<16xf32>
-  return
-}
+```diff
+ func.func @f() {
+   %a = memref.alloc() : memref<8xf32>
+   %b = memref.realloc %a : memref<8xf32> to memref<16xf32>
+-  memref.dealloc %a : memref<8xf32>
+   memref.dealloc %b : memref<16xf32>
+   return
+ }
 ```
 """
 

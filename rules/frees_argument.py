@@ -1,26 +1,15 @@
 """
 A public function frees a buffer that its caller passed.
 
-By MLIR's calling convention a callee only borrows its arguments. A caller that follows it, as the
-deallocation passes do, frees the buffer again. Private functions are judged together with their callers
-instead. In a lit test that is never executed, this is a note.
+By MLIR's calling convention a callee only borrows its arguments, so the caller frees the buffer again. A
+private function is judged together with its callers instead.
 
-## Bad
-
-```mlir
-func.func @f(%in: memref<8xf32>) {
-  memref.dealloc %in : memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func private @f(%in: memref<8xf32>) {
-  memref.dealloc %in : memref<8xf32>
-  return
-}
+```diff
+-func.func @f(%in: memref<8xf32>) {
++func.func private @f(%in: memref<8xf32>) {
+   memref.dealloc %in : memref<8xf32>
+   return
+ }
 ```
 """
 

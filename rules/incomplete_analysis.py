@@ -1,32 +1,20 @@
 """
 A function needs more effort than memlint allows, and was not checked.
 
-Silence means safe, so giving up is an error: a gate must not pass such a function unseen. Other functions are
-still checked, and take a call of this one for an op of unknown effects. A function that is only costly is
-checked more coarsely instead, so this is left for input past one of the limits on sizes, which no
-person or compiler writes: the example passes 300 pointers by value.
+It is an error so that a gate does not pass the function unseen. Its callers are still checked, and take the
+call for an unknown op. Only input past a [limit on sizes](limits.md#sizes) gets here.
 
-## Bad
-
-```mlir
-llvm.func @f(%all: !llvm.array<300 x ptr>) -> !llvm.array<300 x ptr> {
-  %size = llvm.mlir.constant(8 : i64) : i64
-  %new = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
-  %more = llvm.insertvalue %new, %all[299] : !llvm.array<300 x ptr>
-  llvm.return %more : !llvm.array<300 x ptr>
-}
-```
-
-## Good
-
-```mlir
-llvm.func @f(%all: !llvm.ptr) {
-  %size = llvm.mlir.constant(8 : i64) : i64
-  %new = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
-  %last = llvm.getelementptr %all[299] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr
-  llvm.store %new, %last : !llvm.ptr, !llvm.ptr
-  llvm.return
-}
+```diff
+-llvm.func @f(%all: !llvm.array<300 x ptr>) -> !llvm.array<300 x ptr> {
++llvm.func @f(%all: !llvm.ptr) {
+   %size = llvm.mlir.constant(8 : i64) : i64
+   %new = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+-  %more = llvm.insertvalue %new, %all[299] : !llvm.array<300 x ptr>
+-  llvm.return %more : !llvm.array<300 x ptr>
++  %last = llvm.getelementptr %all[299] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr
++  llvm.store %new, %last : !llvm.ptr, !llvm.ptr
++  llvm.return
+ }
 ```
 """
 

@@ -4,23 +4,12 @@ Stack memory, a global, poison or a pointer into the middle of a block is freed.
 MLIR's verifier accepts this, and the lowered program passes the allocator a pointer that it never gave out.
 The aligned pointer of a descriptor is such a pointer too: only the allocated one may be freed.
 
-## Bad
-
-```mlir
-func.func @f() {
-  %a = memref.alloca() : memref<8xf32>
-  memref.dealloc %a : memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f() {
-  %a = memref.alloca() : memref<8xf32>
-  return
-}
+```diff
+ func.func @f() {
+   %a = memref.alloca() : memref<8xf32>
+-  memref.dealloc %a : memref<8xf32>
+   return
+ }
 ```
 """
 

@@ -6,23 +6,12 @@ arguments, or a `bufferization.dealloc` without one condition for each memref. L
 such a function. memlint is no verifier: it checks neither types nor attributes. A chunk that holds
 `expected-error` is not reported.
 
-## Bad
-
-```mlir
-func.func @f() {
-  memref.dealloc %a : memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f() {
-  %a = memref.alloc() : memref<8xf32>
-  memref.dealloc %a : memref<8xf32>
-  return
-}
+```diff
+ func.func @f() {
++  %a = memref.alloc() : memref<8xf32>
+   memref.dealloc %a : memref<8xf32>
+   return
+ }
 ```
 """
 

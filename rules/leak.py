@@ -1,42 +1,20 @@
 """
 A buffer is allocated and, on some path, neither freed nor handed on.
 
-Returning a buffer hands it to the caller, so a call that returns one counts as its allocation. Each leak says
-[what it costs](reports.md#cost-of-a-leak). One in a loop, or in a function that is called often, makes memory
-grow without bound. One that happens once in an entry point is an error too, since LeakSanitizer fails it, but
-the setting `leaks-at-exit` lowers it.
+A function hands the buffers that it returns to its caller. Each leak says
+[what it costs](reports.md#cost-of-a-leak). One that happens once is an error too, since LeakSanitizer fails
+it. It is a warning if it rests on an [assumption](reports.md#assumptions), and a note in some
+[lit tests](reports.md#lit-tests), or if the buffer stays in an internal global that nothing frees.
 
-The leak is a warning if it rests on an [assumption](reports.md#assumptions), such as that an unknown op does
-not free the buffer. It is a note in a [lit test](reports.md#lit-tests) that is never executed, or is
-deallocated first. With `--before-deallocation`, only the leaks that MLIR's deallocation pass will leave are
-reported.
-
-A buffer that is left in a global can still be reached, so it is no error. It gets a note if the global is
-internal and plainly never freed.
-
-A function without a body only borrows its memrefs, by MLIR's convention. The fix relies on that only if an op
-table or a file of the same run says so.
-
-## Bad
-
-```mlir
-func.func @f(%c: i1) {
-  %a = memref.alloc() : memref<8xf32>
-  scf.if %c {
-    memref.dealloc %a : memref<8xf32>
-  }
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f(%c: i1) {
-  %a = memref.alloc() : memref<8xf32>
-  memref.dealloc %a : memref<8xf32>
-  return
-}
+```diff
+ func.func @f(%c: i1) {
+   %a = memref.alloc() : memref<8xf32>
+-  scf.if %c {
+-    memref.dealloc %a : memref<8xf32>
+-  }
++  memref.dealloc %a : memref<8xf32>
+   return
+ }
 ```
 """
 

@@ -4,24 +4,13 @@ A buffer is freed by the deallocator of another allocator.
 Each allocator has its own heap: `gpu.alloc` pairs with `gpu.dealloc`, and `memref.alloc` with
 `memref.dealloc`. The `freed-by` key of an op table declares further pairs.
 
-## Bad
-
-```mlir
-func.func @f() {
-  %a = gpu.alloc () : memref<8xf32>
-  memref.dealloc %a : memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f() {
-  %a = gpu.alloc () : memref<8xf32>
-  gpu.dealloc %a : memref<8xf32>
-  return
-}
+```diff
+ func.func @f() {
+   %a = gpu.alloc () : memref<8xf32>
+-  memref.dealloc %a : memref<8xf32>
++  gpu.dealloc %a : memref<8xf32>
+   return
+ }
 ```
 """
 

@@ -1,31 +1,19 @@
 """
 An op reads or writes through a null pointer.
 
-It is reported where the program itself makes the null, or has tested the pointer for null and uses it all the
-same. An allocator or a caller is not suspected of giving one.
+It is reported where the program makes the null, or tests for it and uses the pointer anyway. Allocators and
+callers are not suspected. In Fortran, it is an absent optional argument, an unallocated allocatable or a
+disassociated pointer.
 
-In Fortran, that is an optional argument that is absent, an allocatable that is not allocated, or a pointer
-that is not associated.
-
-## Bad
-
-```mlir
-llvm.func @read(%p: !llvm.ptr, %wanted: i1) -> i32 {
-  %null = llvm.mlir.zero : !llvm.ptr
-  %q = llvm.select %wanted, %p, %null : i1, !llvm.ptr
-  %x = llvm.load %q : !llvm.ptr -> i32
-  llvm.return %x : i32
-}
-```
-
-## Good
-
-```mlir
-llvm.func @read(%p: !llvm.ptr, %fallback: !llvm.ptr, %wanted: i1) -> i32 {
-  %q = llvm.select %wanted, %p, %fallback : i1, !llvm.ptr
-  %x = llvm.load %q : !llvm.ptr -> i32
-  llvm.return %x : i32
-}
+```diff
+-llvm.func @read(%p: !llvm.ptr, %wanted: i1) -> i32 {
+-  %null = llvm.mlir.zero : !llvm.ptr
+-  %q = llvm.select %wanted, %p, %null : i1, !llvm.ptr
++llvm.func @read(%p: !llvm.ptr, %fallback: !llvm.ptr, %wanted: i1) -> i32 {
++  %q = llvm.select %wanted, %p, %fallback : i1, !llvm.ptr
+   %x = llvm.load %q : !llvm.ptr -> i32
+   llvm.return %x : i32
+ }
 ```
 """
 

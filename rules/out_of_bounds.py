@@ -1,38 +1,18 @@
 """
 An op touches an element that its memref, tensor or array does not have.
 
-That covers loads, stores, atomics, vector accesses and DMA, views that reach past their source, operands of
-copies and linalg ops whose sizes disagree, and casts that promise a wrong size or layout. Tiling, peeling,
-fusion and vectorization are the usual causes.
+That covers loads and stores of all kinds, views that reach past their source, operands whose sizes disagree,
+and casts that promise a wrong size or layout. Tiling, peeling, fusion and vectorization are the usual causes.
+It is a warning if it needs certain sizes: see [Accesses](accesses.md#verdicts).
 
-Matrix tiles are accesses too, and tensors are checked as memrefs are. In Fortran it covers subscripts and
-sections, which are named as the source has them: `a(11) of a(1:10)`.
-
-It is an error if it happens whenever the op is reached, or for sizes that the file fixes. It is a warning if
-it takes certain sizes, as with a tile that has no remainder, and a note if nothing uses the op's result. An
-index that has nothing to do with the size, or is loaded from memory, raises nothing and is counted as not
-decided. See [accesses](accesses.md).
-
-## Bad
-
-```mlir
-func.func @clear(%a: memref<40xf32>, %zero: f32) {
-  affine.for %i = 0 to 41 {
-    affine.store %zero, %a[%i] : memref<40xf32>
-  }
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @clear(%a: memref<40xf32>, %zero: f32) {
-  affine.for %i = 0 to 40 {
-    affine.store %zero, %a[%i] : memref<40xf32>
-  }
-  return
-}
+```diff
+ func.func @clear(%a: memref<40xf32>, %zero: f32) {
+-  affine.for %i = 0 to 41 {
++  affine.for %i = 0 to 40 {
+     affine.store %zero, %a[%i] : memref<40xf32>
+   }
+   return
+ }
 ```
 """
 

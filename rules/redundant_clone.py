@@ -1,29 +1,17 @@
 """
 A clone and one free can both go, which saves an allocation and a copy.
 
-The source then serves as the clone, and the later of their two frees releases it. The clone is reported only
-if the two are laid out alike, the function allocates both, neither escapes, and both are only read while both
-are alive; or if one is freed at once. A buffer escapes through its address, a tensor, memory, a task, an
-unknown op or a function without a body. All the removals that one run reports are safe together.
+The source then serves as the clone, and the later of their two frees releases it.
+[Redundant clones](passes.md#redundant-clones) has the conditions.
 
-## Bad
-
-```mlir
-func.func @f() -> memref<8xf32> {
-  %a = memref.alloc() : memref<8xf32>
-  %b = bufferization.clone %a : memref<8xf32> to memref<8xf32>
-  memref.dealloc %a : memref<8xf32>
-  return %b : memref<8xf32>
-}
-```
-
-## Good
-
-```mlir
-func.func @f() -> memref<8xf32> {
-  %a = memref.alloc() : memref<8xf32>
-  return %a : memref<8xf32>
-}
+```diff
+ func.func @f() -> memref<8xf32> {
+   %a = memref.alloc() : memref<8xf32>
+-  %b = bufferization.clone %a : memref<8xf32> to memref<8xf32>
+-  memref.dealloc %a : memref<8xf32>
+-  return %b : memref<8xf32>
++  return %a : memref<8xf32>
+ }
 ```
 """
 

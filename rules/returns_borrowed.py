@@ -1,25 +1,15 @@
 """
 A public function returns an argument or a global.
 
-By MLIR's calling convention the caller owns each memref result and frees it, which here frees an argument
-twice or frees a global. Private functions are judged together with their callers instead. In a lit test
-that is never executed, or is deallocated first, this is a note.
+By MLIR's calling convention the caller frees each memref result, and so frees an argument twice or frees a
+global. A private function is judged together with its callers instead.
 
-## Bad
-
-```mlir
-func.func @f(%in: memref<8xf32>) -> memref<8xf32> {
-  return %in : memref<8xf32>
-}
-```
-
-## Good
-
-```mlir
-func.func @f(%in: memref<8xf32>) -> memref<8xf32> {
-  %copy = bufferization.clone %in : memref<8xf32> to memref<8xf32>
-  return %copy : memref<8xf32>
-}
+```diff
+ func.func @f(%in: memref<8xf32>) -> memref<8xf32> {
+-  return %in : memref<8xf32>
++  %copy = bufferization.clone %in : memref<8xf32> to memref<8xf32>
++  return %copy : memref<8xf32>
+ }
 ```
 """
 

@@ -4,22 +4,12 @@ Stack memory leaves the scope that allocated it, or is used after that scope.
 `memref.alloca` lives until control leaves the nearest function, `memref.alloca_scope`, `async.execute`,
 `gpu.launch`, or trip of an `scf` or `affine` for or parallel loop. Later calls overwrite it.
 
-## Bad
-
-```mlir
-func.func @f() -> memref<8xf32> {
-  %a = memref.alloca() : memref<8xf32>
-  return %a : memref<8xf32>
-}
-```
-
-## Good
-
-```mlir
-func.func @f() -> memref<8xf32> {
-  %a = memref.alloc() : memref<8xf32>
-  return %a : memref<8xf32>
-}
+```diff
+ func.func @f() -> memref<8xf32> {
+-  %a = memref.alloca() : memref<8xf32>
++  %a = memref.alloc() : memref<8xf32>
+   return %a : memref<8xf32>
+ }
 ```
 """
 

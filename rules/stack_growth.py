@@ -4,26 +4,14 @@ A loop allocates stack memory on each trip, and nothing releases it before the f
 Lowering restores the stack after `memref.alloca_scope`, but not after a trip of `scf.for`, `scf.while`,
 `affine.for` or a loop of blocks. Enough trips overflow the stack.
 
-## Bad
-
-```mlir
-func.func @f(%n: index) {
-  affine.for %i = 0 to %n {
-    %a = memref.alloca() : memref<8xf32>
-  }
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f(%n: index) {
-  %a = memref.alloca() : memref<8xf32>
-  affine.for %i = 0 to %n {
-  }
-  return
-}
+```diff
+ func.func @f(%n: index) {
++  %a = memref.alloca() : memref<8xf32>
+   affine.for %i = 0 to %n {
+-    %a = memref.alloca() : memref<8xf32>
+   }
+   return
+ }
 ```
 """
 

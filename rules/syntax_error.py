@@ -1,26 +1,15 @@
 """
 The text is not MLIR.
 
-The statement is taken for an op of unknown effects, and the rest of the file is still checked. An op or
-dialect that memlint does not know is no syntax error. A chunk that holds `expected-error` is invalid on
-purpose and not reported.
+The statement is taken for an unknown op, and the rest of the file is still checked. An unknown dialect is no
+syntax error, and nor is anything in a chunk that holds `expected-error`.
 
-## Bad
-
-```mlir
-func.func @f() {
-  %a = memref.alloca( : memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f() {
-  %a = memref.alloca() : memref<8xf32>
-  return
-}
+```diff
+ func.func @f() {
+-  %a = memref.alloca( : memref<8xf32>
++  %a = memref.alloca() : memref<8xf32>
+   return
+ }
 ```
 """
 

@@ -1,28 +1,17 @@
 """
 Ops or calls look like allocation or release, but no op table describes them.
 
-What they make and free is not followed, so a leak or a double free of it would pass unseen. There is one
-warning for each file, which names them. Describe them in an [op table](op-tables.md); `memlint ops unknown`
-prints one to fill in. An entry with `pure = true` says that an op only has a misleading name.
+A leak or a double free of what they make would pass unseen, so one warning a file names them. Describe them
+in an [op table](op-tables.md), with `pure = true` if only the name misleads.
 
-## Bad
-
-```mlir
-func.func @f() {
-  %a = my.alloc_block : !my.block
-  my.free_block %a : !my.block
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f() {
-  %a = memref.alloc() : memref<8xf32>
-  memref.dealloc %a : memref<8xf32>
-  return
-}
+```diff
+ func.func @f() {
+-  %a = my.alloc_block : !my.block
+-  my.free_block %a : !my.block
++  %a = memref.alloc() : memref<8xf32>
++  memref.dealloc %a : memref<8xf32>
+   return
+ }
 ```
 """
 

@@ -1,37 +1,20 @@
 """
 A value is computed from elements of an allocation that nothing wrote.
 
-It is exact by element, so it finds an accumulator that was never filled, a tile that skips a remainder, a
-padded border and the tail of a `memref.realloc`. To copy such elements does no harm until the copy is used,
-or stays in an argument, a global or a result. An unknown op or a function without a body may have written all
-that it was given.
+It goes element by element, so it finds an accumulator that was never filled, a skipped remainder, a padded
+border and the tail of a `memref.realloc`. A copy of such elements is reported once it is used, or stays in an
+argument, a global or a result. It is a warning if it needs certain sizes: see
+[Accesses](accesses.md#verdicts).
 
-It is an error if it happens whenever the op is reached, or for sizes that the file fixes, and a warning if it
-takes certain sizes or a loaded condition. It is a note in a lit test that is never executed. See
-[accesses](accesses.md).
-
-## Bad
-
-```mlir
-func.func @dot(%a: memref<8xf32>, %b: memref<8xf32>) -> f32 {
-  %sum = memref.alloca() : memref<f32>
-  linalg.dot ins(%a, %b : memref<8xf32>, memref<8xf32>) outs(%sum : memref<f32>)
-  %result = memref.load %sum[] : memref<f32>
-  return %result : f32
-}
-```
-
-## Good
-
-```mlir
-func.func @dot(%a: memref<8xf32>, %b: memref<8xf32>) -> f32 {
-  %zero = arith.constant 0.0 : f32
-  %sum = memref.alloca() : memref<f32>
-  memref.store %zero, %sum[] : memref<f32>
-  linalg.dot ins(%a, %b : memref<8xf32>, memref<8xf32>) outs(%sum : memref<f32>)
-  %result = memref.load %sum[] : memref<f32>
-  return %result : f32
-}
+```diff
+ func.func @dot(%a: memref<8xf32>, %b: memref<8xf32>) -> f32 {
++  %zero = arith.constant 0.0 : f32
+   %sum = memref.alloca() : memref<f32>
++  memref.store %zero, %sum[] : memref<f32>
+   linalg.dot ins(%a, %b : memref<8xf32>, memref<8xf32>) outs(%sum : memref<f32>)
+   %result = memref.load %sum[] : memref<f32>
+   return %result : f32
+ }
 ```
 """
 

@@ -1,49 +1,27 @@
 """
 MLIR's canonicalizer will remove a clone, and the program will then be faulty.
 
-The canonicalizer replaces a clone by its source and erases one of their frees, if it sees no other free on
-the way there. It does not look into calls or regions, nor at `bufferization.dealloc`. memlint makes the same
-removals, each of which may enable the next, and checks the program that results.
+The canonicalizer replaces a clone by its source and erases one of their frees, unless it sees another free on
+the way. It overlooks those in calls, in regions and in `bufferization.dealloc`. memlint makes
+[the same removals](passes.md#unsafe-clone-removals), and checks the result.
 
-`memlint diff` reports this rule as an error, for a clone that has gone and left a fault behind.
+```diff
+ func.func private @release(%m: memref<8xf32>) {
+   memref.dealloc %m : memref<8xf32>
+   return
+ }
 
-## Bad
-
-```mlir
-func.func private @release(%m: memref<8xf32>) {
-  memref.dealloc %m : memref<8xf32>
-  return
-}
-
-func.func @f(%x: f32, %out: memref<8xf32>) {
-  %a = memref.alloc() : memref<8xf32>
-  linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
-  %b = bufferization.clone %a : memref<8xf32> to memref<8xf32>
-  func.call @release(%a) : (memref<8xf32>) -> ()
-  memref.copy %b, %out : memref<8xf32> to memref<8xf32>
-  memref.dealloc %b : memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func private @release(%m: memref<8xf32>) {
-  memref.dealloc %m : memref<8xf32>
-  return
-}
-
-func.func @f(%x: f32, %out: memref<8xf32>) {
-  %a = memref.alloc() : memref<8xf32>
-  linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
-  %b = memref.alloc() : memref<8xf32>
-  memref.copy %a, %b : memref<8xf32> to memref<8xf32>
-  func.call @release(%a) : (memref<8xf32>) -> ()
-  memref.copy %b, %out : memref<8xf32> to memref<8xf32>
-  memref.dealloc %b : memref<8xf32>
-  return
-}
+ func.func @f(%x: f32, %out: memref<8xf32>) {
+   %a = memref.alloc() : memref<8xf32>
+   linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
+-  %b = bufferization.clone %a : memref<8xf32> to memref<8xf32>
++  %b = memref.alloc() : memref<8xf32>
++  memref.copy %a, %b : memref<8xf32> to memref<8xf32>
+   func.call @release(%a) : (memref<8xf32>) -> ()
+   memref.copy %b, %out : memref<8xf32> to memref<8xf32>
+   memref.dealloc %b : memref<8xf32>
+   return
+ }
 ```
 """
 

@@ -1,28 +1,16 @@
 """
 A `// memlint:` comment suppresses nothing.
 
-Its finding was fixed, it names the wrong rule, or it is not on or above the op that is reported.
-Left in place, it would hide the next real fault there.
+Left in place, it would hide the next real fault there. It is not reported if its rule is off, or if part of
+the file could not be checked.
 
-A comment is not reported if its rule is turned off, or if part of the file could not be checked.
-
-## Bad
-
-```mlir
-func.func @f() {
-  %a = memref.alloc() : memref<8xf32>  // memlint: ignore[leak]
-  memref.dealloc %a : memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f() {
-  %a = memref.alloc() : memref<8xf32>  // memlint: ignore[leak] lives as long as the process
-  return
-}
+```diff
+ func.func @f() {
+-  %a = memref.alloc() : memref<8xf32>  // memlint: ignore[leak]
+-  memref.dealloc %a : memref<8xf32>
++  %a = memref.alloc() : memref<8xf32>  // memlint: ignore[leak] lives as long as the process
+   return
+ }
 ```
 """
 

@@ -5,28 +5,15 @@ Views and tensors of a buffer die with it. Asking for its size or address is no 
 its buffers until its token has been waited for, so a free that is not ordered after that token is reported
 too.
 
-## Bad
-
-```mlir
-func.func @f(%x: f32, %out: memref<8xf32>) {
-  %a = memref.alloc() : memref<8xf32>
-  linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
-  memref.dealloc %a : memref<8xf32>
-  memref.copy %a, %out : memref<8xf32> to memref<8xf32>
-  return
-}
-```
-
-## Good
-
-```mlir
-func.func @f(%x: f32, %out: memref<8xf32>) {
-  %a = memref.alloc() : memref<8xf32>
-  linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
-  memref.copy %a, %out : memref<8xf32> to memref<8xf32>
-  memref.dealloc %a : memref<8xf32>
-  return
-}
+```diff
+ func.func @f(%x: f32, %out: memref<8xf32>) {
+   %a = memref.alloc() : memref<8xf32>
+   linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)
++  memref.copy %a, %out : memref<8xf32> to memref<8xf32>
+   memref.dealloc %a : memref<8xf32>
+-  memref.copy %a, %out : memref<8xf32> to memref<8xf32>
+   return
+ }
 ```
 """
 

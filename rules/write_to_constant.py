@@ -4,28 +4,15 @@ An op writes to a `memref.global constant`, or to a kernel's read-only binding.
 Such a global lies in read-only memory, so the program crashes, or goes on with a value that the compiler has
 already folded. Bufferization causes this when it takes a constant as the output of an op without copying it.
 
-## Bad
+```diff
+-memref.global "private" constant @ones : memref<2xf32> = dense<1.0>
++memref.global "private" @ones : memref<2xf32> = dense<1.0>
 
-```mlir
-memref.global "private" constant @ones : memref<2xf32> = dense<1.0>
-
-func.func @f(%x: f32) {
-  %ones = memref.get_global @ones : memref<2xf32>
-  linalg.fill ins(%x : f32) outs(%ones : memref<2xf32>)
-  return
-}
-```
-
-## Good
-
-```mlir
-memref.global "private" @ones : memref<2xf32> = dense<1.0>
-
-func.func @f(%x: f32) {
-  %ones = memref.get_global @ones : memref<2xf32>
-  linalg.fill ins(%x : f32) outs(%ones : memref<2xf32>)
-  return
-}
+ func.func @f(%x: f32) {
+   %ones = memref.get_global @ones : memref<2xf32>
+   linalg.fill ins(%x : f32) outs(%ones : memref<2xf32>)
+   return
+ }
 ```
 """
 

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from memlint.cli.options import add_settings_arguments, settings_here
 from memlint.cli.output import show
 from memlint.config.registry import find_rule
-from memlint.report.reference import rule_page
+from memlint.report.reference import rule_help, rule_page
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,7 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    page = rule_page(find_rule(arguments.rule, settings_here(arguments)))
+    rule = find_rule(arguments.rule, settings_here(arguments))
+    page = rule_page(rule, rule_help(rule))
     if sys.stdout.isatty():
         from rich.console import Console
         from rich.markdown import Markdown

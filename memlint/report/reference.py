@@ -6,22 +6,24 @@ from collections.abc import Iterable
 from memlint.rule import Rule
 
 
-def rule_page(rule: Rule) -> str:
-    weakness = (
-        f" [CWE-{rule.cwe}](https://cwe.mitre.org/data/definitions/{rule.cwe}.html)." if rule.cwe else ""
-    )
-    return f"# {rule.id}\n\nLevel: {rule.level}.{weakness}\n\n{rule.doc.strip()}\n"
+def rule_help(rule: Rule) -> str:
+    """With the two sides of its closing diff as examples that can be copied."""
+    if not (found := re.fullmatch(r"(?s)(.*\n)```diff\n([^`]*)```", doc := rule.doc.strip())):
+        return doc
+    bad, good = (re.sub(rf"(?m)^(?:\{other}.*\n|.)", "", found[2]) for other in "+-")
+    return f"{found[1]}## Bad\n\n```mlir\n{bad}```\n\n## Good\n\n```mlir\n{good}```"
+
+
+def rule_page(rule: Rule, text: str) -> str:
+    cwe = f" [CWE-{rule.cwe}](https://cwe.mitre.org/data/definitions/{rule.cwe}.html)." if rule.cwe else ""
+    return f"# {rule.id}\n\nLevel: {rule.level}.{cwe}\n\n{text}\n"
 
 
 def reference(rules: Iterable[Rule]) -> str:
-    rows, pages = [], []
-    for rule in rules:
-        rows.append(f"| [`{rule.id}`](#{rule.id}) | {rule.level} | {rule.summary} |\n")
-        pages.append("\n" + re.sub(r"^(?=#+ )", "#", rule_page(rule), flags=re.MULTILINE))
+    pages = "\n".join(rule_page(rule, rule.doc.strip()) for rule in rules)
     return (
         "<!-- Made by `memlint rules --markdown > docs/rules.md` from the files in rules/. -->\n\n"
         "# Rules\n\n"
-        "`memlint explain RULE` shows one of these in the terminal. [Commands and settings](commands.md)\n"
-        "says how to choose rules, change their levels, suppress a finding and add a rule of your own.\n\n"
-        "| Rule | Level | Finds |\n|---|---|---|\n" + "".join(rows + pages)
-    )
+        "Each example is a diff from faulty code to correct code. `memlint explain RULE` prints both whole.\n"
+        "[Settings](commands.md#settings) choose rules and change their levels.\n\n"
+    ) + re.sub(r"(?m)^(?=#+ )", "#", pages)

@@ -19,6 +19,7 @@ from memlint.findings import EXHAUSTION_CWES, Finding, Fix, Label, Level, Place
 from memlint.report import Report
 from memlint.report.json import assumption, cost, coverage, serialized
 from memlint.report.priority import urgency
+from memlint.report.reference import rule_help
 from memlint.report.wording import counted, one_line, printable, repository_names
 from memlint.rule import Rule
 
@@ -184,7 +185,7 @@ def _descriptor(rule: Rule) -> Any:
         properties["tags"] += ["security", f"external/cwe/cwe-{rule.cwe}"]
         corrupts = rule.level is Level.ERROR and rule.cwe not in EXHAUSTION_CWES
         properties["security-severity"] = "8.0" if corrupts else "5.0"
-    doc = rule.doc.strip()
+    doc = rule_help(rule)
     description = " ".join(doc.partition("\n## ")[0].split())
     return om.ReportingDescriptor(
         id=rule.id,
