@@ -43,8 +43,7 @@ def check_text(
     No settings file is read. `path` names the text in the findings. An unknown rule or a bad op table
     raises `MemlintError`.
     """
-    session = _isolated(select, ignore, op_tables, before_deallocation)
-    return Findings(session.check_source(_source(path, text)))
+    return Findings(_check(path, text, _flags(select, ignore, op_tables, before_deallocation)))
 
 
 def assert_clean(
@@ -64,9 +63,8 @@ def assert_clean(
     """
     __tracebackhide__ = True  # For pytest, which then shows the caller's line.
     threshold = Level(fail_on)
-    session = _isolated(select, ignore, op_tables, before_deallocation)
-    outcome = session.check_source(_source(path, module))
-    outcome.unproved = outcome.left_open if require_proof else 0
+    flags = _flags(select, ignore, op_tables, before_deallocation)._replace(require_proof=require_proof)
+    outcome = _check(path, module, flags)
     if outcome.fails(threshold):
         from memlint.report import Report, render
         from memlint.report.summary import summary
@@ -85,8 +83,7 @@ def check_launch(kernel: Any, grid: Any, /, *arguments: object, **named: object)
     if not (hasattr(kernel, "asm") and hasattr(getattr(kernel, "src", None), "signature")):
         raise TypeError(f"expected a compiled kernel, as `warmup` returns it, not {type(kernel).__name__}")
     entry = TomlDocument(Path("<launch>"), entry_for(kernel, grid, arguments, named).encode())
-    session = Session(Project(Settings(op_tables=(entry,)), isolated=True))
-    return Findings(session.check_source(_source(f"{kernel.name}.ttir", kernel.asm["ttir"])))
+    return Findings(_check(f"{kernel.name}.ttir", kernel.asm["ttir"], Settings(op_tables=(entry,))))
 
 
 def fix_text(
@@ -100,7 +97,7 @@ def fix_text(
     """The text as `memlint check --fix` would leave it. `check_text` then tells what remains."""
     from memlint.fixes.fixer import fix
 
-    checker = _isolated(select, ignore, op_tables, False).checker("<text>")
+    checker = Session(Project(_flags(select, ignore, op_tables, None), isolated=True)).checker("<text>")
     text = text_of(text, with_weights=True)
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     return mark + fix(Source("<text>", text.removeprefix(mark)), checker.lint, unsafe).revision.text
@@ -130,17 +127,9 @@ def check_paths(
     return Findings(outcome)
 
 
-def _source(path: str, module: object) -> Source:
-    return Source(path, text_of(module).removeprefix("\ufeff"))
-
-
-def _isolated(
-    select: Iterable[str] | None,
-    ignore: Iterable[str],
-    op_tables: Iterable[StrPath],
-    before_deallocation: bool,
-) -> Session:
-    return Session(Project(_flags(select, ignore, op_tables, before_deallocation), isolated=True))
+def _check(path: str, module: object, flags: Settings) -> Outcome:
+    session = Session(Project(flags, isolated=True))
+    return session.check_source(Source(path, text_of(module).removeprefix("\ufeff")))
 
 
 def _flags(

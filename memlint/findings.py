@@ -186,7 +186,7 @@ class Coverage:
     def total(self) -> int:
         return self.proved + self.faulty + len(self.gaps)
 
-    def add(self, other: "Coverage") -> None:
+    def update(self, other: "Coverage") -> None:
         self.proved += other.proved
         self.faulty += other.faulty
         self.gaps += other.gaps
@@ -210,7 +210,7 @@ class Outcome:
     files: int = 0
     functions: int = 0
     # How often each op of unknown effects touched a buffer.
-    unknown_ops: dict[str, int] = field(default_factory=dict)
+    unknown_ops: Counter[str] = field(default_factory=Counter)
     # How many findings were hidden by comments, and by a baseline.
     suppressed: int = 0
     baselined: int = 0
@@ -258,42 +258,26 @@ class Outcome:
     def left_open(self) -> int:
         """How many things were not followed, not decided, not checked or not understood."""
         places = {gap.place for count in self.counts.values() for gap in count.gaps}
-        return len(places) + len(self.unchecked) + sum(self.unknown_ops.values()) + self.look_alikes.total()
+        return len(places) + len(self.unchecked) + self.unknown_ops.total() + self.look_alikes.total()
 
     def fails(self, threshold: Level) -> bool:
         return bool(self.unproved) or any(finding.level.rank >= threshold.rank for finding in self.findings)
 
     def add(self, other: "Outcome") -> None:
-        self.findings += other.findings
-        self.files += other.files
-        self.functions += other.functions
-        self.suppressed += other.suppressed
-        self.baselined += other.baselined
-        self.preexisting += other.preexisting
-        self.failures += other.failures
-        self.notices += other.notices
-        self.fixed += other.fixed
-        self.printed += other.printed
-        self.buffers.add(other.buffers)
-        self.heap.add(other.heap)
-        self.stack.add(other.stack)
-        self.accesses.add(other.accesses)
-        self.reads.add(other.reads)
-        self.regions.add(other.regions)
-        self.unchecked += other.unchecked
-        self.unproved += other.unproved
-        self.coarse += other.coarse
-        self.borrowers |= other.borrowers
-        self.takers |= other.takers
-        self.relays |= other.relays
-        self.definitions |= other.definitions
-        self.look_alikes.update(other.look_alikes)
-        for name, count in other.unknown_ops.items():
-            self.unknown_ops[name] = self.unknown_ops.get(name, 0) + count
+        """Numbers add up, and collections are merged."""
+        for each in fields(self):
+            own, more = getattr(self, each.name), getattr(other, each.name)
+            if isinstance(own, int | list):
+                own += more
+                setattr(self, each.name, own)
+            else:
+                own.update(more)
 
 
-def listed(words: Sequence[str], conjunction: str = "and") -> str:
-    """As in "a, b and c"."""
+def listed(words: Sequence[str], conjunction: str = "and", most: int | None = None) -> str:
+    """As in "a, b and c" or, past the `most` that are to be named, "a, b and 3 more"."""
+    if most and words[most:]:
+        words = [*words[:most], f"{len(words) - most:,} more"]
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 

@@ -254,7 +254,7 @@ class Unit:
         return Outcome(
             findings,
             functions=len(analysis.functions),
-            unknown_ops=dict(analysis.unknown_ops),
+            unknown_ops=analysis.unknown_ops,
             buffers=self._buffer_coverage(lambda _: True),
             heap=self._buffer_coverage(lambda storage: storage is not Storage.STACK),
             stack=self._buffer_coverage(lambda storage: storage is Storage.STACK),

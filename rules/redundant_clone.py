@@ -28,8 +28,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         return
     from memlint.predict.redundancy import redundant_clones
 
-    for redundant in redundant_clones(unit):
-        clone, free = redundant.clone, redundant.free
+    for clone, free, _ in redundant_clones(unit):
         copy, source, freed = clone.results[0].name, clone.operands[0].name, free.operands[0].name
         trace = [
             unit.label(clone, f"{source} can take its place"),

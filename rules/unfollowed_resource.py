@@ -39,11 +39,10 @@ def check(unit: Unit) -> Iterator[Finding]:
 def merge(findings: list[Finding]) -> Iterator[Finding]:
     places = {finding.subject.buffer: finding.place for finding in reversed(findings) if finding.subject}
     names = sorted(places, key=places.__getitem__)
-    named = names if len(names) <= _NAMED else [*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} more"]
     looks, is_ = ("looks", "is") if len(names) == 1 else ("look", "are")
     yield replace(
         findings[0],
-        message=f"{listed(named)} {looks} like allocation or release, but {is_} not followed",
+        message=f"{listed(names, most=_NAMED)} {looks} like allocation or release, but {is_} not followed",
         trace=tuple(Label(places[name], f"no table describes {name}") for name in names),
         subject=None,
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memlint.cli.files import check_outputs, write_file
 from memlint.cli.options import add_settings_arguments, project_of
-from memlint.cli.output import add_report_arguments, report_outcome, report_patch, show, shows_fixes
+from memlint.cli.output import add_report_arguments, report_outcome, report_patch, show
 from memlint.cli.progress import with_progress
 from memlint.errors import MemlintError
 from memlint.run.garbage import collect_seldom
@@ -17,6 +17,8 @@ from memlint.run.reading import STDIN, STDIN_NAME, read_bytes
 from memlint.run.session import Session
 from memlint.run.tasks import Job, Request
 from memlint.run.writing import has_content
+
+_SHOWING_FIXES = (None, "full", "sarif", "json")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -62,7 +64,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     collect_seldom()
-    session = _session(arguments)
+    arguments.paths = arguments.paths or [STDIN if arguments.stdin_filename else "."]
+    session = Session(
+        project_of(arguments),
+        jobs=arguments.jobs,
+        cache=None if arguments.no_cache else arguments.cache_dir,
+        force_exclude=arguments.force_exclude,
+        stdin_name=arguments.stdin_filename or STDIN_NAME,
+        progress=None if arguments.quiet else partial(with_progress, description="Checking"),
+    )
     if arguments.diff and (arguments.format or arguments.output):
         raise MemlintError("--diff prints a patch in place of a report, so it takes no --format and no -o")
     check_outputs(arguments, session)
@@ -73,9 +83,10 @@ def run(arguments: Namespace) -> int:
         from memlint.config.baseline import read_baseline
 
         baseline = read_baseline(arguments.baseline)
-    action = _action(arguments)
-    fixes = Request(action, arguments.unsafe_fixes, baseline) if action else None
-    outcome = session.check_paths(_paths(arguments), fixes)
+    job = Job.DIFF if arguments.diff else Job.WRITE if arguments.fix else Job.SUGGEST
+    wants_fixes = job is not Job.SUGGEST or arguments.format in _SHOWING_FIXES
+    fixes = Request(job, arguments.unsafe_fixes, baseline) if wants_fixes else None
+    outcome = session.check_paths(arguments.paths, fixes)
     if baseline:
         baseline.hide(outcome)
     for text in outcome.printed:
@@ -83,30 +94,8 @@ def run(arguments: Namespace) -> int:
     if arguments.diff:
         return report_patch(outcome, arguments)
     # The fixed text has standard output to itself.
-    with redirect_stdout(sys.stderr if arguments.fix and STDIN in _paths(arguments) else sys.stdout):
+    with redirect_stdout(sys.stderr if arguments.fix and STDIN in arguments.paths else sys.stdout):
         return report_outcome(outcome, session, arguments)
-
-
-def _action(arguments: Namespace) -> Job | None:
-    if arguments.diff or arguments.fix:
-        return Job.DIFF if arguments.diff else Job.WRITE
-    return Job.SUGGEST if shows_fixes(arguments) else None
-
-
-def _paths(arguments: Namespace) -> list[str]:
-    paths: list[str] = arguments.paths or [STDIN if arguments.stdin_filename else "."]
-    return paths
-
-
-def _session(arguments: Namespace) -> Session:
-    return Session(
-        project_of(arguments),
-        jobs=arguments.jobs,
-        cache=None if arguments.no_cache else arguments.cache_dir,
-        force_exclude=arguments.force_exclude,
-        stdin_name=arguments.stdin_filename or STDIN_NAME,
-        progress=None if arguments.quiet else partial(with_progress, description="Checking"),
-    )
 
 
 def _write_baseline(arguments: Namespace, session: Session) -> int:
@@ -117,7 +106,7 @@ def _write_baseline(arguments: Namespace, session: Session) -> int:
         raise MemlintError(
             "--write-baseline records the findings as they are; fix first, in a run of its own"
         )
-    outcome = session.check_paths(_paths(arguments))
+    outcome = session.check_paths(arguments.paths)
     check_outputs(arguments, session)
     # One that is damaged, as by a merge, is still replaced.
     if has_content(file) and b'"findings"' not in read_bytes(str(file)):

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from memlint.cli.comparing import add_shared_arguments, conclude
 from memlint.cli.options import session_of
+from memlint.compare.diff import diff
 from memlint.errors import MemlintError
 from memlint.run.reading import STDIN, check_not_empty, read_source
 from memlint.syntax.source import Source
@@ -17,8 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from memlint.compare.diff import diff
-
     if arguments.before == arguments.after == STDIN:
         raise MemlintError("only one of BEFORE and AFTER can be standard input")
     session = session_of(arguments)

@@ -26,7 +26,7 @@ def check_outputs(arguments: Namespace, session: Session) -> None:
     # A compiler takes a file as FILE, --flag=FILE, -oFILE or @FILE, or on its standard input.
     command = given.get("after_dashes") or []
     words += [part for word in command for part in re.split("^@|^-[a-zA-Z]|[=,]", word)]
-    words += ["/dev/stdin"] if command or STDIN in words or given.get("stdin_filename") else []
+    words += ["/dev/stdin"] if command or STDIN in words else []
     for flag, path in outputs.items():
         real = Path(os.path.realpath(path))
         clashes = {

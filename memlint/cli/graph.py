@@ -2,23 +2,21 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from graphviz import CalledProcessError, Digraph, ExecutableNotFound
+
+from memlint.checking.checker import Checker
 from memlint.cli.files import check_outputs, write_file
 from memlint.cli.options import add_settings_arguments, session_of
 from memlint.cli.output import show
 from memlint.errors import BudgetError, MemlintError, unknown
-from memlint.findings import Finding, Place
+from memlint.findings import Finding
+from memlint.ir.functions import Function
+from memlint.report.picture import Picture
 from memlint.report.priority import urgency
 from memlint.run.reading import read_source
 from memlint.syntax.source import Source
-
-if TYPE_CHECKING:
-    from graphviz import Digraph
-
-    from memlint.checking.checker import Checker
-    from memlint.ir.functions import Function
-    from memlint.unit import Unit
+from memlint.unit import Unit
 
 PICTURES = ("svg", "png", "pdf")
 # Graphviz takes minutes to lay out more.
@@ -45,8 +43,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from memlint.report.picture import draw
-
     output = arguments.output
     kind = output.suffix[1:].lower() if output else "dot"
     if kind not in ("dot", *PICTURES):
@@ -57,7 +53,7 @@ def run(arguments: Namespace) -> int:
     check_outputs(arguments, session)
     unit, function, findings = _choose(source, checker, arguments.function, arguments.line)
     try:
-        graph = draw(unit, function, findings)
+        graph = Picture(unit, function, findings).draw()
     except (RecursionError, BudgetError) as error:
         raise MemlintError(f"{source.path}: {function.name} nests too deeply to draw") from error
     if output:
@@ -68,8 +64,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _choose(
-    source: Source, checker: "Checker", name: str | None, line: int | None
-) -> tuple["Unit", "Function", list[Finding]]:
+    source: Source, checker: Checker, name: str | None, line: int | None
+) -> tuple[Unit, Function, list[Finding]]:
     """The function to draw and its findings, the one to follow first."""
     units, outcome = checker.lint(source)
     functions = [(unit, function) for unit in units for function in unit.program.functions if function.op]
@@ -82,21 +78,20 @@ def _choose(
         functions = [(unit, function) for unit, function in functions if function.name == name]
     findings = sorted(outcome.findings, key=lambda f: (f.place.line == line, urgency(f)), reverse=True)
 
-    def lies_in(function: "Function", *places: Place) -> bool:
-        # Chunks and nested modules may repeat a name, so findings go to functions by their lines.
-        first, last = source.line_of(function.body.start), source.line_of(function.body.end)
-        return any(first <= place.line <= last for place in places)
-
-    def concerns(function: "Function", finding: Finding) -> bool:
+    def concerns(function: Function, finding: Finding, by_trace: bool = True) -> bool:
         """The fault itself may lie in a callee that is drawn inside its caller."""
-        return lies_in(function, finding.place, *(step.place for step in finding.trace))
+        # Chunks and nested modules may repeat a name, so findings go to functions by their lines.
+        lines = range(source.line_of(function.body.start), source.line_of(function.body.end) + 1)
+        return finding.place.line in lines or (
+            by_trace and any(it.place.line in lines for it in finding.trace)
+        )
 
     candidates = (
         pair
         for finding in findings
         if line in (None, finding.place.line)
         for pair in functions
-        if (concerns(pair[1], finding) if name else lies_in(pair[1], finding.place))
+        if concerns(pair[1], finding, by_trace=bool(name))
     )
     chosen = next(candidates, None)
     if line is not None and not chosen:
@@ -109,13 +104,11 @@ def _choose(
     return unit, function, [finding for finding in findings if concerns(function, finding)]
 
 
-def _lay_out(graph: "Digraph", kind: str, output: Path) -> bytes:
-    from graphviz import CalledProcessError, ExecutableNotFound
-
+def _lay_out(graph: Digraph, kind: str, output: Path) -> bytes:
     if len(graph.body) > MOST_STATEMENTS:
         raise MemlintError(f"{output}: the function is too large to lay out; write a .dot file instead")
     try:
-        picture: bytes = graph.pipe(format=kind, quiet=True)
+        return bytes(graph.pipe(format=kind, quiet=True))
     except ExecutableNotFound as error:
         raise MemlintError(
             f"{output}: this needs Graphviz's `dot`; install it, or write a .dot file"
@@ -124,4 +117,3 @@ def _lay_out(graph: "Digraph", kind: str, output: Path) -> bytes:
         raise MemlintError(
             f"{output}: Graphviz failed: {error.stderr.decode(errors='replace').strip()}"
         ) from error
-    return picture

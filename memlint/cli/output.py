@@ -15,7 +15,6 @@ from memlint.report.wording import inert
 from memlint.run.session import Session
 
 FOR_PEOPLE = ("full", "concise", "statistics")
-WITH_FIXES = (None, "full", "sarif", "json")
 
 
 def add_report_arguments(parser: ArgumentParser) -> None:
@@ -77,10 +76,6 @@ def report_outcome(outcome: Outcome, session: Session, arguments: Namespace) -> 
         # Other formats are parsed, so they have standard output to themselves.
         (show if shown == "full" else sys.stderr.write)(summary(outcome, lists_gaps=report.lists_gaps))
     return exit_status(outcome, arguments)
-
-
-def shows_fixes(arguments: Namespace) -> bool:
-    return arguments.format in WITH_FIXES
 
 
 def report_patch(outcome: Outcome, arguments: Namespace) -> int:

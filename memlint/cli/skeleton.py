@@ -28,7 +28,7 @@ def skeleton(outcome: Outcome) -> str:
     assumed = {(each.subject, each.place) for f in outcome.findings for each in f.assumptions if each.setting}
     obstacles = (gap.obstacle for gap in outcome.buffers.gaps if gap.obstacle and gap.reason in _BODILESS)
     assumed |= {(subject, place) for place, subject in obstacles if subject.startswith("@")}
-    uses = Counter(outcome.unknown_ops) | outcome.look_alikes | Counter(subject for subject, _ in assumed)
+    uses = outcome.unknown_ops | outcome.look_alikes | Counter(subject for subject, _ in assumed)
     ranked = sorted(uses.items(), key=lambda pair: (-pair[1], pair[0]))
     return _HEADING + "".join(_entry(subject, count) for subject, count in ranked)
 

@@ -1,5 +1,6 @@
 """Takes the stages of a pipeline in turn, and analyses as little of them as tells where each fault begins."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -37,7 +38,7 @@ class Blame:
         # The program as it was last analysed, and the outcome if that was all of it.
         self._symbols: Symbols = {}
         self._whole: Outcome | None = None
-        self._unknown_ops: dict[str, int] = {}
+        self._unknown_ops: Counter[str] = Counter()
         self._characters = self._analyses = 0
 
     def follow(self, stages: Iterable[Stage]) -> None:
@@ -99,8 +100,7 @@ class Blame:
             step.analysis = names, snapshot, outcome
             self._analyses += 1
             self._characters += sum(len(it.text) for key, it in step.symbols.items() if key[-1].name in names)
-            for op, count in outcome.unknown_ops.items():
-                self._unknown_ops[op] = max(count, self._unknown_ops.get(op, 0))
+            self._unknown_ops |= outcome.unknown_ops
         return step.analysis
 
 

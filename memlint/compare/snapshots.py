@@ -140,7 +140,7 @@ class _Outliner:
             for argument in function.body.blocks[0].arguments
             if not is_scalar(program.type_of(argument))
         }
-        ops = list(operations(program, function))
+        ops = operations(program, function)
         for op in ops:
             effects = program.behaviour(op)
             if used := [held[operand] for operand in op.operands if operand in held]:

@@ -33,24 +33,16 @@ def tables_of(files: tuple[TomlDocument, ...]) -> Tables:
 def _apply(settings: Settings, source: Source, outcome: Outcome, rules: tuple[Rule, ...]) -> None:
     suppress(source, outcome, rules, settings)
     outcome.unproved = outcome.left_open if settings.require_proof else 0
-    if chosen := dict(settings.levels):
+    if settings.levels or settings.leaks_at_exit:
         usual = {rule.id: rule.level for rule in rules}
-        outcome.findings = [
-            _at_level(finding, chosen[finding.rule], usual.get(finding.rule, finding.level))
-            if finding.rule in chosen
-            else finding
-            for finding in outcome.findings
-        ]
-    if most := settings.leaks_at_exit:
-        outcome.findings = [
-            replace(finding, level=most)
-            if finding.is_leak_at_exit and finding.level.rank > most.rank
-            else finding
-            for finding in outcome.findings
-        ]
+        outcome.findings = [replace(it, level=_level(it, settings, usual)) for it in outcome.findings]
 
 
-def _at_level(finding: Finding, chosen: Level, usual: Level) -> Finding:
+def _level(finding: Finding, settings: Settings, usual: dict[str, Level]) -> Level:
+    levels = [dict(settings.levels).get(finding.rule, finding.level)]
     # A finding below its rule's level is in doubt, and no setting makes it more certain.
-    in_doubt = finding.level.rank < usual.rank
-    return finding if in_doubt and chosen.rank > finding.level.rank else replace(finding, level=chosen)
+    if finding.level.rank < usual.get(finding.rule, finding.level).rank:
+        levels.append(finding.level)
+    if finding.is_leak_at_exit and settings.leaks_at_exit:
+        levels.append(settings.leaks_at_exit)
+    return min(levels, key=lambda level: level.rank)

@@ -74,6 +74,5 @@ class Attribution:
         return lineage
 
     def _makers(self, user: Operation, operand: Value) -> list[Operation | None]:
-        referents = self.unit.analysis.referents.get(self.unit.program.function_of(user))
-        buffers = referents(operand) if referents else []
+        buffers = self.unit.analysis.buffers_in(self.unit.program.function_of(user), operand)
         return [op for buffer in buffers for op in (buffer.op, *buffer.origins)]

@@ -32,10 +32,10 @@ class UnsafeRemoval(NamedTuple):
 
 def unsafe_removals(unit: Unit) -> list[UnsafeRemoval]:
     removals = {r.clone: r for inventory in inventories(unit) for r in Canonicalizer(inventory).run()}
-    verdict = try_out(unit, removals.values())
+    new, undecided = try_out(unit, removals.values())
     present = {(fault.kind, fault.buffer.op) for fault in unit.analysis.faults}
-    unsafe: dict[Operation, list[Fault]] = {removal.clone: [] for removal in verdict.undecided}
-    for clone, faults in verdict.faults.items():
+    unsafe: dict[Operation, list[Fault]] = {it.clone: [] for it in removals.values() if it in undecided}
+    for clone, faults in new.items():
         # A fault that the clone has today merely passes to its source.
         if certain := [fault for fault in faults if not fault.doubts and (fault.kind, clone) not in present]:
             unsafe[clone] = sorted(certain, key=lambda fault: (fault.kind is FaultKind.LEAK, fault.op.start))

@@ -1,30 +1,27 @@
 """Finds a module's clones, and the ops around them that bear on removing one."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, ViewKind
 from memlint.dialects.keys import select
 from memlint.dialects.tables import current_name
-from memlint.graphs.functions import Program
+from memlint.graphs.functions import OWN_CODE, Program
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.types import Type
 from memlint.unit import Unit
 
 
-def operations(program: Program, function: Function) -> Iterator[Operation]:
-    """The function's own ops in the order of the text, without those of functions and modules within it."""
-    pending = [op for block in function.body.blocks for op in block.operations][::-1]
-    while pending:
-        op = pending.pop()
-        if op.regions:
-            if program.effects(op).control in (Control.FUNCTION, Control.MODULE):
-                continue
-            pending += [x for region in op.regions for block in region.blocks for x in block.operations][::-1]
-        yield op
+def operations(program: Program, function: Function) -> list[Operation]:
+    """The function's own ops in the order of the text, without the functions and modules within it."""
+    groups = program.ops_of(function).values()
+    own = (ops for ops in groups if not (ops[0].regions and program.effects(ops[0]).control in OWN_CODE))
+    return sorted(chain.from_iterable(own), key=attrgetter("start"))
 
 
 def cast_types(program: Program, op: Operation) -> tuple[Type | None, Type | None]:

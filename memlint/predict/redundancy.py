@@ -4,12 +4,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from memlint.dialects.effects import ViewKind
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Region, Value
-from memlint.ir.functions import Function
 from memlint.ir.types import MemRef
 from memlint.predict.casts import can_cast
 from memlint.predict.inventory import Inventory, cast_types, inventories, viewed
@@ -21,18 +19,9 @@ from memlint.unit import Unit
 _ROUNDS = 3
 
 
-class RedundantClone(NamedTuple):
-    """The clone's source can take the place of its result, through a cast if their types differ."""
-
-    clone: Operation
-    # It frees either buffer, has no results, and stands after the clone in the same region.
-    free: Operation
-    function: Function
-
-
 @lru_cache(maxsize=1)
-def redundant_clones(unit: Unit) -> list[RedundantClone]:
-    """In the order of the text. The removals are safe together, and no two share a free."""
+def redundant_clones(unit: Unit) -> list[Removal]:
+    """In the order of the text. They are safe together. Each free has no results, and follows its clone."""
     sharing = Sharing(unit.program)
     faulty = {fault.buffer.op for fault in unit.analysis.faults if fault.kind not in CONVENTIONS}
     removals = [
@@ -42,7 +31,13 @@ def redundant_clones(unit: Unit) -> list[RedundantClone]:
         if not (faulty and _touches(unit, removal, faulty))
         and (_is_back_to_back(removal) or sharing.is_unnoticed(removal.clone, removal.free))
     ]
-    return [RedundantClone(it.clone, it.free, it.inventory.function) for it in _confirmed(unit, removals)]
+    for _ in range(_ROUNDS):
+        faults, undecided = try_out(unit, removals)
+        if not (faults or undecided):
+            return removals
+        removals = [it for it in removals if it.clone not in faults and it not in undecided]
+    unproven = set(doubtful(unit, removals))
+    return [removal for removal in removals if removal not in unproven]
 
 
 def _candidates(inventory: Inventory) -> Iterator[Removal]:
@@ -87,8 +82,7 @@ def _is_contiguous(program: Program, memref: Value) -> bool:
 
 
 def _touches(unit: Unit, removal: Removal, buffers: set[Operation | None]) -> bool:
-    referents = unit.analysis.referents.get(removal.inventory.function)
-    sources = referents(removal.clone.operands[0]) if referents else ()
+    sources = unit.analysis.buffers_in(removal.inventory.function, removal.clone.operands[0])
     return removal.clone in buffers or any(source.op in buffers for source in sources)
 
 
@@ -97,13 +91,3 @@ def _is_back_to_back(removal: Removal) -> bool:
     clone, free, inventory = removal
     at = bisect_right(clone.block.operations, clone.start, key=lambda op: op.start)
     return clone.block.operations[at : at + 1] == [free] and not inventory.program.features.has_addresses
-
-
-def _confirmed(unit: Unit, removals: list[Removal]) -> list[Removal]:
-    for _ in range(_ROUNDS):
-        faults, undecided = try_out(unit, removals)
-        if not (rejected := faults.keys() | {removal.clone for removal in undecided}):
-            return removals
-        removals = [removal for removal in removals if removal.clone not in rejected]
-    unproven = set(doubtful(unit, removals))
-    return [removal for removal in removals if removal not in unproven]

@@ -30,13 +30,6 @@ class Removal(NamedTuple):
     inventory: Inventory
 
 
-class RemovalVerdict(NamedTuple):
-    # The new faults, by the clone whose removal brings them about.
-    faults: dict[Operation, list[Fault]]
-    # The removals after which the program is too hard to analyse.
-    undecided: list[Removal]
-
-
 def doubtful(unit: Unit, removals: Iterable[Removal]) -> list[Removal]:
     """The removals that take an analysis to decide.
 
@@ -53,10 +46,13 @@ def _is_contested(removal: Removal) -> bool:
     return not is_plain or any_between(inventory.may_free, clone, free)
 
 
-def try_out(unit: Unit, removals: Collection[Removal]) -> RemovalVerdict:
-    """What is new once all the removals are made. One analysis decides them all, if any is needed."""
+def try_out(unit: Unit, removals: Collection[Removal]) -> tuple[dict[Operation, list[Fault]], set[Removal]]:
+    """Makes all the removals, and analyses the program once, if that is needed.
+
+    Gives the new faults by the clone that they come from, and the removals that are too hard to decide.
+    """
     if not (in_doubt := doubtful(unit, removals)):
-        return RemovalVerdict({}, [])
+        return {}, set()
     calls = unit.program.calls
     affected = calls.with_callees(calls.with_callers(removal.inventory.function for removal in in_doubt))
     by_body = {function.body: function for function in affected}
@@ -72,22 +68,14 @@ def try_out(unit: Unit, removals: Collection[Removal]) -> RemovalVerdict:
     for fault in analysis.faults:
         if fault.kind not in CONVENTIONS and _identity(fault) not in known:
             faults.setdefault(attribution.culprit(fault, *suspects), []).append(fault)
-    given_up = {by_body.get(it.body, it) for it, _ in analysis.incomplete} - dict(
-        unit.analysis.incomplete
-    ).keys()
+    given_up = {by_body.get(it.body) for it, _ in analysis.incomplete} - dict(unit.analysis.incomplete).keys()
     # A function that is given up on hides what its callees' removals do to it as well.
-    unsettled = calls.with_callees(given_up & affected)
-    return RemovalVerdict(
-        faults, [removal for removal in in_doubt if removal.inventory.function in unsettled]
-    )
+    unsettled = calls.with_callees(affected & given_up)
+    return faults, {removal for removal in in_doubt if removal.inventory.function in unsettled}
 
 
 def _identity(fault: Fault) -> object:
-    return (
-        fault.kind,
-        fault.op,
-        fault.kind is FaultKind.LEAK and (fault.name, not fault.doubts),
-    )
+    return fault.kind, fault.op, fault.kind is FaultKind.LEAK and (fault.name, not fault.doubts)
 
 
 @contextmanager

@@ -24,8 +24,8 @@ LEAD = 20
 class Underline(NamedTuple):
     place: Place
     text: str
-    underline: str
-    style: Style
+    # That of the finding whose place it is; None for a step on the way.
+    style: Style | None
 
 
 class Margin(NamedTuple):
@@ -59,8 +59,8 @@ def excerpt(marks: Iterable[Underline], margin: Margin) -> Iterator[Line]:
             if code != shown:
                 yield margin.line("|", code, number=number)
             shown = code
-            label = f"{mark.underline * width} {inert(mark.text)}".rstrip()
-            yield margin.line("|", " " * indent + label, mark.style)
+            label = f"{('^' if mark.style else '-') * width} {inert(mark.text)}".rstrip()
+            yield margin.line("|", " " * indent + label, mark.style or FRAME)
 
 
 def window(place: Place, room: int) -> tuple[str, int, int]:

@@ -1,15 +1,15 @@
 """The terminal report: each diagnostic with labelled source lines, its condition and a next step."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from io import StringIO
 from itertools import pairwise
 
 from rich.segment import Segment, SegmentLines
 from rich.style import Style
 
-from memlint.findings import Assumption, ChangedLine, Finding, Label, Level, Place
+from memlint.findings import ChangedLine, Finding, Label, Level, Place
 from memlint.report import Report
-from memlint.report.excerpt import BOLD, FRAME, Line, Margin, Underline, excerpt, fitted, visible, window
+from memlint.report.excerpt import BOLD, Line, Margin, Underline, excerpt, fitted, visible, window
 from memlint.report.priority import diagnostics
 from memlint.report.wording import cost_words, counted, inert, position, sentence
 
@@ -108,7 +108,7 @@ def _notes(group: list[Finding], is_folded: bool, margin: Margin) -> Iterator[Li
         yield margin.note("help", words)
         yield from (margin.line(" ", f"  {inert(line)}", HINT) for line in entry)
     # What a certain finding's companions assume would only cast doubt on it.
-    yield from _assumptions(_assumed(shown) if first.assumptions else [], margin)
+    yield from _assumptions(shown, margin) if first.assumptions else ()
 
 
 def _total_cost(group: list[Finding]) -> str:
@@ -122,11 +122,8 @@ def _total_cost(group: list[Finding]) -> str:
     return ("at least " if 0 < len(known) < len(costs) else "") + cost_words(total)
 
 
-def _assumed(findings: Iterable[Finding]) -> list[Assumption]:
-    return list({assumed.text: assumed for finding in findings for assumed in finding.assumptions}.values())
-
-
-def _assumptions(assumptions: list[Assumption], margin: Margin) -> Iterator[Line]:
+def _assumptions(findings: list[Finding], margin: Margin) -> Iterator[Line]:
+    assumptions = list({it.text: it for finding in findings for it in finding.assumptions}.values())
     for assumed in assumptions[:MOST_ASSUMPTIONS]:
         remedy = "; to settle it, put this in an op table:" if assumed.setting else ""
         yield margin.note("assumes", f"{assumed.text} (line {assumed.place.line}){remedy}")
@@ -161,12 +158,7 @@ def _marks(findings: list[Finding]) -> Iterator[Underline]:
         texts.setdefault(assumed.place, ["an assumption is made here"])
     styles = {finding.place: STYLES[finding.level] for finding in reversed(findings)}
     for place, parts in texts.items():
-        label = ", ".join(filter(None, parts))
-        yield (
-            Underline(place, label, "^", styles[place])
-            if place in styles
-            else Underline(place, label, "-", FRAME)
-        )
+        yield Underline(place, ", ".join(filter(None, parts)), styles.get(place))
 
 
 def _steps(finding: Finding) -> tuple[Label, ...]:

@@ -21,10 +21,8 @@ def render(report: Report) -> str:
         message += (f"{position(step.place)}: {step.text}" for step in finding.trace if step.place != place)
         message += [f"help: {finding.advice}"] if finding.advice else []
         for assumed in finding.assumptions:
-            message += [
-                f"{position(assumed.place)}: assumes that {assumed.text}",
-                *assumed.setting.splitlines(),
-            ]
+            message.append(f"{position(assumed.place)}: assumes that {assumed.text}")
+            message += assumed.setting.splitlines()
         lines.append(f"::{COMMANDS[finding.level]} {properties}::{'%0A'.join(map(_data, message))}\n")
     return "".join(lines)
 

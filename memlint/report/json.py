@@ -21,12 +21,9 @@ def render(report: Report) -> str:
         "files": outcome.files,
         "functions": outcome.functions,
         "coarse_functions": outcome.coarse,
-        "buffers": coverage(outcome.buffers, "unfollowed", report.lists_gaps),
-        "heap_buffers": coverage(outcome.heap, "unfollowed", lists_gaps=False),
-        "stack_slots": coverage(outcome.stack, "unfollowed", lists_gaps=False),
-        "accesses": coverage(outcome.accesses, "undecided", report.lists_gaps),
-        "reads": coverage(outcome.reads, "undecided", report.lists_gaps),
-        "regions": coverage(outcome.regions, "undecided", report.lists_gaps),
+        **counts(report),
+        "heap_buffers": _coverage(outcome.heap, "unfollowed", lists_gaps=False),
+        "stack_slots": _coverage(outcome.stack, "unfollowed", lists_gaps=False),
         "unknown_ops": dict(sorted(outcome.unknown_ops.items())),
         "unchecked": len(outcome.unchecked),
         "unproved": outcome.unproved,
@@ -68,7 +65,14 @@ def cost(cost: Cost) -> dict[str, Any]:
     return {"bytes": cost.size, "recurrence": cost.recurrence, "loop_line": cost.loop}
 
 
-def coverage(coverage: Coverage, left_open: str, lists_gaps: bool) -> dict[str, Any]:
+def counts(report: Report) -> dict[str, Any]:
+    keys = {"buffers": "unfollowed", "accesses": "undecided", "reads": "undecided", "regions": "undecided"}
+    return {
+        name: _coverage(report.outcome.counts[name], key, report.lists_gaps) for name, key in keys.items()
+    }
+
+
+def _coverage(coverage: Coverage, left_open: str, lists_gaps: bool) -> dict[str, Any]:
     return {
         "proved": coverage.proved,
         "faulty": coverage.faulty,

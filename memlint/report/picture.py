@@ -47,12 +47,9 @@ class Panel(NamedTuple):
     op: Operation | None
 
 
-def draw(unit: Unit, function: Function, findings: list[Finding]) -> Digraph:
+class Picture:
     """All the findings are marked, and the path of the first is coloured."""
-    return _Picture(unit, function, findings).draw()
 
-
-class _Picture:
     def __init__(self, unit: Unit, function: Function, findings: list[Finding]) -> None:
         self.unit = unit
         self.function = function
@@ -69,23 +66,10 @@ class _Picture:
         self.rows = {node: list(self._rows(node)) for node in self.flow.nodes}
 
     def draw(self) -> Digraph:
-        graph = Digraph(
-            graph_attr={
-                "label": self._caption(),
-                "labelloc": "t",
-                "fontname": FONT,
-                "ranksep": "0.3",
-                "pad": "0.2",
-            },
-            node_attr={"shape": "plain", "fontname": FONT, "fontsize": "11"},
-            edge_attr={
-                "fontname": FONT,
-                "fontsize": "10",
-                "color": GREY,
-                "fontcolor": GREY,
-                "arrowsize": "0.7",
-            },
-        )
+        graph = Digraph()
+        graph.attr(label=self._caption(), labelloc="t", fontname=FONT, ranksep="0.3", pad="0.2")
+        graph.attr("node", shape="plain", fontname=FONT, fontsize="11")
+        graph.attr("edge", fontname=FONT, fontsize="10", color=GREY, fontcolor=GREY, arrowsize="0.7")
         self._add_boxes(graph)
         line_of = self.unit.source.line_of
         rows: dict[Place, list[tuple[Node, int]]] = {}

@@ -3,8 +3,6 @@
 import os
 import zlib
 from functools import cache
-from itertools import compress
-from operator import is_not
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,7 +15,7 @@ from memlint.checking.fingerprints import fingerprints
 from memlint.config.paths import repository_root
 from memlint.findings import EXHAUSTION_CWES, Finding, Fix, Label, Level, Place
 from memlint.report import Report
-from memlint.report.json import assumption, cost, coverage, serialized
+from memlint.report.json import assumption, cost, counts, serialized
 from memlint.report.priority import urgency
 from memlint.report.reference import rule_help
 from memlint.report.wording import counted, one_line, printable, repository_names
@@ -69,18 +67,15 @@ class _Log:
 
     def __init__(self, report: Report) -> None:
         self._rules = list(report.rules)
-        self._outcome = report.outcome
-        self._lists_gaps = report.lists_gaps
+        self._report = report
         self._indices = {rule.id: index for index, rule in enumerate(self._rules)}
-        self._root = repository_root(Path.cwd())
         self._name_of = repository_names()
         # Findings share most of their files and places, so each is built once.
         self._artifact = cache(self._new_artifact)
         self._physical = cache(self._new_physical)
-        self._function = cache(_logical_locations)
 
     def text(self, keep: int, cuts: list[str]) -> str:
-        outcome, findings = self._outcome, self._outcome.findings
+        outcome, findings = self._report.outcome, self._report.outcome.findings
         prints = list(fingerprints(findings, self._name_of))
         worst_first = sorted(range(len(findings)), key=lambda index: urgency(findings[index]), reverse=True)
         remarks = [("error", text) for text in outcome.failures]
@@ -92,22 +87,18 @@ class _Log:
             ],
         )
         driver = om.ToolComponent("memlint", version=__version__, rules=list(map(_descriptor, self._rules)))
+        root = repository_root(Path.cwd()).as_uri().removesuffix("/")
         run = om.Run(
             tool=om.Tool(driver),
             results=[self._result(findings[index], prints[index]) for index in sorted(worst_first[:keep])],
             invocations=[invocation],
             column_kind="unicodeCodePoints",
-            original_uri_base_ids={
-                ROOT: om.ArtifactLocation(uri=self._root.as_uri().removesuffix("/") + "/")
-            },
+            original_uri_base_ids={ROOT: om.ArtifactLocation(uri=root + "/")},
             properties={
                 "files": outcome.files,
                 "functions": outcome.functions,
                 "unknownOps": outcome.unknown_ops,
-                "buffers": coverage(outcome.buffers, "unfollowed", self._lists_gaps),
-                "accesses": coverage(outcome.accesses, "undecided", self._lists_gaps),
-                "reads": coverage(outcome.reads, "undecided", self._lists_gaps),
-                "regions": coverage(outcome.regions, "undecided", self._lists_gaps),
+                **counts(self._report),
             },
         )
         log = om.SarifLog(runs=[run], version="2.1.0", schema_uri=SCHEMA)
@@ -121,12 +112,15 @@ class _Log:
         related = [step for step in dict.fromkeys(trace) if step.place != place]
         related += [Label(assumed.place, f"assumes that {assumed.text}") for assumed in finding.assumptions]
         numbered = [{"id": n, **self._location(step)} for n, step in enumerate(related[:MOST_RELATED], 1)]
+        location: dict[str, Any] = {"physicalLocation": self._physical(place)}
+        if finding.function:
+            location["logicalLocations"] = [{"name": printable(finding.function), "kind": "function"}]
         return om.Result(
             rule_id=finding.rule,
             rule_index=self._indices.get(finding.rule, -1),
             level=finding.level,
             message=_message(one_line(finding)),
-            locations=[{"physicalLocation": self._physical(place), **self._function(finding.function)}],
+            locations=[location],
             related_locations=numbered or None,
             code_flows=[{"threadFlows": [{"locations": steps}]}] if steps else None,
             partial_fingerprints={FINGERPRINT: fingerprint},
@@ -156,8 +150,8 @@ class _Log:
     def _new_artifact(self, path: str) -> dict[str, Any]:
         name = self._name_of(path)
         if name.startswith("../"):
-            return _properties(om.ArtifactLocation(uri=Path(os.path.realpath(path)).as_uri()))
-        return _properties(om.ArtifactLocation(uri=quote(os.fsencode(name)), uri_base_id=ROOT))
+            return {"uri": Path(os.path.realpath(path)).as_uri()}
+        return {"uri": quote(os.fsencode(name)), "uriBaseId": ROOT}
 
 
 def _details(finding: Finding) -> dict[str, Any]:
@@ -168,11 +162,6 @@ def _details(finding: Finding) -> dict[str, Any]:
     if finding.assumptions:
         details["assumptions"] = list(map(assumption, finding.assumptions))
     return details
-
-
-def _logical_locations(function: str) -> dict[str, Any]:
-    location = _properties(om.LogicalLocation(name=printable(function), kind="function"))
-    return {"logicalLocations": [location]} if function else {}
 
 
 def _region(line: int, column: int, end_line: int, end_column: int) -> dict[str, int]:
@@ -211,13 +200,5 @@ def _literal(text: str) -> str:
 
 def _properties(node: Any) -> dict[str, Any]:
     """One sarif-om object as JSON has it, without its unset fields. The library has no serializer."""
-    kind: type = type(node)
-    keys, defaults = _schema(kind)
-    values = vars(node).values()
-    return dict(compress(zip(keys, values, strict=True), map(is_not, values, defaults)))
-
-
-@cache
-def _schema(kind: type) -> tuple[list[str], list[object]]:
-    fields = attrs.fields(kind)
-    return [field.metadata["schema_property_name"] for field in fields], [field.default for field in fields]
+    values = ((field, getattr(node, field.name)) for field in attrs.fields(type(node)))
+    return {it.metadata["schema_property_name"]: value for it, value in values if value is not it.default}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from memlint.findings import Coverage, Finding, Level, Outcome
+from memlint.findings import Coverage, Finding, Level, Outcome, listed
 from memlint.report.priority import by_urgency, diagnostics
 from memlint.report.wording import concise_line, counted, inert, position
 
@@ -60,27 +60,24 @@ def _findings(outcome: Outcome, is_preview: bool) -> Iterator[str]:
 
 
 def _coverage(outcome: Outcome, lists_gaps: bool) -> Iterator[str]:
-    buffers, accesses = outcome.buffers, outcome.accesses
-    if buffers.total:
+    if (buffers := outcome.buffers).total:
         reasons = Counter(gap.text for gap in buffers.gaps).most_common()
         why = ", ".join(f"{count:,} {text}" for text, count in reasons)
         yield f"{counted(buffers.total, 'buffer')}: {_tally(buffers, 'proved', f'not followed ({why})')}."
     if outcome.stack.total:
         heap = _tally(outcome.heap, "proved", "not followed") or "none"
         yield f"  On the heap: {heap}. On the stack: {_tally(outcome.stack, 'proved', 'not followed')}."
-    if accesses.total:
-        yield f"{counted(accesses.total, 'access')}: {_tally(accesses, 'proved in bounds', 'not decided')}."
-    if (reads := outcome.reads).total:
-        yield f"{counted(reads.total, 'read')}: {_tally(reads, 'proved written', 'not decided')}."
-    if (regions := outcome.regions).total:
-        tally = _tally(regions, "free of races", "not decided")
-        yield f"{counted(regions.total, 'parallel region')}: {tally}."
-    if outcome.unknown_ops:
-        ops = sorted(outcome.unknown_ops.items(), key=lambda op: (-op[1], op[0]))
-        names = ", ".join(name for name, _ in ops[:OPS_NAMED])
-        more = f" and {len(ops) - OPS_NAMED:,} more" if len(ops) > OPS_NAMED else ""
-        total = counted(sum(outcome.unknown_ops.values()), "unknown op")
-        yield f"Assumed that {total} neither free nor keep the buffers given: {names}{more}."
+    for coverage, noun, proved in (
+        (outcome.accesses, "access", "proved in bounds"),
+        (outcome.reads, "read", "proved written"),
+        (outcome.regions, "parallel region", "free of races"),
+    ):
+        if coverage.total:
+            yield f"{counted(coverage.total, noun)}: {_tally(coverage, proved, 'not decided')}."
+    if ops := outcome.unknown_ops:
+        names = listed(sorted(ops, key=lambda name: (-ops[name], name)), most=OPS_NAMED)
+        total = counted(ops.total(), "unknown op")
+        yield f"Assumed that {total} neither free nor keep the buffers given: {names}."
     if outcome.coarse:
         yield f"Checked {counted(outcome.coarse, 'function')} more coarsely, to bound the work."
     if outcome.unchecked:

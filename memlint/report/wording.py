@@ -41,9 +41,7 @@ def one_line(finding: Finding) -> str:
     """The sentence with all that qualifies it."""
     text = sentence(finding)
     if finding.assumptions:
-        clauses = [assumed.text for assumed in finding.assumptions]
-        more = [f"{len(clauses) - MOST_ASSUMPTIONS} more"] if len(clauses) > MOST_ASSUMPTIONS else []
-        text += f", assuming that {listed(clauses[:MOST_ASSUMPTIONS] + more)}"
+        text += f", assuming that {listed([it.text for it in finding.assumptions], most=MOST_ASSUMPTIONS)}"
     if finding.cost:
         text += f" ({cost_words(finding.cost)})"
     if finding.origin and finding.origin != (finding.subject and finding.subject.origin):

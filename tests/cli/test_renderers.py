@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -191,10 +192,11 @@ def test_users_text_stays_text(format):
 
 
 def test_summary():
-    outcome = Outcome([FINDING, replace(FINDING, level=Level.NOTE)], 1, 1200, {"my.op": 1, "my.use": 2}, 3)
+    unknown = Counter({"my.op": 1, "my.use": 2})
+    outcome = Outcome([FINDING, replace(FINDING, level=Level.NOTE)], 1, 1200, unknown, 3)
     assert summary(outcome).splitlines() == [
         "Checked 1,200 functions in 1 file: 1 error, 1 note (3 suppressed).",
-        "Assumed that 3 unknown ops neither free nor keep the buffers given: my.use, my.op.",
+        "Assumed that 3 unknown ops neither free nor keep the buffers given: my.use and my.op.",
     ]
 
 

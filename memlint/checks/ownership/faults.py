@@ -112,5 +112,8 @@ class Analysis:
     # For each function that was run: the buffers that an operand may refer to, on any path.
     referents: dict[Function, Callable[[Value], list[Referent]]] = field(default_factory=dict)
 
+    def buffers_in(self, function: Function, value: Value) -> list[Referent]:
+        return self.referents[function](value) if function in self.referents else []
+
     def of_kind(self, *kinds: FaultKind) -> list[Fault]:
         return [fault for fault in self.faults if fault.kind in kinds]

@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    # Not at the top, since the worker imports this package and needs no protocol.
     from memlint.cli.server.documents import Setup
     from memlint.cli.server.protocol import Server
 

@@ -85,9 +85,8 @@ class _Story:
 
     def _referents(self, function: Function, value: Value) -> list[Referent]:
         """A function that only borrows is not analysed, but its arguments are still buffers."""
-        referents = self.unit.analysis.referents.get(function)
-        root = viewed(self.program, value)
-        if found := referents(value) or referents(root) if referents else []:
+        root, buffers_in = viewed(self.program, value), self.unit.analysis.buffers_in
+        if found := buffers_in(function, value) or buffers_in(function, root):
             return found
         if isinstance(root.owner, Operation) and self.program.effects(root.owner).storage is Storage.GLOBAL:
             return [Referent(root.name, Storage.GLOBAL, root.owner)]
@@ -159,5 +158,4 @@ class _Story:
 
     def _at(self, ops: list[Operation]) -> str:
         lines = [str(line) for line in sorted({self.unit.source.line_of(op.start) for op in ops})]
-        more = [f"{len(lines) - MOST_LISTED} more"] if len(lines) > MOST_LISTED else []
-        return ("lines " if len(lines) > 1 else "line ") + listed([*lines[:MOST_LISTED], *more])
+        return ("lines " if len(lines) > 1 else "line ") + listed(lines, most=MOST_LISTED)

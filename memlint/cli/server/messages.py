@@ -68,23 +68,21 @@ class Messages:
                 lsp.CodeActionKind.QuickFix,
                 diagnostics=[self._diagnostic(finding)],
                 is_preferred=safe,
-                edit=self._workspace_edit(list(map(self._text_edit, edits))),
+                edit=self._workspace_edit(edits),
             )
             for (title, edits), (finding, safe) in offers.items()
         ]
 
-    def _workspace_edit(self, edits: list[lsp.TextEdit]) -> lsp.WorkspaceEdit:
+    def _workspace_edit(self, changes: tuple[Edit, ...]) -> lsp.WorkspaceEdit:
         """An editor that knows the form with a version prefers it, and refuses it for a newer text."""
+        edits = [lsp.TextEdit(self._between(*change[:4]), change.text) for change in changes]
         document = lsp.OptionalVersionedTextDocumentIdentifier(self.uri, self.version)
         return lsp.WorkspaceEdit({self.uri: edits}, [lsp.TextDocumentEdit(document, edits)])
 
     def _offers(self, finding: Finding) -> Iterator[tuple[str, tuple[Edit, ...], bool]]:
         if fix := finding.fix:
-            yield (
-                fix.title[:1].upper() + fix.title[1:] + ("" if fix.safe else " (unsafe)"),
-                fix.edits,
-                fix.safe,
-            )
+            title = fix.title[:1].upper() + fix.title[1:]
+            yield title if fix.safe else f"{title} (unsafe)", fix.edits, fix.safe
         if not (finding.is_unchecked or finding.rule == UNUSED):
             number, line = finding.place.line, self._line(finding.place.line)
             indent, ending = line[: len(line) - len(line.lstrip(" \t"))], line[len(line.rstrip("\r\n")) :]
@@ -108,14 +106,11 @@ class Messages:
             + self.codec.position_from_client_units([line], within).character
         )
 
-    def _text_edit(self, edit: Edit) -> lsp.TextEdit:
-        start, end = self._position(edit.line, edit.column), self._position(edit.end_line, edit.end_column)
-        return lsp.TextEdit(lsp.Range(start, end), edit.text)
-
     def _range(self, place: Place) -> lsp.Range:
-        return lsp.Range(
-            self._position(place.line, place.column), self._position(place.line, place.end_column)
-        )
+        return self._between(place.line, place.column, place.line, place.end_column)
+
+    def _between(self, line: int, column: int, end_line: int, end_column: int) -> lsp.Range:
+        return lsp.Range(self._position(line, column), self._position(end_line, end_column))
 
     def _position(self, line: int, column: int) -> lsp.Position:
         before = self._line(line)[: column - 1]

@@ -12,7 +12,9 @@ def remove_clones(unit: Unit, wanted: Collection[Defect]) -> Iterator[Repair]:
         return
     from memlint.predict.redundancy import redundant_clones
 
-    for clone, free, function in redundant_clones(unit):
+    for clone, free, inventory in redundant_clones(unit):
         # A clone that is only freed stays: that is what the fix of its leak leaves behind.
         if (defect := (REDUNDANT_CLONE, clone.start)) in wanted and list(clone.results[0].users) != [free]:
-            yield Repair(function, [defect], "remove the clone and its free", [Bypass(clone), Erase(free)])
+            yield Repair(
+                inventory.function, [defect], "remove the clone and its free", [Bypass(clone), Erase(free)]
+            )

@@ -44,8 +44,7 @@ def _culprit(unit: Unit, fault: Fault) -> Operation | None:
 
 
 def _makers(unit: Unit, user: Operation, value: Value) -> list[Operation | None]:
-    refers_to = unit.analysis.referents.get(unit.program.function_of(user))
-    return [buffer.op for buffer in refers_to(value)] if refers_to else []
+    return [buffer.op for buffer in unit.analysis.buffers_in(unit.program.function_of(user), value)]
 
 
 def _before_return(unit: Unit, fault: Fault) -> Iterator[Operation]:
