@@ -76,6 +76,8 @@ class Flow:
         self.false = Term(Kind.CONSTANT, self.entry, data=0)
         self.nothing = Term(Kind.NOTHING, self.entry)
         self.allocations: dict[Term, Allocate] = {}
+        # The allocations that a nest stands for, along with their frees.
+        self.temporaries: set[Operation] = set()
         self.bytes: dict[Term, Term] = {}
         # Stack memory that an op gives back before its scope ends.
         self.restored: set[Term] = set()

@@ -17,7 +17,8 @@ def left_in_globals(program: Program) -> Iterator[tuple[Value, Operation, Operat
     for function in program.all_functions:
         for ops in program.ops_of(function).values():
             for op in ops if program.effects(ops[0]).storage is Storage.GLOBAL else ():
-                if (global_ := program.global_(op)) and spelling.is_internal(global_):
+                global_ = program.global_(op)
+                if global_ and spelling.is_internal(global_) and not spelling.is_constant(global_):
                     users[global_] += ((it, user) for it in op.results for user in it.users)
     for global_, its in users.items():
         stores = [op for address, op in its if program.effects(op).stores and [*op.operands[1:]] == [address]]

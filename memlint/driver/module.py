@@ -17,7 +17,8 @@ from memlint.checks.ownership.stack import deep_recursion, on_deep_stack, stop_i
 from memlint.checks.ownership.summary import NEVER_RETURNS, Rung, Summary
 from memlint.core.accesses import ELEMENT_STEPS
 from memlint.core.flow import Flow
-from memlint.core.steps import Allocate, Call, Free, Keep
+from memlint.core.graph import origins
+from memlint.core.steps import Allocate, Call, Free, Keep, Storage
 from memlint.dialects import spelling
 from memlint.driver import coverage
 from memlint.errors import TOO_ENTANGLED, BudgetError
@@ -64,9 +65,11 @@ def _drive(program: Program, line_of: Callable[[int], int], work: Callable[["_Dr
 
 def _referents(aliases: "Aliases", flow: Flow, value: Value) -> list[Referent]:
     with deep_recursion():
-        numbers = aliases.of(flow.term_of(value))
+        numbers = aliases.of(term := flow.term_of(value))
     sites = (aliases.sites[number] for number in sorted(numbers))
-    return [Referent(value.name, site.storage, site.op, site.origins, site.freed_by) for site in sites]
+    found = [Referent(value.name, site.storage, site.op, site.origins, site.freed_by) for site in sites]
+    makers = {it.value.owner for it in origins([term]) if it.value}
+    return found + [Referent(value.name, Storage.HEAP, op) for op in flow.temporaries & makers]
 
 
 class _Driver:
@@ -169,7 +172,7 @@ class _Driver:
             return True
         if self.callers[function] or any(type(step) in (Allocate, Call, Keep) for step in steps):
             return True
-        return offers_memref(function)
+        return bool(self.flows[function].temporaries) or offers_memref(function)
 
     def descend(self, function: Function, first: Rung) -> None:
         """Goes down the ladder until a run stays within its budget. A rung that was left out comes last."""

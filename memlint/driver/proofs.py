@@ -126,6 +126,7 @@ class Proofs:
                         run = self.runs[caller]
                         doubt = Doubt(Assumes.JUMP, op, "@" + name)
                         self._doubt(run, range(1, len(run.aliases.sites)), doubt, Storage.HEAP)
+                        self.doubts |= dict.fromkeys(run.flow.temporaries, doubt)
                 elif not name and not all(map(is_scalar, map(program.type_of, op.results))):
                     self._doubt_hooks(function, program.ops_of(function)[op.head])
 

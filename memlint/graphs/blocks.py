@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from memlint.dialects import spelling
@@ -27,6 +28,10 @@ class BlockLoop:
         self.body: list[Block | BlockLoop] = []
         self.parent: BlockLoop | None = None
         self.has_side_entries = False
+
+    @property
+    def in_order(self) -> list[Block]:
+        return sorted(self.blocks, key=attrgetter("start"))
 
 
 def successors(block: Block) -> Sequence[Block]:
@@ -53,7 +58,6 @@ class BlockGraph:
         self.region = region
         self.entry = region.blocks[0]
 
-    @cached_property
     def graph(self) -> nx.DiGraph[Block]:
         import networkx as nx
 
@@ -64,6 +68,15 @@ class BlockGraph:
             (block, target) for block in self.region.blocks for target in reversed(successors(block))
         )
         return graph
+
+    @cached_property
+    def predecessors(self) -> dict[Block, list[Block]]:
+        """One for each edge."""
+        found: dict[Block, list[Block]] = {block: [] for block in self.region.blocks}
+        for block in self.region.blocks:
+            for target in successors(block):
+                found[target].append(block)
+        return found
 
     @cached_property
     def goes_forward(self) -> bool:
@@ -81,7 +94,7 @@ class BlockGraph:
             return self.region.blocks
         import networkx as nx
 
-        return list(nx.dfs_postorder_nodes(self.graph, self.entry))[::-1]
+        return list(nx.dfs_postorder_nodes(self.graph(), self.entry))[::-1]
 
     @cached_property
     def loops(self) -> dict[Block, BlockLoop]:
@@ -90,7 +103,7 @@ class BlockGraph:
         if self.goes_forward:
             return innermost
         position = {block: at for at, block in enumerate(self.order)}
-        before = dict(self.graph.reverse(copy=False).adjacency())
+        before = self.predecessors
         for header in self.order:
             start, outer = position[header], innermost.get(header)
             if not (latches := [block for block in before[header] if position.get(block, -1) >= start]):
@@ -125,7 +138,7 @@ class BlockGraph:
         """The immediate dominator of each live block but the entry."""
         import networkx as nx
 
-        found: dict[Block, Block] = nx.immediate_dominators(self.graph, self.entry)
+        found: dict[Block, Block] = nx.immediate_dominators(self.graph(), self.entry)
         found.pop(self.entry, None)
         return found
 

@@ -74,6 +74,7 @@ class Program:
         self.known_effects: dict[Statement, Effects] = {}
         # Of the one result of a statement that says its type.
         self._plain_types: dict[Statement, Type] = {}
+        self._types: dict[Value, Type | None] = {}
         # Whether each function that was tried computes the verdicts of `bufferization.dealloc`.
         self.dealloc_helpers: dict[Function, bool] = {}
         self._blocks: dict[Region, BlockGraph] = {}
@@ -167,9 +168,13 @@ class Program:
         op = value.owner
         if type(op) is Operation and (type_ := self._plain_types.get(op.head)):
             return type_
+        if value in self._types:
+            return self._types[value]
         type_ = type_of(value, self.effects)
         if type_ and type(op) is Operation and op.head.is_plain and is_told_by_text(self.effects(op)):
             self._plain_types[op.head] = type_
+        else:
+            self._types[value] = type_
         return type_
 
     def effects(self, op: Operation) -> Effects:
@@ -187,6 +192,8 @@ class Program:
             self.known_effects[head] = effects
             if effects.variants or effects.by_type:
                 effects = self.known_effects[head] = fitted(op, effects, self)
+                for result in op.results:
+                    self._types.pop(result, None)
         return effects
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -123,19 +123,23 @@ class Region:
 
 
 def walk(regions: Sequence[Region]) -> Iterator[Operation]:
-    pending = [_operations_in(regions)]
+    return walk_blocks(block for region in regions for block in region.blocks)
+
+
+def walk_blocks(blocks: Iterable[Block]) -> Iterator[Operation]:
+    pending = [_operations_in(blocks)]
     while pending:
         for op in pending[-1]:
             yield op
             if op.regions:
-                pending.append(_operations_in(op.regions))
+                pending.append(_operations_in(block for region in op.regions for block in region.blocks))
                 break
         else:
             pending.pop()
 
 
-def _operations_in(regions: Sequence[Region]) -> Iterator[Operation]:
-    return chain.from_iterable([block.operations for region in regions for block in region.blocks])
+def _operations_in(blocks: Iterable[Block]) -> Iterator[Operation]:
+    return chain.from_iterable([block.operations for block in blocks])
 
 
 def _users_in(region: Region) -> dict[Value, list[Operation]]:

@@ -113,7 +113,7 @@ class Addressing:
             and isinstance(owner, Operation)
             and self.program.effects(owner).view is ViewKind.MEMBER
         ):
-            pointer = as_inserted(terms, owner.operands[0], owner) if _is_behind(terms, owner) else None
+            pointer = as_inserted(terms, owner) if _is_behind(terms, owner) else None
         if not (pointer and (buffer := split(pointer)[0]) in build.flow.allocations):
             return
         is_scattered = any(

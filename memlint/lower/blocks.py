@@ -19,8 +19,8 @@ MAX_UNROLLED_SIZE = 200_000
 # Called where control leaves a region, with the terminator if one is written.
 Leave = Callable[[Operation | None], None]
 AddSteps = Callable[[Sequence[Operation]], None]
-# Says whether it has made one step of the loop.
-Fold = Callable[[BlockLoop], bool]
+# Gives the loop's exit, if it has made one step of it.
+Fold = Callable[[BlockLoop], Block | None]
 
 
 def defined_in(blocks: Sequence[Block]) -> list[Value]:
@@ -89,8 +89,7 @@ class Blocks:
         """A loop that is only entered from the side still needs an edge to its header."""
         label, flow = self._label(loop.header), self.build.flow
         if loop.has_side_entries and not label.jumps:
-            blocks = sorted(loop.blocks, key=lambda block: block.start)
-            for jump in [jump for block in blocks for jump in self._label(block).jumps][:1]:
+            for jump in [jump for block in loop.in_order for jump in self._label(block).jumps][:1]:
                 label.jumps.append(
                     jump._replace(condition=flow.false, args=[flow.nothing] * len(label.values))
                 )
@@ -197,23 +196,19 @@ class Blocks:
         return False
 
     def _fold(self, loop: BlockLoop) -> bool:
-        """Only one that is entered once, and is left from its header alone."""
+        """Only one that is entered once."""
         build, header, label = self.build, loop.header, self._label(loop.header)
-        test = header.operations[-1]
-        if loop.has_side_entries or len(label.jumps) != 1 or len(test.successors) != 2:
-            return False
-        way = int(test.successors[0] in loop.blocks)
-        if test.successors[way] in loop.blocks or spelling.successor_operands(test)[way]:
+        if loop.has_side_entries or len(label.jumps) != 1:
             return False
         build.enter(label)
-        if is_folded := self.fold(loop):
+        if exit_ := self.fold(loop):
             for argument in header.arguments:
                 del self.terms.known[argument]
             self.terms.homes[header] = build.node
-            build.jump(self._label(test.successors[way]))
+            build.jump(self._label(exit_))
         else:
             build.jump(label, [*map(self.terms.of, header.arguments)])
-        return is_folded
+        return exit_ is not None
 
     def unfold(self, loop: BlockLoop) -> None:
         self.build.jump(self._label(loop.header), [*map(self.terms.of, loop.header.arguments)])

@@ -6,6 +6,7 @@ writes are further results. So the analysis, and its summaries, know of no memor
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -118,12 +119,18 @@ class Boundary:
         program = self.build.program
         if program.features.is_lowered and [type(type_) for type_ in types[2:5]] == [Integer] * 3:
             # Nobody frees an aligned pointer.
-            return not any(program.behaviour(user).frees for user in aligned.users)
+            return aligned not in self._freed
         builders = (op for op in self.build.function.body.blocks[0].operations if argument in op.operands)
         return any(
             program.effects(op).inserts and layout.is_descriptor(program.type_of(op.results[0]))
             for op in islice(builders, 1)
         )
+
+    @cached_property
+    def _freed(self) -> set[Value]:
+        program = self.build.program
+        frees = (ops for ops in program.notable_ops(self.build.function) if program.behaviour(ops[0]).frees)
+        return {value for ops in frees for op in ops for value in op.operands}
 
     def leave(self, op: Operation, values: Sequence[Value]) -> None:
         build, terms = self.build, self.build.terms

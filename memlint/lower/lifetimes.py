@@ -22,6 +22,7 @@ from memlint.lower.memory.roots import Root
 from memlint.lower.omissions import may_pass_on
 from memlint.lower.projection import select as choose
 from memlint.lower.stack_scopes import StackScopes
+from memlint.lower.structured import overwritten
 from memlint.lower.threads import Threads, has_teammates
 
 
@@ -137,7 +138,7 @@ class Lifetimes:
         op, effects, name, operands = action
         memory, type_of = self.memory, self.program.type_of
         is_plain_write = not (effects.stores or effects.copies or effects.fills or effects.unknown)
-        for operand in select(operands, effects.writes) if is_plain_write else ():
+        for operand in overwritten(self.program, op, effects, operands) if is_plain_write else ():
             if may_hold_cells(type_ := type_of(operand)):
                 holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)
                 # A call may read numbers in from outside, but what an op computes is no input.

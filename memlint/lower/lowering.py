@@ -1,9 +1,8 @@
 """Builds a function's flow graph by turning each op into steps, as often as it takes to know its memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
-from operator import attrgetter
+from functools import cache, partial
 
 from memlint.core.accesses import Escape, Gives
 from memlint.core.arithmetic import Computes
@@ -16,7 +15,7 @@ from memlint.dialects.tables import current_name
 from memlint.errors import BudgetError
 from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import OWN_CODE, Program
-from memlint.ir import Operation, Value
+from memlint.ir import Block, Operation, Value
 from memlint.ir.functions import Function
 from memlint.lower import arithmetic, deallocation, grids
 from memlint.lower.addressing import Addressing, is_descriptor_cast, is_unranked_cast
@@ -27,13 +26,15 @@ from memlint.lower.calls import Calls
 from memlint.lower.control import ControlFlow
 from memlint.lower.elements import Elements
 from memlint.lower.extents import extent
+from memlint.lower.fragments import Fragment
 from memlint.lower.interface import Boundary
+from memlint.lower.layers import Layer, Piece, find_layers, leader
 from memlint.lower.lifetimes import Action, Lifetimes
 from memlint.lower.loops import Axis, GoOn, add_loops
 from memlint.lower.memory import arrays
 from memlint.lower.memory.contents import Memory
-from memlint.lower.memory.roots import Again, Facts
-from memlint.lower.nests import Nests
+from memlint.lower.memory.roots import Again, Facts, Owner
+from memlint.lower.nests import Nests, Unfold
 from memlint.lower.pointer_tensors import PointerTensors
 from memlint.lower.projection import select
 from memlint.lower.ranges import Ranges
@@ -56,10 +57,10 @@ def build_flow(
     program: Program, function: Function, flows: Mapping[Function, Flow], relevance: Relevance
 ) -> Flow:
     """`flows` has those of the callees that could be built."""
-    facts = Facts()
+    facts, layers = Facts(), cache(partial(find_layers, relevance, function))
     for _ in range(MAX_ROUNDS):
         with suppress(Again):
-            return _Lowering(Builder(program, function, facts), flows, relevance).run()
+            return _Lowering(Builder(program, function, facts), flows, relevance).run(layers)
     raise BudgetError(f"what its pointers lead to has not settled after {MAX_ROUNDS} rounds")
 
 
@@ -79,14 +80,18 @@ class _Lowering:
         self.views = Views(self.elements)
         self.raw_memory = RawMemory(self.elements, self.memory)
         self.nests = Nests(build, self.elements.loads)
+        self.layers: Mapping[Operation, Layer] = {}
+        # The ops that have gone into one.
+        self.folded: set[Operation] = set()
         self.calls = Calls(self.lifetimes, self.control, flows, self.add_action, self.scratch)
 
     def scratch(self, function: Function, facts: Facts) -> tuple[Memory, ControlFlow]:
         other = _Lowering(Builder(self.program, function, facts), self.calls.flows, self.relevance)
         return other.memory, other.control
 
-    def run(self) -> Flow:
+    def run(self, layers: Callable[[], Mapping[Operation, Layer]]) -> Flow:
         build, facts = self.build, self.build.facts
+        self.layers = layers() if self.nests.are_wanted else {}
         facts.news.clear()
         facts.rounds += 1
         self.boundary.enter()
@@ -123,6 +128,8 @@ class _Lowering:
             effects = self.program.effects(op)
             if build.is_dead:
                 return
+            if self.layers and self.is_in_layer(op):
+                continue
             if effects.control in OWN_CODE or (role == USES and self.fold(op, effects)):
                 continue
             if lifetimes.threads:
@@ -132,43 +139,81 @@ class _Lowering:
                 self.add(op, effects)
 
     def fold(self, op: Operation, effects: Effects) -> bool:
+        is_nest = effects.indexing.access is Moves.STRUCTURED or (op.regions and not self.relevance.masks(op))
+        if not (is_nest and self.nests.are_wanted):
+            return False
+        fragment = Fragment(self.relevance)
+        fragment.add([op])
+        return self.nests.fold(op, fragment, self._unfolding(lambda inner: inner.add(op, effects)))
+
+    def fold_blocks(self, loop: BlockLoop) -> Block | None:
+        test = loop.header.operations[-1]
+        if self.is_in_layer(test):
+            return next(it for it in test.successors if it not in loop.blocks)
+        if not (self.nests.are_wanted and (exit_ := self.relevance.way_past(loop))):
+            return None
+        fragment = Fragment(self.relevance)
+        # It takes what its header's arguments begin as.
+        fragment.taken += loop.header.arguments
+        fragment.add_blocks(loop.in_order)
+        return (
+            exit_ if self.nests.fold(test, fragment, self._unfolding(lambda it: it.add_loop(loop))) else None
+        )
+
+    def add_loop(self, loop: BlockLoop) -> None:
+        Blocks(self.build, self.fold_blocks, self.add_steps, self.leave).unfold(loop)
+
+    def is_in_layer(self, op: Operation) -> bool:
+        """One that begins here is folded, if it can be."""
+        layer = self.layers.get(op)
+        if layer and self._can_fold(layer):
+            pieces, fragment, hoisted, temporaries, _ = layer
+            for it in hoisted:
+                self.add(it, self.program.effects(it))
+            allocations = {it for it in hoisted if self.relevance.role(it) == ACTS}
+            given = {at: it.results[0] for at, it in enumerate(fragment.ops) if it in allocations}
+            unfold = self._unfolding(lambda it: it.add_pieces(pieces, allocations), folds=True)
+            shape = (*fragment.shape, tuple(given))
+            self.nests.emit(op, shape, fragment.ops, [*fragment.taken, *given.values()], unfold)
+            self.folded.update(map(leader, pieces), temporaries.values())
+            self.build.flow.temporaries.update(temporaries)
+        return op in self.folded
+
+    def _can_fold(self, layer: Layer) -> bool:
+        cells = self.memory.cells
+        roots = (root for value in layer.copied for root in cells.places(self.build.terms.of(value)))
+        return all(map(self.nests.can_take, layer.fragment.taken)) and all(
+            cells.is_constant(root) or (root.owner is Owner.FUNCTION and not root.pointers) for root in roots
+        )
+
+    def add_pieces(self, pieces: Sequence[Piece], skipped: Container[Operation]) -> None:
+        terms = self.build.terms
+        for piece in pieces:
+            if isinstance(piece, Operation):
+                self.add_steps([piece] if piece not in skipped else ())
+                continue
+            arguments = piece.loop.header.arguments
+            terms.known.update(zip(arguments, [*map(terms.of, piece.initial)], strict=False))
+            if self.fold_blocks(piece.loop):
+                for argument in arguments:
+                    del terms.known[argument]
+            else:
+                self.add_loop(piece.loop)
+
+    def _unfolding(self, add: Callable[["_Lowering"], None], folds: bool = False) -> Unfold:
         def unfold(known: dict[Value, Term]) -> Schedule:
-            inner = self._unfolding(known, calls)
-            inner.add(op, effects)
-            return inner.unfolded()
+            build = Builder(self.program, self.build.function, Facts())
+            build.is_unfolded, build.calls, build.node.calls = not folds, calls, calls
+            build.terms.known.update(known)
+            build.flow.allocations, build.terms.sizes = self.build.flow.allocations, self.build.terms.sizes
+            inner = _Lowering(build, self.calls.flows, self.relevance)
+            inner.nests.shapes = self.nests.shapes
+            add(inner)
+            build.node.returns = True
+            return build.flow.schedule
 
         calls = self.build.calls
-        # What a masked op loads is used outside its region.
-        indexing = effects.indexing
-        is_nest = indexing.access is Moves.STRUCTURED or (op.regions and indexing.narrows is not Narrows.MASK)
-        return bool(is_nest) and self.nests.fold(op, [op], (), unfold)
-
-    def fold_blocks(self, loop: BlockLoop) -> bool:
-        def unfold(known: dict[Value, Term]) -> Schedule:
-            inner = self._unfolding(known, calls)
-            Blocks(inner.build, inner.fold_blocks, inner.add_steps, inner.leave).unfold(loop)
-            return inner.unfolded()
-
-        calls, header, blocks = self.build.calls, loop.header, loop.blocks
-        if (
-            self.build.loop
-            or self.relevance.of_blocks(blocks) == ACTS
-            or not self.relevance.only_counts(loop)
-        ):
-            return False
-        ordered = sorted(blocks, key=attrgetter("start"))
-        return self.nests.fold(header.operations[-1], (), ordered, unfold)
-
-    def unfolded(self) -> Schedule:
-        self.build.node.returns = True
-        return self.build.flow.schedule
-
-    def _unfolding(self, known: dict[Value, Term], calls: tuple[Operation, ...]) -> "_Lowering":
-        build = Builder(self.program, self.build.function, Facts())
-        build.is_unfolded, build.calls, build.node.calls = True, calls, calls
-        build.terms.known.update(known)
-        build.flow.allocations, build.terms.sizes = self.build.flow.allocations, self.build.terms.sizes
-        return _Lowering(build, self.calls.flows, self.relevance)
+        return unfold
 
     def add(self, op: Operation, effects: Effects) -> None:
         if self.teams:

@@ -2,25 +2,16 @@
 
 from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from memlint.core.accesses import Nest
 from memlint.core.graph import Kind, Schedule, Term, origins
-from memlint.dialects.effects import ViewKind
-from memlint.ir import Block, Operation, Value
-from memlint.ir.statement import Statement
+from memlint.ir import Operation, Value
 from memlint.ir.types import Tensor, is_scalar
 from memlint.lower.builder import Builder
+from memlint.lower.fragments import Fragment
 
 # Lowers ops or blocks anew, given the terms of the values that they take from outside.
 Unfold = Callable[[dict[Value, Term]], Schedule]
-
-
-class _Scan(NamedTuple):
-    # Each statement, with a number for each value that it takes.
-    shape: tuple[Hashable, ...]
-    ops: list[Operation]
-    taken: list[Value]
 
 
 @dataclass(eq=False)
@@ -42,87 +33,42 @@ class Nests:
     def __init__(self, build: Builder, loaded: Container[Value]) -> None:
         self.build = build
         self.loaded = loaded
-        self._shapes: dict[Hashable, object] = {}
-        self._is_member: dict[Statement, bool] = {}
+        # Each stands for a long tuple, which is then hashed but once.
+        self.shapes: dict[Hashable, object] = {}
 
-    def fold(
-        self, first: Operation, ops: Sequence[Operation], blocks: Sequence[Block], unfold: Unfold
-    ) -> bool:
-        """Says whether it could. Then ownership has no need to look inside."""
-        build, terms = self.build, self.build.terms
-        if build.loop or build.is_unfolded or build.program.is_inspected or build.program.features.has_tokens:
-            return False
-        shape, ops, taken = self._scan(first, ops, blocks)
-        args = []
-        for value in taken:
-            term, type_ = terms.of(value), terms.type_of(value)
-            # The sizes of a tensor are traced to ops outside the nest.
-            if (
-                value in self.loaded
-                or type(type_) is Tensor
-                or not (is_scalar(type_) or self._is_alive(term))
-            ):
-                return False
-            args.append((term, type_))
-        build.emit(
-            Nest(first, self._shapes.setdefault(shape, object()), args, ops, _Unfolding(unfold, taken, args))
-        )
-        return True
-
-    def _is_alive(self, pointer: Term) -> bool:
+    @property
+    def are_wanted(self) -> bool:
         build = self.build
-        if pointer.kind is Kind.AGGREGATE:
+        return not (
+            build.loop or build.is_unfolded or build.program.is_inspected or build.program.features.has_tokens
+        )
+
+    def can_take(self, value: Value) -> bool:
+        """Then ownership has no need to look at what a nest does with it."""
+        term, type_ = self.build.terms.of(value), self.build.program.type_of(value)
+        # The sizes of a tensor are traced to ops outside the nest.
+        if value in self.loaded or type(type_) is Tensor or term.kind in _OPAQUE:
             return False
-        for origin in origins([pointer]) if pointer.options() else [pointer]:
-            is_given = origin.kind is Kind.PARAMETER and not build.program.calls.callers[build.function]
-            if origin in build.released or not (is_given or origin in build.flow.allocations):
-                return False
-        return True
+        return is_scalar(type_) or all(map(self._is_alive, origins([term])))
 
-    def _scan(self, first: Operation, own: Sequence[Operation], blocks: Sequence[Block]) -> _Scan:
-        shape: list[Hashable] = []
-        numbers: dict[Value | Block, Hashable] = {}
-        ops, taken, is_member = list[Operation](), list[Value](), self._is_member
+    def _is_alive(self, buffer: Term) -> bool:
+        build = self.build
+        is_given = buffer.kind is Kind.PARAMETER and not build.program.calls.callers[build.function]
+        return buffer not in build.released and (is_given or buffer in build.flow.allocations)
 
-        def from_outside(value: Value) -> Hashable:
-            owner = value.owner
-            if type(owner) is Operation and self.build.terms.is_constant(owner):
-                return numbers.setdefault(value, owner.head)
-            taken.append(value)
-            return numbers.setdefault(value, -len(taken))
+    def fold(self, first: Operation, fragment: Fragment, unfold: Unfold) -> bool:
+        """Says whether it could."""
+        if can_fold := all(map(self.can_take, fragment.taken)):
+            self.emit(first, tuple(fragment.shape), fragment.ops, fragment.taken, unfold)
+        return can_fold
 
-        def scan_blocks(blocks: Sequence[Block]) -> None:
-            for block in blocks:
-                numbers[block] = len(numbers)
-                for argument in block.arguments:
-                    numbers[argument] = len(numbers)
-                shape.append(len(block.arguments))
-            for block in blocks:
-                scan(block.operations)
+    def emit(
+        self, first: Operation, shape: Hashable, ops: list[Operation], taken: list[Value], unfold: Unfold
+    ) -> None:
+        terms = self.build.terms
+        args = [(terms.of(value), terms.type_of(value)) for value in taken]
+        shape = self.shapes.setdefault(shape, object())
+        self.build.emit(Nest(first, shape, args, ops, _Unfolding(unfold, taken, args)))
 
-        def scan(some: Sequence[Operation]) -> None:
-            ops.extend(some)
-            for op in some:
-                head = op.head
-                if head not in is_member:
-                    is_member[head] = self.build.program.effects(op).view is ViewKind.MEMBER
-                # Of a descriptor, only the members that are asked for are taken.
-                if is_member[head] and op.operands and op.operands[0] not in numbers:
-                    shape.extend(map(from_outside, op.results))
-                    continue
-                shape.append(head)
-                for value in op.operands:
-                    shape.append(numbers[value] if value in numbers else from_outside(value))
-                for value in op.results:
-                    numbers[value] = len(numbers)
-                if op.successors:
-                    shape.extend(map(numbers.get, op.successors))
-                for region in op.regions:
-                    scan_blocks(region.blocks)
-                    shape.append(op.tail)
 
-        # A loop of blocks takes what its header's arguments begin as.
-        taken += first.block.arguments if blocks else ()
-        scan(own)
-        scan_blocks(blocks)
-        return _Scan(tuple(shape), ops, taken)
+_OPAQUE = (Kind.AGGREGATE, Kind.ADDRESS)

@@ -5,7 +5,9 @@ from functools import cache
 
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
+from memlint.dialects import spelling
 from memlint.dialects.effects import PARENT, Control, Effects, ViewKind
+from memlint.dialects.indexing import Narrows
 from memlint.dialects.keys import ALL, select
 from memlint.graphs.blocks import BlockLoop, successors
 from memlint.graphs.functions import Program
@@ -16,6 +18,7 @@ from memlint.ir.types import Integer, MemRef, Tensor, is_flag, is_scalar
 from memlint.lower.addressing import always_moves_data, is_descriptor_cast, is_unranked_cast
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.omissions import may_be_address, may_pass_on
+from memlint.lower.structured import overwritten
 from memlint.lower.tensors import is_on_tensors, is_settled
 
 # What an op does, from least to most: it needs no step, it only uses buffers, or anything else.
@@ -27,7 +30,7 @@ class Relevance:
         self.program = program
         # Of the op alone. One with regions `ACTS`, since its statement does not say what they hold.
         self.roles: dict[Statement, int] = {}
-        self._own_roles: dict[Statement, int] = {}
+        self._own_roles: dict[tuple[Statement, Statement], int] = {}
         self._endings: set[Statement] = set()
         self._nests: dict[Operation, int] = {}
 
@@ -75,12 +78,27 @@ class Relevance:
                 most |= role
         return most
 
-    def only_counts(self, loop: BlockLoop) -> bool:
-        """It carries a counter and data, and is left from its header alone."""
+    def way_past(self, loop: BlockLoop) -> Block | None:
+        """Its exit, if it only moves data, carries a counter and data, and is left from its header alone."""
         header, blocks = loop.header, loop.blocks
+        test = header.operations[-1]
+        if loop.has_side_entries or len(test.successors) != 2 or self.of_blocks(blocks) == ACTS:
+            return None
+        way = int(test.successors[0] in blocks)
+        if test.successors[way] in blocks or spelling.successor_operands(test)[way]:
+            return None
         carried = [it for it in map(self.program.type_of, header.arguments) if not layout.is_data(it)]
         is_closed = all(blocks.issuperset(successors(block)) for block in blocks if block is not header)
-        return is_closed and len(carried) == 1 and type(carried[0]) is Integer and not is_flag(carried[0])
+        counts = len(carried) == 1 and type(carried[0]) is Integer and not is_flag(carried[0])
+        return test.successors[way] if is_closed and counts else None
+
+    def only_computes(self, op: Operation) -> bool:
+        """It needs no step, and names no object."""
+        return self.role(op) == IDLE and self.program.effects(op).storage is not Storage.GLOBAL
+
+    def masks(self, op: Operation) -> bool:
+        """What the op in its region loads is used outside."""
+        return self.program.effects(op).indexing.narrows is Narrows.MASK
 
     def _only_ends_block(self, op: Operation) -> bool:
         effects = self.program.effects(op)
@@ -94,7 +112,7 @@ class Relevance:
         )
 
     def _own_role(self, op: Operation) -> int:
-        if (role := self._own_roles.get(op.head)) is None:
+        if (role := self._own_roles.get((op.head, op.tail))) is None:
             effects = self.program.effects(op)
             is_followed = self._takes_handle(op) or self._moves_cells(op, effects)
             is_followed |= bool(may_pass_on(self.program, op, effects, op.operands))
@@ -104,7 +122,7 @@ class Relevance:
                 role = IDLE
             else:
                 role = USES if effects.reads or effects.writes or self._is_indexed(op, effects) else IDLE
-            self._own_roles[op.head] = role
+            self._own_roles[op.head, op.tail] = role
         return role
 
     def _needs_bounds(self, op: Operation) -> bool:
@@ -137,7 +155,9 @@ class Relevance:
         """What it loads, stores or overwrites may be a buffer, a flag or an integer."""
         if effects.loads or effects.stores:
             return not always_moves_data(self.program, op)
-        written = select(op.operands, effects.copies or effects.fills or effects.writes)
+        written = select(op.operands, effects.copies or effects.fills) or overwritten(
+            self.program, op, effects, op.operands
+        )
         return any(map(may_hold_cells, map(self.program.type_of, written)))
 
 

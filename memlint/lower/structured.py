@@ -6,10 +6,13 @@ from typing import NamedTuple, TypeVar
 from memlint.core.accesses import Access, Demand, Load, Operand
 from memlint.core.graph import Term
 from memlint.dialects import spelling
-from memlint.dialects.indexing import Addend, Indexing, Maps
+from memlint.dialects.effects import Effects
+from memlint.dialects.indexing import Addend, Indexing, Maps, Moves
 from memlint.dialects.keys import select
+from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import Binary, Expression, Input, Operator
+from memlint.ir.types import is_scalar
 from memlint.lower import arithmetic
 from memlint.lower.elements import Elements
 from memlint.lower.projection import are_equal
@@ -110,6 +113,18 @@ def operands_of(op: Operation, indexing: Indexing) -> tuple[Sequence[Value], Seq
     if indexing.outputs:
         return select(op.operands, indexing.inputs), select(op.operands, indexing.outputs)
     return spelling.inputs_and_outputs(op)
+
+
+def overwritten(
+    program: Program, op: Operation, effects: Effects, operands: Sequence[Value]
+) -> Sequence[Value]:
+    """The operands whose content may change. An entry cannot tell inputs from outputs, but the op does."""
+    written = select(operands, effects.writes)
+    if effects.indexing.access is not Moves.STRUCTURED:
+        return written
+    outputs = operands_of(op, effects.indexing)[1]
+    numbers = [it for it in written if is_scalar(getattr(program.type_of(it), "element", None))]
+    return [it for it in written if it in outputs or it not in numbers or not outputs]
 
 
 def maps_of(op: Operation, indexing: Indexing, ranks: Mapping[int, int]) -> list[Subscripts]:

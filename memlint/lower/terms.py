@@ -64,23 +64,36 @@ class Terms:
         self.globals: dict[str, Term] = {}
         # The pointers that the function compares.
         self.compared: list[Term] = []
-        self._constants: dict[Statement, Term] = {}
+        # What each statement has given for operands that are constants.
+        self._constants: dict[Statement, dict[tuple[Term | None, ...], Term]] = {}
+        self._begun: set[Value] = set()
 
     def of(self, value: Value) -> Term:
         if term := self.known.get(value):
             return term
-        owner = value.owner
-        if type(owner) is Operation and (term := self._constants.get(owner.head)):
-            self.known[value] = term
-            return term
-        block = owner.block if isinstance(owner, Operation) else owner
-        home = self.homes.get(block, self.flow.entry) if block else self.flow.entry
-        # In place first, since a graph region may define a value by itself.
-        term = self.known[value] = self.untracked(value, home)
-        if type(owner) is Operation and (computed := self.compute(self, owner, value, home)):
-            term = self.define(value, computed)
-            if term.kind is Kind.CONSTANT and not owner.operands:
-                self._constants[owner.head] = term
+        op = value.owner
+        # A graph region may define a value by itself.
+        if type(op) is not Operation or value in self._begun:
+            block = op.block if isinstance(op, Operation) else op
+            home = self.homes.get(block, self.flow.entry) if block else self.flow.entry
+            return self.known.setdefault(value, self.untracked(value, home))
+        self._begun.add(value)
+        term = self.known[value] = self._folded(op) or self._computed(op, value)
+        self._begun.remove(value)
+        return term
+
+    def _folded(self, op: Operation) -> Term | None:
+        results = self._constants.get(op.head)
+        return results.get(tuple(map(self.of, op.operands))) if results else None
+
+    def _computed(self, op: Operation, value: Value) -> Term:
+        home = self.homes.get(op.block, self.flow.entry)
+        term = self.define(value, self.compute(self, op, value, home) or self.decided_by(op, home, value))
+        effects = self.program.effects(op)
+        if term.kind is Kind.CONSTANT and (effects.computes or effects.aliases) and len(op.results) == 1:
+            args = tuple(map(self.known.get, op.operands))
+            if all(arg and arg.kind is Kind.CONSTANT for arg in args):
+                self._constants.setdefault(op.head, {})[args] = term
         return term
 
     def number(self, number: int | Value) -> Term:
@@ -88,7 +101,7 @@ class Terms:
 
     def is_constant(self, op: Operation) -> bool:
         """All ops with its text give the same."""
-        return op.head in self._constants or self.program.effects(op).computes is Computes.CONSTANT
+        return self.program.effects(op).computes in (Computes.CONSTANT, Computes.ZERO, Computes.POISON)
 
     def untracked(self, value: Value, home: Node) -> Term:
         owner = value.owner

@@ -11,6 +11,7 @@ from memlint.dialects.effects import Control, Effects, ViewKind
 from memlint.dialects.keys import ALL, select
 from memlint.errors import BudgetError
 from memlint.findings import Assumes
+from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Tensor, Type, is_scalar
 from memlint.lower import arithmetic, descriptor_casts, records
@@ -139,7 +140,7 @@ def view(terms: Terms, op: Operation, effects: Effects, result: int, home: Node)
         return terms.of(sources[1])
     if not 0 <= result < len(sources) or (effects.aliases is ALL and len(sources) != len(op.results)):
         return None
-    if effects.view is ViewKind.MEMBER and (term := as_inserted(terms, sources[result], op)):
+    if effects.view is ViewKind.MEMBER and (term := as_inserted(terms, op)):
         return term
     source = terms.of(sources[result])
     if effects.view is ViewKind.MEMBER:
@@ -201,22 +202,28 @@ def _position(terms: Terms, op: Operation, type_: Type | None) -> tuple[int | No
     return None if positions is None else total, type_
 
 
-def as_inserted(terms: Terms, aggregate: Value, extraction: Operation) -> Term | None:
-    """A pointer that an op nearby has put there. The rest of its descriptor then needs no terms."""
-    path = spelling.positions(extraction)
-    for _ in range(_MAX_INSERTS_PASSED if path and len(path) == 1 else 0):
-        op = aggregate.owner
-        if type(op) is not Operation or not (effects := terms.program.effects(op)).inserts:
+def as_inserted(terms: Terms, extraction: Operation) -> Term | None:
+    """The rest of its descriptor then needs no terms."""
+    term = terms.of(pointer) if (pointer := inserted_pointer(terms.program, extraction)) else None
+    # Any other allocated pointer is tied to the aligned one.
+    return term if term in terms.flow.allocations or spelling.positions(extraction) != (0,) else None
+
+
+def inserted_pointer(program: Program, extraction: Operation) -> Value | None:
+    """The one that the op takes out of a struct, if an op nearby has put it there."""
+    is_member = program.effects(extraction).view is ViewKind.MEMBER and len(extraction.operands) == 1
+    if not (is_member and (path := spelling.positions(extraction)) and len(path) == 1):
+        return None
+    op = extraction.operands[0].owner
+    for _ in range(_MAX_INSERTS_PASSED):
+        if type(op) is not Operation or not (effects := program.effects(op)).inserts:
             break
         if len(op.operands) != 2 or not (written := spelling.positions(op)):
             break
         aggregate, member = spelling.inserted(op, effects.form)
-        if written == path and type(terms.type_of(member)) is Pointer:
-            term = terms.of(member)
-            # Any other allocated pointer is tied to the aligned one.
-            return term if path != (0,) or term in terms.flow.allocations else None
-        if written[:1] == path:
-            break
+        if written[0] == path[0]:
+            return member if written == path and type(program.type_of(member)) is Pointer else None
+        op = aggregate.owner
     return None
 
 

@@ -5,7 +5,7 @@ That settles nearly every read as it is met. `unwritten` looks into the others o
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from math import inf
@@ -93,11 +93,12 @@ class Contents:
         # From then on, anyone may write to it.
         self.escaped_at = inf
         self._seen = self._work = 0
-        self._boxes: Boxes | None = None
+        # By the length of the rows that a flat buffer is seen to have; 0 for its own dimensions.
+        self._boxes: dict[int, Boxes] = {}
         # Scopes in which it is full.
         self._full_in: tuple[Scope, ...] = ()
         # Writes that are complete once a loop ends.
-        self._waiting: dict[Counter | None, list[tuple[Write, Scope | None, Box | None]]] = {}
+        self._waiting: dict[Counter | None, list[tuple[Write, Scope | None, Box | None, int]]] = {}
 
     @property
     def has_escaped(self) -> bool:
@@ -125,13 +126,14 @@ class Contents:
 
     def gaps(self, scope: Scope, coordinates: Indices | None) -> list[Box] | None:
         """Some boxes of these elements that no box of written ones has. Ask `is_written` first."""
-        if self._is_full_in(scope) or (self._boxes and coordinates is None):
+        boxes = self._boxes.get(0)
+        if self._is_full_in(scope) or (boxes and coordinates is None):
             return []
-        if not self._boxes or coordinates is None:
+        if not boxes or coordinates is None:
             return None
         extents = zip(coordinates, self.buffer.sizes or (), strict=True)
         box = tuple((max(low(index), 0), min(high(index) + 1, high(size))) for index, size in extents)
-        return list(islice(self._boxes.gaps(box), _MAX_GAPS))
+        return list(islice(boxes.gaps(box), _MAX_GAPS))
 
     def _is_full_in(self, scope: Scope) -> bool:
         if self.is_full or not self._full_in:
@@ -144,9 +146,9 @@ class Contents:
                 self._classify(write)
         self._seen = len(self.writes)
         for loop in [loop for loop in self._waiting if not loop or loop.is_finished]:
-            for write, home, box in self._waiting.pop(loop):
+            for write, home, box, row in self._waiting.pop(loop):
                 if box:
-                    self._add(write, box, now)
+                    self._add(write, box, row, now)
                 elif home:
                     self._full_in = (home, *self._full_in[:_MAX_GAPS])
                 else:
@@ -154,22 +156,26 @@ class Contents:
                     if write.number > self.tainted_at:
                         self.tainted_at = 0
 
-    def _add(self, write: Write, box: Box, now: int) -> None:
+    def _add(self, write: Write, box: Box, row: int, now: int) -> None:
         if self._work > _FIRST_WORK + _WORK_PER_WRITE * len(self.writes):
             return
-        self._boxes = self._boxes or Boxes()
-        self._work += self._boxes.add(box)
-        write.boxed_at = now + 1
-        if not any(self._boxes.gaps(tuple((0, high(size)) for size in self.buffer.sizes or ()))):
+        boxes, sizes = self._boxes.setdefault(row, Boxes()), [*map(high, self.buffer.sizes or ())]
+        self._work += boxes.add(box)
+        if row:
+            sizes = [sizes[0] / row, row]
+        else:
+            write.boxed_at = now + 1
+        if not any(boxes.gaps(tuple((0, size) for size in sizes))):
             self.is_full = True
 
     def _classify(self, write: Write) -> None:
-        counters, box = _spanning(write), None
+        counters, box, row = _spanning(write), None, 0
         if counters is None:
             [place] = locate(write.site.view, write.indices)
-            if place.coordinates is None or not (found := _box(place.coordinates)):
+            boxes = ((row, _box(it)) for row, it in _in_rows(place.coordinates))
+            if not (found := next(((*it, row) for row, it in boxes if it), None)):
                 return
-            counters, box = found
+            counters, box, row = found
         scope, outermost, picked = write.scope, None, _picked(write.scope, counters)
         counters |= set(picked.values())
         while scope.parent and scope is not self.buffer.scope:
@@ -180,7 +186,7 @@ class Contents:
             scope = scope.parent
         home = scope if scope.parent and scope is not self.buffer.scope else None
         if not counters and not (box and home):
-            self._waiting.setdefault(outermost, []).append((write, home, box))
+            self._waiting.setdefault(outermost, []).append((write, home, box, row))
 
 
 def _picked(scope: Scope, indexing: set[Counter]) -> dict[Scope, Counter]:
@@ -211,6 +217,14 @@ def _spanning(write: Write) -> set[Counter] | None:
         elif (index, size) != (0, 1):
             return None
     return counters
+
+
+def _in_rows(coordinates: Indices | None) -> Iterator[tuple[int, Indices]]:
+    """As they are; and then, in a flat buffer, as a row and a column for each stride."""
+    if coordinates is not None:
+        yield 0, coordinates
+    for index in coordinates if coordinates and not coordinates[1:] else ():
+        yield from ((it, [index // it, index % it]) for it in sorted(linear(index)[0].values()) if it > 1)
 
 
 def _box(coordinates: Indices) -> tuple[set[Counter], Box] | None:

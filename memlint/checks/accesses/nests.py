@@ -64,7 +64,7 @@ def _doubts(walk: Walk) -> tuple[int, ...]:
 def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
     """All that the nest's verdicts can depend on, if that is plain; and its buffers."""
     environment, key, views = walk.environment, list[Hashable]((nest.shape,)), list[View]()
-    unknowns: dict[Symbol, int] = {}
+    unknowns, firsts = dict[Symbol, int](), dict[View, int]()
     for term, type_ in nest.args:
         if is_scalar(type_):
             number = environment.number(term) if type_ and type_.text[0] == "i" else 0
@@ -85,9 +85,12 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
             view and isinstance(offset, int) and len(view.buffers) == 1 and (state := walk.state_of(view))
         ):
             return None, []
-        twin = next((at for at, other in enumerate(views) if other.buffers == view.buffers), None)
-        if (twin is not None and views[twin] is not view) or isinstance(view.sizes, list):
-            return None, []
-        key += offset, view.sizes, view.is_proved, view.is_whole, view.may_be_constant, state, twin
+        twin = firsts.setdefault(view.buffers[0], len(views))
         views.append(view)
+        # How two views overlap only matters to threads, and while their buffer is not all written.
+        is_entangled = views[twin] is not view and (walk.log or state != "written")
+        if is_entangled or isinstance(view.sizes, list):
+            return None, []
+        key.append(view.buffers[0].is_aligned)
+        key += offset, view.sizes, view.is_proved, view.is_whole, view.may_be_constant, state, twin
     return None if environment.answers else tuple(key), views

@@ -215,8 +215,10 @@ class Walk:
         )
 
     def state_of(self, view: View) -> Hashable:
-        """What a nest can find in it, if that is all one thing."""
-        if (contents := self.contents.get(view.buffers[0])) and not view.buffers[1:] and contents.is_full:
+        """What a nest can find in a view of one buffer, if that is all one thing."""
+        if not (contents := self.contents.get(view.buffers[0])):
+            return "untracked"
+        if contents.is_full:
             return None if contents.is_assumed or contents.tainted_at else "written"
         if self.is_written(view):
             return "written" if self.is_surely_written(view) else None

@@ -1,0 +1,237 @@
+"""Finds the layers of a function: the stretches of straight code that it repeats, as a model does.
+
+A layer allocates, takes views and moves data. It is folded like a nest, along with its *temporaries*: the
+buffers that no op outside it is given, but for one plain free in the block that returns. Whatever else it
+defines for later ops is hoisted, which means lowered ahead of it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from memlint.dialects import spelling
+from memlint.dialects.effects import Control, Effects
+from memlint.dialects.keys import select
+from memlint.dialects.tables import current_name
+from memlint.graphs.blocks import BlockLoop, successors
+from memlint.ir import Block, Operation, Value, walk_blocks
+from memlint.ir.functions import Function
+from memlint.ir.statement import Statement
+from memlint.ir.types import MemRef, Pointer
+from memlint.lower.fragments import Fragment
+from memlint.lower.relevance import ACTS, IDLE, USES, Relevance
+from memlint.lower.values import inserted_pointer
+
+# A function with fewer allocations is not worth the search, nor a stretch that comes up less often.
+MIN_ALLOCATIONS, MIN_REPEATS = 100, 3
+
+_FIRST = (slice(0, 1),)
+_PLAIN_ALLOCATION, _PLAIN_FREE = Effects(allocates=_FIRST), Effects(frees=_FIRST)
+# The keys that have no bearing on who owns a buffer.
+_ASIDE = ("size", "zeroed", "may_fail", "freed_by", "traits", "form", "indexing")
+
+
+class EnteredLoop(NamedTuple):
+    loop: BlockLoop
+    # What its header's arguments begin as.
+    initial: Sequence[Value]
+
+
+Piece = Operation | EnteredLoop
+
+
+class Layer(NamedTuple):
+    pieces: list[Piece]
+    fragment: Fragment
+    hoisted: list[Operation]
+    # Each with its free.
+    temporaries: dict[Operation, Operation]
+    # What it takes and may copy bytes from. No pointer may be among those.
+    copied: set[Value]
+
+
+def leader(piece: Piece) -> Operation:
+    return piece if isinstance(piece, Operation) else piece.loop.header.operations[-1]
+
+
+def find_layers(relevance: Relevance, function: Function) -> dict[Operation, Layer]:
+    """By their first ops."""
+    search = _LayerSearch(relevance, function)
+    if sum(len(search.groups[head]) for head in search.allocators) < MIN_ALLOCATIONS:
+        return {}
+    return {leader(it.pieces[0]): it for it in search.layers()}
+
+
+class _LayerSearch:
+    def __init__(self, relevance: Relevance, function: Function) -> None:
+        self.relevance = relevance
+        self.program = program = relevance.program
+        self.body = function.body
+        self.groups = program.ops_of(function)
+        many = (ops[0] for ops in program.notable_ops(function) if len(ops) >= MIN_REPEATS)
+        self.allocators = {op.head for op in many if self._allocates(op)}
+        self._frees = cache(self._is_free_of)
+
+    def layers(self) -> Iterator[Layer]:
+        runs = (run for period in self._periods([*self._pieces()]) for run in self._runs(period))
+        found = [(pieces, self._fragment(pieces)) for pieces in runs]
+        repeats = Counter(tuple(fragment.shape) for _, fragment in found)
+        found = [it for it in found if repeats[tuple(it[1].shape)] >= MIN_REPEATS]
+        folded = {leader(piece) for pieces, _ in found for piece in pieces}
+        frees = self._last_frees()
+        unfreed = (op for op in folded if op.head in self.allocators and op not in frees)
+        needed = _sources(
+            *self._operands_outside(folded, set(frees.values())),
+            *(value for _, fragment in found for value in fragment.taken),
+            *(op.results[0] for op in unfreed),
+        )
+        for pieces, fragment in found:
+            own = [op for op in pieces if isinstance(op, Operation) and not op.regions]
+            hoisted = [op for op in own if not needed.isdisjoint(op.results)]
+            temporaries = {op: frees[op] for op in own if op in frees and op.results[0] not in needed}
+            copied = _sources(*(value for op in own if self._copies_cells(op) for value in op.operands))
+            yield Layer(pieces, fragment, hoisted, temporaries, copied.intersection(fragment.taken))
+
+    def _periods(self, pieces: list[Piece | None]) -> list[list[Piece | None]]:
+        """Each begins with a piece of one kind, which comes up seldom, and all along."""
+        places: dict[Hashable, list[int]] = defaultdict(list)
+        for at, piece in enumerate(pieces):
+            if isinstance(piece, EnteredLoop):
+                places[sum(len(block.operations) for block in piece.loop.blocks)].append(at)
+            elif piece:
+                places[piece.head].append(at)
+
+        def cost(starts: list[int]) -> int:
+            return len(starts) + max(end - start for start, end in pairwise([0, *starts, len(pieces)]))
+
+        starts = min(places.values(), key=cost, default=[])
+        return [pieces[start:end] for start, end in pairwise([0, *starts, len(pieces)])]
+
+    def _runs(self, pieces: list[Piece | None]) -> Iterator[list[Piece]]:
+        made: set[Operation | Block | None] = set()
+
+        def belongs(piece: Piece | None) -> bool:
+            """A copy does if it fills a new buffer, of whose cells nothing is then known."""
+            if isinstance(piece, Operation) and self._copies_cells(piece):
+                [target, *_] = select(piece.operands, self.program.effects(piece).copies)
+                piece = (
+                    piece if all(it.owner in made or self._computes(it) for it in _sources(target)) else None
+                )
+            if not piece:
+                made.clear()
+            elif isinstance(piece, Operation) and piece.head in self.allocators:
+                made.add(piece)
+            return piece is not None
+
+        return ([*filter(None, run)] for is_run, run in groupby(pieces, belongs) if is_run)
+
+    def _copies_cells(self, op: Operation) -> bool:
+        copies = self.program.effects(op).copies
+        return bool(copies and op.operands and not op.results) and self.relevance.role(op) == ACTS
+
+    def _computes(self, value: Value) -> bool:
+        return type(value.owner) is Operation and self.relevance.only_computes(value.owner)
+
+    def _pieces(self) -> Iterator[Piece | None]:
+        """In the order in which they run. None stands where no layer can go on."""
+        if len(self.body.blocks) == 1:
+            yield from self._ops_in(self.body.blocks[0])
+            return
+        graph, entering = self.program.blocks(self.body), None
+        last: Block | None = None
+        for item in graph.schedule:
+            if isinstance(item, Block):
+                if not (last and graph.predecessors[item] == [last]):
+                    yield None
+                yield from self._ops_in(item)
+                entering = item.operations[-1] if len(successors(item)) == 1 else None
+                entering = entering if entering and self.program.effects(entering).pure else None
+                last = item if entering else None
+                continue
+            is_entered = entering and item.header in entering.successors
+            is_entered_once = is_entered and len(graph.predecessors[item.header]) == len(item.latches) + 1
+            if entering and is_entered_once and self.relevance.way_past(item):
+                yield EnteredLoop(item, spelling.successor_operands(entering)[0])
+                last = item.header
+            else:
+                yield (last := None)
+            entering = None
+
+    def _ops_in(self, block: Block) -> Iterator[Operation | None]:
+        relevance = self.relevance
+        for op in block.operations[: -1 if successors(block) else None]:
+            if relevance.roles.get(op.head) == IDLE:
+                continue
+            role = relevance.of_nest(op) if op.regions else relevance.role(op)
+            if role != IDLE:
+                # What a load gives may be unwritten, which only shows where it is used.
+                is_data = role == USES and (not op.results or op.regions or self._is_view(op))
+                is_piece = op.head in self.allocators or (is_data and not relevance.masks(op))
+                yield op if is_piece or self._copies_cells(op) else None
+
+    def _is_view(self, op: Operation) -> bool:
+        return bool(self.program.effects(op).indexing.reshapes)
+
+    def _fragment(self, pieces: list[Piece]) -> Fragment:
+        fragment = Fragment(self.relevance, leader(pieces[0]).start)
+        for piece in pieces:
+            if isinstance(piece, Operation):
+                fragment.add([piece])
+            else:
+                fragment.shape.append(tuple(map(fragment.number, piece.initial)))
+                fragment.add_blocks(piece.loop.in_order)
+        return fragment
+
+    def _operands_outside(self, folded: set[Operation], frees: set[Operation]) -> Iterator[Value]:
+        is_one_block, roles = len(self.body.blocks) == 1, self.relevance.roles
+        for item in self.body.blocks if is_one_block else self.program.blocks(self.body).schedule:
+            if isinstance(item, Block):
+                own = (op for op in item.operations if roles.get(op.head) != IDLE)
+                ops = [it for op in own if op not in folded and op not in frees for it in (op, *op.walk())]
+            else:
+                ops = [] if item.header.operations[-1] in folded else [*walk_blocks(item.blocks)]
+            yield from (value for op in ops for value in op.operands)
+
+    def _last_frees(self) -> dict[Operation, Operation]:
+        """The allocations that the only block which returns frees, each with the first op that does."""
+        ends = (block for block in self.body.blocks if block.operations and not successors(block))
+        returning = [it for it in ends if self.program.effects(it.operations[-1]).control is not Control.STOP]
+        frees: dict[Operation, Operation] = {}
+        for op in returning[0].operations if len(returning) == 1 else ():
+            maker = op.operands[0].owner if len(op.operands) == 1 else None
+            if type(maker) is Operation and (pointer := inserted_pointer(self.program, maker)):
+                maker = pointer.owner
+            if type(maker) is Operation and self._frees(op.head, maker.head):
+                frees.setdefault(maker, op)
+        return frees
+
+    def _allocates(self, op: Operation) -> bool:
+        effects = self.program.behaviour(op)
+        if not (effects.allocates and len(op.results) == 1 and _is_only(effects, _PLAIN_ALLOCATION)):
+            return False
+        is_buffer = isinstance(self.program.type_of(op.results[0]), MemRef | Pointer)
+        return is_buffer and self.program.needs_free(op.results[0])
+
+    def _is_free_of(self, free: Statement, allocation: Statement) -> bool:
+        if allocation not in self.allocators:
+            return False
+        op, behaviour = self.groups[free][0], self.program.behaviour
+        is_call = self.program.effects(op).control is Control.CALL
+        name = "@" + spelling.symbol(op) if is_call else current_name(op.name)
+        return _is_only(behaviour(op), _PLAIN_FREE) and name in behaviour(self.groups[allocation][0]).freed_by
+
+
+def _is_only(effects: Effects, plain: Effects) -> bool:
+    return effects._replace(**{key: getattr(plain, key) for key in _ASIDE}) == plain
+
+
+def _sources(*values: Value) -> set[Value]:
+    """These, and all that they are computed from."""
+    found, pending = set[Value](), [*values]
+    for value in pending:
+        if value not in found:
+            found.add(value)
+            pending += value.owner.operands if type(value.owner) is Operation else ()
+    return found
