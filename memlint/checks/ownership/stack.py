@@ -5,9 +5,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from memlint.errors import MemlintError
 
@@ -54,7 +54,7 @@ def on_deep_stack(work: Callable[[], None]) -> None:
     jobs = _worker(os.getpid()).jobs
     try:
         jobs.put((work, answer))
-        error = answer.get()
+        error = _awaited(answer)
     except KeyboardInterrupt:
         # A thread that is within the library when the interpreter ends takes the process down.
         _interrupted.set()
@@ -64,6 +64,13 @@ def on_deep_stack(work: Callable[[], None]) -> None:
         _interrupted.clear()
     if error:
         raise error
+
+
+def _awaited(answer: SimpleQueue[BaseException | None]) -> BaseException | None:
+    """A signal that comes just before a wait begins does not end it, so none is long."""
+    while True:
+        with suppress(Empty):
+            return answer.get(timeout=0.1)
 
 
 def stop_if_interrupted() -> None:
