@@ -10,8 +10,9 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from ods_forms import forms
+
 from memlint.dialects.ods import OdsRecords, Record, write_table
-from memlint.dialects.ods_forms import forms
 
 TABLES = Path(__file__).parent.parent / "memlint/dialects/tables/ods"
 
