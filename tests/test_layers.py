@@ -23,8 +23,12 @@ def half(offset):
 class Memrefs:
     """Each method writes the lines that fill the buffer `new` from `old`."""
 
-    head = f"func.func @model(%in: {WHOLE}) -> {WHOLE} {{\n" + "".join(
-        f"%c{it} = arith.constant {it} : index\n" for it in (0, 1, 4, 8, 9)
+    head = (
+        'memref.global "private" constant @order : memref<8xi64> = dense<[7, 6, 5, 4, 3, 2, 1, 0]>\n'
+        'memref.global "private" constant @astray : memref<8xi64> = dense<[7, 6, 5, 4, 3, 2, 1, 8]>\n'
+        f"func.func @model(%in: {WHOLE}) -> {WHOLE} {{\n"
+        + "".join(f"%{it} = memref.get_global @{it} : memref<8xi64>\n" for it in ("order", "astray"))
+        + "".join(f"%c{it} = arith.constant {it} : index\n" for it in (0, 1, 4, 8, 9))
     )
     tail = f"return %{{}} : {WHOLE}\n}}}}\nfunc.func private @show({WHOLE})\n"
 
@@ -44,6 +48,13 @@ class Memrefs:
         return [
             f"scf.for %i = %c{first} to %c{end} step %c1 {{ %x = memref.load %{old}[%i] : {WHOLE}\n"
             f"%y = arith.negf %x : f32\nmemref.store %y, %{new}[%i] : {WHOLE} }}"
+        ]
+
+    def gather(self, new, old, table="order"):
+        return [
+            f"scf.for %i = %c0 to %c8 step %c1 {{ %a = memref.load %{table}[%i] : memref<8xi64>\n"
+            f"%b = arith.index_cast %a : i64 to index\n%x = memref.load %{old}[%b] : {WHOLE}\n"
+            f"memref.store %x, %{new}[%i] : {WHOLE} }}",
         ]
 
     def halves(self, new, old):
@@ -104,13 +115,16 @@ class Pointers:
         )
         return [text.replace("L_", f"{new}_{first}")]
 
+    def gather(self, new, old, table="order"):
+        return self.loop(new, old, 0, 8 if table == "order" else 9)
+
     def halves(self, new, old):
         return self.loop(new, old, 0, 4) + self.loop(new, old, 4, 8)
 
 
 def model(level, seed, mistakes):
     chance, lines, names = random.Random(seed), [], ["in"]
-    plan = [(chance.choice(["copy", "loop", "halves"]), chance.randint(1, 3)) for _ in range(5)]
+    plan = [(chance.choice(["copy", "loop", "halves", "gather"]), chance.randint(1, 3)) for _ in range(5)]
     # A mistake is at one buffer, or at that buffer of each layer.
     wrong = {}
     for mistake in chance.sample(mistakes, min(len(mistakes), chance.randint(1, 2))):
@@ -120,7 +134,9 @@ def model(level, seed, mistakes):
         )
     for at, (how, back) in enumerate(plan * LAYERS):
         new, old, mistake = f"b{at}x", names[-back:][0], wrong.get(at)
-        filling = level.loop(new, old, 0, 9) if mistake == "overrun" else getattr(level, how)(new, old)
+        filling = getattr(level, how)(new, old)
+        if mistake == "overrun":
+            filling = level.gather(new, old, "astray") if how == "gather" else level.loop(new, old, 0, 9)
         lines += level.allocate(new) + filling[: -1 if mistake == "unwritten" else None]
         lines += level.free(new, "early") * (mistake == "early") + level.show(new) * (mistake == "shown")
         names.append(new)

@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
-from memlint.dialects.keys import select
 from memlint.dialects.tables import current_name
 from memlint.graphs.blocks import BlockLoop, successors
+from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, walk_blocks
 from memlint.ir.functions import Function
 from memlint.ir.statement import Statement
 from memlint.ir.types import MemRef, Pointer
 from memlint.lower.fragments import Fragment
-from memlint.lower.relevance import ACTS, IDLE, USES, Relevance
+from memlint.lower.relevance import ACTS, IDLE, MOVES, Relevance
 from memlint.lower.values import inserted_pointer
 
 # A function with fewer allocations is not worth the search, nor a stretch that comes up less often.
@@ -30,7 +30,7 @@ MIN_ALLOCATIONS, MIN_REPEATS = 100, 3
 _FIRST = (slice(0, 1),)
 _PLAIN_ALLOCATION, _PLAIN_FREE = Effects(allocates=_FIRST), Effects(frees=_FIRST)
 # The keys that have no bearing on who owns a buffer.
-_ASIDE = ("size", "zeroed", "may_fail", "freed_by", "traits", "form", "indexing")
+_ASIDE = ("size", "may_fail", "freed_by", "traits", "form", "indexing")
 
 
 class EnteredLoop(NamedTuple):
@@ -42,14 +42,21 @@ class EnteredLoop(NamedTuple):
 Piece = Operation | EnteredLoop
 
 
-class Layer(NamedTuple):
+class _Run(NamedTuple):
     pieces: list[Piece]
-    fragment: Fragment
+    # As a `Fragment` has them, but with a number for the shape.
+    shape: int
+    ops: list[Operation]
+    taken: list[Value]
+
+
+class Layer(NamedTuple):
+    run: _Run
     hoisted: list[Operation]
     # Each with its free.
     temporaries: dict[Operation, Operation]
-    # What it takes and may copy bytes from. No pointer may be among those.
-    copied: set[Value]
+    # What it takes, and may read integers or bytes from.
+    read: list[Value]
 
 
 def leader(piece: Piece) -> Operation:
@@ -58,41 +65,48 @@ def leader(piece: Piece) -> Operation:
 
 def find_layers(relevance: Relevance, function: Function) -> dict[Operation, Layer]:
     """By their first ops."""
-    search = _LayerSearch(relevance, function)
-    if sum(len(search.groups[head]) for head in search.allocators) < MIN_ALLOCATIONS:
+    program = relevance.program
+    groups = [
+        it for it in program.notable_ops(function) if len(it) >= MIN_REPEATS and _allocates(program, it[0])
+    ]
+    if sum(map(len, groups)) < MIN_ALLOCATIONS or program.is_inspected or program.features.has_tokens:
         return {}
-    return {leader(it.pieces[0]): it for it in search.layers()}
+    search = _LayerSearch(relevance, function, {ops[0].head for ops in groups})
+    return {leader(it.run.pieces[0]): it for it in search.layers()}
 
 
 class _LayerSearch:
-    def __init__(self, relevance: Relevance, function: Function) -> None:
+    def __init__(self, relevance: Relevance, function: Function, allocators: set[Statement]) -> None:
         self.relevance = relevance
         self.program = program = relevance.program
         self.body = function.body
         self.groups = program.ops_of(function)
-        many = (ops[0] for ops in program.notable_ops(function) if len(ops) >= MIN_REPEATS)
-        self.allocators = {op.head for op in many if self._allocates(op)}
+        self.allocators = allocators
+        self._shapes: dict[Hashable, int] = {}
         self._frees = cache(self._is_free_of)
+        # The ops of each piece that moves integers or bytes, by its leader.
+        self._moving: dict[Operation, list[Operation]] = {}
 
     def layers(self) -> Iterator[Layer]:
         runs = (run for period in self._periods([*self._pieces()]) for run in self._runs(period))
-        found = [(pieces, self._fragment(pieces)) for pieces in runs]
-        repeats = Counter(tuple(fragment.shape) for _, fragment in found)
-        found = [it for it in found if repeats[tuple(it[1].shape)] >= MIN_REPEATS]
-        folded = {leader(piece) for pieces, _ in found for piece in pieces}
+        found = [*map(self._described, runs)]
+        repeats = Counter(run.shape for run in found)
+        found = [run for run in found if repeats[run.shape] >= MIN_REPEATS]
+        folded = {leader(piece) for run in found for piece in run.pieces}
         frees = self._last_frees()
         unfreed = (op for op in folded if op.head in self.allocators and op not in frees)
         needed = _sources(
             *self._operands_outside(folded, set(frees.values())),
-            *(value for _, fragment in found for value in fragment.taken),
+            *(value for run in found for value in run.taken),
             *(op.results[0] for op in unfreed),
         )
-        for pieces, fragment in found:
-            own = [op for op in pieces if isinstance(op, Operation) and not op.regions]
+        for run in found:
+            own = [op for op in run.pieces if isinstance(op, Operation) and not op.regions]
             hoisted = [op for op in own if not needed.isdisjoint(op.results)]
             temporaries = {op: frees[op] for op in own if op in frees and op.results[0] not in needed}
-            copied = _sources(*(value for op in own if self._copies_cells(op) for value in op.operands))
-            yield Layer(pieces, fragment, hoisted, temporaries, copied.intersection(fragment.taken))
+            movers = [(op, self.program.effects(op)) for piece in run.pieces for op in self._movers(piece)]
+            read = _sources(*(it for op, its in movers if its.loads or its.copies for it in op.operands))
+            yield Layer(run, hoisted, temporaries, [it for it in run.taken if it in read])
 
     def _periods(self, pieces: list[Piece | None]) -> list[list[Piece | None]]:
         """Each begins with a piece of one kind, which comes up seldom, and all along."""
@@ -113,12 +127,10 @@ class _LayerSearch:
         made: set[Operation | Block | None] = set()
 
         def belongs(piece: Piece | None) -> bool:
-            """A copy does if it fills a new buffer, of whose cells nothing is then known."""
-            if isinstance(piece, Operation) and self._copies_cells(piece):
-                [target, *_] = select(piece.operands, self.program.effects(piece).copies)
-                piece = (
-                    piece if all(it.owner in made or self._computes(it) for it in _sources(target)) else None
-                )
+            """Integers and bytes may only go to new buffers, of whose cells nothing is then known."""
+            targets = piece and [it for op in self._movers(piece) for it in self.relevance.targets(op)]
+            if targets and not all(it.owner in made or self._computes(it) for it in _sources(*targets)):
+                piece = None
             if not piece:
                 made.clear()
             elif isinstance(piece, Operation) and piece.head in self.allocators:
@@ -127,9 +139,9 @@ class _LayerSearch:
 
         return ([*filter(None, run)] for is_run, run in groupby(pieces, belongs) if is_run)
 
-    def _copies_cells(self, op: Operation) -> bool:
-        copies = self.program.effects(op).copies
-        return bool(copies and op.operands and not op.results) and self.relevance.role(op) == ACTS
+    def _movers(self, piece: Piece) -> list[Operation]:
+        ops = self._moving.get(leader(piece), ())
+        return [op for op in ops if self.relevance.own_role(op) == MOVES]
 
     def _computes(self, value: Value) -> bool:
         return type(value.owner) is Operation and self.relevance.only_computes(value.owner)
@@ -152,7 +164,9 @@ class _LayerSearch:
                 continue
             is_entered = entering and item.header in entering.successors
             is_entered_once = is_entered and len(graph.predecessors[item.header]) == len(item.latches) + 1
-            if entering and is_entered_once and self.relevance.way_past(item):
+            if entering and is_entered_once and self.relevance.way_past(item, MOVES):
+                if self.relevance.of_blocks(item.blocks) == MOVES:
+                    self._moving[item.header.operations[-1]] = [*walk_blocks(item.blocks)]
                 yield EnteredLoop(item, spelling.successor_operands(entering)[0])
                 last = item.header
             else:
@@ -165,16 +179,20 @@ class _LayerSearch:
             if relevance.roles.get(op.head) == IDLE:
                 continue
             role = relevance.of_nest(op) if op.regions else relevance.role(op)
+            if role == MOVES:
+                self._moving[op] = [op, *op.walk()]
             if role != IDLE:
-                # What a load gives may be unwritten, which only shows where it is used.
-                is_data = role == USES and (not op.results or op.regions or self._is_view(op))
-                is_piece = op.head in self.allocators or (is_data and not relevance.masks(op))
-                yield op if is_piece or self._copies_cells(op) else None
+                yield op if op.head in self.allocators or self._can_join(op, role) else None
 
-    def _is_view(self, op: Operation) -> bool:
-        return bool(self.program.effects(op).indexing.reshapes)
+    def _can_join(self, op: Operation, role: int) -> bool:
+        effects = self.program.effects(op)
+        if role == ACTS or self.relevance.masks(op):
+            return False
+        # What a load gives may be unwritten, which only shows where it is used. And a cell may be a flag.
+        is_single = (op.results and not effects.indexing.reshapes) or (role == MOVES and effects.stores)
+        return bool(op.regions) or not is_single
 
-    def _fragment(self, pieces: list[Piece]) -> Fragment:
+    def _described(self, pieces: list[Piece]) -> _Run:
         fragment = Fragment(self.relevance, leader(pieces[0]).start)
         for piece in pieces:
             if isinstance(piece, Operation):
@@ -182,7 +200,8 @@ class _LayerSearch:
             else:
                 fragment.shape.append(tuple(map(fragment.number, piece.initial)))
                 fragment.add_blocks(piece.loop.in_order)
-        return fragment
+        shape = self._shapes.setdefault(tuple(fragment.shape), len(self._shapes))
+        return _Run(pieces, shape, fragment.ops, fragment.taken)
 
     def _operands_outside(self, folded: set[Operation], frees: set[Operation]) -> Iterator[Value]:
         is_one_block, roles = len(self.body.blocks) == 1, self.relevance.roles
@@ -207,13 +226,6 @@ class _LayerSearch:
                 frees.setdefault(maker, op)
         return frees
 
-    def _allocates(self, op: Operation) -> bool:
-        effects = self.program.behaviour(op)
-        if not (effects.allocates and len(op.results) == 1 and _is_only(effects, _PLAIN_ALLOCATION)):
-            return False
-        is_buffer = isinstance(self.program.type_of(op.results[0]), MemRef | Pointer)
-        return is_buffer and self.program.needs_free(op.results[0])
-
     def _is_free_of(self, free: Statement, allocation: Statement) -> bool:
         if allocation not in self.allocators:
             return False
@@ -221,6 +233,13 @@ class _LayerSearch:
         is_call = self.program.effects(op).control is Control.CALL
         name = "@" + spelling.symbol(op) if is_call else current_name(op.name)
         return _is_only(behaviour(op), _PLAIN_FREE) and name in behaviour(self.groups[allocation][0]).freed_by
+
+
+def _allocates(program: Program, op: Operation) -> bool:
+    effects = program.behaviour(op)
+    if not (effects.allocates and len(op.results) == 1 and _is_only(effects, _PLAIN_ALLOCATION)):
+        return False
+    return isinstance(program.type_of(op.results[0]), MemRef | Pointer) and program.needs_free(op.results[0])
 
 
 def _is_only(effects: Effects, plain: Effects) -> bool:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 
 from memlint.core.accesses import Escape, Gives
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
-from memlint.core.graph import Schedule, Term
+from memlint.core.graph import Term
 from memlint.core.steps import Storage
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.indexing import Lanes, Moves, Narrows, Part
@@ -33,7 +33,7 @@ from memlint.lower.lifetimes import Action, Lifetimes
 from memlint.lower.loops import Axis, GoOn, add_loops
 from memlint.lower.memory import arrays
 from memlint.lower.memory.contents import Memory
-from memlint.lower.memory.roots import Again, Facts, Owner
+from memlint.lower.memory.roots import Again, Facts, Owner, Root
 from memlint.lower.nests import Nests, Unfold
 from memlint.lower.pointer_tensors import PointerTensors
 from memlint.lower.projection import select
@@ -57,10 +57,19 @@ def build_flow(
     program: Program, function: Function, flows: Mapping[Function, Flow], relevance: Relevance
 ) -> Flow:
     """`flows` has those of the callees that could be built."""
-    facts, layers = Facts(), cache(partial(find_layers, relevance, function))
+    layers = find_layers(relevance, function)
+    return _in_rounds(
+        lambda facts: _Lowering(Builder(program, function, facts), flows, relevance).run(layers)
+    )
+
+
+def _in_rounds(lower: Callable[[Facts], Flow]) -> Flow:
+    facts = Facts()
     for _ in range(MAX_ROUNDS):
+        facts.news.clear()
+        facts.rounds += 1
         with suppress(Again):
-            return _Lowering(Builder(program, function, facts), flows, relevance).run(layers)
+            return lower(facts)
     raise BudgetError(f"what its pointers lead to has not settled after {MAX_ROUNDS} rounds")
 
 
@@ -89,24 +98,22 @@ class _Lowering:
         other = _Lowering(Builder(self.program, function, facts), self.calls.flows, self.relevance)
         return other.memory, other.control
 
-    def run(self, layers: Callable[[], Mapping[Operation, Layer]]) -> Flow:
-        build, facts = self.build, self.build.facts
-        self.layers = layers() if self.nests.are_wanted else {}
-        facts.news.clear()
-        facts.rounds += 1
+    def run(self, layers: Mapping[Operation, Layer]) -> Flow:
+        build, self.layers = self.build, layers
         self.boundary.enter()
         self.control.region(build.function.body, self.leave)
         self.boundary.finish()
-        if not self.memory.cells.check_loops() or any(root.matters for root in facts.news):
-            arrays.choose_loops_to_unroll(self.memory)
-            raise Again
-        if arrays.choose_loops_to_unroll(self.memory):
+        has_held = self._hopes_have_held()
+        if arrays.choose_loops_to_unroll(self.memory) or not has_held:
             raise Again
         arrays.settle(self.memory)
         build.flow.compares = bool(build.terms.compared or self.program.probes)
         assume_sizes(build.flow, build.terms.has_any_arguments)
         remove_side_entries(build.flow, build.flow.schedule)
         return build.flow
+
+    def _hopes_have_held(self) -> bool:
+        return self.memory.cells.check_loops() and not any(root.matters for root in self.build.facts.news)
 
     def leave(self, terminator: Operation | None) -> None:
         body = self.build.function.body
@@ -167,24 +174,31 @@ class _Lowering:
         """One that begins here is folded, if it can be."""
         layer = self.layers.get(op)
         if layer and self._can_fold(layer):
-            pieces, fragment, hoisted, temporaries, _ = layer
+            (pieces, number, ops, taken), hoisted, temporaries, read = layer
             for it in hoisted:
                 self.add(it, self.program.effects(it))
             allocations = {it for it in hoisted if self.relevance.role(it) == ACTS}
-            given = {at: it.results[0] for at, it in enumerate(fragment.ops) if it in allocations}
+            given = {at: it.results[0] for at, it in enumerate(ops) if it in allocations}
             unfold = self._unfolding(lambda it: it.add_pieces(pieces, allocations), folds=True)
-            shape = (*fragment.shape, tuple(given))
-            self.nests.emit(op, shape, fragment.ops, [*fragment.taken, *given.values()], unfold)
+            shape = (number, tuple(given), *filter(self.memory.cells.is_constant, self._roots(read)))
+            self.nests.emit(op, shape, ops, [*taken, *given.values()], unfold)
             self.folded.update(map(leader, pieces), temporaries.values())
             self.build.flow.temporaries.update(temporaries)
         return op in self.folded
 
     def _can_fold(self, layer: Layer) -> bool:
-        cells = self.memory.cells
-        roots = (root for value in layer.copied for root in cells.places(self.build.terms.of(value)))
-        return all(map(self.nests.can_take, layer.fragment.taken)) and all(
-            cells.is_constant(root) or (root.owner is Owner.FUNCTION and not root.pointers) for root in roots
+        """Of the cells that it reads, none may hold what its own lowering would not know."""
+        return all(map(self.nests.can_take, layer.run.taken)) and all(
+            self.memory.cells.is_constant(it)
+            or (it.owner is Owner.FUNCTION and not (it.pointers or it.stored))
+            for it in self._roots(layer.read)
         )
+
+    def _roots(self, values: Sequence[Value]) -> list[Root]:
+        terms = self.build.terms
+        return [
+            it for value in values for term in terms.buffers(value) for it in self.memory.cells.places(term)
+        ]
 
     def add_pieces(self, pieces: Sequence[Piece], skipped: Container[Operation]) -> None:
         terms = self.build.terms
@@ -201,19 +215,21 @@ class _Lowering:
                 self.add_loop(piece.loop)
 
     def _unfolding(self, add: Callable[["_Lowering"], None], folds: bool = False) -> Unfold:
-        def unfold(known: dict[Value, Term]) -> Schedule:
-            build = Builder(self.program, self.build.function, Facts())
+        def lower(known: dict[Value, Term], facts: Facts) -> Flow:
+            build = Builder(self.program, self.build.function, facts)
             build.is_unfolded, build.calls, build.node.calls = not folds, calls, calls
             build.terms.known.update(known)
             build.flow.allocations, build.terms.sizes = self.build.flow.allocations, self.build.terms.sizes
             inner = _Lowering(build, self.calls.flows, self.relevance)
             inner.nests.shapes = self.nests.shapes
             add(inner)
+            if not inner._hopes_have_held():
+                raise Again
             build.node.returns = True
-            return build.flow.schedule
+            return build.flow
 
         calls = self.build.calls
-        return unfold
+        return lambda known: _in_rounds(partial(lower, known)).schedule
 
     def add(self, op: Operation, effects: Effects) -> None:
         if self.teams:

@@ -1,6 +1,6 @@
 """Tells the ops that bear on the life of a buffer from the many that only compute, read and write."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from memlint.core.arithmetic import Computes
@@ -12,17 +12,18 @@ from memlint.dialects.keys import ALL, select
 from memlint.graphs.blocks import BlockLoop, successors
 from memlint.graphs.functions import Program
 from memlint.graphs.regions import Graph, region_graph
-from memlint.ir import Block, Operation, layout
+from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.statement import Statement
 from memlint.ir.types import Integer, MemRef, Tensor, is_flag, is_scalar
-from memlint.lower.addressing import always_moves_data, is_descriptor_cast, is_unranked_cast
+from memlint.lower.addressing import always_moves_data, is_descriptor_cast, is_unranked_cast, moved_type
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.omissions import may_be_address, may_pass_on
 from memlint.lower.structured import overwritten
 from memlint.lower.tensors import is_on_tensors, is_settled
 
-# What an op does, from least to most: it needs no step, it only uses buffers, or anything else.
-IDLE, USES, ACTS = range(3)
+# What an op does, from least to most: it needs no step, it only uses buffers, it moves integers or bytes that
+# cells may hold, or anything else. Each has the bits of those before it.
+IDLE, USES, MOVES, ACTS = 0, 1, 3, 7
 
 
 class Relevance:
@@ -37,7 +38,7 @@ class Relevance:
     def role(self, op: Operation) -> int:
         if (role := self.roles.get(op.head)) is None:
             is_plain = not (op.regions or self.program.effects(op).control)
-            role = self.roles[op.head] = self._own_role(op) if is_plain else ACTS
+            role = self.roles[op.head] = self.own_role(op) if is_plain else ACTS
         return role
 
     def of_nest(self, op: Operation) -> int:
@@ -45,7 +46,7 @@ class Relevance:
         if (role := self._nests.get(op)) is None:
             role = self._nests[op] = self.of_regions(op)
             if role != ACTS:
-                role = self._nests[op] = max(role, self._own_role(op))
+                role = self._nests[op] = max(role, self.own_role(op))
         return role
 
     def of_regions(self, op: Operation) -> int:
@@ -78,11 +79,11 @@ class Relevance:
                 most |= role
         return most
 
-    def way_past(self, loop: BlockLoop) -> Block | None:
-        """Its exit, if it only moves data, carries a counter and data, and is left from its header alone."""
+    def way_past(self, loop: BlockLoop, most: int = USES) -> Block | None:
+        """Its exit, if it does no more, carries a counter and data, and is left from its header alone."""
         header, blocks = loop.header, loop.blocks
         test = header.operations[-1]
-        if loop.has_side_entries or len(test.successors) != 2 or self.of_blocks(blocks) == ACTS:
+        if loop.has_side_entries or len(test.successors) != 2 or self.of_blocks(blocks) > most:
             return None
         way = int(test.successors[0] in blocks)
         if test.successors[way] in blocks or spelling.successor_operands(test)[way]:
@@ -95,6 +96,11 @@ class Relevance:
     def only_computes(self, op: Operation) -> bool:
         """It needs no step, and names no object."""
         return self.role(op) == IDLE and self.program.effects(op).storage is not Storage.GLOBAL
+
+    def targets(self, op: Operation) -> Sequence[Value]:
+        effects, operands = self.program.effects(op), op.operands
+        stated = operands[1:2] if effects.stores else select(operands, effects.copies or effects.fills)[:1]
+        return stated or overwritten(self.program, op, effects, operands)
 
     def masks(self, op: Operation) -> bool:
         """What the op in its region loads is used outside."""
@@ -111,13 +117,16 @@ class Relevance:
             map(is_scalar, map(self.program.type_of, op.operands))
         )
 
-    def _own_role(self, op: Operation) -> int:
+    def own_role(self, op: Operation) -> int:
         if (role := self._own_roles.get((op.head, op.tail))) is None:
             effects = self.program.effects(op)
-            is_followed = self._takes_handle(op) or self._moves_cells(op, effects)
+            moves = self._moves_cells(op, effects)
+            is_followed = self._takes_handle(op) or (moves and not self._moves_numbers(op, effects))
             is_followed |= bool(may_pass_on(self.program, op, effects, op.operands))
             if is_followed or _acts(effects) or self._needs_bounds(op) or self._is_lossy_cast(op, effects):
                 role = ACTS
+            elif moves:
+                role = MOVES
             elif is_settled(self.program, op):
                 role = IDLE
             else:
@@ -155,10 +164,16 @@ class Relevance:
         """What it loads, stores or overwrites may be a buffer, a flag or an integer."""
         if effects.loads or effects.stores:
             return not always_moves_data(self.program, op)
-        written = select(op.operands, effects.copies or effects.fills) or overwritten(
-            self.program, op, effects, op.operands
-        )
+        written = select(op.operands, effects.copies or effects.fills) or self.targets(op)
         return any(map(may_hold_cells, map(self.program.type_of, written)))
+
+    def _moves_numbers(self, op: Operation, effects: Effects) -> bool:
+        program = self.program
+        if effects.loads or effects.stores:
+            is_address = effects.stores and any(may_be_address(program, it) for it in op.operands[:1])
+            return type(moved_type(program, op)) is Integer and not is_address
+        types = [program.type_of(it) for it in select(op.operands, effects.writes)]
+        return bool(effects.copies) or all(is_scalar(getattr(it, "element", it)) for it in types)
 
 
 @cache

@@ -16,6 +16,7 @@ from memlint.checks.races.log import Races
 from memlint.core.flow import Flow
 from memlint.core.graph import Term
 from memlint.core.launch import Launch
+from memlint.errors import BudgetError
 from memlint.ir.functions import Function
 from memlint.ir.types import Array, Box, Integer, MemRef, Named, Pointer, Tensor, Type, is_flag
 from memlint.solve.arithmetic import interval_of
@@ -46,7 +47,7 @@ def walk_entries(
 
 def _walk_from(record: Record, function: Function, is_outermost: bool) -> None:
     if flow := record.flows.get(function):
-        with suppress(RecursionError, OverflowError):
+        with suppress(RecursionError, OverflowError, BudgetError):
             for launch in record.launches.get(function, ()):
                 _run(Walk(record, function, is_outermost=True), flow, {}, launch)
             if function in record.launches:
