@@ -262,7 +262,12 @@ class Nest:
     shape: Hashable
     args: Sequence[tuple[Term, Type | None]]
     ops: Sequence[Operation]
-    unfold: Callable[[], Schedule]
+    lower: Callable[[], Schedule]
+    schedule: Schedule | None = None
+
+    def unfold(self) -> Schedule:
+        self.schedule = self.schedule or self.lower()
+        return self.schedule
 
 
 ELEMENT_STEPS = (Declare, Reshape, Access, Nest)

@@ -1,6 +1,7 @@
 """Describes some ops apart from the names of their values, so that code which repeats can be told."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import count
 
 from memlint.core.arithmetic import Computes
 from memlint.dialects import spelling
@@ -23,6 +24,7 @@ class Fragment:
         self.ops: list[Operation] = []
         self.taken: list[Value] = []
         self._numbers: dict[Value | Block, Hashable] = {}
+        self._count = count()
 
     def add(self, ops: Iterable[Operation]) -> None:
         shape, numbers, known_effects = self.shape, self._numbers, self.program.known_effects
@@ -34,7 +36,7 @@ class Fragment:
             for value in op.operands:
                 shape.append(numbers[value] if value in numbers else self.number(value))
             for value in op.results:
-                numbers[value] = len(numbers)
+                numbers[value] = next(self._count)
             if op.successors:
                 shape += map(numbers.get, op.successors)
             for region in op.regions:
@@ -44,9 +46,9 @@ class Fragment:
     def add_blocks(self, blocks: Sequence[Block]) -> None:
         numbers = self._numbers
         for block in blocks:
-            numbers[block] = len(numbers)
+            numbers[block] = next(self._count)
             for argument in block.arguments:
-                numbers[argument] = len(numbers)
+                numbers[argument] = next(self._count)
             self.shape.append(len(block.arguments))
         for block in blocks:
             self.add(block.operations)

@@ -42,7 +42,7 @@ class EnteredLoop(NamedTuple):
 Piece = Operation | EnteredLoop
 
 
-class _Run(NamedTuple):
+class StraightCode(NamedTuple):
     pieces: list[Piece]
     # As a `Fragment` has them, but with a number for the shape.
     shape: int
@@ -51,7 +51,7 @@ class _Run(NamedTuple):
 
 
 class Layer(NamedTuple):
-    run: _Run
+    code: StraightCode
     hoisted: list[Operation]
     # Each with its free.
     temporaries: dict[Operation, Operation]
@@ -72,7 +72,7 @@ def find_layers(relevance: Relevance, function: Function) -> dict[Operation, Lay
     if sum(map(len, groups)) < MIN_ALLOCATIONS or program.is_inspected or program.features.has_tokens:
         return {}
     search = _LayerSearch(relevance, function, {ops[0].head for ops in groups})
-    return {leader(it.run.pieces[0]): it for it in search.layers()}
+    return {leader(it.code.pieces[0]): it for it in search.layers()}
 
 
 class _LayerSearch:
@@ -192,7 +192,7 @@ class _LayerSearch:
         is_single = (op.results and not effects.indexing.reshapes) or (role == MOVES and effects.stores)
         return bool(op.regions) or not is_single
 
-    def _described(self, pieces: list[Piece]) -> _Run:
+    def _described(self, pieces: list[Piece]) -> StraightCode:
         fragment = Fragment(self.relevance, leader(pieces[0]).start)
         for piece in pieces:
             if isinstance(piece, Operation):
@@ -201,7 +201,7 @@ class _LayerSearch:
                 fragment.shape.append(tuple(map(fragment.number, piece.initial)))
                 fragment.add_blocks(piece.loop.in_order)
         shape = self._shapes.setdefault(tuple(fragment.shape), len(self._shapes))
-        return _Run(pieces, shape, fragment.ops, fragment.taken)
+        return StraightCode(pieces, shape, fragment.ops, fragment.taken)
 
     def _operands_outside(self, folded: set[Operation], frees: set[Operation]) -> Iterator[Value]:
         is_one_block, roles = len(self.body.blocks) == 1, self.relevance.roles

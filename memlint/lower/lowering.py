@@ -1,13 +1,13 @@
 """Builds a function's flow graph by turning each op into steps, as often as it takes to know its memory."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
 from memlint.core.accesses import Escape, Gives
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
-from memlint.core.graph import Term
+from memlint.core.graph import Schedule
 from memlint.core.steps import Storage
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.indexing import Lanes, Moves, Narrows, Part
@@ -15,7 +15,7 @@ from memlint.dialects.tables import current_name
 from memlint.errors import BudgetError
 from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import OWN_CODE, Program
-from memlint.ir import Block, Operation, Value
+from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.lower import arithmetic, deallocation, grids
 from memlint.lower.addressing import Addressing, is_descriptor_cast, is_unranked_cast
@@ -26,15 +26,14 @@ from memlint.lower.calls import Calls
 from memlint.lower.control import ControlFlow
 from memlint.lower.elements import Elements
 from memlint.lower.extents import extent
-from memlint.lower.fragments import Fragment
 from memlint.lower.interface import Boundary
-from memlint.lower.layers import Layer, Piece, find_layers, leader
+from memlint.lower.layers import Layer, find_layers
 from memlint.lower.lifetimes import Action, Lifetimes
 from memlint.lower.loops import Axis, GoOn, add_loops
 from memlint.lower.memory import arrays
 from memlint.lower.memory.contents import Memory
-from memlint.lower.memory.roots import Again, Facts, Owner, Root
-from memlint.lower.nests import Nests, Unfold
+from memlint.lower.memory.roots import Again, Facts
+from memlint.lower.nests import Lowers, Nests
 from memlint.lower.pointer_tensors import PointerTensors
 from memlint.lower.projection import select
 from memlint.lower.ranges import Ranges
@@ -83,15 +82,12 @@ class _Lowering:
         self.boundary = Boundary(build, self.memory)
         self.relevance = relevance
         self.teams = Teams(build, self.memory) if self.program.features.has_threads else None
-        self.control = ControlFlow(build, self.add_steps, self.fold_blocks, self.teams)
         self.elements = Elements(build)
+        self.nests = Nests(self, self.memory.cells, self.elements.loads)
+        self.control = ControlFlow(build, self.add_steps, self.nests.fold_blocks, self.teams)
         self.ranges = Ranges(self.elements)
         self.views = Views(self.elements)
         self.raw_memory = RawMemory(self.elements, self.memory)
-        self.nests = Nests(build, self.elements.loads)
-        self.layers: Mapping[Operation, Layer] = {}
-        # The ops that have gone into one.
-        self.folded: set[Operation] = set()
         self.calls = Calls(self.lifetimes, self.control, flows, self.add_action, self.scratch)
 
     def scratch(self, function: Function, facts: Facts) -> tuple[Memory, ControlFlow]:
@@ -99,7 +95,7 @@ class _Lowering:
         return other.memory, other.control
 
     def run(self, layers: Mapping[Operation, Layer]) -> Flow:
-        build, self.layers = self.build, layers
+        build, self.nests.layers = self.build, layers
         self.boundary.enter()
         self.control.region(build.function.body, self.leave)
         self.boundary.finish()
@@ -122,7 +118,7 @@ class _Lowering:
 
     def add_steps(self, ops: Sequence[Operation]) -> None:
         build, relevance, lifetimes = self.build, self.relevance, self.lifetimes
-        roles = relevance.roles
+        roles, nests = relevance.roles, self.nests
         for op in ops:
             if (role := roles.get(op.head)) == IDLE:
                 continue
@@ -135,9 +131,9 @@ class _Lowering:
             effects = self.program.effects(op)
             if build.is_dead:
                 return
-            if self.layers and self.is_in_layer(op):
+            if nests.layers and nests.is_in_layer(op):
                 continue
-            if effects.control in OWN_CODE or (role == USES and self.fold(op, effects)):
+            if effects.control in OWN_CODE or (role == USES and nests.fold(op, effects)):
                 continue
             if lifetimes.threads:
                 with lifetimes.threads.running(op, self.program.behaviour(op)):
@@ -145,91 +141,20 @@ class _Lowering:
             else:
                 self.add(op, effects)
 
-    def fold(self, op: Operation, effects: Effects) -> bool:
-        is_nest = effects.indexing.access is Moves.STRUCTURED or (op.regions and not self.relevance.masks(op))
-        if not (is_nest and self.nests.are_wanted):
-            return False
-        fragment = Fragment(self.relevance)
-        fragment.add([op])
-        return self.nests.fold(op, fragment, self._unfolding(lambda inner: inner.add(op, effects)))
-
-    def fold_blocks(self, loop: BlockLoop) -> Block | None:
-        test = loop.header.operations[-1]
-        if self.is_in_layer(test):
-            return next(it for it in test.successors if it not in loop.blocks)
-        if not (self.nests.are_wanted and (exit_ := self.relevance.way_past(loop))):
-            return None
-        fragment = Fragment(self.relevance)
-        # It takes what its header's arguments begin as.
-        fragment.taken += loop.header.arguments
-        fragment.add_blocks(loop.in_order)
-        return (
-            exit_ if self.nests.fold(test, fragment, self._unfolding(lambda it: it.add_loop(loop))) else None
-        )
-
     def add_loop(self, loop: BlockLoop) -> None:
-        Blocks(self.build, self.fold_blocks, self.add_steps, self.leave).unfold(loop)
+        Blocks(self.build, self.nests.fold_blocks, self.add_steps, self.leave).unfold(loop)
 
-    def is_in_layer(self, op: Operation) -> bool:
-        """One that begins here is folded, if it can be."""
-        layer = self.layers.get(op)
-        if layer and self._can_fold(layer):
-            (pieces, number, ops, taken), hoisted, temporaries, read = layer
-            for it in hoisted:
-                self.add(it, self.program.effects(it))
-            allocations = {it for it in hoisted if self.relevance.role(it) == ACTS}
-            given = {at: it.results[0] for at, it in enumerate(ops) if it in allocations}
-            unfold = self._unfolding(lambda it: it.add_pieces(pieces, allocations), folds=True)
-            shape = (number, tuple(given), *filter(self.memory.cells.is_constant, self._roots(read)))
-            self.nests.emit(op, shape, ops, [*taken, *given.values()], unfold)
-            self.folded.update(map(leader, pieces), temporaries.values())
-            self.build.flow.temporaries.update(temporaries)
-        return op in self.folded
+    def apart(self, begin: Callable[[Facts], Builder], add: Callable[[Lowers], None]) -> Schedule:
+        """Some ops of the function, in a flow of their own."""
 
-    def _can_fold(self, layer: Layer) -> bool:
-        """Of the cells that it reads, none may hold what its own lowering would not know."""
-        return all(map(self.nests.can_take, layer.run.taken)) and all(
-            self.memory.cells.is_constant(it)
-            or (it.owner is Owner.FUNCTION and not (it.pointers or it.stored))
-            for it in self._roots(layer.read)
-        )
-
-    def _roots(self, values: Sequence[Value]) -> list[Root]:
-        terms = self.build.terms
-        return [
-            it for value in values for term in terms.buffers(value) for it in self.memory.cells.places(term)
-        ]
-
-    def add_pieces(self, pieces: Sequence[Piece], skipped: Container[Operation]) -> None:
-        terms = self.build.terms
-        for piece in pieces:
-            if isinstance(piece, Operation):
-                self.add_steps([piece] if piece not in skipped else ())
-                continue
-            arguments = piece.loop.header.arguments
-            terms.known.update(zip(arguments, [*map(terms.of, piece.initial)], strict=False))
-            if self.fold_blocks(piece.loop):
-                for argument in arguments:
-                    del terms.known[argument]
-            else:
-                self.add_loop(piece.loop)
-
-    def _unfolding(self, add: Callable[["_Lowering"], None], folds: bool = False) -> Unfold:
-        def lower(known: dict[Value, Term], facts: Facts) -> Flow:
-            build = Builder(self.program, self.build.function, facts)
-            build.is_unfolded, build.calls, build.node.calls = not folds, calls, calls
-            build.terms.known.update(known)
-            build.flow.allocations, build.terms.sizes = self.build.flow.allocations, self.build.terms.sizes
-            inner = _Lowering(build, self.calls.flows, self.relevance)
-            inner.nests.shapes = self.nests.shapes
-            add(inner)
+        def lower(facts: Facts) -> Flow:
+            add(inner := _Lowering(begin(facts), self.calls.flows, self.relevance))
             if not inner._hopes_have_held():
                 raise Again
-            build.node.returns = True
-            return build.flow
+            inner.build.node.returns = True
+            return inner.build.flow
 
-        calls = self.build.calls
-        return lambda known: _in_rounds(partial(lower, known)).schedule
+        return _in_rounds(lower).schedule
 
     def add(self, op: Operation, effects: Effects) -> None:
         if self.teams:

@@ -1,49 +1,83 @@
-"""Folds the loops that only move data. Models repeat a few of them, so most are never lowered."""
+"""Folds the loops that only move data, and layers. Models repeat a few of them, so most are never lowered."""
 
-from collections.abc import Callable, Container, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from functools import partial
+from typing import Protocol
 
 from memlint.core.accesses import Nest
 from memlint.core.graph import Kind, Schedule, Term, origins
-from memlint.ir import Operation, Value
+from memlint.dialects.effects import Effects
+from memlint.dialects.indexing import Moves
+from memlint.graphs.blocks import BlockLoop
+from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Tensor, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.fragments import Fragment
+from memlint.lower.layers import Layer, Piece, leader
+from memlint.lower.memory.cells import Cells
+from memlint.lower.memory.roots import Facts, Owner, Root
+from memlint.lower.relevance import ACTS, Relevance
 
-# Lowers ops or blocks anew, given the terms of the values that they take from outside.
-Unfold = Callable[[dict[Value, Term]], Schedule]
+_OPAQUE = (Kind.AGGREGATE, Kind.ADDRESS)
 
 
-@dataclass(eq=False)
-class _Unfolding:
-    """Lowers a nest when it is first asked to."""
+class Lowers(Protocol):
+    """What is needed of the lowering."""
 
-    unfold: Unfold
-    taken: Sequence[Value]
-    args: Sequence[tuple[Term, object]]
-    schedule: Schedule | None = None
+    build: Builder
+    relevance: Relevance
+    nests: "Nests"
 
-    def __call__(self) -> Schedule:
-        if self.schedule is None:
-            self.schedule = self.unfold({it: arg[0] for it, arg in zip(self.taken, self.args, strict=True)})
-        return self.schedule
+    def add(self, op: Operation, effects: Effects) -> None: ...
+    def add_steps(self, ops: Sequence[Operation]) -> None: ...
+    def add_loop(self, loop: BlockLoop) -> None: ...
+    def apart(self, begin: Callable[[Facts], Builder], add: Callable[["Lowers"], None]) -> Schedule: ...
 
 
 class Nests:
-    def __init__(self, build: Builder, loaded: Container[Value]) -> None:
-        self.build = build
+    def __init__(self, lowering: Lowers, cells: Cells, loaded: Container[Value]) -> None:
+        self.lowering = lowering
+        self.build = lowering.build
+        self.relevance = lowering.relevance
+        self.cells = cells
         self.loaded = loaded
+        self.layers: Mapping[Operation, Layer] = {}
         # Each stands for a long tuple, which is then hashed but once.
-        self.shapes: dict[Hashable, object] = {}
+        self._shapes: dict[Hashable, object] = {}
+        # The ops that have gone into a layer.
+        self._folded: set[Operation] = set()
 
-    @property
-    def are_wanted(self) -> bool:
-        build = self.build
-        return not (
-            build.loop or build.is_unfolded or build.program.is_inspected or build.program.features.has_tokens
-        )
+    def fold(self, op: Operation, effects: Effects) -> bool:
+        """Says whether it could."""
+        is_nest = effects.indexing.access is Moves.STRUCTURED or (op.regions and not self.relevance.masks(op))
+        if not (is_nest and self._may_fold()):
+            return False
+        fragment = Fragment(self.relevance)
+        fragment.add([op])
+        return self._fold(op, fragment, lambda inner: inner.add(op, effects))
 
-    def can_take(self, value: Value) -> bool:
+    def fold_blocks(self, loop: BlockLoop) -> Block | None:
+        test = loop.header.operations[-1]
+        if self.is_in_layer(test):
+            return next(it for it in test.successors if it not in loop.blocks)
+        if not (self._may_fold() and (exit_ := self.relevance.way_past(loop))):
+            return None
+        fragment = Fragment(self.relevance)
+        # It takes what its header's arguments begin as.
+        fragment.taken += loop.header.arguments
+        fragment.add_blocks(loop.in_order)
+        return exit_ if self._fold(test, fragment, lambda inner: inner.add_loop(loop)) else None
+
+    def _may_fold(self) -> bool:
+        build, program = self.build, self.build.program
+        return not (build.loop or build.is_unfolded or program.is_inspected or program.features.has_tokens)
+
+    def _fold(self, first: Operation, fragment: Fragment, add: Callable[[Lowers], None]) -> bool:
+        if can_fold := all(map(self._can_take, fragment.taken)):
+            self._emit(first, tuple(fragment.shape), fragment.ops, fragment.taken, add)
+        return can_fold
+
+    def _can_take(self, value: Value) -> bool:
         """Then ownership has no need to look at what a nest does with it."""
         term, type_ = self.build.terms.of(value), self.build.program.type_of(value)
         # The sizes of a tensor are traced to ops outside the nest.
@@ -56,19 +90,71 @@ class Nests:
         is_given = buffer.kind is Kind.PARAMETER and not build.program.calls.callers[build.function]
         return buffer not in build.released and (is_given or buffer in build.flow.allocations)
 
-    def fold(self, first: Operation, fragment: Fragment, unfold: Unfold) -> bool:
-        """Says whether it could."""
-        if can_fold := all(map(self.can_take, fragment.taken)):
-            self.emit(first, tuple(fragment.shape), fragment.ops, fragment.taken, unfold)
-        return can_fold
-
-    def emit(
-        self, first: Operation, shape: Hashable, ops: list[Operation], taken: list[Value], unfold: Unfold
+    def _emit(
+        self,
+        first: Operation,
+        shape: Hashable,
+        ops: list[Operation],
+        taken: list[Value],
+        add: Callable[[Lowers], None],
     ) -> None:
-        terms = self.build.terms
-        args = [(terms.of(value), terms.type_of(value)) for value in taken]
-        shape = self.shapes.setdefault(shape, object())
-        self.build.emit(Nest(first, shape, args, ops, _Unfolding(unfold, taken, args)))
+        def begin(facts: Facts) -> Builder:
+            build = Builder(outer.program, outer.function, facts)
+            build.is_unfolded, build.calls, build.node.calls = True, calls, calls
+            build.terms.known.update(zip(taken, (term for term, _ in args), strict=True))
+            build.flow.allocations, build.terms.sizes = outer.flow.allocations, outer.terms.sizes
+            return build
 
+        outer, calls = self.build, self.build.calls
+        args = [(outer.terms.of(value), outer.terms.type_of(value)) for value in taken]
+        shape = self._shapes.setdefault(shape, object())
+        outer.emit(Nest(first, shape, args, ops, partial(self.lowering.apart, begin, add)))
 
-_OPAQUE = (Kind.AGGREGATE, Kind.ADDRESS)
+    # Layers
+
+    def is_in_layer(self, op: Operation) -> bool:
+        """One that begins here is folded, if it can be."""
+        layer = self.layers.get(op)
+        if (
+            layer
+            and all(map(self._can_take, layer.code.taken))
+            and all(map(self._is_plain, self._read_by(layer)))
+        ):
+            self._fold_layer(op, layer)
+        return op in self._folded
+
+    def _read_by(self, layer: Layer) -> list[Root]:
+        buffers = (term for value in layer.read for term in self.build.terms.buffers(value))
+        return [root for term in buffers for root in self.cells.places(term)]
+
+    def _is_plain(self, root: Root) -> bool:
+        """Its cells hold nothing that a lowering of the layer alone would not know."""
+        return self.cells.is_constant(root) or (root.owner is Owner.FUNCTION and not root.stored)
+
+    def _fold_layer(self, first: Operation, layer: Layer) -> None:
+        pieces, number, ops, taken = layer.code
+        for op in layer.hoisted:
+            self.lowering.add(op, self.build.program.effects(op))
+        made = {op for op in layer.hoisted if self.relevance.role(op) == ACTS}
+        given = {at: op.results[0] for at, op in enumerate(ops) if op in made}
+        # The numbers in a constant may be indices.
+        shape = (number, tuple(given), *filter(self.cells.is_constant, self._read_by(layer)))
+        rest = [piece for piece in pieces if leader(piece) not in made]
+        self._emit(first, shape, ops, [*taken, *given.values()], partial(self._add_pieces, rest))
+        self._folded.update(map(leader, pieces), layer.temporaries.values())
+        self.build.flow.temporaries.update(layer.temporaries)
+
+    def _add_pieces(self, pieces: Sequence[Piece], inner: Lowers) -> None:
+        """Its loops are nests in turn."""
+        terms, inner.build.is_unfolded, inner.nests._shapes = inner.build.terms, False, self._shapes
+        for piece in pieces:
+            if isinstance(piece, Operation):
+                inner.add_steps([piece])
+                continue
+            arguments = piece.loop.header.arguments
+            terms.known.update(zip(arguments, [*map(terms.of, piece.initial)], strict=False))
+            if inner.nests.fold_blocks(piece.loop):
+                for argument in arguments:
+                    del terms.known[argument]
+            else:
+                inner.add_loop(piece.loop)
