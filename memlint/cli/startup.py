@@ -1,4 +1,4 @@
-"""Spares the command the time that oxidd takes to look up its own version, a twentieth of a small check."""
+"""Spares the command the time that oxidd takes to look up its own version, over a tenth of a small check."""
 
 import sys
 from importlib.util import find_spec, module_from_spec
