@@ -15,6 +15,9 @@ from memlint.checks.ownership.summary import Rung
 from memlint.dialects.tables import load_tables
 from memlint.driver.module import _Driver
 from memlint.errors import BudgetError
+from memlint.lower import groups
+from memlint.lower.calls import Calls
+from memlint.lower.memory.roots import Owner
 from memlint.report.summary import summary
 from memlint.syntax.source import Source
 
@@ -170,13 +173,18 @@ def outcome(text):
     return Checker((*chosen,), load_tables(())).check(Source("input.mlir", text))
 
 
+def errors(found):
+    return {(it.place.line, it.rule) for it in found.findings if it.level == "error"}
+
+
+def cases(folder):
+    return [path.read_text() for path in sorted((Path(__file__).parent / "cases" / folder).glob("*.mlir"))]
+
+
 @pytest.mark.parametrize("rung", [*Rung][1:], ids=lambda rung: rung.name)
 @pytest.mark.parametrize("folder", ["ownership", "conditions", "fortran"])
 def test_a_lower_rung_invents_no_error_and_proves_no_more(monkeypatch, folder, rung):
-    def errors(found):
-        return {(it.place.line, it.rule) for it in found.findings if it.level == "error"}
-
-    texts = [path.read_text() for path in sorted((Path(__file__).parent / "cases" / folder).glob("*.mlir"))]
+    texts = cases(folder)
     exact = [*map(outcome, texts)]
     start_on(monkeypatch, rung)
     coarse = [*map(outcome, texts)]
@@ -184,6 +192,113 @@ def test_a_lower_rung_invents_no_error_and_proves_no_more(monkeypatch, folder, r
     for before, after in zip(exact, coarse, strict=True):
         assert errors(after) <= errors(before)
         assert after.buffers.proved <= before.buffers.proved
+
+
+@pytest.mark.parametrize("unseen", [[], [Owner.CALLER], [*Owner]], ids=["summarised", "own memory", "blind"])
+@pytest.mark.parametrize("folder", ["memory", "llvm"])
+def test_a_lowering_that_is_cut_short_invents_no_error(monkeypatch, folder, unseen):
+    texts, build_flow = cases(folder), groups.build_flow
+    exact = [*map(outcome, texts)]
+    monkeypatch.setattr(Calls, "_has_room", lambda *_: False)
+    monkeypatch.setattr(groups, "build_flow", lambda *args: build_flow(*args[:-1], unseen))
+    coarse = [*map(outcome, texts)]
+    assert any(it.coarse for it in coarse)
+    for before, after in zip(exact, coarse, strict=True):
+        assert errors(after) <= errors(before)
+        assert after.buffers.proved <= before.buffers.proved
+
+
+@pytest.fixture
+def lowered(monkeypatch):
+    """The interface of each flow that is built."""
+    interfaces, build_flow = [], groups.build_flow
+
+    def noting(*args):
+        interfaces.append((flow := build_flow(*args)).interface)
+        return flow
+
+    monkeypatch.setattr(groups, "build_flow", noting)
+    return interfaces
+
+
+P = "!llvm.ptr"
+
+
+def on_state(name, *lines):
+    head = [f"llvm.func @{name}(%s: {P}, %n: i64) {{"]
+    return "\n".join([*head, *lines, "llvm.return", "}\n"])
+
+
+def call(name):
+    return f"llvm.call @{name}(%s, %n) : ({P}, i64) -> ()"
+
+
+def renewing(fields):
+    """Frees the buffer in each field of the state, and puts a new one there."""
+    return "\n".join(
+        f"""%f{i} = llvm.getelementptr %s[{i}] : ({P}) -> {P}, {P}
+        %old{i} = llvm.load %f{i} : {P} -> {P}
+        llvm.call @free(%old{i}) : ({P}) -> ()
+        %new{i} = llvm.call @malloc(%n) : (i64) -> {P}
+        llvm.store %new{i}, %f{i} : {P}, {P}"""
+        for i in range(fields)
+    )
+
+
+def perhaps(name, callee):
+    return f"{coin(f'%{name}')}\nscf.if %{name} {{ {call(callee)} }}"
+
+
+LOSING = f"%lost = llvm.call @malloc(%n) : (i64) -> {P}"
+
+
+def test_layers_of_helpers_that_share_a_state_are_not_all_inlined(lowered):
+    layers = (
+        on_state(f"layer{depth}", *(perhaps(f"c{i}", f"layer{depth - 1}") for i in range(8)))
+        for depth in range(1, 5)
+    )
+    text = on_state("layer0", renewing(8)) + "".join(layers) + on_state("top", call("layer4"), LOSING)
+    assert [(it.rule, it.level, it.function) for it in outcome(text).findings] == [("leak", "error", "@top")]
+    assert max(it.size for it in lowered) < 8_000
+
+
+def test_a_recursion_that_shares_a_state_settles_without_it(lowered):
+    rules = (
+        on_state(f"rule{i}", renewing(i + 5), *(perhaps(f"c{it}", f"rule{(i + it) % 6}") for it in (1, 2)))
+        for i in range(6)
+    )
+    found = outcome("".join(rules) + on_state("top", call("rule0"), LOSING))
+    assert [(it.rule, it.level, it.function) for it in found.findings] == [("leak", "error", "@top")]
+    assert found.coarse and len(lowered) < 30
+
+
+def test_a_function_that_no_rung_can_finish_is_checked_without_its_memory(monkeypatch):
+    run_on = _Driver.run_on
+
+    def refusing(driver, function, *rest):
+        if driver.flows[function].interface.ports > 4:
+            raise BudgetError
+        run_on(driver, function, *rest)
+
+    monkeypatch.setattr(_Driver, "run_on", refusing)
+    found = outcome(on_state("renew", renewing(4), LOSING) + on_state("top", call("renew")))
+    assert [(it.rule, it.level) for it in found.findings] == [("leak", "error")]
+    assert (found.buffers.proved, len(found.buffers.gaps)) == (0, 4)
+
+
+def test_what_a_coarse_callee_leaves_open_is_no_warning_in_its_caller(monkeypatch):
+    start_on(monkeypatch, Rung.BARE)
+    monkeypatch.setattr("memlint.checks.ownership.run._FEW", 2)
+    text = f"""
+    func.func private @make(%in: {M}) -> ({M}, i1) {{
+      {coin("%c")}
+      %r = scf.if %c -> {M} {{ %a = {ALLOC} scf.yield %a : {M} }} else {{ scf.yield %in : {M} }}
+      return %r, %c : {M}, i1
+    }}"""
+    text += function(
+        f"%r, %owns = call @make(%in) : ({M}) -> ({M}, i1)", f"scf.if %owns {{ memref.dealloc %r : {M} }}"
+    )
+    assert outcome(text).findings == []
 
 
 def entangled(*last):

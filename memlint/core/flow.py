@@ -47,8 +47,9 @@ class Interface:
         self.inputs: dict[Port, Term] = {}
         self.outputs: list[Port] = []
         self.exposures: list[tuple[int | Operation, Exposure, Doubt]] = []
-        # What it does hangs on more of its caller than a summary can ask about.
-        self.needs_context = False
+        # What it does hangs on more of its caller than a summary can ask about. A summary would then
+        # mislead, or else it only loses sight of something.
+        self.needs_context = self.prefers_context = False
         # The positions of the arguments that are taken for one buffer with the next, as in a descriptor.
         self.descriptors: list[int] = []
         # The parameters that bound a loop, and those that it tests for a negative number.
@@ -58,8 +59,12 @@ class Interface:
         self.compared_globals: set[str] = set()
         # It runs code that is not seen, and that may write any global.
         self.writes_globals = False
-        # In ops, those of inlined callees included.
+        # In ops, those of inlined callees and the ports of the others included.
         self.size = 0
+
+    @property
+    def ports(self) -> int:
+        return len(self.inputs) + len(self.outputs)
 
 
 class Flow:
@@ -86,6 +91,8 @@ class Flow:
         # The buffers that are passed to each function without a body.
         self.lent: dict[str, list[Term]] = {}
         self.inlined: set[Function] = set()
+        # To stay within its budget, it has lost sight of something; or it has a summary that may mislead.
+        self.is_cut_short = self.may_mislead = False
         # The results that leave the address of a variable in the caller's memory, if they are stack memory.
         self.bare_pointers: set[int] = set()
         # Upper bounds of loops, of which `passes.sizes` leaves those that are taken to be at least zero.

@@ -109,10 +109,25 @@ class _Driver:
         coverage.account(self.program, self.runs, self.analysis)
 
     def solve_all(self, rung: Rung) -> None:
-        self.flows = self.analysis.flows = build_flows(self.program, self.active, self.or_given_up)
+        """A function that no rung can finish is lowered again without its memory, and its callers with it."""
+        self.lower_and_solve(self.callers, rung)
+        if blind := [function for function, _ in self.analysis.incomplete]:
+            again = self.program.calls.with_callers(blind) & self.callers.keys()
+            self.analysis.incomplete.clear()
+            self.failed = {it for it in self.failed if it[0] not in again}
+            for function in again:
+                self.forget(function)
+            self.lower_and_solve(again, rung, blind)
+
+    def lower_and_solve(
+        self, functions: Collection[Function], rung: Rung, blind: Collection[Function] = ()
+    ) -> None:
+        self.flows = self.analysis.flows = build_flows(
+            self.program, functions, self.or_given_up, self.flows, blind
+        )
         self.callees = {function: flow.callees() for function, flow in self.flows.items()}
         self.summarised = set().union(*self.callees.values())
-        self.solve(self.callers, rung)
+        self.solve(functions, rung)
 
     @contextmanager
     def or_given_up(self, function: Function) -> Iterator[None]:
@@ -128,6 +143,9 @@ class _Driver:
 
     def give_up(self, function: Function, reason: str) -> None:
         self.analysis.incomplete.append((function, reason))
+        self.forget(function)
+
+    def forget(self, function: Function) -> None:
         for results in (self.flows, self.runs, self.summaries):
             results.pop(function, None)
 
@@ -245,10 +263,17 @@ class _Driver:
             # One for each kind and op, but for each buffer that a call leaks.
             key = fault.kind, fault.op, fault.kind is FaultKind.LEAK and fault.name
             faults[key] = min(faults.get(key, fault), fault, key=_uncertainty)
+        first: dict[Function, Fault] = {}
         for fault in faults.values():
-            (self.analysis.suspicions if _uncertainty(fault)[0] else self.analysis.faults).append(fault)
+            is_suspicion = _uncertainty(fault)[0]
+            if fault.kind is FaultKind.LEAK and _is_unconfirmed(fault) and not is_suspicion:
+                # One way out of a function tends to lose each buffer that a variable has held in turn.
+                is_suspicion = first.setdefault(fault.function, fault) is not fault
+            (self.analysis.suspicions if is_suspicion else self.analysis.faults).append(fault)
         fallen = {function for function, _ in self.failed}
-        self.analysis.coarse = [it for it, run in self.runs.items() if run.doubt and it in fallen]
+        self.analysis.coarse = [
+            it for it, run in self.runs.items() if (run.doubt and it in fallen) or run.flow.is_cut_short
+        ]
 
     def faults_of(self, functions: list[Function]) -> Iterator[Fault]:
         diagnosis = self.diagnosis(confirms=True)
@@ -272,7 +297,9 @@ class _Driver:
         calls = self.program.calls
         callers = calls.with_callers([function]) & self.runs.keys()
         roots = sorted(filter(self.is_root, callers), key=lambda it: it.body.start)
-        near = (self.flows[it] for it in calls.with_callees(callers) & self.flows.keys())
+        near = [self.flows[it] for it in calls.with_callees(callers) & self.flows.keys()]
+        if any(flow.may_mislead for flow in near):
+            return faults
         doubted = Trials(self.lookups, self.flows).confirm(doubted, roots, near)
         return [*filterfalse(_is_unconfirmed, faults), *doubted]
 

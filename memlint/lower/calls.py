@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from itertools import compress
 
 from memlint.core.flow import Flow, Interface
@@ -24,9 +23,8 @@ from memlint.lower.lifetimes import Action, Lifetimes
 from memlint.lower.memory.roots import Owner
 from memlint.lower.projection import select
 
-# In ops: of a callee that is inlined, and of all that one function inlines for each op of its own.
-MAX_INLINED_SIZE = 2_000
-_MAX_GROWTH = 200
+# A callee of so few ops, or one whose summary would mislead, finds so many times the room.
+_SMALL, _SPARE = 128, 4
 _MANY_PORTS, _OPS_PER_PORT = 256, 16
 
 _SUGGESTS_FREEING = re.compile(
@@ -53,10 +51,8 @@ class Calls:
         self.flows = flows
         self.add_action = add_action
         self.scratch = scratch
-
-    @cached_property
-    def _own_size(self) -> int:
-        return sum(map(len, self.program.ops_of(self.build.function).values()))
+        # The size up to which the function inlines.
+        self.room = self.build.facts.room
 
     def add(self, op: Operation) -> None:
         operands = op.operands[: len(op.operands) - sum(len(block.arguments) for block in op.successors)]
@@ -65,7 +61,7 @@ class Calls:
             return
         build, cells, pointer = self.build, self.memory.cells, self.terms.of(operands[0])
         roots = list(cells.places(pointer))
-        build.flow.interface.needs_context |= any(
+        build.flow.interface.prefers_context |= any(
             root.owner is Owner.CALLER and not cells.is_constant(root) for root in roots
         )
         labels = {root: JumpTarget(op) for root in roots or [cells.unknown]}
@@ -100,18 +96,25 @@ class Calls:
             self._unseen(op, operands, callee.name, Assumes.UNANALYSED)
         elif dealloc_helper.add_call(self.memory, op, callee, operands, self.scratch):
             self.lifetimes.use(op, operands)
-        elif self._is_worth_inlining(callee, operands):
+        elif self._is_worth_inlining(op, callee, operands):
             self._inline(op, callee, operands)
         else:
-            ports = self.flows[callee].interface if callee in self.flows else _plain_interface(callee)
-            args = interface.add_call(self.build, self.memory, op, callee, ports, operands)
-            doubt = Doubt(Assumes.MEMORY, op, callee.name)
-            for term, type_ in zip(args, ports.parameter_types, strict=False):
-                if term.kind is Kind.ADDRESS and isinstance(type_, Integer):
-                    self.build.emit(Keep(op, term, False, doubt._replace(kind=Assumes.RAW_POINTER)))
-                self.lifetimes.scopes.note_passing(op, term)
-                if self.lifetimes.threads:
-                    self.lifetimes.threads.note_use(op, term)
+            self._summarise(op, callee, operands)
+
+    def _summarise(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
+        flow = self.build.flow
+        theirs = self.flows[callee].interface if callee in self.flows else _plain_interface(callee)
+        cost = _OPS_PER_PORT * theirs.ports
+        flow.interface.size += cost
+        is_opaque = cost > _SMALL and flow.interface.size > 2 * self.room
+        flow.is_cut_short |= is_opaque
+        args = interface.add_call(self.build, self.memory, op, callee, theirs, operands, is_opaque)
+        for term, type_ in zip(args, theirs.parameter_types, strict=False):
+            if term.kind is Kind.ADDRESS and isinstance(type_, Integer):
+                self.build.emit(Keep(op, term, False, Doubt(Assumes.RAW_POINTER, op, callee.name)))
+            self.lifetimes.scopes.note_passing(op, term)
+            if self.lifetimes.threads:
+                self.lifetimes.threads.note_use(op, term)
 
     def _may_rename(self, op: Operation, naming: Operation, operands: Sequence[Value]) -> None:
         """A tensor or a handle is a value: a result of its type may be its storage under a new name."""
@@ -130,29 +133,43 @@ class Calls:
 
     # Inlining
 
-    def _is_worth_inlining(self, callee: Function, operands: Sequence[Value]) -> bool:
-        """Only what needs it is inlined, and only so much that the work stays linear in the input."""
+    def _is_worth_inlining(self, op: Operation, callee: Function, operands: Sequence[Value]) -> bool:
         if callee.is_recursive or len(operands) != len(callee.body.blocks[0].arguments):
             return False
-        theirs, ours = self.flows[callee].interface, self.build.flow.interface
+        theirs, flow = self.flows[callee].interface, self.build.flow
         passed = [term for value in operands for term in self.terms.buffers(value)]
-        needs_context = theirs.needs_context or any(term.kind is Kind.ADDRESS for term in passed)
+        is_needed = theirs.needs_context
         for at in theirs.descriptors:
             allocated, aligned = (
                 self.memory.cells.places(self.terms.of(it)).keys() for it in operands[at : at + 2]
             )
-            needs_context |= bool(allocated and aligned and allocated.isdisjoint(aligned))
-        # Only there can the lanes of a mask be told.
-        needs_context |= any(is_vector_of_integers(self.program.type_of(it)) for it in operands)
+            is_needed |= bool(allocated and aligned and allocated.isdisjoint(aligned))
         if theirs.compared_globals:
-            ours.compared_globals |= theirs.compared_globals
-            needs_context |= not theirs.compared_globals.isdisjoint(
-                interface.globals_among(self.build.flow, passed)
-            )
-        has_room = self.build.calls or ours.size < _MAX_GROWTH * self._own_size + MAX_INLINED_SIZE
+            flow.interface.compared_globals |= theirs.compared_globals
+            is_needed |= not theirs.compared_globals.isdisjoint(interface.globals_among(flow, passed))
+        # Only there can the lanes of a mask be told.
+        has_lanes = any(is_vector_of_integers(self.program.type_of(it)) for it in operands)
+        if not (
+            is_needed or theirs.prefers_context or has_lanes or any(it.kind is Kind.ADDRESS for it in passed)
+        ):
+            return False
+        if self._has_room(callee, is_needed):
+            return True
+        flow.is_cut_short = True
+        flow.may_mislead |= is_needed
+        flow.unfollowed += (
+            Keep(op, it, False, Doubt(Assumes.COARSE, op, callee.name)) for it in passed if is_needed
+        )
+        return False
+
+    def _has_room(self, callee: Function, is_needed: bool) -> bool:
+        """Only so much is inlined that the work stays linear in the input."""
+        theirs, flow = self.flows[callee].interface, self.build.flow
         # A summary grows with the square of its ports, and they come to every caller all the same.
-        is_wide = len(theirs.inputs) + len(theirs.outputs) > max(_MANY_PORTS, theirs.size // _OPS_PER_PORT)
-        return bool(needs_context and (is_wide or (theirs.size <= MAX_INLINED_SIZE and has_room)))
+        if callee not in flow.inlined and theirs.ports > max(_MANY_PORTS, theirs.size // _OPS_PER_PORT):
+            self.room += theirs.size
+        room = self.room * (_SPARE if is_needed or theirs.size <= _SMALL else 1)
+        return flow.interface.size + theirs.size <= room and (is_needed or not self.build.facts.is_blind)
 
     def _inline(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
         build, terms = self.build, self.terms
@@ -250,14 +267,14 @@ class Calls:
                     self._may_change(term, number, doubt)
                 elif not isinstance(type_, MemRef) or may_hold_cells(type_):
                     owners = {root.owner for root in self.memory.cells.places(term)}
-                    build.flow.interface.needs_context |= is_raw and Owner.CALLER in owners
+                    build.flow.interface.prefers_context |= is_raw and Owner.CALLER in owners
                     is_raw &= not self.memory.lend(operand, term, doubt)
                 if may_take or (is_raw and not only_borrows):
                     build.emit(Keep(op, term, False, doubt))
                 else:
                     build.flow.lent.setdefault(name, []).append(term)
                 if isinstance(type_, Pointer) and self._may_reach_globals(term):
-                    build.flow.interface.needs_context = True
+                    build.flow.interface.prefers_context = True
                     for global_ in list(terms.globals.values()):
                         self.memory.lend(operand, global_, doubt._replace(kind=Assumes.INDIRECT_CALL))
         for position, result in enumerate(op.results):

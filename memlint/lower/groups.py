@@ -1,6 +1,6 @@
 """Builds the flow graphs of a module's functions, each after those that it calls."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from itertools import count
 
@@ -9,10 +9,12 @@ from memlint.errors import BudgetError
 from memlint.graphs.functions import Program
 from memlint.ir.functions import Function
 from memlint.lower.lowering import build_flow
+from memlint.lower.memory.roots import Owner
 from memlint.lower.relevance import Relevance
 from memlint.passes.constants import fold_choices
 
-MAX_ROUNDS = 12
+# A recursive function with more ports, or whose ports keep changing, lets its callers' objects escape.
+_MAX_PORTS, _EXACT_ROUNDS, _MAX_ROUNDS = 16, 4, 12
 
 # Around the work on one function. It may swallow an error, and the function then has no flow graph.
 Guard = Callable[[Function], AbstractContextManager[object]]
@@ -23,10 +25,26 @@ def build_flows(
     functions: Iterable[Function],
     guard: Guard = nullcontext,
     built: Mapping[Function, Flow] = {},
+    blind: Collection[Function] = (),
 ) -> dict[Function, Flow]:
-    """A recursion is lowered again until each call has the ports that its callee turns out to have."""
+    """A recursion is lowered again until each call has the ports that its callee turns out to have.
+
+    Those that are `blind` follow no memory at all.
+    """
     flows, relevance = dict(built), Relevance(program)
-    wanted = set(functions).difference(built)
+    wanted, unseen = set(functions).difference(built), {function: [*Owner] for function in blind}
+
+    def lower(function: Function, rounds: int) -> Flow:
+        if rounds >= _MAX_ROUNDS:
+            raise BudgetError("the memory that its recursion reaches does not settle")
+        flow = build_flow(program, function, flows, relevance, unseen.get(function, ()))
+        is_growing = flow.interface.ports > _MAX_PORTS or rounds >= _EXACT_ROUNDS
+        if function.is_recursive and is_growing and function not in unseen:
+            unseen[function] = [Owner.CALLER]
+            return lower(function, rounds)
+        fold_choices(flow)
+        return flow
+
     for group in program.calls.groups if wanted else ():
         members = [function for function in group if function in wanted]
         stale = set(members)
@@ -34,12 +52,7 @@ def build_flows(
             for function in filter(stale.__contains__, members):
                 before, flow = _ports(flows.get(function)), None
                 with guard(function):
-                    if rounds >= MAX_ROUNDS:
-                        raise BudgetError(
-                            f"the memory that its recursion reaches grows for {MAX_ROUNDS} rounds"
-                        )
-                    flows[function] = flow = build_flow(program, function, flows, relevance)
-                    fold_choices(flow)
+                    flows[function] = flow = lower(function, rounds)
                 if not flow:
                     flows.pop(function, None)
                 stale.discard(function)

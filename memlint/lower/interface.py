@@ -183,7 +183,7 @@ class Boundary:
             if globals_among(build.flow, returned) and build.program.features.compares_buffers:
                 interface.needs_context = True
             # A summary must relate each buffer that goes in to each that comes out.
-            interface.needs_context |= sum(not is_scalar(it) for it in types) > _MAX_SUMMARISED_BUFFERS
+            interface.prefers_context |= sum(not is_scalar(it) for it in types) > _MAX_SUMMARISED_BUFFERS
             self._add_facts()
             self._add_exposures()
         for op, node, _, results, _ in self.exits:
@@ -199,17 +199,17 @@ class Boundary:
                 root.is_returned = True
                 if root.owner is Owner.CALLER:
                     self.memory.exposed.setdefault((root, Exposure.LOSES), Doubt(Assumes.MEMORY, op, op.name))
-                    self.interface.needs_context |= self._may_hold_buffers(pointer)
+                    self.interface.prefers_context |= self._may_hold_buffers(pointer)
                 elif root.pointers and cells.is_followed(root) and (pointer, root) not in seen:
                     seen.add((pointer, root))
-                    self.interface.needs_context = True
+                    self.interface.prefers_context = True
                     here = build.term(Kind.AND, is_reached, cells.leads_into(pointer, root))
                     for held in cells.pointers_in(root) if len(seen) < layout.MAX_MEMBERS else ():
                         held = cells.unless_freed(root, held)
                         build.emit(Keep(op, select(here, held, build.flow.nothing, build.node), surely=True))
                         pending.append((held, here))
                 else:
-                    self.interface.needs_context |= bool(root.stored)
+                    self.interface.prefers_context |= bool(root.stored)
 
     def _may_hold_buffers(self, pointer: Term) -> bool:
         type_ = self.build.program.type_of(pointer.value) if pointer.value else None
@@ -257,9 +257,9 @@ class Boundary:
         ]
         # A number that it leaves behind may say whether it has freed.
         if any(port.kind is PortKind.CELL for port in interface.outputs):
-            interface.needs_context |= any(type(step) is Free for step in build.flow.steps())
+            interface.prefers_context |= any(type(step) is Free for step in build.flow.steps())
         interface.compared_globals |= globals_among(build.flow, build.terms.compared)
-        interface.needs_context |= any(is_flag(type_) or not is_scalar(type_) for type_ in moved) or any(
+        interface.prefers_context |= any(is_flag(type_) or not is_scalar(type_) for type_ in moved) or any(
             root.owner is Owner.CALLER and root.lost and root.matters for root, _ in lost
         )
 
@@ -271,8 +271,9 @@ def add_call(
     callee: Function,
     interface: Interface,
     operands: Sequence[Value],
+    is_opaque: bool,
 ) -> list[Term]:
-    """The caller's side. Gives the terms that are passed."""
+    """The caller's side. Gives the terms that are passed. The objects of an opaque call escape."""
     terms, pointers = build.terms, build.terms.pointers
     types = [build.program.type_of(argument) for argument in callee.body.blocks[0].arguments]
     args = [
@@ -316,8 +317,10 @@ def add_call(
         port.source for port in (*interface.inputs, *interface.outputs) if port.kind is PortKind.CELL
     )
     roots = Counter(root for source in sources for root in memory.cells.places(pointer(source)))
-    for root, count in roots.items() if interface.outputs else ():
-        if count > 1 and root.pointers:
+    for root, count in roots.items():
+        if (is_opaque and not memory.cells.is_constant(root)) or (
+            count > 1 and root.pointers and interface.outputs
+        ):
             build.facts.lose(root, Doubt(Assumes.MEMORY, op, callee.name))
     if interface.writes_globals:
         memory.meddle(op)

@@ -1,6 +1,6 @@
 """Builds a function's flow graph by turning each op into steps, as often as it takes to know its memory."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -49,27 +49,37 @@ from memlint.lower.wholes import add_wholes
 from memlint.passes.side_entries import remove_side_entries
 from memlint.passes.sizes import assume_sizes
 
-MAX_ROUNDS = 40
+# The ops that a function may grow to: so many, and so many more for each of its own.
+_ROOM, _GROWTH = 1_000, 3
+# The rounds after which it unrolls no further loops, and after which all its objects escape.
+_PATIENCE, _MAX_ROUNDS = 8, 24
 
 
 def build_flow(
-    program: Program, function: Function, flows: Mapping[Function, Flow], relevance: Relevance
+    program: Program,
+    function: Function,
+    flows: Mapping[Function, Flow],
+    relevance: Relevance,
+    unseen: Collection[Owner],
 ) -> Flow:
-    """`flows` has those of the callees that could be built."""
-    layers = find_layers(relevance, function)
+    """`flows` has those of the callees that could be built. The objects of the `unseen` owners escape."""
+    layers, size = find_layers(relevance, function), sum(map(len, program.ops_of(function).values()))
     return _in_rounds(
-        lambda facts: _Lowering(Builder(program, function, facts), flows, relevance).run(layers)
+        lambda facts: _Lowering(Builder(program, function, facts), flows, relevance).run(layers),
+        Facts(_ROOM + _GROWTH * size, unseen),
     )
 
 
-def _in_rounds(lower: Callable[[Facts], Flow]) -> Flow:
-    facts = Facts()
-    for _ in range(MAX_ROUNDS):
+def _in_rounds(lower: Callable[[Facts], Flow], facts: Facts) -> Flow:
+    for rounds in range(_MAX_ROUNDS):
         facts.news.clear()
         facts.rounds += 1
+        facts.may_unroll = rounds < _PATIENCE
         with suppress(Again):
             return lower(facts)
-    raise BudgetError(f"what its pointers lead to has not settled after {MAX_ROUNDS} rounds")
+    if facts.is_blind:
+        raise BudgetError("what its pointers lead to does not settle")
+    return _in_rounds(lower, Facts(facts.room, [*Owner]))
 
 
 class _Lowering:
@@ -154,7 +164,7 @@ class _Lowering:
             inner.build.node.returns = True
             return inner.build.flow
 
-        return _in_rounds(lower).schedule
+        return _in_rounds(lower, Facts()).schedule
 
     def add(self, op: Operation, effects: Effects) -> None:
         if self.teams:

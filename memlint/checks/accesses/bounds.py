@@ -93,6 +93,9 @@ def require(
         return Verdict.FAULTY
     if walk.scope.height > MAX_HEIGHT:
         return Verdict.TOO_COMPLEX
+    if walk.solver.is_spent and walk.record.verdicts.get(site.op) and wanted != 0:
+        # It was left open on another way here, and so many questions have led nowhere.
+        return Verdict.UNDECIDED
     guards = walk.scope.guards()
     wanted = all_of(
         *(it for it in operands_of(CompoundKind.ALL, wanted) if not follows(it, guards, walk.integers))

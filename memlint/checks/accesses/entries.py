@@ -18,7 +18,7 @@ from memlint.core.graph import Term
 from memlint.core.launch import Launch
 from memlint.errors import BudgetError
 from memlint.ir.functions import Function
-from memlint.ir.types import Array, Box, Integer, MemRef, Named, Pointer, Tensor, Type, is_flag
+from memlint.ir.types import Array, Box, Integer, MemRef, Named, Tensor, Type, is_flag
 from memlint.solve.arithmetic import interval_of
 from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import Origin, Symbol
@@ -53,16 +53,15 @@ def _walk_from(record: Record, function: Function, is_outermost: bool) -> None:
             if function in record.launches:
                 return
             _run(walk := Walk(record, function, is_outermost), flow, {})
-            if walk.integers.is_approximate and _is_worth_sampling(walk, flow):
+            if walk.integers.is_approximate and _is_worth_sampling(walk):
                 _try_samples(walk, function, flow)
             return
     record.given_up.add(function)
 
 
-def _is_worth_sampling(walk: Walk, flow: Flow) -> bool:
+def _is_worth_sampling(walk: Walk) -> bool:
     """Numbers for the sizes do nothing about what lies behind pointers."""
-    has_pointers = any(isinstance(it, Pointer) for it in flow.interface.parameter_types)
-    return not (has_pointers and (walk.solver.is_spent or walk.work > _MAX_SAMPLED_WORK))
+    return not (walk.has_pointers and (walk.solver.is_spent or walk.work > _MAX_SAMPLED_WORK))
 
 
 def _try_samples(general: Walk, function: Function, flow: Flow) -> None:

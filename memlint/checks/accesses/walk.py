@@ -17,6 +17,7 @@ from memlint.core.graph import Parallel, Step, Term
 from memlint.core.steps import Call
 from memlint.ir import Operation
 from memlint.ir.functions import Function
+from memlint.ir.types import Pointer
 from memlint.solve.arithmetic import Integers
 from memlint.solve.counters import Counter
 from memlint.solve.expressions import Index, Origin, Symbol, all_of, holds, low, minimum, negation, symbols_of
@@ -26,6 +27,8 @@ from memlint.solve.points import Points, Solver
 
 # The nodes and steps after which a walk follows no more calls, and more for each op of its function.
 _FIRST_WORK, _WORK_PER_OP = 50_000, 10
+# Little is decided about what lies behind the pointers of a caller that is not seen.
+_THRIFT = 8
 
 
 class Walk:
@@ -40,7 +43,10 @@ class Walk:
         # The functions that it is in, and the calls that lead here, inlined ones too.
         self.entered = [function]
         self.calls: tuple[Operation, ...] = ()
-        self.work, self._most_work = 0, _FIRST_WORK + _WORK_PER_OP * record.flows[function].interface.size
+        interface = record.flows[function].interface
+        self.has_pointers = any(isinstance(it, Pointer) for it in interface.parameter_types)
+        self.work, self._most_work = 0, _FIRST_WORK + _WORK_PER_OP * interface.size
+        self._most_work //= _THRIFT if self.has_pointers else 1
         record.enter(function)
         # The counters whose bounds are not constant, and the checks that wait until all of them are known.
         self.open_loops: list[Counter] = []
@@ -68,7 +74,13 @@ class Walk:
     def flow_to_enter(self, call: Call) -> Flow | None:
         callee = call.callee
         is_worth_it = (self.is_outermost or not self.record.is_open(callee)) and self.work < self._most_work
-        if not is_worth_it or callee in self.entered or not (flow := self.record.flows.get(callee)):
+        is_in_recursion = callee.is_recursive and any(it.is_recursive for it in self.entered)
+        if (
+            not is_worth_it
+            or is_in_recursion
+            or callee in self.entered
+            or not (flow := self.record.flows.get(callee))
+        ):
             return None
         self.record.enter(callee)
         return flow

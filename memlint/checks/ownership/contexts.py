@@ -45,11 +45,15 @@ class Route(NamedTuple):
         return self.run.doubt or (self.caller.coarseness if self.caller else None)
 
     @property
-    def is_inevitable(self) -> bool:
-        """Whenever the step is done to a buffer of the site, it is this fault."""
-        event = self.event
+    def is_cut_short(self) -> bool:
+        return self.run.flow.is_cut_short or bool(self.caller and self.caller.is_cut_short)
+
+    def coarsened(self, doubt: Doubt | None) -> "Route":
+        """It is only a suspicion, unless the step is this fault whenever it meets a buffer of the site."""
+        event, op = self.event, self.event.step.op
         harmless = event.when.imp_strict(event.among or event.when) & event.frame.invariant
-        return not self.run.logic.at_site(harmless, self.site or OUTSIDE).satisfiable()
+        is_suspicion = doubt and self.run.logic.at_site(harmless, self.site or OUTSIDE).satisfiable()
+        return self._replace(doubt=doubt if is_suspicion else Doubt(Assumes.CONDITIONS, op, op.name))
 
 
 class _Goal(NamedTuple):
@@ -115,8 +119,7 @@ class Contexts:
                 return found
             if not (found := search(Scrutiny.NOT_REFUTED)):
                 return None
-        doubt, op = None if found.is_inevitable else found.coarseness, found.event.step.op
-        return found._replace(doubt=doubt or Doubt(Assumes.CONDITIONS, op, op.name))
+        return found.coarsened(found.coarseness)
 
     def _narrowed(self, way: Route, demand: Scrutiny, is_called: bool) -> Route | None:
         run, site, condition, event, *_ = way

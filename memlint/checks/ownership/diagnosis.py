@@ -13,6 +13,7 @@ from memlint.checks.ownership.story import Storyteller, ops_of
 from memlint.checks.ownership.summary import Asks
 from memlint.core.graph import Doubt
 from memlint.core.steps import Call, Free, LeaveScope, Return, Storage
+from memlint.findings import Assumes
 from memlint.ir import Operation
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_descriptor, is_memref
@@ -109,6 +110,8 @@ class Diagnosis:
         while link and not doubt:
             surely, guess = _without_guesses(link)
             link, doubt = link.caller, None if surely.satisfiable() else guess
+        if way and doubt and (doubt.kind is Assumes.COARSE or way.is_cut_short):
+            return way.coarsened(doubt._replace(kind=Assumes.COARSE))
         return way and way._replace(doubt=way.doubt or doubt)
 
     def _second_frees(self, run: Run) -> Iterator[Fault]:
@@ -216,6 +219,8 @@ class Diagnosis:
                 keeper = None
                 if not way and (way := self._find(run, event, number, condition)):
                     keeper = self.story.keeper(way)
+                    if keeper and way.is_cut_short:
+                        keeper = keeper._replace(kind=Assumes.COARSE)
                 if way:
                     fault = self._leak(way, site, site.op)
                     doubts = (*filter(None, (site.doubt, keeper)), *fault.doubts)

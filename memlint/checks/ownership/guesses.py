@@ -9,6 +9,7 @@ from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit, Logic, both, support
 from memlint.checks.ownership.state import Occurrence
 from memlint.core.graph import Doubt, Kind, Term
+from memlint.findings import Assumes
 
 
 class Guesses:
@@ -43,8 +44,11 @@ class Guesses:
     def behind(self, functions: Iterable[Bit]) -> Doubt | None:
         for function in functions if self.doubts else ():
             if guesses := support(function) & self.doubts.keys():
-                return self.doubts[max(guesses, key=self.logic.age.__getitem__)]
+                return self.doubts[max(guesses, key=self._weight)]
         return None
+
+    def _weight(self, guess: int) -> tuple[bool, int]:
+        return self.doubts[guess].kind is Assumes.COARSE, self.logic.age[guess]
 
     def regardless(self, event: Occurrence, site: int, when: Bit, stopped: Bit) -> Bit:
         """When the event happens, however the guesses go, unless the process has `stopped` by then."""

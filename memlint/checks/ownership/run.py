@@ -104,7 +104,8 @@ class Run:
     def doubt(self) -> Doubt | None:
         """That of all its faults and unknowns, if the rung has made it leave something out."""
         op = self.function.op or self.function.body.blocks[0].operations[0]
-        return Doubt(Assumes.COARSE, op, self.function.name) if self.values.is_coarse else None
+        is_coarse = self.values.is_coarse or self.flow.may_mislead
+        return Doubt(Assumes.COARSE, op, self.function.name) if is_coarse else None
 
     def begin(self) -> None:
         if self.function.is_recursive:

@@ -19,6 +19,8 @@ from memlint.ir import Block, Operation, Value
 from memlint.ir.functions import Function
 
 _MAX_STEPS_SHOWN = 16
+# What these do with a buffer may differ from one time to the next.
+_MAY_DEPEND = (Assumes.MEMORY, Assumes.UNKNOWN_REGION, Assumes.INDIRECT_CALL, Assumes.UNANALYSED)
 
 
 def ops_of(event: Occurrence) -> tuple[Operation, ...]:
@@ -121,7 +123,7 @@ class Storyteller:
             is_freed_later = any(free.time > event.time and narrowed is not kept for free, narrowed in frees)
             # A call may say by its result whether it has taken the buffer.
             has_status = doubt.kind is Assumes.RAW_POINTER and any(it.users for it in doubt.op.results)
-            if has_status or not is_freed_later or doubt.kind in (Assumes.MEMORY, Assumes.UNKNOWN_REGION):
+            if has_status or not is_freed_later or doubt.kind in _MAY_DEPEND:
                 return doubt
         return None
 

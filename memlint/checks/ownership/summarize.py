@@ -78,7 +78,7 @@ def summarize(run: Run) -> Summary:
         (*new_buffers,),
         keeper,
         unfollowed,
-        values.guesses.behind([ends, *outputs]) or run.doubt,
+        run.doubt or values.guesses.behind([ends, *outputs]),
         frozenset(run.borrowers.get(OUTSIDE, ())),
         integers,
     )

@@ -28,7 +28,7 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
         parts = [*term.inputs(), *(dict(term.data.multiples) if term.kind is Kind.SHIFT else ())]
         pending += [part for part in parts if part not in seen]
         seen.update(parts)
-    if new := loops - facts.unrolled - facts.rolled:
+    if new := loops - facts.unrolled - facts.rolled if facts.may_unroll else set():
         facts.unrolled |= new
         facts.forget_memory()
     return bool(new)

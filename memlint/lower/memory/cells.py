@@ -119,7 +119,10 @@ class Cells:
         if term.kind in (Kind.CONSTANT, Kind.NOTHING):
             return None
         if term not in self._roots:
-            self._roots[term] = self._new_root(term)
+            root = self._roots[term] = self._new_root(term)
+            if root.owner in self.facts.unseen and not self.is_constant(root):
+                self._lose_all({root: None}, self.flow.entry)
+                self.flow.is_cut_short = True
         return self._roots[term]
 
     def _new_root(self, term: Term) -> Root:

@@ -125,7 +125,7 @@ class Memory:
             self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
             self.fetched[root].append(term)
             return term
-        self.flow.interface.needs_context |= root.owner is Owner.CALLER and is_flag(type_)
+        self.flow.interface.prefers_context |= root.owner is Owner.CALLER and is_flag(type_)
         base, (constant, multiples, *_) = split(address)
         is_piece = any(0 <= constant + distance - at < self.target.pointer_size for at in root.pointers)
         if is_piece and any(build.program.effects(user).stores for it in op.results for user in it.users):
@@ -170,7 +170,7 @@ class Memory:
             cells.note_pointer(root, offset)
             if isinstance(type_, Box) and not self.build.program.tables.type_facts(type_).owns:
                 self.pointed_to.append(term)
-            self.flow.interface.needs_context |= root.owner is Owner.CALLER
+            self.flow.interface.prefers_context |= root.owner is Owner.CALLER
             if root.owner is Owner.FOREIGN:
                 self.escape(op, term, _unfollowed(op))
         if not here.is_constant(True):
@@ -334,7 +334,7 @@ class Memory:
     def _expose(self, root: Root, how: Exposure, doubt: Doubt, is_certain: bool = False) -> None:
         """`is_certain` that the object holds buffers, and so is worth inlining the function for."""
         self.exposed.setdefault((root, how), doubt)
-        self.flow.interface.needs_context |= is_certain and root.owner is Owner.CALLER
+        self.flow.interface.prefers_context |= is_certain and root.owner is Owner.CALLER
 
 
 def _span(offset: int, size: Term | None) -> range:

@@ -105,7 +105,7 @@ class Pointers:
                 return self.is_null_untested(term.args[0])
             allocation = self.flow.allocations.get(term)
             if allocation and allocation.succeeds and allocation.succeeds.kind is Kind.CONSTANT:
-                self.flow.interface.needs_context = True
+                self.flow.interface.prefers_context = True
                 return self.flow.false
             return self.is_null(term)
 

@@ -7,7 +7,7 @@ so this is the fixpoint of a points-to analysis; most functions need no second r
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from enum import Enum, auto
 
 from memlint.core.graph import Doubt, Loop, Node, Term
@@ -57,11 +57,19 @@ Places = dict[Root, int | None]
 
 
 class Facts:
-    def __init__(self) -> None:
+    def __init__(self, room: int = 0, unseen: Collection[Owner] = ()) -> None:
+        # The size that the function may grow to by inlining, and those whose objects are lost from the start.
+        self.room = room
+        self.unseen = unseen
         # The loops, by their first block, whose counters pick cells; and those that could not be unrolled.
         self.unrolled: set[Block] = set()
         self.rolled: set[Block] = set()
+        self.may_unroll = True
         self.forget_memory()
+
+    @property
+    def is_blind(self) -> bool:
+        return Owner.FUNCTION in self.unseen
 
     def forget_memory(self) -> None:
         self.rounds = 0
