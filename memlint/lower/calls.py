@@ -25,6 +25,8 @@ from memlint.lower.projection import select
 
 # A callee of so few ops, or one whose summary would mislead, finds so many times the room.
 _SMALL, _SPARE = 128, 4
+# A larger one is summarised if that does no harm.
+_LARGE = 1_000
 _MANY_PORTS, _OPS_PER_PORT = 256, 16
 
 _SUGGESTS_FREEING = re.compile(
@@ -168,6 +170,8 @@ class Calls:
         # A summary grows with the square of its ports, and they come to every caller all the same.
         if callee not in flow.inlined and theirs.ports > max(_MANY_PORTS, theirs.size // _OPS_PER_PORT):
             self.room += theirs.size
+        elif theirs.size > _LARGE and not is_needed:
+            return False
         room = self.room * (_SPARE if is_needed or theirs.size <= _SMALL else 1)
         return flow.interface.size + theirs.size <= room and (is_needed or not self.build.facts.is_blind)
 

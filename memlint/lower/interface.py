@@ -222,7 +222,10 @@ class Boundary:
             column = [exit_.results[position] for exit_ in self.exits]
             facts: dict[Port, list[Term]] = {}
             if isinstance(type_, Pointer):
-                facts[Port(PortKind.INTERIOR, position)] = [*map(pointers.is_interior, column)]
+                flags = [*map(pointers.is_interior, column)]
+                if causes := [it for it in origins(flags) if not it.is_constant(False)]:
+                    is_passed_on = len(causes) == 1 and causes[0].kind is Kind.PARAMETER
+                    facts[Port(PortKind.INTERIOR, position, causes[0].data if is_passed_on else 0)] = flags
             if isinstance(type_, Pointer | Box) and not in_descriptors:
                 facts[Port(PortKind.NULL, position)] = [*map(pointers.is_null_untested, column)]
             elif isinstance(type_, Integer) and not (is_flag(type_) or in_descriptors):
@@ -311,7 +314,9 @@ def add_call(
         elif kind is PortKind.EXTENT and isinstance(source, int):
             terms.sizes[results[source], number] = flag
         elif kind is not PortKind.CELL and isinstance(source, int):
-            pointers.told[results[source], kind] = flag
+            # That it is false if its cause is, is then plain even where flags are not followed.
+            told = select(flag, args[number], build.flow.false, build.node) if number else flag
+            pointers.told[results[source], kind] = told
     # The summary takes the objects that it is passed for distinct.
     sources = dict.fromkeys(
         port.source for port in (*interface.inputs, *interface.outputs) if port.kind is PortKind.CELL
