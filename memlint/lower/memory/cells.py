@@ -190,8 +190,14 @@ class Cells:
             places |= {self.unknown: None} if many else {}
             if places != trusted:
                 self.facts.carried_places[self.build.terms.projections.names[pointer]] = places
-                holds &= bool(trusted) and not any(root.matters for root in places)
+                holds &= bool(trusted) and not any(self._is_missed(root, trusted) for root in places)
         return holds
+
+    def _is_missed(self, root: Root, trusted: Places) -> bool:
+        """What went through the pointer may have been meant for it, or have been taken for it wrongly."""
+        return self.is_followed(root) and (
+            root.matters or (root.owner is Owner.CALLER and root not in trusted)
+        )
 
     def _lose_all(self, places: Places, node: Node) -> None:
         op = node.op or self.build.function.body.blocks[0].operations[0]
