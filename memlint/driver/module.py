@@ -263,13 +263,8 @@ class _Driver:
             # One for each kind and op, but for each buffer that a call leaks.
             key = fault.kind, fault.op, fault.kind is FaultKind.LEAK and fault.name
             faults[key] = min(faults.get(key, fault), fault, key=_uncertainty)
-        first: dict[Function, Fault] = {}
         for fault in faults.values():
-            is_suspicion = _uncertainty(fault)[0]
-            if fault.kind is FaultKind.LEAK and _is_unconfirmed(fault) and not is_suspicion:
-                # One way out of a function tends to lose each buffer that a variable has held in turn.
-                is_suspicion = first.setdefault(fault.function, fault) is not fault
-            (self.analysis.suspicions if is_suspicion else self.analysis.faults).append(fault)
+            (self.analysis.suspicions if _uncertainty(fault)[0] else self.analysis.faults).append(fault)
         fallen = {function for function, _ in self.failed}
         self.analysis.coarse = [
             it for it, run in self.runs.items() if (run.doubt and it in fallen) or run.flow.is_cut_short

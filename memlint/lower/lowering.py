@@ -32,7 +32,7 @@ from memlint.lower.lifetimes import Action, Lifetimes
 from memlint.lower.loops import Axis, GoOn, add_loops
 from memlint.lower.memory import arrays
 from memlint.lower.memory.contents import Memory
-from memlint.lower.memory.roots import Again, Facts
+from memlint.lower.memory.roots import Again, Facts, Owner
 from memlint.lower.nests import Lowers, Nests
 from memlint.lower.pointer_tensors import PointerTensors
 from memlint.lower.projection import select

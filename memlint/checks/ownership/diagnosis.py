@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from operator import itemgetter
 
 from memlint.checks.ownership.aliases import OUTSIDE, AllocationSite
 from memlint.checks.ownership.contexts import Contexts, Route, Wanted
@@ -85,7 +86,7 @@ class Diagnosis:
     def _ways(self, run: Run, event: Occurrence, wanted: Wanted | None = None) -> Iterator[Route]:
         """A way for the event to happen to each site that it can happen to, the certain ones first."""
         in_doubt = []
-        for site, condition in sorted(run.logic.by_site(event.condition()), key=lambda pair: pair[0]):
+        for site, condition in sorted(run.logic.by_site(event.condition()), key=itemgetter(0)):
             if found := self._find(run, event, site, condition, wanted):
                 if found.doubt:
                     in_doubt.append(found)
@@ -209,8 +210,10 @@ class Diagnosis:
                     yield self.story.fault(FaultKind.RETURNS_BORROWED, way)
 
     def _leaks(self, run: Run) -> Iterator[Fault]:
+        """Of the buffers that one variable holds in turn, only the first is warned of without proof."""
+        warned_of: set[int] = set()
         for event in run.events[Happens.LEAK] if not run.function.is_damaged else ():
-            for number, condition in run.logic.by_site(event.condition()):
+            for number, condition in sorted(run.logic.by_site(event.condition()), key=itemgetter(0)):
                 site = run.aliases.sites[number]
                 if site.storage is not Storage.HEAP or not site.op:
                     continue
@@ -224,6 +227,9 @@ class Diagnosis:
                 if way:
                     fault = self._leak(way, site, site.op)
                     doubts = (*filter(None, (site.doubt, keeper)), *fault.doubts)
+                    if [it.kind for it in doubts] == [Assumes.CONDITIONS]:
+                        doubts += (doubts[0]._replace(kind=Assumes.COARSE),) * (number in warned_of)
+                        warned_of.update(*(sites for sites in run.carried_sites if number in sites))
                     yield fault._replace(
                         doubts=doubts, borrowers=tuple(sorted(run.borrowers.get(number, ())))
                     )

@@ -185,6 +185,11 @@ class Run:
         return found
 
     @cached_property
+    def carried_sites(self) -> set[frozenset[int]]:
+        """Those of each variable that a loop carries."""
+        return {self.aliases.of(it) for node in self.flow.nodes if node.is_header for it in node.params}
+
+    @cached_property
     def returned_by_calls(self) -> set[Term]:
         return {term for step in self.flow.steps() if type(step) is steps.Call for term in step.results}
 
