@@ -49,6 +49,7 @@ class Assumes(StrEnum):
     UNKNOWN_WRITE = "unknown-write"  # that such an op or function does not write it
     UNKNOWN_REGION = "unknown-region"  # how often an op runs its region
     MEMORY = "unfollowed-memory"  # what becomes of a value in memory that is not followed
+    DANGLING = "dangling-address"  # that an address which is left in memory is used later
     UNANALYSED = "unanalysed-callee"  # what a function does that could not be analysed
     JUMP = "nonlocal-jump"  # that no `longjmp` and no exception leaves a function early
     CONDITIONS = "unconfirmed-conditions"  # that conditions on one unknown can hold together

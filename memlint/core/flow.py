@@ -38,6 +38,7 @@ class Exposure(Enum):
     OVERWRITES = auto()
     LENDS = auto()
     LOSES = auto()
+    TAKES_APART = auto()
 
 
 class Interface:

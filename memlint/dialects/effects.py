@@ -125,6 +125,8 @@ class Effects(NamedTuple):
     writes: Selector = ()
     # The operand that says, as the format of `printf` does, which of the later ones are read.
     format: Selector = ()
+    # The pointers through which it goes as far as the data says, as to the end of a string.
+    scans: Selector = ()
     keeps: Selector = ()
     may_keep: Selector = ()
     pure: bool = False

@@ -201,6 +201,12 @@ def _before_symbol(op: Operation) -> list[str]:
     return [*map(unquoted, op.head.tokens[: max(op.head.shape.find(kind.SYMBOL), 0)])]
 
 
+@per_statement
+def declares_target(op: Operation) -> bool:
+    """Fortran's pointers may point to its variable."""
+    return "target" in attribute_words(op, "fortran_attrs")
+
+
 def is_constant(global_: Operation) -> bool:
     return has_flag(global_, "constant")
 

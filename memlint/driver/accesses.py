@@ -43,7 +43,7 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
     found, record, walked = Accesses(), Record({}, set()), set[Function]()
     if checked:
         record = _walk(program, checked, flows, races)
-        found.faults = [*record.faults.values()]
+        found.faults = [*map(record.judged, record.faults.values())]
         walked = set(checked) - program.calls.with_callees(record.given_up)
         if races:
             found.races = [*races.found.values()]
@@ -151,6 +151,7 @@ def _is_copy(effects: Effects) -> bool:
     return bool(
         effects.copies
         or effects.fills
+        or effects.scans
         or effects.indexing.access in (Moves.DESCRIPTOR_COPY, Moves.STRING_COPY)
     )
 

@@ -49,6 +49,7 @@ _WORDS = {
     Assumes.MEMORY: _Words(
         "the memory behind {subject} does not change the buffer's fate", "in memory that is not followed"
     ),
+    Assumes.DANGLING: _Words("the address that {subject} leaves in memory is used later", "left in memory"),
     Assumes.UNANALYSED: _Words(
         "{subject}, which was not analysed, only uses the buffer", "in reach of code that was not analysed"
     ),

@@ -45,6 +45,12 @@ class Features:
         )
 
     @cached_property
+    def most_pending(self) -> int:
+        """How many groups of copies a wait leaves pending."""
+        waits = (op for op in self.program.samples if self.effects(op).joins)
+        return max(map(spelling.pending_groups, waits), default=0)
+
+    @cached_property
     def has_threads(self) -> bool:
         """Two of its ops may run at once."""
         return self.has_tokens or any(

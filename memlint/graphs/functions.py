@@ -213,6 +213,12 @@ class Program:
         return {name for op in others for name in op.head.mentioned_symbols}
 
     @cached_property
+    def called_back(self) -> set[str]:
+        """The symbols that the functions name whose address is taken, or their callees."""
+        reached = self.calls.with_callees(it for it in self.all_functions if it.name[1:] in self.referenced)
+        return {name for it in reached for head in self.ops_of(it) for name in head.mentioned_symbols}
+
+    @cached_property
     def target(self) -> Target:
         outermost = (op for block in self.module.body.blocks for op in block.operations[:1])
         modules = (op for op in outermost if self.effects(op).control is Control.MODULE)

@@ -1,13 +1,15 @@
 """Calls: of a function that is summarised, inlined, described by a table or unknown, and through a value."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 
-from memlint.core.flow import Flow, Interface
+from memlint.core.accesses import Load, Operand
+from memlint.core.flow import Flow, Interface, PortKind
 from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, LeaveScope, Storage
-from memlint.dialects import spelling
+from memlint.dialects import keys, spelling
 from memlint.dialects.effects import Effects
 from memlint.dialects.keys import ALL
 from memlint.findings import Assumes
@@ -20,7 +22,7 @@ from memlint.lower.control import ControlFlow
 from memlint.lower.formats import dereferences
 from memlint.lower.interface import is_expanded_memref, may_hold_cells
 from memlint.lower.lifetimes import Action, Lifetimes
-from memlint.lower.memory.roots import Owner
+from memlint.lower.memory.roots import Owner, Places
 from memlint.lower.projection import select
 
 # A callee of so few ops, or one whose summary would mislead, finds so many times the room.
@@ -63,6 +65,8 @@ class Calls:
             return
         build, cells, pointer = self.build, self.memory.cells, self.terms.of(operands[0])
         roots = list(cells.places(pointer))
+        if isinstance(self.program.type_of(operands[0]), Pointer):
+            build.emit(Load(op, Operand(pointer, operands[0], None), [build.flow.false], width=0))
         build.flow.interface.prefers_context |= any(
             root.owner is Owner.CALLER and not cells.is_constant(root) for root in roots
         )
@@ -140,7 +144,7 @@ class Calls:
             return False
         theirs, flow = self.flows[callee].interface, self.build.flow
         passed = [term for value in operands for term in self.terms.buffers(value)]
-        is_needed = theirs.needs_context
+        is_needed = theirs.needs_context or self._has_aliases(theirs, operands)
         for at in theirs.descriptors:
             allocated, aligned = (
                 self.memory.cells.places(self.terms.of(it)).keys() for it in operands[at : at + 2]
@@ -175,6 +179,20 @@ class Calls:
         room = self.room * (_SPARE if is_needed or theirs.size <= _SMALL else 1)
         return flow.interface.size + theirs.size <= room and (is_needed or not self.build.facts.is_blind)
 
+    def _has_aliases(self, ports: Interface, operands: Sequence[Value]) -> bool:
+        """The callee would take one object for two, of which it writes one and reads or writes the other."""
+        terms, args = self.terms, dict(enumerate(map(self.terms.of, operands)))
+
+        def roots(source: int | Operation) -> Places:
+            pointer = terms.global_(source) if isinstance(source, Operation) else args.get(source)
+            return self.memory.cells.places(pointer) if pointer else {}
+
+        written = {it.source for it in ports.outputs if it.kind is PortKind.CELL}
+        followed = written | {it.source for it in ports.inputs if it.kind is PortKind.CELL}
+        written.update(source for source, _, _ in ports.exposures if followed)
+        names = Counter(root for source in followed | written for root in roots(source))
+        return any(names[root] > 1 for source in written for root in roots(source))
+
     def _inline(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
         build, terms = self.build, self.terms
         arguments = callee.body.blocks[0].arguments
@@ -208,6 +226,9 @@ class Calls:
             )
             self._unseen(op, operands, name, Assumes.BORROWS if may_take else None)
             return
+        if effects.frees and effects.size and self._is_only_a_free(effects, operands):
+            effects = effects._replace(allocates=(), may_fail=False)
+            self.terms.known |= dict.fromkeys(op.results, self.build.flow.false)
         if effects.format:
             operands = self._formatted(op, name, operands, effects)
         if not (effects.is_indirect or effects.copies or effects.fills or effects.frees):
@@ -222,6 +243,13 @@ class Calls:
                     )
                     view = select(gives, view, self.build.flow.false, self.build.node)
                 self.terms.define(op.results[position], view)
+
+    def _is_only_a_free(self, effects: Effects, operands: Sequence[Value]) -> bool:
+        """As `realloc` is, of a buffer to no bytes."""
+        buffers, sizes = (
+            map(self.terms.of, keys.select(operands, it)) for it in (effects.frees, effects.size)
+        )
+        return any(it.is_constant(False) for it in sizes) and not any(it.is_constant(False) for it in buffers)
 
     def _needs_no_null(self, user: Operation) -> bool:
         """A program that only uses a pointer in this way counts on its not being null."""

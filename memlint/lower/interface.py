@@ -332,6 +332,8 @@ def add_call(
     for source, how, doubt in interface.exposures:
         if how is Exposure.OVERWRITES:
             memory.overwrite(op, pointer(source))
+        elif how is Exposure.TAKES_APART:
+            memory.take_apart(op, pointer(source))
         elif how is Exposure.LENDS and operands:
             memory.lend(operands[0], pointer(source), doubt)
         else:

@@ -141,6 +141,9 @@ class Lifetimes:
         for operand in overwritten(self.program, op, effects, operands) if is_plain_write else ():
             if may_hold_cells(type_ := type_of(operand)):
                 holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)
+                if isinstance(type_, Pointer) and not type_.pointee:
+                    places = memory.cells.places(self.terms.of(operand)).items()
+                    holds_buffers = any(at in root.cells and root.is_pointer(at) for root, at in places)
                 # A call may read numbers in from outside, but what an op computes is no input.
                 is_input = name[0] == "@" and not (effects.guessed and self.terms.of(operands[0]).doubt)
                 is_input &= not effects.deterministic
@@ -237,6 +240,8 @@ class Lifetimes:
         succeeds = self._outcome(op) if effects.may_fail else None
         step = Allocate(op, self.build.term(Kind.DEFINED), storage, effects.freed_by, None, succeeds)
         term = self.terms.define(result, self.allocate(step, effects.hoisted))
+        for marker in (it for it in result.users if self.program.effects(it).begins):
+            self.scopes.mark(marker, term, has_ended=True)
         for view in (
             select(op.results, effects.views) if effects.views is not ALL and not effects.aliases else ()
         ):

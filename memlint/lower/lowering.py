@@ -9,6 +9,7 @@ from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
 from memlint.core.graph import Schedule
 from memlint.core.steps import Storage
+from memlint.dialects import keys
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.indexing import Lanes, Moves, Narrows, Part
 from memlint.dialects.tables import current_name
@@ -145,6 +146,8 @@ class _Lowering:
                 continue
             if effects.control in OWN_CODE or (role == USES and nests.fold(op, effects)):
                 continue
+            if self.teams and op.regions:
+                self.teams.read_originals(op)
             if lifetimes.threads:
                 with lifetimes.threads.running(op, self.program.behaviour(op)):
                     self.add(op, effects)
@@ -237,6 +240,8 @@ class _Lowering:
             is_indexed = self.raw_memory.copy_string(op, operands)
         elif not is_indexed and (effects.copies or effects.fills):
             is_indexed = self.raw_memory.copy_or_fill(op, effects, operands)
+        if effects.scans and not is_indexed:
+            self.raw_memory.scan(op, keys.select(operands, effects.scans))
         if indexing.access is Moves.WHOLE:
             add_wholes(self.elements, op, effects)
         elif effects.concurrency.launches:

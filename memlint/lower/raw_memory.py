@@ -63,12 +63,26 @@ class RawMemory:
 
     def copy_string(self, op: Operation, operands: Sequence[Value]) -> bool:
         """Says whether the source is a constant, which tells the length."""
+        if size := len(operands) == 2 and self._string_size(operands[1]):
+            self._move_bytes(op, operands, self.terms.constant(size))
+        return bool(size)
+
+    def scan(self, op: Operation, pointers: Sequence[Value]) -> None:
+        """How far it goes is not followed, but in a constant. None of them may be null."""
+        for pointer in pointers:
+            if isinstance(self.terms.type_of(pointer), Pointer):
+                access = self._at(op, pointer, self.terms.of(pointer))
+                if size := self._string_size(pointer):
+                    access.indices, access.width = [self.build.flow.false], size
+                self.build.emit(access.as_load())
+
+    def _string_size(self, pointer: Value) -> int:
+        """With its terminator; 0 unless it is a constant."""
         cells = self.memory.cells
-        match [*cells.places(self.terms.of(operands[1])).items()] if len(operands) == 2 else []:
+        match [*cells.places(self.terms.of(pointer)).items()]:
             case [(root, int(start))] if start >= 0 and 0 in (text := cells.table(root, _BYTE)[start:]):
-                self._move_bytes(op, operands, self.terms.constant(text.index(0) + 1))
-                return True
-        return False
+                return text.index(0) + 1
+        return 0
 
     def _move_bytes(self, op: Operation, pointers: Sequence[Value], count: Term) -> None:
         """To the first, from the second if there is one."""

@@ -39,8 +39,6 @@ class Teams:
         build, effects = self.build, self.program.behaviour(op)
         how, started = effects.concurrency, [it for it in effects.concurrency.runs if it in _STARTS]
         self._touch_atomically(op, effects)
-        if op.regions and privatizes(effects):
-            self._read_originals(op)
         if effects.indexing.is_of_variable:
             self.parts.access(op, effects)
         elif effects.runs_each and op.operands:
@@ -202,9 +200,17 @@ class Teams:
         originals = copies if is_launch else self._variables(op) or copies
         return [*zip(reversed(copies), reversed(originals), strict=False)]
 
-    def _read_originals(self, op: Operation) -> None:
-        """A private number is `firstprivate`, or else may hold anything."""
-        for copy, original in self._copies(op)[spelling.reductions(op) :]:
+    def read_originals(self, op: Operation) -> None:
+        """Before its threads start. A private number is `firstprivate`, or else may hold anything."""
+        private = self._copies(op)[spelling.reductions(op) :] if privatizes(self.program.effects(op)) else []
+        for (_, original), name in zip(reversed(private), op.head.mentioned_symbols, strict=False):
+            if (recipe := self.program.global_(op, name)) and "firstprivate" in spelling.attribute_words(
+                recipe, "data_sharing_type", "type"
+            ):
+                self._touch(op, original, writes=False, is_atomic=False)
+        if spelling.has_flag(op, "private_barrier", "private_needs_barrier"):
+            self.build.emit(Barrier(op))
+        for copy, original in private:
             type_ = self.terms.type_of(original)
             if (
                 isinstance(type_, Pointer)

@@ -17,7 +17,7 @@ from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.roots import Owner, Root
 
-_GROUPS_TOLD_APART = 4
+_MAX_PENDING = 64
 
 
 def _is_token(type_: Type | None) -> bool:
@@ -44,7 +44,8 @@ class Threads:
         # All that was started without a token.
         self.queue = cells.shadow("queue", flow.entry)
         # What it held when each of the last groups was closed, from the newest.
-        self._groups = [cells.shadow(("queue", age), flow.entry) for age in range(_GROUPS_TOLD_APART)]
+        ages = range(min(build.program.features.most_pending, _MAX_PENDING) + 1)
+        self._groups = [cells.shadow(("queue", age), flow.entry) for age in ages]
         self.is_asynchronous = False
         # What was allocated before the team began that runs this code; and whether only its teammates lag.
         self._shared: set[Term] | None = None
@@ -90,7 +91,7 @@ class Threads:
         if effects.joins:
             build.flow.interface.needs_context = True
             pending = spelling.pending_groups(op) if effects.concurrency.orders is Orders.WAIT else 0
-            ended = self._groups[pending] if 0 < pending < len(self._groups) else self.queue
+            ended = self._groups[: pending + 1][-1] if pending > 0 else self.queue
             self._add(self.thread, [cells.read(ended, 0, None)])
         if effects.concurrency.orders is Orders.COMMIT:
             for older, newer in pairwise([*reversed(self._groups), self.queue]):

@@ -24,7 +24,7 @@ EVERY_LOOP = 1_000_000
 class Counter(Symbol):
     """Runs from `lower` up to but not including `upper`. One of an op that is no loop counts its elements."""
 
-    __slots__ = ("is_finished", "lower", "op", "parallel", "step", "upper")
+    __slots__ = ("axis", "is_finished", "lower", "op", "parallel", "step", "upper")
 
     def __init__(
         self,
@@ -44,6 +44,8 @@ class Counter(Symbol):
         self.step = step
         self.op = op
         self.parallel: Parallel | None = None
+        # Its place among the parallel loops of its op, those of one trip included.
+        self.axis = 0
         # The walk has left its loop.
         self.is_finished = False
 

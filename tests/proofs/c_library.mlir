@@ -20,7 +20,7 @@ llvm.func internal @start() {
 
 llvm.func @a_callback_may_free_it(%n: i64) {
   %slot = llvm.mlir.addressof @shared : !llvm.ptr
-  %block = llvm.call @malloc(%n) : (i64) -> !llvm.ptr  // open: indirect-call
+  %block = llvm.call @malloc(%n) : (i64) -> !llvm.ptr  // open: unfollowed-memory
   %own = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
   llvm.store %block, %slot : !llvm.ptr, !llvm.ptr
   llvm.call @start() : () -> ()
@@ -44,5 +44,13 @@ llvm.func @copied_by_the_byte(%n: i64, %out: !llvm.ptr) {
   llvm.store %block, %slot : !llvm.ptr, !llvm.ptr
   %byte = llvm.load %slot : !llvm.ptr -> i8
   llvm.store %byte, %out : i8, !llvm.ptr
+  llvm.return
+}
+
+llvm.func @a_callback_may_run_later(%n: i64) {
+  %slot = llvm.mlir.addressof @shared : !llvm.ptr
+  %block = llvm.call @malloc(%n) : (i64) -> !llvm.ptr  // open: unfollowed-memory
+  llvm.store %block, %slot : !llvm.ptr, !llvm.ptr
+  llvm.call @free(%block) : (!llvm.ptr) -> ()
   llvm.return
 }

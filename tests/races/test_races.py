@@ -2,6 +2,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from checking import check
 from parallel_programs import Generator, Printer, racing_writes
 
 from memlint.checking.catalog import built_in_rules
@@ -57,3 +58,18 @@ def test_a_remembered_nest_is_counted_each_time():
 def test_a_finding_names_the_threads_and_the_element_as_the_source_does():
     first, *_ = outcome_of((CASES / "fortran.mlir").read_text()).findings
     assert first.message == "trip 1 of the loop at line 19 writes a(2) while trip 0 reads it"
+
+
+def test_an_axis_of_one_thread_keeps_its_place():
+    [finding] = check("""
+        func.func @f(%a: memref<4xindex>) {
+          %c1 = arith.constant 1 : index
+          %c2 = arith.constant 2 : index
+          gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+                     threads(%x, %y, %z) in (%nx = %c2, %ny = %c1, %nz = %c2) {
+            memref.store %z, %a[%x] : memref<4xindex>
+            gpu.terminator
+          }
+          return
+        }""")
+    assert finding.message.startswith("threads (0, 0, 0) and (0, 0, 1) of the launch")

@@ -16,7 +16,7 @@ from memlint.core.steps import Call, EnterUnknown, LeaveUnknown, Return
 from memlint.core.threads import Grid
 from memlint.passes.induction import back_edges
 from memlint.solve.counters import Counter
-from memlint.solve.expressions import Index, Origin, Symbol, high, holds
+from memlint.solve.expressions import Index, Origin, Symbol, high, holds, symbols_of
 
 
 class Way(NamedTuple):
@@ -74,6 +74,9 @@ class CallWalk:
             condition = (
                 self._settled[edge] if edge in self._settled else holds(environment.number(edge.condition))
             )
+            if edge.target.is_dead_end and walk.scope.loops:
+                depth = max((it.depth for it in symbols_of(condition) if not it.is_free), default=0)
+                walk.record.may_stop.update(it.op for it in walk.scope.counters()[:depth])
             if scope := walk.scope.where(condition, is_fact and not edge.target.is_dead_end):
                 self.ways[edge.target].append(Way(scope, environment, edge))
 
@@ -161,6 +164,9 @@ class CallWalk:
             return environment
 
         count = walk.enter_loop(lower * sign, upper * sign, step * sign, loop.header.op, counted.parallel)
+        if counted.parallel and isinstance(count, Counter) and count.depth > scope.loops:
+            alike = (it.counted for it in loop.and_outer() if it.header.op is loop.header.op)
+            count.axis = sum(it.parallel is counted.parallel for it in alike if it) - 1
         if count is not None:
             self._trip(loop, at(count, walk.scope))
         if counted.parallel and not back_edges(loop):
@@ -178,8 +184,8 @@ class CallWalk:
         latch = backs[0].source if len(backs) == 1 else None
         exit_by = {_deciding(edge): edge for edge in live}
         tests = [edge for edge in exit_by if edge.source in (loop.header, latch)]
-        found = ((edge, trips.limit_of(walk, loop, entries, edge)) for edge in tests)
-        test, limit = next(((edge, limit) for edge, limit in found if limit), (None, None))
+        limits, dead = trips.limits_of(walk, loop, entries, exit_by, latch)
+        test, limit = next(iter(limits.items()), (None, None))
         if not (test and limit):
             if (
                 latch
@@ -191,9 +197,10 @@ class CallWalk:
             trip = walk.enter_unknown_loop()
             self._trip(loop, outer.within(loop, walk.scope, Progress(entries, trip)))
             return outer.within(loop, scope, Progress(entries, Symbol(Origin.OPAQUE, scope.loops, 0)))
-        is_exact, final = len(live) == 1, limit.final
+        self._settled |= dict.fromkeys(dead, 0)
+        is_exact, final = len(live) - len(dead) == 1, limit.final
         # The trip that fails a test at the top is walked on its own, so that the others need no guard.
-        is_rotated = is_exact and test.source is not latch and len(test.source.outgoing) == 2
+        is_rotated = is_exact and test.source is loop.header is not latch and len(test.source.outgoing) == 2
         if is_rotated:
             self._settled |= {edge: int(edge is not test) for edge in test.source.outgoing}
         elif is_exact:
@@ -209,7 +216,7 @@ class CallWalk:
             walk.environment = last
             if self._steps(loop.header):
                 self.ways[exit_by[test].target].append(Way(scope, last, exit_by[test]))
-        for edge in test.source.outgoing:
+        for edge in (*test.source.outgoing, *dead):
             self._settled.pop(edge, None)
         return last
 

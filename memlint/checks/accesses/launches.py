@@ -40,12 +40,13 @@ def enter_grid(walk: Walk, op: Operation | None, blocks: Indices, threads: Indic
         (blocks, Parallel.BLOCKS, Gives.GRID_SIZE, Gives.BLOCK_ID),
         (threads, Parallel.THREADS, Gives.BLOCK_SIZE, Gives.THREAD_ID),
     ):
-        ids = []
+        ids: list[Index] = []
         for axis, count in zip("xyz", sizes, strict=False):
             if (counter := walk.enter_loop(0, count, 1, op, parallel)) is None:
                 return False
             if isinstance(counter, Counter):
                 counter.name = f"the {position.replace('-', ' ')} {axis}"
+                counter.axis = len(ids)
             ids.append(counter)
         if ids:
             environment.answers = {**environment.answers, size: sizes, position: ids}

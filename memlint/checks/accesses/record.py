@@ -47,6 +47,8 @@ class Record:
         self.reads: dict[Operation, Verdict] = {}
         self.reasons: dict[Operation, Reason] = {}
         self.faults: dict[tuple[Operation, AccessKind], AccessFault] = {}
+        # The loops in any trip of which an unknown may end the program.
+        self.may_stop: set[Operation | None] = set()
         # The subscripts that count as part of the accesses which go through them.
         self.parts: set[Operation] = set()
         self.entered: set[Function] = set()
@@ -100,6 +102,12 @@ class Record:
         if is_better and not is_open:
             self.faults[key] = fault
         return verdict
+
+    def judged(self, fault: AccessFault) -> AccessFault:
+        """Only after the walks is it known whether the program gets to the fault's trip."""
+        if any(it.number > 1 and it.loop in self.may_stop for it in fault.witness.trips):
+            return fault._replace(witness=fault.witness._replace(is_certain=False, may_be_dead=True))
+        return fault
 
 
 def _is_in_one_function(fault: AccessFault) -> bool:

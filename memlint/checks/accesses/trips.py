@@ -1,11 +1,12 @@
 """How many trips a loop makes whose op does not say so."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memlint.checks.accesses.environment import Arrival, Environment, Progress
 from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.walk import Walk
-from memlint.core.graph import Counted, Edge, Loop
+from memlint.core.graph import Counted, Edge, Loop, Node
 from memlint.solve.counters import may_vary
 from memlint.solve.expressions import (
     Compound,
@@ -16,8 +17,10 @@ from memlint.solve.expressions import (
     all_of,
     at_least,
     equal,
+    high,
     holds,
     linear,
+    low,
     maximum,
     minimum,
     negation,
@@ -44,8 +47,23 @@ class Limit(NamedTuple):
         return maximum(self.distance // self.pace + 1, 0) * self.pace
 
 
-def limit_of(walk: Walk, loop: Loop, entries: list[Arrival], exit_: Edge) -> Limit | None:
-    """Every trip comes by the exit."""
+def limits_of(
+    walk: Walk, loop: Loop, entries: list[Arrival], exits: Iterable[Edge], latch: Node | None
+) -> tuple[dict[Edge, Limit], list[Edge]]:
+    """Of the exits that every trip comes by; and apart, those for which another always comes first."""
+    passed = [loop.header]
+    while len(on := [it.target for it in passed[-1].outgoing if loop.contains(it.target)]) == 1:
+        if on[0].is_header:
+            break
+        passed += on
+    found = {it: _limit_of(walk, loop, entries, it) for it in exits if it.source in (*passed, latch)}
+    limits = {edge: limit for edge, limit in found.items() if limit}
+    counts = {edge: limit.final // limit.pace for edge, limit in limits.items()}
+    dead = [edge for edge in limits if any(high(it) < low(counts[edge]) for it in counts.values())]
+    return {edge: limit for edge, limit in limits.items() if edge not in dead}, dead
+
+
+def _limit_of(walk: Walk, loop: Loop, entries: list[Arrival], exit_: Edge) -> Limit | None:
     trip = Symbol(Origin.COUNTER, 0, 0)
     ahead = walk.environment.within(loop, Scope.anywhere(), Progress(entries, trip))
     goes_on = negation(holds(ahead.number(exit_.condition)))

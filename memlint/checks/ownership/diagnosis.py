@@ -13,7 +13,7 @@ from memlint.checks.ownership.state import Happens, Occurrence
 from memlint.checks.ownership.story import Storyteller, ops_of
 from memlint.checks.ownership.summary import Asks
 from memlint.core.graph import Doubt
-from memlint.core.steps import Call, Free, LeaveScope, Return, Storage
+from memlint.core.steps import Call, Free, Keep, LeaveScope, Return, Storage
 from memlint.findings import Assumes
 from memlint.ir import Operation
 from memlint.ir.functions import Function
@@ -198,11 +198,12 @@ class Diagnosis:
             is_exported = isinstance(step, Return) and _is_exported(run, step)
             for number, condition in run.logic.by_site(event.condition()):
                 site = run.aliases.sites[number]
-                if site.storage is Storage.STACK and isinstance(step, Return) and site.calls:
+                if site.storage is Storage.STACK and isinstance(step, Return | Keep) and site.calls:
                     continue  # The inlined function that made it is told.
                 if site.storage is Storage.STACK and not site.origins:
                     if way := self._find(run, event, number, condition):
-                        yield self.story.fault(FaultKind.STACK_ESCAPE, way)
+                        doubt = step.doubt if isinstance(step, Keep) else way.doubt
+                        yield self.story.fault(FaultKind.STACK_ESCAPE, way._replace(doubt=doubt))
                 elif is_exported and site.storage is Storage.GLOBAL:
                     if way := self.contexts.confirmed(Route(run, number, condition, event)):
                         yield self.story.fault(FaultKind.RETURNS_BORROWED, way)

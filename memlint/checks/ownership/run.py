@@ -323,9 +323,11 @@ class Run:
             returned, result = self.here(term), steps.Return(step.op, [term])
             self._returned |= returned
             # What is left in memory is only a fault where it is used, but for a variable's address.
-            if position < own or position in self.flow.bare_pointers:
-                self.record(Happens.ESCAPE, result, returned)
+            if position in self.flow.bare_pointers:
+                doubt = Doubt(Assumes.DANGLING, step.op, step.op.name)
+                self.record(Happens.ESCAPE, steps.Keep(step.op, term, False, doubt), returned)
             if position < own:
+                self.record(Happens.ESCAPE, result, returned)
                 self.record(Happens.STALE_RETURN, result, returned & self.state[Heap.FREED], returned)
 
     def _leave_scope(self, step: steps.LeaveScope) -> None:

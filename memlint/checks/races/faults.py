@@ -32,7 +32,7 @@ class Party(NamedTuple):
     # The calls that lead to it, from the outermost.
     calls: tuple[Operation, ...]
     writes: bool
-    # Its thread or its trip, from 0 along each axis that has several.
+    # Its thread or its trip, from 0 along each axis up to the last that has several.
     number: tuple[int, ...]
 
 

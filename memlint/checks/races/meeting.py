@@ -236,8 +236,11 @@ def conflict(a: Contact, b: Contact) -> bool:
 
 
 def numbers(side: Side, counters: Iterable[Counter], point: Point) -> tuple[int, ...]:
-    """Of its trips, from 0."""
-    return tuple(value_at(side.of(it - it.lower), point) // it.step for it in counters)
+    """Of its trips, from 0. An axis of one trip has no counter, but keeps its place."""
+    found: list[int] = []
+    for it in counters:
+        found += [*[0] * (it.axis - len(found)), value_at(side.of(it - it.lower), point) // it.step]
+    return tuple(found)
 
 
 def _has_loop(index: Index) -> bool:

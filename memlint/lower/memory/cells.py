@@ -11,7 +11,7 @@ from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, layout
-from memlint.ir.types import Integer, Type, is_flag, is_scalar
+from memlint.ir.types import Box, Integer, Type, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.memory.roots import Owner, Places, Root
 from memlint.lower.projection import select
@@ -74,6 +74,13 @@ class Cells:
         global_ = self.build.program.global_(root.source)
         return spelling.is_constant(global_) if global_ else bool(self.build.program.declaration(root.source))
 
+    def is_open_to_callbacks(self, root: Root) -> bool:
+        """It is reached from a global that a callback names, which may run at any later time."""
+        if root.parent:
+            return self.is_open_to_callbacks(root.parent[0])
+        source = root.source
+        return isinstance(source, Operation) and spelling.symbol(source) in self.build.program.called_back
+
     def table(self, root: Root, element: Type | None) -> tuple[int, ...]:
         """The numbers or the characters of a constant global, if each has the size of this type."""
         global_ = self.build.program.global_(root.source) if isinstance(root.source, Operation) else None
@@ -120,6 +127,8 @@ class Cells:
             return None
         if term not in self._roots:
             root = self._roots[term] = self._new_root(term)
+            if term.value and any(map(spelling.declares_target, term.value.users)):
+                self.facts.targets[root] = None
             if root.owner in self.facts.unseen and not self.is_constant(root):
                 self._lose_all({root: None}, self.flow.entry)
                 self.flow.is_cut_short = True
@@ -241,7 +250,8 @@ class Cells:
             return self.is_followed(root)
         if is_peek:
             root.peeked.add(offset)
-        if not (is_peek or (is_scalar(type_) and root.pointers.keys().isdisjoint(overlapped))):
+        are_numbers = is_scalar(type_) and not any(map(root.is_pointer, overlapped))
+        if not (are_numbers or (is_peek and self.build.program.effects(op).loads)):
             self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
         return False
 
@@ -300,6 +310,8 @@ class Cells:
             if function.op and (inner.depth > MAX_DEPTH or function.is_recursive):
                 inner.lost = inner.lost or Doubt(Assumes.MEMORY, function.op, function.name)
             term.doubt = inner.initial.doubt = root.initial.doubt
+            if isinstance(type_, Box) and self.build.program.tables.type_facts(type_).points:
+                self.facts.targets[inner] = None
         return term
 
     def _start_of(self, root: Root) -> Term | None:

@@ -12,7 +12,7 @@ from memlint.core.steps import Keep, Use
 from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import Box, Integer, Type, is_flag, is_scalar
+from memlint.ir.types import Box, Integer, Pointer, Type, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.pointers import split, stripped
@@ -46,6 +46,8 @@ class Memory:
         self.may_move: list[Keep] = []
         self.pointed_to: list[Term] = []
         self.flags_read: set[Root] = set()
+        # The numbers that may be a piece of a pointer, each with its address.
+        self._pieces: dict[Term, Term] = {}
 
     def holds_buffer(self, term: Term, type_: Type | None) -> bool:
         if is_scalar(type_):
@@ -108,6 +110,8 @@ class Memory:
                     term = self.build.terms.address(term, home)
             else:
                 term = self._fetch(op, root, address, distance, type_)
+                if isinstance(type_, Integer) and self._is_untyped(op):
+                    self._pieces[term] = address
             loaded = select(cells.points_into(address, root), term, loaded, home) if loaded else term
         return loaded or self.build.unknown(op)
 
@@ -127,10 +131,6 @@ class Memory:
             return term
         self.flow.interface.prefers_context |= root.owner is Owner.CALLER and is_flag(type_)
         base, (constant, multiples, *_) = split(address)
-        is_piece = any(0 <= constant + distance - at < self.target.pointer_size for at in root.pointers)
-        if is_piece and any(build.program.effects(user).stores for it in op.results for user in it.users):
-            # A pointer is copied byte by byte.
-            build.facts.lose(root, _unfollowed(op))
         if base.options():
             return term
         # The same element of the same content is the same number.
@@ -162,6 +162,34 @@ class Memory:
                         self.bare_pointers.add((root, offset))
                 else:
                     self._scatter(op, root, address, part, leaf)
+                if part in self._pieces and (offset != 0 or root.owner is not Owner.FUNCTION):
+                    self.take_apart(op, self._pieces[part])
+                if offset is None and self.target.size_of(leaf) == 1 and self._is_untyped(op):
+                    self.take_apart(op, address)
+                if self.build.facts.targets and isinstance(leaf, Integer):
+                    self._forget_aliases(op, root, leaf)
+
+    def _is_untyped(self, op: Operation) -> bool:
+        """It goes through a pointer that may run over any member of its object."""
+        types = map(self.build.program.type_of, op.operands)
+        return any(isinstance(it, Pointer) and not it.pointee for it in types)
+
+    def take_apart(self, op: Operation, address: Term) -> None:
+        """What lies there, or further on, is moved piece by piece, as by a hand-written `memcpy`."""
+        base, shift = split(address)
+        for root, offset in self.cells.places(base).items():
+            self._expose(root, Exposure.TAKES_APART, _unfollowed(op))
+            start = 0 if offset is None else offset + shift.constant
+            if any(at + self.target.pointer_size > start and root.is_pointer(at) for at in root.cells):
+                self.build.facts.lose(root, _unfollowed(op))
+
+    def _forget_aliases(self, op: Operation, written: Root, type_: Type) -> None:
+        targets = self.build.facts.targets
+        is_given = written in targets and written.owner is Owner.CALLER
+        for root in targets if is_given or written.owner is Owner.FOREIGN else ():
+            is_apart = root is written or (is_given and root.owner is not Owner.CALLER)
+            for offset in [at for at, its in root.cells.items() if its is type_ and not is_apart]:
+                self.cells.write(root, offset, self.build.unknown(_unfollowed(op)))
 
     def _put(self, op: Operation, root: Root, offset: int, term: Term, here: Term) -> None:
         cells, type_ = self.cells, root.cells[offset]
@@ -171,7 +199,7 @@ class Memory:
             if isinstance(type_, Box) and not self.build.program.tables.type_facts(type_).owns:
                 self.pointed_to.append(term)
             self.flow.interface.prefers_context |= root.owner is Owner.CALLER
-            if root.owner is Owner.FOREIGN:
+            if root.owner is Owner.FOREIGN or self.cells.is_open_to_callbacks(root):
                 self.escape(op, term, _unfollowed(op))
         if not here.is_constant(True):
             term = select(here, term, cells.read(root, offset, type_), self.build.node)

@@ -12,7 +12,7 @@ from enum import Enum, auto
 
 from memlint.core.graph import Doubt, Loop, Node, Term
 from memlint.ir import Block, Operation
-from memlint.ir.types import Type
+from memlint.ir.types import Type, is_scalar
 
 
 class Owner(Enum):
@@ -46,6 +46,10 @@ class Root:
         self.copies: set[Root] = set()
         self.is_read = self.is_searched = self.is_descriptor = self.is_returned = self.is_shadow = False
 
+    def is_pointer(self, offset: int) -> bool:
+        """The cell is one, though it may be null."""
+        return offset in self.pointers or not is_scalar(self.cells[offset])
+
     @property
     def matters(self) -> bool:
         is_output = self.owner is Owner.CALLER and bool(self.stored)
@@ -74,6 +78,8 @@ class Facts:
     def forget_memory(self) -> None:
         self.rounds = 0
         self.roots: dict[Hashable, Root] = {}
+        # Those that a Fortran pointer from elsewhere may lead to.
+        self.targets: dict[Root, None] = {}
         # The cells of each root that a loop writes; None for all.
         self.varying: dict[Hashable, dict[Root, set[int | None]]] = {}
         self.carried_places: dict[Hashable, Places] = {}

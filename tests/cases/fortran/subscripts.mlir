@@ -131,3 +131,24 @@ func.func @module_variable(%v: f32, %asks: i1) {
   }
   return
 }
+
+// The pointer may lead to the target, and not to the other.
+func.func @aliased(%arg0: !fir.ref<i32>, %arg1: !fir.ref<i32>, %pointer: !fir.ref<!fir.box<!fir.ptr<i32>>>) {
+  %c2 = arith.constant 2 : i32
+  %c11 = arith.constant 11 : i32
+  %a = fir.alloca !Ten
+  %target = fir.declare %arg0 {fortran_attrs = #fir.var_attrs<target>, uniq_name = "_QFEk"} : (!fir.ref<i32>) -> !fir.ref<i32>
+  %plain = fir.declare %arg1 {uniq_name = "_QFEm"} : (!fir.ref<i32>) -> !fir.ref<i32>
+  fir.store %c11 to %target : !fir.ref<i32>
+  fir.store %c11 to %plain : !fir.ref<i32>
+  %box = fir.load %pointer : !fir.ref<!fir.box<!fir.ptr<i32>>>
+  %address = fir.box_addr %box : (!fir.box<!fir.ptr<i32>>) -> !fir.ptr<i32>
+  fir.store %c2 to %address : !fir.ptr<i32>
+  %k = fir.load %target : !fir.ref<i32>
+  %m = fir.load %plain : !fir.ref<i32>
+  %0 = hlfir.designate %a (%k) : (!fir.ref<!Ten>, i32) -> !fir.ref<f32>
+  %1 = fir.load %0 : !fir.ref<f32>
+  %2 = hlfir.designate %a (%m) : (!fir.ref<!Ten>, i32) -> !fir.ref<f32>  // expect: out-of-bounds
+  hlfir.assign %1 to %2 : f32, !fir.ref<f32>
+  return
+}

@@ -41,3 +41,17 @@ llvm.func local_unnamed_addr @loses() -> (i32) {
   llvm.return %10 : i32
 }
 llvm.func local_unnamed_addr @malloc(i64) -> (!llvm.ptr)
+
+// A size of 0 frees the buffer, and gives null.
+llvm.func @to_nothing(%n: i64) {
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %once = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
+  %0 = llvm.call @realloc(%once, %zero) : (!llvm.ptr, i64) -> !llvm.ptr
+  %twice = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
+  %moved = llvm.call @realloc(%twice, %zero) : (!llvm.ptr, i64) -> !llvm.ptr
+  %null = llvm.mlir.zero : !llvm.ptr
+  %failed = llvm.icmp "eq" %moved, %null : !llvm.ptr
+  %left = llvm.select %failed, %twice, %moved : i1, !llvm.ptr
+  llvm.call @free(%left) : (!llvm.ptr) -> ()  // expect: double-free
+  llvm.return
+}

@@ -34,7 +34,7 @@ llvm.func @leaves_a_local_in_a_global(%n: i64) {
   %current = llvm.mlir.addressof @current : !llvm.ptr
   %local = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
   llvm.store %local, %current : !llvm.ptr, !llvm.ptr
-  llvm.return  // expect: stack-escape
+  llvm.return  // expect: stack-escape warning
 }
 
 llvm.func @is_not_blamed_for_its_callee(%n: i64) {
@@ -91,5 +91,21 @@ llvm.func @used_after_its_marker(%n: i64, %late: i1, %again: i1) {
   %stale = llvm.load %slot : !llvm.ptr -> i64  // expect: stack-escape
   llvm.br ^done
 ^done:
+  llvm.return
+}
+
+llvm.func @reads_what_was_left(%n: i64) -> f32 {
+  llvm.call @leaves_a_local_in_a_global(%n) : (i64) -> ()
+  %current = llvm.mlir.addressof @current : !llvm.ptr
+  %left = llvm.load %current : !llvm.ptr -> !llvm.ptr
+  %dead = llvm.load %left : !llvm.ptr -> f32  // expect: stack-escape
+  llvm.return %dead : f32
+}
+
+llvm.func @before_its_start(%n: i64, %x: f32) {
+  %slot = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
+  llvm.store %x, %slot : f32, !llvm.ptr  // expect: stack-escape
+  llvm.intr.lifetime.start %slot : !llvm.ptr
+  llvm.store %x, %slot : f32, !llvm.ptr
   llvm.return
 }

@@ -164,3 +164,23 @@ omp.private {type = firstprivate} @first : i32 copy {
   hlfir.assign %original to %copy : !fir.ref<i32>, !fir.ref<i32>
   omp.yield(%copy : !fir.ref<i32>)
 }
+
+// Each thread reads the original of a first-private copy, and not that of a private one.
+func.func @copied_while_written(%x: i32) {
+  %copied = fir.alloca i32
+  %blank = fir.alloca i32
+  omp.parallel {
+    omp.master {
+      fir.store %x to %copied : !fir.ref<i32>  // expect: data-race
+      fir.store %x to %blank : !fir.ref<i32>
+      omp.terminator
+    }
+    omp.wsloop private(@first %copied -> %a, @integer %blank -> %b : !fir.ref<i32>, !fir.ref<i32>) {
+      omp.loop_nest (%i) : i32 = (%x) to (%x) inclusive step (%x) {
+        omp.yield
+      }
+    }
+    omp.terminator
+  }
+  return
+}

@@ -13,6 +13,22 @@ tt.func public @two_stages(%from: tensor<64x!tt.ptr<f32>>) {
   tt.return
 }
 
+tt.func public @five_stages(%from: tensor<64x!tt.ptr<f32>>) {
+  %old = ttg.local_alloc : () -> !stage
+  %new = ttg.local_alloc : () -> !stage
+  %0 = ttg.async_copy_global_to_local %from, %old : tensor<64x!tt.ptr<f32>> -> !stage
+  %1 = ttg.async_commit_group
+  %2 = ttg.async_copy_global_to_local %from, %new : tensor<64x!tt.ptr<f32>> -> !stage  // expect: use-after-free
+  %3 = ttg.async_commit_group
+  %4 = ttg.async_commit_group
+  %5 = ttg.async_commit_group
+  %6 = ttg.async_commit_group
+  %7 = ttg.async_wait {num = 4 : i32}
+  ttg.local_dealloc %old : !stage
+  ttg.local_dealloc %new : !stage
+  tt.return
+}
+
 // -----
 
 // A task does not start before the token that it waits for is set.

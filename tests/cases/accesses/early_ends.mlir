@@ -1,0 +1,62 @@
+// Loops that end before their bound, and library calls that read as far as the data says.
+
+llvm.func @exit(i32)
+llvm.func @strlen(!llvm.ptr) -> i64
+llvm.mlir.global internal constant @word("ab\00")
+
+// The second exit always comes first.
+func.func @breaks(%x: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %c9 = arith.constant 9 : index
+  %a = memref.alloca() : memref<5xf32>
+  cf.br ^test(%c0 : index)
+^test(%i: index):
+  %more = arith.cmpi slt, %i, %c9 : index
+  cf.cond_br %more, ^body, ^never
+^body:
+  %found = arith.cmpi eq, %i, %c5 : index
+  cf.cond_br %found, ^broken, ^next
+^next:
+  memref.store %x, %a[%i] : memref<5xf32>
+  %j = arith.addi %i, %c1 : index
+  cf.br ^test(%j : index)
+^never:
+  memref.store %x, %a[%c9] : memref<5xf32>
+  return
+^broken:
+  memref.store %x, %a[%i] : memref<5xf32>  // expect: out-of-bounds
+  return
+}
+
+func.func @may_stop_in_time(%x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c9 = arith.constant 9 : index
+  %a = memref.alloca() : memref<5xi32>
+  linalg.fill ins(%x : i32) outs(%a : memref<5xi32>)
+  cf.br ^test(%c0 : index)
+^test(%i: index):
+  %more = arith.cmpi slt, %i, %c9 : index
+  cf.cond_br %more, ^body, ^end
+^body:
+  %held = memref.load %a[%i] : memref<5xi32>  // expect: out-of-bounds warning
+  %found = arith.cmpi eq, %held, %x : i32
+  %j = arith.addi %i, %c1 : index
+  cf.cond_br %found, ^stop, ^test(%j : index)
+^stop:
+  llvm.call @exit(%x) : (i32) -> ()
+  llvm.unreachable
+^end:
+  return
+}
+
+llvm.func @lengths(%text: !llvm.ptr) {
+  %word = llvm.mlir.addressof @word : !llvm.ptr
+  %null = llvm.mlir.zero : !llvm.ptr
+  %0 = llvm.call @strlen(%word) : (!llvm.ptr) -> i64
+  %1 = llvm.call @strlen(%text) : (!llvm.ptr) -> i64  // open: access
+  %2 = llvm.call @strlen(%null) : (!llvm.ptr) -> i64  // expect: null-dereference  // open: read
+  llvm.return
+}
