@@ -323,6 +323,8 @@ class Counted(NamedTuple):
     parallel: Parallel | None = None
     # Its body shifts by its counter, as a tree reduction does.
     is_exponent: bool = False
+    # Its place among the axes of its op that are as parallel, those of one trip included.
+    axis: int = 0
 
 
 class Loop:

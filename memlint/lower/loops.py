@@ -35,6 +35,7 @@ class Axis(NamedTuple):
     parallel: Parallel | None = None
     # The width of a counter whose bounds were read as unsigned, and are wider than it.
     narrows_to: int | None = None
+    place: int = 0
 
     @property
     def descends(self) -> bool:
@@ -120,7 +121,8 @@ def add_loops(build: Builder, op: Operation, axes: Sequence[Axis], body: Callabl
     """The first axis is the outermost. Nothing is carried from trip to trip."""
 
     def inner(go_on: GoOn) -> None:
-        add_loops(build, op, axes[1:], body)
+        rest = [it._replace(place=it.place + (it.parallel is axes[0].parallel)) for it in axes[1:]]
+        add_loops(build, op, rest, body)
         go_on(())
 
     if axes:
@@ -176,6 +178,6 @@ def add_loop(
                 is_exponent = build.program.features.has_shifting_threads and _shifts_by(
                     build.program, axis.counter
                 )
-                build.loop.counted = Counted(count, *axis[1:4], runs, axis.parallel, is_exponent)
+                build.loop.counted = Counted(count, *axis[1:4], runs, axis.parallel, is_exponent, axis.place)
             body(go_on)
     build.enter(after)

@@ -44,7 +44,7 @@ class Counter(Symbol):
         self.step = step
         self.op = op
         self.parallel: Parallel | None = None
-        # Its place among the parallel loops of its op, those of one trip included.
+        # As `Counted.axis`.
         self.axis = 0
         # The walk has left its loop.
         self.is_finished = False

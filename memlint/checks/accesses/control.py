@@ -165,8 +165,7 @@ class CallWalk:
 
         count = walk.enter_loop(lower * sign, upper * sign, step * sign, loop.header.op, counted.parallel)
         if counted.parallel and isinstance(count, Counter) and count.depth > scope.loops:
-            alike = (it.counted for it in loop.and_outer() if it.header.op is loop.header.op)
-            count.axis = sum(it.parallel is counted.parallel for it in alike if it) - 1
+            count.axis = counted.axis
         if count is not None:
             self._trip(loop, at(count, walk.scope))
         if counted.parallel and not back_edges(loop):

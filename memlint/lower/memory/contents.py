@@ -335,7 +335,9 @@ class Memory:
         self.flow.interface.writes_globals = True
         for root in [it for it in build.facts.roots.values() if cells.is_followed(it) and not it.is_shadow]:
             global_ = build.program.global_(root.source) if isinstance(root.source, Operation) else None
-            is_open = global_ and (is_anywhere or not spelling.is_internal(global_))
+            is_open = global_ and (
+                is_anywhere or not spelling.is_internal(global_) or cells.is_open_to_callbacks(root)
+            )
             if (is_open or (is_anywhere and root in build.memory.current)) and not cells.is_constant(root):
                 changes = build.term(Kind.OR, self.flow.false, data=Meddling(op))
                 cells.replace(

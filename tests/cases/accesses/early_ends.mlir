@@ -57,6 +57,6 @@ llvm.func @lengths(%text: !llvm.ptr) {
   %null = llvm.mlir.zero : !llvm.ptr
   %0 = llvm.call @strlen(%word) : (!llvm.ptr) -> i64
   %1 = llvm.call @strlen(%text) : (!llvm.ptr) -> i64  // open: access
-  %2 = llvm.call @strlen(%null) : (!llvm.ptr) -> i64  // expect: null-dereference  // open: read
+  %2 = llvm.call @strlen(%null) : (!llvm.ptr) -> i64  // open: read  // expect: null-dereference
   llvm.return
 }
