@@ -26,15 +26,11 @@ the way. It overlooks those in calls, in regions and in `bufferization.dealloc`.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.findings import Finding, Label, Level
 from memlint.rule import Rule
 from memlint.unit import Unit
-
-if TYPE_CHECKING:
-    from memlint.predict.canonicalizer import UnsafeRemoval
 
 _OUTCOMES = {
     FaultKind.LEAK: "never freed",
@@ -55,24 +51,17 @@ def check(unit: Unit) -> Iterator[Finding]:
         return
     from memlint.predict.canonicalizer import unsafe_removals
 
-    for unsafe in unsafe_removals(unit):
-        yield _describe(unit, unsafe)
-
-
-def _describe(unit: Unit, unsafe: "UnsafeRemoval") -> Finding:
-    clone, free = unsafe.removal.clone, unsafe.removal.free
-    copy, source = clone.results[0].name, clone.operands[0].name
-    message = f"-canonicalize will remove the clone {copy}"
-    start = [unit.label(unsafe.follows.clone, "this clone goes too")] if unsafe.follows else []
-    start.append(unit.label(clone, f"{copy} becomes {source}"))
-    erased = unit.label(free, "this free is erased")
-    if not unsafe.faults:
-        message += ", and the function is then too hard to check"
-        return unit.finding_at(RULE, clone, message, (*start, erased), _ADVICE)
-    fault = unsafe.faults[0]
-    message += f", and {fault.name} is then {_OUTCOMES[fault.kind]}"
-    trace = (*start, *_consequences(unit, fault), erased)
-    return unit.finding_at(RULE, clone, message, trace, _ADVICE, fault.witness, fault.doubts)
+    for (clone, free, _), fault, follows in unsafe_removals(unit):
+        copy, source = clone.results[0].name, clone.operands[0].name
+        victim, outcome = (
+            (fault.name, _OUTCOMES[fault.kind]) if fault else ("the function", "too hard to check")
+        )
+        trace = [unit.label(follows.clone, "this clone goes too")] if follows else []
+        trace.append(unit.label(clone, f"{copy} becomes {source}"))
+        trace += _consequences(unit, fault) if fault else ()
+        trace.append(unit.label(free, "this free is erased"))
+        message = f"-canonicalize will remove the clone {copy}, and {victim} is then {outcome}"
+        yield unit.finding_at(RULE, clone, message, trace, _ADVICE, fault.witness if fault else ())
 
 
 def _consequences(unit: Unit, fault: Fault) -> Iterator[Label]:

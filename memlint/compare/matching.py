@@ -117,7 +117,6 @@ class Matching:
         rules = set(map(_rule, news))
         moved = [it for old in indirect for it in old.symptoms if it not in lasting and _rule(it) in rules]
         self.merged.update(moved)
-        self.continues.update(paired(moved, (it for it in news if it not in self.continues), _rule))
         # A call may return any of several allocations.
         originals = {_rule(it): it for it in moved}
         self.continues = {it: originals[_rule(it)] for it in news if _rule(it) in originals} | self.continues

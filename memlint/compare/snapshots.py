@@ -147,7 +147,11 @@ class _Outliner:
                 if effects.aliases or effects.inserts:
                     held.update((it, used[0]) for it in op.results[:1] if not is_scalar(program.type_of(it)))
                 else:
-                    self.note_use(op, used, bool(effects.frees or effects.frees_unless_retained))
+                    for buffer in used:
+                        if effects.frees or effects.frees_unless_retained:
+                            buffer.frees += 1
+                        else:
+                            buffer.uses.append(shape(program, op))
             is_call = effects.control is Control.CALL
             is_unknown = bool(used) and (effects.unknown or (is_call and not program.callee(op)))
             if is_unknown or (self.open_counts and not effects.allocates):
@@ -157,11 +161,8 @@ class _Outliner:
                 outline.gaps["reads", shape(program, op)] += 1
             if is_call:
                 outline.callees[f"@{spelling.symbol(op)}"] += 1
-            made = (
-                [it for it in op.results if not is_scalar(program.type_of(it))]
-                if is_call or effects.allocates
-                else []
-            )
+            results = op.results if is_call or effects.allocates else ()
+            made = [it for it in results if not is_scalar(program.type_of(it))]
             # A function with a body may also leave a new buffer in memory.
             if made or (is_call and program.callee(op)):
                 kind = effects.storage if effects.allocates else CALL
@@ -172,9 +173,7 @@ class _Outliner:
         # Ops that are spelled alike give the same types.
         for alike in program.ops_of(function).values():
             outline.shapes[shape(program, alike[0])] += len(alike)
-            if alike[0].results and isinstance(
-                program.type_of(alike[0].results[0]), Pointer | Struct | Named
-            ):
+            if any(isinstance(program.type_of(it), Pointer | Struct | Named) for it in alike[0].results[:1]):
                 outline.low_level_ops += len(alike)
         return outline
 
@@ -186,13 +185,6 @@ class _Outliner:
         self.buffers[key] = buffer
         self.snapshot[function.name].buffers.append(buffer)
         return buffer
-
-    def note_use(self, op: Operation, buffers: list[BufferRecord], is_free: bool) -> None:
-        for buffer in buffers:
-            if is_free:
-                buffer.frees += 1
-            else:
-                buffer.uses.append(shape(self.program, op))
 
     def note_gaps(self, op: Operation, holders: Sequence[BufferRecord | Outline], is_unknown: bool) -> None:
         for count in self.open_counts.get(self.unit.source.line_of(op.start)) or [UNKNOWN] * is_unknown:

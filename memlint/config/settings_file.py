@@ -1,7 +1,7 @@
 """Reads and validates one memlint.toml, or the [tool.memlint] table of a pyproject.toml."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,19 +10,6 @@ from memlint.config.patterns import Patterns, is_pattern
 from memlint.config.settings import Settings
 from memlint.errors import MemlintError, unknown
 from memlint.findings import Level
-
-COMMON_KEYS = (
-    "select",
-    "extend-select",
-    "ignore",
-    "levels",
-    "op-tables",
-    "before-deallocation",
-    "leaks-at-exit",
-    "require-proof",
-)
-TOP_KEYS = (*COMMON_KEYS, "exclude", "rule-files", "overrides")
-OVERRIDE_KEYS = (*COMMON_KEYS, "paths")
 
 
 class SettingsFile(NamedTuple):
@@ -55,10 +42,10 @@ def read_settings_file(
         if "memlint" not in top.table("tool").entries:
             return None
         top = top.table("tool").table("memlint")
-    settings = top.settings(TOP_KEYS)
+    settings = top.settings(_READERS, "exclude", "overrides")
     overrides = []
     for override in top.tables("overrides"):
-        changes = override.settings(OVERRIDE_KEYS)
+        changes = override.settings(_READERS.keys() - {"rule-files"}, "paths")
         if not (patterns := override.patterns("paths", root)):
             raise override.error("paths", "is missing: list the files that this override is for")
         overrides.append((patterns, changes))
@@ -71,25 +58,19 @@ class _Table(NamedTuple):
     read: Callable[[Path], TomlDocument]
     prefix: str = ""
 
-    def settings(self, keys: tuple[str, ...]) -> Settings:
+    def settings(self, keys: Collection[str], *others: str) -> Settings:
         for key in self.entries:
-            if key not in keys:
-                raise self.error(key, f"is an {unknown('key', key, keys)}")
-        levels = self.table("levels")
-        return Settings(
-            select=self.strings("select") if "select" in self.entries else None,
-            extend_select=self.strings("extend-select"),
-            ignore=self.strings("ignore"),
-            levels=tuple((rule, levels.level(rule)) for rule in levels.entries),
-            op_tables=self.documents("op-tables"),
-            rule_files=self.documents("rule-files"),
-            before_deallocation=self.switch("before-deallocation"),
-            require_proof=self.switch("require-proof"),
-            leaks_at_exit=self.level("leaks-at-exit") if "leaks-at-exit" in self.entries else None,
-        )
+            if key not in (*keys, *others):
+                raise self.error(key, f"is an {unknown('key', key, (*keys, *others))}")
+        given = (key for key in self.entries if key in keys)
+        return Settings(**{key.replace("-", "_"): _READERS[key](self, key) for key in given})
 
-    def switch(self, key: str) -> bool | None:
-        if not isinstance(value := self.entries.get(key), bool | None):
+    def levels(self, key: str) -> tuple[tuple[str, Level], ...]:
+        levels = self.table(key)
+        return tuple((rule, levels.level(rule)) for rule in levels.entries)
+
+    def switch(self, key: str) -> bool:
+        if not isinstance(value := self.entries[key], bool):
             raise self.error(key, "must be true or false")
         return value
 
@@ -136,3 +117,12 @@ class _Table(NamedTuple):
         if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
             raise self.error(key, f"must be {expected}")
         return items
+
+
+_READERS: dict[str, Callable[[_Table, str], Any]] = {
+    **dict.fromkeys(("select", "extend-select", "ignore"), _Table.strings),
+    **dict.fromkeys(("op-tables", "rule-files"), _Table.documents),
+    **dict.fromkeys(("before-deallocation", "require-proof"), _Table.switch),
+    "levels": _Table.levels,
+    "leaks-at-exit": _Table.level,
+}

@@ -24,8 +24,8 @@ _ROUNDS = 10
 
 class UnsafeRemoval(NamedTuple):
     removal: Removal
-    # The faults that are new without the clone; none if the rewritten program was too hard to decide.
-    faults: list[Fault]
+    # The worst that is certain without the clone; None if the rewritten program was too hard to decide.
+    fault: Fault | None
     # The removal of the clone's source, if that is a clone too.
     follows: Removal | None
 
@@ -34,13 +34,13 @@ def unsafe_removals(unit: Unit) -> list[UnsafeRemoval]:
     removals = {r.clone: r for inventory in inventories(unit) for r in Canonicalizer(inventory).run()}
     new, undecided = try_out(unit, removals.values())
     present = {(fault.kind, fault.buffer.op) for fault in unit.analysis.faults}
-    unsafe: dict[Operation, list[Fault]] = {it.clone: [] for it in removals.values() if it in undecided}
+    unsafe: dict[Operation, Fault | None] = {it.clone: None for it in removals.values() if it in undecided}
     for clone, faults in new.items():
         # A fault that the clone has today merely passes to its source.
         if certain := [fault for fault in faults if not fault.doubts and (fault.kind, clone) not in present]:
-            unsafe[clone] = sorted(certain, key=lambda fault: (fault.kind is FaultKind.LEAK, fault.op.start))
+            unsafe[clone] = min(certain, key=lambda fault: (fault.kind is FaultKind.LEAK, fault.op.start))
     by_result = {clone.results[0]: removal for clone, removal in removals.items()}
-    return [UnsafeRemoval(removals[c], faults, by_result.get(c.operands[0])) for c, faults in unsafe.items()]
+    return [UnsafeRemoval(removals[c], fault, by_result.get(c.operands[0])) for c, fault in unsafe.items()]
 
 
 class _Typed(NamedTuple):

@@ -35,11 +35,8 @@ def viewed(program: Program, value: Value) -> Value:
     while isinstance(op := value.owner, Operation) and op not in seen:
         effects = program.effects(op)
         sources = select(op.operands, effects.aliases)
-        if (
-            len(sources) != 1
-            or value is not op.results[0]
-            or effects.view in (ViewKind.ADDRESS, ViewKind.TENSOR)
-        ):
+        is_memory = effects.view not in (ViewKind.ADDRESS, ViewKind.TENSOR)
+        if not (is_memory and len(sources) == 1 and value is op.results[0]):
             break
         seen.add(op)
         value = sources[0]

@@ -6,6 +6,7 @@ that is known to be harmless: any other lets the buffer escape.
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import chain
 
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
@@ -59,17 +60,16 @@ class Sharing:
         # A block further down may be reached without the free.
         blocks = self.program.blocks(clone.block.region)
         is_sure = free.block is clone.block or free.block in blocks.spine.get(free.block, ())
-        return self._runs_in_turn(clone, region) and not any(
-            not (is_sure or op.start < end or op.block is free.block)
-            or (
-                start < op.start < end
-                if contact is Handling.CHANGES
-                else op.start < end or not may_escape_later
-            )
-            for buffer in (source, clone.results[0])
-            for op, contact in self._disturbances(buffer)
-            if op is not free
-        )
+
+        def is_noticed(op: Operation, contact: Handling) -> bool:
+            if op.start >= end:
+                is_after_free = is_sure or op.block is free.block
+                return not is_after_free or (contact is Handling.ESCAPES and not may_escape_later)
+            return contact is Handling.ESCAPES or start < op.start
+
+        uses = chain(self._disturbances(source), self._disturbances(clone.results[0]))
+        is_harmless = not any(is_noticed(op, contact) for op, contact in uses if op is not free)
+        return is_harmless and self._runs_in_turn(clone, region)
 
     def _disturbances(self, buffer: Value) -> list[tuple[Operation, Handling]]:
         """The uses of the buffer and its views that may do more than read it."""
@@ -86,11 +86,10 @@ class Sharing:
             for user in view.users:
                 if self._is_view(user, view):
                     views += user.results[:1] if user.results[0] is not buffer else ()
+                elif self._runs_in_turn(user, region):
+                    yield user, self._contact(user, view)
                 else:
-                    yield (
-                        user,
-                        self._contact(user, view) if self._runs_in_turn(user, region) else Handling.ESCAPES,
-                    )
+                    yield user, Handling.ESCAPES
 
     def _is_view(self, op: Operation, buffer: Value) -> bool:
         effects = self.program.effects(op)

@@ -283,6 +283,15 @@ def test_a_rewritten_fault_stays_with_the_pass_that_made_it(blame):
     assert blame(log) == [("use-after-free", "hoist")]
 
 
+def test_a_copy_of_a_faulty_buffer_keeps_its_pass(blame):
+    log = after_all(
+        cse=CLEAN,
+        hoist=function("alloc a; free a; use a"),
+        unroll=function("alloc a; free a; use a; alloc b; free b; use b"),
+    )
+    assert blame(log) == [("use-after-free", "hoist")]
+
+
 def test_what_a_failed_pass_leaves_is_not_checked(run):
     log = after_all(cse=CLEAN) + dump("split", LEAKY).replace("SomePass", "SomePass Failed")
     status, _, err = run("blame", "log", log=log)

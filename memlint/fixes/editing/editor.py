@@ -33,6 +33,7 @@ from memlint.fixes.rewrites import (
 from memlint.ir import Block, Operation, Value
 from memlint.ir.statement import Role
 from memlint.ir.types import is_flag, is_same
+from memlint.predict.inventory import cast_types
 from memlint.unit import Unit
 
 _STEMS = {FlagOperator.ADDRESS: "address", FlagOperator.SAME: "is", FlagOperator.DIFFERENT: "unshared"}
@@ -67,12 +68,10 @@ class Editor:
         return [*changes, *insertions.changes()]
 
     def _bypass(self, ops: list[Operation], rewritten: set[Operation]) -> Iterator[Change]:
-        sources: dict[Value, Value] = {}
+        alike = (op for op in ops if is_same(*cast_types(self.program, op)))
+        sources = {op.results[0]: op.operands[0] for op in alike}
         for op in ops:
-            if is_same(spelling.signature(op).inputs[0], self.program.type_of(op.results[0])):
-                sources[op.results[0]] = sources.get(op.operands[0], op.operands[0])
-        for op in ops:
-            result, source = op.results[0], sources.get(op.results[0], op.operands[0])
+            result, source = op.results[0], op.operands[0]
             while source in sources:
                 source = sources[source]
             if result in sources:
@@ -80,10 +79,10 @@ class Editor:
                 for user in filterfalse(rewritten.__contains__, result.users):
                     yield from operations.rename_operand(self.text, user, result.name, source.name)
             else:
-                cast = self.printer.cast(
-                    (source.name, op.head.texts(Role.TYPE)[0]), self.printer.type_of(result)
+                typed = source.name, op.head.texts(Role.TYPE)[0]
+                yield operations.replace(
+                    self.text, op, self.printer.cast(typed, self.printer.type_of(result))
                 )
-                yield operations.replace(self.text, op, cast)
 
 
 class _Insertions:
@@ -238,13 +237,11 @@ class _Insertions:
         """A way that has lines of its own gets a block for them."""
         indent, label_indent = self.indent(point), indentation(self.source, op.block.region.blocks[-1].start)
         old, new, blocks = [], [], []
-        for way, (block, operands) in enumerate(
-            zip(op.successors, spelling.successor_operands(op), strict=True)
-        ):
+        ways = zip(op.successors, spelling.successor_operands(op), strict=True)
+        for way, (block, operands) in enumerate(ways):
             edge, label = point._replace(way=way), block.label
-            values = [
-                (it.name, self.printer.type_of(to)) for it, to in zip(operands, block.arguments, strict=True)
-            ]
+            types = map(self.printer.type_of, block.arguments)
+            values = list(zip((it.name for it in operands), types, strict=True))
             old.append((label, values))
             values = [*values, *((flag, "i1") for flag in passed[edge])]
             if lines := self.lines.get(edge):

@@ -12,9 +12,8 @@ def preview(source: Source, changes: list[Change]) -> Iterator[ChangedLine]:
     grown = 0
     for start, end, group in _by_lines(source, changes):
         number = source.line_of(start)
-        is_insertion = start == end and len(group) == 1
-        old = _lines(source.text[start:end])
-        new = _lines(group[0].text if is_insertion else Revision(source.text, group, start, end).text)
+        within = (Change(first - start, last - start, text) for first, last, text in group)
+        old, new = _lines(part := source.text[start:end]), _lines(Revision(part, within).text)
         while old and new and old[-1] == new[-1]:
             del old[-1], new[-1]
         for sign, first, lines in (("-", number, old), ("+", number + grown, new)):

@@ -31,26 +31,21 @@ def in_order(changes: Iterable[Change]) -> list[Change]:
 
 
 class Revision:
-    """A text, or the part of it between two offsets, after changes that do not overlap."""
+    """A text after changes that do not overlap."""
 
-    def __init__(
-        self, old: str, changes: Iterable[Change] = (), start: int = 0, end: int | None = None
-    ) -> None:
+    def __init__(self, old: str, changes: Iterable[Change] = ()) -> None:
         self.old = old
         self.changes = in_order(changes)
-        self._part = (start, end)
         self._ends = [change.end for change in self.changes]
-        self._growth = list(
-            accumulate((len(text) - (to - at) for at, to, text in self.changes), initial=-start)
-        )
+        self._growth = list(accumulate((len(text) - (to - at) for at, to, text in self.changes), initial=0))
 
     @cached_property
     def text(self) -> str:
-        pieces, (done, last) = [], self._part
+        pieces, done = [], 0
         for start, end, text in self.changes:
             pieces += [self.old[done:start], text]
             done = end
-        return "".join([*pieces, self.old[done:last]])
+        return "".join([*pieces, self.old[done:]])
 
     def moved(self, offset: int) -> int:
         """Where the character that was at an offset is now."""
@@ -71,13 +66,13 @@ class Revision:
         ]
         stretches += [(start, end, 0, len(text) - (end - start)) for start, end, text in later.changes]
         merged: list[tuple[int, int, int, int]] = []
-        grown, grows, reached = self._growth[0], 0, -1
+        grown, grows, reached = 0, 0, -1
         for start, end, growth, later_growth in sorted(stretches):
             old_start, new_start = merged.pop()[::2] if start <= reached else (start - grown, start + grows)
             grown, grows, reached = grown + growth, grows + later_growth, max(reached, end)
             merged.append((old_start, reached - grown, new_start, reached + grows))
         changes = (Change(start, end, later.text[first:last]) for start, end, first, last in merged)
-        return Revision(self.old, changes, *self._part)
+        return Revision(self.old, changes)
 
 
 def line_start(source: Source, offset: int) -> int:

@@ -76,27 +76,20 @@ class FlagBuilder(NamedTuple):
         """True on all of `yes` and none of `no`, with at most `most` literals. Earlier ones win."""
         if not (yes.satisfiable() and no.satisfiable()):
             return yes.satisfiable()
-        bits = [candidate.holds for candidate in candidates]
         for truth in (True, False):
             for bit, make in candidates:
                 holds = bit if truth else ~bit
                 if not (holds.imp_strict(yes) | holds & no).satisfiable():
                     return make() if truth else self.negation(make())
-        covers = [
-            (terms, of_yes)
-            for of_yes, pair in ((True, (yes, no)), (False, (no, yes)))
-            if (terms := _cover(*pair, bits, most))
-        ]
-        if not covers:
+        if not (terms := _cover(yes, no, [candidate.holds for candidate in candidates], most)):
             return None
-        terms, of_yes = min(covers, key=lambda cover: sum(map(len, cover[0])))
-        outer, inner = (FlagOperator.OR, FlagOperator.AND) if of_yes else (FlagOperator.AND, FlagOperator.OR)
 
         def literal(index: int, truth: bool) -> Flag:
             flag = candidates[index].make()
-            return flag if truth == of_yes else self.negation(flag)
+            return flag if truth else self.negation(flag)
 
-        return self.joined(outer, [self.joined(inner, [literal(*it) for it in term]) for term in terms])
+        products = [self.joined(FlagOperator.AND, [literal(*it) for it in term]) for term in terms]
+        return self.joined(FlagOperator.OR, products)
 
 
 def _cover(yes: Bit, no: Bit, flags: Sequence[Bit], most: int) -> list[list[Literal]] | None:

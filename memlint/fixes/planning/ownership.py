@@ -91,7 +91,9 @@ class Ownership:
         return self.run.samples[point.block, point.position]
 
     def _flags(self, point: Point) -> list[Candidate]:
-        return [Candidate(bit, partial(_itself, flag)) for flag, bit in self._sample(point).flags.items()]
+        return [
+            Candidate(bit, partial(lambda it: it, flag)) for flag, bit in self._sample(point).flags.items()
+        ]
 
     def _narrowed(self, question: OwnershipQuestion) -> OwnershipQuestion | None:
         """Without the others that never matter; None if the answer is always no."""
@@ -266,7 +268,3 @@ class Ownership:
             raise NoFixError(f"{op.name} cannot be given an ownership flag")
         candidates: list[Target] = [op, *(region.blocks[0] for region in op.regions)]
         return [it for it in candidates if {edge.source for edge in self.flow.incoming(it)} == sources]
-
-
-def _itself(flag: Flag) -> Flag:
-    return flag

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
 
 from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.dialects import spelling
@@ -10,7 +9,7 @@ from memlint.dialects.effects import Control
 from memlint.dialects.tables import current_name
 from memlint.fixes.rewrites import Erase, KeepEntries, MoveToHeap, Repair, Rewrite, located
 from memlint.graphs.functions import Program
-from memlint.ir import Operation, Value, walk
+from memlint.ir import Operation, walk
 from memlint.ir.types import MemRef
 from memlint.unit import Unit
 
@@ -39,21 +38,7 @@ def _culprit(unit: Unit, fault: Fault) -> Operation | None:
         made = (*fault.buffer.origins, fault.buffer.op)
         return next((op for op in made if op and current_name(op.name) == "memref.alloca"), None)
     own = () if fault.kind in _TOO_EARLY else (*fault.calls, fault.op)
-    suspects = chain(own, fault.freed_at, _before_return(unit, fault))
-    return next((op for op in suspects if _only_frees(unit.program, op)), None)
-
-
-def _makers(unit: Unit, user: Operation, value: Value) -> list[Operation | None]:
-    return [buffer.op for buffer in unit.analysis.buffers_in(unit.program.function_of(user), value)]
-
-
-def _before_return(unit: Unit, fault: Fault) -> Iterator[Operation]:
-    """If a callee returned the buffer freed: the ops there that have it."""
-    call = fault.buffer.op
-    if call and call in fault.freed_at[-1:] and (callee := unit.program.callee(call)):
-        for op in walk([callee.body]):
-            if any(maker in fault.buffer.origins for it in op.operands for maker in _makers(unit, op, it)):
-                yield op
+    return next((op for op in (*own, *fault.freed_at) if _only_frees(unit.program, op)), None)
 
 
 def _only_frees(program: Program, op: Operation) -> bool:
@@ -89,8 +74,10 @@ def _innocent(unit: Unit, op: Operation, faults: list[Fault]) -> list[int]:
     """The positions of the listed memrefs that have no part in the faults."""
     listed = spelling.dealloc_lists(op).memrefs
     guilty: set[int] = set()
+    function = unit.program.function_of(op)
+    makers = [{buffer.op for buffer in unit.analysis.buffers_in(function, it)} for it in listed]
     for fault in faults:
         named = [at for at, it in enumerate(listed) if fault.op is op and it.name == fault.name]
-        aliases = [at for at, it in enumerate(listed) if fault.buffer.op in _makers(unit, op, it)]
+        aliases = [at for at, ops in enumerate(makers) if fault.buffer.op in ops]
         guilty.update(named[-1:] or aliases or range(len(listed)))
     return [at for at in range(len(listed)) if at not in guilty]
