@@ -35,7 +35,6 @@ from memlint.solve.expressions import (
     equal,
     high,
     holds,
-    inside,
     linear,
     low,
     maximum,
@@ -74,14 +73,27 @@ class Product(NonAffine):
     __slots__ = ()
 
 
+class Division(NonAffine):
+    """A quotient or a signed remainder, by an unknown. That is not 0 where the op has run."""
+
+    __slots__ = ("computes",)
+
+    def __init__(self, computes: Computes, dividend: Index, divisor: Index) -> None:
+        super().__init__((dividend, divisor), 0 if min(low(dividend), low(divisor)) >= 0 else -inf)
+        self.computes = computes
+
+
 class Integers:
     """Gives the same unknown to each occurrence of one calculation that is not affine."""
 
     def __init__(self) -> None:
         self._unknowns: dict[object, NonAffine] = {}
         self._factored: dict[Index, tuple[Index, Index]] = {}
+        self._quotients: dict[Index, tuple[Index, Index]] = {}
         # Each remainder by which something wraps, with what it was before and the value that it defines.
         self._overflows: dict[Index, tuple[Index, Index, Value | None]] = {}
+        # What each unknown stands for that has taken the place of too great an expression.
+        self.too_heavy: dict[Index, Index] = {}
         # Something was not affine or too hard, and may not be so once the sizes are numbers.
         self.is_approximate = False
 
@@ -118,6 +130,17 @@ class Integers:
                 index += (self.polynomial(*factors) - part) * factor
         return index
 
+    def unexpanded(self, index: Index) -> Index:
+        """`ceildivsi` is lowered to a quotient, and one more if that is inexact and not below zero."""
+        for flag in linear(index)[0] if self._quotients else ():
+            if operands := self._quotients.get(quotient := index - flag):
+                left, right = operands
+                is_exact = equal(left, self.product(quotient, right))
+                is_negative = select(below(left, 0), at_least(right, 0), below(right, 0))
+                if flag == negation(any_of(is_exact, is_negative)):
+                    return self.binary(Computes.CEIL_DIVIDE, left, right)
+        return index
+
     def polynomial(self, left: Index, right: Index) -> Index:
         """It is multiplied out, so that equal products are one expression."""
         left, right = self.without_cases(left), self.without_cases(right)
@@ -129,7 +152,7 @@ class Integers:
         total: Index = left * shift + (right - shift) * constant
         for part, factor in parts.items():
             for other, its in others.items():
-                total = total + self._monomial([*_factors(part), *_factors(other)]) * (factor * its)
+                total = total + self._monomial([*factors_of(part), *factors_of(other)]) * (factor * its)
         return total
 
     def _monomial(self, factors: Sequence[Index]) -> Index:
@@ -142,16 +165,15 @@ class Integers:
                     a * b if a and b else 0 for a in (least, greatest) for b in (low(factor), high(factor))
                 ]
                 least, greatest = min(ends), max(ends)
-            product = self._unknowns[key] = Product(factors, least, greatest)
-            product.lemma = any_of(*(below(it, 0) for it in factors), at_least(product, 0))
+            self._unknowns[key] = Product(factors, least, greatest)
         return self._unknowns[key]
 
     def slope(self, index: Index, variable: Index) -> Index | None:
         """What it grows by with the variable, where that is a part of it or a factor of one."""
         total: Index = 0
         for part, factor in linear(index)[0].items():
-            others = [it for it in _factors(part) if it != variable]
-            if (power := len(_factors(part)) - len(others)) > 1:
+            others = [it for it in factors_of(part) if it != variable]
+            if (power := len(factors_of(part)) - len(others)) > 1:
                 return None
             total = total + self._monomial(others) * factor if power else total
         return total
@@ -203,6 +225,8 @@ class Integers:
                 return self.wrapped(source, how.result_width, value)
             case _, [left, right]:
                 result = self.binary(computes, left, right)
+                if computes is Computes.DIVIDE:
+                    self._quotients[result] = left, right
                 is_hash = any(abs(factor) >> width // 2 for factor in linear(result)[0].values())
                 return self.wrapped(result, width, value, is_hash)
         return None
@@ -232,12 +256,11 @@ class Integers:
             return found
         self.is_approximate = True
         is_natural = low(left) >= 0 and low(right) >= 0
+        if computes in _DIVISIONS and (computes, left, right) not in self._unknowns:
+            self._unknowns[computes, left, right] = Division(computes, left, right)
         result = self.unknown(computes, (left, right), 0 if is_natural else -inf)
         if computes is Computes.REMAINDER_UNSIGNED or (computes is Computes.REMAINDER and is_natural):
             return minimum(maximum(result, 0), right - 1)
-        if computes in _DIVISIONS:
-            most = right - 1 if computes is Computes.REMAINDER else left
-            result.lemma = any_of(below(left, 0), below(right, 1), inside(result, most + 1))
         return minimum(result, right) if computes is Computes.AND and is_natural else result
 
 
@@ -341,7 +364,7 @@ def compared(predicate: str, left: Index, right: Index) -> Index:
     return is_less if relation in ("lt", "gt") else negation(is_less)
 
 
-def _factors(part: Index) -> Sequence[Index]:
+def factors_of(part: Index) -> Sequence[Index]:
     return part.operands if isinstance(part, Product) else (part,)
 
 

@@ -103,13 +103,11 @@ class FloatTest(Symbol):
 class NonAffine(Symbol):
     """The result of a calculation such as the product of two unknowns."""
 
-    __slots__ = ("lemma", "operands")
+    __slots__ = ("operands",)
 
     def __init__(self, operands: Sequence[Index], low: float = -inf, high: float = inf) -> None:
         super().__init__(Origin.OPAQUE, max((it.depth for it in symbols_of(*operands)), default=0), low, high)
         self.operands = operands
-        # An affine condition that is known to hold of it and its operands.
-        self.lemma: Index = 1
 
 
 class Sum(Expression):

@@ -1,39 +1,67 @@
-"""Proves a condition from guards and the bounds of counters, without a solver. It sees through products."""
+"""Proves a condition from guards, without a solver, by putting a bound in place of one part after another.
+
+It sees through products and through divisions by unknowns, which isl cannot.
+"""
 
 from collections.abc import Iterator, Sequence
+from math import gcd, inf
 
-from memlint.solve.arithmetic import Integers, Product
+from memlint.core.arithmetic import Computes
+from memlint.solve.arithmetic import Division, Integers, factors_of
 from memlint.solve.counters import Counter
-from memlint.solve.expressions import Compound, CompoundKind, Expression, Index, at_least, linear, low
+from memlint.solve.expressions import (
+    Compound,
+    CompoundKind,
+    Expression,
+    Index,
+    at_least,
+    linear,
+    low,
+    negation,
+    symbols_of,
+)
 
-_MAX_STEPS = 60
+_FEW_STEPS, _MANY_STEPS = 60, 400
 
 
-def follows(condition: Index, guards: Sequence[Index], integers: Integers) -> bool:
-    """False says nothing."""
-    return condition == 1 or (condition != 0 and _Proof(guards, integers).of(condition))
+def follows(condition: Index, guards: Sequence[Index], integers: Integers, is_thorough: bool = False) -> bool:
+    """False says nothing. Unless it `is_thorough`, only counters are replaced by their bounds."""
+    return condition == 1 or (condition != 0 and _Proof(guards, integers, is_thorough).of(condition))
 
 
 class _Proof:
-    def __init__(self, guards: Sequence[Index], integers: Integers) -> None:
+    def __init__(self, guards: Sequence[Index], integers: Integers, is_thorough: bool) -> None:
         self.guards = guards
         self.integers = integers
         self.margins = [
-            integers.without_cases(it.operands[0])
+            self._plain(it.operands[0])
             for it in guards
             if isinstance(it, Compound) and it.kind is CompoundKind.TEST
         ]
-        self.steps: Iterator[int] = iter(range(_MAX_STEPS))
+        self.steps: Iterator[int] = iter(range(_MANY_STEPS if is_thorough else _FEW_STEPS))
+        self.bounded = (Counter, Compound, Division) if is_thorough else Counter
+        self.tried: dict[Index, bool] = {}
 
     def of(self, condition: Index) -> bool:
         if not isinstance(condition, Compound) or condition in self.guards:
             return condition != 0
         if condition.kind is not CompoundKind.TEST:
             return (all if condition.kind is CompoundKind.ALL else any)(map(self.of, condition.operands))
-        margin = self.integers.without_cases(condition.operands[0])
-        return next(self.steps, None) is not None and (
-            low(margin) >= 0 or self._by_guard(margin) or self._by_bounds(margin)
-        )
+        if (margin := self._plain(condition.operands[0])) not in self.tried:
+            self.tried[margin] = False
+            self.tried[margin] = next(self.steps, None) is not None and (
+                low(margin) >= 0
+                or self._by_guard(margin)
+                or self._by_signs(margin)
+                or self._by_bounds(margin)
+            )
+        return self.tried[margin]
+
+    def _plain(self, margin: Index) -> Index:
+        """With the same sign, and without a common factor."""
+        margin = self.integers.without_cases(margin)
+        common = gcd(*linear(margin)[0].values())
+        return margin // common if common > 1 else margin
 
     def _is_natural(self, index: Index) -> bool:
         return self.of(at_least(index, 0))
@@ -48,27 +76,66 @@ class _Proof:
                     return True
         return False
 
-    def _by_bounds(self, margin: Index) -> bool:
-        """It holds at the worse bound of the innermost counter or, without one, where a factor is least."""
-        parts = linear(margin)[0]
-        factors = [it for part in parts for it in (part.operands if isinstance(part, Product) else (part,))]
-        if counters := [it for it in factors if isinstance(it, Counter)]:
-            counter = max(counters, key=lambda it: it.serial)
-            greatest = counter.last if counter.is_constant else counter.upper - 1
-            return self._at_an_end(margin, counter, counter.lower, greatest)
-        products = (part for part in parts if isinstance(part, Product))
-        for factor in dict.fromkeys(it for product in products for it in product.operands):
-            least = next((it for it in (1, 0) if self._is_natural(factor - it)), None)
-            if (
-                isinstance(factor, Expression)
-                and least is not None
-                and self._at_an_end(margin, factor, least, None)
-            ):
-                return True
-        return False
+    def _by_signs(self, margin: Index) -> bool:
+        """It only adds and multiplies what is not negative."""
+        parts, constant = linear(margin)
+        return constant >= 0 and min(parts.values()) > 0 and all(map(self._is_natural, _factors(margin)))
 
-    def _at_an_end(self, margin: Index, variable: Expression, least: Index, greatest: Index | None) -> bool:
-        if (slope := self.integers.slope(margin, variable)) is None:
+    def _by_bounds(self, margin: Index) -> bool:
+        """It holds at the worse bound of its newest part or, if none has bounds, where a factor is least."""
+        factors = _factors(margin)
+        if bounded := [it for it in factors if isinstance(it, self.bounded) or it in self.integers.too_heavy]:
+            part = max(bounded, key=lambda it: (max(symbol.serial for symbol in symbols_of(it)), it.weight))
+            if (slope := self.integers.slope(margin, part)) is not None:
+                sign = 1 if self._is_natural(slope) else -1 if self._is_natural(-slope) else 0
+                return self._without(part, margin - self.integers.polynomial(part, slope), slope, sign)
+        return any(self._at_its_least(margin, it) for it in factors if it is not margin)
+
+    def _at_its_least(self, margin: Index, factor: Expression) -> bool:
+        least = next((it for it in (1, 0) if self._is_natural(factor - it)), None)
+        if least is None or (slope := self.integers.slope(margin, factor)) is None:
             return False
-        end = least if self._is_natural(slope) else greatest if self._is_natural(-slope) else None
-        return end is not None and self._is_natural(margin + self.integers.polynomial(end - variable, slope))
+        lowest = margin + self.integers.polynomial(least - factor, slope)
+        return self._is_natural(slope) and self._is_natural(lowest)
+
+    def _without(self, part: Expression, rest: Index, slope: Index, sign: int) -> bool:
+        """That `rest + part * slope` is not negative. The sign of the slope is 0 if it is not known."""
+
+        def holds_at(value: Index) -> bool:
+            return self._is_natural(rest + self.integers.polynomial(value, slope))
+
+        match part:
+            case Compound(kind=CompoundKind.SELECT, operands=[test, if_true, if_false]):
+                cases = (if_true, negation(test)), (if_false, test)
+                return all(holds_at(value) or self.of(other_way) for value, other_way in cases)
+            case Compound(kind=CompoundKind.MINIMUM | CompoundKind.MAXIMUM):
+                is_one_enough = sign == (1 if part.kind is CompoundKind.MAXIMUM else -1)
+                return (any if is_one_enough else all)(map(holds_at, part.operands))
+            case _ if part in self.integers.too_heavy:
+                return holds_at(self.integers.too_heavy[part])
+            case _ if not sign:
+                return False
+            case Counter():
+                return holds_at(part.lower if sign > 0 else part.last if part.is_constant else part.upper - 1)
+            case Division(computes=Computes.REMAINDER, operands=[dividend, divisor]):
+                known, end = (dividend, 0) if sign > 0 else (divisor, divisor - 1)
+                return self._is_natural(known) and holds_at(end)
+            case Compound(kind=CompoundKind.QUOTIENT) | Division():
+                return self._without_quotient(part, rest, slope, sign)
+        worst = part.low if sign > 0 else part.high
+        return abs(worst) < inf and holds_at(int(worst))
+
+    def _without_quotient(self, part: Compound | Division, rest: Index, slope: Index, sign: int) -> bool:
+        """Times its divisor, a quotient is less than a divisor away from its dividend."""
+        (dividend, divisor), times = part.operands, self.integers.polynomial
+        computes = part.computes if isinstance(part, Division) else Computes.FLOOR_DIVIDE
+        if not self._is_natural(divisor) or (computes is Computes.DIVIDE and not self._is_natural(dividend)):
+            return False
+        is_rounded_up = computes in (Computes.CEIL_DIVIDE, Computes.CEIL_DIVIDE_UNSIGNED)
+        end = dividend + (divisor - 1) * (is_rounded_up - (sign > 0))
+        return self._is_natural(times(rest, divisor) + times(end, slope) + divisor - 1)
+
+
+def _factors(margin: Index) -> list[Expression]:
+    parts = (it for part in linear(margin)[0] for it in factors_of(part))
+    return [it for it in dict.fromkeys(parts) if isinstance(it, Expression)]

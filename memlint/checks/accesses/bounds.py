@@ -96,11 +96,7 @@ def require(
     if walk.solver.is_spent and walk.record.verdicts.get(site.op) and wanted != 0:
         # It was left open on another way here, and so many questions have led nowhere.
         return Verdict.UNDECIDED
-    guards = walk.scope.guards()
-    wanted = all_of(
-        *(it for it in operands_of(CompoundKind.ALL, wanted) if not follows(it, guards, walk.integers))
-    )
-    if wanted == 1:
+    if (wanted := _unproved(walk, site.view, wanted)) == 1:
         return Verdict.PROVED
     demand = _Demand(walk, site, index, size, dimension, wanted, matters)
     verdict = demand.decide(walk)
@@ -116,6 +112,18 @@ def require(
             kind, unknowns = "unknown-condition", guarding
         walk.record.reasons.setdefault(site.op, Reason(kind, named(unknowns)))
     return verdict
+
+
+def _unproved(walk: Walk, view: View, wanted: Index) -> Index:
+    """What does not follow from the guards. Where isl cannot take over, it is worth a longer search."""
+    guards, integers = walk.scope.guards(), walk.integers
+    unknowns = unknowns_of(*(integers.too_heavy.get(it, it) for it in unknowns_of(wanted)))
+    if is_hard := any(isinstance(it, NonAffine) for it in unknowns):
+        sizes = [size for size, scope in walk.shapes.sizes.items() if walk.scope.lies_in(scope)]
+        sizes += () if view.buffers[1:] else view.buffers[0].sizes or ()
+        guards = [*guards, *(at_least(it, 0) for it in sizes)]
+    parts = operands_of(CompoundKind.ALL, wanted)
+    return all_of(*(it for it in parts if not follows(it, guards, integers, is_hard)))
 
 
 class _Demand:
@@ -176,7 +184,7 @@ class _Demand:
             found = None
             for where in _nearest_first(self.wanted, reached):
                 broken = Points(self.solver, all_of(where, negation(self.wanted)))
-                if broken.is_empty() or self._is_ruled_out(broken):
+                if broken.is_empty():
                     return Verdict.PROVED
                 faulty = broken.where(matters)
                 if not (found := judge(faulty, where, self.scope, partial(self._is_near, faulty, matters))):
@@ -184,12 +192,6 @@ class _Demand:
         except GaveUp:
             return Verdict.TOO_COMPLEX
         return self._report(*found) if found else Verdict.UNDECIDED
-
-    def _is_ruled_out(self, broken: Points) -> bool:
-        """By what is known of the products and quotients in it."""
-        symbols = symbols_of(broken.condition, deeply=True)
-        lemmas = all_of(*(it.lemma for it in symbols if isinstance(it, NonAffine)))
-        return lemmas != 1 and broken.where(lemmas).is_empty()
 
     def _reached(self) -> Index:
         # A test of loaded floats can go either way, and says nothing about an index.

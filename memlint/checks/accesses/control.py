@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memlint.checks.accesses import nests, steps, threads, trips
+from memlint.checks.accesses import nests, recursion, steps, trips
 from memlint.checks.accesses.environment import Activation, Arrival, Environment, Option, Progress
 from memlint.checks.accesses.launches import enter_grid
 from memlint.checks.accesses.scopes import Scope, join
-from memlint.checks.accesses.walk import Walk
+from memlint.checks.accesses.walk import Entrance, Walk
 from memlint.core.accesses import Gives, Nest
 from memlint.core.flow import Flow
 from memlint.core.graph import Counted, Edge, Loop, Node, Schedule
@@ -254,16 +254,14 @@ class CallWalk:
         """Walks the callee with what this call gives it. Says whether it returns."""
         walk, caller, scope = self.walk, self.walk.environment, self.walk.scope
         if not (flow := walk.flow_to_enter(call)):
-            walk.record.skipped.append(call.callee)
-            threads.note_skipped(walk, call.op)
-            caller.escape(call.args)
-            walk.escape_globals()
+            recursion.skip(walk, call, run_function)
             return True
         own = caller.activation
         arguments = [Option(1, caller, term) for term in call.args]
         calls = (*walk.calls, call.op)
         activation = Activation(own.integers, own.escape, calls, arguments, call.extents)
         walk.entered.append(call.callee)
+        walk.entrances[call.callee] = Entrance(arguments)
         callee = Environment(activation, scope)
         callee.answers = caller.answers
         returned = run_function(walk, flow, callee)

@@ -86,7 +86,7 @@ def _try_samples(general: Walk, function: Function, flow: Flow) -> None:
 
 
 def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | None = None) -> None:
-    environment = walk.environment
+    environment, walk.is_trial = walk.environment, bool(sample)
     # Its ports stand for what lies in memory, which is data.
     own = len(flow.parameters) - len(flow.interface.inputs)
     for parameter, type_ in zip(flow.parameters[:own], flow.interface.parameter_types, strict=False):
@@ -94,6 +94,7 @@ def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | Non
             environment.bind(parameter, sample[parameter.value.name])
         elif parameter.value:
             _bind(walk, parameter, parameter.value.name, type_)
+    walk.shapes.sizes |= {environment.number(it): walk.scope for it in flow.parameters if it in flow.sizes}
     for port in (it for it in flow.parameters[own:] if walk.is_outermost and not it.doubt):
         environment.unknown(port).is_free = True
     if launch and not enter_launch(walk, flow, walk.entered[0].body.blocks[0].arguments, launch):

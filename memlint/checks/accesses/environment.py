@@ -211,7 +211,9 @@ class Environment:
                 is_size = any(
                     term in it.values() for buffer, it in carried.items() if buffer.kind is Kind.PHI
                 )
-                found = own.unknown(term, least=0 if is_size else -inf)
+                exact, found = found, own.unknown(term, least=0 if is_size else -inf)
+                if exact is not None:
+                    self.activation.integers.too_heavy[found] = exact
             own.numbers[term] = found
         return found
 
@@ -247,9 +249,9 @@ class Environment:
             return self._given(term, data)
         if kind is Kind.SAME:
             return self._ordered("eq", term)
-        if options := self.options(term):
-            return _number_of(options)
-        return self._carried(term)
+        if len(options := self.options(term)) == 2 and kind is Kind.SELECT:
+            return integers.unexpanded(select(options[0].condition, *map(self.number, term.args[1:])))
+        return _number_of(options) if options else self._carried(term)
 
     def _pure(self, term: Term) -> Index | None:
         data = term.data

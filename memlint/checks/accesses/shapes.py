@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.views import Buffer, View
 from memlint.ir import Operation
 from memlint.solve.counters import unknowns_of
@@ -16,9 +17,13 @@ class Shapes:
         # For each parameter, those that size some allocation together with it.
         self._partners: dict[Symbol, set[Symbol]] = {}
         self.allocations: set[Operation] = set()
+        # Where each size of a memref, or each input that bounds a loop, is known not to be negative.
+        self.sizes: dict[Index, Scope] = {}
 
     def add(self, buffer: Buffer) -> None:
         parameters = _parameters_of(*buffer.sizes or ())
+        for size in (buffer.sizes or ()) if parameters and buffer.type else ():
+            self.sizes.setdefault(size, buffer.scope)
         for parameter in parameters:
             self._partners.setdefault(parameter, set()).update(parameters)
         if parameters and buffer.op:

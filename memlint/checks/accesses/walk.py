@@ -1,9 +1,10 @@
 """The state of a walk through a function and those that it calls: where it is, and what has been written."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 from memlint.checks.accesses.contents import Contents, Event, Read, Suspect, Write
-from memlint.checks.accesses.environment import Activation, Environment
+from memlint.checks.accesses.environment import Activation, Environment, Option
 from memlint.checks.accesses.faults import Verdict
 from memlint.checks.accesses.record import Record, Site
 from memlint.checks.accesses.scopes import Scope
@@ -31,17 +32,28 @@ _FIRST_WORK, _WORK_PER_OP = 50_000, 10
 _THRIFT = 8
 
 
+class Entrance(NamedTuple):
+    """What a function was entered with."""
+
+    arguments: Sequence[Option]
+    # The positions at which a recursion may pass less (1) or more (-1).
+    dropped: frozenset[tuple[int, int]] = frozenset()
+
+
 class Walk:
     def __init__(self, record: Record, function: Function, is_outermost: bool) -> None:
         self.record = record
         # Nothing in the module calls the function, so its parameters are the inputs of the program.
         self.is_outermost = is_outermost
+        # It tries small sizes, and proves nothing.
+        self.is_trial = False
         self.integers = Integers()
         self.solver = Solver()
         self.scope = Scope(None)
         self.environment = Environment(Activation(self.integers, self.escape), self.scope)
         # The functions that it is in, and the calls that lead here, inlined ones too.
         self.entered = [function]
+        self.entrances: dict[Function, Entrance] = {}
         self.calls: tuple[Operation, ...] = ()
         interface = record.flows[function].interface
         self.has_pointers = any(isinstance(it, Pointer) for it in interface.parameter_types)
@@ -71,10 +83,16 @@ class Walk:
 
     # Control
 
+    @property
+    def is_tired(self) -> bool:
+        return self.work >= self._most_work
+
     def flow_to_enter(self, call: Call) -> Flow | None:
         callee = call.callee
-        is_worth_it = (self.is_outermost or not self.record.is_open(callee)) and self.work < self._most_work
-        is_in_recursion = callee.is_recursive and any(it.is_recursive for it in self.entered)
+        is_worth_it = (self.is_outermost or not self.record.is_open(callee)) and not self.is_tired
+        # A recursion may go through a second function, as that of an asynchronous task does.
+        most = 1 if self.has_pointers else 2
+        is_in_recursion = callee.is_recursive and sum(it.is_recursive for it in self.entered) >= most
         if (
             not is_worth_it
             or is_in_recursion

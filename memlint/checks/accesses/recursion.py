@@ -1,0 +1,90 @@
+"""Follows a recursion by induction: each argument is at least, at most or just what the first call passed.
+
+All of that is assumed at first. Where a recursive call cannot be shown to keep a bound, the function is
+walked again without it, until the walk under way stands for the call too.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from memlint.checks.accesses import threads
+from memlint.checks.accesses.environment import Activation, Environment, Option
+from memlint.checks.accesses.walk import Entrance, Walk
+from memlint.core.flow import Flow
+from memlint.core.graph import Kind, Term
+from memlint.core.steps import Call
+from memlint.ir.types import is_scalar
+from memlint.solve.counters import may_vary
+from memlint.solve.expressions import Index, Origin, Symbol, all_of, at_least, high, low, negation
+from memlint.solve.isl import GaveUp
+from memlint.solve.points import Points, bearing_on
+
+Run = Callable[[Walk, Flow, Environment], object]
+
+
+def skip(walk: Walk, call: Call, run: Run) -> None:
+    """For a call that is not entered. Unless it recurs, its callee is checked later, for any arguments."""
+    threads.note_skipped(walk, call.op)
+    walk.environment.escape(call.args)
+    walk.escape_globals()
+    record, callee = walk.record, call.callee
+    is_recursive = callee in walk.entered[1:] and not (
+        record.is_open(callee) or walk.is_tired or walk.is_trial
+    )
+    if not (is_recursive and callee not in record.skipped and _is_covered(walk, call, run)):
+        record.skipped.append(callee)
+
+
+def _is_covered(walk: Walk, call: Call, run: Run) -> bool:
+    """Only numbers may change."""
+    entrance, flow = walk.entrances[call.callee], walk.record.flows[call.callee]
+    firsts = [environment.number(term) for _, environment, term in entrance.arguments]
+    passed, types = [*map(walk.environment.number, call.args)], flow.interface.parameter_types
+    if len(passed) != len(firsts) or any(map(may_vary, (*firsts, *passed))):
+        return False
+    changed = [at for at, first in enumerate(firsts) if passed[at] != first]
+    if not all(_is_base(call.args[at]) or any(map(is_scalar, types[at : at + 1])) for at in changed):
+        return False
+    bounds = {(at, sign) for at in changed for sign in (1, -1)} - entrance.dropped
+    broken = {(at, sign) for at, sign in sorted(bounds) if not _holds(walk, (passed[at] - firsts[at]) * sign)}
+    if broken:
+        _walk_again(walk, call, entrance._replace(dropped=entrance.dropped | broken), firsts, run)
+    return True
+
+
+def _is_base(term: Term) -> bool:
+    """A descriptor's allocated pointer is made anew from its aligned one, and is only there to be freed."""
+    return term.kind is Kind.SHIFT and bool(term.data.is_interior)
+
+
+def _holds(walk: Walk, margin: Index) -> bool:
+    broken = negation(at_least(margin, 0))
+    with suppress(GaveUp):
+        return Points(walk.solver, all_of(broken, bearing_on(broken, walk.scope.condition))).is_empty()
+    return False
+
+
+def _walk_again(walk: Walk, call: Call, entrance: Entrance, firsts: list[Index], run: Run) -> None:
+    saved = caller, scope, entered, entrances = walk.environment, walk.scope, walk.entered, walk.entrances
+    flow, own = walk.record.flows[call.callee], caller.activation
+    arguments = [*entrance.arguments]
+    for at in sorted({at for at, _ in entrance.dropped}):
+        term, first = Term(Kind.DEFINED, flow.entry, value=flow.parameters[at].value), firsts[at]
+        caller.bind(term, symbol := Symbol(Origin.OPAQUE, scope.loops))
+        arguments[at], symbol.value = Option(1, caller, term), term.value
+        if (at, 1) not in entrance.dropped:
+            walk.narrow(at_least(symbol, first), is_fact=True)
+            symbol.low = low(first)
+        if (at, -1) not in entrance.dropped:
+            walk.narrow(at_least(first, symbol), is_fact=True)
+            symbol.high = high(first)
+    callee = Environment(Activation(own.integers, own.escape, (*walk.calls, call.op), arguments), walk.scope)
+    callee.answers = caller.answers
+    # The functions in between are entered anew, with what this walk gives them.
+    walk.entered, walk.entrances = (
+        entered[: entered.index(call.callee) + 1],
+        {**entrances, call.callee: entrance},
+    )
+    run(walk, flow, callee)
+    walk.leave(scope)
+    walk.environment, walk.scope, walk.entered, walk.entrances = saved

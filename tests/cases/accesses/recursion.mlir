@@ -1,0 +1,62 @@
+// Each range lies within that of the first call.
+func.func private @search(%low: index, %high: index, %a: memref<16xf32>, %x: f32) {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %is_open = arith.cmpi slt, %low, %high : index
+  scf.if %is_open {
+    %sum = arith.addi %low, %high : index
+    %middle = arith.divsi %sum, %c2 : index
+    %next = arith.addi %middle, %c1 : index
+    memref.store %x, %a[%middle] : memref<16xf32>
+    // This is past the end once the range is the last element.
+    memref.store %x, %a[%next] : memref<16xf32>  // open: access
+    func.call @search(%low, %middle, %a, %x) : (index, index, memref<16xf32>, f32) -> ()
+    func.call @search(%next, %high, %a, %x) : (index, index, memref<16xf32>, f32) -> ()
+  }
+  return
+}
+
+// The first step goes up, and a later one below the start.
+func.func private @turn(%i: index, %a: memref<16xf32>, %x: f32) {
+  %c3 = arith.constant 3 : index
+  %c8 = arith.constant 8 : index
+  %c20 = arith.constant 20 : index
+  %is_low = arith.cmpi slt, %i, %c8 : index
+  scf.if %is_low {
+    memref.store %x, %a[%i] : memref<16xf32>  // open: access
+  }
+  %up = arith.addi %i, %c3 : index
+  %down = arith.subi %i, %c20 : index
+  %next = arith.select %is_low, %up, %down : index
+  %goes_on = arith.cmpi sgt, %i, %c3 : index
+  scf.if %goes_on {
+    func.call @turn(%next, %a, %x) : (index, memref<16xf32>, f32) -> ()
+  }
+  return
+}
+
+// The buffers change places.
+func.func private @swap(%a: memref<?xf32>, %b: memref<?xf32>, %x: f32, %n: index) {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  memref.store %x, %a[%c8] : memref<?xf32>  // open: access
+  %goes_on = arith.cmpi sgt, %n, %c1 : index
+  scf.if %goes_on {
+    %fewer = arith.subi %n, %c1 : index
+    func.call @swap(%b, %a, %x, %fewer) : (memref<?xf32>, memref<?xf32>, f32, index) -> ()
+  }
+  return
+}
+
+func.func @start(%x: f32, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %c16 = arith.constant 16 : index
+  %a = memref.alloca() : memref<16xf32>
+  %long = memref.alloca(%c16) : memref<?xf32>
+  %short = memref.alloca(%c4) : memref<?xf32>
+  func.call @search(%c0, %c16, %a, %x) : (index, index, memref<16xf32>, f32) -> ()
+  func.call @turn(%c4, %a, %x) : (index, memref<16xf32>, f32) -> ()
+  func.call @swap(%long, %short, %x, %n) : (memref<?xf32>, memref<?xf32>, f32, index) -> ()
+  return
+}
