@@ -1,10 +1,9 @@
 """
 The text parses, but breaks a rule of the IR that the analysis relies on.
 
-That is a value or block that is not defined or is defined twice, a branch with the wrong number of
-arguments, or a `bufferization.dealloc` without one condition for each memref. Leaks are not reported in
-such a function. memlint is no verifier: it checks neither types nor attributes. A chunk that holds
-`expected-error` is not reported.
+That is an undefined or redefined value or block, a branch with the wrong number of arguments, or a
+`bufferization.dealloc` without one condition for each memref. Leaks are not reported in such a function.
+Types and attributes are not verified, and a chunk that holds `expected-error` is exempt.
 
 ```diff
  func.func @f() {
