@@ -50,8 +50,6 @@ class MemorySpace(NamedTuple):
 class TypeFacts(NamedTuple):
     # A component of this type owns what it points to.
     owns: bool = False
-    # It may point to what has another name as well.
-    points: bool = False
     # What it points to may have more components than its type says.
     extensible: bool = False
     # Unseen code runs when such a record dies, unless the global with its name has this keyword.
@@ -154,11 +152,7 @@ SECTIONS: dict[str, Readers] = {
     "op": _op_keys(CONDITIONS),
     # Ops that are spelled alike share their effects, so that only a call's can hang on its arguments.
     "function": _op_keys({**CONDITIONS, "given": _constants}),
-    "type": {
-        "name": read_names,
-        **dict.fromkeys(("owns", "points", "extensible"), read_flag),
-        "finalized-unless": read_name,
-    },
+    "type": {"name": read_names, "owns": read_flag, "extensible": read_flag, "finalized-unless": read_name},
     "entry": entries.KEYS,
     "memory-space": {
         "name": read_names,

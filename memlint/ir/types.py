@@ -123,6 +123,11 @@ def is_scalar(type_: Type | None) -> bool:
     return type(type_) in (Integer, Float, Complex, Vector)
 
 
+def is_untyped(type_: Type | None) -> bool:
+    """It is a pointer that may run over any member of its object."""
+    return type(type_) is Pointer and not type_.pointee
+
+
 def is_vector_of_integers(type_: Type | None) -> bool:
     return type(type_) is Vector and type(type_.element) is Integer
 

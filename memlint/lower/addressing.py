@@ -6,13 +6,13 @@ from operator import attrgetter
 
 from memlint.core.arithmetic import Calculation, Computes
 from memlint.core.graph import Kind, Loop, Term
-from memlint.dialects import subscripts
+from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import ViewKind
 from memlint.dialects.keys import ALL, select
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.affine import Input
-from memlint.ir.types import Integer, MemRef, Pointer, Strided, Type, Vector
+from memlint.ir.types import Integer, MemRef, Pointer, Strided, Type, Vector, is_untyped
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
@@ -28,9 +28,11 @@ def moved_type(program: Program, op: Operation) -> Type | None:
     is_store = program.effects(op).stores
     values = op.operands if is_store else op.results
     container = program.type_of(op.operands[is_store]) if len(op.operands) > is_store else None
-    return (
-        container.element if isinstance(container, MemRef) else program.type_of(values[0]) if values else None
-    )
+    if isinstance(container, MemRef):
+        return container.element
+    # A store through an untyped pointer tells the type, which the op that makes its value may not.
+    written = spelling.written_types(op)[:1] if is_store and is_untyped(container) else ()
+    return next(filter(None, (*map(program.type_of, values[:1]), *written)), None)
 
 
 def moves_data(program: Program, op: Operation) -> bool:
@@ -138,6 +140,13 @@ class Addressing:
             elif not moves_data(self.program, op):
                 type_ = moved_type(self.program, op)
                 memory.store(op, self._address(op, 1), terms.of(operands[0]), type_)
+                load = operands[0].owner
+                if (
+                    isinstance(type_, Vector)
+                    and isinstance(load, Operation)
+                    and self.program.effects(load).loads
+                ):
+                    memory.take_apart(load, terms.of(load.operands[0]))
         elif len(values := select(operands, effects.copies or effects.fills)) > 1:
             types = [self.program.type_of(value) for value in values]
             if not may_hold_cells(types[0]):

@@ -9,7 +9,7 @@ from memlint.core.accesses import Load, Operand
 from memlint.core.flow import Flow, Interface, PortKind
 from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, LeaveScope, Storage
-from memlint.dialects import keys, spelling
+from memlint.dialects import spelling
 from memlint.dialects.effects import Effects
 from memlint.dialects.keys import ALL
 from memlint.findings import Assumes
@@ -226,9 +226,6 @@ class Calls:
             )
             self._unseen(op, operands, name, Assumes.BORROWS if may_take else None)
             return
-        if effects.frees and effects.size and self._is_only_a_free(effects, operands):
-            effects = effects._replace(allocates=(), may_fail=False)
-            self.terms.known |= dict.fromkeys(op.results, self.build.flow.false)
         if effects.format:
             operands = self._formatted(op, name, operands, effects)
         if not (effects.is_indirect or effects.copies or effects.fills or effects.frees):
@@ -243,13 +240,6 @@ class Calls:
                     )
                     view = select(gives, view, self.build.flow.false, self.build.node)
                 self.terms.define(op.results[position], view)
-
-    def _is_only_a_free(self, effects: Effects, operands: Sequence[Value]) -> bool:
-        """As `realloc` is, of a buffer to no bytes."""
-        buffers, sizes = (
-            map(self.terms.of, keys.select(operands, it)) for it in (effects.frees, effects.size)
-        )
-        return any(it.is_constant(False) for it in sizes) and not any(it.is_constant(False) for it in buffers)
 
     def _needs_no_null(self, user: Operation) -> bool:
         """A program that only uses a pointer in this way counts on its not being null."""

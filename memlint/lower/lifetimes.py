@@ -12,7 +12,7 @@ from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.statement import Statement
-from memlint.ir.types import MemRef, Pointer, Tensor, Type, is_flag, is_scalar
+from memlint.ir.types import MemRef, Pointer, Tensor, Type, is_flag, is_scalar, is_untyped
 from memlint.lower.builder import Builder
 from memlint.lower.counts import Counts
 from memlint.lower.descriptors import Descriptors
@@ -141,9 +141,11 @@ class Lifetimes:
         for operand in overwritten(self.program, op, effects, operands) if is_plain_write else ():
             if may_hold_cells(type_ := type_of(operand)):
                 holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)
-                if isinstance(type_, Pointer) and not type_.pointee:
+                if is_untyped(type_):
                     places = memory.cells.places(self.terms.of(operand)).items()
                     holds_buffers = any(at in root.cells and root.is_pointer(at) for root, at in places)
+                    if name[0] == "@" and not effects.scans:
+                        memory.take_apart(op, self.terms.of(operand))
                 # A call may read numbers in from outside, but what an op computes is no input.
                 is_input = name[0] == "@" and not (effects.guessed and self.terms.of(operands[0]).doubt)
                 is_input &= not effects.deterministic

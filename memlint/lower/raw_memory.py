@@ -68,13 +68,14 @@ class RawMemory:
         return bool(size)
 
     def scan(self, op: Operation, pointers: Sequence[Value]) -> None:
-        """How far it goes is not followed, but in a constant. None of them may be null."""
-        for pointer in pointers:
-            if isinstance(self.terms.type_of(pointer), Pointer):
-                access = self._at(op, pointer, self.terms.of(pointer))
-                if size := self._string_size(pointer):
-                    access.indices, access.width = [self.build.flow.false], size
-                self.build.emit(access.as_load())
+        """How far it goes is followed only in a constant. With a length among them, it may touch nothing."""
+        for pointer in (
+            pointers if all(isinstance(self.terms.type_of(it), Pointer) for it in pointers) else ()
+        ):
+            access = self._at(op, pointer, self.terms.of(pointer))
+            if size := self._string_size(pointer):
+                access.indices, access.width = [self.build.flow.false], size
+            self.build.emit(access.as_load())
 
     def _string_size(self, pointer: Value) -> int:
         """With its terminator; 0 unless it is a constant."""

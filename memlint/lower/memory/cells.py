@@ -310,7 +310,7 @@ class Cells:
             if function.op and (inner.depth > MAX_DEPTH or function.is_recursive):
                 inner.lost = inner.lost or Doubt(Assumes.MEMORY, function.op, function.name)
             term.doubt = inner.initial.doubt = root.initial.doubt
-            if isinstance(type_, Box) and self.build.program.tables.type_facts(type_).points:
+            if isinstance(type_, Box) and not self.build.program.tables.type_facts(type_).owns:
                 self.facts.targets[inner] = None
         return term
 

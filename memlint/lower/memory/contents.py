@@ -12,7 +12,7 @@ from memlint.core.steps import Keep, Use
 from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import Box, Integer, Pointer, Type, is_flag, is_scalar
+from memlint.ir.types import Box, Integer, Type, is_flag, is_scalar, is_untyped
 from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.pointers import split, stripped
@@ -170,9 +170,7 @@ class Memory:
                     self._forget_aliases(op, root, leaf)
 
     def _is_untyped(self, op: Operation) -> bool:
-        """It goes through a pointer that may run over any member of its object."""
-        types = map(self.build.program.type_of, op.operands)
-        return any(isinstance(it, Pointer) and not it.pointee for it in types)
+        return any(is_untyped(self.build.program.type_of(it)) for it in op.operands)
 
     def take_apart(self, op: Operation, address: Term) -> None:
         """What lies there, or further on, is moved piece by piece, as by a hand-written `memcpy`."""

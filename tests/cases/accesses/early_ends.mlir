@@ -60,3 +60,34 @@ llvm.func @lengths(%text: !llvm.ptr) {
   %2 = llvm.call @strlen(%null) : (!llvm.ptr) -> i64  // open: read  // expect: null-dereference
   llvm.return
 }
+
+llvm.func @memcmp(!llvm.ptr, !llvm.ptr, i64) -> i32
+llvm.func @may_compare_nothing(%n: i64) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %0 = llvm.call @memcmp(%null, %null, %n) : (!llvm.ptr, !llvm.ptr, i64) -> i32  // open: access, read
+  llvm.return
+}
+
+// Code that is not seen may set a global that it can name.
+llvm.mlir.global external @argument() : !llvm.ptr
+llvm.func @parse()
+llvm.func @set_elsewhere(%n: i64) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %slot = llvm.mlir.addressof @argument : !llvm.ptr
+  llvm.store %null, %slot : !llvm.ptr, !llvm.ptr
+  llvm.call @parse() : () -> ()
+  %text = llvm.load %slot : !llvm.ptr -> !llvm.ptr
+  llvm.store %n, %text : i64, !llvm.ptr  // open: access
+  llvm.return
+}
+
+func.func @unwritten_if_negative(%n: i32) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %slot = memref.alloca() : memref<i32>
+  %is_natural = arith.cmpi sge, %n, %c0 : i32
+  scf.if %is_natural {
+    memref.store %n, %slot[] : memref<i32>
+  }
+  %held = memref.load %slot[] : memref<i32>  // open: read
+  return %held : i32
+}

@@ -54,3 +54,27 @@ llvm.func @the_later_store_counts() {
   llvm.store %one, %outside : i64, !llvm.ptr  // expect: out-of-bounds
   llvm.return
 }
+
+// Only the last way leaves the second member null.
+llvm.func @written_in_other_ways(%n: i64, %other: !llvm.ptr, %pair: vector<2x!llvm.ptr>, %way: i32) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %record = llvm.alloca %n x !llvm.ptr : (i64) -> !llvm.ptr
+  %second = llvm.getelementptr %record[1] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr
+  llvm.store %null, %second : !llvm.ptr, !llvm.ptr
+  llvm.switch %way : i32, ^untouched [0: ^shuffled, 1: ^exchanged]
+^shuffled:
+  %swapped = llvm.shufflevector %pair, %pair [1, 0] : vector<2x!llvm.ptr>
+  llvm.store %swapped, %record : vector<2x!llvm.ptr>, !llvm.ptr
+  %0 = llvm.load %second : !llvm.ptr -> !llvm.ptr
+  llvm.store %n, %0 : i64, !llvm.ptr
+  llvm.return
+^exchanged:
+  %old = llvm.atomicrmw xchg %second, %other seq_cst : !llvm.ptr, !llvm.ptr
+  %1 = llvm.load %second : !llvm.ptr -> !llvm.ptr
+  llvm.store %n, %1 : i64, !llvm.ptr
+  llvm.return
+^untouched:
+  %2 = llvm.load %second : !llvm.ptr -> !llvm.ptr
+  llvm.call %2() : !llvm.ptr, () -> ()  // expect: null-dereference
+  llvm.return
+}
