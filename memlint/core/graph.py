@@ -124,7 +124,7 @@ class Order(NamedTuple):
 class FloatOrder(NamedTuple):
     """The data of a flag that compares floats, by the integers that have their order."""
 
-    # One of them has just been loaded, so the test can go either way.
+    # One of them has just been loaded from memory that others fill, so the test can go either way.
     is_of_data: bool
 
 

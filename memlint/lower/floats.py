@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import struct
 
-from memlint.core.graph import FloatOrder, Kind, Node, Term, Wording
+from memlint.core.graph import FloatOrder, Kind, Node, Term, Wording, origins
 from memlint.dialects import spelling
 from memlint.ir import Operation
 from memlint.ir.attributes import Opaque
@@ -78,6 +78,9 @@ def comparison(terms: Terms, op: Operation, home: Node) -> Term | None:
         flag = Term(Kind.AND, home, (related, terms.negation(unordered)))
     name = op.results[0].name
     makers = (it.owner for it in op.operands if isinstance(it.owner, Operation))
-    flag.data = FloatOrder(any(terms.program.effects(it).indexing.access for it in makers))
+    loaded = [
+        terms.of(it.operands[0]) for it in makers if it.operands and terms.program.effects(it).indexing.access
+    ]
+    flag.data = FloatOrder(any(terms.flow.allocations.keys().isdisjoint(origins([it])) for it in loaded))
     flag.wording = Wording(None, f"{name} is true", f"{name} is false")
     return flag

@@ -16,7 +16,7 @@ from memlint.core.steps import Call, EnterUnknown, LeaveUnknown, Return
 from memlint.core.threads import Grid
 from memlint.passes.induction import back_edges
 from memlint.solve.counters import Counter
-from memlint.solve.expressions import Index, Origin, Symbol, high, holds, symbols_of
+from memlint.solve.expressions import FloatTest, Index, Origin, Symbol, high, holds, symbols_of
 
 
 class Way(NamedTuple):
@@ -75,7 +75,12 @@ class CallWalk:
                 self._settled[edge] if edge in self._settled else holds(environment.number(edge.condition))
             )
             if edge.target.is_dead_end and walk.scope.loops:
-                depth = max((it.depth for it in symbols_of(condition) if not it.is_free), default=0)
+                own = (
+                    it
+                    for it in symbols_of(condition)
+                    if not it.is_free or isinstance(it, Counter | FloatTest)
+                )
+                depth = max((it.depth for it in own), default=0)
                 walk.record.may_stop.update(it.op for it in walk.scope.counters()[:depth])
             if scope := walk.scope.where(condition, is_fact and not edge.target.is_dead_end):
                 self.ways[edge.target].append(Way(scope, environment, edge))
@@ -181,10 +186,10 @@ class CallWalk:
         walk, outer, scope, backs = self.walk, self.walk.environment, self.walk.scope, back_edges(loop)
         live = [edge for edge in exits if not edge.target.is_dead_end] or exits
         latch = backs[0].source if len(backs) == 1 else None
-        exit_by = {_deciding(edge): edge for edge in live}
-        tests = [edge for edge in exit_by if edge.source in (loop.header, latch)]
+        exit_by = {_deciding(edge): edge for edge in (*live, *exits)}
+        tests = [edge for edge in map(_deciding, live) if edge.source in (loop.header, latch)]
         limits, dead = trips.limits_of(walk, loop, entries, exit_by, latch)
-        test, limit = next(iter(limits.items()), (None, None))
+        test, limit = next((it for it in limits.items() if dead or exit_by[it[0]] in live), (None, None))
         if not (test and limit):
             if (
                 latch
@@ -197,7 +202,7 @@ class CallWalk:
             self._trip(loop, outer.within(loop, walk.scope, Progress(entries, trip)))
             return outer.within(loop, scope, Progress(entries, Symbol(Origin.OPAQUE, scope.loops, 0)))
         self._settled |= dict.fromkeys(dead, 0)
-        is_exact, final = len(live) - len(dead) == 1, limit.final
+        is_exact, final = {*map(_deciding, live)} <= {test, *dead}, limit.final
         # The trip that fails a test at the top is walked on its own, so that the others need no guard.
         is_rotated = is_exact and test.source is loop.header is not latch and len(test.source.outgoing) == 2
         if is_rotated:

@@ -254,7 +254,8 @@ class _Search:
         points = blank.points.where(use.condition)
         found = judge(points, reached, read.scope, lambda _: self._is_meant(blank))
         if not found or _is_partly_written(read, points, found[0]):
-            self.is_exact = self.is_exact and points.is_empty()
+            exists = all_of(*(at_least(size, 0) for size in buffer.sizes or ()))
+            self.is_exact = self.is_exact and points.where(exists).is_empty()
             return False
         point, witness = found
         if _has_loaded_guard(use):

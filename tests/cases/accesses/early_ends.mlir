@@ -91,3 +91,49 @@ func.func @unwritten_if_negative(%n: i32) -> i32 {
   %held = memref.load %slot[] : memref<i32>  // open: read
   return %held : i32
 }
+
+// The program ends in the last trip that fits the first array.
+func.func @stops(%x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %c9 = arith.constant 9 : index
+  %fits = memref.alloca() : memref<5xi32>
+  %short = memref.alloca() : memref<4xi32>
+  cf.br ^test(%c0 : index)
+^test(%i: index):
+  %more = arith.cmpi slt, %i, %c9 : index
+  cf.cond_br %more, ^body, ^never
+^body:
+  memref.store %x, %fits[%i] : memref<5xi32>
+  memref.store %x, %short[%i] : memref<4xi32>  // expect: out-of-bounds
+  %is_last = arith.cmpi eq, %i, %c4 : index
+  %j = arith.addi %i, %c1 : index
+  cf.cond_br %is_last, ^stop, ^test(%j : index)
+^stop:
+  llvm.call @exit(%x) : (i32) -> ()
+  llvm.unreachable
+^never:
+  memref.store %x, %fits[%c9] : memref<5xi32>
+  return
+}
+
+// The caller's floats may be any, but the function's own are not.
+func.func @behind_floats(%given: memref<f32>, %x: f32) {
+  %c9 = arith.constant 9 : index
+  %zero = arith.constant 0.0 : f32
+  %a = memref.alloca() : memref<5xf32>
+  %own = memref.alloca() : memref<f32>
+  memref.store %zero, %own[] : memref<f32>
+  %0 = memref.load %own[] : memref<f32>
+  %never = arith.cmpf olt, %0, %zero : f32
+  scf.if %never {
+    memref.store %x, %a[%c9] : memref<5xf32>  // expect: out-of-bounds warning
+  }
+  %1 = memref.load %given[] : memref<f32>
+  %maybe = arith.cmpf olt, %1, %zero : f32
+  scf.if %maybe {
+    memref.store %x, %a[%c9] : memref<5xf32>  // expect: out-of-bounds
+  }
+  return
+}
