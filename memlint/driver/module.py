@@ -95,6 +95,7 @@ class _Driver:
         # The rung that each was last run on, and those that have proved too costly for it.
         self.rungs: dict[Function, Rung] = {}
         self.failed: set[tuple[Function, Rung]] = set()
+        self.blind: set[Function] = set()
         self.active = active_functions(program)
         # Only those that are analysed now, which may be fewer than the module has.
         listed = set(self.active)
@@ -109,25 +110,14 @@ class _Driver:
         coverage.account(self.program, self.runs, self.analysis)
 
     def solve_all(self, rung: Rung) -> None:
-        """A function that no rung can finish is lowered again without its memory, and its callers with it."""
-        self.lower_and_solve(self.callers, rung)
-        if blind := [function for function, _ in self.analysis.incomplete]:
-            again = self.program.calls.with_callers(blind) & self.callers.keys()
-            self.analysis.incomplete.clear()
-            self.failed = {it for it in self.failed if it[0] not in again}
-            for function in again:
-                self.forget(function)
-            self.lower_and_solve(again, rung, blind)
+        self.lower(self.active)
+        self.solve(self.callers, rung)
 
-    def lower_and_solve(
-        self, functions: Collection[Function], rung: Rung, blind: Collection[Function] = ()
-    ) -> None:
-        self.flows = self.analysis.flows = build_flows(
-            self.program, functions, self.or_given_up, self.flows, blind
-        )
-        self.callees = {function: flow.callees() for function, flow in self.flows.items()}
+    def lower(self, functions: Collection[Function]) -> None:
+        flows = build_flows(self.program, functions, self.or_given_up, self.flows, self.blind)
+        self.flows = self.analysis.flows = flows
+        self.callees = {function: flow.callees() for function, flow in flows.items()}
         self.summarised = set().union(*self.callees.values())
-        self.solve(functions, rung)
 
     @contextmanager
     def or_given_up(self, function: Function) -> Iterator[None]:
@@ -150,11 +140,21 @@ class _Driver:
             results.pop(function, None)
 
     def solve(self, functions: Collection[Function], rung: Rung) -> None:
+        """One that no rung can finish is lowered again without its memory, and its callers with it."""
         for group in self.program.calls.groups if functions else ():
             if members := [
                 function for function in group if function in functions and function in self.callers
             ]:
                 self.solve_group(members, rung)
+        if stuck := {function for function, _ in self.analysis.incomplete} - self.blind:
+            self.blind |= stuck
+            again = self.program.calls.with_callers(stuck) & self.callers.keys()
+            self.analysis.incomplete = [it for it in self.analysis.incomplete if it[0] not in again]
+            self.failed = {it for it in self.failed if it[0] not in again}
+            for function in again:
+                self.forget(function)
+            self.lower(again)
+            self.solve(again, rung)
 
     def solve_group(self, group: list[Function], rung: Rung) -> None:
         """Run each function, and within a recursion run its callers again until no summary changes."""

@@ -34,7 +34,7 @@ def defined_in(blocks: Sequence[Block]) -> list[Value]:
 
 
 def give_up_unrolling(build: Builder, first: Block) -> Again:
-    build.facts.unrolled.discard(first)
+    build.facts.unrolled -= {first} if build.facts.may_unroll else build.facts.unrolled.copy()
     build.facts.rolled.add(first)
     return Again()
 

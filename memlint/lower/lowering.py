@@ -75,7 +75,7 @@ def _in_rounds(lower: Callable[[Facts], Flow], facts: Facts) -> Flow:
     for rounds in range(_MAX_ROUNDS):
         facts.news.clear()
         facts.rounds += 1
-        facts.may_unroll = rounds < _PATIENCE
+        facts.may_unroll = rounds < _PATIENCE and not facts.is_blind
         with suppress(Again):
             return lower(facts)
     if facts.is_blind:

@@ -42,7 +42,7 @@ def _may_be_counted(loop: Loop) -> bool:
 def _is_fixed(term: Term) -> bool:
     seen = {term}
     for part in (pending := [term]):
-        if part.kind in (Kind.INPUT, Kind.PARAMETER):
+        if part.kind in (Kind.INPUT, Kind.PARAMETER, Kind.UNKNOWN):
             return False
         pending += (new := [it for it in part.inputs() if it not in seen])
         seen.update(new)

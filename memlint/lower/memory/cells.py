@@ -129,7 +129,7 @@ class Cells:
             root = self._roots[term] = self._new_root(term)
             if term.value and any(map(spelling.declares_target, term.value.users)):
                 self.facts.targets[root] = None
-            if root.owner in self.facts.unseen and not self.is_constant(root):
+            if root.owner in self.facts.unseen and self.is_followed(root) and not self.is_constant(root):
                 self._lose_all({root: None}, self.flow.entry)
                 self.flow.is_cut_short = True
         return self._roots[term]
@@ -139,7 +139,9 @@ class Cells:
         if allocation and allocation.storage is Storage.GLOBAL:
             return self._outside(spelling.symbol(allocation.op) or allocation.op, allocation.op)
         if term.kind is Kind.PARAMETER:
-            return self._outside(term.data, term.data)
+            # A port that is no cell is a flag, and has another position in each round.
+            is_port = term.data >= len(self.flow.parameters) - len(self.flow.interface.inputs)
+            return self.unknown if is_port else self._outside(term.data, term.data)
         if not term.value or (term.doubt and term.doubt.kind is not Assumes.CONDITIONS):
             return self.unknown
         self._made[term.value] += 1
