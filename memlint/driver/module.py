@@ -92,9 +92,9 @@ class _Driver:
         self.callees: dict[Function, set[Function]] = {}
         self.summarised: set[Function] = set()
         self.summaries: dict[Function, Summary] = {}
-        # The rung that each was last run on, and those that have proved too costly for it.
+        # The rung that each was last run on, and the last that has proved too costly for it.
         self.rungs: dict[Function, Rung] = {}
-        self.failed: set[tuple[Function, Rung]] = set()
+        self.failed: dict[Function, Rung] = {}
         self.blind: set[Function] = set()
         self.active = active_functions(program)
         # Only those that are analysed now, which may be fewer than the module has.
@@ -136,7 +136,7 @@ class _Driver:
         self.forget(function)
 
     def forget(self, function: Function) -> None:
-        for results in (self.flows, self.runs, self.summaries):
+        for results in (self.flows, self.runs, self.summaries, self.failed):
             results.pop(function, None)
 
     def solve(self, functions: Collection[Function], rung: Rung) -> None:
@@ -150,7 +150,6 @@ class _Driver:
             self.blind |= stuck
             again = self.program.calls.with_callers(stuck) & self.callers.keys()
             self.analysis.incomplete = [it for it in self.analysis.incomplete if it[0] not in again]
-            self.failed = {it for it in self.failed if it[0] not in again}
             for function in again:
                 self.forget(function)
             self.lower(again)
@@ -170,7 +169,7 @@ class _Driver:
             before = self.summaries.get(function)
             if function in self.flows and self.matters(function):
                 if not rounds[function] % MAX_RECURSION_ROUNDS:
-                    self.failed.add((function, self.rungs[function]))
+                    self.failed[function] = self.rungs[function]
                 with self.or_given_up(function):
                     self.descend(function, rung)
             if function.is_recursive and _essence(self.summaries.get(function)) != _essence(before):
@@ -193,10 +192,10 @@ class _Driver:
         return bool(self.flows[function].temporaries) or offers_memref(function)
 
     def descend(self, function: Function, first: Rung) -> None:
-        """Goes down the ladder until a run stays within its budget. A rung that was left out comes last."""
+        """Goes down the ladder until a run stays within its budget."""
         reason = TOO_ENTANGLED
-        for rung in sorted(Rung, key=lambda rung: rung < first):
-            if (function, rung) not in self.failed:
+        for rung in Rung:
+            if rung >= first and rung > self.failed.get(function, -1):
                 if self.rungs.get(function) is rung and self.is_current(function):
                     return None
                 self.rungs[function] = rung
@@ -204,7 +203,7 @@ class _Driver:
                     return self.run_on(function, rung)
                 except (BudgetError, MemoryError) as error:
                     reason = str(error) if isinstance(error, BudgetError) else reason
-                    self.failed.add((function, rung))
+                    self.failed[function] = rung
         raise BudgetError(reason)
 
     def is_current(self, function: Function) -> bool:
@@ -265,9 +264,8 @@ class _Driver:
             faults[key] = min(faults.get(key, fault), fault, key=_uncertainty)
         for fault in faults.values():
             (self.analysis.suspicions if _uncertainty(fault)[0] else self.analysis.faults).append(fault)
-        fallen = {function for function, _ in self.failed}
         self.analysis.coarse = [
-            it for it, run in self.runs.items() if (run.doubt and it in fallen) or run.flow.is_cut_short
+            it for it, run in self.runs.items() if (run.doubt and it in self.failed) or run.flow.is_cut_short
         ]
 
     def faults_of(self, functions: list[Function]) -> Iterator[Fault]:
@@ -279,7 +277,7 @@ class _Driver:
                         yield from self.replayed(function, list(diagnosis.faults(run)))
                         break
                     except MemoryError:
-                        self.failed.add((function, self.rungs[function]))
+                        self.failed[function] = self.rungs[function]
                         self.solve(self.program.calls.with_callers([function]), Rung.EXACT)
                 diagnosis = self.diagnosis(confirms=True)
 

@@ -26,7 +26,7 @@ from memlint.lower.memory.roots import Owner, Places
 from memlint.lower.projection import select
 
 # A callee of so few ops, or one whose summary would mislead, finds so many times the room.
-_SMALL, _SPARE = 128, 4
+_SMALL, _SPARE = 128, 2
 # A larger one is summarised if that does no harm.
 _LARGE = 1_000
 _MANY_PORTS, _OPS_PER_PORT = 256, 16
@@ -112,7 +112,7 @@ class Calls:
         theirs = self.flows[callee].interface if callee in self.flows else _plain_interface(callee)
         cost = _OPS_PER_PORT * theirs.ports
         flow.interface.size += cost
-        is_opaque = cost > _SMALL and flow.interface.size > 2 * self.room
+        is_opaque = cost > _SMALL and flow.interface.size > _SPARE * self.room
         flow.is_cut_short |= is_opaque
         args = interface.add_call(self.build, self.memory, op, callee, theirs, operands, is_opaque)
         for term, type_ in zip(args, theirs.parameter_types, strict=False):

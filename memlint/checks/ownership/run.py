@@ -325,9 +325,9 @@ class Run:
             # What is left in memory is only a fault where it is used, but for a variable's address.
             if position in self.flow.bare_pointers:
                 doubt = Doubt(Assumes.DANGLING, step.op, step.op.name)
-                self.record(Happens.ESCAPE, steps.Keep(step.op, term, False, doubt), returned)
+                self.record(Happens.ESCAPE, steps.Keep(step.op, term, False, doubt), returned, self.reach)
             if position < own:
-                self.record(Happens.ESCAPE, result, returned)
+                self.record(Happens.ESCAPE, result, returned, self.reach)
                 self.record(Happens.STALE_RETURN, result, returned & self.state[Heap.FREED], returned)
 
     def _leave_scope(self, step: steps.LeaveScope) -> None:
@@ -336,7 +336,7 @@ class Run:
         leaving = self.logic.any(
             [self.values.buffer(term) for term in step.yielded if term.kind is not Kind.ADDRESS]
         )
-        self.record(Happens.ESCAPE, step, dying & leaving)
+        self.record(Happens.ESCAPE, step, dying & leaving, dying)
         # What leaves is reported here, and not again at each use.
         self.state[Heap.KEPT] |= dying & leaving
         self.record(Happens.FREE, step, dead := dying & ~self.state[Heap.KEPT])

@@ -21,6 +21,8 @@ from memlint.syntax.tokens import bytes_of
 MAX_DEPTH = 4
 # Objects that one pointer may lead into.
 MAX_PLACES = 16
+# Cells of a caller's object beyond which no more numbers are followed in it, since each is a port.
+_MAX_NUMBERS = 32
 _WIDEST_CELL = 128
 _MAX_TABLE = 1024
 
@@ -246,7 +248,9 @@ class Cells:
         overlapped = [at for at in near if -size < offset - at < (self.target.layout(cells[at]).size or 0)]
         # Anything may be read byte by byte, which should not stand in the way of what it holds.
         is_peek = size == 1 and not is_store and not is_flag(type_)
-        if not (overlapped or (is_peek and root.owner is Owner.FUNCTION)) and len(cells) < layout.MAX_CELLS:
+        is_port = root.owner is Owner.CALLER and is_scalar(type_) and not is_flag(type_)
+        has_room = len(cells) < (_MAX_NUMBERS if is_port and not root.pointers else layout.MAX_CELLS)
+        if not (overlapped or (is_peek and root.owner is Owner.FUNCTION)) and has_room:
             cells[offset] = type_
             self.facts.news += [root] * (offset in root.peeked)
             return self.is_followed(root)
