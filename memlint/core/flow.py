@@ -94,6 +94,8 @@ class Flow:
         # The buffers that are passed to each function without a body.
         self.lent: dict[str, list[Term]] = {}
         self.inlined: set[Function] = set()
+        # The callees that are neither inlined nor called by a step.
+        self.passed_over: set[Function] = set()
         # To stay within its budget, it has lost sight of something; or it has a summary that may mislead.
         self.is_cut_short = self.may_mislead = False
         # The results that leave the address of a variable in the caller's memory, if they are stack memory.

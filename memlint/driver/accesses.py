@@ -112,7 +112,8 @@ def _walk(
         record.races = races
         record.launches = {it: stated for it in ordered if (stated := program.launches(it))}
         named = {it for it in ordered if it.name[1:] in program.referenced} - launched
-        walk_entries(record, ordered, {it for it in ordered if not calls.callers[it]} - launched, named)
+        uncalled = {it for it in ordered if not calls.callers[it]} - launched
+        walk_entries(record, ordered, uncalled, named, calls.uncalled)
     return record
 
 

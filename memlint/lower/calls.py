@@ -100,8 +100,10 @@ class Calls:
             self._external(op, naming, operands)
         elif callee.is_damaged or not (callee in self.flows or self._is_in_recursion(callee)):
             self._unseen(op, operands, callee.name, Assumes.UNANALYSED)
+            self.build.flow.passed_over.add(callee)
         elif dealloc_helper.add_call(self.memory, op, callee, operands, self.scratch):
             self.lifetimes.use(op, operands)
+            self.build.flow.passed_over.add(callee)
         elif self._is_worth_inlining(op, callee, operands):
             self._inline(op, callee, operands)
         else:

@@ -27,22 +27,34 @@ _MAX_SAMPLED_WORK = 500
 
 
 def walk_entries(
-    record: Record, functions: Sequence[Function], uncalled: Collection[Function], named: Collection[Function]
+    record: Record,
+    functions: Sequence[Function],
+    uncalled: Collection[Function],
+    named: Collection[Function],
+    roots: Collection[Function],
 ) -> None:
-    """Callers come first. Something other than a call may run those that are `named`."""
-    waiting = dict.fromkeys(functions)
+    """Callers come first. Something other than a call may run those that are `named`.
+
+    The `roots` have no callers outside their own recursion. Any other that no walk meets is dead code.
+    """
+    waiting, roots = (
+        dict.fromkeys(functions),
+        set(roots).union(*(it.passed_over for it in record.flows.values())),
+    )
     for function in functions:
         if function in uncalled:
             del waiting[function]
             _walk_from(record, function, is_outermost=function not in named)
     # The callers in the module have shown what these are meant for, but others may give them anything.
     for function in functions:
-        if record.is_open(function) or function in named or function not in record.entered:
+        is_missed = function not in record.entered and (function in roots or record.given_up)
+        if record.is_open(function) or function in named or is_missed:
             record.skipped.append(function)
         while record.skipped:
             if (skipped := record.skipped.pop()) in waiting:
                 del waiting[skipped]
                 _walk_from(record, skipped, is_outermost=False)
+    record.entered.update(waiting)
 
 
 def _walk_from(record: Record, function: Function, is_outermost: bool) -> None:

@@ -60,3 +60,25 @@ func.func @start(%x: f32, %n: index) {
   func.call @swap(%long, %short, %x, %n) : (memref<?xf32>, memref<?xf32>, f32, index) -> ()
   return
 }
+
+// Only dead code calls this one.
+func.func private @never(%i: index, %a: memref<16xf32>, %x: f32) {
+  memref.store %x, %a[%i] : memref<16xf32>
+  func.call @never(%i, %a, %x) : (index, memref<16xf32>, f32) -> ()
+  return
+}
+
+func.func @folded(%i: index, %a: memref<16xf32>, %x: f32) {
+  %false = arith.constant false
+  scf.if %false {
+    func.call @never(%i, %a, %x) : (index, memref<16xf32>, f32) -> ()
+  }
+  return
+}
+
+// Nothing else calls this one, so it gets any arguments.
+func.func private @alone(%i: index, %a: memref<16xf32>, %x: f32) {
+  memref.store %x, %a[%i] : memref<16xf32>  // open: access
+  func.call @alone(%i, %a, %x) : (index, memref<16xf32>, f32) -> ()
+  return
+}
