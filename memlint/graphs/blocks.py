@@ -75,7 +75,7 @@ class BlockGraph:
         found: dict[Block, list[Block]] = {block: [] for block in self.region.blocks}
         for block in self.region.blocks:
             for target in successors(block):
-                found[target].append(block)
+                found.setdefault(target, []).append(block)  # It may never be defined.
         return found
 
     @cached_property
