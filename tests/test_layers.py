@@ -132,18 +132,28 @@ def model(level, seed, mistakes):
         wrong |= dict.fromkeys(
             range(at % len(plan), 99, len(plan)) if chance.random() < 0.5 else [at], mistake
         )
+    is_thrifty = chance.random() < 0.5
+
+    def end_of_life(at):
+        name, mistake = names[at + 1], wrong.get(at)
+        extra = {"twice": level.free(name, "again"), "late": level.show(name)}
+        return level.free(name) * (mistake not in ("leak", "moved")) + extra.get(mistake, [])
+
     for at, (how, back) in enumerate(plan * LAYERS):
         new, old, mistake = f"b{at}x", names[-back:][0], wrong.get(at)
         filling = getattr(level, how)(new, old)
         if mistake == "overrun":
             filling = level.gather(new, old, "astray") if how == "gather" else level.loop(new, old, 0, 9)
         lines += level.allocate(new) + filling[: -1 if mistake == "unwritten" else None]
-        lines += level.free(new, "early") * (mistake == "early") + level.show(new) * (mistake == "shown")
+        lines += level.free(new, "early") * (mistake in ("early", "moved")) + level.show(new) * (
+            mistake == "shown"
+        )
         names.append(new)
-    for at, name in enumerate(names[1:-1]):
-        lines += level.free(name) * (wrong.get(at) != "leak")
-        lines += level.free(name, "again") * (wrong.get(at) == "twice")
-        lines += level.show(name) * (wrong.get(at) == "late")
+        # Some models free a buffer once the last op that may read it has run.
+        if is_thrifty and at >= 3:
+            lines += end_of_life(at - 3)
+    for at in range(len(names) - 4 if is_thrifty else 0, len(names) - 2):
+        lines += end_of_life(at)
     return level.head + "\n".join(lines) + "\n" + level.tail.format(names[-1])
 
 
@@ -163,7 +173,7 @@ def temporaries(unit):
 @pytest.mark.parametrize("level", [Memrefs(), Pointers()], ids=["memrefs", "pointers"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_folding_changes_no_verdict(level, seed, monkeypatch):
-    text = model(level, seed, ["overrun", "unwritten", "early", "shown", "leak", "twice", "late"])
+    text = model(level, seed, ["overrun", "unwritten", "early", "moved", "shown", "leak", "twice", "late"])
     assert checked(text, monkeypatch, 1)[0] == checked(text, monkeypatch, 1000)[0], text
 
 
@@ -178,6 +188,6 @@ def test_a_temporary_is_folded_and_can_still_be_asked_about(level, monkeypatch):
 
 def test_a_jump_out_of_the_function_leaves_no_temporary_proved(monkeypatch):
     text = model(Pointers(), 0, []) + "llvm.func @longjmp()\n"
-    text = re.sub(r"(?=%b0x_a =)", "llvm.call @longjmp() : () -> ()\n", text)
+    text = re.sub(r"(?=%b28x_a =)", "llvm.call @longjmp() : () -> ()\n", text)
     (_, counts), unit = checked(text, monkeypatch, 1)
     assert temporaries(unit) and counts["buffers"][0] == 0

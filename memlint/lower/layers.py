@@ -1,12 +1,12 @@
 """Finds the layers of a function: the stretches of straight code that it repeats, as a model does.
 
-A layer allocates, takes views and moves data. It is folded like a nest, along with its *temporaries*: the
-buffers that no op outside it is given, but for one plain free in the block that returns. Whatever else it
-defines for later ops is hoisted, which means lowered ahead of it.
+A layer allocates, takes views, moves data and frees. It is folded like a nest, along with its *temporaries*:
+the buffers that no op outside it is given, but for one plain free in the block that returns. Whatever else it
+defines for later ops is hoisted, which means lowered ahead of it, and its other frees are lowered after it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, walk_blocks
 from memlint.ir.functions import Function
 from memlint.ir.statement import Statement
-from memlint.ir.types import MemRef, Pointer
+from memlint.ir.types import MemRef, Pointer, is_scalar
 from memlint.lower.fragments import Fragment
 from memlint.lower.relevance import ACTS, IDLE, MOVES, Relevance
 from memlint.lower.values import inserted_pointer
@@ -53,6 +53,7 @@ class StraightCode(NamedTuple):
 class Layer(NamedTuple):
     code: StraightCode
     hoisted: list[Operation]
+    frees: list[Operation]
     # Each with its free.
     temporaries: dict[Operation, Operation]
     # What it takes, and may read integers or bytes from.
@@ -84,29 +85,57 @@ class _LayerSearch:
         self.allocators = allocators
         self._shapes: dict[Hashable, int] = {}
         self._frees = cache(self._is_free_of)
-        # The ops of each piece that moves integers or bytes, by its leader.
-        self._moving: dict[Operation, list[Operation]] = {}
+        # The plain frees, each with its allocation.
+        self._freed: dict[Operation, Operation] = {}
+        # The leaders of the pieces that move integers or bytes.
+        self._moving: set[Operation] = set()
 
     def layers(self) -> Iterator[Layer]:
-        runs = (run for period in self._periods([*self._pieces()]) for run in self._runs(period))
-        found = [*map(self._described, runs)]
-        repeats = Counter(run.shape for run in found)
-        found = [run for run in found if repeats[run.shape] >= MIN_REPEATS]
-        folded = {leader(piece) for run in found for piece in run.pieces}
-        frees = self._last_frees()
+        pieces = self._without_early_frees([*self._pieces()])
+        runs = [run for period in self._periods(pieces) for run in self._runs(period)]
+        found = [(run, self._described(run)) for run in runs]
+        repeats = Counter(code.shape for _, code in found)
+        found = [(run, code) for run, code in found if code.pieces and repeats[code.shape] >= MIN_REPEATS]
+        folded = {leader(piece) for _, code in found for piece in code.pieces}
+        frees = self._sure_frees(runs)
         unfreed = (op for op in folded if op.head in self.allocators and op not in frees)
         needed = _sources(
             *self._operands_outside(folded, set(frees.values())),
-            *(value for run in found for value in run.taken),
+            *(value for _, code in found for value in code.taken),
             *(op.results[0] for op in unfreed),
         )
-        for run in found:
-            own = [op for op in run.pieces if isinstance(op, Operation) and not op.regions]
+        for run, code in found:
+            own = [op for op in code.pieces if isinstance(op, Operation) and not op.regions]
             hoisted = [op for op in own if not needed.isdisjoint(op.results)]
             temporaries = {op: frees[op] for op in own if op in frees and op.results[0] not in needed}
-            movers = [(op, self.program.effects(op)) for piece in run.pieces for op in self._movers(piece)]
+            movers = [(op, self.program.effects(op)) for piece in code.pieces for op in self._movers(piece)]
             read = _sources(*(it for op, its in movers if its.loads or its.copies for it in op.operands))
-            yield Layer(run, hoisted, temporaries, [it for it in run.taken if it in read])
+            later = [op for op in map(leader, run[run.index(code.pieces[0]) :]) if op in self._freed]
+            yield Layer(code, hoisted, later, temporaries, [it for it in code.taken if it in read])
+
+    def _without_early_frees(self, pieces: list[Piece | None]) -> list[Piece | None]:
+        """A free can only wait for the end of its layer if no piece after it may use the buffer."""
+        used, may_use_any = set[Value](), False
+        first = next((at for at, it in enumerate(pieces) if it and leader(it) in self._freed), len(pieces))
+        for at, piece in reversed([*enumerate(pieces[first:], first)]):
+            if piece and (allocation := self._freed.get(leader(piece))):
+                pieces[at] = None if may_use_any or allocation.results[0] in used else piece
+            elif piece:
+                new = _sources(*(value for op in _ops_of(piece) for value in op.operands), known=used)
+                may_use_any |= not all(map(self._is_traced, new))
+                used |= new
+        return pieces
+
+    def _is_traced(self, value: Value) -> bool:
+        """If it is a buffer of the function's own, its allocation is among its sources."""
+        op, program = value.owner, self.program
+        if op is self.body.blocks[0] or is_scalar(program.type_of(value)):
+            return True
+        return isinstance(op, Operation) and bool(
+            self.relevance.role(op) == IDLE
+            or program.effects(op).indexing.reshapes
+            or program.behaviour(op).allocates
+        )
 
     def _periods(self, pieces: list[Piece | None]) -> list[list[Piece | None]]:
         """Each begins with a piece of one kind, which comes up seldom, and all along."""
@@ -140,7 +169,7 @@ class _LayerSearch:
         return ([*filter(None, run)] for is_run, run in groupby(pieces, belongs) if is_run)
 
     def _movers(self, piece: Piece) -> list[Operation]:
-        ops = self._moving.get(leader(piece), ())
+        ops = _ops_of(piece) if leader(piece) in self._moving else ()
         return [op for op in ops if self.relevance.own_role(op) == MOVES]
 
     def _computes(self, value: Value) -> bool:
@@ -166,7 +195,7 @@ class _LayerSearch:
             is_entered_once = is_entered and len(graph.predecessors[item.header]) == len(item.latches) + 1
             if entering and is_entered_once and self.relevance.way_past(item, MOVES):
                 if self.relevance.of_blocks(item.blocks) == MOVES:
-                    self._moving[item.header.operations[-1]] = [*walk_blocks(item.blocks)]
+                    self._moving.add(item.header.operations[-1])
                 yield EnteredLoop(item, spelling.successor_operands(entering)[0])
                 last = item.header
             else:
@@ -180,20 +209,23 @@ class _LayerSearch:
                 continue
             role = relevance.of_nest(op) if op.regions else relevance.role(op)
             if role == MOVES:
-                self._moving[op] = [op, *op.walk()]
+                self._moving.add(op)
+            elif role == ACTS and (allocation := self._allocation_freed_by(op)):
+                self._freed[op] = allocation
             if role != IDLE:
-                yield op if op.head in self.allocators or self._can_join(op, role) else None
+                yield op if self._can_join(op, role) else None
 
     def _can_join(self, op: Operation, role: int) -> bool:
         effects = self.program.effects(op)
         if role == ACTS or self.relevance.masks(op):
-            return False
+            return op.head in self.allocators or op in self._freed
         # What a load gives may be unwritten, which only shows where it is used. And a cell may be a flag.
         is_single = (op.results and not effects.indexing.reshapes) or (role == MOVES and effects.stores)
         return bool(op.regions) or not is_single
 
-    def _described(self, pieces: list[Piece]) -> StraightCode:
-        fragment = Fragment(self.relevance, leader(pieces[0]).start)
+    def _described(self, run: list[Piece]) -> StraightCode:
+        pieces = [piece for piece in run if leader(piece) not in self._freed]
+        fragment = Fragment(self.relevance, leader((pieces or run)[0]).start)
         for piece in pieces:
             if isinstance(piece, Operation):
                 fragment.add([piece])
@@ -213,18 +245,22 @@ class _LayerSearch:
                 ops = [] if item.header.operations[-1] in folded else [*walk_blocks(item.blocks)]
             yield from (value for op in ops for value in op.operands)
 
-    def _last_frees(self) -> dict[Operation, Operation]:
-        """The allocations that the only block which returns frees, each with the first op that does."""
+    def _sure_frees(self, runs: list[list[Piece]]) -> dict[Operation, Operation]:
+        """For an allocation, a free that follows it on each way to a return."""
         ends = (block for block in self.body.blocks if block.operations and not successors(block))
         returning = [it for it in ends if self.program.effects(it.operations[-1]).control is not Control.STOP]
-        frees: dict[Operation, Operation] = {}
-        for op in returning[0].operations if len(returning) == 1 else ():
-            maker = op.operands[0].owner if len(op.operands) == 1 else None
-            if type(maker) is Operation and (pointer := inserted_pointer(self.program, maker)):
-                maker = pointer.owner
-            if type(maker) is Operation and self._frees(op.head, maker.head):
-                frees.setdefault(maker, op)
-        return frees
+        numbers = {leader(piece): number for number, run in enumerate(runs) for piece in run}
+        return {
+            allocation: op
+            for op, allocation in self._freed.items()
+            if [op.block] == returning or numbers.get(op, -1) == numbers.get(allocation)
+        }
+
+    def _allocation_freed_by(self, op: Operation) -> Operation | None:
+        maker = op.operands[0].owner if len(op.operands) == 1 else None
+        if type(maker) is Operation and (pointer := inserted_pointer(self.program, maker)):
+            maker = pointer.owner
+        return maker if type(maker) is Operation and self._frees(op.head, maker.head) else None
 
     def _is_free_of(self, free: Statement, allocation: Statement) -> bool:
         if allocation not in self.allocators:
@@ -246,11 +282,15 @@ def _is_only(effects: Effects, plain: Effects) -> bool:
     return effects._replace(**{key: getattr(plain, key) for key in _ASIDE}) == plain
 
 
-def _sources(*values: Value) -> set[Value]:
+def _ops_of(piece: Piece) -> list[Operation]:
+    return [piece, *piece.walk()] if isinstance(piece, Operation) else [*walk_blocks(piece.loop.blocks)]
+
+
+def _sources(*values: Value, known: Container[Value] = ()) -> set[Value]:
     """These, and all that they are computed from."""
     found, pending = set[Value](), [*values]
     for value in pending:
-        if value not in found:
+        if value not in found and value not in known:
             found.add(value)
             pending += value.owner.operands if type(value.owner) is Operation else ()
     return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import Protocol
 
 from memlint.core.accesses import Nest
@@ -142,6 +143,9 @@ class Nests:
         rest = [piece for piece in pieces if leader(piece) not in made]
         self._emit(first, shape, ops, [*taken, *given.values()], partial(self._add_pieces, rest))
         self._folded.update(map(leader, pieces), layer.temporaries.values())
+        for op in filterfalse(self._folded.__contains__, layer.frees):
+            self.lowering.add(op, self.build.program.effects(op))
+            self._folded.add(op)
         self.build.flow.temporaries.update(layer.temporaries)
 
     def _add_pieces(self, pieces: Sequence[Piece], inner: Lowers) -> None:

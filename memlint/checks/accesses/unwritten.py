@@ -55,6 +55,7 @@ _MAX_COPYING_OPS, _MAX_USES = 24, 4
 # A read is compared with so many of the latest copies of blank elements.
 _MAX_TAINTS = 4
 _WIDEST_NUMBER = 16
+_HEAVIEST_COPIED = 1_000
 
 
 class _Blank(NamedTuple):
@@ -65,6 +66,12 @@ class _Blank(NamedTuple):
     buffer: Buffer
     coordinates: Indices
     copies: tuple[Operation, ...] = ()
+
+    @property
+    def is_simple(self) -> bool:
+        """Each copy puts its indices into the conditions, which multiplies their weight."""
+        conditions = (self.points.condition, *(hole.condition for hole in self.points.holes))
+        return len(self.copies) < _MAX_COPYING_OPS and max(map(weight, conditions)) <= _HEAVIEST_COPIED
 
     def substituted(self, values: Mapping[Symbol, Index]) -> _Blank:
         coordinates = [substituted(index, values) for index in self.coordinates]
@@ -114,8 +121,8 @@ class _Search:
                     return
                 is_plain = any(use is read.scope for use in uses)
                 if not is_plain and read.copies and not blank.points.is_empty():
-                    self.is_exact &= len(blank.copies) < _MAX_COPYING_OPS
-                    if len(blank.copies) < _MAX_COPYING_OPS:
+                    self.is_exact &= blank.is_simple
+                    if blank.is_simple:
                         self._taint(read, blank)
         if not self.is_exact:
             self.walk.record.count_read(op, Verdict.UNDECIDED)
