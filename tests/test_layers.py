@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from itertools import pairwise
 
 import pytest
 from checking import checker
@@ -191,3 +192,13 @@ def test_a_jump_out_of_the_function_leaves_no_temporary_proved(monkeypatch):
     text = re.sub(r"(?=%b28x_a =)", "llvm.call @longjmp() : () -> ()\n", text)
     (_, counts), unit = checked(text, monkeypatch, 1)
     assert temporaries(unit) and counts["buffers"][0] == 0
+
+
+def test_unwritten_elements_are_not_followed_through_ever_longer_chains_of_gathers():
+    level, names = Memrefs(), [f"b{at}" for at in range(20)]
+    lines = level.allocate("b0")
+    for old, new in pairwise(names):
+        lines += level.allocate(new) + level.gather(new, old) + level.free(old)
+    text = level.head + "\n".join(lines) + "\n" + level.tail.format(names[-1])
+    outcome = checker().check(Source("model.mlir", text))
+    assert not outcome.findings and outcome.reads.gaps

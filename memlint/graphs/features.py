@@ -78,6 +78,10 @@ class Features:
         return "llvm.noundef" in self.program.text
 
     @cached_property
+    def has_lifetime_markers(self) -> bool:
+        return any(self.effects(op).begins for op in self.program.samples)
+
+    @cached_property
     def has_tensor_views(self) -> bool:
         return any(self.effects(op).view is ViewKind.TENSOR for op in self.program.samples)
 

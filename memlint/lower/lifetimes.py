@@ -242,7 +242,8 @@ class Lifetimes:
         succeeds = self._outcome(op) if effects.may_fail else None
         step = Allocate(op, self.build.term(Kind.DEFINED), storage, effects.freed_by, None, succeeds)
         term = self.terms.define(result, self.allocate(step, effects.hoisted))
-        for marker in (it for it in result.users if self.program.effects(it).begins):
+        users = result.users if self.program.features.has_lifetime_markers else ()
+        for marker in (it for it in users if self.program.effects(it).begins):
             self.scopes.mark(marker, term, has_ended=True)
         for view in (
             select(op.results, effects.views) if effects.views is not ALL and not effects.aliases else ()

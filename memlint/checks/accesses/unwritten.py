@@ -69,9 +69,9 @@ class _Blank(NamedTuple):
 
     @property
     def is_simple(self) -> bool:
-        """Each copy puts its indices into the conditions, which multiplies their weight."""
-        conditions = (self.points.condition, *(hole.condition for hole in self.points.holes))
-        return len(self.copies) < _MAX_COPYING_OPS and max(map(weight, conditions)) <= _HEAVIEST_COPIED
+        """Each copy puts its indices into these, which multiplies their weight."""
+        parts = (*self.coordinates, self.points.condition, *(hole.condition for hole in self.points.holes))
+        return len(self.copies) < _MAX_COPYING_OPS and max(map(weight, parts)) <= _HEAVIEST_COPIED
 
     def substituted(self, values: Mapping[Symbol, Index]) -> _Blank:
         coordinates = [substituted(index, values) for index in self.coordinates]
