@@ -14,9 +14,10 @@ from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Tensor, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.fragments import Fragment
-from memlint.lower.layers import Layer, Piece, leader
+from memlint.lower.layers import Layer
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.roots import Facts, Owner, Root
+from memlint.lower.pieces import Piece, leader
 from memlint.lower.relevance import ACTS, Relevance
 
 _OPAQUE = (Kind.AGGREGATE, Kind.ADDRESS)
@@ -133,7 +134,7 @@ class Nests:
         return self.cells.is_constant(root) or (root.owner is Owner.FUNCTION and not root.stored)
 
     def _fold_layer(self, first: Operation, layer: Layer) -> None:
-        pieces, number, ops, taken = layer.code
+        pieces, frees, number, ops, taken = layer.code
         for op in layer.hoisted:
             self.lowering.add(op, self.build.program.effects(op))
         made = {op for op in layer.hoisted if self.relevance.role(op) == ACTS}
@@ -143,7 +144,7 @@ class Nests:
         rest = [piece for piece in pieces if leader(piece) not in made]
         self._emit(first, shape, ops, [*taken, *given.values()], partial(self._add_pieces, rest))
         self._folded.update(map(leader, pieces), layer.temporaries.values())
-        for op in filterfalse(self._folded.__contains__, layer.frees):
+        for op in filterfalse(self._folded.__contains__, frees):
             self.lowering.add(op, self.build.program.effects(op))
             self._folded.add(op)
         self.build.flow.temporaries.update(layer.temporaries)
