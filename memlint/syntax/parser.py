@@ -249,7 +249,9 @@ class _Parser:
     def check_blocks(self, scope: _Scope) -> None:
         for label, user in scope.early_blocks.items():
             self.invalid(label, user.start, f"block {label} is not defined in this region")
-            user.successors = ()
+        for op in (op for block in scope.region.blocks for op in block.operations):
+            if any(it.label in scope.early_blocks for it in op.successors):
+                op.successors = ()
 
     def label(self, statement: Statement, names: Names, label: str, start: int) -> None:
         scope = self.scope
