@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from memlint.compare.matching import Matching
-from memlint.compare.snapshots import ARGUMENT, BufferRecord, Gaps, Outline, Symptom
+from memlint.compare.snapshots import ARGUMENT, BufferRecord, Gaps, Outline, Symptom, symptoms_in
 from memlint.findings import Finding
 
 
@@ -53,6 +53,12 @@ class Sight:
             home, shape = old.obstacle
             was, now = (it.get(home, Outline()).shapes[shape] for it in (matching.before, matching.after))
             return now < was and 0 <= new.frees - old.frees <= was - now
+        function = symptom.finding.function
+        if symptom.finding.rule == "data-race" and matching.was_lowered(function):
+            # That an overrun of one dimension hits the elements of another thread only shows in bytes.
+            earlier = (it for it in symptoms_in(matching.before) if it.finding.function == function)
+            if any(it.finding.rule == "out-of-bounds" for it in earlier):
+                return True
         before, after = self._gaps(symptom, old, new)
         return bool(before if symptom.is_of_view else before - after)
 

@@ -82,6 +82,10 @@ class Features:
         return any(self.effects(op).begins for op in self.program.samples)
 
     @cached_property
+    def has_targets(self) -> bool:
+        return "fortran_attrs" in self.program.text
+
+    @cached_property
     def has_tensor_views(self) -> bool:
         return any(self.effects(op).view is ViewKind.TENSOR for op in self.program.samples)
 

@@ -109,3 +109,20 @@ def test_one_faulty_op_may_become_a_load_and_a_store(blame):
     head = f"%m: {M}, %n: {M}, %long: memref<5xf32>"
     said = blame(kernel(copy, head=head), kernel(*lowered, head=head))
     assert said.count("error: already present") == 1 and "introduce" not in said
+
+
+@pytest.mark.parametrize(("column", "said"), [(4, "first shows: data-race"), (0, "introduces: data-race")])
+def test_lowering_is_not_accused_of_the_race_that_an_overrun_causes(blame, column, said):
+    def rows(head, *lines):
+        loop = "scf.parallel (%i) = (%c0) to (%c4) step (%c1) {"
+        return kernel("%c1 = arith.constant 1 : index", loop, *lines, "}", head=head)
+
+    before = rows("%m: memref<5x4xf32>", f"memref.store %v, %m[%i, %c{column}] : memref<5x4xf32>")
+    after = rows(
+        "%p: !llvm.ptr",
+        "%x = arith.index_cast %i : index to i64",
+        "%y = arith.sitofp %x : i64 to f32",
+        "%q = llvm.getelementptr %p[4] : (!llvm.ptr) -> !llvm.ptr, f32",
+        "llvm.store %y, %q : f32, !llvm.ptr",
+    )
+    assert said in blame(before, after)

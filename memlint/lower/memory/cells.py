@@ -129,7 +129,8 @@ class Cells:
             return None
         if term not in self._roots:
             root = self._roots[term] = self._new_root(term)
-            if term.value and any(map(spelling.declares_target, term.value.users)):
+            users = term.value.users if term.value and self.build.program.features.has_targets else ()
+            if any(map(spelling.declares_target, users)):
                 self.facts.targets[root] = None
             if root.owner in self.facts.unseen and self.is_followed(root) and not self.is_constant(root):
                 self._lose_all({root: None}, self.flow.entry)
