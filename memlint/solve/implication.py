@@ -39,7 +39,7 @@ class _Proof:
             if isinstance(it, Compound) and it.kind is CompoundKind.TEST
         ]
         self.steps: Iterator[int] = iter(range(_MANY_STEPS if is_thorough else _FEW_STEPS))
-        self.bounded = (Counter, Compound, Division) if is_thorough else Counter
+        self.is_thorough = is_thorough
         self.tried: dict[Index, bool] = {}
 
     def of(self, condition: Index) -> bool:
@@ -47,7 +47,10 @@ class _Proof:
             return condition != 0
         if condition.kind is not CompoundKind.TEST:
             return (all if condition.kind is CompoundKind.ALL else any)(map(self.of, condition.operands))
-        if (margin := self._plain(condition.operands[0])) not in self.tried:
+        return self._of_margin(condition.operands[0])
+
+    def _of_margin(self, index: Index) -> bool:
+        if (margin := self._plain(index)) not in self.tried:
             self.tried[margin] = False
             self.tried[margin] = next(self.steps, None) is not None and (
                 low(margin) >= 0
@@ -64,7 +67,8 @@ class _Proof:
         return margin // common if common > 1 else margin
 
     def _is_natural(self, index: Index) -> bool:
-        return self.of(at_least(index, 0))
+        """`at_least` would take a minimum apart where it is a summand, but not where it is a factor too."""
+        return self._of_margin(index) if self.is_thorough else self.of(at_least(index, 0))
 
     def _by_guard(self, margin: Index) -> bool:
         """It is a multiple of what a guard keeps from being negative, and something more."""
@@ -83,8 +87,8 @@ class _Proof:
 
     def _by_bounds(self, margin: Index) -> bool:
         """It holds at the worse bound of its newest part or, if none has bounds, where a factor is least."""
-        factors = _factors(margin)
-        if bounded := [it for it in factors if isinstance(it, self.bounded) or it in self.integers.too_heavy]:
+        factors, kinds = _factors(margin), (Counter, Compound, Division) if self.is_thorough else Counter
+        if bounded := [it for it in factors if isinstance(it, kinds) or it in self.integers.too_heavy]:
             part = max(bounded, key=lambda it: (max(symbol.serial for symbol in symbols_of(it)), it.weight))
             if (slope := self.integers.slope(margin, part)) is not None:
                 sign = 1 if self._is_natural(slope) else -1 if self._is_natural(-slope) else 0

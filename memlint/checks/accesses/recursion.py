@@ -28,10 +28,13 @@ def skip(walk: Walk, call: Call, run: Run) -> None:
     walk.environment.escape(call.args)
     walk.escape_globals()
     record, callee = walk.record, call.callee
-    is_recursive = callee in walk.entered[1:] and not (
-        record.is_open(callee) or walk.is_tired or walk.is_trial
-    )
-    if not (is_recursive and callee not in record.skipped and _is_covered(walk, call, run)):
+    is_futile = walk.is_tired or walk.is_trial or record.is_open(callee)
+    if (
+        callee not in walk.entered[1:]
+        or is_futile
+        or callee in record.skipped
+        or not _is_covered(walk, call, run)
+    ):
         record.skipped.append(callee)
 
 
@@ -81,10 +84,8 @@ def _walk_again(walk: Walk, call: Call, entrance: Entrance, firsts: list[Index],
     callee = Environment(Activation(own.integers, own.escape, (*walk.calls, call.op), arguments), walk.scope)
     callee.answers = caller.answers
     # The functions in between are entered anew, with what this walk gives them.
-    walk.entered, walk.entrances = (
-        entered[: entered.index(call.callee) + 1],
-        {**entrances, call.callee: entrance},
-    )
+    walk.entered = entered[: entered.index(call.callee) + 1]
+    walk.entrances = {**entrances, call.callee: entrance}
     run(walk, flow, callee)
     walk.leave(scope)
     walk.environment, walk.scope, walk.entered, walk.entrances = saved

@@ -82,3 +82,25 @@ func.func private @alone(%i: index, %a: memref<16xf32>, %x: f32) {
   func.call @alone(%i, %a, %x) : (index, memref<16xf32>, f32) -> ()
   return
 }
+
+// Each call gets a shorter view.
+func.func private @shrink(%a: memref<?xf32, strided<[1]>>, %n: index, %x: f32) {
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  memref.store %x, %a[%c3] : memref<?xf32, strided<[1]>>  // open: access
+  %fewer = arith.subi %n, %c1 : index
+  %goes_on = arith.cmpi sgt, %fewer, %c1 : index
+  scf.if %goes_on {
+    %part = memref.subview %a[0] [%fewer] [1] : memref<?xf32, strided<[1]>> to memref<?xf32, strided<[1]>>
+    func.call @shrink(%part, %fewer, %x) : (memref<?xf32, strided<[1]>>, index, f32) -> ()
+  }
+  return
+}
+
+func.func @whole(%x: f32) {
+  %c8 = arith.constant 8 : index
+  %a = memref.alloca() : memref<8xf32>
+  %view = memref.cast %a : memref<8xf32> to memref<?xf32, strided<[1]>>
+  func.call @shrink(%view, %c8, %x) : (memref<?xf32, strided<[1]>>, index, f32) -> ()
+  return
+}
