@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -39,6 +39,15 @@ class Exposure(Enum):
     LENDS = auto()
     LOSES = auto()
     TAKES_APART = auto()
+
+
+class Stated(NamedTuple):
+    """The object behind a parameter: the bytes of an element, and its offset, sizes and strides."""
+
+    each: int
+    numbers: Sequence[Term]
+    # The function reads none of the sizes.
+    is_static: bool = False
 
 
 class Interface:
@@ -87,6 +96,7 @@ class Flow:
         # The allocations that a nest stands for, along with their frees.
         self.temporaries: set[Operation] = set()
         self.bytes: dict[Term, Term] = {}
+        self.stated: dict[Term, Stated] = {}
         # Stack memory that an op gives back before its scope ends.
         self.restored: set[Term] = set()
         # The buffers whose faults may be missed, though they stay the function's to free.

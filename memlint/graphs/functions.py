@@ -113,6 +113,11 @@ class Program:
     def is_inspected(self) -> bool:
         return self.is_shown or bool(self.probes)
 
+    def wrapped_by(self, function: Function) -> Function | None:
+        """The function whose C interface it is."""
+        before, _, name = function.name.partition(C_INTERFACE)
+        return self._symbols.get((function.op.block.region, name)) if function.op and before == "@" else None
+
     def blocks(self, region: Region) -> BlockGraph:
         if region not in self._blocks:
             self._blocks[region] = BlockGraph(region)

@@ -21,6 +21,7 @@ from memlint.ir.functions import Function
 from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, is_flag, is_scalar
 from memlint.lower.array_bounds import ArrayBounds
 from memlint.lower.builder import Builder
+from memlint.lower.convention import state_objects
 from memlint.lower.extents import extents
 from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.pointers import FLAG, INDEX
@@ -189,6 +190,8 @@ class Boundary:
         for op, node, _, results, _ in self.exits:
             node.steps.append(Return(op, results))
             node.returns = True
+        if any(isinstance(it, Pointer) for it in interface.parameter_types):
+            state_objects(build)
 
     def _hand_over(self, op: Operation, pointers: list[Term]) -> None:
         """What the caller can reach through the results is the caller's, though no summary says so."""

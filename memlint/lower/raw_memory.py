@@ -33,6 +33,8 @@ class RawMemory:
         if not (moved and (pointer := operands.get(Part.POINTER))):
             return
         type_, reader, lanes = terms.type_of(moved), LaneReader(terms, self.build.node), list[Term]()
+        if not type_ and moved in op.operands[:1] and (written := spelling.written_types(op))[1:]:
+            type_ = written[0]
         if (
             isinstance(type_, Vector)
             and (indexing.lanes or terms.target.bytes_moved(type_) == terms.target.size_of(type_))

@@ -314,7 +314,8 @@ def _on_addresses(
     if (is_mask and shift.constant > 0 and not shift.multiples) or (
         computes is Computes.SUBTRACT and is_remainder
     ):
-        padding = None if shift.multiples or shift.is_interior else shift.constant
+        is_ahead = shift.constant >= _most_taken_off(other) and not (shift.multiples or shift.is_interior)
+        padding = shift.constant if is_ahead else None
         # Only code that MLIR has lowered is known never to use the bytes before the aligned pointer.
         pointer = pointers.rebased(address, terms.flow.true, home, padding, terms.program.features.is_lowered)
     elif computes is Computes.ADD or (computes is Computes.SUBTRACT and address is args[0]):
@@ -322,3 +323,11 @@ def _on_addresses(
     else:
         pointer = pointers.somewhere_in(address, op, home)
     return terms.address(pointer, home)
+
+
+def _most_taken_off(rounding: Term) -> int:
+    """By a mask or a remainder. An alignment that is no constant is taken to fit its padding."""
+    if rounding.kind is Kind.CONSTANT:
+        return int(~rounding.data)
+    step = rounding.args[1]
+    return step.data - (rounding.data.computes is not Computes.AND) if step.kind is Kind.CONSTANT else 0

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from memlint.core.arithmetic import ROOMY, Calculation, Computes
-from memlint.core.graph import Edge, Kind, Loop, Shift, Term
+from memlint.core.graph import Edge, Kind, Loop, Shift, Term, origins
 
 # Of the terms that one question looks at.
 _MAX_TERMS = 100
 _CHOICES = (Kind.PHI, Kind.SELECT)
 _SIGNS = {Computes.ADD: 1, Computes.ADVANCE: 1, Computes.SUBTRACT: -1}
+_FLAGS = (Kind.NOT, Kind.AND, Kind.OR, Kind.XOR, Kind.COMPARE, Kind.SAME)
 _VARYING = (Kind.PHI, Kind.INPUT, Kind.UNKNOWN, Kind.DEFINED)
 
 
@@ -27,6 +28,12 @@ def sole_option(choice: Term, loop: Loop, *, besides: Term | None = None) -> Ter
         else:
             seen += [option for option in dict.fromkeys(term.options()) if option not in seen]
     return found[0] if len(found) == 1 else None
+
+
+def is_flag(term: Term) -> bool:
+    return all(
+        it.kind in _FLAGS or (it.kind is Kind.CONSTANT and it.data in (0, 1)) for it in origins([term])
+    )
 
 
 def is_invariant(term: Term, loop: Loop) -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from math import inf
 
 from memlint.checks.accesses.faults import AccessKind, Reason, Verdict, Witness
+from memlint.checks.accesses.proofs import products_in, proves
 from memlint.checks.accesses.record import Site
 from memlint.checks.accesses.scopes import MAX_HEIGHT
 from memlint.checks.accesses.verdicts import judge, natural
@@ -96,10 +97,14 @@ def require(
     if walk.solver.is_spent and walk.record.verdicts.get(site.op) and wanted != 0:
         # It was left open on another way here, and so many questions have led nowhere.
         return Verdict.UNDECIDED
-    if (wanted := _unproved(walk, site.view, wanted)) == 1:
+    wanted = _unproved(walk, site.view, wanted)
+    if wanted == 1 or ((walk.guesses.loops or products_in(wanted)) and proves(walk, wanted, walk.scope)):
         return Verdict.PROVED
+    if walk.guesses.loops:
+        return Verdict.UNDECIDED
     demand = _Demand(walk, site, index, size, dimension, wanted, matters)
-    verdict = demand.decide(walk)
+    if verdict := demand.decide(walk):
+        walk.guesses.note_open(demand.driving | demand.sizing)
     walk.integers.is_approximate |= verdict is Verdict.TOO_COMPLEX
     is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing)
     if verdict is Verdict.UNDECIDED and is_affine:

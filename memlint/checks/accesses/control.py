@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memlint.checks.accesses import nests, recursion, steps, trips
 from memlint.checks.accesses.environment import Activation, Arrival, Environment, Option, Progress
+from memlint.checks.accesses.invariants import Invariants
 from memlint.checks.accesses.launches import enter_grid
 from memlint.checks.accesses.scopes import Scope, join
 from memlint.checks.accesses.walk import Entrance, Walk
@@ -121,6 +122,9 @@ class CallWalk:
     def _loop(self, loop: Loop, entries: list[Arrival]) -> None:
         walk, exits = self.walk, loop.exits()
         outer, scope = walk.environment, walk.scope
+        if loop in walk.guesses.loops and not (loop.counted and loop.counted.parallel):
+            self._guessed(loop, entries, exits)
+            return
         if loop.counted and trips.has_few_exponents(outer, loop.counted):
             final = self._trip_by_trip(loop, entries)
         elif loop.counted:
@@ -209,8 +213,8 @@ class CallWalk:
             self._settled |= {edge: int(edge is not test) for edge in test.source.outgoing}
         elif is_exact:
             self._settled[test] = 1
-        end = limit.distance if is_rotated else final
-        count = walk.enter_loop(0, end + 1, limit.pace, test.source.op or loop.header.op, is_exact=is_exact)
+        end = limit.distance + 1 if is_rotated else limit.end(walk)
+        count = walk.enter_loop(0, end, limit.pace, test.source.op or loop.header.op, is_exact=is_exact)
         if count is not None:
             self._trip(loop, outer.within(loop, walk.scope, Progress(entries, count, limit.pace)))
         distance = final if is_exact else Symbol(Origin.OPAQUE, scope.loops, 0, high(final))
@@ -223,6 +227,24 @@ class CallWalk:
         for edge in (*test.source.outgoing, *dead):
             self._settled.pop(edge, None)
         return last
+
+    def _guessed(self, loop: Loop, entries: list[Arrival], exits: list[Edge]) -> None:
+        """What follows the loop goes on from a trip that leaves it, with all that is known there."""
+        walk, outer, scope = self.walk, self.walk.environment, self.walk.scope
+        latch = backs[0].source if len(backs := back_edges(loop)) == 1 else None
+        limit = next(
+            iter(trips.limits_of(walk, loop, entries, map(_deciding, exits), latch)[0].values()), None
+        )
+        count = walk.enter_loop(0, limit.end(walk), limit.pace) if limit else walk.enter_unknown_loop()
+        trip = outer.within(loop, walk.scope, Progress(entries, count, limit.pace if limit else 1))
+        invariants = Invariants(walk, loop, trip)
+        self._trip(loop, trip)
+        for way in self.ways.pop(loop.header, ()):
+            invariants.check(way.scope, way.edge)
+        for ways in (self.ways[it] for it in {edge.target for edge in exits}):
+            ways[:] = [it._replace(scope=_left(it.scope, scope)) if it.edge in exits else it for it in ways]
+        walk.leave(scope)
+        walk.environment, outer.ended[loop] = outer, trip
 
     def _trip_by_trip(self, loop: Loop, arrivals: list[Arrival]) -> Environment:
         walk, outer = self.walk, self.walk.environment
@@ -264,7 +286,7 @@ class CallWalk:
         own = caller.activation
         arguments = [Option(1, caller, term) for term in call.args]
         calls = (*walk.calls, call.op)
-        activation = Activation(own.integers, own.escape, calls, arguments, call.extents)
+        activation = Activation(own.integers, own.escape, own.guesses, calls, arguments, call.extents)
         walk.entered.append(call.callee)
         walk.entrances[call.callee] = Entrance(arguments)
         callee = Environment(activation, scope)
@@ -287,6 +309,13 @@ class CallWalk:
                 for _, environment, term in options:
                     environment.escape([term])
         return True
+
+
+def _left(inner: Scope, outer: Scope) -> Scope:
+    """The same points, outside the loop."""
+    for scope in reversed([*inner.outwards(outer)]):
+        outer = outer.where(scope.counter.takes({}) if scope.counter else scope.guard) or outer
+    return outer
 
 
 def _deciding(edge: Edge) -> Edge:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from copy import copy
 
 from memlint.checks.accesses.control import run_function
-from memlint.checks.accesses.faults import AccessKind, Witness
+from memlint.checks.accesses.environment import GuessLog
+from memlint.checks.accesses.faults import AccessKind, Verdict, Witness
 from memlint.checks.accesses.launches import enter_launch
 from memlint.checks.accesses.record import Record
 from memlint.checks.accesses.threads import settle
@@ -23,7 +24,7 @@ from memlint.solve.arithmetic import interval_of
 from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import Origin, Symbol
 
-_MAX_SAMPLED_WORK = 500
+_MAX_SAMPLED_WORK, _MAX_GUESSED_WORK, _MAX_ROUNDS = 500, 1_000, 6
 
 
 def walk_entries(
@@ -41,7 +42,8 @@ def walk_entries(
         dict.fromkeys(functions),
         set(roots).union(*(it.passed_over for it in record.flows.values())),
     )
-    for function in functions:
+    # Those that pass on the memrefs of their callers rely on what the calls of the others show.
+    for function in sorted(functions, key=lambda it: it in record.flows and bool(record.flows[it].stated)):
         if function in uncalled:
             del waiting[function]
             _walk_from(record, function, is_outermost=function not in named)
@@ -64,7 +66,10 @@ def _walk_from(record: Record, function: Function, is_outermost: bool) -> None:
                 _run(Walk(record, function, is_outermost=True), flow, {}, launch)
             if function in record.launches:
                 return
+            record.opened = {}
             _run(walk := Walk(record, function, is_outermost), flow, {})
+            if walk.guesses.may_help and walk.work < _MAX_GUESSED_WORK and not walk.solver.is_spent:
+                _try_invariants(walk, function, flow)
             if walk.integers.is_approximate and _is_worth_sampling(walk):
                 _try_samples(walk, function, flow)
             return
@@ -76,19 +81,34 @@ def _is_worth_sampling(walk: Walk) -> bool:
     return not (walk.has_pointers and (walk.solver.is_spent or walk.work > _MAX_SAMPLED_WORK))
 
 
+def _apart(record: Record) -> Record:
+    """For a walk whose verdicts do not count."""
+    trial = copy(record)
+    trial.verdicts, trial.opened, trial.reads, trial.nests = {}, {}, {}, {}
+    trial.faults, trial.skipped, trial.races = dict(record.faults), [], None
+    trial.least_passed = dict(record.least_passed)
+    return trial
+
+
+def _try_invariants(first: Walk, function: Function, flow: Flow) -> None:
+    record, guesses = first.record, GuessLog(set(first.guesses.carried.values()))
+    for _ in range(_MAX_ROUNDS):
+        guesses.has_failed = False
+        _run(Walk(trial := _apart(record), function, first.is_outermost, guesses), flow, {})
+        if not guesses.has_failed:
+            record.skipped += trial.skipped
+            for op, before in record.opened.items():
+                if op not in trial.opened and record.verdicts[op] is not Verdict.FAULTY:
+                    record.verdicts[op] = before
+            return
+
+
 def _try_samples(general: Walk, function: Function, flow: Flow) -> None:
     """With numbers for its sizes the function is affine. That proves nothing, but what goes wrong is real."""
     record = general.record
     for sample in general.shapes.samples():
-        trial = copy(record)
+        trial = _apart(record)
         trial.races = record.races and Races(record.races.ops, record.races.is_asynchronous)
-        trial.verdicts, trial.reads, trial.faults, trial.skipped, trial.nests = (
-            {},
-            {},
-            dict(record.faults),
-            [],
-            {},
-        )
         _run(Walk(trial, function, is_outermost=True), flow, sample)
         for key, fault in trial.faults.items():
             is_judged = fault.kind is AccessKind.OUT_OF_BOUNDS and fault.op in general.exactly_judged
@@ -109,9 +129,18 @@ def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | Non
     walk.shapes.sizes |= {environment.number(it): walk.scope for it in flow.parameters if it in flow.sizes}
     for port in (it for it in flow.parameters[own:] if walk.is_outermost and not it.doubt):
         environment.unknown(port).is_free = True
+    for pointer, (each, numbers, _) in flow.stated.items():
+        if pointer not in environment.views:
+            _bind(walk, pointer, "", None)
+        [buffer] = environment.views[pointer].buffers
+        buffer.described = each, [*map(environment.number, numbers)]
+        buffer.passed[None] = walk.record.least_passed.get(pointer.value, 0)
     if launch and not enter_launch(walk, flow, walk.entered[0].body.blocks[0].arguments, launch):
         return
-    for _, where, step in run_function(walk, flow, environment):
+    returned = run_function(walk, flow, environment)
+    if walk.guesses.loops:
+        return
+    for _, where, step in returned:
         for term, type_ in zip(step.terms, flow.interface.result_types, strict=False):
             for buffer in where.view(term, type_).buffers if isinstance(type_, MemRef) else ():
                 buffer.outlives = True

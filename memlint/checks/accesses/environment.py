@@ -5,7 +5,7 @@ They are worked out when first needed. A buffer escapes once a term that is not 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple, cast
@@ -18,6 +18,7 @@ from memlint.checks.accesses.views import (
     Buffer,
     Indices,
     View,
+    bytes_ahead,
     chosen,
     dot,
     frozen,
@@ -104,12 +105,34 @@ class Progress(NamedTuple):
     looks_back: bool = True
 
 
+@dataclass
+class GuessLog:
+    """What the walks that look for invariants hand on to each other."""
+
+    # Empty in the first walk, which guesses nothing.
+    loops: Collection[Loop] = ()
+    # The pointers and unknown numbers that loops carry unevenly, and whether a proof may hang on them alone.
+    carried: dict[Term | Index, Loop] = field(default_factory=dict)
+    may_help: bool = False
+    withdrawn: set[Hashable] = field(default_factory=set)
+    least_bytes: dict[Term, float] = field(default_factory=dict)
+    has_failed: bool = False
+
+    def note_open(self, unknowns: Iterable[Symbol]) -> None:
+        """A question on these is not decided. No invariant helps if a loop loads or computes one of them."""
+        opaque = [
+            it for it in symbols_of(*unknowns, deeply=True) if it in self.carried or (it.value and it.depth)
+        ]
+        self.may_help |= bool(opaque) and all(it in self.carried for it in opaque)
+
+
 @dataclass(eq=False)
 class Activation:
     """What the environments of one call share."""
 
     integers: Integers
     escape: Callable[[View], None]
+    guesses: GuessLog
     # The calls that lead here, and what the last one passes.
     calls: tuple[Operation, ...] = ()
     arguments: Sequence[Option] = ()
@@ -171,7 +194,7 @@ class Environment:
         if term.kind is not Kind.PHI:
             return self.results.get(term, ())
         if term.home in self.arrivals:
-            return _passed(self.arrivals[term.home], term)
+            return passed(self.arrivals[term.home], term)
         if loop and (option := induction.sole_option(term, loop)) and (progress or not term.home.is_header):
             return (
                 [Option(1, self, option)]
@@ -214,8 +237,19 @@ class Environment:
                 exact, found = found, own.unknown(term, least=0 if is_size else -inf)
                 if exact is not None:
                     self.activation.integers.too_heavy[found] = exact
+                own._note_carried(term, found)
             own.numbers[term] = found
         return found
+
+    def is_uneven(self, term: Term) -> bool:
+        """Nothing here says what this parameter of the header is."""
+        return term not in self.numbers and self._computed(term) is None and not self._located(term)
+
+    def _note_carried(self, term: Term, what: Term | Index) -> None:
+        if self.loop and self.progress and term.kind is Kind.PHI and term.home.is_header:
+            guesses, entries = self.activation.guesses, self.progress.entries
+            guesses.carried[what] = self.loop
+            guesses.may_help |= what is term and bytes_ahead(addresses_of(passed(entries, term))) != 0
 
     def bind(self, term: Term, number: Index) -> None:
         self.of(term.home.loop).numbers[term] = number
@@ -251,7 +285,7 @@ class Environment:
             return self._ordered("eq", term)
         if len(options := self.options(term)) == 2 and kind is Kind.SELECT:
             return integers.unexpanded(select(options[0].condition, *map(self.number, term.args[1:])))
-        return _number_of(options) if options else self._carried(term)
+        return number_of(options) if options else self._carried(term)
 
     def _pure(self, term: Term) -> Index | None:
         data = term.data
@@ -262,8 +296,8 @@ class Environment:
             if view and view.sizes is not None and not view.is_of_bytes:
                 return view.sizes[data.dimension] if 0 <= data.dimension < len(view.sizes) else None
             position = term.args[0].data if term.args[0].kind is Kind.PARAMETER else -1
-            if passed := self.activation.extents.get((position, data.dimension)):
-                return self.activation.arguments[0].environment.number(passed)
+            if given := self.activation.extents.get((position, data.dimension)):
+                return self.activation.arguments[0].environment.number(given)
             return self._size(term.args[0], data.dimension)
         if isinstance(data, Stride) and (view := self._resolved(term.args[0], None)):
             offset, strides = layout(view)
@@ -335,7 +369,7 @@ class Environment:
         loop, progress, outer = self.loop, self.progress, self.outer
         if not (loop and progress and outer and term.kind is Kind.PHI and term.home is loop.header):
             return None
-        if progress.distance is None or (first := _number_of(_passed(progress.entries, term))) is None:
+        if progress.distance is None or (first := number_of(passed(progress.entries, term))) is None:
             return None
         if (added := self._stride(term)) is not None:
             return self.activation.integers.wrapped(first + added, induction.sum_width(term, loop))
@@ -345,13 +379,13 @@ class Environment:
         if not progress.looks_back or len(edges := induction.back_edges(loop)) != 1:
             return None
         before = progress._replace(distance=progress.distance - progress.pace, looks_back=False)
-        passed = outer.within(loop, Scope.anywhere(), before).number(edges[0].args[term.data])
-        if may_vary(passed):
+        last = outer.within(loop, Scope.anywhere(), before).number(edges[0].args[term.data])
+        if may_vary(last):
             return None
         # A rotated loop passes on the test of the next trip, and begins with that of the first.
         start = outer.within(loop, Scope.anywhere(), before._replace(distance=-progress.pace))
         is_alike = start.number(edges[0].args[term.data]) == first
-        return passed if is_alike else select(at_least(0, progress.distance), first, passed)
+        return last if is_alike else select(at_least(0, progress.distance), first, last)
 
     # Memrefs
 
@@ -407,6 +441,7 @@ class Environment:
                 or any(weight(it.offset) + weight(it.condition) > MAX_WEIGHT for it in found)
             ):
                 self.escape([pointer])
+                own._note_carried(pointer, pointer)
                 found = [Address(1, NOWHERE, 0)]
             own._addresses[pointer] = found
         return found
@@ -423,9 +458,9 @@ class Environment:
         if isinstance(buffer := self.views.get(pointer), Buffer):
             return [Address(1, buffer.bytes, 0)]
         if options := self.options(pointer):
-            return _addresses_of(options)
+            return addresses_of(options)
         if self.progress and (added := self._stride(pointer)) is not None:
-            return [it.moved(added) for it in _addresses_of(_passed(self.progress.entries, pointer))]
+            return [it.moved(added) for it in addresses_of(passed(self.progress.entries, pointer))]
         if (size := self._common_size(pointer)) is None or not pointer.value:
             return ()
         self.escape([pointer])
@@ -490,15 +525,15 @@ def _is_input(term: Term) -> bool:
     return is_given and not term.doubt
 
 
-def _passed(arrivals: Sequence[Arrival], parameter: Term) -> list[Option]:
+def passed(arrivals: Sequence[Arrival], parameter: Term) -> list[Option]:
     return [Option(condition, where, edge.args[parameter.data]) for condition, where, edge in arrivals]
 
 
-def _number_of(options: Sequence[Option]) -> Index | None:
+def number_of(options: Sequence[Option]) -> Index | None:
     return chosen([(condition, environment.number(term)) for condition, environment, term in options])
 
 
-def _addresses_of(options: Sequence[Option]) -> list[Address]:
+def addresses_of(options: Sequence[Option]) -> list[Address]:
     """One for each buffer."""
     ways: dict[View | None, list[tuple[Index, Index]]] = {}
     for condition, environment, term in options:

@@ -93,4 +93,8 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
             return None, []
         key.append(view.buffers[0].is_aligned)
         key += offset, view.sizes, view.is_proved, view.is_whole, view.may_be_constant, state, twin
+    for buffer in (it.buffers[0] for it in views):
+        if described := buffer.described:
+            numbers = ((unknowns.get(it),) if isinstance(it, Symbol) else it for it in described[1])
+            key.append((described[0], *numbers, buffer.least_size(walk.calls)))
     return None if environment.answers else tuple(key), views

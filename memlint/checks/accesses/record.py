@@ -44,6 +44,8 @@ class Record:
         self.races: Races | None = None
         # The worst over all the calls that lead to each access.
         self.verdicts: dict[Operation, Verdict] = {}
+        # What each was before the present walk left it open.
+        self.opened: dict[Operation, Verdict] = {}
         self.reads: dict[Operation, Verdict] = {}
         self.reasons: dict[Operation, Reason] = {}
         self.faults: dict[tuple[Operation, AccessKind], AccessFault] = {}
@@ -55,6 +57,8 @@ class Record:
         self.given_up: set[Function] = set()
         # What is known of nests, by their shape and arguments.
         self.nests: dict[Hashable, object] = {}
+        # The bytes that the module's calls give to each parameter that is a memref of static size.
+        self.least_passed: dict[Value | None, int] = {}
         # Those with a call that was not followed.
         self.skipped: list[Function] = []
 
@@ -67,6 +71,8 @@ class Record:
         return function.is_public and function not in self.launched
 
     def count(self, op: Operation, verdict: Verdict) -> None:
+        if verdict:
+            self.opened.setdefault(op, self.verdicts.get(op, Verdict.PROVED))
         if verdict >= self.verdicts.get(op, 0):
             self.verdicts[op] = verdict
 

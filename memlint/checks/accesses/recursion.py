@@ -5,19 +5,17 @@ walked again without it, until the walk under way stands for the call too.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from memlint.checks.accesses import threads
 from memlint.checks.accesses.environment import Activation, Environment, Option
+from memlint.checks.accesses.proofs import proves
 from memlint.checks.accesses.walk import Entrance, Walk
 from memlint.core.flow import Flow
 from memlint.core.graph import Kind, Term
 from memlint.core.steps import Call
 from memlint.ir.types import is_scalar
 from memlint.solve.counters import may_vary
-from memlint.solve.expressions import Index, Origin, Symbol, all_of, at_least, high, low, negation
-from memlint.solve.isl import GaveUp
-from memlint.solve.points import Points, bearing_on
+from memlint.solve.expressions import Index, Origin, Symbol, at_least, high, low
 
 Run = Callable[[Walk, Flow, Environment], object]
 
@@ -49,7 +47,8 @@ def _is_covered(walk: Walk, call: Call, run: Run) -> bool:
     if not all(_is_base(call.args[at]) or any(map(is_scalar, types[at : at + 1])) for at in changed):
         return False
     bounds = {(at, sign) for at in changed for sign in (1, -1)} - entrance.dropped
-    broken = {(at, sign) for at, sign in sorted(bounds) if not _holds(walk, (passed[at] - firsts[at]) * sign)}
+    claims = {(at, sign): at_least((passed[at] - firsts[at]) * sign, 0) for at, sign in sorted(bounds)}
+    broken = {bound for bound, claim in claims.items() if not proves(walk, claim, walk.scope)}
     if broken:
         _walk_again(walk, call, entrance._replace(dropped=entrance.dropped | broken), firsts, run)
     return True
@@ -58,13 +57,6 @@ def _is_covered(walk: Walk, call: Call, run: Run) -> bool:
 def _is_base(term: Term) -> bool:
     """A descriptor's allocated pointer is made anew from its aligned one, and is only there to be freed."""
     return term.kind is Kind.SHIFT and bool(term.data.is_interior)
-
-
-def _holds(walk: Walk, margin: Index) -> bool:
-    broken = negation(at_least(margin, 0))
-    with suppress(GaveUp):
-        return Points(walk.solver, all_of(broken, bearing_on(broken, walk.scope.condition))).is_empty()
-    return False
 
 
 def _walk_again(walk: Walk, call: Call, entrance: Entrance, firsts: list[Index], run: Run) -> None:
@@ -81,7 +73,9 @@ def _walk_again(walk: Walk, call: Call, entrance: Entrance, firsts: list[Index],
         if (at, -1) not in entrance.dropped:
             walk.narrow(at_least(first, symbol), is_fact=True)
             symbol.high = high(first)
-    callee = Environment(Activation(own.integers, own.escape, (*walk.calls, call.op), arguments), walk.scope)
+    callee = Environment(
+        Activation(own.integers, own.escape, own.guesses, (*walk.calls, call.op), arguments), walk.scope
+    )
     callee.answers = caller.answers
     # The functions in between are entered anew, with what this walk gives them.
     walk.entered = entered[: entered.index(call.callee) + 1]

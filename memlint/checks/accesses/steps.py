@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from memlint.checks.accesses import reshaping, threads, variables
+from memlint.checks.accesses import callers, reshaping, threads, variables
 from memlint.checks.accesses.bounds import (
     are_plainly_inside,
     forbid_constant,
@@ -14,6 +14,7 @@ from memlint.checks.accesses.bounds import (
     require_inside,
 )
 from memlint.checks.accesses.faults import Verdict
+from memlint.checks.accesses.proofs import proves
 from memlint.checks.accesses.record import Site
 from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.views import (
@@ -38,13 +39,14 @@ from memlint.core.accesses import (
     Load,
     Renew,
     Reshape,
+    Show,
     Store,
 )
 from memlint.core.graph import Kind, Term
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
 from memlint.ir import Operation
 from memlint.ir.types import Tensor
-from memlint.solve.expressions import holds
+from memlint.solve.expressions import Index, all_of, at_least, holds, symbols_of
 
 
 def _declare(walk: Walk, step: Declare) -> None:
@@ -109,6 +111,8 @@ def _access(walk: Walk, step: Access) -> None:
     if isinstance(step, Store) and (step.stored or (step.source and not operand.type)):
         walk.put(operand, step.stored, step.source.operand if step.source else None)
     walk.record.count(step.op, Verdict.PROVED)
+    if step.lanes and step.indices is step.lanes and not operand.type:
+        _require_length(walk, step, environment.number(step.lanes[0].args[0]))
     lanes = walk.enter_lanes(step.lanes)
     if lanes is not None and (not step.mask or walk.narrow(holds(environment.number(step.mask)))):
         indices = None if step.indices is None else [*map(environment.number, step.indices)]
@@ -117,6 +121,13 @@ def _access(walk: Walk, step: Access) -> None:
     if isinstance(step, Store) and step.fills and operand.type:
         view = environment.view(operand.term, operand.type)
         walk.fill(walk.site(step, Act.WRITES, operand, view))
+
+
+def _require_length(walk: Walk, step: Access, length: Index) -> None:
+    """That of a copy or a fill is unsigned, so it is huge if a subtraction takes it below zero."""
+    scope = walk.scope.where(all_of(*(at_least(it, 0) for it in symbols_of(length))))
+    if scope and not proves(walk, at_least(length, 0), scope):
+        walk.record.leave_open(step.op, "unknown-elements", step.lanes[0].args[0].value)
 
 
 def _site(walk: Walk, step: Access, view: View) -> Site:
@@ -167,7 +178,8 @@ def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | Non
             if walk.log:
                 threads.note_bytes(walk, step, view, offset + indices[0] if indices else None)
             if indices is None or view.sizes is None:
-                _leave_open(walk, step, site)
+                is_inside = bool(indices and callers.lies_within(walk, view, offset + indices[0], step.width))
+                _leave_open(walk, step, site, is_inside)
             elif (
                 view.sizes == (step.width,)
                 and offset == indices[0] == 0
@@ -193,9 +205,10 @@ def _moves_variable(walk: Walk, step: Access, site: Site) -> bool:
     return True
 
 
-def _leave_open(walk: Walk, step: Access, site: Site) -> None:
-    kind = "unknown-elements" if step.indices is None else "unknown-size"
-    walk.record.leave_open(site.op, kind, step.operand.value)
+def _leave_open(walk: Walk, step: Access, site: Site, is_inside: bool = False) -> None:
+    if not is_inside:
+        kind = "unknown-elements" if step.indices is None else "unknown-size"
+        walk.record.leave_open(site.op, kind, step.operand.value)
     if isinstance(step, Store):
         forbid_constant(walk, site)
         walk.escape(site.view)
@@ -291,5 +304,6 @@ HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Escape: _escape,
     Assume: _assume,
     Give: _give,
+    Show: callers.note_passed,
     **threads.HANDLERS,
 }

@@ -28,6 +28,7 @@ from memlint.solve.expressions import (
     select,
     symbols_of,
 )
+from memlint.solve.implication import follows
 
 # A loop whose trips constants tell is walked trip by trip if there are no more than this.
 MAX_TRIPS_WALKED = 32
@@ -40,11 +41,21 @@ class Limit(NamedTuple):
 
     distance: Index
     pace: int
+    # Its counter is known to arrive just at its bound.
+    meets_bound: bool = False
 
     @property
     def final(self) -> Index:
         """How far it has come when its test fails."""
+        if self.meets_bound:
+            return self.distance + 1
         return maximum(self.distance // self.pace + 1, 0) * self.pace
+
+    def end(self, walk: Walk) -> Index:
+        """A bound for all its trips, as plain as can be, since rows are multiplied by it."""
+        last = self.distance + (1 if self.meets_bound else self.pace)
+        has_trip = self.meets_bound or follows(at_least(last, 0), walk.scope.guards(), walk.integers)
+        return (last if has_trip else maximum(last, 0)) + 1
 
 
 def limits_of(
@@ -71,39 +82,32 @@ def _limit_of(walk: Walk, loop: Loop, entries: list[Arrival], exit_: Edge) -> Li
         return None
     limits = [_limit(walk, part, trip) for part in operands_of(CompoundKind.ALL, goes_on)]
     known = [limit for limit in limits if limit]
-    if len(known) < len(limits) or len({pace for _, pace in known}) != 1:
+    if len(known) < len(limits) or len({it.pace for it in known}) != 1:
         return None
-    return Limit(minimum(*(distance for distance, _ in known)), known[0].pace)
+    return Limit(minimum(*(it.distance for it in known)), known[0].pace, all(it.meets_bound for it in known))
 
 
 def _limit(walk: Walk, goes_on: Index, trip: Symbol) -> Limit | None:
     tests = operands_of(CompoundKind.ANY, goes_on)
     falling = [limit for test in tests if (limit := _falling(test, trip))]
-    if len({pace for _, pace in falling}) != 1:
+    if len({it.pace for it in falling}) != 1:
         return None
-    distance, pace = falling[0] = Limit(maximum(*(distance for distance, _ in falling)), falling[0].pace)
+    distance, pace = maximum(*(it.distance for it in falling)), falling[0].pace
     others = [test for test in tests if not _falling(test, trip)]
     if not others:
-        return falling[0]
+        return Limit(distance, pace)
     if others == [at_least(trip * pace, distance + 2)]:
         # It ends only where the counter is just at its bound.
         meets = all_of(at_least(distance, -1), equal((distance + 1) % pace, 0))
-        return (
-            falling[0]
-            if meets != 0 and walk.implies(meets)
-            else Limit(_ENDLESS, pace)
-            if meets == 0
-            else None
-        )
+        if meets == 0:
+            return Limit(_ENDLESS, pace)
+        return Limit(distance, pace, meets_bound=True) if walk.implies(meets) else None
     if len(others) > 1 or trip in symbols_of(*others):
         return None
     # Read as unsigned, a negative bound is huge. One that is a plain unknown is taken not to be.
     is_plain = any(others[0] == at_least(-1, symbol) for symbol in symbols_of(*others))
-    return (
-        falling[0]
-        if is_plain or walk.implies(negation(others[0]))
-        else Limit(select(others[0], _ENDLESS, distance), pace)
-    )
+    is_natural = is_plain or walk.implies(negation(others[0]))
+    return Limit(distance if is_natural else select(others[0], _ENDLESS, distance), pace)
 
 
 def _falling(test: Index, trip: Symbol) -> Limit | None:

@@ -9,7 +9,17 @@ from memlint.checks.accesses.scopes import Scope
 from memlint.ir import Operation
 from memlint.ir.layout import LP64
 from memlint.ir.types import MemRef, Shaped, Strided
-from memlint.solve.expressions import MAX_WEIGHT, Index, Origin, Symbol, all_of, select, times, weight
+from memlint.solve.expressions import (
+    MAX_WEIGHT,
+    Index,
+    Origin,
+    Symbol,
+    all_of,
+    at_least,
+    select,
+    times,
+    weight,
+)
 
 # Past these, it is not known which elements of the buffer a view stands for.
 MAX_CHAIN = 64
@@ -84,7 +94,18 @@ class View:
 class Buffer(View):
     """An allocation, a global, a parameter, or a memref that is not followed to its source."""
 
-    __slots__ = ("_bytes", "_parts", "constant", "is_aligned", "name", "outlives", "scope", "type")
+    __slots__ = (
+        "_bytes",
+        "_parts",
+        "constant",
+        "described",
+        "is_aligned",
+        "name",
+        "outlives",
+        "passed",
+        "scope",
+        "type",
+    )
 
     def __init__(
         self, name: str, op: Operation | None, type_: Shaped | None, sizes: Indices | None, scope: Scope
@@ -96,6 +117,10 @@ class Buffer(View):
         self.scope = scope
         # The global, if it is a constant one.
         self.constant: Operation | None = None
+        # Of a caller's object: the bytes of an element, and the numbers of its descriptor.
+        self.described: tuple[int, Indices] | None = None
+        # The bytes that a static shape gives it within a call or, for None, anywhere.
+        self.passed: dict[Operation | None, int] = {}
         # Code that is not analysed may read it later.
         self.outlives = self.is_aligned = False
         self.is_of_bytes = not type_
@@ -118,6 +143,9 @@ class Buffer(View):
             self._bytes = View(None, None if total is None else frozen([total]), [(1, self)], step)
             self._bytes.is_of_bytes = True
         return self._bytes
+
+    def least_size(self, calls: Sequence[Operation]) -> int:
+        return max(self.passed.get(it, 0) for it in (None, *calls))
 
     def align(self, padding: int) -> None:
         """Its bytes count from the aligned pointer, and are those that it has wherever that lies."""
@@ -155,6 +183,16 @@ def chosen(ways: Sequence[tuple[Index, Index]]) -> Index | None:
         if weight(found := select(condition, index, found)) > MAX_WEIGHT:
             return None
     return found
+
+
+def bytes_ahead(addresses: Sequence[Address]) -> Index:
+    """How many a pointer is sure to have, in memory that is no memref."""
+    ways = []
+    for condition, view, offset in addresses:
+        if not (view and view.sizes and view.is_proved) or view.buffers[0].type:
+            return 0
+        ways.append((condition, select(at_least(offset, 0), view.sizes[0] - offset, 0)))
+    return (chosen(ways) or 0) if ways else 0
 
 
 def one_of(op: Operation | None, ways: Sequence[tuple[Index, View]]) -> View | None:

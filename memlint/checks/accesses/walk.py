@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from memlint.checks.accesses.contents import Contents, Event, Read, Suspect, Write
-from memlint.checks.accesses.environment import Activation, Environment, Option
+from memlint.checks.accesses.environment import Activation, Environment, GuessLog, Option
 from memlint.checks.accesses.faults import Verdict
 from memlint.checks.accesses.record import Record, Site
 from memlint.checks.accesses.scopes import Scope
@@ -41,7 +41,9 @@ class Entrance(NamedTuple):
 
 
 class Walk:
-    def __init__(self, record: Record, function: Function, is_outermost: bool) -> None:
+    def __init__(
+        self, record: Record, function: Function, is_outermost: bool, guesses: GuessLog | None = None
+    ) -> None:
         self.record = record
         # Nothing in the module calls the function, so its parameters are the inputs of the program.
         self.is_outermost = is_outermost
@@ -50,7 +52,8 @@ class Walk:
         self.integers = Integers()
         self.solver = Solver()
         self.scope = Scope(None)
-        self.environment = Environment(Activation(self.integers, self.escape), self.scope)
+        self.guesses = guesses or GuessLog()
+        self.environment = Environment(Activation(self.integers, self.escape, self.guesses), self.scope)
         # The functions that it is in, and the calls that lead here, inlined ones too.
         self.entered = [function]
         self.entrances: dict[Function, Entrance] = {}
