@@ -301,6 +301,41 @@ def test_what_a_coarse_callee_leaves_open_is_no_warning_in_its_caller(monkeypatc
     assert outcome(text).findings == []
 
 
+def test_an_unconfirmed_leak_of_the_buffers_that_one_variable_holds_is_warned_of_once():
+    step = f"%k{{i}} = scf.if %p{{i}} -> {M} {{{{ memref.dealloc %k{{last}} : {M} %a = {ALLOC}"
+    step += f" scf.yield %a : {M} }}}} else {{{{ scf.yield %k{{last}} : {M} }}}}"
+    text = function(
+        f"%first = {ALLOC}",
+        f"%last = affine.for %i = 0 to %n iter_args(%k0 = %first) -> {M} {{",
+        *(f"{coin(f'%p{i}')}\n{step.format(i=i, last=i - 1)}" for i in range(1, 5)),
+        f"affine.yield %k4 : {M} }}",
+        "%x = memref.load %in[] : memref<f32> %root = math.sqrt %x : f32",
+        "%whole = arith.fptosi %root : f32 to i32 %same = math.ctpop %whole : i32",
+        "%done = arith.cmpi eq, %whole, %same : i32",
+        f"scf.if %done {{ memref.dealloc %last : {M} }}",
+    )
+    found = outcome(text)
+    assert [(it.rule, it.level) for it in found.findings] == [("leak", "warning")]
+    assert (found.buffers.proved, len(found.buffers.gaps)) == (0, 5)
+
+
+def test_loops_that_cannot_be_unrolled_do_not_each_cost_a_round(monkeypatch):
+    loop = f"""llvm.br ^loop{{i}}(%zero : i64)
+    ^loop{{i}}(%i{{i}}: i64):
+    %at{{i}} = llvm.getelementptr %s[%i{{i}}] : ({P}, i64) -> {P}, {P}
+    llvm.store %s, %at{{i}} : {P}, {P}
+    %next{{i}} = llvm.add %i{{i}}, %one : i64
+    %more{{i}} = llvm.icmp "slt" %next{{i}}, %many : i64
+    llvm.cond_br %more{{i}}, ^loop{{i}}(%next{{i}} : i64), ^after{{i}}
+    ^after{{i}}:"""
+    numbers = (
+        f"%{name} = llvm.mlir.constant({n} : i64) : i64"
+        for name, n in (("zero", 0), ("one", 1), ("many", 99))
+    )
+    found = outcome(on_state("fill", *numbers, *(loop.format(i=i) for i in range(30)), LOSING))
+    assert ([it.rule for it in found.findings], found.coarse) == (["leak"], 0)
+
+
 def entangled(*last):
     """%s40 is a function of eighty flags, which are first met in the worst order."""
     flags = [f"%{letter}{i}" for letter in "xy" for i in range(40)]
