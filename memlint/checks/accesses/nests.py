@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from memlint.checks.accesses.faults import Reason, Verdict
-from memlint.checks.accesses.views import View
+from memlint.checks.accesses.views import View, layout
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Nest
 from memlint.core.graph import Schedule
 from memlint.ir import Value
-from memlint.ir.types import MemRef, is_scalar
+from memlint.ir.types import Integer, MemRef, is_scalar, is_vector_of_integers
 from memlint.solve.expressions import Index, Symbol
 
 
@@ -66,8 +66,11 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
     environment, key, views = walk.environment, list[Hashable]((nest.shape,)), list[View]()
     unknowns, firsts = dict[Symbol, int](), dict[View, int]()
     for term, type_ in nest.args:
+        # The lanes of a mask or of a gather's offsets are read from ops that the nest's shape lacks.
+        if is_vector_of_integers(type_.element if type(type_) is MemRef else type_):
+            return None, []
         if is_scalar(type_):
-            number = environment.number(term) if type_ and type_.text[0] == "i" else 0
+            number = environment.number(term) if type(type_) is Integer else 0
             if type(number) is Symbol:
                 key += unknowns.setdefault(number, len(unknowns)), number.origin, number.low, number.high
             elif isinstance(number, int):
@@ -93,8 +96,13 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
             return None, []
         key.append(view.buffers[0].is_aligned)
         key += offset, view.sizes, view.is_proved, view.is_whole, view.may_be_constant, state, twin
+        if not view.is_whole or (type(type_) is MemRef and type_.layout):
+            # A vector may run on past the view, and a cast may count from the start of the buffer.
+            start, strides = layout(view)
+            key += start, tuple(strides), tuple(view.buffers[0].sizes or ()), view.is_checked
     for buffer in (it.buffers[0] for it in views):
         if described := buffer.described:
             numbers = ((unknowns.get(it),) if isinstance(it, Symbol) else it for it in described[1])
             key.append((described[0], *numbers, buffer.least_size(walk.calls)))
-    return None if environment.answers else tuple(key), views
+    # In a caller's loop, its accesses may meet those of other trips.
+    return None if environment.answers or walk.scope.loops else tuple(key), views
