@@ -227,6 +227,8 @@ class _Driver:
         # Most steps of a model are only about elements.
         own = size - sum(isinstance(it, ELEMENT_STEPS) for node in flow.nodes for it in node.steps)
         variables = min((own + 4) * _VARIABLES_PER_STEP * scale, MAX_VARIABLES)
+        # What is inlined adds little to the budget.
+        size -= sum(len(it.steps) for it in flow.nodes if it.calls) * 4 // 5
         summaries, is_called = self.summaries_for(function), bool(self.callers[function])
         try:
             run = Run(function, flow, summaries, is_called, rung, size, variables)

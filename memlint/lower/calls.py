@@ -196,7 +196,8 @@ class Calls:
         followed = written | {it.source for it in ports.inputs if it.kind is PortKind.CELL}
         written.update(source for source, _, _ in ports.exposures if followed)
         names = Counter(root for source in followed | written for root in roots(source))
-        return any(names[root] > 1 for source in written for root in roots(source))
+        shared = {root for source in followed for root in roots(source) if names[root] > 1}
+        return any(root in shared for source in written for root in roots(source))
 
     def _inline(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
         build, terms = self.build, self.terms

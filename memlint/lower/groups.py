@@ -15,6 +15,8 @@ from memlint.passes.constants import fold_choices
 
 # A recursive function with more ports, or whose ports keep changing, lets its callers' objects escape.
 _MAX_PORTS, _EXACT_ROUNDS, _MAX_ROUNDS = 16, 4, 12
+# One of more ops lets its own escape too.
+_MAX_SIZE = 6_000
 
 # Around the work on one function. It may swallow an error, and the function then has no flow graph.
 Guard = Callable[[Function], AbstractContextManager[object]]
@@ -38,9 +40,10 @@ def build_flows(
         if rounds >= _MAX_ROUNDS:
             raise BudgetError("the memory that its recursion reaches does not settle")
         flow = build_flow(program, function, flows, relevance, unseen.get(function, ()))
-        is_growing = flow.interface.ports > _MAX_PORTS or rounds >= _EXACT_ROUNDS
+        is_large = flow.interface.size > _MAX_SIZE
+        is_growing = is_large or flow.interface.ports > _MAX_PORTS or rounds >= _EXACT_ROUNDS
         if function.is_recursive and is_growing and function not in unseen:
-            unseen[function] = [Owner.CALLER]
+            unseen[function] = [*Owner] if is_large else [Owner.CALLER]
             return lower(function, rounds)
         fold_choices(flow)
         return flow

@@ -67,7 +67,8 @@ def build_flow(
     layers, size = find_layers(relevance, function), sum(map(len, program.ops_of(function).values()))
     return _in_rounds(
         lambda facts: _Lowering(Builder(program, function, facts), flows, relevance).run(layers),
-        Facts(_ROOM + _GROWTH * size, unseen),
+        # A recursion is lowered and run several times over.
+        Facts(_ROOM + (1 if function.is_recursive else _GROWTH) * size, unseen),
     )
 
 

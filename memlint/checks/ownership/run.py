@@ -413,6 +413,9 @@ class Run:
             words = "the call at line {} frees it", "the call at line {} does not free it"
             frames.explain(since, frees, Wording(step.op, *words))
             self._release(step, self.reach & frees, self.sites_of_call(step))
+        if keeps.satisfiable():
+            words = "the call at line {} takes it over", "the call at line {} does not take it over"
+            frames.explain(since, keeps, Wording(step.op, *words))
         keeps, may_keep = self._if_here(keeps), self._if_here(may_keep)
         self.state[Heap.KEPT] |= self.reach & keeps
         self.state[Heap.MAYBE_KEPT] |= self.reach & may_keep
