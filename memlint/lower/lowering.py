@@ -51,7 +51,7 @@ from memlint.passes.side_entries import remove_side_entries
 from memlint.passes.sizes import assume_sizes
 
 # The ops that a function may grow to: so many, and so many more for each of its own.
-_ROOM, _GROWTH = 1_000, 3
+_ROOM, _GROWTH = 1_000, 4
 # The rounds after which it unrolls no further loops, and after which all its objects escape.
 _PATIENCE, _MAX_ROUNDS = 8, 24
 
