@@ -39,6 +39,8 @@ class Layer(NamedTuple):
     temporaries: dict[Operation, Operation]
     # What it takes, and may read integers or bytes from.
     read: list[Value]
+    # What it hoists, and may write them to.
+    written: list[Value]
 
 
 def find_layers(relevance: Relevance, function: Function) -> dict[Operation, Layer]:
@@ -70,7 +72,11 @@ def _layers(lineup: Lineup) -> Iterator[Layer]:
         temporaries = {op: frees[op] for op in own if op in frees and op.results[0] not in needed}
         movers = [(op, lineup.program.effects(op)) for piece in code.pieces for op in lineup.movers(piece)]
         read = sources(*(it for op, its in movers if its.loads or its.copies for it in op.operands))
-        yield Layer(code, hoisted, temporaries, [it for it in code.taken if it in read])
+        targets = sources(
+            *(it for op, _ in movers for it in lineup.relevance.targets(op)), known={*code.taken}
+        )
+        written = [op.results[0] for op in hoisted if op.results[0] in targets]
+        yield Layer(code, hoisted, temporaries, [it for it in code.taken if it in read], written)
 
 
 def _periods(pieces: list[Piece | None]) -> list[list[Piece | None]]:

@@ -106,11 +106,15 @@ class _Lowering:
         other = _Lowering(Builder(self.program, function, facts), self.calls.flows, self.relevance)
         return other.memory, other.control
 
-    def run(self, layers: Mapping[Operation, Layer]) -> Flow:
+    def run(self, layers: dict[Operation, Layer]) -> Flow:
         build, self.nests.layers = self.build, layers
         self.boundary.enter()
         self.control.region(build.function.body, self.leave)
         self.boundary.finish()
+        if self.nests.hides_cells():
+            layers.clear()
+            build.facts.forget_memory()
+            raise Again
         has_held = self._hopes_have_held()
         if arrays.choose_loops_to_unroll(self.memory) or not has_held:
             raise Again

@@ -17,6 +17,7 @@ from memlint.lower.fragments import Fragment
 from memlint.lower.layers import Layer
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.roots import Facts, Owner, Root
+from memlint.lower.omissions import may_be_address
 from memlint.lower.pieces import Piece, leader
 from memlint.lower.relevance import ACTS, Relevance
 
@@ -48,6 +49,8 @@ class Nests:
         self._shapes: dict[Hashable, object] = {}
         # The ops that have gone into a layer.
         self._folded: set[Operation] = set()
+        # The objects to which those write, unknown to their cells.
+        self._written: list[Root] = []
 
     def fold(self, op: Operation, effects: Effects) -> bool:
         """Says whether it could."""
@@ -85,6 +88,9 @@ class Nests:
         # The sizes of a tensor are traced to ops outside the nest.
         if value in self.loaded or type(type_) is Tensor or term.kind in _OPAQUE:
             return False
+        if may_be_address(self.build.program, value):
+            origins([term], choices := set[Term]())
+            return not any(it.kind is Kind.ADDRESS for it in choices)
         return is_scalar(type_) or all(map(self._is_alive, origins([term])))
 
     def _is_alive(self, buffer: Term) -> bool:
@@ -120,13 +126,17 @@ class Nests:
         if (
             layer
             and all(map(self._can_take, layer.code.taken))
-            and all(map(self._is_plain, self._read_by(layer)))
+            and all(map(self._is_plain, self._roots(layer.read)))
         ):
             self._fold_layer(op, layer)
         return op in self._folded
 
-    def _read_by(self, layer: Layer) -> list[Root]:
-        buffers = (term for value in layer.read for term in self.build.terms.buffers(value))
+    def hides_cells(self) -> bool:
+        """Other ops have turned out to use cells that a layer writes."""
+        return any(it.cells for root in self._written for it in (root, *root.copies))
+
+    def _roots(self, values: Sequence[Value]) -> list[Root]:
+        buffers = (term for value in values for term in self.build.terms.buffers(value))
         return [root for term in buffers for root in self.cells.places(term)]
 
     def _is_plain(self, root: Root) -> bool:
@@ -140,9 +150,10 @@ class Nests:
         made = {op for op in layer.hoisted if self.relevance.role(op) == ACTS}
         given = {at: op.results[0] for at, op in enumerate(ops) if op in made}
         # The numbers in a constant may be indices.
-        shape = (number, tuple(given), *filter(self.cells.is_constant, self._read_by(layer)))
+        shape = (number, tuple(given), *filter(self.cells.is_constant, self._roots(layer.read)))
         rest = [piece for piece in pieces if leader(piece) not in made]
         self._emit(first, shape, ops, [*taken, *given.values()], partial(self._add_pieces, rest))
+        self._written += self._roots(layer.written)
         self._folded.update(map(leader, pieces), layer.temporaries.values())
         for op in filterfalse(self._folded.__contains__, frees):
             self.lowering.add(op, self.build.program.effects(op))

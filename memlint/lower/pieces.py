@@ -86,9 +86,13 @@ class Lineup:
         # The block that control has just left, and its branch if that has one way.
         last: Block | None = None
         branch: Operation | None = None
+        places = {block: at for at, block in enumerate(self.body.blocks)}
         for item in graph.schedule:
+            # What a layer takes is told by its place in the text, and must be there before it begins.
+            if last and places[item if isinstance(item, Block) else item.header] < places[last]:
+                last = branch = None
             if isinstance(item, Block):
-                if graph.predecessors[item] != [last]:
+                if graph.predecessors[item] != [last] or item.arguments:
                     yield None
                 yield from self._ops_in(item)
                 goes_on = len(successors(item)) == 1 and self.program.effects(item.operations[-1]).pure
@@ -122,10 +126,16 @@ class Lineup:
     def _is_piece(self, op: Operation, role: int) -> bool:
         if role == ACTS or self.relevance.masks(op):
             return op.head in self.allocators or op in self.freed
+        if op.regions:
+            return not any(map(self._stores_cell, self.movers(op)))
         effects = self.program.effects(op)
         # What a load gives may be unwritten, which only shows where it is used. And a cell may be a flag.
-        is_single = (op.results and not effects.indexing.reshapes) or (role == MOVES and effects.stores)
-        return bool(op.regions) or not is_single
+        return not ((op.results and not effects.indexing.reshapes) or (role == MOVES and effects.stores))
+
+    def _stores_cell(self, op: Operation) -> bool:
+        """No counter picks the element."""
+        is_store = bool(self.program.effects(op).stores)
+        return is_store and not any(type(it.owner) is Block for it in sources(*op.operands[1:]))
 
     # Frees
 

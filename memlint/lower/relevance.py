@@ -91,7 +91,10 @@ class Relevance:
         carried = [it for it in map(self.program.type_of, header.arguments) if not layout.is_data(it)]
         is_closed = all(blocks.issuperset(successors(block)) for block in blocks if block is not header)
         counts = len(carried) == 1 and type(carried[0]) is Integer and not is_flag(carried[0])
-        return test.successors[way] if is_closed and counts else None
+        # Nothing would be known of the counter's last value. To seek its users further on costs too much.
+        after, arguments = test.successors[way], set(header.arguments)
+        is_dropped = all(arguments.isdisjoint(op.operands) for op in after.operations)
+        return after if is_closed and counts and is_dropped else None
 
     def only_computes(self, op: Operation) -> bool:
         """It needs no step, and names no object."""
