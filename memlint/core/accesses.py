@@ -246,14 +246,6 @@ class Escape(NamedTuple):
     term: Term
 
 
-class Show(NamedTuple):
-    """A call, inlined or not, gives this pointer for a memref of static shape."""
-
-    op: Operation
-    term: Term
-    parameter: Value | None
-
-
 class Give(NamedTuple):
     """What the ops after it, and those of callees, get when they ask for their place in a grid."""
 

@@ -46,8 +46,6 @@ class Stated(NamedTuple):
 
     each: int
     numbers: Sequence[Term]
-    # The function reads none of the sizes.
-    is_static: bool = False
 
 
 class Interface:

@@ -112,8 +112,9 @@ def _walk(
         record.races = races
         record.launches = {it: stated for it in ordered if (stated := program.launches(it))}
         named = {it for it in ordered if it.name[1:] in program.referenced} - launched
-        uncalled = {it for it in ordered if not calls.callers[it]} - launched
-        walk_entries(record, ordered, uncalled, named, calls.uncalled)
+        record.left_over = set(filter(program.is_left_over, ordered)) - named
+        uncalled = {it for it in ordered if not calls.callers[it]} - launched - record.left_over
+        walk_entries(record, ordered, uncalled, named, set(calls.uncalled) - record.left_over)
     return record
 
 

@@ -24,7 +24,7 @@ from memlint.driver import coverage
 from memlint.errors import TOO_ENTANGLED, BudgetError
 from memlint.findings import Assumes
 from memlint.graphs.blocks import passed_to
-from memlint.graphs.functions import C_INTERFACE, Program, offers_memref
+from memlint.graphs.functions import Program, offers_memref
 from memlint.graphs.names import buffer_name, display_name
 from memlint.ir import Value
 from memlint.ir.functions import Function
@@ -309,9 +309,7 @@ class _Driver:
         callers, name = self.callers[function], function.name[1:]
         if function.is_public or name in self.program.referenced:
             return True
-        # Lowering gives even a private function a wrapper, which is no more public than the function.
-        wrapped = (it for it in self.program.calls.callees[function] if name == C_INTERFACE + it.name[1:])
-        if any(len(self.callers[callee]) > 1 for callee in wrapped):
+        if not callers and self.program.is_left_over(function):
             return False
         is_uncalled = not callers or function in self.program.calls.uncalled
         return is_uncalled or any(caller not in self.runs or caller.is_damaged for caller in callers)

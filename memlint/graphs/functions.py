@@ -35,8 +35,14 @@ def _function(body: Region, op: Operation | None, module: Module) -> Function:
     if not op:
         return Function(body, None, "", True, body.end < 0, lambda: FunctionType("", (), ()))
     is_damaged = body.end < 0 or any(op.start <= problem.start < op.end for problem in module.invalid)
-    name, is_public = "@" + spelling.symbol(op), not spelling.is_private(op)
+    name = "@" + spelling.symbol(op)
+    is_public = not (spelling.is_private(op) or _is_dealloc_helper(name, body))
     return Function(body, op, name, is_public, is_damaged, partial(spelling.function_type, op))
+
+
+def _is_dealloc_helper(name: str, body: Region) -> bool:
+    """As it is lowered, with five descriptors. MLIR makes it private, which a trip through LLVM IR loses."""
+    return name == "@dealloc_helper" and len(body.blocks[0].arguments) == 25
 
 
 def offers_memref(function: Function) -> bool:
@@ -117,6 +123,13 @@ class Program:
         """The function whose C interface it is."""
         before, _, name = function.name.partition(C_INTERFACE)
         return self._symbols.get((function.op.block.region, name)) if function.op and before == "@" else None
+
+    def is_left_over(self, function: Function) -> bool:
+        """Lowering has made it for the module's own use, so it is dead code unless something calls it."""
+        wrapped = self.wrapped_by(function)
+        if wrapped and not wrapped.is_public and len(self.calls.callers[wrapped]) > 1:
+            return True
+        return _is_dealloc_helper((wrapped or function).name, (wrapped or function).body)
 
     def blocks(self, region: Region) -> BlockGraph:
         if region not in self._blocks:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 
-from memlint.core.accesses import Load, Operand, Show
+from memlint.core.accesses import Load, Operand
 from memlint.core.flow import Flow, Interface, PortKind
 from memlint.core.graph import Doubt, Kind, Term, Wording
 from memlint.core.steps import Allocate, Keep, LeaveScope, Storage
@@ -96,9 +96,6 @@ class Calls:
         for operand in operands[len(callee.body.blocks[0].arguments) :] if callee else ():
             for term in self.terms.buffers(operand):
                 self.memory.escape(op, term, Doubt(Assumes.MEMORY, op, op.name))
-        for pointer, stated in self.flows[callee].stated.items() if callee and callee in self.flows else ():
-            if stated.is_static and (passed := operands[pointer.data :]):
-                self.build.emit(Show(op, self.terms.of(passed[0]), pointer.value))
         if not callee:
             self._external(op, naming, operands)
         elif callee.is_damaged or not (callee in self.flows or self._is_in_recursion(callee)):

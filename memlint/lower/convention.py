@@ -27,8 +27,7 @@ def state_objects(build: Builder) -> None:
         if (rank := (_numbers_after(types, at + 1) - 1) // 2) > 0 and _is_descriptor(build, types, at):
             members = arguments[at + 1 : at + 3 + 2 * rank]
             pointer, *numbers = (known[it] for it in members)
-            is_static = not any(it.users for it in members[2 : 2 + rank])
-            build.flow.stated[pointer] = Stated(_element_size(build, members[0]), numbers, is_static)
+            build.flow.stated[pointer] = Stated(_element_size(build, members[0]), numbers)
 
 
 def _state_c_interface(build: Builder, wrapped: Function, arguments: Sequence[Value]) -> None:

@@ -1,20 +1,15 @@
 """Objects of callers outside the module. They may be larger than is stated, so no fault is found in them."""
 
-from math import inf
-
 from memlint.checks.accesses.proofs import proves
-from memlint.checks.accesses.views import Buffer, View, bytes_ahead
+from memlint.checks.accesses.views import Buffer, View
 from memlint.checks.accesses.walk import Walk
-from memlint.core.accesses import Show
-from memlint.solve.expressions import Index, all_of, at_least, high, inside, low, symbols_of
+from memlint.solve.expressions import Index, all_of, at_least, inside, symbols_of
 
 
 def lies_within(walk: Walk, view: View, first: Index, width: int) -> bool:
     """A descriptor's object reaches from its aligned pointer to its last element, if it has one."""
     if not (isinstance(view, Buffer) and view.described):
         return False
-    if low(first) >= 0 and high(first) + width <= view.least_size(walk.calls):
-        return True
     each, (offset, *numbers) = view.described
     sizes, strides = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
     if not symbols_of(*sizes).keys() <= symbols_of(walk.scope.condition).keys():
@@ -28,13 +23,3 @@ def lies_within(walk: Walk, view: View, first: Index, width: int) -> bool:
         given.append(at_least(stride, 1))
     wanted = all_of(inside(first, (last + 1) * each - width + 1), *(at_least(size, 1) for size in sizes))
     return proves(walk, wanted, walk.scope.where(all_of(*given)) or walk.scope)
-
-
-def note_passed(walk: Walk, step: Show) -> None:
-    """Lowering erases a static shape from a signature, but each call still shows how much room it takes."""
-    least, addresses = walk.record.least_passed, walk.environment.addresses(step.term)
-    for _, view, offset in addresses:
-        if isinstance(view, Buffer) and view.described and offset == 0:
-            view.passed[step.op] = least.get(step.parameter, 0)
-    if (ahead := bytes_ahead(addresses)) != 0:
-        least[step.parameter] = int(max(0, min(low(ahead), least.get(step.parameter, inf))))

@@ -42,8 +42,7 @@ def walk_entries(
         dict.fromkeys(functions),
         set(roots).union(*(it.passed_over for it in record.flows.values())),
     )
-    # Those that pass on the memrefs of their callers rely on what the calls of the others show.
-    for function in sorted(functions, key=lambda it: it in record.flows and bool(record.flows[it].stated)):
+    for function in functions:
         if function in uncalled:
             del waiting[function]
             _walk_from(record, function, is_outermost=function not in named)
@@ -86,7 +85,6 @@ def _apart(record: Record) -> Record:
     trial = copy(record)
     trial.verdicts, trial.opened, trial.reads, trial.nests = {}, {}, {}, {}
     trial.faults, trial.skipped, trial.races = dict(record.faults), [], None
-    trial.least_passed = dict(record.least_passed)
     return trial
 
 
@@ -129,12 +127,11 @@ def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | Non
     walk.shapes.sizes |= {environment.number(it): walk.scope for it in flow.parameters if it in flow.sizes}
     for port in (it for it in flow.parameters[own:] if walk.is_outermost and not it.doubt):
         environment.unknown(port).is_free = True
-    for pointer, (each, numbers, _) in flow.stated.items():
+    for pointer, (each, numbers) in flow.stated.items():
         if pointer not in environment.views:
             _bind(walk, pointer, "", None)
         [buffer] = environment.views[pointer].buffers
         buffer.described = each, [*map(environment.number, numbers)]
-        buffer.passed[None] = walk.record.least_passed.get(pointer.value, 0)
     if launch and not enter_launch(walk, flow, walk.entered[0].body.blocks[0].arguments, launch):
         return
     returned = run_function(walk, flow, environment)

@@ -103,6 +103,6 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
     for buffer in (it.buffers[0] for it in views):
         if described := buffer.described:
             numbers = ((unknowns.get(it),) if isinstance(it, Symbol) else it for it in described[1])
-            key.append((described[0], *numbers, buffer.least_size(walk.calls)))
+            key.append((described[0], *numbers))
     # In a caller's loop, its accesses may meet those of other trips.
     return None if environment.answers or walk.scope.loops else tuple(key), views

@@ -53,12 +53,11 @@ class Record:
         self.may_stop: set[Operation | None] = set()
         # The subscripts that count as part of the accesses which go through them.
         self.parts: set[Operation] = set()
+        self.left_over: set[Function] = set()
         self.entered: set[Function] = set()
         self.given_up: set[Function] = set()
         # What is known of nests, by their shape and arguments.
         self.nests: dict[Hashable, object] = {}
-        # The bytes that the module's calls give to each parameter that is a memref of static size.
-        self.least_passed: dict[Value | None, int] = {}
         # Those with a call that was not followed.
         self.skipped: list[Function] = []
 
@@ -68,7 +67,7 @@ class Record:
 
     def is_open(self, function: Function) -> bool:
         """Other modules may call it too. They cannot reach the kernels that this one launches."""
-        return function.is_public and function not in self.launched
+        return function.is_public and function not in self.launched and function not in self.left_over
 
     def count(self, op: Operation, verdict: Verdict) -> None:
         if verdict:

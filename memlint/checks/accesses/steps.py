@@ -39,7 +39,6 @@ from memlint.core.accesses import (
     Load,
     Renew,
     Reshape,
-    Show,
     Store,
 )
 from memlint.core.graph import Kind, Term
@@ -304,6 +303,5 @@ HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Escape: _escape,
     Assume: _assume,
     Give: _give,
-    Show: callers.note_passed,
     **threads.HANDLERS,
 }

@@ -102,7 +102,6 @@ class Buffer(View):
         "is_aligned",
         "name",
         "outlives",
-        "passed",
         "scope",
         "type",
     )
@@ -119,8 +118,6 @@ class Buffer(View):
         self.constant: Operation | None = None
         # Of a caller's object: the bytes of an element, and the numbers of its descriptor.
         self.described: tuple[int, Indices] | None = None
-        # The bytes that a static shape gives it within a call or, for None, anywhere.
-        self.passed: dict[Operation | None, int] = {}
         # Code that is not analysed may read it later.
         self.outlives = self.is_aligned = False
         self.is_of_bytes = not type_
@@ -143,9 +140,6 @@ class Buffer(View):
             self._bytes = View(None, None if total is None else frozen([total]), [(1, self)], step)
             self._bytes.is_of_bytes = True
         return self._bytes
-
-    def least_size(self, calls: Sequence[Operation]) -> int:
-        return max(self.passed.get(it, 0) for it in (None, *calls))
 
     def align(self, padding: int) -> None:
         """Its bytes count from the aligned pointer, and are those that it has wherever that lies."""

@@ -105,23 +105,25 @@ llvm.func @_mlir_ciface_fill(%descriptor: !llvm.ptr, %x: f32) {
   llvm.return
 }
 
-// Only a call shows a static shape.
+// Its shape may have been static, but a caller outside may also pass less than the one here.
 llvm.func @static(%allocated: !llvm.ptr, %aligned: !llvm.ptr, %offset: i64, %size: i64, %stride: i64, %x: f32) {
+  %at = llvm.getelementptr %aligned[5] : (!llvm.ptr) -> !llvm.ptr, f32
+  llvm.store %x, %at : f32, !llvm.ptr  // open: access
+  llvm.return
+}
+
+// The C interface of a private function has no caller outside either.
+llvm.func @own(%allocated: !llvm.ptr, %aligned: !llvm.ptr, %offset: i64, %size: i64, %stride: i64, %x: f32) attributes {sym_visibility = "private"} {
   %at = llvm.getelementptr %aligned[5] : (!llvm.ptr) -> !llvm.ptr, f32
   llvm.store %x, %at : f32, !llvm.ptr
   llvm.return
 }
 
-llvm.func @static_but_never_called(%allocated: !llvm.ptr, %aligned: !llvm.ptr, %offset: i64, %size: i64, %stride: i64, %x: f32) {
-  %at = llvm.getelementptr %aligned[5] : (!llvm.ptr) -> !llvm.ptr, f32
-  llvm.store %x, %at : f32, !llvm.ptr  // open: access
-  llvm.return
-}
-
-llvm.func @dynamic(%allocated: !llvm.ptr, %aligned: !llvm.ptr, %offset: i64, %size: i64, %stride: i64, %x: f32) {
-  %twice = llvm.add %size, %size : i64
-  %at = llvm.getelementptr %aligned[5] : (!llvm.ptr) -> !llvm.ptr, f32
-  llvm.store %x, %at : f32, !llvm.ptr  // open: access
+llvm.func @_mlir_ciface_own(%descriptor: !llvm.ptr, %x: f32) attributes {sym_visibility = "private"} {
+  %all = llvm.load %descriptor : !llvm.ptr -> !llvm.struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>
+  %aligned = llvm.extractvalue %all[1] : !llvm.struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>
+  %n = llvm.extractvalue %all[2] : !llvm.struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>
+  llvm.call @own(%aligned, %aligned, %n, %n, %n, %x) : (!llvm.ptr, !llvm.ptr, i64, i64, i64, f32) -> ()
   llvm.return
 }
 
@@ -139,7 +141,7 @@ llvm.func @caller(%x: f32) {
   %six = llvm.alloca %c6 x f32 : (i64) -> !llvm.ptr
   %five = llvm.alloca %c5 x f32 : (i64) -> !llvm.ptr
   llvm.call @static(%six, %six, %c0, %c6, %c1, %x) : (!llvm.ptr, !llvm.ptr, i64, i64, i64, f32) -> ()
-  llvm.call @dynamic(%six, %six, %c0, %c6, %c1, %x) : (!llvm.ptr, !llvm.ptr, i64, i64, i64, f32) -> ()
+  llvm.call @own(%six, %six, %c0, %c6, %c1, %x) : (!llvm.ptr, !llvm.ptr, i64, i64, i64, f32) -> ()
   llvm.call @too_short(%five, %five, %c0, %c5, %c1, %x) : (!llvm.ptr, !llvm.ptr, i64, i64, i64, f32) -> ()
   llvm.return
 }
