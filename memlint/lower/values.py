@@ -22,7 +22,10 @@ from memlint.lower.terms import Terms
 
 _REMAINDERS = (Computes.REMAINDER, Computes.REMAINDER_UNSIGNED)
 _OF_SHAPES = (Computes.DIMENSION, Computes.RANK)
-_MAX_INSERTS_PASSED = 24
+_MOVING = (Computes.ADD, Computes.SUBTRACT, Computes.AND, Computes.OR)
+_MAX_INSERTS_PASSED, _MAX_OPTIONS = 24, 4
+# Any allocator aligns to this many bytes, so that the bits below are free for tags.
+_LEAST_ALIGNMENT = 8
 
 
 def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | None:
@@ -267,6 +270,8 @@ def _arithmetic(terms: Terms, op: Operation, computes: Computes, home: Node) -> 
     if computes not in (Computes.SELECT, *_OF_SHAPES) and op.operands:
         is_pointer = not is_scalar(terms.type_of(op.operands[0]) or INDEX)
         args = [terms.of(operand) for operand in op.operands]
+        if computes in _MOVING and terms.program.features.has_addresses:
+            args = [terms.address(it, home) if _may_be_address(it) else it for it in args]
         has_pointer = is_pointer or any(arg.kind is Kind.ADDRESS for arg in args)
         if has_pointer and (term := _on_addresses(terms, op, computes, args, home)):
             return term
@@ -275,6 +280,12 @@ def _arithmetic(terms: Terms, op: Operation, computes: Computes, home: Node) -> 
             term.doubt = Doubt(Assumes.CONDITIONS, op, op.name) if term.kind is Kind.PURE else term.doubt
             return term
     return arithmetic.computed(terms, op, computes, home)
+
+
+def _may_be_address(number: Term, reach: int = 4) -> bool:
+    is_choice = reach and number.kind in (Kind.PHI, Kind.SELECT)
+    options = number.options()[:_MAX_OPTIONS] if is_choice else ()
+    return number.kind is Kind.ADDRESS or any(_may_be_address(it, reach - 1) for it in options)
 
 
 def _on_addresses(
@@ -311,7 +322,8 @@ def _on_addresses(
     is_remainder = is_remainder and other.args[0] is address
     # A mask rounds up after an addition. Otherwise it may only take a tag off.
     shift = split(stripped(address))[1]
-    if (is_mask and shift.constant > 0 and not shift.multiples) or (
+    rounds = is_mask and (other.data < -_LEAST_ALIGNMENT or terms.program.features.is_lowered)
+    if (rounds and shift.constant > 0 and not shift.multiples) or (
         computes is Computes.SUBTRACT and is_remainder
     ):
         is_ahead = shift.constant >= _most_taken_off(other) and not (shift.multiples or shift.is_interior)
