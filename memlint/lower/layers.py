@@ -71,10 +71,11 @@ def _layers(lineup: Lineup) -> Iterator[Layer]:
         hoisted = [op for op in own if not needed.isdisjoint(op.results)]
         temporaries = {op: frees[op] for op in own if op in frees and op.results[0] not in needed}
         movers = [(op, lineup.program.effects(op)) for piece in code.pieces for op in lineup.movers(piece)]
-        read = sources(*(it for op, its in movers if its.loads or its.copies for it in op.operands))
-        targets = sources(
-            *(it for op, _ in movers for it in lineup.relevance.targets(op)), known={*code.taken}
+        taken = set(code.taken)
+        read = sources(
+            *(it for op, its in movers if its.loads or its.copies for it in op.operands), ends=taken
         )
+        targets = sources(*(it for op, _ in movers for it in lineup.relevance.targets(op)), ends=taken)
         written = [op.results[0] for op in hoisted if op.results[0] in targets]
         yield Layer(code, hoisted, temporaries, [it for it in code.taken if it in read], written)
 
@@ -96,19 +97,19 @@ def _periods(pieces: list[Piece | None]) -> list[list[Piece | None]]:
 
 
 def _unbroken(lineup: Lineup, pieces: list[Piece | None]) -> Iterator[list[Piece]]:
-    relevance, made = lineup.relevance, set[Operation]()
+    relevance, made = lineup.relevance, set[Value]()
 
     def is_new(value: Value) -> bool:
-        return type(op := value.owner) is Operation and (op in made or relevance.only_computes(op))
+        return value in made or (type(op := value.owner) is Operation and relevance.only_computes(op))
 
     def belongs(piece: Piece | None) -> bool:
         """Integers and bytes may only go to new buffers, of whose cells nothing is then known."""
         targets = [it for op in lineup.movers(piece) for it in relevance.targets(op)] if piece else []
-        if not piece or (targets and not all(map(is_new, sources(*targets)))):
+        if not piece or (targets and not all(map(is_new, sources(*targets, ends=made)))):
             made.clear()
             return False
         if isinstance(piece, Operation) and piece.head in lineup.allocators:
-            made.add(piece)
+            made.update(piece.results)
         return True
 
     return ([*filter(None, run)] for is_run, run in groupby(pieces, belongs) if is_run)

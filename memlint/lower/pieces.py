@@ -35,13 +35,13 @@ def leader(piece: Piece) -> Operation:
     return piece if isinstance(piece, Operation) else piece.loop.header.operations[-1]
 
 
-def sources(*values: Value, known: Container[Value] = ()) -> set[Value]:
-    """These, and all that they are computed from."""
+def sources(*values: Value, ends: Container[Value] = ()) -> set[Value]:
+    """These, and all that they are computed from as far back as the `ends`."""
     found, pending = set[Value](), [*values]
     for value in pending:
-        if value not in found and value not in known:
+        if value not in found:
             found.add(value)
-            pending += value.owner.operands if type(value.owner) is Operation else ()
+            pending += value.owner.operands if type(value.owner) is Operation and value not in ends else ()
     return found
 
 
@@ -162,7 +162,7 @@ class Lineup:
             if piece and (allocation := self.freed.get(leader(piece))):
                 pieces[at] = None if may_use_any or allocation.results[0] in used else piece
             elif piece:
-                new = sources(*(value for op in _ops_of(piece) for value in op.operands), known=used)
+                new = sources(*(value for op in _ops_of(piece) for value in op.operands), ends=used)
                 may_use_any |= not all(map(self._is_traced, new))
                 used |= new
 
