@@ -15,8 +15,8 @@ from memlint.passes.constants import fold_choices
 
 # A recursive function with more ports, or whose ports keep changing, lets its callers' objects escape.
 _MAX_PORTS, _EXACT_ROUNDS, _MAX_ROUNDS = 16, 4, 12
-# One of more ops lets its own escape too.
-_MAX_SIZE = 6_000
+# In ops: of one that may have any ports, and past which its own objects escape too.
+_SMALL, _MAX_SIZE = 1_000, 6_000
 
 # Around the work on one function. It may swallow an error, and the function then has no flow graph.
 Guard = Callable[[Function], AbstractContextManager[object]]
@@ -41,7 +41,8 @@ def build_flows(
             raise BudgetError("the memory that its recursion reaches does not settle")
         flow = build_flow(program, function, flows, relevance, unseen.get(function, ()))
         is_large = flow.interface.size > _MAX_SIZE
-        is_growing = is_large or flow.interface.ports > _MAX_PORTS or rounds >= _EXACT_ROUNDS
+        is_wide = flow.interface.ports > _MAX_PORTS and flow.interface.size > _SMALL
+        is_growing = is_large or is_wide or rounds >= _EXACT_ROUNDS
         if function.is_recursive and is_growing and function not in unseen:
             unseen[function] = [*Owner] if is_large else [Owner.CALLER]
             return lower(function, rounds)
