@@ -53,6 +53,7 @@ class Assumes(StrEnum):
     UNANALYSED = "unanalysed-callee"  # what a function does that could not be analysed
     JUMP = "nonlocal-jump"  # that no `longjmp` and no exception leaves a function early
     CONDITIONS = "unconfirmed-conditions"  # that conditions on one unknown can hold together
+    NOT_EMPTIED = "nonzero-size"  # that a `realloc` which gives null has not freed its buffer, as for size 0
     COARSE = "coarse-check"  # what a function does whose conditions were too costly to follow
 
 

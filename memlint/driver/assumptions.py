@@ -56,6 +56,7 @@ _WORDS = {
     Assumes.JUMP: _Words(
         "{subject} does not skip the buffer's free", "where a jump or an exception may leave"
     ),
+    Assumes.NOT_EMPTIED: _Words("{subject} is not given size 0", "reallocated to a size that may be 0"),
     Assumes.COARSE: _Words(
         "{subject}, which was checked coarsely, can go this way", "in a function that was checked coarsely"
     ),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from memlint.checks.ownership.aliases import OUTSIDE
 from memlint.checks.ownership.faults import Fault, FaultKind
-from memlint.core.graph import Doubt
+from memlint.core.graph import Doubt, Kind
 from memlint.core.steps import Call, Storage
 from memlint.dialects import spelling
 from memlint.findings import Assumes
@@ -88,7 +88,10 @@ class Proofs:
                 # A summary tells callers of theirs.
                 sites = (number for number, _ in run.logic.by_site(event.when) if number != OUTSIDE)
                 self._doubt(run, sites, doubt, Storage.HEAP, *[Storage.STACK] * may_dangle)
-        for step in run.flow.unfollowed:
+        # Only a program that tests for null goes on with the buffer that a `realloc` has left.
+        made = run.flow.allocations.values() if run.flow.unfollowed else ()
+        untested = {it.op for it in made if it.succeeds and it.succeeds.kind is Kind.CONSTANT}
+        for step in (it for it in run.flow.unfollowed if it.op not in untested):
             assert step.doubt
             self._doubt(run, run.aliases.of(step.term), step.doubt, Storage.HEAP, Storage.STACK)
 

@@ -13,9 +13,9 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, ViewKind
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
-from memlint.ir.layout import is_data, is_descriptor
+from memlint.ir.layout import is_descriptor
 from memlint.ir.statement import Statement
-from memlint.ir.types import Pointer, Type
+from memlint.ir.types import Type
 
 
 class _Module(Protocol):
@@ -123,25 +123,6 @@ class Features:
             pending += [source for source in dict.fromkeys(sources) if source not in seen]
             seen.update(sources)
         return variables
-
-    @cached_property
-    def unions(self) -> set[Value]:
-        """The variables that are given a float, and are read as something else."""
-        type_of, found = self.program.type_of, set[Value]()
-        for function in self.program.all_functions:
-            for ops in self.program.ops_of(function).values():
-                for op in ops if self.effects(ops[0]).stores and self._stores_data(ops[0]) else ():
-                    owner = (memory := op.operands[1]).owner
-                    if memory not in found and type(owner) is Operation and self.effects(owner).allocates:
-                        loaded = (
-                            it for user in memory.users if self.effects(user).loads for it in user.results
-                        )
-                        found |= set() if all(map(is_data, map(type_of, loaded))) else {memory}
-        return found
-
-    def _stores_data(self, op: Operation) -> bool:
-        types = [*map(self.program.type_of, op.operands)]
-        return len(types) == 2 and is_data(types[0]) and isinstance(types[1], Pointer)
 
     def _is_variable(self, memory: Value) -> bool:
         def is_whole(user: Operation) -> bool:

@@ -7,7 +7,7 @@ follows a region's closing brace. Only `dialects/spelling.py`, its neighbours an
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
@@ -111,6 +111,11 @@ class Statement:
     aliases: Mapping[str, str] | None
     # What has been read from it, by the function or the key that did.
     readings: dict[object, Any]
+
+    def ended_by(self, tail: Statement) -> Statement:
+        """A head for the ops with this tail alone, since types and attributes may stand after the regions."""
+        heads: dict[object, Statement] = self.readings
+        return heads.get(tail) or heads.setdefault(tail, replace(self, readings={}))
 
     def texts(self, role: Role) -> list[str]:
         return [self.tokens[position] for position in self.layout.get(role, ())]

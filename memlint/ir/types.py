@@ -128,6 +128,11 @@ def is_untyped(type_: Type | None) -> bool:
     return type(type_) is Pointer and not type_.pointee
 
 
+def has_layout(type_: Type | None) -> bool:
+    """It is a memref whose elements need not lie in a row from the start of its buffer."""
+    return type(type_) is MemRef and type_.layout is not None
+
+
 def is_vector_of_integers(type_: Type | None) -> bool:
     return type(type_) is Vector and type(type_.element) is Integer
 

@@ -12,7 +12,7 @@ from memlint.dialects.keys import ALL, select
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.affine import Input
-from memlint.ir.types import Integer, MemRef, Pointer, Strided, Type, Vector, is_untyped
+from memlint.ir.types import Integer, MemRef, Pointer, Strided, Type, Vector, has_layout, is_untyped
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
@@ -43,7 +43,13 @@ def moves_data(program: Program, op: Operation) -> bool:
 
 def always_moves_data(program: Program, op: Operation) -> bool:
     """As `moves_data`, for every op that is written like this one."""
-    return not (program.features.float_variables or program.features.unions) and _is_data(program, op)
+    return not program.features.float_variables and _is_data(program, op) and not _may_clobber(program, op)
+
+
+def _may_clobber(program: Program, op: Operation) -> bool:
+    """C may store a float over an integer, as in a union. A memref that is lowered has one type."""
+    is_raw_store = program.effects(op).stores and any(map(is_untyped, map(program.type_of, op.operands[1:])))
+    return is_raw_store and not program.features.is_lowered
 
 
 def _is_data(program: Program, op: Operation) -> bool:
@@ -55,6 +61,14 @@ def _is_data(program: Program, op: Operation) -> bool:
     return layout.is_data(type_) and not (
         is_raw_store and isinstance(type_, Vector) and isinstance(type_.element, Integer)
     )
+
+
+def hides_cells(program: Program, op: Operation) -> bool:
+    """It views integers as floats or vectors, whose stores are not followed."""
+    if not (program.effects(op).aliases and op.operands and op.results):
+        return False
+    source, view = program.type_of(op.operands[0]), program.type_of(op.results[0])
+    return type(source) is type(view) is MemRef and may_hold_cells(source) and not may_hold_cells(view)
 
 
 def is_unranked_cast(program: Program, op: Operation) -> bool:
@@ -135,9 +149,7 @@ class Addressing:
                 type_ = moved_type(self.program, op)
                 terms.define(op.results[0], memory.load(op, self._address(op, 0), type_))
         elif effects.stores and len(operands) > 1:
-            if operands[1] in self.program.features.unions and _is_data(self.program, op):
-                memory.store(op, self._address(op, 1), self.build.unknown(op), moved_type(self.program, op))
-            elif not moves_data(self.program, op):
+            if not moves_data(self.program, op):
                 type_ = moved_type(self.program, op)
                 memory.store(op, self._address(op, 1), terms.of(operands[0]), type_)
                 load = operands[0].owner
@@ -147,6 +159,8 @@ class Addressing:
                     and self.program.effects(load).loads
                 ):
                     memory.take_apart(load, terms.of(load.operands[0]))
+            elif _may_clobber(self.program, op):
+                memory.store(op, self._address(op, 1), self.build.unknown(op), moved_type(self.program, op))
         elif len(values := select(operands, effects.copies or effects.fills)) > 1:
             types = [self.program.type_of(value) for value in values]
             if not may_hold_cells(types[0]):
@@ -154,7 +168,7 @@ class Addressing:
             target, source, *size = map(terms.of, values)
             if effects.fills:
                 memory.fill(op, target, source, next(iter(size), None))
-            elif not any(isinstance(type_, MemRef) and type_.layout for type_ in types):
+            elif not any(map(has_layout, types)):
                 memory.copy(op, target, source, size[0] if size else self._bytes(op, values[0]))
             else:
                 memory.copy(op, terms.pointers.somewhere_in(target, op, self.build.node), source, None)

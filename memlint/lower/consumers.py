@@ -60,6 +60,13 @@ def consumers(
         elif is_here or user.block in homes:
             node = None if is_here else homes[user.block]
             found += [Consumer(node, when) for when in _cases(reader, user, used, lanes)]
+        elif results_of(program, user) is not user.results and user.parent and user.parent.block in homes:
+            # Its mask may drop any lane.
+            node = None if user.parent.block is load.block else homes[user.parent.block]
+            found.append(Consumer(node, unknown(reader.home, user)))
+        elif user.block.region is not load.block.region:
+            # A region that only computes is not lowered.
+            found.append(Consumer(None, is_followed=False))
     return found
 
 

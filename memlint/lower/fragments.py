@@ -41,7 +41,7 @@ class Fragment:
                 shape += map(numbers.get, op.successors)
             for region in op.regions:
                 self.add_blocks(region.blocks)
-                shape += region.opener, op.tail
+                shape.append(region.opener)
 
     def add_blocks(self, blocks: Sequence[Block]) -> None:
         numbers = self._numbers

@@ -12,7 +12,7 @@ from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.statement import Statement
-from memlint.ir.types import MemRef, Pointer, Tensor, Type, is_flag, is_scalar, is_untyped
+from memlint.ir.types import MemRef, Pointer, Tensor, Type, has_layout, is_flag, is_scalar, is_untyped
 from memlint.lower.builder import Builder
 from memlint.lower.counts import Counts
 from memlint.lower.descriptors import Descriptors
@@ -24,6 +24,7 @@ from memlint.lower.projection import select as choose
 from memlint.lower.stack_scopes import StackScopes
 from memlint.lower.structured import overwritten
 from memlint.lower.threads import Threads, has_teammates
+from memlint.passes.sizes import is_positive
 
 
 class Action(NamedTuple):
@@ -177,6 +178,9 @@ class Lifetimes:
         if effects.may_fail and op.results:
             # What cannot be moved stays where it is.
             guards.append(self._outcome(op))
+            if not all(is_positive(self.terms.of(it)) for it in select(action.operands, effects.size)):
+                doubt = Doubt(Assumes.NOT_EMPTIED, op, name)
+                self.build.flow.unfollowed.append(Keep(op, self.terms.of(operand), False, doubt))
         guard = self.build.term(Kind.AND, *guards) if guards else self.build.flow.true
         self.free(op, self.terms.of(operand), guard, effects.frees_like or name, operand)
 
@@ -265,7 +269,9 @@ class Lifetimes:
             if not layout.is_data(held):
                 self.memory.store(op, term, self.terms.of(operands[0]), held)
         elif (effects.clones or effects.frees) and operands and may_hold_cells(type_):
-            self.memory.copy(op, term, self.terms.of(operands[0]), None)
+            is_strided = has_layout(type_) or has_layout(self.program.type_of(operands[0]))
+            target = self.terms.pointers.somewhere_in(term, op, self.build.node) if is_strided else term
+            self.memory.copy(op, target, self.terms.of(operands[0]), None)
         if (effects.borrows or effects.references) and (root := cells.root_of(term)):
             borrowed = select(operands, effects.borrows)
             if borrowed:

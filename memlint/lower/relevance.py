@@ -15,7 +15,13 @@ from memlint.graphs.regions import Graph, region_graph
 from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.statement import Statement
 from memlint.ir.types import Integer, MemRef, Tensor, is_flag, is_scalar
-from memlint.lower.addressing import always_moves_data, is_descriptor_cast, is_unranked_cast, moved_type
+from memlint.lower.addressing import (
+    always_moves_data,
+    hides_cells,
+    is_descriptor_cast,
+    is_unranked_cast,
+    moved_type,
+)
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.omissions import may_be_address, may_pass_on
 from memlint.lower.structured import overwritten
@@ -31,7 +37,7 @@ class Relevance:
         self.program = program
         # Of the op alone. One with regions `ACTS`, since its statement does not say what they hold.
         self.roles: dict[Statement, int] = {}
-        self._own_roles: dict[tuple[Statement, Statement], int] = {}
+        self._own_roles: dict[Statement, int] = {}
         self._endings: set[Statement] = set()
         self._nests: dict[Operation, int] = {}
 
@@ -121,11 +127,12 @@ class Relevance:
         )
 
     def own_role(self, op: Operation) -> int:
-        if (role := self._own_roles.get((op.head, op.tail))) is None:
+        if (role := self._own_roles.get(op.head)) is None:
             effects = self.program.effects(op)
             moves = self._moves_cells(op, effects)
             is_followed = self._takes_handle(op) or (moves and not self._moves_numbers(op, effects))
             is_followed |= bool(may_pass_on(self.program, op, effects, op.operands))
+            is_followed |= hides_cells(self.program, op)
             if is_followed or _acts(effects) or self._needs_bounds(op) or self._is_lossy_cast(op, effects):
                 role = ACTS
             elif moves:
@@ -134,7 +141,7 @@ class Relevance:
                 role = IDLE
             else:
                 role = USES if effects.reads or effects.writes or self._is_indexed(op, effects) else IDLE
-            self._own_roles[op.head, op.tail] = role
+            self._own_roles[op.head] = role
         return role
 
     def _needs_bounds(self, op: Operation) -> bool:

@@ -31,8 +31,7 @@ def is_settled(program: Program, op: Operation) -> bool:
 
 
 def _is_settled(program: Program, op: Operation) -> bool:
-    # In the generic form, the types stand after the regions.
-    if (op.regions and op.head.generic) or not is_on_tensors(program, op):
+    if not is_on_tensors(program, op):
         return False
     indexing = program.effects(op).indexing
     if indexing.access is Moves.STRUCTURED:

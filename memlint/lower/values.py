@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memlint.core.accesses import Gives
 from memlint.core.arithmetic import CASTS, Calculation, Computes
-from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording
+from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording, unknown
 from memlint.core.steps import Storage
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Control, Effects, ViewKind
@@ -13,7 +13,7 @@ from memlint.errors import BudgetError
 from memlint.findings import Assumes
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
-from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Tensor, Type, is_scalar
+from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Tensor, Type, is_scalar, is_untyped
 from memlint.lower import arithmetic, descriptor_casts, records
 from memlint.lower.array_bounds import ArrayBounds
 from memlint.lower.lanes import LaneReader
@@ -52,6 +52,8 @@ def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | No
         return term
     if is_scalar(terms.type_of(value)) and (read := _read_by(terms, op, home)):
         return read
+    if is_untyped(terms.type_of(value)) and terms.program.behaviour(op).guessed:
+        return unknown(home, Doubt(Assumes.MEMORY, op, op.name))
     # Without operands, a pure op may be a thread's number.
     if effects.pure and op.operands and not op.regions and not (effects.allocates or effects.may_keep):
         return arithmetic.pure(terms, op, home, result)

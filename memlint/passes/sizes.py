@@ -4,7 +4,7 @@ A bound is if it is an input, or grows with inputs, and the program tests none o
 The arguments of a private function are no inputs, so its callers decide about those.
 """
 
-from memlint.core.arithmetic import Calculation, Computes
+from memlint.core.arithmetic import CASTS, Calculation, Computes
 from memlint.core.flow import Flow
 from memlint.core.graph import Extent, Kind, Loaded, Term
 from memlint.ir.affine import Binary, Expression
@@ -22,6 +22,15 @@ def assume_sizes(flow: Flow, has_any_arguments: bool) -> None:
                 sizes.add(bound)
     flow.sizes = sizes
     interface.maybe_negative = {it.data for it in flow.maybe_negative if it.kind is Kind.PARAMETER}
+
+
+def is_positive(size: Term) -> bool:
+    """Plainly, given that no part of a size is negative."""
+    computes = getattr(size.data, "computes", None)
+    if size.kind is Kind.CONSTANT or (size.kind is Kind.OFFSET and size.data > 0):
+        return bool(size.data > 0)
+    is_product = computes in (*CASTS, Computes.MULTIPLY, Computes.SHIFT_LEFT)
+    return is_product and all(map(is_positive, size.args))
 
 
 def _parts(bound: Term) -> list[Term]:

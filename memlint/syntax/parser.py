@@ -214,6 +214,8 @@ class _Parser:
         if statement.opens:
             self.open_region(op, statement, names, results, end)
             return
+        if len(statement.tokens) > 1:
+            op.head = op.head.ended_by(statement)
         if names:
             op.operands = [*op.operands, *(self.use(name, start) for name in names)]
         if labels:

@@ -9,7 +9,7 @@ from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Nest
 from memlint.core.graph import Schedule
 from memlint.ir import Value
-from memlint.ir.types import Integer, MemRef, is_scalar, is_vector_of_integers
+from memlint.ir.types import Integer, MemRef, has_layout, is_scalar, is_vector_of_integers
 from memlint.solve.expressions import Index, Symbol
 
 
@@ -96,7 +96,7 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
             return None, []
         key.append(view.buffers[0].is_aligned)
         key += offset, view.sizes, view.is_proved, view.is_whole, view.may_be_constant, state, twin
-        if not view.is_whole or (type(type_) is MemRef and type_.layout):
+        if not view.is_whole or has_layout(type_):
             # A vector may run on past the view, and a cast may count from the start of the buffer.
             start, strides = layout(view)
             key += start, tuple(strides), tuple(view.buffers[0].sizes or ()), view.is_checked
