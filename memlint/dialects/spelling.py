@@ -187,6 +187,7 @@ def is_private(op: Operation) -> bool:
     return not _PRIVATE.isdisjoint(visibility) or is_internal(op)
 
 
+@per_statement
 def is_internal(op: Operation) -> bool:
     """Nor can the linker. A symbol that is only private to MLIR is lowered to an external one."""
     said = (
@@ -207,6 +208,7 @@ def declares_target(op: Operation) -> bool:
     return "target" in attribute_words(op, "fortran_attrs")
 
 
+@per_statement
 def is_constant(global_: Operation) -> bool:
     return has_flag(global_, "constant")
 

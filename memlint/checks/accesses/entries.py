@@ -24,7 +24,7 @@ from memlint.solve.arithmetic import interval_of
 from memlint.solve.counters import unknowns_of
 from memlint.solve.expressions import Origin, Symbol
 
-_MAX_SAMPLED_WORK, _MAX_GUESSED_WORK, _MAX_ROUNDS = 500, 1_000, 6
+_MAX_SAMPLED_WORK, _MAX_GUESSED_WORK, _MAX_CARRIED, _MAX_ROUNDS = 500, 1_000, 14, 6
 
 
 def walk_entries(
@@ -67,12 +67,18 @@ def _walk_from(record: Record, function: Function, is_outermost: bool) -> None:
                 return
             record.opened = {}
             _run(walk := Walk(record, function, is_outermost), flow, {})
-            if walk.guesses.may_help and walk.work < _MAX_GUESSED_WORK and not walk.solver.is_spent:
+            if _is_worth_guessing(walk):
                 _try_invariants(walk, function, flow)
             if walk.integers.is_approximate and _is_worth_sampling(walk):
                 _try_samples(walk, function, flow)
             return
     record.given_up.add(function)
+
+
+def _is_worth_guessing(walk: Walk) -> bool:
+    """The guesses grow with the square of what the loops carry."""
+    is_small = walk.work < _MAX_GUESSED_WORK and len(walk.guesses.carried) <= _MAX_CARRIED
+    return walk.guesses.may_help and is_small and not walk.solver.is_spent
 
 
 def _is_worth_sampling(walk: Walk) -> bool:
