@@ -96,7 +96,7 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
             return None, []
         key.append(view.buffers[0].is_aligned)
         key += offset, view.sizes, view.is_proved, view.is_whole, view.may_be_constant, state, twin
-        if not view.is_whole or has_layout(type_):
+        if view.sources and (has_layout(type_) or not view.is_whole):
             # A vector may run on past the view, and a cast may count from the start of the buffer.
             start, strides = layout(view)
             key += start, tuple(strides), tuple(view.buffers[0].sizes or ()), view.is_checked
