@@ -23,6 +23,7 @@ MAX_DEPTH = 4
 MAX_PLACES = 16
 # Cells of a caller's object beyond which no more numbers are followed in it, since each is a port.
 _MAX_NUMBERS = 32
+_MAX_PASSES = 8
 _WIDEST_CELL = 128
 _MAX_TABLE = 1024
 
@@ -186,6 +187,18 @@ class Cells:
 
     def check_loops(self) -> bool:
         """Whether each pointer in a loop stays where it was trusted to. If not, the facts now say more."""
+        holds = is_settled = self._check_trusted()
+        # What one loop has learned bears on those around and after it, which need not take a round each.
+        for _ in range(_MAX_PASSES):
+            if is_settled:
+                break
+            pointers, self._trusted, self._places = self._trusted, [], {}
+            for pointer in pointers:
+                self.places(pointer)
+            is_settled = self._check_trusted()
+        return holds
+
+    def _check_trusted(self) -> bool:
         holds = True
         for pointer in self._trusted:
             trusted, header = self._places[pointer], pointer.home
