@@ -44,7 +44,8 @@ class Exposure(Enum):
 class Stated(NamedTuple):
     """The object behind a parameter: the bytes of an element, and its offset, sizes and strides."""
 
-    each: int
+    # Finding it out takes a search, and gives 0 if the parameters are no descriptor after all.
+    each: Callable[[], int]
     numbers: Sequence[Term]
 
 

@@ -1,6 +1,7 @@
 """What MLIR's calling convention says of the objects behind a lowered function's pointer parameters."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import takewhile
 
 from memlint.core.arithmetic import ROOMY
@@ -24,10 +25,10 @@ def state_objects(build: Builder) -> None:
     types = [*map(build.program.type_of, arguments)]
     for at in range(len(types)):
         # Numbers that follow the descriptor pass for more dimensions, which only proves less.
-        if (rank := (_numbers_after(types, at + 1) - 1) // 2) > 0 and _is_descriptor(build, types, at):
+        if (rank := (_numbers_after(types, at + 1) - 1) // 2) > 0 and isinstance(types[at], Pointer):
             members = arguments[at + 1 : at + 3 + 2 * rank]
             pointer, *numbers = (known[it] for it in members)
-            build.flow.stated[pointer] = Stated(_element_size(build, members[0]), numbers)
+            build.flow.stated[pointer] = Stated(cache(partial(_described_element, build, at)), numbers)
 
 
 def _state_c_interface(build: Builder, wrapped: Function, arguments: Sequence[Value]) -> None:
@@ -43,17 +44,17 @@ def _state_c_interface(build: Builder, wrapped: Function, arguments: Sequence[Va
         if not isinstance(type_, Pointer):
             at += 1
         elif results and not position:
-            stated[term] = Stated(target.size_of(results[0]) or 0, [flow.false])
+            stated[term] = Stated(partial(int, target.size_of(results[0]) or 0), [flow.false])
         elif count > 0 and count % 2 and isinstance(inner[at], Pointer):
             word, width = target.pointer_size, target.size_of(inner[at + 2]) or 0
-            stated[term] = Stated(2 * word + count * width, [flow.false])
+            stated[term] = Stated(partial(int, 2 * word + count * width), [flow.false])
             offsets = [word, *(2 * word + it * width for it in range(count))]
             pointer, *held = (flow.interface.inputs.get(Port(PortKind.CELL, term.data, it)) for it in offsets)
             # What is never read is taken at its least: 1 for a stride, and else 0.
             numbers = [it or (flow.true if 2 * k > count else flow.false) for k, it in enumerate(held)]
             if pointer:
                 stated[pointer] = Stated(
-                    _element_size(build, wrapped.body.blocks[0].arguments[at + 1]), numbers
+                    cache(partial(_element_size, build, wrapped.body.blocks[0].arguments[at + 1])), numbers
                 )
             at += 2 + count
         else:
@@ -71,10 +72,15 @@ def _numbers_after(types: Sequence[Type | None], pointer: int) -> int:
     )
 
 
-def _is_descriptor(build: Builder, types: Sequence[Type | None], at: int) -> bool:
+def _described_element(build: Builder, at: int) -> int:
+    aligned = build.function.body.blocks[0].arguments[at + 1]
+    return _element_size(build, aligned) if _is_descriptor(build, at) else 0
+
+
+def _is_descriptor(build: Builder, at: int) -> bool:
     """Nothing goes through its first pointer. A C compiler would have called the parameters `noundef`."""
     program, function = build.program, build.function
-    if not (isinstance(types[at], Pointer) and function.op) or "noundef" in spelling.text_of(function.op):
+    if not function.op or "noundef" in spelling.text_of(function.op):
         return False
     return all(
         program.features.is_lowered

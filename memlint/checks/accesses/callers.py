@@ -10,10 +10,12 @@ def lies_within(walk: Walk, view: View, first: Index, width: int) -> bool:
     """A descriptor's object reaches from its aligned pointer to its last element, if it has one."""
     if not (isinstance(view, Buffer) and view.described):
         return False
-    each, (offset, *numbers) = view.described
+    element_size, (offset, *numbers) = view.described
     sizes, strides = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
     if not symbols_of(*sizes).keys() <= symbols_of(walk.scope.condition).keys():
         # Nothing here says that it has an element.
+        return False
+    if not (each := element_size()):
         return False
     used = symbols_of(first, deeply=True)
     last: Index = offset if offset in used else 0

@@ -1,10 +1,10 @@
 """Walks a folded nest, unless one of its shape has been found harmless with like arguments."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
 from memlint.checks.accesses.faults import Reason, Verdict
-from memlint.checks.accesses.views import View, layout
+from memlint.checks.accesses.views import Buffer, View, layout
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Nest
 from memlint.core.graph import Schedule
@@ -100,9 +100,15 @@ def _arguments(walk: Walk, nest: Nest) -> tuple[Hashable, list[View]]:
             # A vector may run on past the view, and a cast may count from the start of the buffer.
             start, strides = layout(view)
             key += start, tuple(strides), tuple(view.buffers[0].sizes or ()), view.is_checked
-    for buffer in (it.buffers[0] for it in views):
-        if described := buffer.described:
-            numbers = ((unknowns.get(it),) if isinstance(it, Symbol) else it for it in described[1])
-            key.append((described[0], *numbers))
+    key += (_description(it.buffers[0], unknowns) for it in views)
     # In a caller's loop, its accesses may meet those of other trips.
     return None if environment.answers or walk.scope.loops else tuple(key), views
+
+
+def _description(buffer: Buffer, unknowns: Mapping[Symbol, int]) -> Hashable:
+    """Of a caller's object. Nothing is proved by a descriptor whose sizes the nest is not given."""
+    if not buffer.described:
+        return None
+    each, numbers = buffer.described
+    named = [(unknowns.get(it),) if isinstance(it, Symbol) else it for it in numbers]
+    return None if (None,) in named[1 : (len(named) + 1) // 2] else (each(), *named)

@@ -117,7 +117,7 @@ class Buffer(View):
         # The global, if it is a constant one.
         self.constant: Operation | None = None
         # Of a caller's object: the bytes of an element, and the numbers of its descriptor.
-        self.described: tuple[int, Indices] | None = None
+        self.described: tuple[Callable[[], int], Indices] | None = None
         # Code that is not analysed may read it later.
         self.outlives = self.is_aligned = False
         self.is_of_bytes = not type_
