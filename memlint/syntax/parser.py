@@ -160,8 +160,10 @@ class _Parser:
 
     def operands_out_of_scope(self, head: Statement, names: Names, start: int) -> list[Value]:
         # A declaration in a form that we don't know may name the arguments of a region that it lacks.
+        # Past an entry block it is rather a call, and a later block defines them.
         if not (head.generic or head.name.startswith((*_PLAIN_DIALECTS, "call"))) and (
-            head.layout.arguments or head.symbols
+            head.layout.arguments
+            or (head.symbols and all(len(it.region.blocks) == 1 for it in (self.scope, *self.outer)))
         ):
             return [value for name in names if (value := self.lookup(name))]
         return [self.use(name, start) for name in names]
