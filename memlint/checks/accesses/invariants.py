@@ -4,7 +4,7 @@ As in Houdini, a trip assumes every guess that holds on entry, and must hand eac
 fails is withdrawn, and the function is walked again. Only a walk in which none fails proves anything.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import product
 from math import inf
 from typing import NamedTuple
@@ -69,7 +69,7 @@ class Invariants:
             if (ahead := bytes_ahead(addresses_of(passed(entries, term)))) != 0:
                 self.pointers.append(term)
                 first[term] = ahead
-            elif (number := number_of(passed(entries, term))) is not None and self._growth(number) <= 1:
+            elif (number := number_of(passed(entries, term))) is not None and growth(walk, number) <= 1:
                 first[term] = number
         self.numbers = [it for it in first if it not in self.pointers]
         self.guesses = {
@@ -143,7 +143,8 @@ class Invariants:
         # A number that is multiplied on each trip soon wraps, unless that much memory is allocated.
         sizes = {it.other for it in self.guesses.values() if it.term in self.pointers}
         sizes.update(size for it in self.loop.extents.values() for size in it.values())
-        wrapping = {it for it in self.numbers if it not in sizes and self._growth(values[it]) > 1}
+        wrapping = {it for it in self.numbers if it not in sizes and growth(walk, values[it]) > 1}
+        wrapping.update(it for it in self.numbers if self._adds_up_too_far(it))
         for (term, at), guess in self.guesses.items():
             if term in wrapping or not self._holds(guess, values, scope):
                 walk.guesses.has_failed = True
@@ -152,14 +153,22 @@ class Invariants:
                 else:
                     walk.guesses.withdrawn.add((term, at))
 
-    def _growth(self, index: Index) -> float:
-        """At most how many times it holds a carried number."""
-        index = self.walk.integers.too_heavy.get(index, index)
-        if isinstance(index, Sum):
-            return sum(abs(factor) * self._growth(part) for part, factor in index.parts.items())
-        if isinstance(index, Compound) and index.kind not in (*CONDITIONS, CompoundKind.REMAINDER):
-            divisor = low(index.operands[1]) if index.kind is CompoundKind.QUOTIENT else 1
-            return max(map(self._growth, index.operands)) / divisor
-        if isinstance(index, NonAffine):
-            return 0 if self.walk.guesses.carried.keys().isdisjoint(symbols_of(index, deeply=True)) else inf
-        return index in self.walk.guesses.carried
+    def _adds_up_too_far(self, term: Term) -> bool:
+        """The file's own numbers bound the trips and what one adds, and together they may make it wrap."""
+        trip, progress = self.trip, self.trip.progress
+        trips = high(progress.distance) / progress.pace if progress and progress.distance else inf
+        steps = (trip.number(it) - trip.number(term) for it in origins([term]) if self.loop.contains(it.home))
+        return trips < inf and any(2**31 <= max(high(it), -low(it)) * (trips + 1) < inf for it in steps)
+
+
+def growth(walk: Walk, index: Index, carried: Container[object] = ()) -> float:
+    """At most how many times it holds one of these numbers, or else one that a loop carries."""
+    index, carried = walk.integers.too_heavy.get(index, index), carried or walk.guesses.carried
+    if isinstance(index, Sum):
+        return sum(abs(factor) * growth(walk, part, carried) for part, factor in index.parts.items())
+    if isinstance(index, Compound) and index.kind not in (*CONDITIONS, CompoundKind.REMAINDER):
+        divisor = low(index.operands[1]) if index.kind is CompoundKind.QUOTIENT else 1
+        return max(growth(walk, it, carried) for it in index.operands) / divisor
+    if isinstance(index, NonAffine):
+        return inf if any(it in carried for it in symbols_of(index, deeply=True)) else 0
+    return index in carried

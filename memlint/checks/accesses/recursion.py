@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from memlint.checks.accesses import threads
 from memlint.checks.accesses.environment import Activation, Environment, Option
+from memlint.checks.accesses.invariants import growth
 from memlint.checks.accesses.proofs import proves
 from memlint.checks.accesses.walk import Entrance, Walk
 from memlint.core.flow import Flow
@@ -15,8 +16,10 @@ from memlint.core.graph import Kind, Term
 from memlint.core.steps import Call
 from memlint.ir.types import is_scalar
 from memlint.solve.counters import may_vary
-from memlint.solve.expressions import Index, Origin, Symbol, at_least, high, low
+from memlint.solve.expressions import Index, Origin, Symbol, at_least, high, linear, low, symbols_of
 
+# With a smaller one, the stack runs out before 32 bits do.
+_LARGE_STEP = 2**14
 Run = Callable[[Walk, Flow, Environment], object]
 
 
@@ -49,9 +52,19 @@ def _is_covered(walk: Walk, call: Call, run: Run) -> bool:
     bounds = {(at, sign) for at in changed for sign in (1, -1)} - entrance.dropped
     claims = {(at, sign): at_least((passed[at] - firsts[at]) * sign, 0) for at, sign in sorted(bounds)}
     broken = {bound for bound, claim in claims.items() if not proves(walk, claim, walk.scope)}
+    broken |= {(at, sign) for at, sign in bounds if _may_wrap(walk, flow, passed[at], passed, firsts)}
     if broken:
         _walk_again(walk, call, entrance._replace(dropped=entrance.dropped | broken), firsts, run)
     return True
+
+
+def _may_wrap(walk: Walk, flow: Flow, number: Index, passed: list[Index], firsts: list[Index]) -> bool:
+    """It grows fast, as a hash does, and need not stay between two numbers that do not."""
+    values = {it.value for it in flow.parameters if it.value}
+    carried = {it for it in symbols_of(*passed, deeply=True) if it.value in values}
+    slow = [it for it in passed if growth(walk, it, carried) <= 1 and abs(linear(it)[1]) < _LARGE_STEP]
+    sides = ((at_least((number - it) * sign, 0) for it in (*slow, *firsts)) for sign in (1, -1))
+    return number not in slow and not all(any(proves(walk, it, walk.scope) for it in side) for side in sides)
 
 
 def _is_base(term: Term) -> bool:

@@ -163,3 +163,36 @@ func.func @hash(%a: memref<16xf32>, %n: index, %flag: i1, %x: f32) {
   }
   return
 }
+
+func.func @short_sum(%a: memref<16xf32>, %flag: i1, %x: f32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %c16 = arith.constant 16 : i32
+  %n = arith.constant 100 : i32
+  %last = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %c0) -> i32 : i32 {
+    %slot = arith.remsi %sum, %c16 : i32
+    %at = arith.index_cast %slot : i32 to index
+    memref.store %x, %a[%at] : memref<16xf32>
+    %more = arith.addi %sum, %i : i32
+    %next = arith.select %flag, %more, %sum : i32
+    scf.yield %next : i32
+  }
+  return
+}
+
+// The sum wraps after 65,536 trips.
+func.func @long_sum(%a: memref<16xf32>, %flag: i1, %x: f32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %c16 = arith.constant 16 : i32
+  %n = arith.constant 70000 : i32
+  %last = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %c0) -> i32 : i32 {
+    %slot = arith.remsi %sum, %c16 : i32
+    %at = arith.index_cast %slot : i32 to index
+    memref.store %x, %a[%at] : memref<16xf32>  // open: access
+    %more = arith.addi %sum, %i : i32
+    %next = arith.select %flag, %more, %sum : i32
+    scf.yield %next : i32
+  }
+  return
+}

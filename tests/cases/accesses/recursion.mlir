@@ -104,3 +104,44 @@ func.func @whole(%x: f32) {
   func.call @shrink(%view, %c8, %x) : (memref<?xf32, strided<[1]>>, index, f32) -> ()
   return
 }
+
+func.func private @adds(%a: memref<16xf32>, %h: i32, %x: f32, %depth: index) {
+  %c1 = arith.constant 1 : index
+  %c16 = arith.constant 16 : i32
+  %c31 = arith.constant 31 : i32
+  %slot = arith.remsi %h, %c16 : i32
+  %at = arith.index_cast %slot : i32 to index
+  memref.store %x, %a[%at] : memref<16xf32>
+  %next = arith.addi %h, %c31 : i32
+  %less = arith.subi %depth, %c1 : index
+  %goes_on = arith.cmpi sgt, %depth, %c1 : index
+  scf.if %goes_on {
+    func.call @adds(%a, %next, %x, %less) : (memref<16xf32>, i32, f32, index) -> ()
+  }
+  return
+}
+
+// The product wraps in the seventh call.
+func.func private @multiplies(%a: memref<16xf32>, %h: i32, %x: f32, %depth: index) {
+  %c1 = arith.constant 1 : index
+  %c16 = arith.constant 16 : i32
+  %c31 = arith.constant 31 : i32
+  %slot = arith.remsi %h, %c16 : i32
+  %at = arith.index_cast %slot : i32 to index
+  memref.store %x, %a[%at] : memref<16xf32>  // open: access
+  %next = arith.muli %h, %c31 : i32
+  %less = arith.subi %depth, %c1 : index
+  %goes_on = arith.cmpi sgt, %depth, %c1 : index
+  scf.if %goes_on {
+    func.call @multiplies(%a, %next, %x, %less) : (memref<16xf32>, i32, f32, index) -> ()
+  }
+  return
+}
+
+func.func @hashes(%a: memref<16xf32>, %x: f32) {
+  %c20 = arith.constant 20 : index
+  %c31 = arith.constant 31 : i32
+  func.call @adds(%a, %c31, %x, %c20) : (memref<16xf32>, i32, f32, index) -> ()
+  func.call @multiplies(%a, %c31, %x, %c20) : (memref<16xf32>, i32, f32, index) -> ()
+  return
+}
