@@ -70,6 +70,8 @@ class Interface:
         self.compared_globals: set[str] = set()
         # It runs code that is not seen, and that may write any global.
         self.writes_globals = False
+        # The parameters whose arrays an assignment may move, which only a caller's shapes could tell.
+        self.may_move: set[int] = set()
         # In ops, those of inlined callees and the ports of the others included.
         self.size = 0
 

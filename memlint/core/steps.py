@@ -96,6 +96,8 @@ class Call:
     waited: Term | None
     # The dynamic sizes of the memrefs among `args`, by position and dimension.
     extents: dict[tuple[int, int], Term]
+    # The callee takes one object for two, so what it reads from them may be wrong.
+    has_aliases: bool = False
 
 
 class Return(NamedTuple):

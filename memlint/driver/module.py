@@ -153,7 +153,8 @@ class _Driver:
             for function in again:
                 self.forget(function)
             self.lower(again)
-            self.solve(again, rung)
+            # What they had inlined needs a summary now.
+            self.solve(again | self.summarised.difference(self.summaries, self.blind), rung)
 
     def solve_group(self, group: list[Function], rung: Rung) -> None:
         """Run each function, and within a recursion run its callers again until no summary changes."""
@@ -208,7 +209,8 @@ class _Driver:
 
     def is_current(self, function: Function) -> bool:
         """Its callees have the summaries that it was run with."""
-        run = self.runs.get(function)
+        lacks_summary = function in self.summarised and function not in self.summaries
+        run = None if lacks_summary else self.runs.get(function)
         return run is not None and not function.is_recursive and run.summaries == self.summaries_for(function)
 
     def summaries_for(self, function: Function) -> dict[Function, Summary]:

@@ -116,7 +116,8 @@ class Calls:
         flow.interface.size += cost
         is_opaque = cost > _SMALL and flow.interface.size > _SPARE * self.room
         flow.is_cut_short |= is_opaque
-        args = interface.add_call(self.build, self.memory, op, callee, theirs, operands, is_opaque)
+        aliased = self._has_aliases(theirs, operands)
+        args = interface.add_call(self.build, self.memory, op, callee, theirs, operands, is_opaque, aliased)
         for term, type_ in zip(args, theirs.parameter_types, strict=False):
             if term.kind is Kind.ADDRESS and isinstance(type_, Integer):
                 self.build.emit(Keep(op, term, False, Doubt(Assumes.RAW_POINTER, op, callee.name)))

@@ -264,6 +264,8 @@ class Boundary:
         # A number that it leaves behind may say whether it has freed.
         if any(port.kind is PortKind.CELL for port in interface.outputs):
             interface.prefers_context |= any(type(step) is Free for step in build.flow.steps())
+        assigned = origins([it.term for it in self.memory.may_move])
+        interface.may_move = {it.data for it in assigned if it.kind is Kind.PARAMETER}
         interface.compared_globals |= globals_among(build.flow, build.terms.compared)
         interface.prefers_context |= any(is_flag(type_) or not is_scalar(type_) for type_ in moved) or any(
             root.owner is Owner.CALLER and root.lost and root.matters for root, _ in lost
@@ -278,6 +280,7 @@ def add_call(
     interface: Interface,
     operands: Sequence[Value],
     is_opaque: bool,
+    has_aliases: bool,
 ) -> list[Term]:
     """The caller's side. Gives the terms that are passed. The objects of an opaque call escape."""
     terms, pointers = build.terms, build.terms.pointers
@@ -302,13 +305,15 @@ def add_call(
             )
     build.flow.sizes.update(args[at] for at in interface.sizes)
     build.flow.maybe_negative.update(args[at] for at in interface.maybe_negative)
+    for at in interface.may_move:
+        build.flow.unfollowed.append(Keep(op, args[at], False, Doubt(Assumes.COARSE, op, callee.name)))
     results = [build.term(Kind.DEFINED) for _ in interface.result_types]
     sizes = _sizes(build, operands, types)
     for at, operand in enumerate(operands):
         for dimension, size in ArrayBounds(terms, op, build.node).passed(operand).items():
             sizes[len(flattened(types[:at])), dimension] = size
     signature = interface.parameter_types, interface.result_types
-    build.emit(Call(op, callee, args, results, *signature, build.waited, sizes))
+    build.emit(Call(op, callee, args, results, *signature, build.waited, sizes, has_aliases))
     first, values = len(results) - len(interface.outputs), list(results)
     for (kind, source, number), flag in zip(interface.outputs, results[first:], strict=True):
         if kind is PortKind.EQUALS and isinstance(source, int):
@@ -326,9 +331,8 @@ def add_call(
     )
     roots = Counter(root for source in sources for root in memory.cells.places(pointer(source)))
     for root, count in roots.items():
-        if (is_opaque and not memory.cells.is_constant(root)) or (
-            count > 1 and root.pointers and interface.outputs
-        ):
+        is_shared = count > 1 and (has_aliases or (root.pointers and interface.outputs))
+        if is_shared or (is_opaque and not memory.cells.is_constant(root)):
             build.facts.lose(root, Doubt(Assumes.MEMORY, op, callee.name))
     if interface.writes_globals:
         memory.meddle(op)

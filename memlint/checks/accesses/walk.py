@@ -92,6 +92,9 @@ class Walk:
 
     def flow_to_enter(self, call: Call) -> Flow | None:
         callee = call.callee
+        if call.has_aliases:
+            self.record.given_up.add(callee)
+            return None
         is_worth_it = (self.is_outermost or not self.record.is_open(callee)) and not self.is_tired
         # A recursion may go through a second function, as that of an asynchronous task does.
         most = 1 if self.has_pointers else 2

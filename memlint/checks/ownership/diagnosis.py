@@ -111,7 +111,7 @@ class Diagnosis:
         while link and not doubt:
             surely, guess = _without_guesses(link)
             link, doubt = link.caller, None if surely.satisfiable() else guess
-        if way and doubt and (doubt.kind is Assumes.COARSE or way.is_cut_short):
+        if way and (doubt := doubt or way.doubt) and (doubt.kind is Assumes.COARSE or way.is_cut_short):
             return way.coarsened(doubt._replace(kind=Assumes.COARSE))
         return way and way._replace(doubt=way.doubt or doubt)
 

@@ -65,7 +65,9 @@ def settle(memory: Memory) -> None:
             if memory.fetched[root]:
                 # What is loaded may still be used after its free.
                 memory.flow.unfollowed += (step for _, step in memory.escapes[root])
-    if targets := set(origins(memory.pointed_to if memory.may_move else [])):
+    if memory.flow.is_cut_short:  # It may have lost sight of the shapes, and of the pointers.
+        memory.flow.unfollowed += memory.may_move
+    elif targets := set(origins(memory.pointed_to if memory.may_move else [])):
         memory.flow.unfollowed += (it for it in memory.may_move if targets.intersection(origins([it.term])))
     for node in set(undone.values()):
         node.steps = [
