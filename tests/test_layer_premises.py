@@ -12,6 +12,7 @@ STRIDED = "memref<4xf32, strided<[?]>>"
 @pytest.fixture(autouse=True)
 def _fold_all(monkeypatch):
     monkeypatch.setattr(layers, "MIN_ALLOCATIONS", 0)
+    monkeypatch.setattr(layers, "MIN_PIECES", 0)
     monkeypatch.setattr(layers, "_periods", periods)
 
 

@@ -160,6 +160,7 @@ def model(level, seed, mistakes):
 
 def checked(text, monkeypatch, least):
     monkeypatch.setattr(layers, "MIN_ALLOCATIONS", least)
+    monkeypatch.setattr(layers, "MIN_PIECES", 0)
     [unit], outcome = checker().lint(Source("model.mlir", text))
     assert not unit.module.syntax_errors and not unit.module.invalid
     findings = [(it.place.line, it.rule, it.level, it.message) for it in outcome.findings]

@@ -146,7 +146,7 @@ class _Driver:
                 function for function in group if function in functions and function in self.callers
             ]:
                 self.solve_group(members, rung)
-        if stuck := {function for function, _ in self.analysis.incomplete} - self.blind:
+        if stuck := {it for it, _ in self.analysis.incomplete if self.uses_memory(it)} - self.blind:
             self.blind |= stuck
             again = self.program.calls.with_callers(stuck) & self.callers.keys()
             self.analysis.incomplete = [it for it in self.analysis.incomplete if it[0] not in again]
@@ -155,6 +155,12 @@ class _Driver:
             self.lower(again)
             # What they had inlined needs a summary now.
             self.solve(again | self.summarised.difference(self.summaries, self.blind), rung)
+
+    def uses_memory(self, function: Function) -> bool:
+        effects = (self.program.behaviour(ops[0]) for ops in self.program.notable_ops(function))
+        return bool(self.program.calls.callees[function]) or any(
+            it.loads or it.stores or it.is_indirect for it in effects
+        )
 
     def solve_group(self, group: list[Function], rung: Rung) -> None:
         """Run each function, and within a recursion run its callers again until no summary changes."""

@@ -20,6 +20,8 @@ from memlint.lower.relevance import IDLE, Relevance
 
 # A function with fewer allocations is not worth the search, nor a stretch that comes up less often.
 MIN_ALLOCATIONS, MIN_REPEATS = 100, 3
+# Nor is a layer worth folding if fewer of its pieces stay inside.
+MIN_PIECES = 4
 
 
 class StraightCode(NamedTuple):
@@ -51,7 +53,11 @@ def find_layers(relevance: Relevance, function: Function) -> dict[Operation, Lay
     if sum(map(len, groups)) < MIN_ALLOCATIONS or program.is_inspected or program.features.has_tokens:
         return {}
     lineup = Lineup(relevance, function, {ops[0].head for ops in groups})
-    return {leader(it.code.pieces[0]): it for it in _layers(lineup)}
+    return {
+        leader(it.code.pieces[0]): it
+        for it in _layers(lineup)
+        if len(it.code.pieces) - len(it.hoisted) >= MIN_PIECES
+    }
 
 
 def _layers(lineup: Lineup) -> Iterator[Layer]:
