@@ -5,11 +5,12 @@ does not excuse breaking the next.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable
-from itertools import product
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import pairwise, product
 from typing import TypeVar
 
 from memlint.compare.snapshots import ARGUMENT, CALL, BufferRecord, Outline, Snapshot, Symptom, symptoms_in
+from memlint.passes.partition import Partition
 
 Item = TypeVar("Item")
 Likeness = Callable[[BufferRecord], Hashable]
@@ -55,7 +56,10 @@ class Matching:
         self._pair_buffers()
         for new, old in self.was.items():
             if new.symptoms and old.symptoms:
-                self._pair_symptoms(old, new)
+                self.continues |= paired(old.symptoms, new.symptoms, lambda it: (_rule(it), it.op), _rule)
+        self._trace_aliasing()
+        for new in self.news:
+            self._trace_repeating(new)
         self._trace_lowering()
         self._trace_rewriting()
         self._trace_splitting()
@@ -98,10 +102,32 @@ class Matching:
             for new, old in choose(olds, news).items():
                 self.was[new], self.became[old] = old, new
 
-    def _pair_symptoms(self, old: BufferRecord, new: BufferRecord) -> None:
-        pairs = paired(old.symptoms, new.symptoms, lambda s: (_rule(s), s.op), _rule)
-        self.continues.update(pairs)
-        # An op that was lowered to several, or unrolled, is faulty in each of them.
+    def _unexplained(self) -> tuple[list[Symptom], list[Symptom]]:
+        """The earlier findings that nothing continues so far, and the later ones that continue none."""
+        lasting = set(self.continues.values())
+        olds = [it for it in symptoms_in(self.before) if it not in lasting]
+        return olds, [it for it in symptoms_in(self.after) if it not in self.continues]
+
+    def _trace_aliasing(self) -> None:
+        """A fault passes to another buffer that its op may be on, or along a copy that comes or goes."""
+        olds, news = self._unexplained()
+        if not (olds and news):
+            return
+        groups: list[Sequence[BufferRecord | Symptom]] = [*self.was.items()]
+        groups += ((it, owner, *it.aliases) for owner in (*self.olds, *self.news) for it in owner.symptoms)
+        for name in self.before.keys() & self.after.keys():
+            if len(old := self.before[name].copies) != len(new := self.after[name].copies):
+                groups += old + new
+        kin: Partition[BufferRecord | Symptom] = Partition()
+        for group in groups:
+            for pair in pairwise(group):
+                kin.join(*pair)
+        likenesses = (lambda it: (_rule(it), kin.find(it), it.op), lambda it: (_rule(it), kin.find(it)))
+        self.continues |= paired(olds, news, *likenesses)
+
+    def _trace_repeating(self, new: BufferRecord) -> None:
+        """An op that was lowered to several, or unrolled, is faulty in each of them."""
+        pairs = {it: self.continues[it] for it in new.symptoms if it in self.continues}
         sources = {_rule(now): was for now, was in pairs.items() if self.is_one_pass or now.op != was.op}
         for symptom in new.symptoms:
             source = sources.get(_rule(symptom))
@@ -123,9 +149,7 @@ class Matching:
 
     def _trace_rewriting(self) -> None:
         """A faulty op may become other ops, on buffers that it did not have, or move to a new function."""
-        lasting = set(self.continues.values())
-        olds = [it for it in symptoms_in(self.before) if not (it.is_lifetime or it in lasting)]
-        news = [it for it in symptoms_in(self.after) if not (it.is_lifetime or it in self.continues)]
+        olds, news = ([it for it in symptoms if not it.is_lifetime] for symptoms in self._unexplained())
         if not (olds and news):
             return
         # A buffer that is still there, and is used as it was, would still show its own fault.

@@ -37,6 +37,8 @@ class Symptom:
     counts: set[str]
     # What goes through a faulty view is open too, so its gaps do not change when it is lost from sight.
     is_of_view: bool = False
+    # The buffers that the faulty operand may be, of which the finding names only one.
+    aliases: list["BufferRecord"] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -75,6 +77,8 @@ class Outline:
     low_level_ops: int = 0
     # Of the ops that use none of its buffers, as far as can be seen.
     gaps: Gaps = field(default_factory=Counter)
+    # The buffers on both sides of each clone and copy, if anything is faulty.
+    copies: list[list[BufferRecord]] = field(default_factory=list)
     is_unchecked: bool = False
     is_public: bool = False
     # It is private and nothing calls it.
@@ -132,6 +136,16 @@ class _Outliner:
                     buffer.obstacle = self.program.function_of(doubt.op).name, shape(self.program, doubt.op)
         for finding in self.outcome.findings:
             self.add(finding)
+        for op in self.ops.values() if self.outcome.findings else ():
+            if (effects := self.program.effects(op)).clones or effects.copies:
+                sides = [it for value in (*op.operands, *op.results) for it in self.referents(op, value)]
+                self.snapshot[self.program.function_of(op).name].copies.append(sides)
+
+    def referents(self, op: Operation, value: Value) -> list[BufferRecord]:
+        function = self.program.function_of(op)
+        found = self.unit.analysis.buffers_in(function, value)
+        keys = (it.op.start if it.op else (function.name, it.name) for it in found)
+        return [self.buffers[key] for key in keys if key in self.buffers]
 
     def outline(self, function: Function) -> Outline:
         program, outline = self.program, self.snapshot[function.name]
@@ -208,4 +222,6 @@ class _Outliner:
             outline.buffers.append(buffer)
         elif is_lifetime and finding.assumptions:
             buffer.is_followed = False
+        operands = [self.referents(op, it) for it in op.operands] if op else []
+        symptom.aliases = [it for referents in operands if buffer in referents for it in referents]
         buffer.symptoms.append(symptom)

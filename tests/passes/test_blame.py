@@ -292,6 +292,51 @@ def test_a_copy_of_a_faulty_buffer_keeps_its_pass(blame):
     assert blame(log) == [("use-after-free", "hoist")]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("alloc a; use a; clone b a; free a; free b; free b", "alloc a; use a; free a; free a"),
+        (
+            "alloc a; use a; clone b a; clone c b; free b; free c; look c; free a",
+            "alloc a; use a; clone b a; free b; look b; free a",
+        ),
+        ("alloc a; use a; alloc b; copy a b; free a; free b; free b", "alloc a; use a; free a; free a"),
+        ("alloc a; use a; free a; free a", "alloc a; use a; clone b a; free a; free b; free b"),
+        (
+            "alloc a; use a; clone b a; free b; look b; free a; sink a",
+            "alloc a; use a; free a; look a; sink a",
+        ),
+        (
+            "flag f; alloc a; use a; alloc b; look b; select s f a b; free a; free b; sink s",
+            "flag f; alloc b; look b; alloc a; use a; select s f b a; free a; free b; sink s",
+        ),
+    ],
+)
+def test_a_fault_that_passes_to_another_buffer_is_not_new(report, before, after):
+    log = after_all(cse=function(""), bufferize=function(before), canonicalize=function(after))
+    findings = report("blame", "log", log=log)["findings"]
+    assert {it["pass"] for it in findings} == {"bufferize"}
+    assert not any("gone again" in it["message"] for it in findings)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "alloc a; use a; clone b a; free a; free b; free b",
+            "alloc a; use a; clone b a; free a; free a; free b",
+        ),
+        (
+            "alloc a; use a; clone b a; free a; free b; alloc c; free c; free c",
+            "alloc a; use a; free a; free a; alloc c; free c",
+        ),
+    ],
+)
+def test_a_fault_on_a_buffer_that_took_over_nothing_is_new(blame, before, after):
+    log = after_all(cse=function(""), bufferize=function(before), canonicalize=function(after))
+    assert ("double-free", "canonicalize") in blame(log)
+
+
 def test_what_a_failed_pass_leaves_is_not_checked(run):
     log = after_all(cse=CLEAN) + dump("split", LEAKY).replace("SomePass", "SomePass Failed")
     status, _, err = run("blame", "log", log=log)
