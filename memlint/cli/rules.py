@@ -9,7 +9,7 @@ from memlint.report.reference import reference
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--markdown", action="store_true", help="print the whole rule reference")
+    parser.add_argument("--markdown", action="store_true", help="describe all rules, as Markdown")
     add_settings_arguments(parser)
 
 
