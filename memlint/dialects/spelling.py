@@ -30,11 +30,10 @@ def per_statement(read: Callable[[Operation], T]) -> Callable[[Operation], T]:
 
     @wraps(read)
     def remembering(op: Operation) -> T:
-        key = read if op.tail is op.head else (read, op.tail)
         readings: dict[object, T] = op.head.readings
-        if key not in readings:
-            readings[key] = read(op)
-        return readings[key]
+        if read not in readings:
+            readings[read] = read(op)
+        return readings[read]
 
     return remembering
 

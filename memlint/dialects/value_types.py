@@ -32,10 +32,9 @@ def type_of(value: Value, effects: EffectsOf, reach: int = _MAX_CHAIN) -> Type |
     # A statement outlives the tables by which it was read.
     types: Sequence[Type | None]
     read_by, types = owner.head.readings.get(type_of) or (None, ())
-    is_one_statement = owner.tail is owner.head
-    if read_by is not its or len(types) != len(owner.results) or not is_one_statement:
+    if read_by is not its or len(types) != len(owner.results):
         types = _result_types(owner, effects, reach - 1)
-        if is_one_statement and is_told_by_text(its):
+        if is_told_by_text(its):
             owner.head.readings[type_of] = its, types
     return types[index]
 

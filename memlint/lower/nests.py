@@ -18,7 +18,7 @@ from memlint.lower.layers import Layer
 from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.roots import Facts, Owner, Root
 from memlint.lower.omissions import may_be_address
-from memlint.lower.pieces import Piece, leader
+from memlint.lower.pieces import EnteredLoop
 from memlint.lower.relevance import ACTS, Relevance
 
 _OPAQUE = (Kind.AGGREGATE, Kind.ADDRESS)
@@ -144,33 +144,35 @@ class Nests:
         return self.cells.is_constant(root) or (root.owner is Owner.FUNCTION and not root.stored)
 
     def _fold_layer(self, first: Operation, layer: Layer) -> None:
-        pieces, frees, number, ops, taken = layer.code
+        pieces, loops, frees, number, ops, taken = layer.code
         for op in layer.hoisted:
             self.lowering.add(op, self.build.program.effects(op))
         made = {op for op in layer.hoisted if self.relevance.role(op) == ACTS}
         given = {at: op.results[0] for at, op in enumerate(ops) if op in made}
         # The numbers in a constant may be indices.
         shape = (number, tuple(given), *filter(self.cells.is_constant, self._roots(layer.read)))
-        rest = [piece for piece in pieces if leader(piece) not in made]
-        self._emit(first, shape, ops, [*taken, *given.values()], partial(self._add_pieces, rest))
+        rest = [piece for piece in pieces if piece not in made]
+        self._emit(first, shape, ops, [*taken, *given.values()], partial(self._add_pieces, rest, loops))
         self._written += self._roots(layer.written)
-        self._folded.update(map(leader, pieces), layer.temporaries.values())
+        self._folded.update(pieces, layer.temporaries.values())
         for op in filterfalse(self._folded.__contains__, frees):
             self.lowering.add(op, self.build.program.effects(op))
             self._folded.add(op)
         self.build.flow.temporaries.update(layer.temporaries)
 
-    def _add_pieces(self, pieces: Sequence[Piece], inner: Lowers) -> None:
+    def _add_pieces(
+        self, pieces: Sequence[Operation], loops: Mapping[Operation, EnteredLoop], inner: Lowers
+    ) -> None:
         """Its loops are nests in turn."""
         terms, inner.build.is_unfolded, inner.nests._shapes = inner.build.terms, False, self._shapes
         for piece in pieces:
-            if isinstance(piece, Operation):
+            if piece not in loops:
                 inner.add_steps([piece])
                 continue
-            arguments = piece.loop.header.arguments
-            terms.known.update(zip(arguments, [*map(terms.of, piece.initial)], strict=False))
-            if inner.nests.fold_blocks(piece.loop):
-                for argument in arguments:
+            loop, initial = loops[piece]
+            terms.known.update(zip(loop.header.arguments, [*map(terms.of, initial)], strict=False))
+            if inner.nests.fold_blocks(loop):
+                for argument in loop.header.arguments:
                     del terms.known[argument]
             else:
-                inner.add_loop(piece.loop)
+                inner.add_loop(loop)

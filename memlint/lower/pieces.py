@@ -1,4 +1,7 @@
-"""Lines up a function's outermost ops and loops as the pieces that a layer can be made of."""
+"""Lines up a function's outermost ops as the pieces that a layer can be made of.
+
+For a loop of blocks, the piece is the test that ends its header.
+"""
 
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
@@ -28,13 +31,6 @@ class EnteredLoop(NamedTuple):
     initial: Sequence[Value]
 
 
-Piece = Operation | EnteredLoop
-
-
-def leader(piece: Piece) -> Operation:
-    return piece if isinstance(piece, Operation) else piece.loop.header.operations[-1]
-
-
 def sources(*values: Value, ends: Container[Value] = ()) -> set[Value]:
     """These, and all that they are computed from as far back as the `ends`."""
     found, pending = set[Value](), [*values]
@@ -56,10 +52,6 @@ def _is_only(effects: Effects, plain: Effects) -> bool:
     return effects._replace(**{key: getattr(plain, key) for key in _ASIDE}) == plain
 
 
-def _ops_of(piece: Piece) -> list[Operation]:
-    return [piece, *piece.walk()] if isinstance(piece, Operation) else [*walk_blocks(piece.loop.blocks)]
-
-
 class Lineup:
     def __init__(self, relevance: Relevance, function: Function, allocators: set[Statement]) -> None:
         self.relevance = relevance
@@ -69,19 +61,22 @@ class Lineup:
         self.allocators = allocators
         # The plain frees, each with its allocation.
         self.freed: dict[Operation, Operation] = {}
-        # The leaders of the pieces that move integers or bytes.
-        self._moving: set[Operation] = set()
+        self.loops: dict[Operation, EnteredLoop] = {}
+        # The pieces that move integers or bytes, each with its ops that do.
+        self.movers: dict[Operation, list[Operation]] = {}
         self._frees = cache(self._is_free_of)
         # In the order in which they run. None stands where no layer can go on.
         self.pieces = [*self._in_order()]
         self._drop_early_frees()
 
-    def movers(self, piece: Piece) -> list[Operation]:
-        """Its ops that move integers or bytes."""
-        ops = _ops_of(piece) if leader(piece) in self._moving else ()
-        return [op for op in ops if self.relevance.own_role(op) == MOVES]
+    def _ops_of(self, piece: Operation) -> list[Operation]:
+        entered = self.loops.get(piece)
+        return [*walk_blocks(entered.loop.blocks)] if entered else [piece, *piece.walk()]
 
-    def _in_order(self) -> Iterator[Piece | None]:
+    def _note_movers(self, piece: Operation) -> None:
+        self.movers[piece] = [op for op in self._ops_of(piece) if self.relevance.own_role(op) == MOVES]
+
+    def _in_order(self) -> Iterator[Operation | None]:
         graph = self.program.blocks(self.body)
         # The block that control has just left, and its branch if that has one way.
         last: Block | None = None
@@ -102,32 +97,33 @@ class Lineup:
                 and [it for it in graph.predecessors[item.header] if it not in item.blocks] == [last]
                 and self.relevance.way_past(item, MOVES)
             ):
+                test = item.header.operations[-1]
+                self.loops[test] = EnteredLoop(item, spelling.successor_operands(branch)[0])
                 if self.relevance.of_blocks(item.blocks) == MOVES:
-                    self._moving.add(item.header.operations[-1])
-                yield EnteredLoop(item, spelling.successor_operands(branch)[0])
+                    self._note_movers(test)
+                yield test
                 last, branch = item.header, None
             else:
                 last = branch = None
                 yield None
 
     def _ops_in(self, block: Block) -> Iterator[Operation | None]:
-        relevance = self.relevance
+        relevance, roles = self.relevance, self.relevance.roles
         for op in block.operations[: -1 if successors(block) else None]:
-            if relevance.roles.get(op.head) == IDLE:
-                continue
-            role = relevance.of_nest(op) if op.regions else relevance.role(op)
-            if role == MOVES:
-                self._moving.add(op)
-            elif role == ACTS and (allocation := self._allocation_freed_by(op)):
-                self.freed[op] = allocation
-            if role != IDLE:
+            if (role := relevance.of_nest(op) if op.regions else roles.get(op.head)) is None:
+                role = relevance.role(op)
+            if role == ACTS:
+                if op.operands and (allocation := self._allocation_freed_by(op)):
+                    self.freed[op] = allocation
+                yield op if op.head in self.allocators or op in self.freed else None
+            elif role != IDLE:
+                if role == MOVES:
+                    self._note_movers(op)
                 yield op if self._is_piece(op, role) else None
 
     def _is_piece(self, op: Operation, role: int) -> bool:
-        if role == ACTS or self.relevance.masks(op):
-            return op.head in self.allocators or op in self.freed
         if op.regions:
-            return not any(map(self._stores_cell, self.movers(op)))
+            return not (self.relevance.masks(op) or any(map(self._stores_cell, self.movers.get(op, ()))))
         effects = self.program.effects(op)
         # What a load gives may be unwritten, which only shows where it is used. And a cell may be a flag.
         return not ((op.results and not effects.indexing.reshapes) or (role == MOVES and effects.stores))
@@ -157,12 +153,12 @@ class Lineup:
     def _drop_early_frees(self) -> None:
         """A free can only wait for the end of its layer if no piece after it may use the buffer."""
         pieces, used, may_use_any = self.pieces, set[Value](), False
-        first = next((at for at, it in enumerate(pieces) if it and leader(it) in self.freed), len(pieces))
+        first = next((at for at, it in enumerate(pieces) if it in self.freed), len(pieces))
         for at, piece in reversed([*enumerate(pieces[first:], first)]):
-            if piece and (allocation := self.freed.get(leader(piece))):
+            if piece and (allocation := self.freed.get(piece)):
                 pieces[at] = None if may_use_any or allocation.results[0] in used else piece
             elif piece:
-                new = sources(*(value for op in _ops_of(piece) for value in op.operands), ends=used)
+                new = sources(*(value for op in self._ops_of(piece) for value in op.operands), ends=used)
                 may_use_any |= not all(map(self._is_traced, new))
                 used |= new
 

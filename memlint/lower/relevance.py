@@ -39,6 +39,8 @@ class Relevance:
         self.roles: dict[Statement, int] = {}
         self._own_roles: dict[Statement, int] = {}
         self._endings: set[Statement] = set()
+        # Of the ops whose first region is known to run a finite number of times.
+        self._finite: set[Statement] = set()
         self._nests: dict[Operation, int] = {}
 
     def role(self, op: Operation) -> int:
@@ -58,12 +60,16 @@ class Relevance:
     def of_regions(self, op: Operation) -> int:
         """They act if anything that is followed may come out of them, or if they may never end."""
         program, effects = self.program, self.program.effects(op)
-        if effects.runs_each or _is_while(effects.regions) or not region_graph(op, effects):
-            return ACTS
         if op.results and effects.yields and not all(map(layout.is_data, map(program.type_of, op.results))):
             return ACTS
-        blocks = [block for region in op.regions for block in region.blocks]
-        return self.of_blocks(blocks) if len(blocks) == len(op.regions) else ACTS
+        if op.head not in self._finite or len(op.regions) > 1:
+            if effects.runs_each or _is_while(effects.regions) or not region_graph(op, effects):
+                return ACTS
+            self._finite.add(op.head)
+        most = IDLE
+        for region in op.regions:
+            most |= self.of_blocks(region.blocks) if len(region.blocks) == 1 else ACTS
+        return most
 
     def of_blocks(self, blocks: Iterable[Block]) -> int:
         """Whoever asks knows where their branches lead."""

@@ -126,11 +126,12 @@ class _Parser:
                 op.successors = self.successors(labels, op)
 
     def add(self, statement: Statement, names: Names, labels: Names, start: int, end: int) -> None:
-        if statement.shape[0] == BLOCK:
-            self.label(statement, names, labels[0], start)
-        elif statement.shape[0] == "}":
+        first = statement.shape[0]
+        if first == "}":
             self.after_region(statement, names, labels, start, end)
-        elif statement.shape[0] == ALIAS:
+        elif first == BLOCK:
+            self.label(statement, names, labels[0], start)
+        elif first == ALIAS:
             name, _, *meaning = statement.tokens
             self.module.aliases[name] = joined(meaning).removeprefix("type ")
         else:
@@ -181,30 +182,31 @@ class _Parser:
         if len(self.outer) == MAX_REGION_DEPTH:
             raise _GivingUp(start - 1, f"regions nest more than {MAX_REGION_DEPTH} deep")
         region = Region(op, statement, start)
-        entry = region.blocks[0]
-        bound = statement.layout.arguments
         # An op that we don't know may bind names in a way of its own, and for all of its regions.
         guessing = not (op.head.generic or op.name.startswith(_PLAIN_DIALECTS))
+        inherited = op.regions[0].blocks[0].arguments if guessing and op.regions else ()
+        values, bound = self.values, statement.layout.arguments
         used: dict[int | None, Value] = {}
         slots: dict[str, int] = {}
         for slot in range(len(statement.result_counts), len(names)):
             name = names[slot]
-            if slot not in bound and (value := self.values.get(name) or self.lookup(name)):
-                used[slot] = value
-            elif slot in bound or guessing:
+            if slot in bound:
+                slots.setdefault(name, slot)
+            elif name in values:
+                used[slot] = values[name]
+            elif guessing and not self.lookup(name):
                 slots.setdefault(name, slot)
             else:
                 used[slot] = self.use(name, op.start)
         op.operands = [*op.operands, *used.values()]
-        inherited = op.regions[0].blocks[0].arguments if guessing and op.regions else ()
         op.regions = [*op.regions, region]
         self.outer.append(self.scope)
-        self.scope = _Scope(region, results, len(self.values))
+        self.scope = _Scope(region, results, len(values))
         for name, slot in slots.items():
-            argument = self.define_argument(name, entry, op.start, statement, slot)
+            argument = self.define_argument(name, self.scope.block, op.start, statement, slot)
             argument.initial = used.get(bound.get(slot))
         for value in inherited:
-            self.values.setdefault(value.name, value)
+            values.setdefault(value.name, value)
 
     def after_region(self, statement: Statement, names: Names, labels: Names, start: int, end: int) -> None:
         if not self.outer:
