@@ -16,10 +16,10 @@ def _fold_all(monkeypatch):
     monkeypatch.setattr(layers, "_periods", periods)
 
 
-def periods(pieces):
+def periods(lineup):
     """Each begins where its `%a` is allocated."""
     found = [[]]
-    for piece in pieces:
+    for piece in lineup.pieces:
         found += [[]] * any(it.name.startswith("%a") for it in getattr(piece, "results", ()))
         found[-1].append(piece)
     return found
