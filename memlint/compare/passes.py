@@ -1,6 +1,5 @@
 """Names the pass that leads to each stage, as a row of the table that `blame` prints."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -19,6 +18,14 @@ class Effect(StrEnum):
     FAILED = "failed"
 
 
+class Deed(StrEnum):
+    INHERITS = "already present"
+    INTRODUCES = "introduces"
+    MENDS = "mends"
+    HIDES = "lost sight of"
+    REVEALS = "first shows"
+
+
 @dataclass(eq=False)
 class Row:
     name: str
@@ -28,12 +35,8 @@ class Row:
     findings: int | None = None
     # It did something to a fault that is reported.
     matters: bool = False
-    # Faults by rule.
-    inherits: Counter[str] = field(default_factory=Counter)
-    introduces: Counter[str] = field(default_factory=Counter)
-    mends: Counter[str] = field(default_factory=Counter)
-    hides: Counter[str] = field(default_factory=Counter)
-    reveals: Counter[str] = field(default_factory=Counter)
+    # The rule of each fault.
+    deeds: dict[Deed, list[str]] = field(default_factory=lambda: {deed: [] for deed in Deed})
 
 
 class PassHistory:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from memlint.compare.changes import Changes
 from memlint.compare.matching import Matching
-from memlint.compare.passes import NOT_DUMPED, Row
+from memlint.compare.passes import NOT_DUMPED, Deed, Row
 from memlint.compare.sight import Sight
 from memlint.compare.snapshots import BufferRecord, Outline, Snapshot, Symptom, symptoms_in
 from memlint.findings import Finding, Level
@@ -131,12 +131,9 @@ class Tracker:
         """Also tells each row what its pass did."""
         for track in self._tracks:
             if track.ended:
-                (track.ended.hides if track.is_hidden else track.ended.mends)[track.first.rule] += 1
+                track.ended.deeds[Deed.HIDES if track.is_hidden else Deed.MENDS].append(track.first.rule)
             if track.is_reported:
-                row = track.born
-                row.matters = (track.ended or row).matters = True
-                births = (
-                    row.reveals if track.was_unseen else row.introduces if track.changes else row.inherits
-                )
-                births[track.first.rule] += 1
+                track.born.matters = (track.ended or track.born).matters = True
+                made = Deed.INTRODUCES if track.changes else Deed.INHERITS
+                track.born.deeds[Deed.REVEALS if track.was_unseen else made].append(track.first.rule)
         return [track.verdict() for track in self._tracks if track.is_reported]

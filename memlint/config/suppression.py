@@ -66,7 +66,7 @@ def _suppressions(source: Source) -> Iterator[Suppression]:
     next_code = 0
     for directive in DIRECTIVE.finditer(text) if "memlint:" in text else ():
         start = directive.start()
-        before = text[source.line_starts[source.line_of(start) - 1] : start]
+        before = text[source.line_start(start) : start]
         if not OUTSIDE_STRINGS.fullmatch(before):
             continue
         if before.lstrip()[:2] in ("", "//"):

@@ -1,18 +1,10 @@
 """Checks a text and goes on to its fixes: to suggest them, or to make them until none is left."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from memlint.findings import Outcome
-from memlint.fixes.editing.text import Revision
 from memlint.fixes.versions import Focus, Lint, Version
 from memlint.syntax.source import Source
-
-
-class Fixed(NamedTuple):
-    revision: Revision
-    # What remains.
-    outcome: Outcome
 
 
 def suggest(source: Source, lint: Lint, unsafe: bool) -> Outcome:
@@ -25,11 +17,11 @@ def suggest(source: Source, lint: Lint, unsafe: bool) -> Outcome:
     return version.outcome
 
 
-def fix(source: Source, lint: Lint, unsafe: bool, hide: Callable[[Outcome], None] | None = None) -> Fixed:
+def fix(source: Source, lint: Lint, unsafe: bool, hide: Callable[[Outcome], None] | None = None) -> Version:
     """The findings that `hide` takes out are left alone."""
     version = Version(source, Focus(lint, unsafe, hide))
     if version.wanted:
         from memlint.fixes.verification import Repairer
 
-        version = Repairer(version).repair_all()
-    return Fixed(version.revision, version.outcome)
+        return Repairer(version).repair_all()
+    return version

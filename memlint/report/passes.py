@@ -22,7 +22,8 @@ def table(rows: list[Row]) -> str:
         for row in stretch:
             findings = findings if row.findings is None else row.findings
             if are_shown:
-                remarks = "; ".join(filter(None, (row.effect, *_events(row))))
+                deeds = (f"{deed}: {_tally(rules)}" for deed, rules in row.deeds.items() if rules)
+                remarks = "; ".join(filter(None, (row.effect, *deeds)))
                 lines.append(f"{row.name:<{width}}  {findings:>8,}  {remarks}".rstrip())
         if not are_shown:
             effects = Counter(row.effect or "changed the IR" for row in stretch)
@@ -31,16 +32,5 @@ def table(rows: list[Row]) -> str:
     return "".join(inert(line) + "\n" for line in lines) + "\n"
 
 
-def _events(row: Row) -> list[str]:
-    events = {
-        "already present": row.inherits,
-        "introduces": row.introduces,
-        "mends": row.mends,
-        "lost sight of": row.hides,
-        "first shows": row.reveals,
-    }
-    return [
-        f"{event}: " + ", ".join(f"{rule} ({count:,})" for rule, count in rules.items())
-        for event, rules in events.items()
-        if rules
-    ]
+def _tally(rules: list[str]) -> str:
+    return ", ".join(f"{rule} ({count:,})" for rule, count in Counter(rules).items())

@@ -120,7 +120,8 @@ class Task(NamedTuple):
         if self.waits_for_others(unfixed):
             return unfixed
         hide = request.baseline.hide if request.baseline else None
-        revision, outcome = fix(source, lambda it: first if it is source else lint(it), request.unsafe, hide)
+        fixed = fix(source, lambda it: first if it is source else lint(it), request.unsafe, hide)
+        revision, outcome = fixed.revision, fixed.outcome
         mark = "\ufeff" if content.startswith(codecs.BOM_UTF8) else ""
         if request.action is Job.PRINT:
             outcome.printed.append(_encode(mark + revision.text))

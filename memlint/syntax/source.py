@@ -24,6 +24,9 @@ class Source:
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 
+    def line_start(self, offset: int) -> int:
+        return self.line_starts[self.line_of(offset) - 1]
+
     def position(self, offset: int) -> tuple[int, int]:
         line = self.line_of(offset)
         return line, offset - self.line_starts[line - 1] + 1

@@ -86,7 +86,8 @@ func.func @f() {
 @examples("declined")
 def test_what_cannot_be_fixed_is_said(path):
     source = Source("case.mlir", path.read_text())
-    revision, outcome = fix(source, checker().lint, unsafe=True)
+    fixed = fix(source, checker().lint, unsafe=True)
+    revision, outcome = fixed.revision, fixed.outcome
     assert revision.text == source.text
     [notice] = outcome.notices
     assert notice.endswith(source.text.splitlines()[0].replace("// because:", "because"))

@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memlint.cli.server.hover import Description, describe
-from memlint.findings import Finding, Outcome
+from memlint.cli.server.hover import describe
+from memlint.findings import Finding, Label, Outcome
 from memlint.run.reading import decode
 from memlint.run.session import Session
 from memlint.run.tasks import Job, Request, contained
@@ -55,7 +55,7 @@ class Document:
     def check(self) -> CheckResult:
         return _lint(self)[0]
 
-    def describe(self, offset: int) -> Description | None:
+    def describe(self, offset: int) -> Label | None:
         return describe(_lint(self)[1], offset)
 
     def findings_with_fixes(self) -> list[Finding]:

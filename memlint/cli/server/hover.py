@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from memlint.checks.ownership.faults import Referent
 from memlint.core.steps import Storage
@@ -10,7 +9,7 @@ from memlint.dialects import spelling
 from memlint.dialects.effects import Control
 from memlint.dialects.keys import select
 from memlint.driver.assumptions import gap_text
-from memlint.findings import Place, listed
+from memlint.findings import Label, listed
 from memlint.ir import Block, Operation, Region, Value
 from memlint.ir.functions import Function
 from memlint.ir.types import MemRef, is_scalar
@@ -29,18 +28,12 @@ _NOT_ON_THE_HEAP = {
 }
 
 
-class Description(NamedTuple):
-    place: Place
-    text: str
-
-
-def describe(units: Sequence[Unit], offset: int) -> Description | None:
+def describe(units: Sequence[Unit], offset: int) -> Label | None:
     unit = next((unit for unit in units if unit.module.start <= offset < unit.module.end), None)
     if not unit or not (op := _op_at(unit.module.body, offset)):
         return None
     source = unit.source
-    line_start = source.line_starts[source.line_of(offset) - 1]
-    spans = token_spans(source.text, line_start, min(op.end, offset + EXCERPT_REACH))
+    spans = token_spans(source.text, source.line_start(offset), min(op.end, offset + EXCERPT_REACH))
     start, end = next((span for span in spans if offset < span[1]), (offset, offset))
     name = source.text[start:end] if start <= offset else ""
     value = next((it for it in _values_of(op, offset) if it.name in (name, f"{name}#0")), None)
@@ -49,7 +42,7 @@ def describe(units: Sequence[Unit], offset: int) -> Description | None:
     is_parameter = isinstance(value.owner, Block) and unit.program.effects(op).control is Control.FUNCTION
     inner = next(op.walk(), op) if is_parameter else op
     text = _Story(unit, unit.program.function_of(inner)).tell(value)
-    return Description(source.place(start, end), text) if text else None
+    return Label(source.place(start, end), text) if text else None
 
 
 def _op_at(region: Region, offset: int) -> Operation | None:

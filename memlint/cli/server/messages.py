@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
 
-from memlint.cli.server.hover import Description
 from memlint.config.suppression import UNUSED
-from memlint.findings import Edit, Finding, Level, Place
+from memlint.findings import Edit, Finding, Label, Level, Place
 from memlint.report.wording import one_line
 from memlint.syntax.source import Source
 
@@ -89,7 +88,7 @@ class Messages:
             comment = f"{indent}// memlint: ignore[{finding.rule}]" + (ending or "\n")
             yield f"Ignore {finding.rule} on this line", (Edit(number, 1, number, 1, comment),), False
 
-    def hover(self, description: Description | None) -> lsp.Hover | None:
+    def hover(self, description: Label | None) -> lsp.Hover | None:
         if not description:
             return None
         # Plain text, so that no name in the file is read as markup.

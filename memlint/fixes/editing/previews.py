@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memlint.findings import ChangedLine
-from memlint.fixes.editing.text import LINE_END, Change, Revision, line_start
+from memlint.fixes.editing.text import LINE_END, Change, Revision
 from memlint.syntax.source import EXCERPT_REACH, Source
 
 
@@ -26,11 +26,11 @@ def _by_lines(source: Source, changes: list[Change]) -> list[tuple[int, int, lis
     """Stretches of whole lines, each with the changes in it."""
     groups: list[tuple[int, int, list[Change]]] = []
     for change in changes:
-        start, end = line_start(source, change.start), change.end
+        start, end = source.line_start(change.start), change.end
         group: list[Change] = []
         if groups and start <= groups[-1][1]:
             start, _, group = groups.pop()
-        if not (line_start(source, end) == end and change.text[-1:] in "\r\n"):
+        if not (source.line_start(end) == end and change.text[-1:] in "\r\n"):
             end = rest.end() if (rest := LINE_END.search(source.text, end)) else len(source.text)
         group.append(change)
         groups.append((start, end, group))

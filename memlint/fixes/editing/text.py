@@ -75,10 +75,6 @@ class Revision:
         return Revision(self.old, changes)
 
 
-def line_start(source: Source, offset: int) -> int:
-    return source.line_starts[source.line_of(offset) - 1]
-
-
 def _blanks(source: Source, offset: int) -> str:
     blanks = _BLANKS.match(source.text, offset)
     return blanks[0] if blanks else ""
@@ -86,7 +82,7 @@ def _blanks(source: Source, offset: int) -> str:
 
 def indentation(source: Source, offset: int) -> str:
     """Of the line that holds the offset."""
-    return _blanks(source, line_start(source, offset))
+    return _blanks(source, source.line_start(offset))
 
 
 def line_end(source: Source, offset: int) -> str:
@@ -105,7 +101,7 @@ def lines_after(source: Source, offset: int, indent: str, lines: Sequence[str]) 
 
 def removal(source: Source, op: Operation) -> Change:
     """Takes out an op, with its line if nothing else is on it."""
-    line, rest = line_start(source, op.start), _REST_OF_LINE.match(source.text, op.end)
+    line, rest = source.line_start(op.start), _REST_OF_LINE.match(source.text, op.end)
     if rest and not rest[1] and not source.text[line : op.start].strip():
         return Change(line, rest.end())
     return Change(op.start, op.end + len(_blanks(source, op.end)))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from memlint.core.arithmetic import Computes
@@ -12,6 +13,7 @@ from memlint.fixes.conventions import JUMPS, YIELDS, Conventions
 from memlint.fixes.rewrites import Point, Target, values_of
 from memlint.graphs.functions import Program
 from memlint.graphs.regions import passed_values, region_graph
+from memlint.graphs.search import postorder
 from memlint.ir import Block, Operation, Region, Value
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_memref
@@ -149,12 +151,7 @@ class SourceFlow:
 
     def origins(self, values: Iterable[Value]) -> Iterator[Value]:
         """What the values come from, through edges, selects, calls and views of memrefs."""
-        seen = set(pending := list(values))
-        for value in pending:
-            if not (sources := self._sources(value)):
-                yield value
-            pending += (source for source in sources if source not in seen)
-            seen.update(sources)
+        return filterfalse(self._sources, postorder(values, self._sources))
 
     def _sources(self, value: Value) -> Sequence[Value]:
         if not (op := value.owner):

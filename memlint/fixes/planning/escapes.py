@@ -10,7 +10,7 @@ Only the uses that are listed here are followed. Through any other, the buffer e
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, cycle
 
 from memlint.core.arithmetic import Computes
@@ -20,6 +20,7 @@ from memlint.dialects.effects import Control, Effects, ViewKind
 from memlint.dialects.keys import select
 from memlint.fixes.planning.control_flow import SourceFlow, results_of
 from memlint.graphs.regions import region_graph
+from memlint.graphs.search import postorder
 from memlint.ir import Operation, Value
 from memlint.ir.layout import is_memref
 from memlint.ir.types import MemRef, Pointer, Struct, is_flag, is_scalar
@@ -49,6 +50,10 @@ class Base:
     # What must be true for a free to be safe, though nothing says so.
     assumption: str = ""
 
+    @property
+    def passed_on(self) -> list[Reference]:
+        return [*self.lent_to, *((it, None) for it in self.flows_to)]
+
 
 class AliasClass:
     def __init__(self, bases: Sequence[Base]) -> None:
@@ -73,7 +78,7 @@ class AliasClass:
 class EscapeAnalysis:
     def __init__(self, flow: SourceFlow) -> None:
         self.flow = flow
-        self._lent: dict[Reference, Base] = {}
+        self._lent = cache(lambda it: _Tracer(flow, it[0], depth=it[1], is_lent=True).trace())
 
     def made_by(self, op: Operation, name: str = "") -> list[Value]:
         """The results that may be a new buffer, or be the one of that name."""
@@ -112,14 +117,7 @@ class EscapeAnalysis:
 
     def in_callees(self, references: Iterable[Reference]) -> Iterator[Base]:
         """All that they flow to there and further down. Callees may leave them in memory, or in use."""
-        seen = set(pending := list(references))
-        for reference in pending:
-            if reference not in self._lent:
-                self._lent[reference] = _Tracer(self.flow, *reference, is_lent=True).trace()
-            yield (base := self._lent[reference])
-            further = {*base.lent_to, *((it, None) for it in base.flows_to)} - seen
-            seen |= further
-            pending += sorted(further, key=lambda it: it[0].name)
+        return map(self._lent, postorder(references, lambda it: self._lent(it).passed_on))
 
 
 class _Tracer:

@@ -10,6 +10,7 @@ from memlint.dialects.effects import Passes
 from memlint.fixes.planning.control_flow import CHOOSERS, SourceFlow
 from memlint.fixes.planning.escapes import AliasClass, Base
 from memlint.fixes.rewrites import Point
+from memlint.graphs.search import postorder
 from memlint.ir import Block, Operation, Value
 
 
@@ -57,15 +58,12 @@ class Liveness:
             yield from (_Use(end) for end in ends if flow.is_in_scope(base.value, end))
 
     def _lent(self, lender: Base) -> Iterator[_Use]:
-        seen, pending = {lender.value}, list(lender.flows_to) if self.lends else []
-        while pending:
-            if (value := pending.pop()) not in seen:
-                seen.add(value)
-                base, born = self.aliases.bases[value], self.flow.definition(value)
-                pending += base.flows_to
-                if value.owner is not lender.value.owner and self.flow.is_in_scope(lender.value, born):
-                    yield _Use(Point(born.block, born.position - 1))
-                    yield from (_Use(use.point) for use in self._uses(base))
+        bases = self.aliases.bases
+        for value in postorder(lender.flows_to if self.lends else (), lambda it: bases[it].flows_to):
+            born = self.flow.definition(value)
+            if value.owner is not lender.value.owner and self.flow.is_in_scope(lender.value, born):
+                yield _Use(Point(born.block, born.position - 1))
+                yield from (_Use(use.point) for use in self._uses(bases[value]))
 
     def _trace(self, value: Value, born: Point, uses: list[_Use]) -> None:
         flow = self.flow
