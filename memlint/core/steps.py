@@ -56,6 +56,8 @@ class Use(NamedTuple):
     operand: Value
     # It may write elements for which there is no `Store`.
     may_write: bool = True
+    # It touches nothing unless this flag is true.
+    guard: Term | None = None
 
 
 class AsyncUse(NamedTuple):

@@ -87,7 +87,7 @@ class Condition(NamedTuple):
 class Effects(NamedTuple):
     allocates: Selector = ()
     storage: Storage = Storage.HEAP
-    # The operands whose product is the size in bytes.
+    # The operands whose product is the size in bytes of what it allocates, or else of what it touches.
     size: Selector = ()
     # The operands that are the extents of the result, or else the one that has the same.
     extents: Selector = ()

@@ -12,7 +12,17 @@ from memlint.dialects.keys import ALL, select
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value, layout
 from memlint.ir.affine import Input
-from memlint.ir.types import Integer, MemRef, Pointer, Strided, Type, Vector, has_layout, is_untyped
+from memlint.ir.types import (
+    Integer,
+    MemRef,
+    Pointer,
+    Strided,
+    Type,
+    Vector,
+    has_layout,
+    is_scalar,
+    is_untyped,
+)
 from memlint.lower import arithmetic
 from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
@@ -166,12 +176,19 @@ class Addressing:
             if not may_hold_cells(types[0]):
                 return
             target, source, *size = map(terms.of, values)
-            if effects.fills:
-                memory.fill(op, target, source, next(iter(size), None))
-            elif not any(map(has_layout, types)):
-                memory.copy(op, target, source, size[0] if size else self._bytes(op, values[0]))
-            else:
-                memory.copy(op, terms.pointers.somewhere_in(target, op, self.build.node), source, None)
+            elements = {getattr(it, "element", it) for it in types}
+            if not size and (len(elements) > 1 or any(map(has_layout, types))):
+                target = terms.pointers.somewhere_in(target, op, self.build.node)
+            elif effects.fills and not size:
+                source = self._repeated(op, source, types[1])
+            move = memory.fill if effects.fills else memory.copy
+            move(op, target, source, size[0] if size else self._bytes(op, values[0]))
+
+    def _repeated(self, op: Operation, number: Term, type_: Type | None) -> Term:
+        """A content with the number in each cell of its type."""
+        other = self.build.unknown(op)
+        each = number if is_scalar(type_) else other
+        return self.build.term(Kind.INITIAL, data=lambda _, asked: each if asked == type_ else other)
 
     def _bytes(self, op: Operation, memref: Value) -> Term | None:
         """None for a whole buffer."""

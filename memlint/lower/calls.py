@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import compress
 
 from memlint.core.accesses import Load, Operand
 from memlint.core.flow import Flow, Interface, PortKind
@@ -22,6 +21,7 @@ from memlint.lower.control import ControlFlow
 from memlint.lower.formats import dereferences
 from memlint.lower.interface import is_expanded_memref, may_hold_cells
 from memlint.lower.lifetimes import Action, Lifetimes
+from memlint.lower.memory.pointers import stripped
 from memlint.lower.memory.roots import Owner, Places
 from memlint.lower.projection import select
 
@@ -35,6 +35,7 @@ _SUGGESTS_FREEING = re.compile(
     r"(?i)free|dealloc|release|destroy|delete|dispose|(?<![a-z])(?:drop|del|dtor)(?![a-z])"
 )
 _ONLY_MAY_KEEP = Effects(may_keep=ALL)
+_WITH_LENGTH = Effects(reads=(slice(0, 1),), scans=(slice(0, 1),), size=(slice(1, 2),))
 
 
 class Calls:
@@ -260,7 +261,19 @@ class Calls:
         for position in range(first, len(operands)) if are_read is None else ():
             if isinstance(self.program.type_of(operands[position]), Pointer):
                 self.lifetimes.may_keep(operands[position], Doubt(Assumes.RAW_POINTER, op, name, position))
-        return [*operands[:first], *compress(operands[first:], are_read or ())]
+        kept = [*operands[:first]]
+        for before, operand, how in zip(
+            operands[first - 1 :], operands[first:], are_read or (), strict=False
+        ):
+            if how == "*" and not self.terms.of(before).is_constant(True):
+                self.add_action(Action(op, _WITH_LENGTH, name, [operand, before]))
+            elif how:
+                kept.append(operand)
+            elif effects.writes or effects.is_indirect:
+                # An address can be read back from its text.
+                for term in self.terms.buffers(operand):
+                    self.memory.escape(op, stripped(term), Doubt(Assumes.RAW_POINTER, op, name))
+        return kept
 
     def _lend_slots(self, op: Operation, name: str, operands: Sequence[Value]) -> None:
         """Unless its entry says what it does through a pointer to a pointer, a function may do anything."""

@@ -11,8 +11,11 @@ from memlint.lower.memory.cells import Cells
 _CONVERSION = re.compile(r"%([-+ #'.*$\d]*)[hlLqjzt]*(.)")
 
 
-def dereferences(program: Program, cells: Cells, format_: Term) -> list[bool] | None:
-    """For each argument after the format. None unless that is a constant which takes them in order."""
+def dereferences(program: Program, cells: Cells, format_: Term) -> list[str] | None:
+    """For each argument after the format, its conversion's letter if it is read through, or else "".
+
+    It is "*" if the argument before limits its length. None unless the format is a constant without `$`.
+    """
     match list(cells.places(format_).items()):
         case [(root, 0)] if isinstance(root.source, Operation) and cells.is_constant(root):
             text = spelling.literal(global_) if (global_ := program.global_(root.source)) else None
@@ -24,5 +27,7 @@ def dereferences(program: Program, cells: Cells, format_: Term) -> list[bool] | 
     for flags, letter in _CONVERSION.findall(text):
         if "$" in flags:
             return None
-        found += [False] * flags.count("*") + [letter in "sSn"] * (letter not in "%m")
+        is_read = letter in "sSn" and not flags.rstrip("0").endswith(".")
+        how = "*" if flags.endswith(".*") else letter
+        found += [""] * flags.count("*") + [how * is_read] * (letter not in "%m")
     return found

@@ -8,6 +8,7 @@ from memlint.core.graph import Doubt, Kind, Term
 from memlint.core.steps import Allocate, Assume, Free, Keep, Storage, Use
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Team, ViewKind
+from memlint.dialects.indexing import Moves
 from memlint.dialects.keys import ALL, select
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
@@ -16,6 +17,7 @@ from memlint.ir.types import MemRef, Pointer, Tensor, Type, has_layout, is_flag,
 from memlint.lower.builder import Builder
 from memlint.lower.counts import Counts
 from memlint.lower.descriptors import Descriptors
+from memlint.lower.extents import extents
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.roots import Root
@@ -68,9 +70,10 @@ class Lifetimes:
         if effects.reads or effects.writes:
             written = select(operands, effects.writes)
             # The entry of a function may only have been meant to say that it keeps nothing.
-            may_write = name[0] == "@" and not is_indexed
-            self.use(op, [it for it in select(operands, effects.reads) if it not in written], may_write)
-            self.use(op, written, not is_indexed)
+            may_write, guard = name[0] == "@" and not is_indexed, self.touches(action)
+            read = [it for it in select(operands, effects.reads) if it not in written]
+            self.use(op, read, may_write, guard)
+            self.use(op, written, not is_indexed, guard)
         if self.has_tensor_views and effects.view is not ViewKind.TENSOR:
             self._use_tensors(action)
         if effects.writes or effects.keeps or effects.may_keep or effects.aliases is ALL:
@@ -96,15 +99,35 @@ class Lifetimes:
                 self.build.emit(Renew(op, Operand(self.terms.of(operand), operand, None)))
         self.build.is_dead |= effects.control is Control.STOP
 
-    def use(self, op: Operation, operands: Iterable[Value], may_write: bool = True) -> None:
+    def touches(self, action: Action) -> Term | None:
+        """That its length is not zero, if it has one."""
+        _, effects, _, operands = action
+        build, moved = self.build, select(operands, effects.copies or effects.fills)
+        if len(moved) == 2 and build.released:
+            sizes = [size for it in moved for size in extents(self.terms, it, build.node).values()]
+            is_empty = 0 in (getattr(self.program.type_of(moved[0]), "shape", None) or ())
+            return build.flow.false if is_empty or any(it.is_constant(False) for it in sizes) else None
+        lengths = map(self.terms.of, moved[2:] or select(operands, () if effects.allocates else effects.size))
+        flags = [
+            build.term(Kind.COMPARE, it, build.flow.false, data="ne")
+            for it in lengths
+            if not it.is_constant(True)
+        ]
+        return build.term(Kind.AND, *flags) if flags[1:] else next(iter(flags), None)
+
+    def use(
+        self, op: Operation, operands: Iterable[Value], may_write: bool = True, guard: Term | None = None
+    ) -> None:
         terms = self.terms
         for operand in operands:
             for term in terms.buffers(terms.base(operand)):
                 if term.kind is not Kind.ADDRESS:
-                    self.use_term(op, term, operand, may_write)
+                    self.use_term(op, term, operand, may_write, guard)
 
-    def use_term(self, op: Operation, term: Term, operand: Value, may_write: bool = True) -> None:
-        self.build.node.steps.append(Use(op, term, operand, may_write))
+    def use_term(
+        self, op: Operation, term: Term, operand: Value, may_write: bool = True, guard: Term | None = None
+    ) -> None:
+        self.build.node.steps.append(Use(op, term, operand, may_write, guard))
         self.scopes.note_use(op, term, operand)
         if self.threads:
             self.threads.note_use(op, term)
@@ -138,7 +161,9 @@ class Lifetimes:
     def _write_and_keep(self, action: Action) -> None:
         op, effects, name, operands = action
         memory, type_of = self.memory, self.program.type_of
-        is_plain_write = not (effects.stores or effects.copies or effects.fills or effects.unknown)
+        # The oldest form of `linalg.fill` has its operands the other way round.
+        fills = effects.fills and effects.indexing.access is not Moves.STRUCTURED
+        is_plain_write = not (effects.stores or effects.copies or fills or effects.unknown)
         for operand in overwritten(self.program, op, effects, operands) if is_plain_write else ():
             if may_hold_cells(type_ := type_of(operand)):
                 holds_buffers = isinstance(type_, MemRef) and not is_scalar(type_.element)

@@ -247,7 +247,7 @@ class _Lowering:
         elif not is_indexed and (effects.copies or effects.fills):
             is_indexed = self.raw_memory.copy_or_fill(op, effects, operands)
         if effects.scans and not is_indexed:
-            self.raw_memory.scan(op, keys.select(operands, effects.scans))
+            self.raw_memory.scan(op, keys.select(operands, effects.scans), self.lifetimes.touches(action))
         if indexing.access is Moves.WHOLE:
             add_wholes(self.elements, op, effects)
         elif effects.concurrency.launches:

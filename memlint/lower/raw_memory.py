@@ -11,6 +11,7 @@ from memlint.dialects.keys import select
 from memlint.ir import Operation, Value
 from memlint.ir.types import Integer, Pointer, Type, Vector
 from memlint.lower import arithmetic
+from memlint.lower.addressing import moved_type
 from memlint.lower.elements import Elements
 from memlint.lower.lanes import LaneReader
 from memlint.lower.memory.contents import Memory
@@ -32,9 +33,8 @@ class RawMemory:
         moved = operands.get(Part.VALUE) or next(iter(op.results), None)
         if not (moved and (pointer := operands.get(Part.POINTER))):
             return
-        type_, reader, lanes = terms.type_of(moved), LaneReader(terms, self.build.node), list[Term]()
-        if not type_ and moved in op.operands[:1] and (written := spelling.written_types(op))[1:]:
-            type_ = written[0]
+        type_ = terms.type_of(moved) or moved_type(terms.program, op)
+        reader, lanes = LaneReader(terms, self.build.node), list[Term]()
         if (
             isinstance(type_, Vector)
             and (indexing.lanes or terms.target.bytes_moved(type_) == terms.target.size_of(type_))
@@ -43,7 +43,12 @@ class RawMemory:
         ):
             lanes, type_ = self.elements.lanes([terms.constant((type_.shape or [0])[0] or 0)]), type_.element
         is_gathered = lanes and indexing.lanes is Lanes.GATHERED
-        access = self._at(op, pointer, reader.lane(pointer, lanes) if is_gathered else terms.of(pointer))
+        access = self._at(
+            op,
+            pointer,
+            reader.lane(pointer, lanes) if is_gathered else terms.of(pointer),
+            not indexing.lanes and Part.MASK not in operands,
+        )
         access.is_atomic = spelling.has_flag(op, "atomic", "ordering")
         if (width := self.terms.target.bytes_moved(type_)) and (lanes or not indexing.lanes):
             offset = self.build.flow.false
@@ -69,12 +74,12 @@ class RawMemory:
             self._move_bytes(op, operands, self.terms.constant(size))
         return bool(size)
 
-    def scan(self, op: Operation, pointers: Sequence[Value]) -> None:
-        """How far it goes is followed only in a constant. With a length among them, it may touch nothing."""
-        for pointer in (
-            pointers if all(isinstance(self.terms.type_of(it), Pointer) for it in pointers) else ()
-        ):
-            access = self._at(op, pointer, self.terms.of(pointer))
+    def scan(self, op: Operation, operands: Sequence[Value], touches: Term | None) -> None:
+        """How far it goes is followed only in a constant. With a number among them, it may touch nothing."""
+        pointers = [it for it in operands if isinstance(self.terms.type_of(it), Pointer)]
+        for pointer in pointers if len(pointers) == len(operands) else ():
+            access = self._at(op, pointer, self.terms.of(pointer), not touches)
+            access.mask = touches
             if size := self._string_size(pointer):
                 access.indices, access.width = [self.build.flow.false], size
             self.build.emit(access.as_load())
@@ -90,7 +95,7 @@ class RawMemory:
     def _move_bytes(self, op: Operation, pointers: Sequence[Value], count: Term) -> None:
         """To the first, from the second if there is one."""
         lanes = self.elements.lanes([count])
-        target, *source = (self._at(op, it, self.terms.of(it)) for it in pointers)
+        target, *source = (self._at(op, it, self.terms.of(it), count.is_constant(True)) for it in pointers)
         for access in (target, *source):
             access.indices, access.lanes, access.width = lanes, lanes, 1
         if source:
@@ -130,6 +135,9 @@ class RawMemory:
         )
         return self.memory.load(op, address, type_)
 
-    def _at(self, op: Operation, value: Value, pointer: Term) -> Access:
-        is_null = self.terms.tested.get(split(pointer)[0])
-        return Access(op, Operand(pointer, value, None), None, is_null=is_null)
+    def _at(self, op: Operation, value: Value, pointer: Term, is_sure: bool = True) -> Access:
+        """If it `is_sure` to touch a byte, a null pointer ends the process."""
+        base = split(pointer)[0]
+        if is_sure and base in self.build.flow.allocations:
+            self.terms.pointers.trusting[base][self.build.node] = op
+        return Access(op, Operand(pointer, value, None), None, is_null=self.terms.tested.get(base))

@@ -22,8 +22,8 @@ llvm.func @copy(%from: !llvm.ptr, %n: i64) -> !llvm.ptr {
 // |   declare %p sizes=[%n] is_blank
 // |   load %from indices=[(lane below %n)] lanes=[lane] width=1
 // |   store (%p + 8) indices=[lane] lanes=[lane] width=1
-// |   use %from
-// |   use (%p + 8)
+// |   use %from guard=ne(%n, 0)
+// |   use (%p + 8) guard=ne(%n, 0)
 // |   return [%p]
 
 // -----

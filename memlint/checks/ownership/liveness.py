@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 
 from memlint.core.flow import Flow
 from memlint.core.graph import Kind, Loop, Node, Step, Term
-from memlint.core.steps import Allocate, Assume, Call, Free, LeaveScope, Observe, Return
+from memlint.core.steps import Allocate, Assume, Call, Free, LeaveScope, Observe, Return, Use
 from memlint.ir.types import is_flag
 
 # A term, and whether it is needed as a flag.
@@ -65,6 +65,8 @@ def _needs(step: Step, flow: Flow) -> Iterator[Need]:
         yield term, isinstance(step, Assume)
     if isinstance(step, Free):
         yield from ((flag, True) for flag in (step.guard, step.is_interior) if flag)
+    if isinstance(step, Use) and step.guard:
+        yield step.guard, True
     if isinstance(step, Allocate) and step.succeeds:
         yield step.succeeds, True
     if waited := getattr(step, "waited", None):

@@ -228,7 +228,11 @@ class Run:
         for use in uses:
             assert isinstance(use.step, steps.Use) and use.given is not None
             used = use.when & self.values.buffer(use.step.term)
-            if (stale := used & use.given).satisfiable():
+            if (stale := used & use.given).satisfiable() and (guard := use.step.guard):
+                # A length that is only a guess is no excuse, unless it must be zero.
+                touched = stale & self.values.flag(guard)
+                stale = stale if self.values.guesses.under(guard) and touched.satisfiable() else touched
+            if stale.satisfiable():
                 self.events[Happens.STALE_USE].append(use._replace(when=stale, among=used))
             self.logic.spend()
 

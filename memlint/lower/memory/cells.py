@@ -317,6 +317,9 @@ class Cells:
     def _initial(self, root: Root, offset: int, type_: Type | None) -> Term:
         if root.is_shadow:
             return self.flow.nothing
+        at, rest = divmod(offset, self.build.terms.target.size_of(type_) or 1)
+        if not rest and 0 <= at < len(table := self.table(root, type_)):
+            return self.build.terms.constant(table[at])
         if start := self._start_of(root):
             return self.aggregates.member(start, offset, type_)
         if root.owner is not Owner.CALLER:

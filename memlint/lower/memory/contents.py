@@ -96,7 +96,6 @@ class Memory:
         for root, offset in list(cells.places(address).items()):
             if (
                 offset is not None
-                and not cells.table(root, type_)
                 and cells.is_followed(root)
                 and cells.claim(op, root, offset + distance, type_, is_store=False)
             ):
@@ -241,9 +240,9 @@ class Memory:
             self.cells.replace(root, content)
 
     def fill(self, op: Operation, address: Term, value: Term, size: Term | None) -> None:
-        """Each byte gets the value."""
+        """Each byte gets the value, or else each cell gets its member of an INITIAL one."""
         places = self.cells.places(address)
-        if len(places) == 1 and value.is_constant(False):
+        if len(places) == 1 and (value.is_constant(False) or value.kind is Kind.INITIAL):
             [(root, offset)] = places.items()
             if offset is not None and self._is_exact(root, size):
                 self._overlay(op, root, _span(offset, size), value, 0)

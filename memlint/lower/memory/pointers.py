@@ -1,11 +1,12 @@
 """A pointer is its buffer and an offset from the start. Whether it is null, or at the start, are flags."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from memlint.core.arithmetic import Calculation, Computes, evaluate
 from memlint.core.flow import Port, PortKind
 from memlint.core.graph import Combination, Kind, Node, Order, Shift, Term, Wording, part_of, unknown
-from memlint.core.steps import Storage
+from memlint.core.steps import Assume, Storage
 from memlint.ir import Operation
 from memlint.ir.layout import PAGE
 from memlint.ir.types import Integer
@@ -51,6 +52,8 @@ class Pointers:
         self.flow = projections.flow
         # What calls have said of their results.
         self.told: dict[tuple[Term, PortKind], Term] = {}
+        # The ops that have gone through each allocation before any test for null.
+        self.trusting: dict[Term, dict[Node, Operation]] = defaultdict(dict)
 
     def moved(self, pointer: Term, constant: int, multiples: Multiples, home: Node) -> Term:
         base, before = split(stripped(pointer))
@@ -121,6 +124,8 @@ class Pointers:
         if allocation := flow.allocations.get(pointer):
             if not (succeeds := allocation.succeeds):
                 return flow.false
+            for node, op in self.trusting.pop(pointer, {}).items():
+                node.steps.append(Assume(op, succeeds))
             succeeds.kind = Kind.INPUT
             succeeds.wording = Wording(
                 allocation.op, "the allocation at line {} succeeds", "the allocation at line {} fails"
@@ -190,9 +195,14 @@ class Pointers:
         (first, here), (second, there) = split(left), split(right)
         if first is second and here.multiples == there.multiples:
             return self.flow.true if here.constant == there.constant else self.flow.false
+        made = [self.flow.allocations.get(it) for it in (first, second)]
+        if first is not second and all(it and it.storage is Storage.HEAP and not it.doubt for it in made):
+            return self.flow.false
         if not is_address and (here[:2] != (0, ()) or there[:2] != (0, ())):
             # The analysis only knows whether a pointer has moved, and not how far.
             return self.compare("eq", left, right)
+        # No summary can say which of its arguments are equal.
+        self.flow.interface.prefers_context |= first.kind is second.kind is Kind.PARAMETER
         return Term(Kind.SAME, home, (left, right))
 
     def compare(self, predicate: str, left: Term, right: Term) -> Term:

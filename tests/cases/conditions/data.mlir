@@ -5,7 +5,7 @@ func.func @written_by_an_op(%outside: memref<4xi32>) {
   %c0 = arith.constant 0 : index
   %one = arith.constant 1 : i32
   %own = memref.alloca() : memref<4xi32>
-  linalg.fill ins(%one : i32) outs(%own : memref<4xi32>)
+  linalg.map outs(%own : memref<4xi32>) (%old: i32) { linalg.yield %one : i32 }
   %a = memref.alloc() : !M  // expect: leak warning
   %b = memref.alloc() : !M  // expect: leak
   %filled = memref.load %own[%c0] : memref<4xi32>
@@ -95,7 +95,7 @@ func.func @a_loop_that_starts_with_a_guess(%n: index, %p: i1) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %cell = memref.alloca() : memref<1xindex>
-  linalg.fill ins(%c1 : index) outs(%cell : memref<1xindex>)
+  linalg.map outs(%cell : memref<1xindex>) (%old: index) { linalg.yield %c1 : index }
   scf.for %i = %c0 to %n step %c1 {
     %held = memref.load %cell[%c0] : memref<1xindex>
     scf.if %p {
@@ -119,7 +119,7 @@ func.func @a_call_in_a_loop_after_a_guess(%n: index) {
   %c1 = arith.constant 1 : index
   %no = arith.constant false
   %cell = memref.alloca() : memref<1xi1>
-  linalg.fill ins(%no : i1) outs(%cell : memref<1xi1>)
+  linalg.map outs(%cell : memref<1xi1>) (%any: i1) { linalg.yield %no : i1 }
   %never = memref.load %cell[%c0] : memref<1xi1>
   %a = memref.alloc() : !M
   bufferization.dealloc (%a : !M) if (%never)
