@@ -14,7 +14,6 @@ from memlint.fixes.planning.clones import remove_clones
 from memlint.fixes.planning.leaks import Budget, free_leaks
 from memlint.fixes.rewrites import Defect, defect_of
 from memlint.fixes.versions import WRONG_FREES, Version
-from memlint.ir.functions import Function
 from memlint.syntax.source import Source
 
 # Findings that share a fix each carry it, unless that would be more edits than this in all.
@@ -79,8 +78,9 @@ def _components(version: Version) -> Callable[[int], int]:
     """Gives one number to all offsets in functions that calls connect."""
     import networkx as nx
 
-    graphs: list[nx.Graph[Function]] = [nx.Graph(unit.program.calls.callers) for unit in version.units]
-    components = (it for graph in graphs for it in nx.connected_components(graph))
+    components = (
+        it for unit in version.units for it in nx.weakly_connected_components(unit.program.calls.graph)
+    )
     # An op that stands in no function counts as part of the one before it.
     starts = sorted(((f.op or f.body).start, number) for number, it in enumerate(components) for f in it)
     return lambda offset: starts[bisect_right(starts, (offset, len(starts))) - 1][1]

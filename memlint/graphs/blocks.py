@@ -6,10 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from memlint.dialects import spelling
-from memlint.graphs.search import postorder
 from memlint.ir import Block, Operation, Region, Value
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 class BlockLoop:
@@ -49,11 +52,22 @@ def passed_to(argument: Value, block: Block, sources: Iterable[Block]) -> list[t
 
 
 class BlockGraph:
-    """Get it from `Program.blocks`."""
+    """Get it from `Program.blocks`. Code that only branches forward is ordered without loading networkx."""
 
     def __init__(self, region: Region) -> None:
         self.region = region
         self.entry = region.blocks[0]
+
+    def graph(self) -> nx.DiGraph[Block]:
+        import networkx as nx
+
+        graph: nx.DiGraph[Block] = nx.DiGraph()
+        graph.add_nodes_from(self.region.blocks)
+        # Reversed, so that a depth-first order follows the text.
+        graph.add_edges_from(
+            (block, target) for block in self.region.blocks for target in reversed(successors(block))
+        )
+        return graph
 
     @cached_property
     def predecessors(self) -> dict[Block, list[Block]]:
@@ -78,8 +92,9 @@ class BlockGraph:
         """Each block after those that dominate it. Dead blocks may be left out."""
         if self.goes_forward:
             return self.region.blocks
-        # Reversed, so that the order follows the text.
-        return postorder([self.entry], lambda block: reversed(successors(block)))[::-1]
+        import networkx as nx
+
+        return list(nx.dfs_postorder_nodes(self.graph(), self.entry))[::-1]
 
     @cached_property
     def loops(self) -> dict[Block, BlockLoop]:
@@ -123,8 +138,7 @@ class BlockGraph:
         """The immediate dominator of each live block but the entry."""
         import networkx as nx
 
-        graph: nx.DiGraph[Block] = nx.DiGraph({it: successors(it) for it in self.region.blocks})
-        found: dict[Block, Block] = nx.immediate_dominators(graph, self.entry)
+        found: dict[Block, Block] = nx.immediate_dominators(self.graph(), self.entry)
         found.pop(self.entry, None)
         return found
 

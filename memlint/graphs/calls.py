@@ -1,16 +1,19 @@
 """The call graph of a module. A function that takes the address of another counts as its caller."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from memlint.graphs.search import postorder
+if TYPE_CHECKING:
+    import networkx as nx
 
 F = TypeVar("F")
 
 
 class CallGraph(Generic[F]):
-    """Get it from `Program.calls`."""
+    """Get it from `Program.calls`. Code that only calls backwards is ordered without loading networkx."""
 
     def __init__(self, callees: dict[F, dict[F, None]]) -> None:
         # In the order of the text.
@@ -21,12 +24,23 @@ class CallGraph(Generic[F]):
                 self.callers[callee].append(caller)
 
     @cached_property
+    def graph(self) -> nx.DiGraph[F]:
+        import networkx as nx
+
+        return nx.DiGraph({caller: list(called) for caller, called in self.callees.items()})
+
+    @cached_property
     def groups(self) -> list[list[F]]:
         """The groups of mutually recursive functions, each after the groups that it calls."""
-        finished = {it: at for at, it in enumerate(postorder(self.callees, self.callees.__getitem__))}
-        seen: set[F] = set()
-        groups = (postorder([last], self.callers.__getitem__, seen) for last in reversed(finished))
-        return [sorted(group, key=finished.__getitem__) for group in groups if group][::-1]
+        position = {function: index for index, function in enumerate(self.callees)}
+        if all(position[callee] < position[caller] for caller in position for callee in self.callees[caller]):
+            return [[function] for function in position]
+        import networkx as nx
+
+        finished = {function: index for index, function in enumerate(nx.dfs_postorder_nodes(self.graph))}
+        components = nx.strongly_connected_components(self.graph)
+        groups = [sorted(group, key=finished.__getitem__) for group in components]
+        return sorted(groups, key=lambda group: finished[group[-1]])
 
     @cached_property
     def recursive(self) -> set[F]:
@@ -49,7 +63,15 @@ class CallGraph(Generic[F]):
 
     def with_callees(self, functions: Iterable[F]) -> set[F]:
         """The functions, and all that they lead to."""
-        return set(postorder(functions, self.callees.__getitem__))
+        found = set(functions)
+        return self._closure(found, False) if any(self.callees[f].keys() - found for f in found) else found
 
     def with_callers(self, functions: Iterable[F]) -> set[F]:
-        return set(postorder(functions, self.callers.__getitem__))
+        found = set(functions)
+        return found if all(found.issuperset(self.callers[f]) for f in found) else self._closure(found, True)
+
+    def _closure(self, functions: set[F], backwards: bool) -> set[F]:
+        import networkx as nx
+
+        graph = self.graph.reverse(copy=False) if backwards else self.graph
+        return {function for layer in nx.bfs_layers(graph, list(functions)) for function in layer}

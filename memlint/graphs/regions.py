@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 from memlint.dialects.effects import PARENT, Control, Effects, Passes
-from memlint.graphs.search import postorder
 from memlint.ir import Operation, Value
 from memlint.ir.types import Type, is_scalar
 
@@ -38,10 +37,16 @@ class RegionOrder(NamedTuple):
 
 @cache
 def region_order(graph: Graph) -> RegionOrder:
+    """Regions that only lead forward, or to themselves, are ordered without loading networkx."""
     edges = [(source, target) for source, target in graph if target != PARENT]
-    order = postorder(
-        [PARENT], lambda at: sorted((to for source, to in edges if source == at), reverse=True)
-    )[-2::-1]
+    if all(source <= target for source, target in edges):
+        order = sorted({target for _, target in edges})
+    else:
+        import networkx as nx
+
+        digraph: nx.DiGraph[int] = nx.DiGraph(sorted(edges, reverse=True))
+        digraph.add_node(PARENT)
+        order = list(nx.dfs_postorder_nodes(digraph, PARENT))[-2::-1]
     position = {region: at for at, region in enumerate(order)}
     backward = (edge for edge in edges if edge[0] in position and position[edge[1]] <= position[edge[0]])
     return RegionOrder(order, {target for _, target in backward})

@@ -1,4 +1,4 @@
-"""Depth-first search. To import networkx for it would take as long as the rest of a small check."""
+"""Depth-first search along links that are found on the way. Graphs that are built whole go to networkx."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
