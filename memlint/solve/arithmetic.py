@@ -198,8 +198,13 @@ class Integers:
         )
 
     def calculate(
-        self, how: Calculation, operands: Sequence[Index], value: Value | None = None
+        self,
+        how: Calculation,
+        operands: Sequence[Index],
+        value: Value | None = None,
+        is_natural: Callable[[Index], bool] = lambda it: low(it) >= 0,
     ) -> Index | None:
+        """`is_natural` may know more than intervals do about what is not negative where the op runs."""
         numbers = [operand for operand in operands if isinstance(operand, int)]
         if len(numbers) == len(operands):
             return evaluate(how, numbers)
@@ -207,9 +212,9 @@ class Integers:
         if computes in AFFINE:
             return self._applied(how, operands)
         if computes is Computes.ZERO_EXTEND and width >= ROOMY:
-            return _extended(operands[0], width)
+            return operands[0] if is_natural(operands[0]) else _extended(operands[0], width)
         if computes in UNSIGNED or computes is Computes.ZERO_EXTEND:
-            operands = [operand if low(operand) >= 0 else operand % 2**width for operand in operands]
+            operands = [operand if is_natural(operand) else operand % 2**width for operand in operands]
         elif width == 1 and (computes is Computes.CAST or how.predicate[:1] == "s"):
             operands = [-operand for operand in operands]
         match computes, operands:
@@ -223,6 +228,10 @@ class Integers:
                 return self.wrapped(maximum(source, -source), width)
             case _, [source] if computes in CASTS:
                 return self.wrapped(source, how.result_width, value)
+            case Computes.MAXIMUM | Computes.MAXIMUM_UNSIGNED, [left, int(least)] if is_natural(left - least):
+                return left
+            case Computes.AND, [left, int(mask)] if _drops_sign(left, mask) and is_natural(left):
+                return _masked(left, mask - (1 << mask.bit_length()))
             case _, [left, right]:
                 result = self.binary(computes, left, right)
                 if computes is Computes.DIVIDE:
@@ -311,8 +320,7 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
         return left * (1 << right) if computes is Computes.SHIFT_LEFT else left // (1 << right)
     if computes in _BITWISE:
         common = _masked(left, right)
-        if right.bit_length() in (ROOMY - 1, INDEX_WIDTH - 1) and right > 0 and high(left) == inf:
-            # All that such a mask takes off a number that does not overflow is its sign.
+        if _drops_sign(left, right):
             signed = _masked(left, right - (1 << right.bit_length()))
             common = select(at_least(left, 0), signed, common)
         return common if computes is Computes.AND else left + right - common * _BITWISE[computes]
@@ -337,6 +345,11 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
         case Computes.REMAINDER:
             return select(at_least(left, 0), left % right, -(-left % right))
     return None
+
+
+def _drops_sign(index: Index, mask: int) -> bool:
+    """That is all that the mask takes off the top of a number that does not overflow."""
+    return mask.bit_length() in (ROOMY - 1, INDEX_WIDTH - 1) and mask > 0 and high(index) == inf
 
 
 def _masked(index: Index, mask: int) -> Index:

@@ -65,7 +65,7 @@ class CallWalk:
 
     def _node(self, node: Node) -> None:
         walk, environment = self.walk, self.walk.environment
-        environment.activation.scopes[node] = walk.scope
+        environment.activation.scopes[node] = environment.scopes[node] = walk.scope
         walk.work += 1 + len(node.steps)
         if not self._steps(node):
             return

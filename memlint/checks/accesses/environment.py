@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 from typing import NamedTuple, cast
 
@@ -68,6 +69,7 @@ from memlint.solve.expressions import (
     symbols_of,
     weight,
 )
+from memlint.solve.implication import follows
 
 # Of the entries of a constant table that an index is told apart by.
 _MAX_LISTED = 32
@@ -163,6 +165,7 @@ class Environment:
         self.answers: Mapping[Gives, Indices] = outer.answers if outer else {}
         self.numbers: dict[Hashable, Index] = {}
         self.views: dict[Term, View] = {}
+        self.scopes: dict[Node, Scope] = {}
         self.arrivals: dict[Node, Sequence[Arrival]] = {}
         self.results: dict[Term, Sequence[Option]] = {}
         # What the loops inside have left.
@@ -290,7 +293,8 @@ class Environment:
     def _pure(self, term: Term) -> Index | None:
         data = term.data
         if isinstance(data, Calculation):
-            return self.activation.integers.calculate(data, [*map(self.number, term.args)], term.value)
+            operands, is_natural = [*map(self.number, term.args)], partial(self._is_natural, term.home)
+            return self.activation.integers.calculate(data, operands, term.value, is_natural)
         if isinstance(data, Extent):
             view = self._resolved(term.args[0], None)
             if view and view.sizes is not None and not view.is_of_bytes:
@@ -314,6 +318,10 @@ class Environment:
         if isinstance(data, Loaded):
             return self._loaded(term, data)
         return self.unknown(term, (data, *term.args)) if isinstance(data, Uninterpreted) else None
+
+    def _is_natural(self, node: Node, index: Index) -> bool:
+        guards = self.scopes[node].guards() if node in self.scopes else ()
+        return follows(at_least(index, 0), guards, self.activation.integers)
 
     def _loaded(self, term: Term, where: Loaded) -> Index:
         indices, (offset, strides, table, each) = [*map(self.number, term.args[1:])], where
@@ -461,28 +469,26 @@ class Environment:
             return addresses_of(options)
         if self.progress and (added := self._stride(pointer)) is not None:
             return [it.moved(added) for it in addresses_of(passed(self.progress.entries, pointer))]
-        if (size := self._common_size(pointer)) is None or not pointer.value:
-            return ()
-        self.escape([pointer])
-        return [Address(1, Buffer(pointer.value.name, None, None, frozen([size]), self.scope), 0)]
+        return self._in_any_of(pointer)
 
-    def _common_size(self, pointer: Term) -> Index | None:
-        """Of all the buffers at whose start it may be, such as two that a loop swaps."""
-        sizes, seen = set[Index](), [pointer]
+    def _in_any_of(self, pointer: Term) -> Sequence[Address]:
+        """One buffer stands for all at whose start it may be, if they are alike, as two that a loop swaps."""
+        kinds, seen = set[tuple[Index, Shift]](), [pointer]
         for term in seen:
             base, shift = (term.args[0], term.data) if term.kind is Kind.SHIFT else (term, Shift())
             if term.kind in (Kind.PHI, Kind.SELECT) and len(seen) < 4 * MAX_WAYS:
                 seen += [it for it in term.options() if it not in seen]
-            elif (
-                shift.constant
-                or shift.multiples
-                or not (size := self.activation.bytes.get(base))
-                or (shift.is_interior and not (shift.is_spare and shift.padding is not None))
-            ):
-                return None
+            elif shift.constant or shift.multiples or not (size := self.activation.bytes.get(base)):
+                return ()
+            elif shift.is_spare and shift.padding is not None:
+                kinds.add((self._steady(size) - shift.padding - 1, Shift()))
             else:
-                sizes.add(self._steady(size) - (0 if shift.padding is None else shift.padding + 1))
-        return next(iter(sizes)) if len(sizes) == 1 and not may_vary(*sizes) else None
+                kinds.add((self._steady(size), shift))
+        if len(kinds) != 1 or not pointer.value or may_vary((kind := kinds.pop())[0]):
+            return ()
+        self.escape([pointer])
+        buffer = Buffer(pointer.value.name, None, None, frozen([kind[0]]), self.scope)
+        return self._shifted([Address(1, buffer, 0)], kind[1])
 
     def _steady(self, term: Term) -> Index:
         """What it is in any trip of the loops around it."""

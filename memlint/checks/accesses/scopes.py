@@ -24,12 +24,13 @@ from memlint.solve.expressions import (
 
 # Under more loops and conditions than this, only intervals decide.
 MAX_HEIGHT = 200
+_MAX_WAYS_APART = 32
 
 
 class Scope:
     """Its parent, narrowed by one loop or one condition."""
 
-    __slots__ = ("_condition", "_guards", "counter", "guard", "height", "is_fact", "loops", "parent")
+    __slots__ = ("_condition", "_guards", "counter", "guard", "height", "is_fact", "loops", "parent", "ways")
 
     def __init__(
         self, parent: Scope | None, counter: Counter | None = None, guard: Index = 1, is_fact: bool = False
@@ -39,6 +40,8 @@ class Scope:
         self.guard = guard
         # The guard skips nothing: where it does not hold, the program has ended.
         self.is_fact = is_fact
+        # Those that have met in it, if it is a junction's.
+        self.ways: Sequence[Scope] = ()
         self._condition: Index | None = None if parent else 1
         self._guards: list[Index] | None = None
         self.height: int = parent.height + 1 if parent else 0
@@ -140,16 +143,27 @@ def join(ways: Sequence[Scope], is_end_of: Scope | None = None) -> Junction:
             common = way
     conditions = [_between(common, way) for way in ways]
     merged = _without_branches(ways)
+    if len(merged) > 1 and any(it.ways for it in merged):
+        # One side of a branch may have met another way before it meets the other side.
+        merged = min(merged, _without_branches(_apart(merged, common)), key=len)
     guard = any_of(*(_between(common, way) for way in merged))
     if is_end_of and weight(guard) > MAX_WEIGHT:
         return Junction(common, conditions)
-    return Junction(
-        common.where(
-            guard, is_fact=bool(is_end_of) or all(it.is_fact for way in merged for it in way.outwards(common))
-        )
-        or common,
-        conditions,
-    )
+    is_fact = bool(is_end_of) or all(it.is_fact for way in merged for it in way.outwards(common))
+    if (scope := common.where(guard, is_fact) or common) is not common and not is_fact:
+        scope.ways = merged
+    return Junction(scope, conditions)
+
+
+def _apart(ways: Sequence[Scope], common: Scope) -> list[Scope]:
+    """With the ways that have met in place of each junction."""
+    found, pending = list[Scope](), [*ways]
+    for way in pending:
+        if way.ways and way is not common and len(pending) < _MAX_WAYS_APART:
+            pending += way.ways
+        else:
+            found.append(way)
+    return found
 
 
 def _between(outer: Scope, inner: Scope) -> Index:
