@@ -54,6 +54,11 @@ class Gives(StrEnum):
     INSERTION = "insertion"
     EXTRACTION = "extraction"
     SHUFFLE = "shuffle"
+    # The lanes from its `offsets` on, taken out of a vector or put into one.
+    SLICE = "slice"
+    SLICE_INSERTION = "slice-insertion"
+    # Each lane is computed from several, along the dimensions that it lists or that its last map lacks.
+    REDUCED = "reduced"
     # A vector of its operands, and the reverse.
     FROM_ELEMENTS = "from-elements"
     TO_ELEMENTS = "to-elements"
@@ -155,6 +160,13 @@ class Demand(NamedTuple):
     lanes: Sequence[Term] = ()
 
 
+class Turn(Enum):
+    """Of an op whose lanes are trips, each of which reads and then writes. Its steps have all reads first."""
+
+    GOES_ON = auto()
+    ENDS = auto()
+
+
 @dataclass(eq=False, slots=True)
 class Access:
     op: Operation
@@ -164,7 +176,7 @@ class Access:
     # It happens once for each value of these, where the mask is true.
     lanes: Sequence[Term] = ()
     mask: Term | None = None
-    # Of a pointer: the bytes from there on.
+    # Of a pointer: the bytes from there on. A call through it has none.
     width: int = 0
     # Its lanes may run on from one row into the next.
     runs_on: bool = False
@@ -173,6 +185,7 @@ class Access:
     is_null: Term | None = None
     # The dimensions in which it stays inside if the demands of its op hold.
     demanded: Sequence[int] = ()
+    turn: Turn | None = None
 
     def as_load(self, consumers: Callable[[], Sequence[Consumer]] = tuple) -> Load:
         load = Load(*_FIELDS(self))
@@ -197,6 +210,9 @@ class Consumer(NamedTuple):
     when: Term | None = None
     # Otherwise some of the bits go on, and it is not known whether they are ever used.
     is_followed: bool = True
+    # The masked store that it is, if any, and the lane of that store which `when` is about.
+    store: Operation | None = None
+    lanes: Sequence[Term] = ()
 
 
 @dataclass(eq=False, slots=True)

@@ -40,7 +40,7 @@ class Kind(Enum):
     # args[0] has the pointer of a buffer in args[1]. It is only meaningful where args[0] is followed.
     AMONG = auto()
     LISTED = auto()  # data[args[0]]
-    LANE = auto()  # each number below args[0], within the one step that has it
+    LANE = auto()  # each number below args[0], within the one step that has it; with data, some one
     GIVEN = auto()  # a place in a grid or a size of it; data: the `Question`
     # Structs and the contents of memory, which are taken apart before the analysis sees them.
     AGGREGATE = auto()  # args[0], but for the members that data has by offset

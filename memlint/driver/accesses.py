@@ -10,6 +10,7 @@ from memlint.checks.races.log import Races
 from memlint.core.accesses import Reshapes
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
+from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.indexing import Moves, Part
 from memlint.dialects.keys import select
@@ -59,7 +60,9 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
             # What is understood, and was not met, lies where no path leads.
             unmet = (
                 Verdict.PROVED
-                if access and function in walked and _is_checked(program, ops[0])
+                if (access or _calls_pointer(program, ops[0]))
+                and function in walked
+                and _is_checked(program, ops[0])
                 else Verdict.UNDECIDED
             )
             for op in ops:
@@ -144,9 +147,18 @@ def _touches_memory(program: Program, op: Operation) -> bool:
         return False
     if program.effects(op).control is Control.CALL:
         written = () if effects.guessed else select(op.operands, effects.writes)
-        return _is_copy(effects) or any(isinstance(program.type_of(it), Pointer) for it in written)
+        return (
+            _is_copy(effects)
+            or _calls_pointer(program, op)
+            or any(isinstance(program.type_of(it), Pointer) for it in written)
+        )
     touched = (*select(op.operands, effects.reads), *select(op.operands, effects.writes))
     return bool(effects.loads or effects.stores) or any(_is_memory(program.type_of(it)) for it in touched)
+
+
+def _calls_pointer(program: Program, op: Operation) -> bool:
+    is_indirect = program.effects(op).control is Control.CALL and not spelling.symbol(op)
+    return is_indirect and any(isinstance(program.type_of(it), Pointer) for it in op.operands[:1])
 
 
 def _is_copy(effects: Effects) -> bool:
@@ -177,6 +189,8 @@ def _is_checked(program: Program, op: Operation) -> bool:
         return not is_settled(program, op)
     effects = program.behaviour(op)
     indexing = program.effects(op).indexing
+    if _calls_pointer(program, op):
+        return True
     if not (
         indexing.access or indexing.reshapes or _is_copy(effects) or effects.computes is Computes.DIMENSION
     ):

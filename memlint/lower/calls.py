@@ -67,7 +67,8 @@ class Calls:
         build, cells, pointer = self.build, self.memory.cells, self.terms.of(operands[0])
         roots = list(cells.places(pointer))
         if isinstance(self.program.type_of(operands[0]), Pointer):
-            build.emit(Load(op, Operand(pointer, operands[0], None), [build.flow.false], width=0))
+            callee = Operand(pointer, operands[0], None)
+            build.emit(Load(op, callee, [build.flow.false], is_null=self.terms.tested.get(pointer)))
         build.flow.interface.prefers_context |= any(
             root.owner is Owner.CALLER and not cells.is_constant(root) for root in roots
         )

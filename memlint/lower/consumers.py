@@ -1,30 +1,24 @@
 """What becomes of a loaded value. Unwritten bits do no harm until they reach a result."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from memlint.core.accesses import Consumer, Gives
+from memlint.core.accesses import Access, Consumer, Gives
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
-from memlint.core.graph import Kind, Node, Term, unknown
+from memlint.core.graph import Node, Term, unknown
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control
-from memlint.dialects.indexing import Lanes, Moves, Narrows, Part
+from memlint.dialects.indexing import Lanes, Moves
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
-from memlint.ir.types import Vector, is_same
-from memlint.lower.lanes import LaneReader
+from memlint.ir.types import Integer, Pointer
+from memlint.lower.blanks import Blanks, computed_by, encloses, receivers, results_of
 from memlint.lower.terms import Terms
 
 # Of the ops that a result may pass through and still be found unused.
 _MAX_DEAD_OPS = 100
 _ON_BITS = (Computes.AND, Computes.OR)
-
-
-def results_of(program: Program, op: Operation) -> Sequence[Value]:
-    """An op that masks another gives that one's results as its own."""
-    parent = op.parent
-    is_masked = parent and program.effects(parent).indexing.narrows is Narrows.MASK
-    return parent.results if parent and is_masked else op.results
 
 
 def is_dead(program: Program, op: Operation) -> bool:
@@ -40,34 +34,91 @@ def is_dead(program: Program, op: Operation) -> bool:
     return True
 
 
+class Standpoint(NamedTuple):
+    """Of a load, and how the lowering stood there."""
+
+    node: Node
+    homes: Mapping[Block, Node]
+    # Empty where a loop is unrolled, since they are then those of its last trip.
+    known: Mapping[Value, Term]
+    answers: Mapping[Gives, Sequence[Term]]
+
+
+class _TermsAtLoad(Terms):
+    """The walk has not got past the load, so later numbers are worked out from earlier ones, or unknown."""
+
+    def __init__(self, terms: Terms, place: Standpoint, load: Operation) -> None:
+        super().__init__(terms.program, Flow(None), terms.compute, False)
+        self.flow.entry.loop, self.answers = place.node.loop, place.answers
+        self._earlier, self._start = place.known, load.start
+
+    def of(self, value: Value) -> Term:
+        owner = value.owner
+        if not (owner and value in self._earlier and isinstance(self.type_of(value), Integer)):
+            return super().of(value)
+        defined_at = owner.operations[0].start if isinstance(owner, Block) else owner.end
+        return self._earlier[value] if defined_at <= self._start else super().of(value)
+
+
 def consumers(
-    terms: Terms, homes: Mapping[Block, Node], load: Operation, value: Value, lanes: Sequence[Term]
+    terms: Terms, place: Standpoint, masked: Container[Operation], load: Access, value: Value
 ) -> list[Consumer]:
-    """`homes` is as it was for the load. No other term can be trusted now, so only constants are read."""
-    program, found = terms.program, []
-    reader = LaneReader(Terms(program, Flow(None), terms.compute, False), terms.flow.entry)
-    uses = [(value, user) for user in value.users]
-    # LLVM computes ahead of the test that says whether a value is needed.
-    is_speculated = not lanes and Part.POINTER in program.effects(load).indexing.roles
-    for used, user in uses:
-        is_here = user.block is load.block or user.parent is load or load.parent in (user, value.owner)
-        if is_dead(program, user) or (used is value and _only_passes(program, user, value)):
-            continue
-        if used is value and (_writes_back(program, load, user) or _takes_a_struct(program, user)):
-            found.append(Consumer(None, is_followed=False))
-        elif is_speculated and is_here and _only_computes(program, user) and len(uses) < _MAX_DEAD_OPS:
-            uses += [(result, it) for result in user.results for it in result.users]
-        elif is_here or user.block in homes:
-            node = None if is_here else homes[user.block]
-            found += [Consumer(node, when) for when in _cases(reader, user, used, lanes)]
-        elif results_of(program, user) is not user.results and user.parent and user.parent.block in homes:
-            # Its mask may drop any lane.
-            node = None if user.parent.block is load.block else homes[user.parent.block]
-            found.append(Consumer(node, unknown(reader.home, user)))
-        elif user.block.region is not load.block.region:
-            # A region that only computes is not lowered.
-            found.append(Consumer(None, is_followed=False))
-    return found
+    """`masked` has the stores that may leave out some lanes."""
+    program, found, ends = terms.program, list[Consumer](), list[tuple[Value, Operation]]()
+    tainted = {value}
+    for used in (pending := [value]):
+        for user in dict.fromkeys(used.users):
+            is_copy = used is value and _only_passes(program, user, value)
+            if is_copy or is_dead(program, user) or _is_ignored(program, user, used):
+                continue
+            if used is value and (_writes_back(program, load.op, user) or _takes_a_struct(program, user)):
+                found.append(Consumer(None, is_followed=False))
+                continue
+            onward = [receivers(program, user, at) for at, it in enumerate(user.operands) if it is used]
+            if results := computed_by(program, user):
+                onward = [[*results]]
+            if len(tainted) > _MAX_DEAD_OPS or not all(onward):
+                ends.append((used, user))
+            else:
+                pending += (new := [it for values in onward for it in values if it not in tainted])
+                tainted.update(new)
+    lanes = load.lanes if isinstance(value.owner, Operation) else ()
+    blanks = Blanks(_TermsAtLoad(terms, place, load.op), value, lanes, tainted)
+    return found + [it for end in ends for it in _consumer(blanks, place, masked, load.op, *end)]
+
+
+def _consumer(
+    blanks: Blanks,
+    place: Standpoint,
+    masked: Container[Operation],
+    load: Operation,
+    used: Value,
+    op: Operation,
+) -> Iterator[Consumer]:
+    program, block = blanks.program, op.block
+    lanes = blanks.some_lane(used) if op in masked else ()
+    flags = [blanks.lane(used, lanes)]
+    is_filler = program.effects(op).indexing.lanes and used is not stored_by(program, op)
+    if is_filler and not isinstance(program.type_of(used), Integer | Pointer):
+        # The op gives it only in place of the lanes that it does not load.
+        flags.append(unknown(blanks.home, op))
+    # A region that only computes is not lowered, and a nest is lowered apart.
+    while not (block in place.homes or encloses(block, load) or block.region.owner is load):
+        flags.append(blanks.is_entered(block))
+        block = block.region.owner.block if block.region.owner else load.block
+    node = None if encloses(block, load) else place.homes.get(block)
+    if not (when := blanks.both(*flags)).is_constant(False):
+        yield Consumer(node, when, store=op if op in masked else None, lanes=lanes)
+
+
+def _is_ignored(program: Program, op: Operation, value: Value) -> bool:
+    """By the function that the op calls."""
+    callee = program.callee(op) if program.effects(op).control is Control.CALL else None
+    arguments = callee.body.blocks[0].arguments if callee else ()
+    if len(arguments) != len(op.operands):
+        return False
+    own = (it for it, operand in zip(arguments, op.operands, strict=True) if operand is value)
+    return all(is_dead(program, user) for it in own for user in it.users)
 
 
 def _takes_a_struct(program: Program, op: Operation) -> bool:
@@ -75,13 +126,6 @@ def _takes_a_struct(program: Program, op: Operation) -> bool:
     if program.effects(op).control is not Control.CALL or not program.features.marks_defined:
         return False
     return spelling.text_of(op).rpartition("->")[0].count("llvm.noundef") < len(op.operands)
-
-
-def _only_computes(program: Program, op: Operation) -> bool:
-    effects = program.effects(op)
-    return (
-        effects.pure and len(op.results) == 1 and effects.computes is not Computes.SELECT and not op.regions
-    )
 
 
 def _only_passes(program: Program, op: Operation, value: Value) -> bool:
@@ -105,26 +149,3 @@ def stored_by(program: Program, op: Operation) -> Value | None:
     """The value is the first operand or the last."""
     roles = program.effects(op).indexing.roles
     return op.operands[0 if roles[0] == "value" else -1] if "value" in roles and op.operands else None
-
-
-def _cases(reader: LaneReader, op: Operation, value: Value, lanes: Sequence[Term]) -> Iterator[Term | None]:
-    """A select and an extraction drop some lanes."""
-    effects = reader.program.effects(op)
-    if effects.computes is Computes.SELECT and len(op.operands) == 3 and value is not op.operands[0]:
-        flag = reader.lane(op.operands[0], lanes)
-        ways = zip(op.operands[1:], (flag, Term(Kind.NOT, reader.home, (flag,))), strict=True)
-        yield from (when for operand, when in ways if operand is value)
-    elif effects.indexing.gives is Gives.EXTRACTION and value is op.operands[0]:
-        position = reader.position(op) if len(lanes) == _rank(reader, value) else None
-        yield unknown(reader.home, op) if position is None else reader.is_at(lanes, position)
-    elif effects.indexing.gives is Gives.INSERTION and is_same(
-        *map(reader.terms.type_of, (value, op.results[0]))
-    ):
-        yield unknown(reader.home, op)
-    else:
-        yield None
-
-
-def _rank(reader: LaneReader, value: Value) -> int | None:
-    type_ = reader.terms.type_of(value)
-    return len(type_.shape or ()) if isinstance(type_, Vector) else None

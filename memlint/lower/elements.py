@@ -12,8 +12,9 @@ from memlint.ir import Operation, Value
 from memlint.ir.affine import AffineMap, Input
 from memlint.ir.types import MemRef, Shaped, Tensor, Type, Vector
 from memlint.lower import arithmetic
+from memlint.lower.blanks import results_of
 from memlint.lower.builder import Builder
-from memlint.lower.consumers import consumers, results_of
+from memlint.lower.consumers import Standpoint, consumers
 from memlint.lower.extents import extent, first_alike
 from memlint.lower.lanes import LaneReader
 from memlint.lower.tiles import spread_tile
@@ -36,6 +37,7 @@ class Elements:
         self.terms = build.terms
         self.program = build.program
         self.loads: dict[Value, Load] = {}
+        self._masked: set[Operation] = set()
 
     def operand(self, value: Value, written: Type | None = None) -> Operand | None:
         """None unless it is a memref or a tensor. A tensor is nothing but its sizes, stated at each use."""
@@ -63,13 +65,18 @@ class Elements:
         """Without a value to hold the elements, the op itself computes with them."""
         load = access.as_load(consumed_at_once)
         if value:
-            load.consumers = partial(consumers, self.terms, self.terms.homes, access.op, value, access.lanes)
+            terms, build = self.terms, self.build
+            answers = {Gives.LOOP_INDEX: access.lanes} if access.turn else terms.answers
+            place = Standpoint(build.node, terms.homes, {} if build.facts.unrolled else terms.known, answers)
+            load.consumers = partial(consumers, terms, place, self._masked, load, value)
             self.loads[value] = load
         self.build.emit(load)
         return load
 
     def store(self, access: Access, value: Value | None) -> None:
         stored = self.terms.buffers(value) if value else ()
+        if access.mask:
+            self._masked.add(access.op)
         self.build.emit(access.as_store(self.loads.get(value) if value else None, stored))
 
     def copy(self, source: Access, target: Access) -> None:

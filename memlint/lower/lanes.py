@@ -32,7 +32,7 @@ class LaneReader:
     def lane(self, value: Value, at: Position) -> Term:
         """A scalar is the same in each lane."""
         type_, op = self.terms.type_of(value), value.owner
-        if isinstance(type_, Integer | Pointer):
+        if isinstance(type_, Integer | Pointer) or not (type_ or at):
             return self.terms.of(value)
         if value in self.terms.known and (origin := self.terms.known[value].value):
             # It may have been passed to an inlined function, or out of a region.
@@ -58,18 +58,25 @@ class LaneReader:
                 return terms.pointers.moved(pointer, 0, [(index, each)], self.home)
             case _ if not vectors or len(vectors[-1].shape or ()) != len(at):
                 return None
-            case Gives.SHUFFLE if (
-                len(op.operands) == 2 and len(at) == 1 and (lists := subscripts.mixed_lists(op, "mask"))
-            ):
-                return self._shuffled(op, vectors[0], [it for it in lists[0] if isinstance(it, int)], at[0])
+            case Gives.SHUFFLE if len(op.operands) == 2 and at and (picks := self._numbers(op, "mask")):
+                return self._shuffled(op, vectors[0], picks, *at)
             case Gives.RESHAPED if op.operands and not any(vectors[0].scalable):
                 before, shape = ([size or 0 for size in it.shape or ()] for it in (vectors[0], vectors[-1]))
                 return self.lane(op.operands[0], reshaped(terms, at, shape, before, self.home))
+            case Gives.PERMUTED if sorted(order := self._numbers(op, "permutation")) == [*range(len(at))]:
+                return self.lane(op.operands[0], [at[order.index(axis)] for axis in sorted(order)])
+            case Gives.SLICE if starts := spelling.integers_attribute(op, "offsets"):
+                return self.lane(op.operands[0], self._moved(at, starts, 1))
+            case Gives.SLICE_INSERTION if starts := spelling.integers_attribute(op, "offsets"):
+                shape, own = [it or 0 for it in vectors[0].shape or ()], self._moved(at, starts, -1)
+                sizes = [terms.constant(it) for it in (*[1] * (len(at) - len(shape)), *shape)]
+                part, rest = self.lane(op.operands[0], own[-len(shape) :]), self.lane(op.operands[1], at)
+                return Term(Kind.SELECT, self.home, (self._all("ult", own, sizes), part, rest))
             case Gives.FROM_ELEMENTS if len(at) == 1 and 0 < len(op.operands) <= _MAX_LISTED:
-                found = terms.of(op.operands[0])
+                found = self.lane(op.operands[0], ())
                 for number, element in enumerate(op.operands[1:], 1):
                     is_it = self._all("sge", at, [terms.constant(number)])
-                    found = Term(Kind.SELECT, self.home, (is_it, terms.of(element), found))
+                    found = Term(Kind.SELECT, self.home, (is_it, self.lane(element, ()), found))
                 return found
             case Gives.PREFIX_MASK:
                 return self._prefix(op, vectors[-1], at)
@@ -102,22 +109,23 @@ class LaneReader:
         is_last = len(op.operands) == 2 + (self.program.effects(op).indexing.gives is Gives.INSERTION)
         return [self.terms.of(op.operands[-1])] if is_last else None
 
-    def _shuffled(self, op: Operation, source: Vector, picks: list[int], at: Term) -> Term:
-        terms, [count] = self.terms, source.shape or [0]
-        pick = (
-            terms.constant(picks[0])
-            if len(set(picks)) == 1
-            else Term(Kind.LISTED, self.home, (at,), tuple(picks))
-        )
-        if max(picks) < (count or 0):
-            return self.lane(op.operands[0], [pick])
-        beyond = arithmetic.added(terms, pick, terms.constant(-(count or 0)), self.home)
-        is_first = self._all("slt", [beyond], [terms.flow.false])
-        return Term(
-            Kind.SELECT,
-            self.home,
-            (is_first, self.lane(op.operands[0], [pick]), self.lane(op.operands[1], [beyond])),
-        )
+    def _numbers(self, op: Operation, key: str) -> list[int]:
+        return [it for its in subscripts.mixed_lists(op, key) or () for it in its if isinstance(it, int)]
+
+    def _moved(self, at: Position, starts: Sequence[int], sign: int) -> Position:
+        pairs = zip(at, (*starts, *[0] * len(at)), strict=False)
+        return [
+            arithmetic.added(self.terms, it, self.terms.constant(by * sign), self.home) for it, by in pairs
+        ]
+
+    def _shuffled(self, op: Operation, source: Vector, picks: list[int], row: Term, *rest: Term) -> Term:
+        count, pick = (source.shape or [1])[0] or 0, Term(Kind.LISTED, self.home, (row,), tuple(picks))
+        pick = pick if len(set(picks)) > 1 else self.terms.constant(picks[0])
+        first, beyond = self.lane(op.operands[0], [pick, *rest]), self._moved([pick, *rest], [count], -1)
+        if max(picks) < count:
+            return first
+        is_first = self._all("slt", beyond, [self.terms.flow.false])
+        return Term(Kind.SELECT, self.home, (is_first, first, self.lane(op.operands[1], beyond)))
 
     def is_at(self, at: Position, position: Position) -> Term:
         return self._all("eq", at, position)

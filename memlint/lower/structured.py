@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from memlint.core.accesses import Access, Demand, Load, Operand
+from memlint.core.accesses import Access, Demand, Load, Operand, Turn
 from memlint.core.graph import Term
 from memlint.dialects import spelling
 from memlint.dialects.effects import Effects
@@ -31,7 +31,7 @@ class _Indexed(NamedTuple):
 
 
 class Structured:
-    """Each loop of the op is a lane of its accesses. All that it reads is read before it writes."""
+    """Each loop of the op is a lane of its accesses."""
 
     def __init__(self, elements: Elements, op: Operation, indexing: Indexing) -> None:
         self.elements = elements
@@ -71,13 +71,15 @@ class Structured:
         for it in self.operands if self.ranges is not None else ():
             if (output := it.number - len(self.inputs)) >= 0:
                 source = sources[output]
-                self.build.emit(self._access(it).as_store(source, (), not source and _is_onto(it)))
+                self.build.emit(
+                    self._access(it, writes=True).as_store(source, (), not source and _is_onto(it))
+                )
 
-    def _access(self, it: _Indexed) -> Access:
+    def _access(self, it: _Indexed, writes: bool = False) -> Access:
         """A dimension that one loop indexes has that loop's range, or else a demand has failed."""
         terms, lanes, ranges = self.build.terms, self.lanes, self.ranges or ()
         access = Access(self.op, it.operand, arithmetic.results(terms, it.subscripts, lanes, self.build.node))
-        access.lanes = lanes
+        access.lanes, access.turn = lanes, Turn.ENDS if it is self.operands[-1] and writes else Turn.GOES_ON
         access.demanded = [
             axis
             for axis, (subscript, size) in enumerate(zip(it.subscripts, it.sizes, strict=True))

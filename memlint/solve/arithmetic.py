@@ -181,6 +181,7 @@ class Integers:
     def wrapped(self, index: Index, width: int, value: Value | None = None, is_hash: bool = False) -> Index:
         least = 0 if width == 1 else -(2 ** (width - 1))
         is_bounded = -inf < low(index) and high(index) < inf
+        is_hash |= width == ROOMY and abs(linear(index)[1]) >= 2 ** (width - 2)
         if (least <= low(index) and high(index) < least + 2**width) or not (
             is_bounded or is_hash or width < ROOMY
         ):

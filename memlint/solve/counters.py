@@ -1,6 +1,6 @@
 """The counter of a loop, as a symbol."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from memlint.core.graph import Parallel
 from memlint.ir import Operation
@@ -9,8 +9,10 @@ from memlint.solve.expressions import (
     Origin,
     Symbol,
     all_of,
+    any_of,
     at_least,
     below,
+    equal,
     high,
     low,
     substituted,
@@ -67,6 +69,17 @@ class Counter(Symbol):
         own, lower, upper = (substituted(index, values) for index in (self, self.lower, self.upper))
         is_on_step = at_least(0, (own - lower) % self.step) if self.step > 1 else 1
         return all_of(at_least(own, lower), below(own, upper), is_on_step)
+
+
+def in_order(trips: Sequence[tuple[Index, Index]], if_same: bool) -> Index:
+    """That the first of each pair make an earlier trip of a nest than the second, from the outermost loop."""
+    is_before: Index = int(if_same)
+    for one, other in reversed(trips):
+        if is_before == 1:
+            is_before = at_least(other, one)
+        else:
+            is_before = any_of(below(one, other), all_of(equal(one, other), is_before))
+    return is_before
 
 
 def may_vary(index: Index) -> bool:

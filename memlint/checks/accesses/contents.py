@@ -5,7 +5,7 @@ That settles nearly every read as it is met. `unwritten` looks into the others o
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from math import inf
@@ -15,6 +15,7 @@ from memlint.checks.accesses.boxes import Box, Boxes
 from memlint.checks.accesses.record import Site
 from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.checks.accesses.views import Buffer, Indices, Location, View, locate
+from memlint.core.accesses import Consumer
 from memlint.core.graph import Node
 from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
@@ -44,6 +45,9 @@ class Event:
     scope: Scope
     # Those of the vector that it loads or stores.
     lanes: Indices = field(default=(), init=False)
+    # Its trip of a structured op. Of a read, the later writes of that op, whose earlier trips come first.
+    turn: Indices = field(default=(), init=False)
+    peers: list[Write] = field(default_factory=list, init=False)
 
 
 @dataclass(slots=True, eq=False)
@@ -64,8 +68,8 @@ class Suspect(NamedTuple):
 class Read(Event):
     suspects: list[Suspect]
     is_in_bounds: bool
-    # Where something is computed from it, and in which cases. The scopes of those nodes are entered later.
-    uses: list[tuple[Node | None, Index]]
+    # Each with its flag and its lanes. The scopes of their nodes are entered later.
+    uses: Sequence[tuple[Consumer, Index, Indices]]
     scopes: Mapping[Node, Scope]
     # The writes that store the elements as they are.
     copies: list[Write] = field(default_factory=list)

@@ -51,7 +51,7 @@ from memlint.ir.layout import PAGE
 from memlint.ir.types import Shaped
 from memlint.passes import induction
 from memlint.solve.arithmetic import Integers, compared, listed
-from memlint.solve.counters import EVERY_LOOP, may_vary
+from memlint.solve.counters import EVERY_LOOP, Counter, may_vary
 from memlint.solve.expressions import (
     MAX_WEIGHT,
     FloatTest,
@@ -282,6 +282,8 @@ class Environment:
             return _CONNECTIVES[kind](*(holds(self.number(arg)) for arg in term.args))
         if kind is Kind.LISTED:
             return listed(data, self.number(term.args[0]))
+        if kind is Kind.LANE and data:
+            return Counter(0, self.number(term.args[0]), 1, EVERY_LOOP, None)
         if kind is Kind.GIVEN:
             return self._given(term, data)
         if kind is Kind.SAME:

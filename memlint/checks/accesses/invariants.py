@@ -6,7 +6,7 @@ fails is withdrawn, and the function is walked again. Only a walk in which none 
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import product
-from math import inf
+from math import inf, prod
 from typing import NamedTuple
 
 from memlint.checks.accesses.environment import (
@@ -21,7 +21,7 @@ from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.views import Buffer, bytes_ahead, frozen
 from memlint.checks.accesses.walk import Walk
 from memlint.core.graph import Edge, Kind, Loop, Term, origins
-from memlint.passes.induction import is_flag
+from memlint.passes.induction import back_edges, is_flag
 from memlint.solve.counters import may_vary
 from memlint.solve.expressions import (
     CONDITIONS,
@@ -30,6 +30,7 @@ from memlint.solve.expressions import (
     Index,
     NonAffine,
     Sum,
+    Symbol,
     all_of,
     at_least,
     high,
@@ -64,7 +65,7 @@ class Invariants:
         self._anywhere = trip.outer.within(loop, Scope.anywhere(), Progress(()))
         entries = trip.progress.entries
         self.pointers: list[Term] = []
-        first: dict[Term, Index] = {}
+        first = self.first = dict[Term, Index]()
         for term in (it for it in loop.header.params if it.kind is Kind.PHI and not is_flag(it)):
             if (ahead := bytes_ahead(addresses_of(passed(entries, term)))) != 0:
                 self.pointers.append(term)
@@ -154,11 +155,27 @@ class Invariants:
                     walk.guesses.withdrawn.add((term, at))
 
     def _adds_up_too_far(self, term: Term) -> bool:
-        """The file's own numbers bound the trips and what one adds, and together they may make it wrap."""
-        trip, progress = self.trip, self.trip.progress
-        trips = high(progress.distance) / progress.pace if progress and progress.distance else inf
-        steps = (trip.number(it) - trip.number(term) for it in origins([term]) if self.loop.contains(it.home))
-        return trips < inf and any(2**31 <= max(high(it), -low(it)) * (trips + 1) < inf for it in steps)
+        """The file's own numbers may make it wrap. If they bound it, later arithmetic is told so."""
+        trip, progress, number = self.trip, self.trip.progress, self.trip.number(term)
+        trips = high(progress.distance) // progress.pace + 1 if progress and progress.distance else inf
+        if not trips < inf:
+            return False
+        # To add nothing works out the interval anew, with what earlier loops have told.
+        first, outer = self.first[term] + 0, trip.outer.scope.counters() if trip.outer else ()
+        rounds = prod(it for loop in outer if (it := loop.high - loop.low + 1) < inf)
+        steps = (trip.number(it) - number for it in origins([term]) if self.loop.contains(it.home))
+        if any(_size(first) + _size(it) * trips * rounds >= 2**31 for it in steps):
+            return True
+        added = [0, *(trip.number(it.args[term.data]) - number for it in back_edges(self.loop))]
+        if type(number) is Symbol and self.walk.guesses.carried.get(number) is self.loop:
+            number.low = max(number.low, low(first) + min(map(low, added)) * trips)
+            number.high = min(number.high, high(first) + max(map(high, added)) * trips)
+        return False
+
+
+def _size(index: Index) -> float:
+    """As far as the file's own numbers tell."""
+    return max((abs(it) for it in (low(index), high(index)) if abs(it) < inf), default=0)
 
 
 def growth(walk: Walk, index: Index, carried: Container[object] = ()) -> float:

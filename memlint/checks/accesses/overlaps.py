@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 from memlint.checks.accesses.contents import Event, Write
 from memlint.checks.accesses.views import Buffer, Indices, Location
-from memlint.solve.counters import EVERY_LOOP, Counter
+from memlint.solve.counters import EVERY_LOOP, Counter, in_order
 from memlint.solve.expressions import (
     Index,
     Origin,
     Symbol,
     all_of,
-    any_of,
     at_least,
-    below,
     equal,
     high,
     linear,
@@ -38,7 +36,7 @@ def may_overlap(one: Indices | None, other: Indices | None) -> bool:
 
 
 def may_precede(first: Event, second: Event, buffer: Buffer) -> bool:
-    return first.number < second.number or bool(_shared_loops(first, second, buffer))
+    return first.number < second.number or first in second.peers or bool(_shared_loops(first, second, buffer))
 
 
 def _shared_loops(first: Event, second: Event, buffer: Buffer) -> list[Counter]:
@@ -50,17 +48,17 @@ def _shared_loops(first: Event, second: Event, buffer: Buffer) -> list[Counter]:
 def precedes(first: Instance, second: Instance, buffer: Buffer) -> list[Index]:
     """That the first comes first: if parallel loops run trip by trip, and if all their trips keep in step."""
     loops = _shared_loops(first.event, second.event, buffer)
-    orders = []
-    for ordering in (loops, [loop for loop in loops if not loop.parallel]):
-        is_before: Index = int(first.event.number < second.event.number)
-        for loop in reversed(ordering):
-            one, other = first.values.get(loop, loop), second.values.get(loop, loop)
-            if is_before == 1:
-                is_before = at_least(other, one)
-            else:
-                is_before = any_of(below(one, other), all_of(equal(one, other), is_before))
-        orders.append(is_before)
-    return orders
+    turns = (
+        zip(first.event.turn, second.event.turn, strict=False) if first.event in second.event.peers else ()
+    )
+    within = [(substituted(one, first.values), other) for one, other in turns]
+    return [
+        in_order(
+            [*((first.values.get(it, it), second.values.get(it, it)) for it in ordering), *within],
+            first.event.number < second.event.number,
+        )
+        for ordering in (loops, [loop for loop in loops if not loop.parallel])
+    ]
 
 
 def own_symbols(write: Write, place: Location, others: Iterable[Symbol] = ()) -> list[Symbol]:

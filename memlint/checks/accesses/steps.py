@@ -13,6 +13,7 @@ from memlint.checks.accesses.bounds import (
     require,
     require_inside,
 )
+from memlint.checks.accesses.contents import Write
 from memlint.checks.accesses.faults import Verdict
 from memlint.checks.accesses.proofs import proves
 from memlint.checks.accesses.record import Site
@@ -40,6 +41,7 @@ from memlint.core.accesses import (
     Renew,
     Reshape,
     Store,
+    Turn,
 )
 from memlint.core.graph import Kind, Term
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
@@ -113,10 +115,15 @@ def _access(walk: Walk, step: Access) -> None:
     if step.lanes and step.indices is step.lanes and not operand.type:
         _require_length(walk, step, environment.number(step.lanes[0].args[0]))
     lanes = walk.enter_lanes(step.lanes)
-    if lanes is not None and (not step.mask or walk.narrow(holds(environment.number(step.mask)))):
+    mask = 0 if lanes is None else holds(environment.number(step.mask)) if step.mask else 1
+    if step.mask and walk.reads and isinstance(step, Store):
+        walk.masks.setdefault(step.op, []).append((walk.now, lanes or (), mask))
+    if lanes is not None and walk.narrow(mask):
         indices = None if step.indices is None else [*map(environment.number, step.indices)]
         (_of_view if operand.type else _of_pointer)(walk, step, lanes, indices)
     walk.leave(outer)
+    if step.turn is Turn.ENDS:
+        walk.in_turn = []
     if isinstance(step, Store) and step.fills and operand.type:
         view = environment.view(operand.term, operand.type)
         walk.fill(walk.site(step, Act.WRITES, operand, view))
@@ -170,7 +177,7 @@ def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | Non
     for condition, view, offset in environment.addresses(step.operand.term):
         if not view:
             forbid_null(walk, _site(walk, step, NOWHERE), condition)
-        elif walk.narrow(condition):
+        elif (step.width or indices is None) and walk.narrow(condition):
             site = _site(walk, step, view)
             if isinstance(view, Buffer) and not view.is_of_bytes:
                 site = site._replace(name=view.name)
@@ -224,6 +231,11 @@ def _move(walk: Walk, step: Access, site: Site, lanes: Indices, indices: Indices
         walk.read(step, site, lanes, indices, is_inside and not step.demanded)
     elif isinstance(step, Store):
         forbid_constant(walk, site)
+        if walk.in_turn:
+            write = Write(walk.now + 1, site, walk.scope, indices)
+            write.turn = walk.turn(step, lanes)
+            for read in walk.in_turn:
+                read.peers += [write] * (len(read.turn) == len(write.turn))
         if step.runs_on and not is_inside:
             _spill(walk, site, indices)
         elif not step.fills:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -105,7 +106,8 @@ class _Search:
 
     def follow(self, read: Read) -> None:
         """Reports it if it uses a blank element, or else notes where it copies one."""
-        uses, op = sorted(self._uses(read), key=lambda scope: scope.height)[:_MAX_USES], read.site.op
+        every, op = sorted(self._uses(read), key=lambda scope: scope.height), read.site.op
+        uses = every[:_MAX_USES]
         if not (uses or read.copies) or (uses and self.walk.record.has_error(op, _KIND)):
             return
         if max(scope.height for scope in (read.scope, *uses)) > MAX_HEIGHT:
@@ -115,13 +117,20 @@ class _Search:
             place.coordinates is not None and not self.walk.contents[place.buffer].is_reused
             for place, _ in read.suspects
         )
+        is_plain = any(use is read.scope for use in uses)
         for suspect in read.suspects:
-            for blank in self._blanks(read, suspect):
+            exists = all_of(*(at_least(size, 0) for size in suspect.place.buffer.sizes or ()))
+            for found in self._blanks(read, suspect):
+                blank = found._replace(points=found.points.where(exists))
+                if blank.points.is_empty():
+                    continue
                 if any(self._report(read, suspect.place.buffer, blank, use) for use in uses):
                     return
-                is_plain = any(use is read.scope for use in uses)
-                if not is_plain and read.copies and not blank.points.is_empty():
-                    self.is_exact &= blank.is_simple
+                self.is_exact &= uses == every
+                if read.copies and not is_plain:
+                    # What one trip of an op copies, a later one may copy again.
+                    is_chained = any(_shares_buffer(it, read) for it in read.peers)
+                    self.is_exact &= blank.is_simple and not is_chained
                     if blank.is_simple:
                         self._taint(read, blank)
         if not self.is_exact:
@@ -129,10 +138,21 @@ class _Search:
 
     def _uses(self, read: Read) -> Iterator[Scope]:
         """Where something is computed from what it reads."""
-        for node, when in dict.fromkeys(read.uses):
-            scope = read.scopes.get(node) if node else read.scope
-            if scope and (use := scope.where(when)):
-                yield use
+        cases: dict[Scope | None, list[Index]] = {}
+        for consumer, when, lanes in read.uses:
+            scope = read.scopes.get(consumer.node) if consumer.node else read.scope
+            masks = (it for it in self.walk.masks.get(consumer.store, ()) if it[0] >= read.number)
+            _, own, mask = next(masks, (0, lanes, 1))
+            if len(own) != len(lanes):
+                mask = read.scope.unknown_flag()
+            values = {it: lane for it, lane in zip(own, lanes, strict=False) if isinstance(it, Symbol)}
+            cases.setdefault(scope, []).append(all_of(when, substituted(mask, values)))
+        for scope, flags in cases.items():
+            # What is certain must not be lost among what is not.
+            followed = [it for it in flags if all(symbol.is_free for symbol in symbols_of(it))]
+            for when in dict.fromkeys((any_of(*followed), any_of(*flags))):
+                if scope and (use := scope.where(when)):
+                    yield use
 
     def _taint(self, read: Read, blank: _Blank) -> None:
         for write in read.copies:
@@ -234,7 +254,7 @@ class _Search:
         buffer = place.buffer
         contents = self.walk.contents[buffer]
         self._spend(contents, -_BUDGET_PER_ACCESS)
-        for write in reversed(contents.writes):
+        for write in chain(read.peers, reversed(contents.writes)):
             self._spend(contents, 1)
             if write.boxed_at <= read.number and not since:
                 continue
@@ -261,8 +281,7 @@ class _Search:
         points = blank.points.where(use.condition)
         found = judge(points, reached, read.scope, lambda _: self._is_meant(blank))
         if not found or _is_partly_written(read, points, found[0]):
-            exists = all_of(*(at_least(size, 0) for size in buffer.sizes or ()))
-            self.is_exact = self.is_exact and points.where(exists).is_empty()
+            self.is_exact = self.is_exact and points is not blank.points and points.is_empty()
             return False
         point, witness = found
         if _has_loaded_guard(use):
@@ -283,6 +302,10 @@ class _Search:
             return all(symbol.origin is Origin.NUMBER for symbol in writing)
         sizing = unknowns_of(*blank.buffer.sizes or ())
         return writing <= reading and unknowns_of(*blank.coordinates) <= writing | sizing
+
+
+def _shares_buffer(one: Event, other: Event) -> bool:
+    return not set(one.site.view.buffers).isdisjoint(other.site.view.buffers)
 
 
 def _fills_before(write: Write, read: Event, given: set[Index]) -> bool:

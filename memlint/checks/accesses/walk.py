@@ -12,7 +12,7 @@ from memlint.checks.accesses.shapes import Shapes
 from memlint.checks.accesses.verdicts import natural
 from memlint.checks.accesses.views import Buffer, Indices, View, locate
 from memlint.checks.races.log import ThreadLog
-from memlint.core.accesses import Act, Load, Operand
+from memlint.core.accesses import Access, Act, Gives, Load, Operand
 from memlint.core.flow import Flow
 from memlint.core.graph import Parallel, Step, Term
 from memlint.core.steps import Call
@@ -77,6 +77,10 @@ class Walk:
         # Those that may see unwritten elements, and the last for each step.
         self.reads: list[Read] = []
         self.loaded: dict[Load, Read] = {}
+        # Those of the structured op that is under way.
+        self.in_turn: list[Read] = []
+        # Each time that a masked store was met: when, its lanes, and which of them it writes.
+        self.masks: dict[Operation | None, list[tuple[int, Indices, Index]]] = {}
         # The pointers that have been stored in each buffer.
         self._held: dict[Buffer, dict[tuple[Environment, Term], None]] = {}
         self.shapes = Shapes()
@@ -284,12 +288,20 @@ class Walk:
             self.now += 1
             number, scopes = self.environment.number, self.environment.activation.scopes
             consumers = step.consumers()
-            uses = [(it.node, holds(number(it.when)) if it.when else 1) for it in consumers if it.is_followed]
+            followed = (it for it in consumers if it.is_followed)
+            uses = [
+                (it, holds(number(it.when)) if it.when else 1, [*map(number, it.lanes)]) for it in followed
+            ]
             self.reads.append(read := Read(self.now, site, self.scope, suspects, is_in_bounds, uses, scopes))
-            read.lanes, self.loaded[step] = lanes, read
+            read.lanes, read.turn, self.loaded[step] = lanes, self.turn(step, lanes), read
+            self.in_turn += [read] if read.turn else []
             if len(uses) < len(consumers):
                 self.record.count_read(site.op, Verdict.UNDECIDED)
                 self.escape(site.view)
+
+    def turn(self, step: Access, lanes: Indices) -> Indices:
+        """The trip of the structured op that the step is part of, or in the body of."""
+        return lanes if step.turn else self.environment.answers.get(Gives.LOOP_INDEX, ())
 
     def write(self, site: Site, indices: Indices | None, source: Read | None = None) -> Write:
         """Without indices, all of the buffer."""

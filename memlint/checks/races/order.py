@@ -6,16 +6,14 @@ from typing import NamedTuple
 from memlint.checks.races.log import Mark, Moment, ThreadLog
 from memlint.core.graph import Parallel
 from memlint.core.threads import Spawn, Wait
-from memlint.solve.counters import Counter, unknowns_of
+from memlint.solve.counters import Counter, in_order, unknowns_of
 from memlint.solve.expressions import (
     CompoundKind,
     Index,
     Origin,
     Symbol,
     all_of,
-    any_of,
     at_least,
-    below,
     equal,
     maximum,
     operands_of,
@@ -76,15 +74,10 @@ def may_precede(first: Moment, second: Moment, depth: int) -> bool:
 
 def precedes(first: Side, second: Side) -> Index:
     """Threads may begin a loop at different values, so it is their trips that are compared."""
-    is_before: Index = int(first.moment.number < second.moment.number)
-    for loop in reversed(shared_loops(first.moment, second.moment)):
-        one, other = first.of(loop - loop.lower), second.of(loop - loop.lower)
-        is_before = (
-            at_least(other, one)
-            if is_before == 1
-            else any_of(below(one, other), all_of(equal(one, other), is_before))
-        )
-    return is_before
+    trips = (loop - loop.lower for loop in shared_loops(first.moment, second.moment))
+    return in_order(
+        [(first.of(it), second.of(it)) for it in trips], first.moment.number < second.moment.number
+    )
 
 
 def between(first: Side, second: Side, middle: Sequence[Side], demand: Index = 1) -> Hole:

@@ -20,7 +20,7 @@ func.func @summed(%x: f32) -> f32 {
   %m = memref.alloca() : memref<2xf32>
   affine.store %x, %m[0] : memref<2xf32>
   %written = affine.load %m[0] : memref<2xf32>
-  %unwritten = affine.load %m[1] : memref<2xf32>  // open: read
+  %unwritten = affine.load %m[1] : memref<2xf32>  // expect: uninitialized-read
   %sum = affine.for %i = 0 to 2 iter_args(%so_far = %written) -> f32 {
     %next = arith.addf %so_far, %unwritten : f32
     affine.yield %next : f32

@@ -1,0 +1,253 @@
+"""Follows the bits of a loaded value through the ops that move, compute with or pass them on."""
+
+from collections.abc import Container, Iterator, Sequence
+from itertools import chain
+
+from memlint.core.accesses import Gives
+from memlint.core.arithmetic import Computes
+from memlint.core.graph import Kind, Term, unknown
+from memlint.dialects import spelling, subscripts
+from memlint.dialects.effects import PARENT, Control, Passes
+from memlint.dialects.indexing import Narrows
+from memlint.graphs.functions import Program
+from memlint.graphs.regions import passed_values, region_graph, region_order
+from memlint.ir import Block, Operation, Value
+from memlint.ir.affine import Input
+from memlint.ir.types import Vector, is_scalar
+from memlint.lower import arithmetic
+from memlint.lower.lanes import LaneReader, Position
+from memlint.lower.terms import Terms
+
+_DROP_LANES = (Gives.EXTRACTION, Gives.INSERTION, Gives.SHUFFLE, Gives.SLICE, Gives.SLICE_INSERTION)
+_MOVE_LANES = (*_DROP_LANES, Gives.BROADCAST, Gives.RESHAPED, Gives.PERMUTED, Gives.FROM_ELEMENTS)
+
+
+def receivers(program: Program, op: Operation, position: int) -> list[Value]:
+    """The arguments and results that an operand of a branch, a loop or a terminator becomes."""
+    back, parent = len(op.operands) - position, op.parent
+    effects, lists = program.effects(op), list[Sequence[Value]]()
+    if op.successors:
+        lists = [[it for block in op.successors for it in block.arguments]]
+    elif op.regions:
+        is_passed = effects.passes is not Passes.BUFFERS and back <= len(passed_values(op, effects))
+        lists = _entered_from(program, op, PARENT) if is_passed else []
+    elif parent and effects.control in (Control.YIELD, Control.IF) and program.effects(parent).yields:
+        lists = _entered_from(program, parent, parent.regions.index(op.block.region))
+    return [values[-back] for values in lists if back <= len(values)]
+
+
+def _entered_from(program: Program, op: Operation, source: int) -> list[Sequence[Value]]:
+    targets = (target for it, target in region_graph(op, program.effects(op)) if it == source)
+    return [op.results if it == PARENT else op.regions[it].blocks[0].arguments for it in targets]
+
+
+def results_of(program: Program, op: Operation) -> Sequence[Value]:
+    """An op that masks another gives that one's results as its own."""
+    parent = op.parent
+    is_masked = parent and program.effects(parent).indexing.narrows is Narrows.MASK
+    return parent.results if parent and is_masked else op.results
+
+
+def computed_by(program: Program, op: Operation) -> Sequence[Value]:
+    """Its results, if to give those is all that it does."""
+    effects = program.effects(op)
+    return results_of(program, op) if effects.pure and not (op.regions or effects.control) else ()
+
+
+def encloses(block: Block, op: Operation) -> bool:
+    return block.operations[0].start <= op.start < block.operations[-1].end
+
+
+class Blanks(LaneReader):
+    """For a lane it gives the flag that this has bits of the loaded one. No position means any lane."""
+
+    def __init__(self, terms: Terms, loaded: Value, lanes: Position, tainted: Container[Value]) -> None:
+        super().__init__(terms, terms.flow.entry)
+        self.loaded = loaded
+        self.lanes = lanes
+        self.tainted = tainted
+        self._flags: dict[tuple[object, ...], Term] = {}
+
+    def lane(self, value: Value, at: Position) -> Term:
+        flow, op = self.terms.flow, value.owner
+        if value is self.loaded:
+            # Along a dimension that repeats one element, the load has one lane.
+            pairs = [it for it in zip(at, self.lanes, strict=False) if it[1].args[0].data != 1]
+            return self.is_at(*zip(*pairs, strict=True)) if pairs else flow.true
+        if value not in self.tainted:
+            return flow.false
+        if (key := (value, *at)) not in self._flags:
+            # The way round a loop adds nothing.
+            self._flags[key] = flow.false
+            if isinstance(op, Operation) and self.program.effects(op).indexing.narrows is Narrows.MASK:
+                masked = op.regions[0].blocks[0].operations[0]
+                self._flags[key] = self._reduced(masked, at, op.operands[0]) or self._any(
+                    masked, is_sure=False
+                )
+            elif isinstance(op, Operation) and not op.regions:
+                self._flags[key] = self._computed(op, value, at)
+            else:
+                self._flags[key] = self._received(value, at)
+        return self._flags[key]
+
+    def some_lane(self, value: Value) -> Position:
+        """Empty if its shape is not known."""
+        type_, op = self.terms.type_of(value), value.owner
+        sizes = type_.shape or () if isinstance(type_, Vector) and not any(type_.scalable) else ()
+        if (
+            not type_
+            and isinstance(op, Operation)
+            and self.program.effects(op).indexing.gives is Gives.SHUFFLE
+        ):
+            sizes = (len(self._numbers(op, "mask")), *self._shape(op.operands[0])[1:])
+        return [Term(Kind.LANE, self.home, (self.terms.constant(it or 0),), data=True) for it in sizes]
+
+    def both(self, *flags: Term) -> Term:
+        return self._connected(Kind.AND, flags)
+
+    def either(self, *flags: Term) -> Term:
+        return self._connected(Kind.OR, flags)
+
+    def _connected(self, kind: Kind, flags: Sequence[Term]) -> Term:
+        neutral = kind is Kind.AND
+        open_ = [it for it in dict.fromkeys(flags) if not it.is_constant(neutral)]
+        if not open_ or any(it.is_constant(not neutral) for it in open_):
+            return self.terms.constant(neutral != bool(open_))
+        return Term(kind, self.home, open_) if open_[1:] else open_[0]
+
+    def plain(self, value: Value, at: Position) -> Term:
+        """The lane itself, of a mask or a condition."""
+        return LaneReader(self.terms, self.home).lane(value, at)
+
+    def _shape(self, value: Value) -> Sequence[int | None]:
+        return type_.shape or () if isinstance(type_ := self.terms.type_of(value), Vector) else ()
+
+    def _beside(self, operand: Value, at: Position) -> Term:
+        """Of an op that works lane by lane."""
+        return self.lane(operand, at if isinstance(self.terms.type_of(operand), Vector | None) else ())
+
+    def _computed(self, op: Operation, value: Value, at: Position) -> Term:
+        effects, operands, type_of = self.program.effects(op), op.operands, self.terms.type_of
+        gives, shapes = effects.indexing.gives, {*map(self._shape, (value, *operands))} - {()}
+        if gives is Gives.TO_ELEMENTS and len(self._shape(operands[0])) == 1:
+            return self.lane(operands[0], [self.terms.constant(op.results.index(value))])
+        if effects.computes is Computes.SELECT and len(operands) == 3:
+            at = at or self.some_lane(operands[0])
+            flag, if_true, if_false = (self._beside(it, at) for it in operands)
+            picks = self.plain(operands[0], at)
+            return self.either(
+                flag, self.both(picks, if_true), self.both(self.terms.negation(picks), if_false)
+            )
+        if not (gives or op.results[1:]) and len(shapes) <= 1 and (at or not shapes):
+            return self.either(*(self._beside(it, at) for it in operands))
+        is_whole, found = not (at or gives in _DROP_LANES or op.results[1:]), None
+        is_of_vectors = all(is_scalar(it) for it in map(type_of, (value, *operands)) if it)
+        if gives in _MOVE_LANES and is_of_vectors and not is_whole:
+            found = self.of_result(op, at or self.some_lane(value))
+        elif gives is Gives.REDUCED and at:
+            found = self._reduced(op, at)
+        return found or self._any(op, is_whole)
+
+    def _any(self, op: Operation, is_sure: bool) -> Term:
+        flag = self.either(*(self.lane(it, ()) for it in op.operands))
+        return flag if is_sure else self.both(flag, unknown(self.home, op))
+
+    def _reduced(self, op: Operation, at: Position, mask: Value | None = None) -> Term | None:
+        """A reduction or a contraction runs over a space, as its mask does. The last operand is its start."""
+        every, dropped = range(len(self._shape(op.operands[0]))), self._numbers(op, "reduction_dims") or [0]
+        maps = spelling.maps_attribute(op, "indexing_maps") or ()
+        axes = [[it.position for it in map_.results if isinstance(it, Input)] for map_ in maps]
+        axes = axes or [[*every], [it for it in every if it not in dropped]]
+        space: dict[int, Term] = {}
+        for operand, its in zip(op.operands, axes[:-1], strict=False):
+            space |= zip(its, self.some_lane(operand), strict=False)
+        space |= zip(axes[-1], at, strict=False)
+        if self.program.effects(op).indexing.gives is not Gives.REDUCED or {*space} != {*chain(*axes)}:
+            return None
+        flags = [
+            self.lane(it, [space[axis] for axis in its]) for it, its in zip(op.operands, axes, strict=False)
+        ]
+        is_on = self.plain(mask, [space[it] for it in sorted(space)]) if mask else self.terms.flow.true
+        return self.either(self.both(is_on, self.either(*flags[: len(axes) - 1])), *flags[len(axes) - 1 :])
+
+    # Branches and loops
+
+    def _received(self, value: Value, at: Position) -> Term:
+        ways, block = [*self._ways_to(value)], value.owner
+        op = block.region.owner if isinstance(block, Block) else block
+        assert op
+        flags = [self.lane(it, at) for _, it in ways]
+        if not self._is_of_loop(value, op):
+            is_alike = all(it.is_constant(True) for it in flags)
+            taken = (self._is_taken(passer, value) for passer, _ in ways)
+            return flags[0] if is_alike else self.either(*map(self.both, taken, flags))
+        if op is block:
+            # It only gives what it began with if it has no trip.
+            skips = self.terms.negation(self.is_entered(op.regions[0].blocks[0]))
+            flags = [self.both(skips, f) if it is op else f for (it, _), f in zip(ways, flags, strict=True)]
+        # Otherwise only some trips may see it.
+        is_kept = any(self._accumulates(it) for _, it in ways)
+        return self.both(self.terms.flow.true if is_kept else unknown(self.home, op), self.either(*flags))
+
+    def _is_of_loop(self, value: Value, op: Operation) -> bool:
+        block = value.owner
+        if isinstance(block, Block) and block is not block.region.blocks[0]:
+            graph = self.program.blocks(block.region)
+            return any(graph.dominates(block, it) for it in graph.predecessors[block])
+        return bool(region_order(region_graph(op, self.program.effects(op))).headers)
+
+    def _ways_to(self, value: Value) -> Iterator[tuple[Operation, Value]]:
+        """Each op that passes something for it, with that."""
+        block = value.owner
+        if isinstance(block, Block) and block is not block.region.blocks[0]:
+            passers = [it.operations[-1] for it in self.program.blocks(block.region).predecessors[block]]
+        else:
+            op = block.region.owner if isinstance(block, Block) else block
+            assert op
+            passers = [op, *(last for it in op.regions for b in it.blocks for last in b.operations[-1:])]
+        for op in passers:
+            for position, operand in enumerate(op.operands):
+                if value in receivers(self.program, op, position):
+                    yield op, operand
+
+    def _accumulates(self, value: Value) -> bool:
+        """Each trip computes it from what it was before, and no select can drop that."""
+        program, seen = self.program, [value]
+        for used in seen:
+            for user in used.users:
+                onward = receivers(program, user, user.operands.index(used))
+                may_drop = program.effects(user).computes is Computes.SELECT and used is not user.operands[0]
+                onward += () if may_drop else computed_by(program, user)
+                if value in onward:
+                    return True
+                seen += [it for it in onward if it in self.tainted and it not in seen]
+        return False
+
+    def _is_taken(self, passer: Operation, value: Value) -> Term:
+        """That the value comes from this terminator."""
+        owner, control = self.loaded.owner, self.program.effects(passer).control
+        is_here = isinstance(owner, Operation) and encloses(passer.block, owner)
+        if not passer.successors:
+            return self.terms.flow.true if is_here else self.is_entered(passer.block)
+        way = self.terms.flow.true if len(passer.successors) == 1 else unknown(self.home, passer)
+        if control is Control.IF and len(set(passer.successors)) == 2:
+            flag = self.terms.of(passer.operands[0])
+            way = flag if value.owner is passer.successors[0] else self.terms.negation(flag)
+        return way if is_here else self.both(way, unknown(self.home, passer))
+
+    def is_entered(self, block: Block) -> Term:
+        """That it runs when the op around it does."""
+        terms, op = self.terms, block.region.owner or block.operations[0]
+        effects = self.program.effects(op)
+        if effects.indexing.narrows is Narrows.MASK:
+            return terms.flow.true
+        if block is not block.region.blocks[0]:
+            return unknown(self.home, op)
+        if effects.control is Control.IF and op.operands:
+            flag = terms.of(op.operands[0])
+            return flag if block.region is op.regions[0] else terms.negation(flag)
+        if effects.control in (Control.FOR, Control.AFFINE_FOR) and (ranges := subscripts.loop_ranges(op)):
+            lower = arithmetic.bound(terms, ranges[0][0], self.home, Computes.AFFINE_MAXIMUM)
+            upper = arithmetic.bound(terms, ranges[0][1], self.home, Computes.AFFINE_MINIMUM)
+            return Term(Kind.COMPARE, self.home, (lower, upper), "slt")
+        return unknown(self.home, op)
