@@ -5,7 +5,7 @@ possible is it run exactly. A run that outgrows its budget is made again on the 
 """
 
 import gc
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 MAX_RECURSION_ROUNDS = 20
 _VARIABLES_PER_STEP = 8
+_FEW_WARNINGS = 4
 
 
 def analyse(program: Program, line_of: Callable[[int], int]) -> Analysis:
@@ -272,8 +273,10 @@ class _Driver:
             # One for each kind and op, but for each buffer that a call leaks.
             key = fault.kind, fault.op, fault.kind is FaultKind.LEAK and fault.name
             faults[key] = min(faults.get(key, fault), fault, key=_uncertainty)
-        for fault in faults.values():
-            (self.analysis.suspicions if _uncertainty(fault)[0] else self.analysis.faults).append(fault)
+        echoes = _echoes(faults)
+        for place, fault in faults.items():
+            is_suspicion = place in echoes or _uncertainty(fault)[0]
+            (self.analysis.suspicions if is_suspicion else self.analysis.faults).append(fault)
         self.analysis.coarse = [
             it for it, run in self.runs.items() if (run.doubt and it in self.failed) or run.flow.is_cut_short
         ]
@@ -325,6 +328,15 @@ class _Driver:
 
 def _is_unconfirmed(fault: Fault) -> bool:
     return bool(fault.doubts) and all(it.kind in (Assumes.CONDITIONS, Assumes.COARSE) for it in fault.doubts)
+
+
+def _echoes(faults: dict[object, Fault]) -> set[object]:
+    """Of the many warnings that one free in doubt can give, all but the first."""
+    after = defaultdict(list)
+    for key, fault in faults.items():
+        if fault.freed_at and [it.kind for it in fault.doubts] == [Assumes.CONDITIONS]:
+            after[fault.kind, fault.freed_at[-1]].append(key)
+    return {key for keys in after.values() if len(keys) > _FEW_WARNINGS for key in keys[1:]}
 
 
 def _uncertainty(fault: Fault) -> tuple[bool, bool]:

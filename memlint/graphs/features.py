@@ -15,7 +15,7 @@ from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_descriptor
 from memlint.ir.statement import Statement
-from memlint.ir.types import Type
+from memlint.ir.types import Float, Type
 
 
 class _Module(Protocol):
@@ -103,14 +103,12 @@ class Features:
     @cached_property
     def float_variables(self) -> set[Value]:
         """The memory that is only loaded and stored whole, and holds a float that may come to be compared."""
-        pending = [
-            operand
-            for function in self.program.all_functions
-            for ops in self.program.ops_of(function).values()
-            if self.effects(ops[0]).computes is Computes.COMPARE_FLOATS
-            for op in ops
-            for operand in op.operands
-        ]
+        alike = [ops for it in self.program.all_functions for ops in self.program.ops_of(it).values()]
+        users = [ops for ops in alike if self.effects(ops[0]).computes is Computes.COMPARE_FLOATS]
+        # A callee may compare what it is passed.
+        users += [ops for ops in alike if self.effects(ops[0]).control is Control.CALL] if users else []
+        operands = (it for ops in users for op in ops for it in op.operands)
+        pending = [it for it in operands if isinstance(self.program.type_of(it), Float)]
         seen, variables = set(pending), set[Value]()
         for value in pending:
             if not isinstance(op := value.owner, Operation):

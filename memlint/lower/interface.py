@@ -238,6 +238,13 @@ class Boundary:
                         Term(Kind.COMPARE, exit_.node, (term, build.terms.constant(number)), "eq")
                         for exit_, term in zip(self.exits, column, strict=True)
                     ]
+                # A recursion is not inlined, and may say by a number whether it has freed.
+                is_set = build.function.is_recursive and Kind.CONSTANT in {it.kind for it in origins(column)}
+                if is_set and self._freed and not all(options):
+                    facts[Port(PortKind.NULL, position)] = [
+                        Term(Kind.COMPARE, exit_.node, (term, build.flow.false), "eq")
+                        for exit_, term in zip(self.exits, column, strict=True)
+                    ]
             for key in self.exits[0].sizes if self.exits else ():
                 if key[0] == position and all(key in exit_.sizes for exit_ in self.exits):
                     facts[Port(PortKind.EXTENT, *key)] = [exit_.sizes[key] for exit_ in self.exits]
@@ -319,6 +326,10 @@ def add_call(
         if kind is PortKind.EQUALS and isinstance(source, int):
             other = values[source] if values[source] is not results[source] else terms.constant(number)
             values[source] = select(flag, terms.constant(number), other, build.node)
+        elif kind is PortKind.NULL and isinstance(source, int) and is_scalar(interface.result_types[source]):
+            is_zero = build.term(Kind.COMPARE, results[source], build.flow.false, data="eq")
+            other = select(is_zero, build.flow.true, results[source], build.node)
+            values[source] = select(flag, build.flow.false, other, build.node)
         elif kind is PortKind.EXTENT and isinstance(source, int):
             terms.sizes[results[source], number] = flag
         elif kind is not PortKind.CELL and isinstance(source, int):

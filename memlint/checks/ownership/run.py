@@ -103,9 +103,12 @@ class Run:
     @property
     def doubt(self) -> Doubt | None:
         """That of all its faults and unknowns, if the rung has made it leave something out."""
+        return self.as_coarse if self.values.is_coarse or self.flow.may_mislead else None
+
+    @property
+    def as_coarse(self) -> Doubt:
         op = self.function.op or self.function.body.blocks[0].operations[0]
-        is_coarse = self.values.is_coarse or self.flow.may_mislead
-        return Doubt(Assumes.COARSE, op, self.function.name) if is_coarse else None
+        return Doubt(Assumes.COARSE, op, self.function.name)
 
     def begin(self) -> None:
         if self.function.is_recursive:
@@ -307,7 +310,8 @@ class Run:
             self.record(Happens.UNFOLLOWED if step.surely else Happens.MAYBE_KEEP, step, kept)
 
     def _assume(self, step: steps.Assume) -> None:
-        self.note_stop(self.reach & ~self.values.flag(step.term))
+        if not step.is_implied:
+            self.note_stop(self.reach & ~self.values.flag(step.term))
         self.reach &= self.values.flag(step.term)
 
     def _return(self, step: steps.Return) -> None:

@@ -72,13 +72,18 @@ def summarize(run: Run) -> Summary:
         next((run.doubt_of(event, happens) for event in run.events[happens]), None)
         for happens in (Happens.MAYBE_KEEP, Happens.UNFOLLOWED)
     )
+    # A caller may know whether it frees, where a function that cannot be inlined has to guess.
+    guess = run.doubt or values.guesses.behind([ends, *outputs])
+    freed = run.freed_on_entry.imp_strict(logic.at_site(heap[0], OUTSIDE))
+    if (run.function.is_recursive or run.flow.is_cut_short) and freed.satisfiable():
+        guess = run.as_coarse if values.guesses.behind([freed]) or not values.integers.inputs_left else guess
     return Summary(
         (*run.frames.inputs.values(),),
         outcome(logic.site(OUTSIDE)),
         (*new_buffers,),
         keeper,
         unfollowed,
-        run.doubt or values.guesses.behind([ends, *outputs]),
+        guess,
         frozenset(run.borrowers.get(OUTSIDE, ())),
         integers,
     )

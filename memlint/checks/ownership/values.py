@@ -282,7 +282,11 @@ class Values:
                 return self.logic.first_of(
                     [(condition, self._same(choice, other, depth + 1)) for condition, choice in choices]
                 )
-        return self.frames.unknown(frame)
+        equal, is_called = self.frames.unknown(frame), Query(Asks.FREED) in self.frames.inputs.values()
+        if is_called and left.kind is right.kind is Kind.PARAMETER and (op := left.home.op):
+            # Callers know, and are not asked.
+            self.guesses.note(self.logic.made[-1], Doubt(Assumes.CONDITIONS, op, op.name))
+        return equal
 
     def _is_foreign(self, term: Term) -> bool:
         return not self.aliases.of(term) or not self.aliases.storages(term) <= {Storage.HEAP, Storage.STACK}

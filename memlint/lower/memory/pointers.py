@@ -125,7 +125,7 @@ class Pointers:
             if not (succeeds := allocation.succeeds):
                 return flow.false
             for node, op in self.trusting.pop(pointer, {}).items():
-                node.steps.append(Assume(op, succeeds))
+                node.steps.append(Assume(op, succeeds, is_implied=True))
             succeeds.kind = Kind.INPUT
             succeeds.wording = Wording(
                 allocation.op, "the allocation at line {} succeeds", "the allocation at line {} fails"
@@ -208,22 +208,29 @@ class Pointers:
     def compare(self, predicate: str, left: Term, right: Term) -> Term:
         """By their offsets, where those tell."""
         left, right = stripped(left), stripped(right)
-        if self._is_fixed(right):
+        if self._is_fixed(right, predicate):
             return self._compared(predicate, left, right)
-        if predicate == "eq" and self._is_fixed(left):
+        if predicate == "eq" and self._is_fixed(left, predicate):
             return self._compared(predicate, right, left)
         return self._by_offsets(predicate, left, right)
 
-    def _is_fixed(self, pointer: Term) -> bool:
+    def _is_fixed(self, pointer: Term, predicate: str) -> bool:
         """It is the same wherever it is asked for."""
         base, shift = split(pointer)
         is_one_object = base in self.flow.allocations and not base.home.loop
+        # A buffer that the caller's object has inside it, as against one that is allocated.
+        is_one_object |= base.kind is Kind.PARAMETER and predicate == "eq"
         return base.kind is Kind.CONSTANT or (is_one_object and not shift.multiples)
 
     def _compared(self, predicate: str, choice: Term, fixed: Term) -> Term:
         return self.ask(
             choice, (predicate, fixed), lambda it: self._by_offsets(predicate, stripped(it), fixed)
         )
+
+    def _are_apart(self, first: Term, second: Term) -> bool:
+        made = self.flow.allocations.get(first)
+        is_new = made and made.storage in (Storage.HEAP, Storage.STACK) and not made.doubt
+        return bool((made and second in self.flow.allocations) or (is_new and second.kind is Kind.PARAMETER))
 
     def _by_offsets(self, predicate: str, left: Term, right: Term) -> Term:
         flow, (first, here), (second, there) = self.flow, split(left), split(right)
@@ -235,7 +242,7 @@ class Pointers:
         elif first in flow.allocations and second.kind is Kind.CONSTANT and abs(second.data) < PAGE:
             # No object lies in the first page or the last, whose addresses serve as error codes.
             numbers = PAGE, second.data
-        elif predicate == "eq" and first is not second and {first, second} <= flow.allocations.keys():
+        elif predicate == "eq" and first is not second and self._are_apart(first, second):
             return flow.false
         if numbers:
             holds = evaluate(Calculation(Computes.COMPARE, result_width=1, predicate=predicate), numbers)

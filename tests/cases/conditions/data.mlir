@@ -131,3 +131,23 @@ func.func @a_call_in_a_loop_after_a_guess(%n: index) {
   memref.dealloc %last : !M  // expect: double-free warning
   return
 }
+
+func.func @one_warning_for_many_uses(%x: f32) {
+  %root = math.sqrt %x : f32
+  %zero = arith.constant 0.0 : f32
+  %never = arith.cmpf olt, %root, %zero : f32
+  %a = memref.alloca() : memref<f32>
+  %b = memref.alloc() : memref<f32>
+  memref.store %x, %b[] : memref<f32>
+  scf.if %never {
+    memref.dealloc %b : memref<f32>
+    memref.copy %b, %a : memref<f32> to memref<f32>  // expect: use-after-free warning
+    memref.copy %b, %a : memref<f32> to memref<f32>
+    memref.copy %b, %a : memref<f32> to memref<f32>
+    memref.copy %b, %a : memref<f32> to memref<f32>
+    memref.copy %b, %a : memref<f32> to memref<f32>
+  } else {
+    memref.dealloc %b : memref<f32>
+  }
+  return
+}

@@ -115,8 +115,13 @@ class Provenance:
             # A sum of unknowns may be any number, but a root or a count of bits may not.
             return not symbol.operands or len(symbol.args) == 1
         if isinstance(symbol.how, Order):
-            # Where the objects of the function and of its callers lie is nobody's choice.
-            return self.is_called or any(self.run.aliases.of(term) - {OUTSIDE} for term in symbol.term.args)
+            # Where the function's objects lie is nobody's choice, and two such tests may be related.
+            is_alone = sum(isinstance(it.x.how, Order) for it in self.atoms.values()) == 1
+            return (
+                self.is_called
+                or not is_alone
+                or any(self.run.aliases.of(term) - {OUTSIDE} for term in symbol.term.args)
+            )
         return not symbol.choices and (
             symbol.left_by is not None or symbol.term in self.run.returned_by_calls
         )
