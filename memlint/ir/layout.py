@@ -96,6 +96,8 @@ class Target:
                 return Layout(size, self.wide_alignment if size == 8 else min(size, 16))
             case Complex(element=element):
                 return Layout(2 * (self.layout(element).size or 0), self.layout(element).alignment)
+            case Vector(shape=[*rows, _]) if _is_padded(type_) and (total := self.size_of(type_)):
+                return Layout(total, total // prod(it or 1 for it in rows))
             case Array(shape=shape, element=element) | Vector(shape=shape, element=element):
                 each, alignment, _ = self.layout(element)
                 extents = [extent for extent in shape or () if extent is not None]
@@ -153,14 +155,12 @@ class Target:
     def size_of(self, type_: Type | None) -> int | None:
         """In bytes. A layout has one even for a type that it cannot see into, which is no use here."""
         if isinstance(type_, Shaped):
-            each, sizes = (
-                self.size_of(type_.element),
-                [size for size in type_.shape or () if size is not None],
-            )
-            is_fixed = type_.shape is not None and len(sizes) == len(type_.shape)
-            return (
-                each * prod(sizes) if each and is_fixed and not any(getattr(type_, "scalable", ())) else None
-            )
+            each, sizes = self.size_of(type_.element), [it for it in type_.shape or () if it is not None]
+            if not each or type_.shape != tuple(sizes) or any(getattr(type_, "scalable", ())):
+                return None
+            if _is_padded(type_) and sizes:
+                each = 1 << (self._packed(type_.element, sizes.pop()) - 1).bit_length()
+            return each * prod(sizes)
         if isinstance(type_, Struct) and not (type_.fields and all(map(self.size_of, type_.fields))):
             return None
         return (
@@ -170,11 +170,21 @@ class Target:
         )
 
     def bytes_moved(self, type_: Type | None) -> int | None:
-        """By a load or a store, which packs bits and leaves out the padding of a number."""
-        element = type_.element if isinstance(type_, Vector) else type_
-        size, each = self.size_of(type_), self.size_of(element)
+        """By a load or a store, which packs bits and leaves out the padding of a number or a vector."""
+        if not (size := self.size_of(type_)):
+            return size
+        if isinstance(type_, Vector):
+            return self._packed(type_.element, prod(it or 1 for it in type_.shape or ()))
+        return self._packed(type_, 1)
+
+    def _packed(self, element: Type | None, count: int) -> int:
         bits = element.width if isinstance(element, Integer | Float) else None
-        return -(-size // each * bits // 8) if size and each and bits else size
+        return -(-count * (bits or 8 * (self.size_of(element) or 0)) // 8)
+
+
+def _is_padded(type_: Type | None) -> bool:
+    """Each row of a vector takes a power of two of bytes. Fortran's strings only pass for vectors."""
+    return isinstance(type_, Vector) and not type_.text.startswith("!fir")
 
 
 target_of = cache(Target)

@@ -37,7 +37,7 @@ class RawMemory:
         reader, lanes = LaneReader(terms, self.build.node), list[Term]()
         if (
             isinstance(type_, Vector)
-            and (indexing.lanes or terms.target.bytes_moved(type_) == terms.target.size_of(type_))
+            and (indexing.lanes or _has_whole_bytes(type_.element))
             and len(type_.shape or ()) == 1
             and not any(type_.scalable)
         ):
@@ -141,3 +141,9 @@ class RawMemory:
         if is_sure and base in self.build.flow.allocations:
             self.terms.pointers.trusting[base][self.build.node] = op
         return Access(op, Operand(pointer, value, None), None, is_null=self.terms.tested.get(base))
+
+
+def _has_whole_bytes(element: Type) -> bool:
+    """So each lane of a vector has bytes of its own."""
+    width = getattr(element, "width", None) or 8
+    return width >= 8 and width.bit_count() == 1

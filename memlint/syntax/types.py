@@ -8,6 +8,7 @@ import pyparsing as pp
 
 from memlint.ir import types
 from memlint.ir.affine import AffineMap
+from memlint.ir.layout import strides as strides_of
 from memlint.ir.types import Extent, Strided, Type, is_scalar
 from memlint.syntax.affine import read_affine
 from memlint.syntax.productions import Lexeme, Nested, listed, made, parts_of, token
@@ -54,6 +55,19 @@ def _map(text: str) -> AffineMap | str | None:
 
 def _number(text: str, kind: str, width: int) -> Type:
     return (types.Integer if kind.endswith("i") else types.Float)(text, width)
+
+
+def _memref(
+    text: str,
+    shape: tuple[Extent, ...] | None,
+    element: Type,
+    layout: Strided | AffineMap | str | None = None,
+    space: str = "",
+) -> Type:
+    """Strides that only spell out the identity are dropped, as an identity map is."""
+    plain = types.MemRef(text, shape, element, None, space)
+    is_identity = isinstance(layout, Strided) and None not in layout.strides and layout == strides_of(plain)
+    return plain if is_identity or layout is None else replace(plain, layout=layout)
 
 
 def _bound(text: str, held: Type) -> Type:
@@ -140,7 +154,7 @@ _BY_NAMES: dict[str, tuple[pp.ParserElement, Callable[..., Type]]] = {
     "!": (name + parameters, _dialect_type),
     "index !emitc.size_t !emitc.ssize_t !emitc.ptrdiff_t": (name, partial(types.Integer, width=None)),
     "none": (name, Type),
-    "memref": (begin + memref, types.MemRef),
+    "memref": (begin + memref, _memref),
     # The encodings of the first only say where the hardware keeps the elements.
     "!ttg.memdesc !emitc.array !emitc.lvalue": (begin + shape + type_ + end, types.MemRef),
     "!iree_tensor_ext.dispatch.tensor": (begin + name + colon + type_ + end, _bound),

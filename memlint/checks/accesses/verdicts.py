@@ -4,7 +4,18 @@ from collections.abc import Callable, Iterable
 
 from memlint.checks.accesses.faults import Trip, Witness
 from memlint.checks.accesses.scopes import Scope
-from memlint.solve.expressions import Index, Origin, Symbol, all_of, at_least, symbols_of
+from memlint.solve.arithmetic import Product
+from memlint.solve.expressions import (
+    Index,
+    Origin,
+    Symbol,
+    all_of,
+    any_of,
+    at_least,
+    equal,
+    negation,
+    symbols_of,
+)
 from memlint.solve.points import Point, Points, value_at
 
 _INPUTS = (Origin.NUMBER, Origin.FLAG, Origin.SIZE)
@@ -29,13 +40,21 @@ def judge(
     if depths and not is_plain and not faulty.covers(reached, unknowns + trips + flags):
         faulty.solver.note_futile(faulty)
         return None
-    if (point := faulty.first()) is None:
+    if (point := faulty.where(_zero_products(symbols)).first()) is None:
         return None
     if is_plain or depths:
         return point, _witness(point, scope, True)
     is_plausible = is_meant(point)
     is_certain = faulty.covers(all_of(reached, natural(unknowns) if is_plausible else 1), unknowns + trips)
     return (point, _witness(point, scope, is_certain)) if is_certain or is_plausible else None
+
+
+def _zero_products(symbols: list[Symbol]) -> Index:
+    """A product is a symbol of its own, but no witness may make it more than a factor of zero does."""
+    pairs = ((it, factor) for it in symbols if isinstance(it, Product) for factor in it.operands)
+    return all_of(
+        *(any_of(equal(it, 0), negation(equal(factor, 0))) for it, factor in pairs if factor in symbols)
+    )
 
 
 def _witness(point: Point, scope: Scope, is_certain: bool) -> Witness:

@@ -138,3 +138,20 @@ llvm.func @clamps_zero_to_one(%n: i64) {
   llvm.call @free(%p) : (!llvm.ptr) -> ()
   llvm.return
 }
+
+// No n is 0 and has a positive square.
+llvm.func @guarded_by_a_square(%n: i64) {
+  %c0 = llvm.mlir.constant(0 : i64) : i64
+  %p = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
+  %square = llvm.mul %n, %n : i64
+  %has_trips = llvm.icmp "sgt" %square, %c0 : i64
+  %is_empty = llvm.icmp "eq" %n, %c0 : i64
+  %both = llvm.and %has_trips, %is_empty : i1
+  llvm.cond_br %both, ^never, ^done
+^never:
+  llvm.store %n, %p : i64, !llvm.ptr  // open: access
+  llvm.br ^done
+^done:
+  llvm.call @free(%p) : (!llvm.ptr) -> ()
+  llvm.return
+}
