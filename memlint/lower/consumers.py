@@ -12,7 +12,7 @@ from memlint.dialects.effects import Control
 from memlint.dialects.indexing import Lanes, Moves
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
-from memlint.ir.types import Integer, Pointer
+from memlint.ir.types import Array, Integer, Pointer, Struct
 from memlint.lower.blanks import Blanks, computed_by, encloses, receivers, results_of
 from memlint.lower.terms import Terms
 
@@ -65,13 +65,16 @@ def consumers(
 ) -> list[Consumer]:
     """`masked` has the stores that may leave out some lanes."""
     program, found, ends = terms.program, list[Consumer](), list[tuple[Value, Operation]]()
-    tainted = {value}
+    # Its padding is never written, and which of its members are used is not followed.
+    tainted, has_members = {value}, isinstance(program.type_of(value), Struct | Array)
     for used in (pending := [value]):
         for user in dict.fromkeys(used.users):
             is_copy = used is value and _only_passes(program, user, value)
             if is_copy or is_dead(program, user) or _is_ignored(program, user, used):
                 continue
-            if used is value and (_writes_back(program, load.op, user) or _takes_a_struct(program, user)):
+            if used is value and (
+                has_members or _writes_back(program, load.op, user) or _takes_a_struct(program, user)
+            ):
                 found.append(Consumer(None, is_followed=False))
                 continue
             onward = [receivers(program, user, at) for at, it in enumerate(user.operands) if it is used]

@@ -40,3 +40,12 @@ func.func @flattened(%x: f32) -> (f32, f32) {
   %blank = memref.load %a[%c0] : memref<6xf32, strided<[1]>>  // expect: uninitialized-read
   return %written, %blank : f32, f32
 }
+
+llvm.func @uses_only_the_written_member(%x: i64) -> i64 {
+  %count = llvm.mlir.constant(1 : i64) : i64
+  %p = llvm.alloca %count x !llvm.struct<(i64, i8, i64, i64)> : (i64) -> !llvm.ptr
+  llvm.store %x, %p : i64, !llvm.ptr
+  %whole = llvm.load %p : !llvm.ptr -> !llvm.struct<(i64, i8, i64, i64)>  // open: read
+  %first = llvm.extractvalue %whole[0] : !llvm.struct<(i64, i8, i64, i64)>
+  llvm.return %first : i64
+}
