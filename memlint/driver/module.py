@@ -306,7 +306,7 @@ class _Driver:
         near = [self.flows[it] for it in calls.with_callees(callers) & self.flows.keys()]
         if any(flow.may_mislead for flow in near):
             return faults
-        doubted = Trials(self.lookups, self.flows).confirm(doubted, roots, near)
+        doubted = Trials(self.lookups, self.flows).confirm(doubted, roots)
         return [*filterfalse(_is_unconfirmed, faults), *doubted]
 
     def diagnosis(self, confirms: bool) -> "Diagnosis":

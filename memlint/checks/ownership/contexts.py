@@ -7,11 +7,11 @@ A way that is found is then confirmed: some integers must meet its conditions, i
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.checks.ownership.aliases import OUTSIDE, AllocationSite
-from memlint.checks.ownership.confirmation import Scrutiny
 from memlint.checks.ownership.logic import Bit, Formula, export
 from memlint.checks.ownership.run import Run
 from memlint.checks.ownership.state import Happens, Occurrence
@@ -25,6 +25,12 @@ if TYPE_CHECKING:
     from memlint.checks.ownership.confirmation.confirm import Confirmer
 
 Wanted = Callable[[AllocationSite], bool]
+
+
+class Scrutiny(Enum):
+    UNCHECKED = auto()
+    CONFIRMED = auto()
+    NOT_REFUTED = auto()
 
 
 class Route(NamedTuple):
@@ -124,7 +130,9 @@ class Contexts:
     def _narrowed(self, way: Route, demand: Scrutiny, is_called: bool) -> Route | None:
         run, site, condition, event, *_ = way
         if demand is not Scrutiny.UNCHECKED and condition.node_var() is not None and not run.doubt:
-            condition = self.confirmer.narrowed(run, site, condition, event, demand, is_called)
+            condition = self.confirmer.narrowed(
+                run, site, condition, event, demand is Scrutiny.CONFIRMED, is_called
+            )
         return way._replace(condition=condition) if condition.satisfiable() else None
 
     def _search(self, here: Route, goal: _Goal) -> Route | None:

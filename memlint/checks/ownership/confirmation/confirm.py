@@ -1,14 +1,16 @@
-"""Narrows the condition of a fault in one function to what some integers meet."""
+"""Narrows the condition of a fault in one function to the paths that some integers take."""
 
 from collections.abc import Hashable, Iterable
 
-from memlint.checks.ownership.confirmation import Scrutiny
-from memlint.checks.ownership.confirmation.facts import are_entangled, groups
+from memlint.checks.ownership.confirmation.facts import Fact, are_entangled, groups
 from memlint.checks.ownership.confirmation.provenance import Origins, Provenance
-from memlint.checks.ownership.confirmation.search import Search
+from memlint.checks.ownership.confirmation.solver import Feasibility
 from memlint.checks.ownership.logic import Bit, both, support
 from memlint.checks.ownership.run import Run
 from memlint.checks.ownership.state import Occurrence
+
+# For one condition.
+_MAX_PATHS = 400
 
 
 class Confirmer:
@@ -17,40 +19,73 @@ class Confirmer:
         self._narrowed: dict[Hashable, Bit] = {}
 
     def narrowed(
-        self, run: Run, site: int | None, condition: Bit, event: Occurrence, demand: Scrutiny, is_called: bool
+        self, run: Run, site: int | None, condition: Bit, event: Occurrence, is_strict: bool, is_called: bool
     ) -> Bit:
-        """If the function `is_called`, its callers have yet to meet what the result asks of the arguments."""
-        key = run, site, condition, event.frame, run.stopped_before(event, site), demand, is_called
-        if key not in self._narrowed:
-            if demand is Scrutiny.CONFIRMED:
-                condition = self._regardless_of_suspects(run, site, condition, event, is_called)
-            self._narrowed[key] = self._searched(run, site or 0, condition, demand, is_called)
+        """What is confirmed if it `is_strict`, or else all that is not refuted.
+
+        If the function `is_called`, its callers have yet to meet what the result asks of the arguments.
+        """
+        logic, stopped = run.logic, run.stopped_before(event, site)
+        if (key := (run, site, condition, event.frame, stopped, is_strict, is_called)) not in self._narrowed:
+            suspects = (
+                Provenance(self.origins, run, [condition], site, is_called).suspects if is_strict else set()
+            )
+            if not suspects.isdisjoint(support(condition)):
+                certain = logic.at_site(event.frame.certainties(), site or 0) & ~stopped
+                condition &= ~both(certain, ~condition, logic.cube(suspects))
+                condition = condition.exists(logic.cube(suspects & support(stopped)))
+            self._narrowed[key] = _search(run, site or 0, condition, is_called)[not is_strict]
         return self._narrowed[key]
 
-    def _regardless_of_suspects(
-        self, run: Run, site: int | None, condition: Bit, event: Occurrence, is_called: bool
-    ) -> Bit:
-        logic, suspects = run.logic, Provenance(self.origins, run, [condition], site, is_called).suspects
-        if suspects.isdisjoint(support(condition)):
-            return condition
-        stopped = run.stopped_before(event, site)
-        certain = logic.at_site(event.frame.certainties(), site or 0) & ~stopped
-        regardless = condition & ~both(certain, ~condition, logic.cube(suspects))
-        return regardless.exists(logic.cube(suspects & support(stopped)))
 
-    def _searched(self, run: Run, site: int, condition: Bit, demand: Scrutiny, is_called: bool) -> Bit:
-        search, inputs = Search(run.logic, run.values.integers.solver), run.frames.inputs
-        own = []
-        for group in groups(run.values.integers.atoms, support(condition)):
-            if not are_entangled(group.atoms.values()):
-                continue
-            if not is_called or inputs.keys().isdisjoint(group.atoms):
-                own.append(group)
-            elif not inputs.keys() >= group.atoms.keys():
-                # No path will do for another, since each may suit other arguments.
-                confirmed, possible = search.every(condition, group, site)
-                condition = confirmed if demand is Scrutiny.CONFIRMED else possible
-        if not own:
-            return condition
-        found = search.some(condition, own, site, inputs.keys() if is_called else ())
-        return found.confirmed if demand is Scrutiny.CONFIRMED else found.possible
+def _search(run: Run, site: int, condition: Bit, is_called: bool) -> tuple[Bit, Bit]:
+    """The paths that are confirmed, one for each answer that callers may give, and those not refuted."""
+    logic, integers, given = run.logic, run.values.integers, set(run.frames.inputs if is_called else ())
+    entangled = [
+        group.facts(logic, site)
+        for group in groups(integers.atoms, support(condition))
+        if are_entangled(group.atoms.values()) and not given >= group.atoms.keys()
+    ]
+    if not entangled:
+        return condition, condition
+    solver, free = integers.solver, logic.cube(support(condition) - given)
+    confirmed, possible, remaining = logic.false, condition, condition
+    for _ in range(_MAX_PATHS):
+        solver.work_left -= sum(map(len, entangled))
+        if solver.work_left < 0 or not remaining.satisfiable():
+            break
+        path, alike, is_met = remaining.pick_cube_dd(), logic.true, True
+        for facts in entangled:
+            path, made, absent = _follow(path, facts)
+            verdict, core = solver.decided(tuple(fact.claim for fact in made))
+            # Every path that makes no other claims fares as well.
+            weaker = ~logic.any(fact.when for fact in absent)
+            alike &= weaker
+            is_met &= verdict is Feasibility.MET
+            if verdict is Feasibility.REFUTED:
+                lemma = ~logic.all(fact.when for fact in made if fact.claim in core)
+                possible, remaining = possible & lemma, remaining & lemma
+            elif verdict is Feasibility.OPEN:
+                remaining &= ~(weaker & logic.all(fact.when for fact in made))
+        if is_met:
+            confirmed |= alike & possible
+            remaining &= ~confirmed.exists(free)
+    return confirmed & possible, possible
+
+
+def _follow(path: Bit, facts: list[Fact]) -> tuple[Bit, list[Fact], list[Fact]]:
+    """Narrows a path until it settles each fact. Also gives the strongest that hold, and all that do not."""
+    made: dict[object, Fact] = {}
+    absent = []
+    for fact in facts:
+        if (without := fact.when.imp_strict(path)).satisfiable():
+            path = without
+            absent.append(fact)
+            continue
+        x, y, low, high = fact.claim
+        rival = made.setdefault(key := (x, y, low is None, high is None), fact).claim
+        if low == high:
+            made[fact] = fact if rival != fact.claim else made.pop(key)
+        elif (low or 0, -(high or 0)) > (rival.low or 0, -(rival.high or 0)):
+            made[key] = fact
+    return path, list(made.values()), absent

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
-from memlint.checks.ownership.logic import Bit, support
+from memlint.checks.ownership.logic import Bit, Logic, support
 from memlint.checks.ownership.symbols import Atom, Quantity
 from memlint.core.arithmetic import Calculation
 from memlint.passes.partition import Partition
@@ -30,13 +30,13 @@ class Group(NamedTuple):
     # Each equals one of its choices.
     chosen: list[Quantity]
 
-    def facts(self) -> list[Fact]:
+    def facts(self, logic: Logic, site: int) -> list[Fact]:
         facts = []
         for x, y, limit, holds in self.atoms.values():
             facts += [Fact(holds, Claim(x, y, None, limit)), Fact(~holds, Claim(x, y, limit + 1, None))]
         for symbol in self.chosen:
             facts += [Fact(when, Claim(symbol, it, more, more)) for when, (it, more) in symbol.choices]
-        return facts
+        return [Fact(logic.at_site(when, site), claim) for when, claim in facts]
 
 
 def groups(atoms: Mapping[int, Atom], variables: Iterable[int]) -> list[Group]:

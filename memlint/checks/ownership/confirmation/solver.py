@@ -1,6 +1,7 @@
 """Decides whether some integers meet a list of claims: by trying a few, or by asking isl."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import Enum, auto
 from functools import cache
 from random import Random
@@ -9,27 +10,14 @@ from typing import NamedTuple
 from memlint.checks.ownership.confirmation.facts import Claim
 from memlint.checks.ownership.symbols import Linear, Quantity, reachable
 from memlint.core.arithmetic import Calculation, Computes
-from memlint.solve import expressions, isl, sets
+from memlint.solve import isl, sets
 from memlint.solve.arithmetic import Integers
-from memlint.solve.expressions import (
-    MAX_WEIGHT,
-    Index,
-    NonAffine,
-    all_of,
-    at_least,
-    equal,
-    inside,
-    negation,
-    symbols_of,
-    weight,
-)
+from memlint.solve.expressions import MAX_WEIGHT, Index, Origin, Symbol, all_of, at_least, inside, weight
 
 # The claims that may be looked at for a function, and for each of its nodes.
 _WORK, _WORK_PER_NODE = 50_000, 100
 # What a question to isl counts for, each of its parts, and one that it gives up on.
 _QUESTION, _PER_PART, _GIVING_UP = 30, 4, 10_000
-# Of the operands of products and the like, which make them affine.
-_MAX_PINS = 12
 _TRIALS, _SMALL = 20, 1 << 15
 
 Claims = tuple[Claim, ...]
@@ -53,17 +41,20 @@ class ClaimSolver:
     def __init__(self, nodes: int) -> None:
         self.work_left = _WORK + _WORK_PER_NODE * nodes
         self._points: dict[frozenset[Claim], Point | Feasibility] = {frozenset(): {}}
-        self.tried = cache(self._tried)
+        self.decided = cache(self._decided)
 
-    def decided(self, claims: Claims) -> Answer:
+    def _decided(self, claims: Claims) -> Answer:
         """Takes on one claim at a time, as long as the integers found so far violate any."""
+        met = Answer(Feasibility.OPEN if _rests_on_unknown_op(claims) else Feasibility.MET)
+        if self._are_met_by_trial(claims):
+            return met
         taken: list[Claim] = []
         while isinstance(point := self._point(taken), dict):
             if not (claim := self._violated(claims, lambda unknown: point.get(unknown, 0))):
-                return Answer(Feasibility.OPEN if _rests_on_unknown_op(claims) else Feasibility.MET)
+                return met
             taken.append(claim)
         if point is Feasibility.OPEN and self._point(claims) is not Feasibility.REFUTED:
-            return self.tried(claims)
+            return Answer(Feasibility.OPEN)
         core = taken if point is Feasibility.REFUTED else list(claims)
         for claim in core[:-1]:
             others = [other for other in core if other is not claim]
@@ -73,40 +64,21 @@ class ClaimSolver:
     def _point(self, claims: Sequence[Claim]) -> Point | Feasibility:
         if (key := frozenset(claims)) not in self._points and self.work_left > 0:
             try:
-                self._points[key] = self._search(claims, {}, [], iter(range(_MAX_PINS)))
+                self._points[key] = self._search(claims)
             except isl.GaveUp:
                 self._points[key] = Feasibility.OPEN
                 self.work_left -= _GIVING_UP
         return self._points.get(key, Feasibility.OPEN)
 
-    def _search(
-        self, claims: Sequence[Claim], pinned: Point, avoided: list[tuple[Hashable, int]], pins: Iterator[int]
-    ) -> Point | Feasibility:
-        """Exact on what is affine. Otherwise an operand is pinned to a value, and then kept from it."""
-        unknowns: dict[Hashable, expressions.Symbol] = {}
-
-        def pick(unknown: Hashable) -> Index:
-            symbol = unknowns.setdefault(unknown, expressions.Symbol(expressions.Origin.NUMBER, 0))
-            return pinned.get(unknown, symbol)
-
-        condition = all_of(
-            *map(_Reading(pick).holds, claims), *(negation(equal(pick(it), number)) for it, number in avoided)
-        )
+    def _search(self, claims: Sequence[Claim]) -> Point | Feasibility:
+        """Exact on what is affine. To isl, anything else may be any number."""
+        unknowns: dict[Hashable, Symbol] = defaultdict(lambda: Symbol(Origin.NUMBER, 0))
+        condition = all_of(*map(_Reading(unknowns.__getitem__).holds, claims))
         self.work_left -= _QUESTION + _PER_PART * weight(condition)
         if (values := sets.sample(condition)) is None:
             return Feasibility.REFUTED
-        point = {unknown: values.get(symbol, 0) for unknown, symbol in unknowns.items()} | pinned
-        if not self._violated(claims, lambda unknown: point.get(unknown, 0)):
-            return point
-        operands = symbols_of(*(it for it in values if isinstance(it, NonAffine)), deeply=True)
-        loose = [unknown for unknown, symbol in unknowns.items() if symbol in operands]
-        if not loose or next(pins, None) is None:
-            return Feasibility.OPEN
-        pin = loose[-1], point[loose[-1]]
-        if isinstance(first := self._search(claims, pinned | dict([pin]), avoided, pins), dict):
-            return first
-        second = self._search(claims, pinned, [*avoided, pin], pins)
-        return first if second is Feasibility.REFUTED else second
+        point = {unknown: values.get(symbol, 0) for unknown, symbol in unknowns.items()}
+        return Feasibility.OPEN if self._violated(claims, lambda it: point.get(it, 0)) else point
 
     def _violated(
         self, claims: Sequence[Claim], pick: Callable[[Hashable], int], equals: Mapping[Quantity, Linear] = {}
@@ -116,8 +88,8 @@ class ClaimSolver:
         self.work_left -= 1 + len(reading.values)
         return found
 
-    def _tried(self, claims: Claims) -> Answer:
-        """Small numbers, and those at the claims' limits, meet most that can be met. It never refutes."""
+    def _are_met_by_trial(self, claims: Claims) -> bool:
+        """Small numbers, and those at the claims' limits, meet most that can be met."""
         edges = {limit for claim in claims for limit in (claim.low, claim.high) if limit is not None}
         edges |= {arg.offset for symbol in _symbols(claims) for arg in symbol.args if not arg.symbol}
         near = (edge + shift for edge in edges if abs(edge) < _SMALL for shift in (-1, 0, 1))
@@ -127,8 +99,7 @@ class ClaimSolver:
         }
         choose = Random(0).choice
         pools = [*([number] for number in numbers[:_TRIALS]), *[numbers] * _TRIALS]
-        is_met = any(not self._violated(claims, lambda _: choose(pool), equals) for pool in pools)  # noqa: B023
-        return Answer(Feasibility.MET if is_met and not _rests_on_unknown_op(claims) else Feasibility.OPEN)
+        return any(not self._violated(claims, lambda _: choose(pool), equals) for pool in pools)  # noqa: B023
 
 
 class _Reading:
