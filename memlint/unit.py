@@ -192,6 +192,7 @@ class Unit:
         from memlint.checks.accesses.story import circumstances, steps
 
         trace = [self.label(op, text) for op, text in (*steps(fault), (fault.op, label))]
+        trace += [self.label(fault.used_at, "the view is used here")] if fault.used_at else []
         finding = self.finding_at(rule, fault.op, message, trace, advice)
         return replace(
             finding,

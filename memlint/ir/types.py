@@ -137,6 +137,13 @@ def is_vector_of_integers(type_: Type | None) -> bool:
     return type(type_) is Vector and type(type_.element) is Integer
 
 
+def vector_row(type_: Type | None) -> Vector | None:
+    """If it is what a vector of several dimensions is lowered to: arrays around a vector of one."""
+    if not isinstance(type_, Array):
+        return None
+    return type_.element if isinstance(type_.element, Vector) else vector_row(type_.element)
+
+
 def is_same(one: Type | None, other: Type | None) -> bool:
     """Both are known, and are spelled alike but for spaces."""
     return bool(one and other and (one is other or "".join(one.text.split()) == "".join(other.text.split())))

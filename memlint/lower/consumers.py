@@ -12,7 +12,7 @@ from memlint.dialects.effects import Control
 from memlint.dialects.indexing import Lanes, Moves
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
-from memlint.ir.types import Array, Integer, Pointer, Struct
+from memlint.ir.types import Array, Integer, Pointer, Struct, vector_row
 from memlint.lower.blanks import Blanks, computed_by, encloses, receivers, results_of
 from memlint.lower.terms import Terms
 
@@ -65,8 +65,9 @@ def consumers(
 ) -> list[Consumer]:
     """`masked` has the stores that may leave out some lanes."""
     program, found, ends = terms.program, list[Consumer](), list[tuple[Value, Operation]]()
+    tainted, type_ = {value}, program.type_of(value)
     # Its padding is never written, and which of its members are used is not followed.
-    tainted, has_members = {value}, isinstance(program.type_of(value), Struct | Array)
+    has_members = isinstance(type_, Struct | Array) and not vector_row(type_)
     for used in (pending := [value]):
         for user in dict.fromkeys(used.users):
             is_copy = used is value and _only_passes(program, user, value)

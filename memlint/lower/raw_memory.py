@@ -9,7 +9,7 @@ from memlint.dialects.effects import Effects
 from memlint.dialects.indexing import Indexing, Lanes, Moves, Part
 from memlint.dialects.keys import select
 from memlint.ir import Operation, Value
-from memlint.ir.types import Integer, Pointer, Type, Vector
+from memlint.ir.types import Integer, Pointer, Type, Vector, vector_row
 from memlint.lower import arithmetic
 from memlint.lower.addressing import moved_type
 from memlint.lower.elements import Elements
@@ -42,6 +42,11 @@ class RawMemory:
             and not any(type_.scalable)
         ):
             lanes, type_ = self.elements.lanes([terms.constant((type_.shape or [0])[0] or 0)]), type_.element
+        stride = None
+        if (row := vector_row(type_)) and (stride := terms.target.size_of(row)):
+            # Nothing goes to or from the padding between the rows.
+            count = (terms.target.size_of(type_) or 0) // stride
+            lanes, type_ = self.elements.lanes([terms.constant(count)]), row
         is_gathered = lanes and indexing.lanes is Lanes.GATHERED
         access = self._at(
             op,
@@ -53,7 +58,9 @@ class RawMemory:
         if (width := self.terms.target.bytes_moved(type_)) and (lanes or not indexing.lanes):
             offset = self.build.flow.false
             if lanes and not is_gathered:
-                offset = arithmetic.multiplied(terms, lanes[0], terms.constant(width), self.build.node)
+                offset = arithmetic.multiplied(
+                    terms, lanes[0], terms.constant(stride or width), self.build.node
+                )
             if mask := operands.get(Part.MASK):
                 is_packed = indexing.lanes is Lanes.COMPRESSED
                 access.mask = self.build.unknown(op) if is_packed else reader.lane(mask, lanes)

@@ -34,3 +34,15 @@ def test_an_access_that_only_an_unknown_mask_leaves_open():
       return
     }"""
     assert [gap.reason for gap in outcome_of(text).accesses.gaps] == ["unknown-condition"]
+
+
+def test_a_view_that_is_too_large_names_its_first_access():
+    [finding] = check("""func.func @f(%i: index, %x: f32) {
+      %c6 = arith.constant 6 : index
+      %a = memref.alloca() : memref<8xf32>
+      %v = memref.subview %a[%c6] [4] [1] : memref<8xf32> to memref<4xf32, strided<[1], offset: ?>>
+      %w = memref.cast %v : memref<4xf32, strided<[1], offset: ?>> to memref<4xf32, strided<[?], offset: ?>>
+      linalg.fill ins(%x : f32) outs(%w : memref<4xf32, strided<[?], offset: ?>>)
+      return
+    }""")
+    assert [(it.place.line, it.text) for it in finding.trace][-1] == (6, "the view is used here")

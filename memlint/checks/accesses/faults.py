@@ -66,6 +66,8 @@ class AccessFault(NamedTuple):
     is_in_bytes: bool = False
     # The value whose op overflows on the way to the index.
     wraps_at: Value | None = None
+    # The first access through the faulty view.
+    used_at: Operation | None = None
     # The hardware drops the write.
     is_dropped: bool = False
 

@@ -48,6 +48,8 @@ class Record:
         self.opened: dict[Operation, Verdict] = {}
         self.reads: dict[Operation, Verdict] = {}
         self.reasons: dict[Operation, Reason] = {}
+        # For the op of each view that is not proved, the first access that goes through it.
+        self.users: dict[Operation, Operation] = {}
         self.faults: dict[tuple[Operation, AccessKind], AccessFault] = {}
         # The loops in any trip of which an unknown may end the program.
         self.may_stop: set[Operation | None] = set()
@@ -87,6 +89,8 @@ class Record:
         """Counts the access, and says whether it is proved to stay in its buffer."""
         self.count(site.op, verdict)
         if not (verdict or site.view.is_proved):
+            for op in route(site.view, site.view.buffers[0]):
+                self.users.setdefault(op, site.op)
             self.leave_open(
                 site.op, "unknown-view", next(iter(site.view.op.results if site.view.op else ()), None)
             )
@@ -110,6 +114,7 @@ class Record:
 
     def judged(self, fault: AccessFault) -> AccessFault:
         """Only after the walks is it known whether the program gets to the fault's trip."""
+        fault = fault._replace(used_at=self.users.get(fault.op))
         if any(it.number > 1 and it.loop in self.may_stop for it in fault.witness.trips):
             return fault._replace(witness=fault.witness._replace(is_certain=False, may_be_dead=True))
         return fault

@@ -49,3 +49,18 @@ llvm.func @uses_only_the_written_member(%x: i64) -> i64 {
   %first = llvm.extractvalue %whole[0] : !llvm.struct<(i64, i8, i64, i64)>
   llvm.return %first : i64
 }
+
+// The rows of a lowered vector are read without their padding.
+llvm.func @reads_rows(%row: vector<3xf32>) {
+  %count = llvm.mlir.constant(2 : i64) : i64
+  %p = llvm.alloca %count x vector<3xf32> : (i64) -> !llvm.ptr
+  %second = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, vector<3xf32>
+  llvm.store %row, %p : vector<3xf32>, !llvm.ptr
+  %early = llvm.load %p : !llvm.ptr -> !llvm.array<2 x vector<3xf32>>  // expect: uninitialized-read
+  llvm.store %row, %second : vector<3xf32>, !llvm.ptr
+  %late = llvm.load %p : !llvm.ptr -> !llvm.array<2 x vector<3xf32>>
+  llvm.call @use(%early) : (!llvm.array<2 x vector<3xf32>>) -> ()
+  llvm.call @use(%late) : (!llvm.array<2 x vector<3xf32>>) -> ()
+  llvm.return
+}
+llvm.func @use(!llvm.array<2 x vector<3xf32>>)
