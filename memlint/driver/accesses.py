@@ -1,7 +1,7 @@
 """Runs the checks of accesses on a module, and counts every op that reads or writes memory."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 
 from memlint.checks.accesses.faults import Accesses, Reason, Tally, Verdict
 from memlint.checks.accesses.record import Record
@@ -111,7 +111,9 @@ def _walk(
     ordered = [function for group in reversed(calls.groups) for function in group if function in concerned]
     with deep_recursion():
         needed = [it for it in calls.with_callees(concerned) if not it.is_damaged]
-        record = Record(build_flows(program, needed, _unless_too_much, built), launched)
+        record = Record(
+            build_flows(program, needed, lambda _: suppress(BudgetError, RecursionError), built), launched
+        )
         record.races = races
         record.launches = {it: stated for it in ordered if (stated := program.launches(it))}
         named = {it for it in ordered if it.name[1:] in program.referenced} - launched
@@ -119,12 +121,6 @@ def _walk(
         uncalled = {it for it in ordered if not calls.callers[it]} - launched - record.left_over
         walk_entries(record, ordered, uncalled, named, set(calls.uncalled) - record.left_over)
     return record
-
-
-@contextmanager
-def _unless_too_much(_: Function) -> Iterator[None]:
-    with suppress(BudgetError, RecursionError):
-        yield
 
 
 def _accesses_in(program: Program, function: Function) -> list[list[Operation]]:

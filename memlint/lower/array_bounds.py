@@ -6,15 +6,18 @@ that term. So they go wherever it goes: through memory, branches and inlined cal
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import islice
 from typing import NamedTuple
 
 from memlint.core.arithmetic import Calculation, Computes
 from memlint.core.graph import Doubt, Extent, Kind, Node, Term, Uninterpreted, unknown
+from memlint.dialects.effects import ViewKind
 from memlint.dialects.keys import select
+from memlint.dialects.subscripts import designator
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value
 from memlint.ir.affine import Binary, Input, Operator
-from memlint.ir.types import Array, Box, Named, Type
+from memlint.ir.types import Array, Box, Integer, Named, Type
 from memlint.lower import arithmetic
 from memlint.lower.records import object_type
 from memlint.lower.terms import Terms
@@ -160,6 +163,26 @@ class ArrayBounds:
         if isinstance(type_, Box):
             return {at: self.extent(argument, at) for at in range(len(array.shape or ()))}
         return {BYTES: self.held_extent(self.terms.of(argument), BYTES)}
+
+    def subscripts(self) -> tuple[Sequence[Triplet | Value], Sequence[Bounds]]:
+        """Those of an op that picks from its first operand, or from a component of it, and their bounds."""
+        op, array, type_of = self.op, self.op.operands[0], self.program.type_of
+        if self.program.effects(op).view is ViewKind.COMPONENT:
+            component, listed, _ = designator(op)
+            indices = [Triplet(*it) if len(it) == 3 else it[0] for it in listed]
+            if component and indices:
+                shape = op.operands[1]
+                return indices, self.of(array, shape, len(indices) * isinstance(type_of(shape), Named))
+            return indices, [
+                Bounds(self.lower(array, at), self.extent(array, at)) for at in range(len(indices))
+            ]
+        whole, sliced = array_in(type_of(array)), self.slice()
+        if isinstance(type_of(op.results[0]), Box):
+            indices = sliced or []
+        else:
+            numbers = (it for it in op.operands if isinstance(type_of(it), Integer))
+            indices = [*islice(numbers, len(whole.shape or ()) if whole and sliced is None else 0)]
+        return indices, self.of(array, self.operand("fir.shape", "fir.shift"), len(indices))
 
     def operand(self, *names: str) -> Value | None:
         """The op's last one whose type begins with one of these."""

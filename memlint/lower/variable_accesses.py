@@ -9,7 +9,7 @@ from memlint.dialects import subscripts
 from memlint.dialects.effects import Control, ViewKind
 from memlint.dialects.indexing import Indexing, Moves
 from memlint.ir import Block, Operation, Value
-from memlint.ir.types import Array, Box, Integer, Named, Pointer, Struct, is_same
+from memlint.ir.types import Array, Box, Named, Pointer, Struct, is_same
 from memlint.lower import arithmetic
 from memlint.lower.array_bounds import BYTES, ArrayBounds, Bounds, Triplet, array_in
 from memlint.lower.builder import Builder
@@ -93,37 +93,12 @@ class VariableAccess:
     # Subscripts
 
     def _subscript(self, array: Value) -> None:
-        op, bounds, type_of = self.op, self.bounds, self.program.type_of
-        shape, sliced = bounds.operand("fir.shape", "fir.shift"), bounds.slice()
-        indices: Sequence[Triplet | Value]
-        if self.program.effects(op).view is ViewKind.COMPONENT:
-            self._designate(array)
-            return
-        if isinstance(type_of(op.results[0]), Box):
-            if sliced is None:
-                return
-            indices = sliced
-        else:
-            numbers = [it for it in op.operands if isinstance(type_of(it), Integer)]
-            whole = array_in(type_of(array))
-            indices = numbers[: len(whole.shape or ())] if whole and sliced is None else ()
-        self._check(array, indices, bounds.of(array, shape, len(indices)))
-
-    def _designate(self, array: Value) -> None:
-        """Its subscripts are those of its component, if it names one."""
-        op, bounds = self.op, self.bounds
-        component, listed, is_substring = subscripts.designator(op)
-        indices = [Triplet(*it) if len(it) == 3 else it[0] for it in listed]
-        if indices and not component:
-            axes = range(len(indices))
-            self._check(
-                array, indices, [Bounds(bounds.lower(array, at), bounds.extent(array, at)) for at in axes]
-            )
-        elif indices:
-            shape = op.operands[1]
-            is_shaped = isinstance(self.program.type_of(shape), Named)
-            self._check(array, indices, bounds.of(array, shape, len(indices) * is_shaped))
-        if is_substring:
+        op, (indices, bounds) = self.op, self.bounds.subscripts()
+        is_designator = self.program.effects(op).view is ViewKind.COMPONENT
+        is_whole = isinstance(self.program.type_of(op.results[0]), Box) and self.bounds.slice() is None
+        if indices or not (is_designator or is_whole):
+            self._check(array, indices, bounds)
+        if is_designator and subscripts.designator(op).is_substring:
             self._emit(array, Act.POINTS, None)
 
     def _check(self, array: Value, indices: Sequence[Triplet | Value], bounds: Sequence[Bounds]) -> None:

@@ -10,7 +10,7 @@ from memlint.dialects import subscripts
 from memlint.dialects.effects import Effects, ViewKind
 from memlint.dialects.indexing import Moves
 from memlint.ir import Block, Operation, Value
-from memlint.ir.types import Box, Integer, Pointer, Struct
+from memlint.ir.types import Box, Pointer, Struct
 from memlint.lower.array_bounds import ArrayBounds, Triplet, array_in
 from memlint.lower.builder import Builder
 from memlint.lower.records import object_type
@@ -119,10 +119,9 @@ class VariableParts:
     def _picks(self, op: Operation, effects: Effects) -> list[Pick] | None:
         if effects.view not in (ViewKind.COMPONENT, ViewKind.WITHIN):
             return []
-        array, bounds, type_of = op.operands[0], self._bounds(op), self.program.type_of
+        array, type_of = op.operands[0], self.program.type_of
         path = subscripts.component_path(op) if effects.view is ViewKind.COMPONENT else []
         fields: list[Pick] = [crc32(it.encode()) for it in path if isinstance(it, str)]
-        indices: list[Triplet | Value]
         if effects.indexing.access is not Moves.SUBSCRIPT:
             match [self.terms.of(it) for it in path if isinstance(it, Value)]:
                 case [Term(kind=Kind.CONSTANT, data=int(offset))] if self._is_common(array):
@@ -130,25 +129,14 @@ class VariableParts:
                     casts = (type_of(it) for user in op.results[0].users for it in user.results)
                     return None if any(it and "fir.ptr" in it.text for it in casts) else [offset]
             return fields if len(fields) == len(path) else None
-        if effects.view is ViewKind.COMPONENT:
-            has_component, listed, is_substring = subscripts.designator(op)
-            indices = [Triplet(*it) if len(it) == 3 else it[0] for it in listed]
-            shape = op.operands[1] if has_component and indices else array
-            lowers = [bounds.lower(shape, at) for at in range(len(indices))]
-            if is_substring or not (indices or fields):
-                return None
-        else:
-            sliced, numbers = bounds.slice(), [it for it in op.operands if isinstance(type_of(it), Integer)]
-            indices = [*numbers] if sliced is None else sliced
-            lowers = [
-                it.lower for it in bounds.of(array, bounds.operand("fir.shape", "fir.shift"), len(indices))
-            ]
-            if not indices or (sliced and numbers):
-                return None
+        indices, bounds = self._bounds(op).subscripts()
+        is_substring = effects.view is ViewKind.COMPONENT and subscripts.designator(op).is_substring
+        if is_substring or not (indices or fields) or len(bounds) != len(indices):
+            return None
         ranges = [
             Stretch(self.terms.of(it.first), lower, self.terms.of(it.step))
             if isinstance(it, Triplet)
             else Stretch(self.terms.of(it), lower)
-            for it, lower in zip(indices, lowers, strict=True)
+            for it, (lower, _) in zip(indices, bounds, strict=True)
         ]
         return [*fields, ranges] if ranges else fields

@@ -4,8 +4,10 @@ What the file's own numbers make wrap, wraps. An unbounded unknown of 32 bits or
 enough that it does not, unless a factor fills half the bits, as in a hash.
 """
 
+import operator
 from collections import Counter as Multiset
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import inf
 
 from memlint.core.arithmetic import (
@@ -32,6 +34,7 @@ from memlint.solve.expressions import (
     any_of,
     at_least,
     below,
+    differ,
     equal,
     high,
     holds,
@@ -49,16 +52,21 @@ _MAX_CASES = 8
 # Of a product of sums, once it is multiplied out.
 _MAX_PARTS = 24
 
+_EXACT: dict[Computes, Callable[[Index, Index], Index]] = {
+    **dict.fromkeys((Computes.ADD, Computes.ADVANCE), operator.add),
+    Computes.SUBTRACT: operator.sub,
+    **dict.fromkeys((Computes.MINIMUM, Computes.MINIMUM_UNSIGNED), minimum),
+    **dict.fromkeys((Computes.MAXIMUM, Computes.MAXIMUM_UNSIGNED), maximum),
+}
+_ON_FLAGS: dict[Computes, Callable[..., Index]] = {
+    Computes.AND: all_of,
+    Computes.OR: any_of,
+    Computes.XOR: differ,
+}
 # How often the bits that both operands have are taken off their sum.
 _BITWISE = {Computes.AND: 0, Computes.OR: 1, Computes.XOR: 2}
-_DIVISIONS = (
-    Computes.REMAINDER,
-    Computes.DIVIDE,
-    Computes.DIVIDE_UNSIGNED,
-    Computes.FLOOR_DIVIDE,
-    Computes.CEIL_DIVIDE,
-    Computes.CEIL_DIVIDE_UNSIGNED,
-)
+_SIGNED_DIVISIONS = (Computes.REMAINDER, Computes.DIVIDE, Computes.FLOOR_DIVIDE, Computes.CEIL_DIVIDE)
+_DIVISIONS = (*_SIGNED_DIVISIONS, Computes.DIVIDE_UNSIGNED, Computes.CEIL_DIVIDE_UNSIGNED)
 _AFFINE = {
     Operator.MULTIPLY: Computes.MULTIPLY,
     Operator.FLOORDIV: Computes.FLOOR_DIVIDE,
@@ -116,7 +124,8 @@ class Integers:
     def product(self, left: Index, right: Index) -> Index:
         if (found := times(left, right)) is not None:
             return found
-        if (found := _by_cases(left, right)) is None:
+        few, other = sorted((left, right), key=lambda factor: high(factor) - low(factor))
+        if high(few) - low(few) >= _MAX_CASES or (found := _by_cases(few, partial(times, other))) is None:
             self.is_approximate = True
             return self.polynomial(left, right)
         if isinstance(found, Compound):
@@ -257,11 +266,15 @@ class Integers:
             return self.product(left, right)
         if computes in COMMUTATIVE and isinstance(left, int):
             left, right = right, left
-        found = _exact(computes, left, right)
-        if found is None and isinstance(right, int):
+        if computes in _EXACT:
+            return _EXACT[computes](left, right)
+        if computes in _ON_FLAGS and min(low(left), low(right)) >= 0 and max(high(left), high(right)) <= 1:
+            return _ON_FLAGS[computes](holds(left), holds(right))
+        found = None
+        if isinstance(right, int):
             found = _by_constant(computes, left, right)
-        elif found is None and low(right) >= 1 and high(right) - low(right) <= _MAX_CASES:
-            found = _by_few_divisors(computes, left, right)
+        elif low(right) >= 1 and high(right) - low(right) <= _MAX_CASES:
+            found = _by_cases(right, partial(_by_constant, computes, left))
         if found is not None:
             return found
         self.is_approximate = True
@@ -274,46 +287,14 @@ class Integers:
         return minimum(result, right) if computes is Computes.AND and is_natural else result
 
 
-def _exact(computes: Computes, left: Index, right: Index) -> Index | None:
-    are_flags = min(low(left), low(right)) >= 0 and max(high(left), high(right)) <= 1
-    match computes:
-        case Computes.ADD | Computes.ADVANCE:
-            return left + right
-        case Computes.SUBTRACT:
-            return left - right
-        case Computes.MINIMUM | Computes.MINIMUM_UNSIGNED:
-            return minimum(left, right)
-        case Computes.MAXIMUM | Computes.MAXIMUM_UNSIGNED:
-            return maximum(left, right)
-        case Computes.AND if are_flags:
-            return all_of(holds(left), holds(right))
-        case Computes.OR if are_flags:
-            return any_of(holds(left), holds(right))
-        case Computes.XOR if are_flags:
-            return select(holds(left), negation(holds(right)), holds(right))
-    return None
-
-
-def _by_cases(left: Index, right: Index) -> Index | None:
-    """A factor with few values, such as the number of a thread's tile, is taken case by case."""
-    few, other = sorted((left, right), key=lambda factor: high(factor) - low(factor))
-    if isinstance(few, int) or high(few) - low(few) >= _MAX_CASES:
-        return None
-    product: Index = other * int(few.low)
-    for case in range(int(few.low) + 1, int(few.high) + 1):
-        product = select(at_least(few, case), other * case, product)
-    return product
-
-
-def _by_few_divisors(computes: Computes, left: Index, right: Index) -> Index | None:
-    """For a divisor with few values, such as the size of a group of tiles of which the last is short."""
-    values = range(int(low(right)), int(high(right)) + 1)
-    result = None
-    for case in values:
-        if (found := _by_constant(computes, left, case)) is None:
+def _by_cases(few: Index, result: Callable[[int], Index | None]) -> Index | None:
+    """For an operand with few values, such as the number of a thread's tile or the size of a short group."""
+    total = None
+    for case in range(int(low(few)), int(high(few)) + 1):
+        if (found := result(case)) is None:
             return None
-        result = found if result is None else select(at_least(right, case), found, result)
-    return result
+        total = found if total is None else select(at_least(few, case), found, total)
+    return total
 
 
 def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
@@ -325,12 +306,7 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
             signed = _masked(left, right - (1 << right.bit_length()))
             common = select(at_least(left, 0), signed, common)
         return common if computes is Computes.AND else left + right - common * _BITWISE[computes]
-    if right < 0 and computes in (
-        Computes.DIVIDE,
-        Computes.FLOOR_DIVIDE,
-        Computes.CEIL_DIVIDE,
-        Computes.REMAINDER,
-    ):
+    if right < 0 and computes in _SIGNED_DIVISIONS:
         return _by_constant(computes, left if computes is Computes.REMAINDER else -left, -right)
     if right < 1:
         return None

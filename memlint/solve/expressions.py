@@ -6,6 +6,7 @@ folded as it is built, so most questions are answered by building them.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from itertools import count
@@ -327,6 +328,10 @@ def negation(condition: Index) -> Index:
     return condition.opposite
 
 
+def differ(one: Index, other: Index) -> Index:
+    return select(one, negation(other), other)
+
+
 def all_of(*conditions: Index) -> Index:
     return _connected(CompoundKind.ALL, conditions, 1)
 
@@ -384,13 +389,9 @@ def named(unknowns: Iterable[Symbol]) -> Value | None:
     return next((symbol.value for symbol in symbols if symbol.value), None)
 
 
-def _by_constant(divide: Callable[[Index, int], Index]) -> Callable[[Index, Index], Index]:
-    return lambda dividend, divisor: divide(dividend, linear(divisor)[1])
-
-
 _BUILD: dict[CompoundKind, Callable[..., Index]] = {
-    CompoundKind.QUOTIENT: _by_constant(lambda dividend, divisor: dividend // divisor),
-    CompoundKind.REMAINDER: _by_constant(lambda dividend, divisor: dividend % divisor),
+    CompoundKind.QUOTIENT: operator.floordiv,
+    CompoundKind.REMAINDER: operator.mod,
     CompoundKind.MINIMUM: minimum,
     CompoundKind.MAXIMUM: maximum,
     CompoundKind.SELECT: select,

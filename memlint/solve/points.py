@@ -57,7 +57,8 @@ class Solver:
         self._futile_weight = 0
 
     def ask(self, points: Points, question: Callable[[], T]) -> T:
-        self.admit(points.condition)
+        if not self.admits(points.condition):
+            raise GaveUp
         try:
             return ask(question, _SHORT_STEPS)
         except GaveUp:
@@ -67,13 +68,12 @@ class Solver:
                 raise
         return ask(question)
 
-    def admit(self, *indices: Index) -> None:
+    def admits(self, *indices: Index) -> bool:
         """Few questions on unknowns lead anywhere, and hand-written code has thousands."""
         size = sum(map(weight, indices))
         if self.is_spent and size > _SMALL_WEIGHT and _has_unknown(*indices):
-            raise GaveUp
-        if size > _MAX_UNKNOWN_WEIGHT and not all(map(_is_tame, symbols_of(*indices))):
-            raise GaveUp
+            return False
+        return size <= _MAX_UNKNOWN_WEIGHT or all(map(_is_tame, symbols_of(*indices)))
 
     @property
     def is_spent(self) -> bool:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from functools import partial
 from math import inf
 
 from memlint.checks.accesses.faults import AccessKind, Reason, Verdict, Witness
-from memlint.checks.accesses.proofs import products_in, proves
+from memlint.checks.accesses.proofs import is_implied, products_in
 from memlint.checks.accesses.record import Site
 from memlint.checks.accesses.scopes import MAX_HEIGHT
-from memlint.checks.accesses.verdicts import judge, natural
+from memlint.checks.accesses.verdicts import find_fault, natural
 from memlint.checks.accesses.views import NOWHERE, Indices, View, flattened, locate
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act
@@ -37,8 +37,7 @@ from memlint.solve.expressions import (
     symbols_of,
 )
 from memlint.solve.implication import follows
-from memlint.solve.isl import GaveUp
-from memlint.solve.points import Point, Points, bearing_on, value_at
+from memlint.solve.points import Point, Points, value_at
 
 _AGREEMENTS = (Act.NEEDS_SIZE, Act.NEEDS_RANK, Act.NEEDS_STRIDE, Act.NEEDS_OFFSET)
 # An index that can be this far out is driven by an unknown that has nothing to do with the size.
@@ -98,15 +97,15 @@ def require(
         # It was left open on another way here, and so many questions have led nowhere.
         return Verdict.UNDECIDED
     wanted = _unproved(walk, site.view, wanted)
-    if wanted == 1 or ((walk.guesses.loops or products_in(wanted)) and proves(walk, wanted, walk.scope)):
+    if wanted == 1 or ((walk.guesses.loops or products_in(wanted)) and is_implied(walk, wanted, walk.scope)):
         return Verdict.PROVED
     if walk.guesses.loops:
         return Verdict.UNDECIDED
     demand = _Demand(walk, site, index, size, dimension, wanted, matters)
-    if verdict := demand.decide(walk):
-        walk.guesses.note_open(demand.driving | demand.sizing)
+    if verdict := demand.decide():
+        walk.guesses.note_open(demand.unknowns)
     walk.integers.is_approximate |= verdict is Verdict.TOO_COMPLEX
-    is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.driving | demand.sizing)
+    is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.unknowns)
     if verdict is Verdict.UNDECIDED and is_affine:
         walk.exactly_judged.add(site.op)
     if verdict is Verdict.UNDECIDED:
@@ -131,35 +130,29 @@ def _unproved(walk: Walk, view: View, wanted: Index) -> Index:
     return all_of(*(it for it in parts if not follows(it, guards, integers, is_hard)))
 
 
+@dataclass(eq=False)
 class _Demand:
     """What is still wanted of an index and a size, once intervals and loop bounds have had their say."""
 
-    def __init__(
-        self,
-        walk: Walk,
-        site: Site,
-        index: Index,
-        size: Index,
-        dimension: int | None,
-        wanted: Index,
-        matters: Matters | None,
-    ) -> None:
-        self.record = walk.record
-        self.solver = walk.solver
-        self.integers = walk.integers
-        self.scope = walk.scope
-        self.site = site
-        self.index = index
-        self.size = size
-        self.dimension = dimension
-        self.wanted = wanted
-        self.matters = matters
-        self.driving = unknowns_of(index)
-        self.sizing = unknowns_of(size)
-        # The code is plainly meant for every value of those unknowns.
-        self.is_general = bool(self.driving) and walk.shapes.are_one(self.driving | self.sizing, site.view)
+    walk: Walk
+    site: Site
+    index: Index
+    size: Index
+    dimension: int | None
+    wanted: Index
+    matters: Matters | None
 
-    def decide(self, walk: Walk) -> Verdict:
+    def __post_init__(self) -> None:
+        self.scope = self.walk.scope
+        self.driving, self.sizing = unknowns_of(self.index), unknowns_of(self.size)
+        # The code is plainly meant for every value of those unknowns.
+        self.is_general = bool(self.driving) and self.walk.shapes.are_one(self.unknowns, self.site.view)
+
+    @property
+    def unknowns(self) -> set[Symbol]:
+        return self.driving | self.sizing
+
+    def decide(self) -> Verdict:
         """What is a mere precondition of the function stays undecided, and is not worth a question."""
         driving, sizing = self.driving, self.sizing
         if self.wanted == 0 or self.is_general or driving & sizing:
@@ -170,7 +163,7 @@ class _Demand:
         is_free = sizing and low(self.index) >= 0 and sizing.isdisjoint(symbols_of(self.scope.condition))
         verdict = Verdict.UNDECIDED if is_free else self._solve()
         if verdict is Verdict.UNDECIDED and sizing and not (driving or self.site.view.lowers):
-            walk.postponed.append(self._solve_if_looped_over)
+            self.walk.postponed.append(self._solve_if_looped_over)
         return verdict
 
     def _guarded(self) -> set[Symbol]:
@@ -183,20 +176,14 @@ class _Demand:
             self._solve()
 
     def _solve(self) -> Verdict:
-        try:
-            self.solver.admit(*self.driving, *self.sizing)
-            reached, matters = self._reached(), self.matters() if self.matters else 1
-            found = None
-            for where in _nearest_first(self.wanted, reached):
-                broken = Points(self.solver, all_of(where, negation(self.wanted)))
-                if broken.is_empty():
-                    return Verdict.PROVED
-                faulty = broken.where(matters)
-                if not (found := judge(faulty, where, self.scope, partial(self._is_near, faulty, matters))):
-                    break
-        except GaveUp:
+        if not self.walk.solver.admits(*self.driving, *self.sizing):
             return Verdict.TOO_COMPLEX
-        return self._report(*found) if found else Verdict.UNDECIDED
+        matters = self.matters() if self.matters else 1
+        is_near = partial(self._is_near, matters)
+        found = find_fault(
+            self.walk.solver, self.scope, negation(self.wanted), is_near, self._reached(), matters
+        )
+        return found if isinstance(found, Verdict) else self._report(*found)
 
     def _reached(self) -> Index:
         # A test of loaded floats can go either way, and says nothing about an index.
@@ -210,7 +197,7 @@ class _Demand:
         buffer, *others = self.site.view.buffers
         return all_of(*guards, *(at_least(size, 0) for size in (buffer.sizes or ()) if not others))
 
-    def _is_near(self, faulty: Points, matters: Index, point: Point) -> bool:
+    def _is_near(self, matters: Index, faulty: Points, point: Point) -> bool:
         """Index and size come from the same unknowns: with those fixed, they are never far apart."""
         driving, sizing, index, size = self.driving, self.sizing, self.index, self.size
         if self.is_general:
@@ -232,49 +219,34 @@ class _Demand:
             limit=value_at(self.size, point),
             dimension=self.dimension,
             is_dropped=self.site.view.is_checked and self.site.act is Act.WRITES,
-            wraps_at=self.integers.overflow_in(self.index, lambda it: value_at(it, point)),
+            wraps_at=self.walk.integers.overflow_in(self.index, lambda it: value_at(it, point)),
         )
         if lowers := self.site.view.lowers:
             fault = fault._replace(bounds=(value_at(lowers[self.dimension or 0], point), len(lowers)))
-        return self.record.report(fault)
-
-
-def _nearest_first(question: Index, reached: Index) -> Iterable[Index]:
-    """Most guards have nothing to do with the question, and are only needed once the others show a fault."""
-    return dict.fromkeys((bearing_on(question, reached), reached))
+        return self.walk.record.report(fault)
 
 
 def forbid_constant(walk: Walk, site: Site) -> None:
     """For an op that writes to its operand."""
-    if not site.view.may_be_constant or walk.scope.height > MAX_HEIGHT:
-        return
-    reached = walk.scope.condition
-    for condition, buffer, _ in locate(site.view, None):
-        with suppress(GaveUp):
-            points = Points(walk.solver, all_of(reached, condition))
-            if buffer.constant and (found := judge(points, reached, walk.scope, lambda _: True)):
-                fault = site.fault(AccessKind.WRITE_TO_CONSTANT, found[1], buffer)
-                walk.record.report(fault._replace(sources=(buffer.constant,)))
+    for condition, buffer, _ in locate(site.view, None) if site.view.may_be_constant else ():
+        found = buffer.constant and find_fault(walk.solver, walk.scope, condition, lambda *_: True)
+        if buffer.constant and isinstance(found, tuple):
+            fault = site.fault(AccessKind.WRITE_TO_CONSTANT, found[1], buffer)
+            walk.record.report(fault._replace(sources=(buffer.constant,)))
 
 
 def forbid_null(walk: Walk, site: Site, is_null: Index, is_tested: bool = False) -> None:
     """For an op that goes through a pointer. A function that has tested it expects that it may be null."""
     if follows(negation(is_null), walk.scope.guards(), walk.integers):
         return
-    reached, verdict, found = walk.scope.condition, Verdict.TOO_COMPLEX, None
-    with suppress(GaveUp):
-        for where in _nearest_first(is_null, reached) if walk.scope.height <= MAX_HEIGHT else ():
-            points = Points(walk.solver, all_of(where, is_null))
-            verdict = Verdict.PROVED if points.is_empty() else Verdict.UNDECIDED
-            if not (found := verdict and judge(points, where, walk.scope, lambda _: False)):
-                break
-        is_sure_to_run = not walk.calls and all(it.is_fact for it in walk.scope.outwards())
-        if is_tested and is_sure_to_run and verdict is Verdict.UNDECIDED and not found:
-            # What it does on finding the null may not return.
-            found = {}, Witness(False, (), ())
-        if found:
-            walk.record.report(site.fault(AccessKind.NULL_DEREFERENCE, found[1], NOWHERE))
-    walk.record.count(site.op, verdict)
+    found = find_fault(walk.solver, walk.scope, is_null, lambda *_: False)
+    is_sure_to_run = is_tested and not walk.calls and all(it.is_fact for it in walk.scope.outwards())
+    if is_sure_to_run and found is Verdict.UNDECIDED:
+        # What it does on finding the null may not return.
+        found = {}, Witness(False, (), ())
+    if not isinstance(found, Verdict):
+        found = walk.record.report(site.fault(AccessKind.NULL_DEREFERENCE, found[1], NOWHERE))
+    walk.record.count(site.op, found)
 
 
 def leaves_buffer(view: View, indices: Indices) -> Index:

@@ -76,11 +76,6 @@ class Read(Event):
 
 
 class Contents:
-    __slots__ = (
-        *("_boxes", "_full_in", "_seen", "_waiting", "_work", "born", "buffer"),
-        *("is_assumed", "is_full", "is_reused", "escaped_at", "reads", "tainted_at", "writes"),
-    )
-
     def __init__(self, buffer: Buffer, born: int, is_full: bool) -> None:
         self.buffer = buffer
         self.born = born

@@ -61,6 +61,7 @@ from memlint.solve.expressions import (
     all_of,
     any_of,
     at_least,
+    differ,
     high,
     holds,
     low,
@@ -198,13 +199,9 @@ class Environment:
             return self.results.get(term, ())
         if term.home in self.arrivals:
             return passed(self.arrivals[term.home], term)
-        if loop and (option := induction.sole_option(term, loop)) and (progress or not term.home.is_header):
-            return (
-                [Option(1, self, option)]
-                if not loop.contains(option.home) or term.home is not loop.header
-                else ()
-            )
-        return ()
+        option = induction.sole_option(term, loop) if loop and (progress or not term.home.is_header) else None
+        is_of_last_trip = option and loop and term.home is loop.header and loop.contains(option.home)
+        return [Option(1, self, option)] if option and not is_of_last_trip else ()
 
     def _stride(self, term: Term) -> Index | None:
         """All that the trips so far have added to a parameter of the loop's header."""
@@ -335,10 +332,7 @@ class Environment:
         at = dot(indices, [it // each for it in strides], offset // each)
         if at is None or low(at) < 0 or high(at) >= len(table) or high(at) - low(at) >= _MAX_LISTED:
             return symbol
-        found: Index = table[int(low(at))]
-        for position in range(int(low(at)), int(high(at))):
-            found = select(at_least(at, position + 1), table[position + 1], found)
-        return found
+        return listed(table[int(low(at)) : int(high(at)) + 1], at - int(low(at)))
 
     def _promised(self, term: Term, promise: Promised) -> Index:
         """It tells more than is known of a number that is not followed."""
@@ -555,13 +549,9 @@ def addresses_of(options: Sequence[Option]) -> list[Address]:
     return found
 
 
-def _differ(one: Index, other: Index) -> Index:
-    return select(one, negation(other), other)
-
-
 _CONNECTIVES: dict[Kind, Callable[..., Index]] = {
     Kind.NOT: negation,
     Kind.AND: all_of,
     Kind.OR: any_of,
-    Kind.XOR: _differ,
+    Kind.XOR: differ,
 }

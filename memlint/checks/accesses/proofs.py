@@ -24,8 +24,11 @@ from memlint.solve.points import Points, bearing_on
 def proves(walk: Walk, condition: Index, scope: Scope) -> bool:
     parts, guards = operands_of(CompoundKind.ALL, condition), scope.guards()
     condition = all_of(*(it for it in parts if not follows(it, guards, walk.integers, bool(products_in(it)))))
-    if condition == 1:
-        return True
+    return condition == 1 or is_implied(walk, condition, scope)
+
+
+def is_implied(walk: Walk, condition: Index, scope: Scope) -> bool:
+    """By isl."""
     with suppress(GaveUp):
         if scope.height <= MAX_HEIGHT:
             condition = _at_worst(walk, condition, scope)

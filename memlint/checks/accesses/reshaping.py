@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from functools import reduce
 
 from memlint.checks.accesses.bounds import require, require_inside
 from memlint.checks.accesses.faults import Verdict
@@ -23,7 +23,8 @@ from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act, Reshape, Reshapes
 from memlint.core.graph import Term
 from memlint.ir.layout import LP64
-from memlint.ir.types import Float, Integer, MemRef, Shaped, Strided, Tensor, Type, Vector, is_same
+from memlint.ir.layout import strides as strides_of
+from memlint.ir.types import Float, Integer, MemRef, Shaped, Tensor, Type, Vector, is_same
 from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
     Index,
@@ -177,10 +178,7 @@ class _Reshaping:
         return self.view(list(map(self._product, parts)), step, True)
 
     def _product(self, sizes: Indices) -> Index:
-        product: Index = 1
-        for size in sizes:
-            product = self.walk.integers.product(product, size)
-        return product
+        return reduce(self.walk.integers.product, [1, *sizes])
 
     def expand(self) -> View | None:
         limits = self.source.sizes
@@ -234,17 +232,9 @@ class _Reshaping:
 
         if (total := volume(limits)) is not None and total == volume(sizes):
             return self.view(sizes, step, True)
-        is_told = total is not None and None not in self.shape
-        verdict = self._in_a_row(sizes, partial(flattened, sizes=sizes), total if is_told else None)
+        row = [total] if total is not None and None not in self.shape else None
+        verdict = self.within(sizes, lambda it: unflattened(flattened(it, sizes), row or ()), row)
         return self.view(sizes, step, False, verdict)
-
-    def _in_a_row(
-        self, sizes: Indices, number: Callable[[Indices], Index | None], total: Index | None
-    ) -> Verdict:
-        def step(indices: Indices) -> Indices | None:
-            return None if (found := number(indices)) is None else [found]
-
-        return self.within(sizes, step, None if total is None else [total])
 
     def strided(self) -> View | None:
         """Its offset and strides count from the pointer of the buffer, whatever the source's are."""
@@ -266,25 +256,16 @@ class _Reshaping:
             return self._over_bytes(offsets[0], sizes, strides, is_pointer and bool(buffer.type))
         [offset] = offsets
 
-        def number(indices: Indices) -> Index | None:
-            return dot(indices, strides, offset)
+        def in_a_row(indices: Indices) -> Indices:
+            return [sum(map(self.walk.integers.product, indices, strides), offset)]
 
-        def polynomial(indices: Indices) -> Index:
-            return sum(map(self.walk.integers.product, indices, strides), offset)
-
-        total = volume(limits)
-        is_whole = (
-            offset == 0
-            and total is not None
-            and total == volume(sizes)
-            and all(
-                size == 1 or stride == volume(sizes[axis + 1 :])
-                for axis, (size, stride) in enumerate(zip(sizes, strides, strict=True))
-            )
+        dense = all(
+            size == 1 or strides[axis] == volume(sizes[axis + 1 :]) for axis, size in enumerate(sizes)
         )
+        is_whole = dense and offset == 0 and volume(limits) is not None and volume(limits) == volume(sizes)
         self.source = buffer
-        verdict = Verdict.PROVED if is_whole else self._in_a_row(sizes, polynomial, self._product(limits))
-        return self.view(sizes, lambda indices: unflattened(number(indices), limits), is_whole, verdict)
+        verdict = Verdict.PROVED if is_whole else self.within(sizes, in_a_row, [self._product(limits)])
+        return self.view(sizes, lambda it: unflattened(dot(it, strides, offset), limits), is_whole, verdict)
 
     def _over_bytes(self, offset: Index, sizes: Indices, strides: Indices, is_unsized: bool) -> View:
         """It counts from a pointer, wherever in a buffer that is."""
@@ -334,12 +315,8 @@ class _Reshaping:
 
 def _stated_layout(type_: Type | None) -> list[Index | None]:
     """Its offset, and then its strides."""
-    match type_:
-        case MemRef(layout=Strided(strides, offset)):
-            return [offset, *strides]
-        case MemRef(layout=None, shape=[*shape]):
-            return [0, *(volume(shape[axis + 1 :]) for axis in range(len(shape)))]
-    return []
+    stated = strides_of(type_) if isinstance(type_, MemRef) else None
+    return [stated.offset, *stated.strides] if stated else []
 
 
 def _bytes_of(type_: Type) -> int | None:

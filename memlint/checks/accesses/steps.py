@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from memlint.checks.accesses import callers, reshaping, threads, variables
 from memlint.checks.accesses.bounds import (
@@ -45,6 +45,7 @@ from memlint.core.accesses import (
 )
 from memlint.core.graph import Kind, Term
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
+from memlint.core.threads import Touch
 from memlint.ir import Operation
 from memlint.ir.types import Tensor
 from memlint.solve.expressions import Index, all_of, at_least, holds, symbols_of
@@ -315,5 +316,6 @@ HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Escape: _escape,
     Assume: _assume,
     Give: _give,
-    **threads.HANDLERS,
+    Touch: threads.note_touch,
+    **dict.fromkeys(get_args(threads.Ordering), threads.note_order),
 }

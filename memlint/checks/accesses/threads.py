@@ -1,7 +1,6 @@
 """Keeps the log from which races are found. A walk has none unless two ops of its module may run at once."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from memlint.checks.accesses import parts
 from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
@@ -21,6 +20,8 @@ from memlint.core.steps import Use
 from memlint.core.threads import Barrier, Commit, End, Enter, Pass, Runs, Spawn, Touch, Wait, Waited
 from memlint.ir import Operation, Value
 from memlint.solve.expressions import Index, Symbol, holds, substituted
+
+Ordering = Enter | Spawn | End | Barrier | Commit | Wait | Waited | Pass
 
 
 def settle(walk: Walk) -> None:
@@ -51,17 +52,16 @@ def _now(walk: Walk, log: ThreadLog, op: Operation) -> tuple[int, Operation, Cal
     return log.now, op, walk.calls, walk.scope
 
 
-def leave_regions_open(walk: Walk, why: str) -> None:
-    """Those that the walk is in."""
-    if log := walk.log:
-        tasks = (it.op for it in log.marks_of(walk.scope) if isinstance(it.step, Spawn))
-        for region in (*(it.op for it in walk.scope.counters() if it.parallel), *tasks):
-            log.races.leave_open(region, why)
+def _leave_regions_open(log: ThreadLog, scope: Scope, why: str) -> None:
+    tasks = (it.op for it in log.marks_of(scope) if isinstance(it.step, Spawn))
+    for region in (*(it.op for it in scope.counters() if it.parallel), *tasks):
+        log.races.leave_open(region, why)
 
 
 def note_skipped(walk: Walk, call: Operation) -> None:
-    leave_regions_open(walk, "unknown-call")
-    _barrier(walk, Barrier(call, is_sure=False))
+    if walk.log:
+        _leave_regions_open(walk.log, walk.scope, "unknown-call")
+        note_order(walk, Barrier(call, is_sure=False))
 
 
 def note_access(walk: Walk, step: Access, view: View, indices: Indices | None) -> None:
@@ -125,7 +125,7 @@ def note_use(walk: Walk, step: Use) -> None:
         log.uses += _contacts(walk, op, step.operand, places, step.may_write, False)
 
 
-def _touch(walk: Walk, step: Touch) -> None:
+def note_touch(walk: Walk, step: Touch) -> None:
     if not (log := _watching(walk)):
         return
     log.told.add(step.op)
@@ -154,12 +154,6 @@ def _touch(walk: Walk, step: Touch) -> None:
     walk.leave(outer)
 
 
-def _pass(walk: Walk, step: Pass) -> None:
-    log = walk.log
-    assert log
-    log.passed[step.term] = step
-
-
 def _located(view: View, indices: Indices | None) -> list[Location]:
     """The size of a pointer's buffer need not be known."""
     return [Location(1, view, indices)] if isinstance(view, Buffer) else locate(view, indices)
@@ -172,81 +166,40 @@ def _contacts(
     assert log
     ops, marks = log.races.ops, log.marks_of(walk.scope)
     if walk.scope.height > MAX_HEIGHT:
-        leave_regions_open(walk, "too-complex")
+        _leave_regions_open(log, walk.scope, "too-complex")
         return
     for place in places if ops.is_memory(operand) else ():
         buffer = place.buffer
         names = (operand, *(buffer.op.results[:1] if buffer.op else ()))
         private_to = next(filter(None, map(ops.private_to, names)), None)
         is_unfollowed = buffer not in walk.contents and buffer not in log.followed
-        yield (
-            Contact(
-                *_now(walk, log, op),
-                place,
-                operand,
-                writes,
-                is_atomic,
-                marks,
-                log.waited,
-                private_to,
-                is_unfollowed,
-            )
-        )
+        now = _now(walk, log, op)
+        yield Contact(*now, place, operand, writes, is_atomic, marks, log.waited, private_to, is_unfollowed)
 
 
-def _enter(walk: Walk, step: Enter | Spawn) -> bool:
-    log = walk.log
+def note_order(walk: Walk, step: Ordering) -> None:
+    log, number = walk.log, walk.environment.number
     assert log
-    guard = holds(walk.environment.number(step.guard)) if isinstance(step, Enter) and step.guard else 1
-    walk.scope = Scope(walk.scope, None, guard, is_fact=guard == 1)
-    log.tagged = log.marks[walk.scope] = Mark(*_now(walk, log, step.op), step)
-    if isinstance(step, Enter) and step.chunk:
-        log.tagged.chunk = walk.environment.number(step.chunk)
-    if isinstance(step, Enter) and step.runs is Runs.UNKNOWN:
-        log.races.leave_open(step.op, "unknown-threads")
-    return True
-
-
-def _end(walk: Walk, step: End) -> None:
-    log = walk.log
-    assert log
-    marks = [it for it in log.marks_of(walk.scope) if it.op is step.op and it.calls == walk.calls]
-    if marks and (outer := marks[0].scope.parent):
-        walk.scope = outer
-
-
-def _barrier(walk: Walk, step: Barrier) -> None:
-    if log := _watching(walk):
-        (log.barriers if step.is_sure else log.fences).append(Moment(*_now(walk, log, step.op)))
-
-
-def _commit(walk: Walk, step: Commit) -> None:
-    log = walk.log
-    assert log
-    log.commits.append(Moment(*_now(walk, log, step.op)))
-
-
-def _wait(walk: Walk, step: Wait) -> None:
-    log = walk.log
-    assert log
-    log.tagged = Mark(*_now(walk, log, step.op), step)
-    log.waits.append(log.tagged)
-
-
-def _waited(walk: Walk, step: Waited) -> None:
-    log = walk.log
-    assert log
-    log.waited = {**log.waited, walk.environment.activation.calls: step.tokens}
-
-
-HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
-    Enter: _enter,
-    Spawn: _enter,
-    End: _end,
-    Barrier: _barrier,
-    Commit: _commit,
-    Wait: _wait,
-    Waited: _waited,
-    Touch: _touch,
-    Pass: _pass,
-}
+    match step:
+        case Enter() | Spawn():
+            guard = holds(number(step.guard)) if isinstance(step, Enter) and step.guard else 1
+            walk.scope = Scope(walk.scope, None, guard, is_fact=guard == 1)
+            log.tagged = log.marks[walk.scope] = Mark(*_now(walk, log, step.op), step)
+            if isinstance(step, Enter) and step.chunk:
+                log.tagged.chunk = number(step.chunk)
+            if isinstance(step, Enter) and step.runs is Runs.UNKNOWN:
+                log.races.leave_open(step.op, "unknown-threads")
+        case End():
+            marks = (it for it in log.marks_of(walk.scope) if it.op is step.op and it.calls == walk.calls)
+            walk.scope = next((it.scope.parent for it in marks), None) or walk.scope
+        case Barrier() if log.is_watching(walk.scope):
+            (log.barriers if step.is_sure else log.fences).append(Moment(*_now(walk, log, step.op)))
+        case Commit():
+            log.commits.append(Moment(*_now(walk, log, step.op)))
+        case Wait():
+            log.tagged = Mark(*_now(walk, log, step.op), step)
+            log.waits.append(log.tagged)
+        case Waited():
+            log.waited = {**log.waited, walk.environment.activation.calls: step.tokens}
+        case Pass():
+            log.passed[step.term] = step

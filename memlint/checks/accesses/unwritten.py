@@ -110,9 +110,10 @@ class _Search:
         uses = every[:_MAX_USES]
         if not (uses or read.copies) or (uses and self.walk.record.has_error(op, _KIND)):
             return
-        if max(scope.height for scope in (read.scope, *uses)) > MAX_HEIGHT:
+        if max(scope.height for scope in (read.scope, *uses)) > MAX_HEIGHT or not self.solver.admits(
+            read.scope.condition
+        ):
             raise GaveUp
-        self.solver.admit(read.scope.condition)
         self.is_exact = all(
             place.coordinates is not None and not self.walk.contents[place.buffer].is_reused
             for place, _ in read.suspects
@@ -279,7 +280,7 @@ class _Search:
             return False
         reached = all_of(read.scope.condition, use.condition)
         points = blank.points.where(use.condition)
-        found = judge(points, reached, read.scope, lambda _: self._is_meant(blank))
+        found = judge(points, reached, read.scope, lambda *_: self._is_meant(blank))
         if not found or _is_partly_written(read, points, found[0]):
             self.is_exact = self.is_exact and points is not blank.points and points.is_empty()
             return False

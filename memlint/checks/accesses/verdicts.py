@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from memlint.checks.accesses.faults import Trip, Witness
-from memlint.checks.accesses.scopes import Scope
+from memlint.checks.accesses.faults import Trip, Verdict, Witness
+from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.solve.arithmetic import Product
 from memlint.solve.expressions import (
     Index,
@@ -16,7 +16,8 @@ from memlint.solve.expressions import (
     negation,
     symbols_of,
 )
-from memlint.solve.points import Point, Points, value_at
+from memlint.solve.isl import GaveUp
+from memlint.solve.points import Point, Points, Solver, bearing_on, value_at
 
 _INPUTS = (Origin.NUMBER, Origin.FLAG, Origin.SIZE)
 
@@ -25,8 +26,31 @@ def natural(symbols: Iterable[Symbol]) -> Index:
     return all_of(*(at_least(symbol, 0) for symbol in symbols if symbol.origin in _INPUTS))
 
 
+def find_fault(
+    solver: Solver,
+    scope: Scope,
+    is_wrong: Index,
+    is_meant: Callable[[Points, Point], bool],
+    reached: Index | None = None,
+    matters: Index = 1,
+) -> tuple[Point, Witness] | Verdict:
+    """Most guards have nothing to do with the question, and are only needed once the others show a fault."""
+    if scope.height > MAX_HEIGHT:
+        return Verdict.TOO_COMPLEX
+    reached = scope.condition if reached is None else reached
+    try:
+        for where in dict.fromkeys((bearing_on(is_wrong, reached), reached)):
+            if (wrong := Points(solver, all_of(where, is_wrong))).is_empty():
+                return Verdict.PROVED
+            if not (found := judge(wrong.where(matters), where, scope, is_meant)):
+                return Verdict.UNDECIDED
+    except GaveUp:
+        return Verdict.TOO_COMPLEX
+    return found or Verdict.UNDECIDED
+
+
 def judge(
-    faulty: Points, reached: Index, scope: Scope, is_meant: Callable[[Point], bool]
+    faulty: Points, reached: Index, scope: Scope, is_meant: Callable[[Points, Point], bool]
 ) -> tuple[Point, Witness] | None:
     """None if it rests on what is not known. `is_meant` says that the code is meant for a point's inputs."""
     symbols = [*dict.fromkeys(faulty.symbols) | symbols_of(reached)]
@@ -44,7 +68,7 @@ def judge(
         return None
     if is_plain or depths:
         return point, _witness(point, scope, True)
-    is_plausible = is_meant(point)
+    is_plausible = is_meant(faulty, point)
     is_certain = faulty.covers(all_of(reached, natural(unknowns) if is_plausible else 1), unknowns + trips)
     return (point, _witness(point, scope, is_certain)) if is_certain or is_plausible else None
 

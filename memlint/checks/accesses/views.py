@@ -31,23 +31,6 @@ Step = Callable[[Indices], Indices | None]
 
 
 class View:
-    __slots__ = (
-        "buffers",
-        "chain",
-        "is_checked",
-        "is_of_bytes",
-        "is_proved",
-        "is_shifted",
-        "is_whole",
-        "lowers",
-        "may_be_constant",
-        "op",
-        "sizes",
-        "sources",
-        "step",
-        "strided",
-    )
-
     def __init__(
         self,
         op: Operation | None,
@@ -93,18 +76,6 @@ class View:
 
 class Buffer(View):
     """An allocation, a global, a parameter, or a memref that is not followed to its source."""
-
-    __slots__ = (
-        "_bytes",
-        "_parts",
-        "constant",
-        "described",
-        "is_aligned",
-        "name",
-        "outlives",
-        "scope",
-        "type",
-    )
 
     def __init__(
         self, name: str, op: Operation | None, type_: Shaped | None, sizes: Indices | None, scope: Scope
