@@ -28,18 +28,12 @@ _NOT_UNDERSTOOD = Reason("unknown-elements", None)
 
 def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses:
     """`flows` has those that are built already."""
-    groups = {function: _accesses_in(program, function) for function in program.functions}
-    checked = [
-        it
-        for it in program.functions
-        if any(_is_checked(program, ops[0]) for ops in program.ops_of(it).values())
-    ]
+    samples = {it: (ops[0] for ops in program.ops_of(it).values()) for it in program.functions}
+    checked = [it for it, ops in samples.items() if any(_is_checked(program, op) for op in ops)]
     races, threading = None, Threading(program)
     if program.features.has_threads:
-        races, regions = (
-            Races(threading, program.features.has_tokens),
-            {it: threading.regions(it) for it in program.functions},
-        )
+        races = Races(threading, program.features.has_tokens)
+        regions = {it: threading.regions(it) for it in program.functions}
         checked = [*dict.fromkeys((*checked, *filter(regions.get, regions)))]
     found, record, walked = Accesses(), Record({}, set()), set[Function]()
     if checked:
@@ -51,38 +45,35 @@ def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses
             found.regions = count_regions(
                 threading, races, regions, record.entered - record.given_up, record.launched
             )
-    for function, its in groups.items():
-        for ops in its:
-            if is_settled(program, ops[0]):
-                found.bounds.proved += len(ops)
-                continue
-            access, is_value = program.effects(ops[0]).indexing.access, is_on_tensors(program, ops[0])
-            # What is understood, and was not met, lies where no path leads.
-            unmet = (
-                Verdict.PROVED
-                if (access or _calls_pointer(program, ops[0]))
-                and function in walked
-                and _is_checked(program, ops[0])
-                else Verdict.UNDECIDED
-            )
-            for op in ops:
-                if access is Moves.SUBSCRIPT and (op in record.parts or op not in record.verdicts):
-                    continue
-                verdict = record.verdicts.get(op, unmet)
-                _count(
-                    found.bounds,
-                    op,
-                    verdict if function in walked else max(verdict, unmet),
-                    record.reasons.get(op, _NOT_UNDERSTOOD),
-                )
-                if not is_value and (op in record.reads or (unmet and _reads(program, op))):
-                    _count(
-                        found.reads,
-                        op,
-                        max(record.reads.get(op, unmet), unmet * (function not in walked)),
-                        Reason("unknown-writes", None),
-                    )
+    for function in program.functions:
+        for ops in program.notable_ops(function):
+            if _touches_memory(program, ops[0]):
+                _count_alike(program, record, found, ops, function in walked)
     return found
+
+
+def _count_alike(
+    program: Program, record: Record, found: Accesses, ops: list[Operation], is_walked: bool
+) -> None:
+    if is_settled(program, first := ops[0]):
+        found.bounds.proved += len(ops)
+        return
+    access, is_value = program.effects(first).indexing.access, is_on_tensors(program, first)
+    # What is understood, and was not met, lies where no path leads.
+    is_understood = is_walked and (access or _calls_pointer(program, first)) and _is_checked(program, first)
+    unmet = Verdict.PROVED if is_understood else Verdict.UNDECIDED
+    best = Verdict.PROVED if is_walked else Verdict.UNDECIDED
+    for op in ops:
+        if access is Moves.SUBSCRIPT and (op in record.parts or op not in record.verdicts):
+            continue
+        _count(
+            found.bounds,
+            op,
+            max(record.verdicts.get(op, unmet), best),
+            record.reasons.get(op, _NOT_UNDERSTOOD),
+        )
+        if not is_value and (op in record.reads or (unmet and _reads(program, op))):
+            _count(found.reads, op, max(record.reads.get(op, unmet), best), Reason("unknown-writes", None))
 
 
 def _count(tally: Tally, op: Operation, verdict: int, reason: Reason) -> None:
@@ -123,10 +114,6 @@ def _walk(
     return record
 
 
-def _accesses_in(program: Program, function: Function) -> list[list[Operation]]:
-    return [ops for ops in program.notable_ops(function) if _touches_memory(program, ops[0])]
-
-
 def _touches_memory(program: Program, op: Operation) -> bool:
     """Unknown ops are counted apart, and so is what a function does with a memref that it is given."""
     effects = program.behaviour(op)
@@ -158,12 +145,8 @@ def _calls_pointer(program: Program, op: Operation) -> bool:
 
 
 def _is_copy(effects: Effects) -> bool:
-    return bool(
-        effects.copies
-        or effects.fills
-        or effects.scans
-        or effects.indexing.access in (Moves.DESCRIPTOR_COPY, Moves.STRING_COPY)
-    )
+    is_listed = effects.indexing.access in (Moves.DESCRIPTOR_COPY, Moves.STRING_COPY)
+    return bool(is_listed or effects.copies or effects.fills or effects.scans)
 
 
 def _is_memory(type_: Type | None) -> bool:

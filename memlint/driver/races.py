@@ -136,11 +136,8 @@ def count_regions(
         is_alone = function not in launched and (program.launches(function) or questions(program, function))
         for op in (*ops, *([function.op] if function.op and is_alone else ())):
             is_lost = program.effects(op).concurrency.launches and program.kernel(op) not in walked
-            verdicts[op] = (
-                Reason("unknown-call" if is_lost else "too-complex", None)
-                if is_lost or function not in walked
-                else None
-            )
+            why = "unknown-call" if is_lost else "" if function in walked else "too-complex"
+            verdicts[op] = Reason(why, None) if why else None
     for op, reason in (verdicts | races.undecided | dict.fromkeys(races.faulty)).items():
         if op in races.faulty:
             tally.faulty += 1

@@ -76,15 +76,11 @@ class Teams:
     def _forget_shared(self, op: Operation, keeps_constants: bool) -> None:
         """Cells hold what one thread has stored, and from here on it may see what the others have."""
         build, cells = self.build, self.memory.cells
-        teams = (it for it in (build.loop.and_outer() if build.loop else ()) if it.counted)
-        team = next(
-            (it for it in teams if it.counted and it.counted.parallel in (Parallel.THREADS, Parallel.BLOCKS)),
-            None,
-        )
-        for root in [*build.facts.varying.get(team.key, ())] if team else ():
-            for offset, type_ in [
-                (at, root.cells[at]) for at in root.stored if isinstance(root.cells[at], Integer)
-            ]:
+        loops = build.loop.and_outer() if build.loop else ()
+        teams = [it for it in loops if it.counted and it.counted.parallel not in (None, Parallel.TRIPS)]
+        for root in [*build.facts.varying.get(teams[0].key, ())] if teams else ():
+            for offset in [at for at in root.stored if isinstance(root.cells[at], Integer)]:
+                type_ = root.cells[offset]
                 held = self.terms.aggregates.member(build.content(root), offset, type_)
                 if not (keeps_constants and held.kind is Kind.CONSTANT) and offset not in root.pointers:
                     cells.write(root, offset, build.unknown(op))

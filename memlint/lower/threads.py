@@ -130,12 +130,8 @@ class Threads:
         """Those that it waits for. One that joins others stands for those."""
         pending, found = [*select(op.operands, effects.waits)], []
         for value in pending:
-            owner = value.owner
-            joined = (
-                select(owner.operands, self.build.program.effects(owner).unites)
-                if isinstance(owner, Operation)
-                else ()
-            )
+            owner, effects_of = value.owner, self.build.program.effects
+            joined = select(owner.operands, effects_of(owner).unites) if isinstance(owner, Operation) else ()
             pending += [it for it in joined if it not in pending]
             found += [] if joined else [value]
         return found
@@ -151,12 +147,8 @@ class Threads:
         tokens = []
         for operand in op.operands:
             term, type_of = build.terms.buffer(operand), build.program.type_of
-            if (
-                term
-                and term.kind is Kind.FUTURE
-                and term.value
-                and type_of(term.value) is not type_of(operand)
-            ):
+            future = term.value if term and term.kind is Kind.FUTURE else None
+            if term and future and type_of(future) is not type_of(operand):
                 # A task is given the content of a future, which may be a token itself.
                 term = term.args[0]
             tokens += [term] if term and term.kind in (Kind.FUTURE, Kind.PHI, Kind.SELECT) else []

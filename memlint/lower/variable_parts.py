@@ -93,28 +93,18 @@ class VariableParts:
     def _is_private_array(self, load: Operation, effects: Effects) -> bool:
         """A thread's own descriptor leads to elements of its own, unless it is a pointer's."""
         declared, type_ = load.operands[0].owner, self.program.type_of(load.operands[0])
-        if not (
-            effects.loads
-            and isinstance(declared, Operation)
-            and declared.operands
-            and isinstance(type_, Pointer)
-        ):
+        is_own = isinstance(type_, Pointer) and isinstance(type_.pointee, Box) and "fir.ptr" not in type_.text
+        if not (effects.loads and is_own and isinstance(declared, Operation) and declared.operands):
             return False
         block = declared.operands[0].owner
         owner = block.region.owner if isinstance(block, Block) else None
-        is_own = isinstance(type_.pointee, Box) and "fir.ptr" not in type_.text
-        return bool(is_own and owner and privatizes(self.program.effects(owner)))
+        return bool(owner and privatizes(self.program.effects(owner)))
 
     def _is_common(self, storage: Value) -> bool:
         """It is a global of plain bytes, in which variables lie one after the other."""
         array, owner = array_in(self.program.type_of(storage)), storage.owner
-        return bool(
-            array
-            and array.element.text == "i8"
-            and isinstance(owner, Operation)
-            and not owner.operands
-            and self.program.global_(owner)
-        )
+        is_global = isinstance(owner, Operation) and not owner.operands and self.program.global_(owner)
+        return bool(is_global and array and array.element.text == "i8")
 
     def _picks(self, op: Operation, effects: Effects) -> list[Pick] | None:
         if effects.view not in (ViewKind.COMPONENT, ViewKind.WITHIN):

@@ -27,32 +27,27 @@ class Views:
         terms, results = self.terms, select(op.results, effects.allocates)
         if not results or results[0] not in terms.known or isinstance(terms.type_of(results[0]), Tensor):
             return
-        if (buffer := self.elements.operand(results[0])) and (
-            effects.indexing.binds or effects.indexing.filled
-        ):
-            self._declare_written(op, effects.indexing, buffer)
-        elif isinstance(terms.type_of(results[0]), Named) and effects.size and len(results) == 1:
-            resource = Operand(terms.of(results[0]), results[0], None)
-            sizes = [*map(terms.of, select(operands, effects.size))]
-            self.build.emit(
-                Declare(op, resource, sizes, effects.indexing.blank, is_filled=not effects.indexing.blank)
-            )
+        buffer, indexing, type_ = (
+            self.elements.operand(results[0]),
+            effects.indexing,
+            terms.type_of(results[0]),
+        )
+        block, stated = Operand(terms.of(results[0]), results[0], None), select(operands, effects.size)
+        if buffer and (indexing.binds or indexing.filled):
+            self._declare_written(op, indexing, buffer)
         elif buffer:
             self._declare_memref(op, effects, buffer)
-        elif isinstance(type_ := terms.type_of(results[0]), Pointer) and not type_.text.startswith(
-            ("!fir", "!ptr")
-        ):
-            sizes = [terms.of(self._unrounded(it)) for it in select(operands, effects.size)]
-            if (
-                effects.indexing.blank
-                and not sizes
-                and (each := self.terms.target.size_of(spelling.element_type(op)))
-            ):
+        elif isinstance(type_, Named) and effects.size and len(results) == 1:
+            self.build.emit(
+                Declare(op, block, [*map(terms.of, stated)], indexing.blank, is_filled=not indexing.blank)
+            )
+        elif isinstance(type_, Pointer) and not type_.text.startswith(("!fir", "!ptr")):
+            sizes = [terms.of(self._unrounded(it)) for it in stated]
+            if indexing.blank and not sizes and (each := terms.target.size_of(spelling.element_type(op))):
                 sizes = [terms.constant(each), *map(terms.of, operands[:1])]
             if len(sizes) == 1:
-                self.build.flow.bytes[terms.of(results[0])] = sizes[0]
-            is_blank = effects.indexing.blank and not (effects.zeroed or effects.frees)
-            block = Operand(terms.of(results[0]), results[0], None)
+                self.build.flow.bytes[block.term] = sizes[0]
+            is_blank = indexing.blank and not (effects.zeroed or effects.frees)
             self.build.emit(Declare(op, block, sizes, is_blank, is_filled=effects.zeroed))
 
     def _unrounded(self, size: Value) -> Value:
@@ -123,11 +118,8 @@ class Views:
             return
         written = [it for it in spelling.written_types(op) if isinstance(it, MemRef | Tensor)]
         source = self.elements.operand((filled or op.operands)[0], next(iter(written[bool(filled) :]), None))
-        if (
-            source
-            and view.term is not source.term
-            and (step := self._read(Reshape(op, how, source, view), view.type))
-        ):
+        is_new = source and view.term is not source.term
+        if source and is_new and (step := self._read(Reshape(op, how, source, view), view.type)):
             for axis, kept in enumerate(step.axes[0] if filled else ()):
                 self.build.emit(Demand(op, view, step.sizes[kept], axis))
             self.build.emit(step._replace(is_checked=self.build.program.effects(op).indexing.checked))
@@ -191,13 +183,5 @@ class Views:
         dropped = rank - len(shape)
         offsets = [*map(terms.number, (*starts, *[0] * (rank - len(starts))))]
         sizes = [terms.constant(size or 0) for size in (*[1] * dropped, *shape)]
-        return Reshape(
-            step.op,
-            Reshapes.SLICE,
-            step.source,
-            step.view,
-            offsets,
-            sizes,
-            [terms.flow.true] * rank,
-            [range(dropped, rank)],
-        )
+        sliced = step._replace(how=Reshapes.SLICE, offsets=offsets, sizes=sizes)
+        return sliced._replace(strides=[terms.flow.true] * rank, axes=[range(dropped, rank)])

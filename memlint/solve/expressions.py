@@ -359,9 +359,8 @@ def symbols_of(*indices: Index, deeply: bool = False) -> dict[Symbol, None]:
     pending = list(indices)
     for index in pending:
         if isinstance(index, Symbol):
-            pending += (
-                index.operands if deeply and isinstance(index, NonAffine) and index not in found else ()
-            )
+            if deeply and isinstance(index, NonAffine) and index not in found:
+                pending += index.operands
             found[index] = None
         elif isinstance(index, Sum):
             pending += index.parts

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter as Multiset
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import product
@@ -143,28 +144,16 @@ class Points:
 
     def _decisive(self) -> Symbol | None:
         """One with few values on which many choices hang. isl would try all their combinations."""
-        choices = {
-            it
-            for it in parts_of(self.condition)
-            if isinstance(it, Compound) and it.kind is CompoundKind.SELECT
-        }
-        alone = [
-            symbol for it in choices if len(tested := symbols_of(it.operands[0])) == 1 for symbol in tested
-        ]
-        few = (
-            it for it in alone if it.high - it.low < _MAX_VALUES_TRIED and alone.count(it) >= _MANY_CHOICES
-        )
+        choices = {it for it in parts_of(self.condition) if isinstance(it, Compound)}
+        tested = (symbols_of(it.operands[0]) for it in choices if it.kind is CompoundKind.SELECT)
+        alone = Multiset(symbol for symbols in tested if len(symbols) == 1 for symbol in symbols)
+        few = (it for it in alone if it.high - it.low < _MAX_VALUES_TRIED and alone[it] >= _MANY_CHOICES)
         return min(few, key=lambda it: it.serial, default=None)
 
     def first(self) -> Point | None:
         """A point whose unknowns are small and not negative."""
-        if self._guess is not None or self._is_plainly_empty:
-            return self._guess
-        return self._first
-
-    @cached_property
-    def _first(self) -> Point | None:
-        return self.solver.ask(self, self._least)
+        is_told = self._guess is not None or self._is_plainly_empty
+        return self._guess if is_told else self.solver.ask(self, self._least)
 
     def covers(self, condition: Index, kept: Collection[Symbol]) -> bool:
         """Whichever values of the kept symbols can meet the condition can also make a point."""

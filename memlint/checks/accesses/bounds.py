@@ -15,7 +15,7 @@ from memlint.checks.accesses.verdicts import find_fault, natural
 from memlint.checks.accesses.views import NOWHERE, Indices, View, flattened, locate
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act
-from memlint.solve.counters import unknowns_of
+from memlint.solve.counters import in_order, unknowns_of
 from memlint.solve.expressions import (
     CompoundKind,
     FloatTest,
@@ -105,16 +105,8 @@ def require(
     if verdict := demand.decide():
         walk.guesses.note_open(demand.unknowns)
     walk.integers.is_approximate |= verdict is Verdict.TOO_COMPLEX
-    is_affine = all(symbol.origin is not Origin.OPAQUE for symbol in demand.unknowns)
-    if verdict is Verdict.UNDECIDED and is_affine:
-        walk.exactly_judged.add(site.op)
     if verdict is Verdict.UNDECIDED:
-        kind, unknowns = (
-            ("unknown-index", demand.driving) if demand.driving else ("unknown-size", demand.sizing)
-        )
-        if not unknowns and (guarding := unknowns_of(walk.scope.condition)):
-            kind, unknowns = "unknown-condition", guarding
-        walk.record.reasons.setdefault(site.op, Reason(kind, named(unknowns)))
+        demand.explain()
     return verdict
 
 
@@ -165,6 +157,16 @@ class _Demand:
         if verdict is Verdict.UNDECIDED and sizing and not (driving or self.site.view.lowers):
             self.walk.postponed.append(self._solve_if_looped_over)
         return verdict
+
+    def explain(self) -> None:
+        """Why it is not decided."""
+        if all(symbol.origin is not Origin.OPAQUE for symbol in self.unknowns):
+            self.walk.exactly_judged.add(self.site.op)
+        kind = "unknown-index" if self.driving else "unknown-size"
+        unknowns = self.driving or self.sizing
+        if not unknowns and (unknowns := unknowns_of(self.scope.condition)):
+            kind = "unknown-condition"
+        self.walk.record.reasons.setdefault(self.site.op, Reason(kind, named(unknowns)))
 
     def _guarded(self) -> set[Symbol]:
         return unknowns_of(*(it.guard for it in self.scope.outwards()))
@@ -253,9 +255,8 @@ def leaves_buffer(view: View, indices: Indices) -> Index:
     """A vector may run on from one row into the next, but not out of its buffer."""
     ways = []
     for condition, buffer, coordinates in locate(view, indices):
-        element, sizes = (
-            (indices, view.sizes) if coordinates is None and view.is_whole else (coordinates, buffer.sizes)
-        )
+        is_own = coordinates is None and view.is_whole
+        element, sizes = (indices, view.sizes) if is_own else (coordinates, buffer.sizes)
         if element is not None and sizes:
             ways.append(all_of(condition, _lies_outside(element, sizes)))
     return any_of(*ways)
@@ -265,9 +266,7 @@ def _lies_outside(element: Indices, sizes: Indices) -> Index:
     number, last = flattened(element, sizes), flattened([size - 1 for size in sizes], sizes)
     if number is not None and last is not None:
         return any_of(below(number, 0), below(last, number))
-    is_before: Index = 0
-    is_after: Index = 0
-    for index, size in zip(reversed(element), reversed(sizes), strict=True):
-        is_before = any_of(below(index, 0), all_of(at_least(0, index), is_before))
-        is_after = any_of(at_least(index, size), all_of(at_least(index, size - 1), is_after))
-    return any_of(is_before, is_after)
+    is_before = in_order([(index, 0) for index in element], False)
+    return any_of(
+        is_before, in_order([(size - 1, it) for it, size in zip(element, sizes, strict=True)], False)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memlint.checks.accesses import nests, recursion, steps, trips
-from memlint.checks.accesses.environment import Activation, Arrival, Environment, Option, Progress
+from memlint.checks.accesses.environment import Arrival, Environment, Option, Progress
 from memlint.checks.accesses.invariants import Invariants
 from memlint.checks.accesses.launches import enter_grid
 from memlint.checks.accesses.scopes import Scope, join
@@ -41,7 +41,7 @@ class CallWalk:
         self.ways: dict[Node, list[Way]] = defaultdict(list)
         self.returned: list[Returned] = []
         # The edges whose conditions the count of their loop's trips has settled.
-        self._settled: dict[Edge, int] = {}
+        self._settled: dict[Edge, Index] = {}
         self._around_unknown: list[tuple[Scope, int]] = []
 
     def run(self, schedule: Schedule) -> None:
@@ -72,14 +72,11 @@ class CallWalk:
         # Where the other way ends the process, nothing has been skipped.
         is_fact = sum(not edge.target.is_dead_end for edge in node.outgoing) == 1
         for edge in node.outgoing:
-            condition = (
-                self._settled[edge] if edge in self._settled else holds(environment.number(edge.condition))
-            )
+            if (condition := self._settled.get(edge)) is None:
+                condition = holds(environment.number(edge.condition))
             if edge.target.is_dead_end and walk.scope.loops:
                 own = (
-                    it
-                    for it in symbols_of(condition)
-                    if not it.is_free or isinstance(it, Counter | FloatTest)
+                    it for it in symbols_of(condition) if not it.is_free or type(it) in (Counter, FloatTest)
                 )
                 depth = max((it.depth for it in own), default=0)
                 walk.record.may_stop.update(it.op for it in walk.scope.counters()[:depth])
@@ -173,34 +170,26 @@ class CallWalk:
             return environment
 
         count = walk.enter_loop(lower * sign, upper * sign, step * sign, loop.header.op, counted.parallel)
-        if counted.parallel and isinstance(count, Counter) and count.depth > scope.loops:
-            count.axis = counted.axis
+        if own := count if isinstance(count, Counter) and count.depth > scope.loops else None:
+            own.axis = counted.axis if counted.parallel else 0
         if count is not None:
             self._trip(loop, at(count, walk.scope))
         if counted.parallel and not back_edges(loop):
             # Its one trip stands for all, and none of them is the last.
             return at(None, scope)
-        is_own = isinstance(count, Counter) and count.depth > scope.loops
-        return at(
-            (count.last if count.is_exact else None) if is_own and isinstance(count, Counter) else count,
-            scope,
-        )
+        return at((own.last if own.is_exact else None) if own else count, scope)
 
     def _tested(self, loop: Loop, entries: list[Arrival], exits: list[Edge]) -> Environment:
         walk, outer, scope, backs = self.walk, self.walk.environment, self.walk.scope, back_edges(loop)
         live = [edge for edge in exits if not edge.target.is_dead_end] or exits
-        latch = backs[0].source if len(backs) == 1 else None
+        latch = trips.latch_of(loop)
         exit_by = {_deciding(edge): edge for edge in (*live, *exits)}
         tests = [edge for edge in map(_deciding, live) if edge.source in (loop.header, latch)]
-        limits, dead = trips.limits_of(walk, loop, entries, exit_by, latch)
+        limits, dead = trips.limits_of(walk, loop, entries, exit_by)
         test, limit = next((it for it in limits.items() if dead or exit_by[it[0]] in live), (None, None))
         if not (test and limit):
-            if (
-                latch
-                and tests
-                and len(live) == 1
-                and trips.has_few_trips(outer, loop, entries, backs[0], tests[0])
-            ):
+            is_plain = latch and tests and len(live) == 1
+            if is_plain and trips.has_few_trips(outer, loop, entries, backs[0], tests[0]):
                 return self._trip_by_trip(loop, entries)
             trip = walk.enter_unknown_loop()
             self._trip(loop, outer.within(loop, walk.scope, Progress(entries, trip)))
@@ -231,10 +220,8 @@ class CallWalk:
     def _guessed(self, loop: Loop, entries: list[Arrival], exits: list[Edge]) -> None:
         """What follows the loop goes on from a trip that leaves it, with all that is known there."""
         walk, outer, scope = self.walk, self.walk.environment, self.walk.scope
-        latch = backs[0].source if len(backs := back_edges(loop)) == 1 else None
-        limit = next(
-            iter(trips.limits_of(walk, loop, entries, map(_deciding, exits), latch)[0].values()), None
-        )
+        limits, _ = trips.limits_of(walk, loop, entries, map(_deciding, exits))
+        limit = next(iter(limits.values()), None)
         count = walk.enter_loop(0, limit.end(walk), limit.pace) if limit else walk.enter_unknown_loop()
         trip = outer.within(loop, walk.scope, Progress(entries, count, limit.pace if limit else 1))
         invariants = Invariants(walk, loop, trip)
@@ -283,15 +270,10 @@ class CallWalk:
         if not (flow := walk.flow_to_enter(call)):
             recursion.skip(walk, call, run_function)
             return True
-        own = caller.activation
         arguments = [Option(1, caller, term) for term in call.args]
-        calls = (*walk.calls, call.op)
-        activation = Activation(own.integers, own.escape, own.guesses, calls, arguments, call.extents)
         walk.entered.append(call.callee)
         walk.entrances[call.callee] = Entrance(arguments)
-        callee = Environment(activation, scope)
-        callee.answers = caller.answers
-        returned = run_function(walk, flow, callee)
+        returned = run_function(walk, flow, walk.activate(call, arguments, call.extents))
         walk.entered.pop()
         walk.environment = caller
         if not returned:
@@ -300,12 +282,10 @@ class CallWalk:
         for position, result in enumerate(call.results):
             ways = zip(conditions, returned, strict=True)
             options = [
-                Option(it, way.environment, *way.step.terms[position:][:1])
-                for it, way in ways
-                if way.step.terms[position:]
+                Option(it, where, term) for it, (_, where, step) in ways for term in step.terms[position:][:1]
             ]
             caller.of(result.home.loop).results[result] = options
-            if result in own.escaped:
+            if result in caller.activation.escaped:
                 for _, environment, term in options:
                     environment.escape([term])
         return True

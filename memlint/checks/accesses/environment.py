@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from math import inf
 from typing import NamedTuple, cast
 
@@ -83,6 +84,9 @@ _LEAST = {
     Gives.SUBGROUP_SIZE: 1,
 }
 
+# The size of a dimension of an argument, by their positions.
+Extents = Mapping[tuple[int, int], Term]
+
 
 class Option(NamedTuple):
     condition: Index
@@ -139,7 +143,7 @@ class Activation:
     # The calls that lead here, and what the last one passes.
     calls: tuple[Operation, ...] = ()
     arguments: Sequence[Option] = ()
-    extents: Mapping[tuple[int, int], Term] = field(default_factory=dict)
+    extents: Extents = field(default_factory=dict)
     # Of each node that has been entered.
     scopes: dict[Node, Scope] = field(default_factory=dict)
     escaped: set[Term] = field(default_factory=set)
@@ -407,13 +411,9 @@ class Environment:
         """With these in place of each `?`, or else unknowns."""
         if None not in shape:
             return cast("Indices", tuple(shape))
-        given = [*dynamic][::-1]
-        return frozen(
-            [
-                (given.pop() if given else self._size(buffer, at)) if it is None else it
-                for at, it in enumerate(shape)
-            ]
-        )
+        axes = [at for at, size in enumerate(shape) if size is None]
+        given = chain(dynamic, (self._size(buffer, at) for at in axes[len(dynamic) :]))
+        return frozen([next(given) if it is None else it for it in shape])
 
     def define(self, term: Term, view: View) -> None:
         self.of(term.home.loop).views[term] = view
@@ -439,11 +439,8 @@ class Environment:
         own = self if pointer.home.loop is self.loop else self.of(pointer.home.loop)
         if (found := own._addresses.get(pointer)) is None:
             found = own._located(pointer)
-            if (
-                not found
-                or len(found) > MAX_WAYS
-                or any(weight(it.offset) + weight(it.condition) > MAX_WEIGHT for it in found)
-            ):
+            heaviest = max((weight(it.offset) + weight(it.condition) for it in found), default=inf)
+            if len(found) > MAX_WAYS or heaviest > MAX_WEIGHT:
                 self.escape([pointer])
                 own._note_carried(pointer, pointer)
                 found = [Address(1, NOWHERE, 0)]
@@ -495,13 +492,8 @@ class Environment:
 
     def _shifted(self, bases: Sequence[Address], shift: Shift) -> Sequence[Address]:
         if shift.is_interior:
-            buffer = bases[0].view
-            if (
-                shift.padding is None
-                or len(bases) > 1
-                or not isinstance(buffer, Buffer)
-                or bases[0].offset != 0
-            ):
+            buffer = bases[0].view if len(bases) == 1 and bases[0].offset == 0 else None
+            if shift.padding is None or not isinstance(buffer, Buffer):
                 return ()
             if shift.is_spare:
                 buffer.align(shift.padding)

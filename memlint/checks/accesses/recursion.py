@@ -7,7 +7,7 @@ walked again without it, until the walk under way stands for the call too.
 from collections.abc import Callable
 
 from memlint.checks.accesses import threads
-from memlint.checks.accesses.environment import Activation, Environment, Option
+from memlint.checks.accesses.environment import Environment, Option
 from memlint.checks.accesses.invariants import growth
 from memlint.checks.accesses.proofs import proves
 from memlint.checks.accesses.walk import Entrance, Walk
@@ -30,12 +30,8 @@ def skip(walk: Walk, call: Call, run: Run) -> None:
     walk.escape_globals()
     record, callee = walk.record, call.callee
     is_futile = walk.is_tired or walk.is_trial or record.is_open(callee)
-    if (
-        callee not in walk.entered[1:]
-        or is_futile
-        or callee in record.skipped
-        or not _is_covered(walk, call, run)
-    ):
+    may_cover = callee in walk.entered[1:] and callee not in record.skipped and not is_futile
+    if not (may_cover and _is_covered(walk, call, run)):
         record.skipped.append(callee)
 
 
@@ -74,7 +70,7 @@ def _is_base(term: Term) -> bool:
 
 def _walk_again(walk: Walk, call: Call, entrance: Entrance, firsts: list[Index], run: Run) -> None:
     saved = caller, scope, entered, entrances = walk.environment, walk.scope, walk.entered, walk.entrances
-    flow, own = walk.record.flows[call.callee], caller.activation
+    flow = walk.record.flows[call.callee]
     arguments = [*entrance.arguments]
     for at in sorted({at for at, _ in entrance.dropped}):
         term, first = Term(Kind.DEFINED, flow.entry, value=flow.parameters[at].value), firsts[at]
@@ -86,13 +82,9 @@ def _walk_again(walk: Walk, call: Call, entrance: Entrance, firsts: list[Index],
         if (at, -1) not in entrance.dropped:
             walk.narrow(at_least(first, symbol), is_fact=True)
             symbol.high = high(first)
-    callee = Environment(
-        Activation(own.integers, own.escape, own.guesses, (*walk.calls, call.op), arguments), walk.scope
-    )
-    callee.answers = caller.answers
     # The functions in between are entered anew, with what this walk gives them.
     walk.entered = entered[: entered.index(call.callee) + 1]
     walk.entrances = {**entrances, call.callee: entrance}
-    run(walk, flow, callee)
+    run(walk, flow, walk.activate(call, arguments, {}))
     walk.leave(scope)
     walk.environment, walk.scope, walk.entered, walk.entrances = saved

@@ -43,7 +43,7 @@ from memlint.core.accesses import (
     Store,
     Turn,
 )
-from memlint.core.graph import Kind, Term
+from memlint.core.graph import Kind
 from memlint.core.steps import Assume, Free, Keep, LeaveScope, Use
 from memlint.core.threads import Touch
 from memlint.ir import Operation
@@ -144,11 +144,10 @@ def _site(walk: Walk, step: Access, view: View) -> Site:
 def _of_view(walk: Walk, step: Access, lanes: Indices, indices: Indices | None) -> None:
     assert step.operand.type
     site = _site(walk, step, view := walk.environment.view(step.operand.term, step.operand.type))
+    indices = indices if len(indices or ()) == len(view.sizes or ()) else None
     if walk.log:
-        threads.note_access(
-            walk, step, view, indices if len(indices or ()) == len(view.sizes or ()) else None
-        )
-    if indices is None or view.sizes is None or len(indices) != len(view.sizes):
+        threads.note_access(walk, step, view, indices)
+    if indices is None or view.sizes is None:
         _leave_open(walk, step, site)
         return
     if view.is_checked:
@@ -187,22 +186,19 @@ def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | Non
             if indices is None or view.sizes is None:
                 is_inside = bool(indices and callers.lies_within(walk, view, offset + indices[0], step.width))
                 _leave_open(walk, step, site, is_inside)
-            elif (
-                view.sizes == (step.width,)
-                and offset == indices[0] == 0
-                and _moves_variable(walk, step, site)
-            ):
-                pass
-            elif (byte := walk.enter_loop(0, step.width)) is not None:
+            elif not _moves_variable(walk, step, site, offset + indices[0]):
+                byte = walk.enter_loop(0, step.width) or 0
                 element = [offset + indices[0] + byte]
                 is_inside = walk.record.settle(site, require_inside(walk, site, element, view.sizes))
                 _move(walk, step, site, [*lanes, byte], element, is_inside)
         walk.leave(scope)
 
 
-def _moves_variable(walk: Walk, step: Access, site: Site) -> bool:
+def _moves_variable(walk: Walk, step: Access, site: Site, start: Index) -> bool:
     """Most accesses of unoptimised code move all of a variable. Says whether that is all there is to it."""
     view = site.view
+    if start != 0 or view.sizes != (step.width,):
+        return False
     if isinstance(step, Load):
         walk.count_read(step, site, Verdict.PROVED)
         return view.is_proved and walk.is_surely_written(view)
@@ -263,31 +259,19 @@ def _use(walk: Walk, step: Use) -> None:
         walk.escape_globals()
 
 
-def _escape(walk: Walk, step: Escape) -> None:
-    walk.environment.escape([step.term])
-
-
-def _keep(walk: Walk, step: Keep) -> None:
+def _escape(walk: Walk, step: Escape | Keep) -> None:
     """An op whose elements a table tells writes no others, even if nothing is said of what it keeps."""
-    if step.surely or step.op not in walk.record.verdicts:
+    if isinstance(step, Escape) or step.surely or step.op not in walk.record.verdicts:
         walk.environment.escape([step.term])
 
 
-def _leave_scope(walk: Walk, step: LeaveScope) -> None:
-    for term in step.allocations:
-        _release(walk, term)
-
-
-def _free(walk: Walk, step: Free) -> None:
-    _release(walk, step.term)
-
-
-def _release(walk: Walk, term: Term) -> None:
+def _release(walk: Walk, step: Free | LeaveScope) -> None:
     """To read what is released is another fault, so it counts as written."""
-    if isinstance(buffer := walk.environment.of(term.home.loop).views.get(term), Buffer):
-        walk.fill_whole(buffer)
-    elif term.kind is not Kind.DEFINED or not term.home.loop:
-        walk.environment.escape([term])
+    for term in [step.term] if isinstance(step, Free) else step.allocations:
+        if isinstance(buffer := walk.environment.of(term.home.loop).views.get(term), Buffer):
+            walk.fill_whole(buffer)
+        elif term.kind is not Kind.DEFINED or not term.home.loop:
+            walk.environment.escape([term])
 
 
 def _assume(walk: Walk, step: Assume) -> bool:
@@ -310,9 +294,9 @@ HANDLERS: dict[type, Callable[[Walk, Any], bool | None]] = {
     Load: _access,
     Store: _access,
     Use: _use,
-    Keep: _keep,
-    LeaveScope: _leave_scope,
-    Free: _free,
+    Keep: _escape,
+    LeaveScope: _release,
+    Free: _release,
     Escape: _escape,
     Assume: _assume,
     Give: _give,

@@ -19,7 +19,7 @@ from memlint.core.accesses import Access, Store
 from memlint.core.steps import Use
 from memlint.core.threads import Barrier, Commit, End, Enter, Pass, Runs, Spawn, Touch, Wait, Waited
 from memlint.ir import Operation, Value
-from memlint.solve.expressions import Index, Symbol, holds, substituted
+from memlint.solve.expressions import Index, Symbol, high, holds, substituted
 
 Ordering = Enter | Spawn | End | Barrier | Commit | Wait | Waited | Pass
 
@@ -72,12 +72,8 @@ def note_access(walk: Walk, step: Access, view: View, indices: Indices | None) -
     if step.runs_on:
         places = [*map(_in_rows, places)]
     mark, is_copy = log.tagged, isinstance(step, Store) and step.source and step.source.op is step.op
-    if (
-        mark
-        and mark.op is step.op
-        and not isinstance(mark.step, Enter)
-        and mark.step.tag is step.operand.value
-    ):
+    tag = mark.step.tag if mark and mark.op is step.op and not isinstance(mark.step, Enter) else None
+    if mark and tag is step.operand.value:
         mark.tag = places[0] if len(places) == 1 else None
     elif is_copy and _is_copied_onto_itself(log, step.op, places, walk.scope):
         log.contacts.pop()
@@ -106,13 +102,7 @@ def note_bytes(walk: Walk, step: Access, view: View, start: Index | None) -> Non
 def _in_rows(place: Location) -> Location:
     """A vector may run on from one row into the next."""
     at, sizes = place.coordinates, place.buffer.sizes
-    if (
-        not at
-        or not sizes
-        or not isinstance(sizes[-1], int)
-        or isinstance(at[-1], int)
-        or at[-1].high < sizes[-1]
-    ):
+    if not (at and sizes) or isinstance(at[-1], int) or at[-1].high < high(sizes[-1]):
         return place
     return place._replace(coordinates=unflattened(flattened(at, sizes), sizes) or at)
 
@@ -135,13 +125,8 @@ def note_touch(walk: Walk, step: Touch) -> None:
     elif type_:
         places = locate(walk.environment.view(term, type_), [0] * len(type_.shape or ()))
     elif step.is_in_bytes:
-        addresses = walk.environment.addresses(term)
-        places = [
-            place._replace(condition=it)
-            for it, view, offset in addresses
-            if view
-            for place in _located(view, [offset])
-        ]
+        addresses = ((it, _located(view, [at])) for it, view, at in walk.environment.addresses(term) if view)
+        places = [place._replace(condition=it) for it, own in addresses for place in own]
     else:
         places = parts.places(walk, term, step.picks)
     for contact in _contacts(walk, step.op, value, places, step.writes, step.is_atomic):

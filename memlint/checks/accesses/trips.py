@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memlint.checks.accesses.environment import Arrival, Environment, Progress
+from memlint.checks.accesses.proofs import proves
 from memlint.checks.accesses.scopes import Scope
+from memlint.checks.accesses.verdicts import natural
 from memlint.checks.accesses.walk import Walk
 from memlint.core.graph import Counted, Edge, Loop, Node
+from memlint.passes.induction import back_edges
 from memlint.solve.counters import may_vary
 from memlint.solve.expressions import (
     Compound,
@@ -58,8 +61,12 @@ class Limit(NamedTuple):
         return (last if has_trip else maximum(last, 0)) + 1
 
 
+def latch_of(loop: Loop) -> Node | None:
+    return backs[0].source if len(backs := back_edges(loop)) == 1 else None
+
+
 def limits_of(
-    walk: Walk, loop: Loop, entries: list[Arrival], exits: Iterable[Edge], latch: Node | None
+    walk: Walk, loop: Loop, entries: list[Arrival], exits: Iterable[Edge]
 ) -> tuple[dict[Edge, Limit], list[Edge]]:
     """Of the exits that every trip comes by; and apart, those for which another always comes first."""
     passed = [loop.header]
@@ -67,7 +74,7 @@ def limits_of(
         if on[0].is_header:
             break
         passed += on
-    found = {it: _limit_of(walk, loop, entries, it) for it in exits if it.source in (*passed, latch)}
+    found = {it: _limit_of(walk, loop, entries, it) for it in exits if it.source in (*passed, latch_of(loop))}
     limits = {edge: limit for edge, limit in found.items() if limit}
     counts = {edge: limit.final // limit.pace for edge, limit in limits.items()}
     dead = [edge for edge in limits if any(high(it) < low(counts[edge]) for it in counts.values())]
@@ -101,13 +108,19 @@ def _limit(walk: Walk, goes_on: Index, trip: Symbol) -> Limit | None:
         meets = all_of(at_least(distance, -1), equal((distance + 1) % pace, 0))
         if meets == 0:
             return Limit(_ENDLESS, pace)
-        return Limit(distance, pace, meets_bound=True) if walk.implies(meets) else None
+        return Limit(distance, pace, meets_bound=True) if _holds_for_sizes(walk, meets) else None
     if len(others) > 1 or trip in symbols_of(*others):
         return None
     # Read as unsigned, a negative bound is huge. One that is a plain unknown is taken not to be.
     is_plain = any(others[0] == at_least(-1, symbol) for symbol in symbols_of(*others))
-    is_natural = is_plain or walk.implies(negation(others[0]))
+    is_natural = is_plain or _holds_for_sizes(walk, negation(others[0]))
     return Limit(distance if is_natural else select(others[0], _ENDLESS, distance), pace)
+
+
+def _holds_for_sizes(walk: Walk, condition: Index) -> bool:
+    """For inputs that are not negative."""
+    given = natural(symbols_of(condition, walk.scope.condition))
+    return proves(walk, condition, walk.scope.where(given) or walk.scope)
 
 
 def _falling(test: Index, trip: Symbol) -> Limit | None:

@@ -19,11 +19,11 @@ from memlint.solve.expressions import (
 from memlint.solve.isl import GaveUp
 from memlint.solve.points import Point, Points, Solver, bearing_on, value_at
 
-_INPUTS = (Origin.NUMBER, Origin.FLAG, Origin.SIZE)
+INPUTS = (Origin.NUMBER, Origin.FLAG, Origin.SIZE)
 
 
 def natural(symbols: Iterable[Symbol]) -> Index:
-    return all_of(*(at_least(symbol, 0) for symbol in symbols if symbol.origin in _INPUTS))
+    return all_of(*(at_least(symbol, 0) for symbol in symbols if symbol.origin in INPUTS))
 
 
 def find_fault(
@@ -85,7 +85,7 @@ def _witness(point: Point, scope: Scope, is_certain: bool) -> Witness:
     inputs = [
         (symbol.name, bool(value) if symbol.origin is Origin.FLAG else value)
         for symbol, value in sorted(point.items(), key=lambda item: item[0].serial)
-        if symbol.origin in _INPUTS or (symbol.origin is Origin.COUNTER and symbol.name)
+        if symbol.origin in INPUTS or (symbol.origin is Origin.COUNTER and symbol.name)
     ]
     trips = []
     for counter in scope.counters():

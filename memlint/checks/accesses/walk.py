@@ -4,12 +4,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from memlint.checks.accesses.contents import Contents, Event, Read, Suspect, Write
-from memlint.checks.accesses.environment import Activation, Environment, GuessLog, Option
+from memlint.checks.accesses.environment import Activation, Environment, Extents, GuessLog, Option
 from memlint.checks.accesses.faults import Verdict
 from memlint.checks.accesses.record import Record, Site
 from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.shapes import Shapes
-from memlint.checks.accesses.verdicts import natural
 from memlint.checks.accesses.views import Buffer, Indices, View, locate
 from memlint.checks.races.log import ThreadLog
 from memlint.core.accesses import Access, Act, Gives, Load, Operand
@@ -21,10 +20,8 @@ from memlint.ir.functions import Function
 from memlint.ir.types import Pointer
 from memlint.solve.arithmetic import Integers
 from memlint.solve.counters import Counter
-from memlint.solve.expressions import Index, Origin, Symbol, all_of, holds, low, minimum, negation, symbols_of
-from memlint.solve.implication import follows
-from memlint.solve.isl import GaveUp
-from memlint.solve.points import Points, Solver
+from memlint.solve.expressions import Index, Origin, Symbol, holds, low, minimum
+from memlint.solve.points import Solver
 
 # The nodes and steps after which a walk follows no more calls, and more for each op of its function.
 _FIRST_WORK, _WORK_PER_OP = 50_000, 10
@@ -103,25 +100,20 @@ class Walk:
         # A recursion may go through a second function, as that of an asynchronous task does.
         most = 1 if self.has_pointers else 2
         is_in_recursion = callee.is_recursive and sum(it.is_recursive for it in self.entered) >= most
-        if (
-            not is_worth_it
-            or is_in_recursion
-            or callee in self.entered
-            or not (flow := self.record.flows.get(callee))
-        ):
+        flow = self.record.flows.get(callee)
+        if not (flow and is_worth_it) or is_in_recursion or callee in self.entered:
             return None
         self.record.enter(callee)
         return flow
 
-    def implies(self, condition: Index) -> bool:
-        """It holds wherever the walk is now, for inputs that are not negative."""
-        if follows(condition, self.scope.guards(), self.integers):
-            return True
-        broken = all_of(self.scope.condition, negation(condition))
-        try:
-            return Points(self.solver, all_of(broken, natural(symbols_of(broken)))).is_empty()
-        except GaveUp:
-            return False
+    def activate(self, call: Call, arguments: Sequence[Option], extents: Extents) -> Environment:
+        """For the callee of a call that is made here."""
+        activation = Activation(
+            self.integers, self.escape, self.guesses, (*self.calls, call.op), arguments, extents
+        )
+        callee = Environment(activation, self.scope)
+        callee.answers = self.environment.answers
+        return callee
 
     def narrow(self, guard: Index, is_fact: bool = False) -> bool:
         """Whether anything is left."""
@@ -147,13 +139,11 @@ class Walk:
             return lower
         if not isinstance(step, int) and low(step - span) >= 0:
             counter = Counter(lower, minimum(lower + 1, upper), 1, self.scope.loops + 1, op)
-        elif isinstance(step, int) and step > 0:
-            counter = Counter(
-                lower, upper, step, self.scope.loops + 1, op, Origin.COUNTER if is_exact else Origin.OPAQUE
-            )
         else:
-            self.integers.is_approximate = True
-            counter = Counter(lower, upper, 1, self.scope.loops + 1, op, Origin.OPAQUE)
+            pace = step if isinstance(step, int) and step > 0 else 0
+            self.integers.is_approximate |= not pace
+            origin = Origin.COUNTER if pace and is_exact else Origin.OPAQUE
+            counter = Counter(lower, upper, pace or 1, self.scope.loops + 1, op, origin)
         counter.parallel = parallel
         if op and shortest < longest:
             self.open_loops.append(counter)
@@ -218,12 +208,8 @@ class Walk:
     def buffers(self, operand: Operand) -> Sequence[Buffer]:
         if operand.type:
             return self.environment.view(operand.term, operand.type).buffers
-        return [
-            buffer
-            for _, view, _ in self.environment.addresses(operand.term)
-            if view
-            for buffer in view.buffers
-        ]
+        views = (it.view for it in self.environment.addresses(operand.term))
+        return [buffer for view in views if view for buffer in view.buffers]
 
     def track(self, buffer: Buffer, is_full: bool) -> None:
         self.now += 1

@@ -5,6 +5,7 @@ from functools import cached_property
 from math import gcd
 from typing import NamedTuple
 
+from memlint.checks.accesses.verdicts import INPUTS
 from memlint.checks.accesses.views import Indices, flattened
 from memlint.checks.races.faults import Party, Race, RaceKind, Starts
 from memlint.checks.races.log import Contact, ThreadLog
@@ -25,7 +26,6 @@ from memlint.solve.expressions import (
     inside,
     linear,
     named,
-    substituted,
     symbols_of,
 )
 from memlint.solve.implication import follows
@@ -34,7 +34,6 @@ from memlint.solve.points import Hole, Point, Points, Solver, value_at
 
 # To look at a pair costs 1 and to solve for it its weight, so that the work is linear in the accesses.
 _FIRST_BUDGET, _BUDGET_PER_CONTACT, _MAX_WEIGHT = 30_000, 100, 600
-_INPUTS = (Origin.NUMBER, Origin.FLAG, Origin.SIZE)
 
 
 class Rivalry(NamedTuple):
@@ -82,7 +81,9 @@ class Referee:
         known = races.found.get((a if a.writes and setting.counter else b).op)
         if known and known.is_certain and setting.region in races.faulty:
             return
-        attempts = [(RaceKind.CONFLICT, self._digits(a, b, setting.depth))]
+        axes = zip(a.place.coordinates or (), b.place.coordinates or (), strict=False)
+        digits = [it for x, y in axes for it in self._split((x, a), (y, b), setting.depth)]
+        attempts = [(RaceKind.CONFLICT, digits)]
         attempts += [(RaceKind.SAME_BYTE, [pair]) for pair in _bytes(a, b)]
         for kind, pairs in attempts:
             if (meet := all_of(*(equal(one.of(x), other.of(y)) for x, y in pairs))) == 0:
@@ -90,21 +91,18 @@ class Referee:
             condition, holes, doubt, loops = rivalry()
             if condition == 0 or any(hole.condition == 1 for hole in holes):
                 return
-            reached = all_of(condition, _reached(one, a), _reached(other, b))
+            reached = all_of(
+                condition, one.reached, one.of(a.place.condition), other.reached, other.of(b.place.condition)
+            )
             if (points := Points(self.solver, all_of(reached, meet), holes)).weight > _MAX_WEIGHT:
                 races.leave_open(setting.region, "too-complex")
                 return
             self.spend(points.weight)
             if points.is_empty():
                 continue
-            if (
-                a.place.coordinates is None
-                or b.place.coordinates is None
-                or len(a.place.coordinates) != len(b.place.coordinates)
-            ):
-                races.leave_open(
-                    setting.region, "unknown-elements", (b if a.place.coordinates else a).operand
-                )
+            xs, ys = a.place.coordinates, b.place.coordinates
+            if xs is None or ys is None or len(xs) != len(ys):
+                races.leave_open(setting.region, "unknown-elements", (b if xs else a).operand)
             elif doubt:
                 races.leave_open(setting.region, doubt)
             else:
@@ -115,11 +113,6 @@ class Referee:
                     setting, kind, one, other, points.where(exist), all_of(reached, exist), indices, loops
                 )
             return
-
-    def _digits(self, a: Contact, b: Contact, depth: int) -> list[tuple[Index, Index]]:
-        """The numbers that are equal if the elements are."""
-        pairs = zip(a.place.coordinates or (), b.place.coordinates or (), strict=False)
-        return [digit for x, y in pairs for digit in self._split((x, a), (y, b), depth)]
 
     def _split(
         self, one: tuple[Index, Contact], other: tuple[Index, Contact], depth: int
@@ -152,11 +145,8 @@ class Referee:
     ) -> None:
         """It is reported if sizes can be chosen for which it happens whatever the other unknowns are."""
         region, depth = setting.region, setting.depth
-        symbols = [
-            it
-            for it in dict.fromkeys(points.symbols) | symbols_of(reached)
-            if it.origin is not Origin.COUNTER
-        ]
+        every = dict.fromkeys(points.symbols) | symbols_of(reached)
+        symbols = [it for it in every if it.origin is not Origin.COUNTER]
         own = [it.original if isinstance(it, Twin) else it for it in symbols if it.depth > depth]
         driving = [it for it in unknowns_of(*indices) if it.depth > depth]
         if driving or not all(map(self._is_data, own)) or (point := points.first()) is None:
@@ -172,7 +162,7 @@ class Referee:
             it
             for it in symbols
             if it in point and it.depth <= depth and not isinstance(it, NonAffine)
-            if it in sizes or (it.origin in _INPUTS and it not in offsets)
+            if it in sizes or (it.origin in INPUTS and it not in offsets)
         ]
         fixed = all_of(*(equal(it, point[it]) for it in chosen))
         others = [it for it in symbols if it.depth <= depth and it not in chosen]
@@ -247,21 +237,11 @@ def _has_loop(index: Index) -> bool:
     return any(isinstance(it, Counter) and it.op for it in symbols_of(index))
 
 
-def _reached(side: Side, contact: Contact) -> Index:
-    return all_of(side.reached, side.of(contact.place.condition))
-
-
 def _exists(side: Side, contact: Contact) -> Index:
     """To go past the end is another fault."""
-    pairs = zip(
-        contact.place.coordinates or (),
-        (not contact.is_variable and contact.buffer.sizes) or (),
-        strict=False,
-    )
-    plain = (
-        (at, size) for at, size in pairs if not any(isinstance(it, NonAffine) for it in symbols_of(at, size))
-    )
-    return substituted(all_of(*(inside(at, size) for at, size in plain)), side.values)
+    sizes = () if contact.is_variable else contact.buffer.sizes or ()
+    tests = map(inside, contact.place.coordinates or (), sizes)
+    return side.of(all_of(*(it for it in tests if not any(isinstance(s, NonAffine) for s in symbols_of(it)))))
 
 
 def _repeat(contact: Contact, depth: int) -> Index:

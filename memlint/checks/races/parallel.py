@@ -127,12 +127,8 @@ class _Level:
         level, buffer = self.counter.parallel, contact.buffer
         if level in TEAMS and contact.private_to in (level, Parallel.THREADS):
             return False
-        if (
-            self.starts is Starts.LOOP
-            and level in TEAMS
-            and buffer.op
-            and self.races.ops.is_on_stack(buffer.op)
-        ):
+        is_mapped = self.starts is Starts.LOOP and level in TEAMS
+        if is_mapped and buffer.op and self.races.ops.is_on_stack(buffer.op):
             # Each of those that the loop is mapped to will run the function around it.
             return bool(contact.private_to)
         if contact.private_to and level is Parallel.THREADS and self.starts is not Starts.LOOP:
@@ -180,14 +176,9 @@ class _Level:
             start: Index = counter * (factor := parts.get(counter, 0))
             for part in (it for it in parts if all(symbol.depth <= self.depth for symbol in symbols_of(it))):
                 start = start + part * parts[part]
-            if factor and all(
-                follows(
-                    inside(index - start, abs(factor) * counter.step),
-                    it.scope.guards(),
-                    self.referee.integers,
-                )
-                for index, it in zip(indices, contacts, strict=True)
-            ):
+            tests = (inside(index - start, abs(factor) * counter.step) for index in indices)
+            guards = (it.scope.guards() for it in contacts)
+            if factor and all(map(partial(follows, integers=self.referee.integers), tests, guards)):
                 return True
         return False
 
@@ -302,11 +293,7 @@ class _Level:
     @cached_property
     def _is_undistributed(self) -> bool:
         """No access depends on the thread, so ops on whole tiles are still meant for all threads at once."""
-        indices = (
-            it
-            for contact in self.contacts
-            for it in (contact.scope.condition, *(contact.place.coordinates or ()))
-        )
+        indices = chain(*((it.scope.condition, *(it.place.coordinates or ())) for it in self.contacts))
         is_block = self.counter.parallel is Parallel.THREADS and self.starts in (Starts.LAUNCH, Starts.KERNEL)
         return is_block and not any(
             isinstance(it, Counter) and it.parallel is Parallel.THREADS for it in symbols_of(*indices)

@@ -1,7 +1,7 @@
 """Races between asynchronous work and what comes after its start, unless that has waited for it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, partial
 
 from memlint.checks.accesses.views import NOWHERE, Buffer
@@ -56,14 +56,8 @@ class _Task:
         setting = Setting(mark.op, depth, lambda *_: (mark.op, "", (), ()))
         for condition, doubt in self._unordered(b, later, depth):
             if a.buffer is b.buffer is not NOWHERE:
-                referee.compare(
-                    setting,
-                    Side(a),
-                    later,
-                    partial(
-                        self._rivalry, (*a.marks, *b.marks), later, depth, all_of(is_later, condition), doubt
-                    ),
-                )
+                rivalry = partial(self._rivalry, a, later, depth, all_of(is_later, condition), doubt)
+                referee.compare(setting, Side(a), later, rivalry)
             elif referee.may_alias(b):
                 referee.races.leave_open(mark.op, "unknown-memory", a.operand)
 
@@ -91,29 +85,19 @@ class _Task:
                 yield same, "unknown-order" if tokens.may_have(waited, every=False) else ""
             yield negation(same), "unknown-order"
 
-    def _rivalry(
-        self, marks: Sequence[Mark], later: Side, depth: int, condition: Index, doubt: str
-    ) -> Rivalry:
+    def _rivalry(self, a: Contact, later: Side, depth: int, condition: Index, doubt: str) -> Rivalry:
         log, task = self.referee.log, Side(self.mark)
         waits = [] if self.tokens else [*endings(log, task, depth)]
         self.referee.spend(len(waits) + len(log.fences))
         # What other tasks wait for does not hold up this one.
         own = log.marks_of(later.moment.scope)
-        fences = (
-            it
-            for it in log.fences
-            if all(mark in own or not isinstance(mark.step, Spawn) for mark in log.marks_of(it.scope))
-        )
-        is_fenced = any(
-            may_precede(self.mark, it, depth) and may_precede(it, later.moment, depth) for it in fences
-        )
+        tasks = ((it, {m for m in log.marks_of(it.scope) if isinstance(m.step, Spawn)}) for it in log.fences)
+        fences = (it for it, around in tasks if around.issubset(own))
+        maybe = [it for it in fences if may_precede(self.mark, it, depth)]
+        maybe += (wait.moment for wait, ends in waits if ends is None)
         # It may have to wait, in a way that is not followed, before it starts.
-        is_gated = any(isinstance(it.step, Enter) and it.step.runs is Runs.UNKNOWN for it in marks)
-        if (
-            is_fenced
-            or is_gated
-            or any(ends is None and may_precede(wait.moment, later.moment, depth) for wait, ends in waits)
-        ):
+        is_gated = any(isinstance(it.step, Enter) and it.step.runs is Runs.UNKNOWN for it in (*a.marks, *own))
+        if is_gated or any(may_precede(it, later.moment, depth) for it in maybe):
             doubt = "unknown-order"
         holes = [between(task, later, [wait], ends) for wait, ends in waits if ends is not None]
         return Rivalry(condition, holes, doubt, self.mark.counters)

@@ -190,3 +190,20 @@ func.func @a_guard_that_repeats_the_loops_test(%a: memref<?xf32>, %x: f32) {
   }
   return
 }
+
+func.func @doubling(%x: f32) {
+  %m = memref.alloca() : memref<15xf32>
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c16 = arith.constant 16 : index
+  %r = scf.while (%s = %c1) : (index) -> index {
+    %go = arith.cmpi ule, %s, %c16 : index
+    scf.condition(%go) %s : index
+  } do {
+  ^bb0(%s: index):
+    memref.store %x, %m[%s] : memref<15xf32>  // expect: out-of-bounds
+    %n = arith.shli %s, %c1 : index
+    scf.yield %n : index
+  }
+  return
+}
