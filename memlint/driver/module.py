@@ -105,7 +105,10 @@ class _Driver:
         }
 
     def run(self) -> None:
-        self.solve_all(Rung.SLICED)
+        self.solve_all(Rung.BARE)
+        if bare := [it for it in self.runs if self.rungs[it] is Rung.BARE and it not in self.failed]:
+            suspects = self.diagnosis(confirms=False).suspects
+            self.solve({it for it in bare if suspects(self.runs[it])}, Rung.SLICED)
         if self.runs:
             self.diagnose()
         coverage.account(self.program, self.runs, self.analysis)
@@ -179,7 +182,7 @@ class _Driver:
                 if not rounds[function] % MAX_RECURSION_ROUNDS:
                     self.failed[function] = self.rungs[function]
                 with self.or_given_up(function):
-                    self.descend(function, rung)
+                    self.descend(function, rung if self.may_start_bare(function) else min(rung, Rung.SLICED))
             if function.is_recursive and _essence(self.summaries.get(function)) != _essence(before):
                 again = [
                     caller for caller in self.callers[function] if caller in members and caller not in queued
@@ -198,6 +201,11 @@ class _Driver:
         if self.callers[function] or any(type(step) in (Allocate, Call, Keep) for step in steps):
             return True
         return bool(self.flows[function].temporaries) or offers_memref(function)
+
+    def may_start_bare(self, function: Function) -> bool:
+        """Its conditions are costly, since it frees in loops, and no caller has to do with less."""
+        in_loops = (step for node in self.flows[function].nodes if node.loop for step in node.steps)
+        return function not in self.summarised and any(type(step) is Free for step in in_loops)
 
     def descend(self, function: Function, first: Rung) -> None:
         """Goes down the ladder until a run stays within its budget."""
