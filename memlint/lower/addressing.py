@@ -28,9 +28,8 @@ from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.lifetimes import Action
 from memlint.lower.memory.contents import Memory
-from memlint.lower.memory.pointers import split
+from memlint.lower.memory.roots import Owner
 from memlint.lower.terms import Terms
-from memlint.lower.values import as_inserted
 
 
 def moved_type(program: Program, op: Operation) -> Type | None:
@@ -98,10 +97,14 @@ def is_descriptor_cast(program: Program, op: Operation) -> bool:
     return isinstance(view, MemRef) and (layout.is_descriptor(source) or (is_bare and not view.layout))
 
 
-def _is_behind(terms: Terms, extraction: Operation) -> bool:
-    """The lowering has passed the op that makes its operand."""
-    maker = extraction.operands[0].owner if extraction.operands else None
-    return isinstance(maker, Operation) and maker.block in terms.homes
+def _is_ready(terms: Terms, value: Value) -> bool:
+    """It has its term, or is a member of what the lowering has passed."""
+    op = value.owner
+    if value in terms.known or not isinstance(op, Operation) or not op.operands:
+        return value in terms.known
+    maker = op.operands[0].owner
+    is_behind = op.operands[0] in terms.known or (isinstance(maker, Operation) and maker.block in terms.homes)
+    return is_behind and terms.program.effects(op).view is ViewKind.MEMBER
 
 
 def _varies(terms: Terms, index: Value, loop: Loop) -> bool:
@@ -129,27 +132,28 @@ class Addressing:
                     self._expect_store(op, loop)
 
     def _expect_store(self, op: Operation, loop: Loop) -> None:
-        build, terms, base = self.build, self.terms, self.terms.base(op.operands[1])
+        facts, terms, base = self.build.facts, self.terms, self.terms.base(op.operands[1])
         indexer = op if base is op.operands[1] else op.operands[1].owner
         assert isinstance(indexer, Operation)
         indices = indexer.operands[2 if indexer is op else 1 :]
-        pointer, owner = terms.known.get(base), base.owner
-        if (
-            not pointer
-            and isinstance(owner, Operation)
-            and self.program.effects(owner).view is ViewKind.MEMBER
-        ):
-            pointer = as_inserted(terms, owner) if _is_behind(terms, owner) else None
-        if not (pointer and (buffer := split(pointer)[0]) in build.flow.allocations):
+        if not _is_ready(terms, base):
             return
         is_scattered = any(
             not (isinstance(it.owner, Operation) and terms.is_constant(it.owner)) and _varies(terms, it, loop)
             for it in indices
         )
-        if (is_scattered or (pointer is buffer and indexer is op and not indices)) and (
-            root := self.memory.cells.root_of(buffer)
-        ):
-            build.facts.note_write(root, None if is_scattered else 0, loop, is_news=False)
+        pointer = terms.of(base)
+        if is_scattered or (pointer in self.build.flow.allocations and indexer is op and not indices):
+            for root in self.memory.cells.places(pointer):
+                if (
+                    root.owner is Owner.FUNCTION
+                    or pointer.kind is Kind.PARAMETER
+                    or pointer in self.build.flow.allocations
+                ):
+                    # It is no news to the loop that is just being entered.
+                    facts.news += [root] * (
+                        len(facts.note_write(root, None if is_scattered else 0, loop)) > 1
+                    )
 
     def add(self, action: Action) -> None:
         op, effects, _, operands = action

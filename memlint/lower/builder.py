@@ -10,6 +10,7 @@ from memlint.core.accesses import Operand, Reshape, Reshapes
 from memlint.core.flow import Flow
 from memlint.core.graph import Doubt, Edge, Kind, Loop, Node, Step, Term, origins, unknown
 from memlint.core.steps import Call, Free, LeaveScope
+from memlint.findings import Assumes
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Problem, Value
 from memlint.ir.functions import Function
@@ -82,6 +83,9 @@ class Builder:
         self.released: set[Term] = set()
         self.is_unfolded = False
         self.expect_stores: Callable[[Iterable[Block], Loop], None] = lambda blocks, loop: None
+        self.check_loops: Callable[[], None] = lambda: None
+        # The objects whose numbers a loop has turned out to overwrite, and so are not known after it.
+        self._blurred: dict[Loop, list[Root]] = defaultdict(list)
         # What follows each region of an op, in place of a jump to where they meet.
         self.continuations: dict[Operation, Callable[[], None]] = {}
         self._loops_made: dict[Block, int] = defaultdict(int)
@@ -113,6 +117,21 @@ class Builder:
 
     def content(self, root: Root) -> Term:
         return self.memory.current.get(root) or root.initial
+
+    def note_write(self, root: Root, offset: int | None) -> None:
+        if self.facts.note_write(root, offset, self.loop):
+            self.facts.news.append(root)
+
+    def blur(self, root: Root) -> None:
+        """It holds unknown numbers now. Loops that do not read it need not be lowered again for that."""
+        loops = self.facts.note_write(root, None, self.loop)
+        if loops and (outer := loops[-1].parent) and root.home.order < outer.header.order:
+            self.facts.news.append(root)
+        for loop in loops:
+            self._blurred[loop].append(root)
+
+    def lose(self, root: Root, doubt: Doubt) -> None:
+        self.facts.lose(root, doubt, self.loop)
 
     @property
     def waited(self) -> Term | None:
@@ -178,7 +197,14 @@ class Builder:
                 root, self.terms.projections.join(node, [it or root.initial for it in contents])
             )
             if is_side_entry:
-                self.facts.note_write(root, None, loop)
+                self.note_write(root, None)
+        for jump in jumps if self._blurred else ():
+            left = jump.source.loop
+            while left and not left.contains(node):
+                for root in self._blurred.get(left, ()):
+                    op = left.header.op or self.function.body.blocks[0].operations[0]
+                    self.memory.write(root, self.unknown(Doubt(Assumes.MEMORY, op, op.name)))
+                left = left.parent
         return node
 
     @contextmanager
@@ -211,7 +237,7 @@ class Builder:
             loop.extents[self.terms.known[value]] = extents(self.terms, value, header)
         for root in list(self.memory.current) if self.facts.rounds >= _HOPEFUL_ROUNDS else ():
             for offset in root.stored:
-                self.facts.note_write(root, offset, loop)
+                self.note_write(root, offset)
         varying = self.facts.varying.get(loop.key, {})
         carried = {
             root: projections.carry(header, (loop.key, root), partial(self._now, root)) for root in varying
@@ -228,6 +254,9 @@ class Builder:
             yield
         finally:
             self.loop, label.header = outer, None
+        self.facts.news += [it for it in self._blurred.get(loop, ()) if it.is_used_in(loop)]
+        if not outer:
+            self.check_loops()
 
     def _now(self, root: Root, _: Edge) -> Term:
         return self.content(root)

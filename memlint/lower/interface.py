@@ -344,7 +344,7 @@ def add_call(
     for root, count in roots.items():
         is_shared = count > 1 and (has_aliases or (root.pointers and interface.outputs))
         if is_shared or (is_opaque and not memory.cells.is_constant(root)):
-            build.facts.lose(root, Doubt(Assumes.MEMORY, op, callee.name))
+            build.lose(root, Doubt(Assumes.MEMORY, op, callee.name))
     if interface.writes_globals:
         memory.meddle(op)
     for source, how, doubt in interface.exposures:

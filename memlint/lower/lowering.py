@@ -126,7 +126,8 @@ class _Lowering:
         return build.flow
 
     def _hopes_have_held(self) -> bool:
-        return self.memory.cells.check_loops() and not any(root.matters for root in self.build.facts.news)
+        self.memory.cells.check_loops()
+        return self.memory.cells.trust_holds and not any(root.matters for root in self.build.facts.news)
 
     def leave(self, terminator: Operation | None) -> None:
         body = self.build.function.body

@@ -45,6 +45,10 @@ class Cells:
         self._made: Counter[Hashable] = Counter()
         # The parameters of loops, whose places were taken on trust.
         self._trusted: list[Term] = []
+        self.trust_holds = True
+        # How many of the places do not rest on that trust.
+        self._checked = 0
+        build.check_loops = self.check_loops
         for root in self.facts.roots.values():
             self._begin(root, self.flow.entry)
         # Stands for every object that is out of sight.
@@ -58,7 +62,7 @@ class Cells:
         return root
 
     def _begin(self, root: Root, home: Node) -> None:
-        root.home, root.is_searched = home, False
+        root.home, root.is_searched, root.used_at = home, False, -1
         root.initial = Term(Kind.INITIAL, self.flow.entry, data=partial(self._initial, root))
 
     def shadow(self, key: Hashable, home: Node, initial: Term | None = None) -> Root:
@@ -163,8 +167,8 @@ class Cells:
             self.flow.interface.writes_globals and key not in self.facts.roots and not isinstance(source, int)
         )
         root = self.root(key, Owner.CALLER, self.flow.entry)
-        self.facts.news += [root] * is_late
         root.source = source
+        self.facts.news += [root] * (is_late and not self.is_constant(root))
         if isinstance(source, Operation):
             # What a global holds is no input: only the module's own code knows what it can be.
             root.initial.doubt = Doubt(Assumes.MEMORY, source, source.name)
@@ -185,24 +189,26 @@ class Cells:
 
         return self.build.terms.projections.ask(pointer, root, answer)
 
-    def check_loops(self) -> bool:
+    def check_loops(self) -> None:
         """Whether each pointer in a loop stays where it was trusted to. If not, the facts now say more."""
-        holds = is_settled = self._check_trusted()
         # What one loop has learned bears on those around and after it, which need not take a round each.
         for _ in range(_MAX_PASSES):
-            if is_settled:
+            if self._check_trusted():
                 break
-            pointers, self._trusted, self._places = self._trusted, [], {}
+            pointers, self._trusted = self._trusted, []
+            while len(self._places) > self._checked:
+                self._places.popitem()
             for pointer in pointers:
                 self.places(pointer)
-            is_settled = self._check_trusted()
-        return holds
+        else:
+            self.trust_holds = False
+        self._trusted, self._checked = [], len(self._places)
 
     def _check_trusted(self) -> bool:
-        holds = True
+        is_settled = True
         for pointer in self._trusted:
             trusted, header = self._places[pointer], pointer.home
-            places = dict(trusted)
+            places, outermost = dict(trusted), header.loop and header.loop.and_outer()[-1]
             for option in pointer.options()[1:]:
                 _merge(places, self.places(option))
             # These stand for one object after another: what a trip allocates, or the next link of a list.
@@ -217,36 +223,41 @@ class Cells:
             places |= {self.unknown: None} if many else {}
             if places != trusted:
                 self.facts.carried_places[self.build.terms.projections.names[pointer]] = places
-                holds &= bool(trusted) and not any(self._is_missed(root, trusted) for root in places)
-        return holds
-
-    def _is_missed(self, root: Root, trusted: Places) -> bool:
-        """What went through the pointer may have been meant for it, or have been taken for it wrongly."""
-        return self.is_followed(root) and (
-            root.matters or (root.owner is Owner.CALLER and root not in trusted)
-        )
+                # What went through the pointer may have been meant for these, or been taken for them wrongly.
+                missed = [*filter(self.is_followed, places)]
+                self.facts.news += [it for it in missed if it not in trusted or it.is_used_in(outermost)]
+                self.trust_holds &= bool(trusted) and all(
+                    it in trusted for it in missed if it.owner is Owner.CALLER
+                )
+                is_settled = False
+        return is_settled
 
     def _lose_all(self, places: Places, node: Node) -> None:
         op = node.op or self.build.function.body.blocks[0].operations[0]
         for root in places:
-            self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
+            self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name), node.loop or self.build.loop)
 
     # What cells hold
 
     def read(self, root: Root, offset: int, type_: Type | None) -> Term:
-        root.is_read = True
-        return self.aggregates.member(self.build.content(root), offset, type_)
+        return self.aggregates.member(self.content(root), offset, type_)
+
+    def content(self, root: Root) -> Term:
+        root.is_read, root.used_at = True, len(self.flow.nodes) - 1
+        return self.build.content(root)
 
     def write(self, root: Root, offset: int, term: Term) -> None:
         build = self.build
         build.memory.write(
             root, self.aggregates.with_members(build.content(root), {offset: term}, build.node)
         )
-        self.facts.note_write(root, offset, build.loop)
+        build.note_write(root, offset)
+        root.used_at = len(self.flow.nodes) - 1
 
     def replace(self, root: Root, content: Term) -> None:
         self.build.memory.write(root, content)
-        self.facts.note_write(root, None, self.build.loop)
+        self.build.note_write(root, None)
+        root.used_at = len(self.flow.nodes) - 1
 
     def claim(
         self, op: Operation, root: Root, offset: int, type_: Type | None, is_store: bool = True
@@ -272,7 +283,7 @@ class Cells:
             root.peeked.add(offset)
         are_numbers = is_scalar(type_) and not any(map(root.is_pointer, overlapped))
         if not (are_numbers or (is_peek and self.build.program.effects(op).loads)):
-            self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name))
+            self.build.lose(root, Doubt(Assumes.MEMORY, op, op.name))
         return False
 
     def note_free(self, pointer: Term, guard: Term) -> None:

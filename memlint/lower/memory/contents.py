@@ -91,9 +91,19 @@ class Memory:
         are_constant = all(None not in self.cells.places(case).values() for _, case in cases)
         return cases if cases and are_constant else [(true, address)]
 
+    def _cells_at(self, address: Term, type_: Type | None) -> list[tuple[Root, int | None]]:
+        """A loop that passes an array on may replace it, so its numbers are not worth a round to learn."""
+        base, places = split(address)[0], self.cells.places(address).items()
+        is_carried = base.kind is Kind.PHI and base.home.loop and self.build.loop
+        if not (is_carried and isinstance(type_, Integer) and not is_flag(type_)):
+            return [*places]
+        return [
+            (root, at if root.pointers or root.owner is not Owner.FUNCTION else None) for root, at in places
+        ]
+
     def _load(self, op: Operation, address: Term, distance: int, type_: Type | None) -> Term:
         cells, home, loaded = self.cells, self.build.node, None
-        for root, offset in list(cells.places(address).items()):
+        for root, offset in self._cells_at(address, type_):
             if (
                 offset is not None
                 and cells.is_followed(root)
@@ -133,8 +143,7 @@ class Memory:
         if base.options():
             return term
         # The same element of the same content is the same number.
-        root.is_read = True
-        content, strides = build.content(root), tuple(factor for _, factor in multiples)
+        content, strides = self.cells.content(root), tuple(factor for _, factor in multiples)
         table = self.cells.table(root, type_) if base in self.flow.allocations else ()
         where = Loaded(constant + distance, strides, table, self.target.size_of(type_) or 1)
         number = build.term(Kind.PURE, content, *(it for it, _ in multiples), data=where)
@@ -151,7 +160,7 @@ class Memory:
             self._store(op, case, parts, type_, is_it)
 
     def _store(self, op: Operation, address: Term, parts: list[Term], type_: Type | None, when: Term) -> None:
-        for root, offset in list(self.cells.places(address).items()):
+        for root, offset in self._cells_at(address, type_):
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
             here = select(when, self.cells.points_into(address, root), self.flow.false, self.build.node)
             for (distance, leaf), part in zip(self.target.leaves(type_), parts, strict=True):
@@ -178,7 +187,7 @@ class Memory:
             self._expose(root, Exposure.TAKES_APART, _unfollowed(op))
             start = 0 if offset is None else offset + shift.constant
             if any(at + self.target.pointer_size > start and root.is_pointer(at) for at in root.cells):
-                self.build.facts.lose(root, _unfollowed(op))
+                self.build.lose(root, _unfollowed(op))
 
     def _forget_aliases(self, op: Operation, written: Root, type_: Type) -> None:
         targets = self.build.facts.targets
@@ -235,9 +244,12 @@ class Memory:
             content = self.aggregates.overlay(content, build.content(root), pointers, 0, build.node)
             build.memory.write(root, content)
             for offset in root.cells.keys() - pointers:
-                build.facts.note_write(root, offset, build.loop)
-        else:
+                build.note_write(root, offset)
+        elif is_input:
             self.cells.replace(root, content)
+        else:
+            build.memory.write(root, content)
+            build.blur(root)
 
     def fill(self, op: Operation, address: Term, value: Term, size: Term | None) -> None:
         """Each byte gets the value, or else each cell gets its member of an INITIAL one."""
@@ -274,7 +286,7 @@ class Memory:
         cells = self.cells
         if not span.start:
             root.is_descriptor |= other.is_descriptor
-        other.is_searched = True
+        other.is_searched, other.used_at = True, len(self.flow.nodes) - 1
         for offset, type_ in list(other.cells.items()):
             if offset - distance in span and cells.claim(op, root, offset - distance, type_):
                 root.stored[offset - distance] = None
@@ -352,7 +364,7 @@ class Memory:
         for pointer in pointers:
             for root in self.cells.places(pointer):
                 if not self.cells.is_constant(root):
-                    self.build.facts.lose(root, doubt)
+                    self.build.lose(root, doubt)
 
     def _escape_all(self, op: Operation, root: Root) -> None:
         for term in self.cells.pointers_in(root) if self.cells.is_followed(root) else ():

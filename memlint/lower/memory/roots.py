@@ -27,6 +27,8 @@ class Root:
     # For one lowering: the content before any store, and the node in which the object comes into sight.
     initial: Term
     home: Node
+    # The order of the latest node that has read it, copied it, or written what is known.
+    used_at = -1
 
     def __init__(self, owner: Owner, parent: tuple[Root, int] | None = None) -> None:
         self.owner = owner
@@ -54,6 +56,13 @@ class Root:
     def matters(self) -> bool:
         is_output = self.owner is Owner.CALLER and bool(self.stored)
         return self.is_read or is_output or bool(self.pointers) or any(copy.is_read for copy in self.copies)
+
+    def is_used_in(self, loop: Loop | None) -> bool:
+        """Or may be. What was done to plain numbers before a loop stays right, whatever it teaches."""
+        is_output = self.owner is Owner.CALLER and bool(self.stored)
+        if is_output or self.pointers or not all(map(is_scalar, self.cells.values())):
+            return True
+        return loop is not None and self.used_at >= loop.header.order
 
 
 # The objects that a pointer may lead into, each with the offset if that is a constant.
@@ -86,20 +95,22 @@ class Facts:
         # The roots of which this round has learned something.
         self.news: list[Root] = []
 
-    def note_write(self, root: Root, offset: int | None, loop: Loop | None, is_news: bool = True) -> None:
-        """It is no news to the loop that is just being entered."""
+    def note_write(self, root: Root, offset: int | None, loop: Loop | None) -> list[Loop]:
+        """Gives the loops to which that is news, from the innermost."""
+        loops = []
         while loop and root.home.order < loop.header.order:
             offsets = self.varying.setdefault(loop.key, {}).setdefault(root, set())
             if offset in offsets or None in offsets:
-                return
+                break
             offsets.add(offset)
-            self.news += [root] if is_news else []
-            loop, is_news = loop.parent, True
+            loops.append(loop)
+            loop = loop.parent
+        return loops
 
-    def lose(self, root: Root, doubt: Doubt) -> None:
+    def lose(self, root: Root, doubt: Doubt, loop: Loop | None) -> None:
         if not root.lost:
             root.lost = doubt
-            self.news.append(root)
+            self.news += [root] * root.is_used_in(loop and loop.and_outer()[-1])
 
 
 class Again(Exception):
