@@ -18,9 +18,8 @@ class PortKind(Enum):
 
     CELL = auto()  # the content at an offset from it
     NULL = auto()
-    INTERIOR = (
-        auto()
-    )  # it points into its buffer, not to the start; with a number, only if that parameter holds
+    # It points into its buffer, not to the start; with a number, only if that parameter holds.
+    INTERIOR = auto()
     EQUALS = auto()  # it is this number
     EXTENT = auto()  # the size of this dimension
 

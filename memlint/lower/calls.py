@@ -106,19 +106,22 @@ class Calls:
         elif dealloc_helper.add_call(self.memory, op, callee, operands, self.scratch):
             self.lifetimes.use(op, operands)
             self.build.flow.passed_over.add(callee)
-        elif self._is_worth_inlining(op, callee, operands):
-            self._inline(op, callee, operands)
         else:
-            self._summarise(op, callee, operands)
+            theirs = self.flows[callee].interface if callee in self.flows else _plain_interface(callee)
+            aliased = self._has_aliases(theirs, operands)
+            if self._is_worth_inlining(op, callee, operands, aliased):
+                self._inline(op, callee, operands)
+            else:
+                self._summarise(op, callee, theirs, operands, aliased)
 
-    def _summarise(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
+    def _summarise(
+        self, op: Operation, callee: Function, theirs: Interface, operands: Sequence[Value], aliased: bool
+    ) -> None:
         flow = self.build.flow
-        theirs = self.flows[callee].interface if callee in self.flows else _plain_interface(callee)
         cost = _OPS_PER_PORT * theirs.ports
         flow.interface.size += cost
         is_opaque = cost > _SMALL and flow.interface.size > _SPARE * self.room
         flow.is_cut_short |= is_opaque
-        aliased = self._has_aliases(theirs, operands)
         args = interface.add_call(self.build, self.memory, op, callee, theirs, operands, is_opaque, aliased)
         for term, type_ in zip(args, theirs.parameter_types, strict=False):
             if term.kind is Kind.ADDRESS and isinstance(type_, Integer):
@@ -144,12 +147,14 @@ class Calls:
 
     # Inlining
 
-    def _is_worth_inlining(self, op: Operation, callee: Function, operands: Sequence[Value]) -> bool:
+    def _is_worth_inlining(
+        self, op: Operation, callee: Function, operands: Sequence[Value], aliased: bool
+    ) -> bool:
         if callee.is_recursive or len(operands) != len(callee.body.blocks[0].arguments):
             return False
         theirs, flow = self.flows[callee].interface, self.build.flow
         passed = [term for value in operands for term in self.terms.buffers(value)]
-        is_needed = theirs.needs_context or self._has_aliases(theirs, operands)
+        is_needed = theirs.needs_context or aliased
         for at in theirs.descriptors:
             allocated, aligned = (
                 self.memory.cells.places(self.terms.of(it)).keys() for it in operands[at : at + 2]

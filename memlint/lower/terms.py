@@ -78,23 +78,21 @@ class Terms:
             home = self.homes.get(block, self.flow.entry) if block else self.flow.entry
             return self.known.setdefault(value, self.untracked(value, home))
         self._begun.add(value)
-        term = self.known[value] = self._folded(op) or self._computed(op, value)
+        folded = self._constants.get(op.head)
+        term = folded.get(tuple(map(self.of, op.operands))) if folded else None
+        if not term:
+            home = self.homes.get(op.block, self.flow.entry)
+            term = self.compute(self, op, value, home) or self.decided_by(op, home, value)
+            if term.kind is Kind.CONSTANT:
+                self._remember(op, term)
         self._begun.remove(value)
-        return term
+        return self.define(value, term)
 
-    def _folded(self, op: Operation) -> Term | None:
-        results = self._constants.get(op.head)
-        return results.get(tuple(map(self.of, op.operands))) if results else None
-
-    def _computed(self, op: Operation, value: Value) -> Term:
-        home = self.homes.get(op.block, self.flow.entry)
-        term = self.define(value, self.compute(self, op, value, home) or self.decided_by(op, home, value))
-        effects = self.program.effects(op)
-        if term.kind is Kind.CONSTANT and (effects.computes or effects.aliases) and len(op.results) == 1:
-            args = tuple(map(self.known.get, op.operands))
-            if all(arg and arg.kind is Kind.CONSTANT for arg in args):
-                self._constants.setdefault(op.head, {})[args] = term
-        return term
+    def _remember(self, op: Operation, constant: Term) -> None:
+        effects, args = self.program.effects(op), tuple(map(self.known.get, op.operands))
+        is_folded = (effects.computes or effects.aliases) and len(op.results) == 1
+        if is_folded and all(arg and arg.kind is Kind.CONSTANT for arg in args):
+            self._constants.setdefault(op.head, {})[args] = constant
 
     def number(self, number: int | Value) -> Term:
         return self.constant(number) if isinstance(number, int) else self.of(number)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from memlint.core.accesses import Gives
 from memlint.core.arithmetic import CASTS, Calculation, Computes
 from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording, unknown
@@ -13,6 +15,7 @@ from memlint.errors import BudgetError
 from memlint.findings import Assumes
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
+from memlint.ir.layout import Target
 from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Tensor, Type, is_scalar, is_untyped
 from memlint.lower import arithmetic, descriptor_casts, records
 from memlint.lower.array_bounds import ArrayBounds
@@ -30,13 +33,18 @@ _LEAST_ALIGNMENT = 8
 
 def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | None:
     effects = terms.program.effects(op)
+    if effects.inserts and len(op.operands) == 2:
+        return _inserted(terms, op, effects, home)
+    if effects.view is ViewKind.MEMBER and (wholes := select(op.operands, effects.aliases)):
+        member = _extracted(terms, op, wholes[0])
+        return (
+            terms.pointers.apart(member, home) if member and type(terms.type_of(value)) is MemRef else member
+        )
     result = op.results.index(value)
     if effects.storage is Storage.GLOBAL and effects.allocates:
         return terms.global_(op)
     if effects.computes is Computes.POISON and type(terms.type_of(value)) in (MemRef, Pointer):
         return terms.global_(op, storage=Storage.POISON)
-    if effects.inserts and len(op.operands) == 2:
-        return _inserted(terms, op, effects, home)
     if effects.aliases and not (effects.computes and isinstance(terms.type_of(value), Integer)):
         if value in select(op.results, effects.views) and (term := view(terms, op, effects, result, home)):
             if effects.describes:
@@ -145,14 +153,7 @@ def view(terms: Terms, op: Operation, effects: Effects, result: int, home: Node)
         return terms.of(sources[1])
     if not 0 <= result < len(sources) or (effects.aliases is ALL and len(sources) != len(op.results)):
         return None
-    if effects.view is ViewKind.MEMBER and (term := as_inserted(terms, op)):
-        return term
     source = terms.of(sources[result])
-    if effects.view is ViewKind.MEMBER:
-        offset, member = _position(terms, op, terms.type_of(sources[result]))
-        if offset == 0 and layout.is_descriptor(terms.type_of(sources[result])):
-            return terms.aggregates.allocated_pointer(source)
-        return None if offset is None else terms.aggregates.member(source, offset, member)
     if effects.aliases is ALL and (cast := _lowered(terms, op, sources[result], type_, home)):
         return cast
     if source.kind in (Kind.TENSOR, Kind.FUTURE) or not isinstance(type_, Integer):
@@ -197,21 +198,32 @@ def _lowered(terms: Terms, op: Operation, value: Value, target: Type | None, hom
     )
 
 
-def _position(terms: Terms, op: Operation, type_: Type | None) -> tuple[int | None, Type | None]:
-    positions, total = spelling.positions(op), 0
+@lru_cache(maxsize=1024)
+def _member(
+    target: Target, whole: Type | None, positions: tuple[int, ...] | None
+) -> tuple[int | None, Type | None]:
+    """Its offset and its type."""
+    total, type_ = 0, whole
     for position in positions or ():
-        offset, type_ = terms.target.step_into(type_, position)
+        offset, type_ = target.step_into(type_, position)
         if offset is None:
             return None, None
         total += offset
     return None if positions is None else total, type_
 
 
-def as_inserted(terms: Terms, extraction: Operation) -> Term | None:
-    """The rest of its descriptor then needs no terms."""
-    term = terms.of(pointer) if (pointer := inserted_pointer(terms.program, extraction)) else None
+def _extracted(terms: Terms, op: Operation, aggregate: Value) -> Term | None:
+    whole = terms.type_of(aggregate)
+    offset, type_ = _member(terms.target, whole, spelling.positions(op))
+    # If it has just been put there, the rest of its descriptor needs no terms.
+    is_fresh = type(type_) is Pointer and aggregate not in terms.known
+    term = terms.of(pointer) if is_fresh and (pointer := inserted_pointer(terms.program, op)) else None
     # Any other allocated pointer is tied to the aligned one.
-    return term if term in terms.flow.allocations or spelling.positions(extraction) != (0,) else None
+    if term and (offset or term in terms.flow.allocations):
+        return term
+    if offset == 0 and layout.is_descriptor(whole):
+        return terms.aggregates.allocated_pointer(terms.of(aggregate))
+    return None if offset is None else terms.aggregates.member(terms.of(aggregate), offset, type_)
 
 
 def inserted_pointer(program: Program, extraction: Operation) -> Value | None:
@@ -234,13 +246,17 @@ def inserted_pointer(program: Program, extraction: Operation) -> Value | None:
 
 def _inserted(terms: Terms, op: Operation, effects: Effects, home: Node) -> Term | None:
     aggregate, member = spelling.inserted(op, effects.form)
-    offset, type_ = _position(terms, op, terms.type_of(op.results[0]))
+    whole = terms.type_of(op.results[0])
+    offset, type_ = _member(terms.target, whole, spelling.positions(op))
     if offset is None:
         return None
-    if terms.target.is_cut_off(terms.type_of(op.results[0]), offset, type_):
+    if terms.target.is_cut_off(whole, offset, type_):
         raise BudgetError(f"it puts a pointer past the first {layout.MAX_MEMBERS} members of an array value")
-    parts = zip(terms.target.leaves(type_), terms.aggregates.parts(terms.of(member), type_), strict=True)
-    members = {offset + at: part for (at, _), part in parts}
+    if type(type_) in (Pointer, Integer):
+        members = {offset: terms.of(member)}
+    else:
+        parts = zip(terms.target.leaves(type_), terms.aggregates.parts(terms.of(member), type_), strict=True)
+        members = {offset + at: part for (at, _), part in parts}
     return terms.aggregates.with_members(terms.of(aggregate), members, home)
 
 

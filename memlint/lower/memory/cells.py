@@ -46,6 +46,8 @@ class Cells:
         # The parameters of loops, whose places were taken on trust.
         self._trusted: list[Term] = []
         self.trust_holds = True
+        # Some op so far may have written any variable.
+        self.is_meddled_with = False
         # How many of the places do not rest on that trust.
         self._checked = 0
         build.check_loops = self.check_loops
@@ -163,15 +165,17 @@ class Cells:
         return root
 
     def _outside(self, key: Hashable, source: int | Operation) -> Root:
-        is_late = (
-            self.flow.interface.writes_globals and key not in self.facts.roots and not isinstance(source, int)
-        )
+        is_new = key not in self.facts.roots
         root = self.root(key, Owner.CALLER, self.flow.entry)
         root.source = source
-        self.facts.news += [root] * (is_late and not self.is_constant(root))
         if isinstance(source, Operation):
             # What a global holds is no input: only the module's own code knows what it can be.
             root.initial.doubt = Doubt(Assumes.MEMORY, source, source.name)
+            if is_new and not self.is_constant(root) and (global_ := self.build.program.global_(source)):
+                is_open = not spelling.is_internal(global_) or self.is_open_to_callbacks(root)
+                self.facts.open_globals += [root] * is_open
+                is_late = self.is_meddled_with or (is_open and self.flow.interface.writes_globals)
+                self.facts.news += [root] * is_late
         return root
 
     def points_into(self, pointer: Term, root: Root) -> Term:

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from memlint.core.flow import Exposure
 from memlint.core.graph import Doubt, Kind, Loaded, Meddling, Node, Term
 from memlint.core.steps import Keep, Use
-from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Box, Integer, Type, is_flag, is_scalar, is_untyped
@@ -20,7 +19,6 @@ from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.projection import select
 
 _FAR = 1 << 62
-_MAX_CASES = 8
 
 
 def _unfollowed(op: Operation) -> Doubt:
@@ -68,28 +66,8 @@ class Memory:
     # Loads
 
     def load(self, op: Operation, address: Term, type_: Type | None) -> Term:
-        home, loaded = self.build.node, list[Term]()
-        for is_it, case in self._cases(address):
-            parts = [self._load(op, case, offset, leaf) for offset, leaf in self.target.leaves(type_)]
-            loaded = [select(is_it, *pair, home) for pair in zip(parts, loaded or parts, strict=True)]
-        return self.aggregates.whole(loaded, type_, home)
-
-    def _cases(self, address: Term) -> list[tuple[Term, Term]]:
-        """Each of the few addresses with constant offsets that it may be, after when it is that one."""
-        build, true = self.build, self.flow.true
-        base, (constant, multiples, *_) = split(address)
-        choice = multiples[0][0] if multiples else base
-        if len(multiples) > 1 or choice.kind not in (Kind.PHI, Kind.SELECT):
-            return [(true, address)]
-        if None not in self.cells.places(address).values():
-            return [(true, address)]
-        cases = []
-        for is_it, option in build.terms.projections.alternatives(choice, _MAX_CASES):
-            start, indices = (base, [(option, multiples[0][1])]) if multiples else (option, [])
-            case = build.terms.pointers.moved(start, constant, indices, build.node)
-            cases += [(build.term(Kind.AND, is_it, within), it) for within, it in self._cases(case)]
-        are_constant = all(None not in self.cells.places(case).values() for _, case in cases)
-        return cases if cases and are_constant else [(true, address)]
+        parts = [self._load(op, address, offset, leaf) for offset, leaf in self.target.leaves(type_)]
+        return self.aggregates.whole(parts, type_, self.build.node)
 
     def _cells_at(self, address: Term, type_: Type | None) -> list[tuple[Root, int | None]]:
         """A loop that passes an array on may replace it, so its numbers are not worth a round to learn."""
@@ -156,13 +134,9 @@ class Memory:
 
     def store(self, op: Operation, address: Term, term: Term, type_: Type | None) -> None:
         parts = self.aggregates.parts(term, type_)
-        for is_it, case in self._cases(address):
-            self._store(op, case, parts, type_, is_it)
-
-    def _store(self, op: Operation, address: Term, parts: list[Term], type_: Type | None, when: Term) -> None:
         for root, offset in self._cells_at(address, type_):
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
-            here = select(when, self.cells.points_into(address, root), self.flow.false, self.build.node)
+            here = self.cells.points_into(address, root)
             for (distance, leaf), part in zip(self.target.leaves(type_), parts, strict=True):
                 if offset is not None and self.cells.claim(op, root, offset + distance, leaf):
                     self._put(op, root, offset + distance, part, here)
@@ -342,12 +316,10 @@ class Memory:
         """Unseen code may write the globals that it can name or, if `is_anywhere`, any variable."""
         build, cells = self.build, self.cells
         self.flow.interface.writes_globals = True
-        for root in [it for it in build.facts.roots.values() if cells.is_followed(it) and not it.is_shadow]:
-            global_ = build.program.global_(root.source) if isinstance(root.source, Operation) else None
-            is_open = global_ and (
-                is_anywhere or not spelling.is_internal(global_) or cells.is_open_to_callbacks(root)
-            )
-            if (is_open or (is_anywhere and root in build.memory.current)) and not cells.is_constant(root):
+        cells.is_meddled_with |= is_anywhere
+        for root in [*(build.facts.roots.values() if is_anywhere else build.facts.open_globals)]:
+            is_open = not is_anywhere or isinstance(root.source, Operation) or root in build.memory.current
+            if is_open and cells.is_followed(root) and not (root.is_shadow or cells.is_constant(root)):
                 changes = build.term(Kind.OR, self.flow.false, data=Meddling(op))
                 cells.replace(
                     root, select(changes, build.unknown(_unfollowed(op)), build.content(root), build.node)

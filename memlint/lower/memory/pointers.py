@@ -152,19 +152,11 @@ class Pointers:
         before: Term = pointer.data.is_interior or self.is_interior(pointer.args[0])
         if not (constant or multiples):
             return before
-        if len(multiples) + bool(constant) > 1:
+        # From the inside, a step back may lead to the start.
+        may_return = (constant or multiples[0][1]) < 0 and pointer.args[0] not in flow.allocations
+        if len(multiples) + bool(constant) > 1 or may_return:
             return flow.false
-        is_back = (constant or multiples[0][1]) < 0
-        # From the inside, it may be the way back to the start.
-        is_start = self._is_start(pointer.args[0]) if is_back else flow.true
-        outside = Term(Kind.NOT, pointer.home, (before,))
-        return Term(Kind.AND, pointer.home, (outside, is_start, pointer.args[1]))
-
-    def _is_start(self, pointer: Term) -> Term:
-        """False where that is not known."""
-        return self.ask(
-            pointer, "start", lambda it: self.flow.true if it in self.flow.allocations else self.flow.false
-        )
+        return Term(Kind.AND, pointer.home, (Term(Kind.NOT, pointer.home, (before,)), pointer.args[1]))
 
     def _fact(self, pointer: Term, kind: PortKind) -> Term | None:
         if pointer.kind is Kind.PARAMETER:

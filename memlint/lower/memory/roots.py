@@ -89,6 +89,8 @@ class Facts:
         self.roots: dict[Hashable, Root] = {}
         # Those that a Fortran pointer from elsewhere may lead to.
         self.targets: dict[Root, None] = {}
+        # The globals that code which is not seen can name and write.
+        self.open_globals: list[Root] = []
         # The cells of each root that a loop writes; None for all.
         self.varying: dict[Hashable, dict[Root, set[int | None]]] = {}
         self.carried_places: dict[Hashable, Places] = {}
