@@ -28,7 +28,7 @@ from memlint.lower.builder import Builder
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.lifetimes import Action
 from memlint.lower.memory.contents import Memory
-from memlint.lower.memory.roots import Owner
+from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.terms import Terms
 
 
@@ -123,16 +123,36 @@ class Addressing:
 
     def expect_stores(self, blocks: Iterable[Block], loop: Loop) -> None:
         """That a loop writes the variables which it plainly stores to need not take a round to learn."""
+        terms, header = self.terms, loop.header
+        types = (terms.type_of(it.value) for it in header.params if it.value)
+        carried = [
+            terms.aggregates.member(first, at, leaf) if leaf is not type_ else first
+            for first, type_ in zip(header.incoming[0].args, types, strict=False)
+            for at, leaf in terms.target.leaves(type_)
+            if may_hold_cells(leaf)
+        ]
+        for root in [root for pointer in carried for root in self.memory.cells.places(pointer)]:
+            # An array that is passed from trip to trip is mostly being filled.
+            if root.owner is Owner.FUNCTION and root.stored and not root.pointers:
+                self._expect(root, None, loop)
+        self._expect_in(blocks, loop)
+
+    def _expect(self, root: Root, offset: int | None, loop: Loop) -> None:
+        """It is no news to the loop that is just being entered."""
+        facts = self.build.facts
+        facts.news += [root] * (len(facts.note_write(root, offset, loop)) > 1)
+
+    def _expect_in(self, blocks: Iterable[Block], loop: Loop) -> None:
         program = self.program
         for block in sorted(blocks, key=attrgetter("start")):
             for op in block.operations:
                 for region in op.regions:
-                    self.expect_stores(region.blocks, loop)
+                    self._expect_in(region.blocks, loop)
                 if op.operands[1:] and program.effects(op).stores and not always_moves_data(program, op):
                     self._expect_store(op, loop)
 
     def _expect_store(self, op: Operation, loop: Loop) -> None:
-        facts, terms, base = self.build.facts, self.terms, self.terms.base(op.operands[1])
+        terms, base = self.terms, self.terms.base(op.operands[1])
         indexer = op if base is op.operands[1] else op.operands[1].owner
         assert isinstance(indexer, Operation)
         indices = indexer.operands[2 if indexer is op else 1 :]
@@ -150,10 +170,7 @@ class Addressing:
                     or pointer.kind is Kind.PARAMETER
                     or pointer in self.build.flow.allocations
                 ):
-                    # It is no news to the loop that is just being entered.
-                    facts.news += [root] * (
-                        len(facts.note_write(root, None if is_scattered else 0, loop)) > 1
-                    )
+                    self._expect(root, None if is_scattered else 0, loop)
 
     def add(self, action: Action) -> None:
         op, effects, _, operands = action

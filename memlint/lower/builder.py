@@ -124,10 +124,7 @@ class Builder:
 
     def blur(self, root: Root) -> None:
         """It holds unknown numbers now. Loops that do not read it need not be lowered again for that."""
-        loops = self.facts.note_write(root, None, self.loop)
-        if loops and (outer := loops[-1].parent) and root.home.order < outer.header.order:
-            self.facts.news.append(root)
-        for loop in loops:
+        for loop in self.facts.note_write(root, None, self.loop):
             self._blurred[loop].append(root)
 
     def lose(self, root: Root, doubt: Doubt) -> None:
@@ -254,7 +251,10 @@ class Builder:
             yield
         finally:
             self.loop, label.header = outer, None
-        self.facts.news += [it for it in self._blurred.get(loop, ()) if it.is_used_in(loop)]
+        if blurred := self._blurred.get(loop):
+            # Its exits so far lead straight to the header of an outer loop, which has the old numbers.
+            is_late = bool(loop.exits())
+            self.facts.news += [it for it in blurred if is_late or it.is_used_in(loop)]
         if not outer:
             self.check_loops()
 

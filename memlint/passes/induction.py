@@ -1,6 +1,7 @@
 """What the parameters of a loop's header become from trip to trip."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memlint.core.arithmetic import ROOMY, Calculation, Computes
 from memlint.core.graph import Edge, Kind, Loop, Shift, Term, origins
@@ -17,6 +18,7 @@ def back_edges(loop: Loop) -> list[Edge]:
     return [edge for edge in loop.header.incoming if loop.contains(edge.source)]
 
 
+@lru_cache(maxsize=256)
 def sole_option(choice: Term, loop: Loop, *, besides: Term | None = None) -> Term | None:
     """The one term that all ways through the loop hand on, if there is one."""
     seen, found = [choice], []
@@ -46,6 +48,7 @@ def is_invariant(term: Term, loop: Loop) -> bool:
     return True
 
 
+@lru_cache(maxsize=256)
 def stride(parameter: Term, loop: Loop) -> Shift | None:
     """What each trip adds to a number or a pointer, if that is always the same."""
     budget = iter(range(_MAX_TERMS))

@@ -118,12 +118,13 @@ class Sum(Expression):
         # The factor of each symbol or compound.
         self.parts = parts
         self.constant = constant
-        self.low = self.high = constant
-        self.weight = 1
+        least: float = constant
+        most, weight = least, 1
         for part, factor in parts.items():
-            self.low += factor * (part.low if factor > 0 else part.high)
-            self.high += factor * (part.high if factor > 0 else part.low)
-            self.weight += part.weight
+            least += factor * (part.low if factor > 0 else part.high)
+            most += factor * (part.high if factor > 0 else part.low)
+            weight += part.weight
+        self.low, self.high, self.weight = least, most, weight
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Sum and self.constant == other.constant and self.parts == other.parts
@@ -200,12 +201,15 @@ def _sum(parts: dict[Expression, int], constant: int) -> Index:
 
 def _combined(left: Index, right: Index, factor: int) -> Index:
     parts, constant = linear(left)
+    if isinstance(right, int):
+        return _sum(parts, constant + right * factor) if right else left
     added, shift = linear(right)
-    if added and factor:
+    if factor:
         parts = dict(parts)
         for part, its in added.items():
-            parts[part] = parts.get(part, 0) + its * factor
-            if not parts[part]:
+            if total := parts.get(part, 0) + its * factor:
+                parts[part] = total
+            else:
                 del parts[part]
     return _sum(parts, constant + shift * factor)
 
@@ -285,7 +289,7 @@ def select(condition: Index, if_true: Index, if_false: Index) -> Index:
 
 
 def at_least(left: Index, right: Index) -> Index:
-    margin = left if right == 0 else left - right
+    margin = left - right
     if isinstance(margin, int) or margin.low >= 0 or margin.high < 0:
         return int(low(margin) >= 0)
     if margin.weight <= _MAX_SPLIT_WEIGHT:
@@ -341,13 +345,22 @@ def any_of(*conditions: Index) -> Index:
 
 
 def _connected(kind: CompoundKind, conditions: Iterable[Index], neutral: int) -> Index:
-    open_ = [condition for condition in conditions if condition != neutral]
-    if len(open_) < 2:
-        return open_[0] if open_ else neutral
-    parts = dict.fromkeys(_flattened(kind, open_))
-    if 1 - neutral in parts or not parts.keys().isdisjoint(map(negation, parts)):
+    parts: dict[Index, None] = {}
+    last: Index = neutral
+    for condition in conditions:
+        if isinstance(condition, int):
+            if condition != neutral:
+                return condition
+        elif not isinstance(condition, Compound) or condition.kind is not kind:
+            parts[last := condition] = None
+        else:
+            parts |= dict.fromkeys(condition.operands)
+            last = condition
+    if len(parts) <= len(operands_of(kind, last)):
+        return last
+    if not parts.keys().isdisjoint(map(negation, parts)):
         return 1 - neutral
-    return Compound(kind, tuple(parts)) if len(parts) > 1 else open_[0]
+    return Compound(kind, tuple(parts))
 
 
 # Symbols
@@ -395,8 +408,6 @@ _BUILD: dict[CompoundKind, Callable[..., Index]] = {
     CompoundKind.MAXIMUM: maximum,
     CompoundKind.SELECT: select,
     CompoundKind.TEST: lambda margin: at_least(margin, 0),
-    CompoundKind.ALL: all_of,
-    CompoundKind.ANY: any_of,
 }
 
 
@@ -411,6 +422,13 @@ def substituted(index: Index, values: Mapping[Symbol, Index]) -> Index:
             value = substituted(part, values)
             total = total + value * factor if isinstance(value, int) else _combined(total, value, factor)
         return total
+    if isinstance(index, Compound) and index.kind in (CompoundKind.ALL, CompoundKind.ANY):
+        # The first that settles it ends the work.
+        return _connected(
+            index.kind,
+            (substituted(it, values) for it in index.operands),
+            int(index.kind is CompoundKind.ALL),
+        )
     if isinstance(index, Compound):
         operands = tuple(substituted(operand, values) for operand in index.operands)
         return index if operands == index.operands else _BUILD[index.kind](*operands)

@@ -69,19 +69,9 @@ class Memory:
         parts = [self._load(op, address, offset, leaf) for offset, leaf in self.target.leaves(type_)]
         return self.aggregates.whole(parts, type_, self.build.node)
 
-    def _cells_at(self, address: Term, type_: Type | None) -> list[tuple[Root, int | None]]:
-        """A loop that passes an array on may replace it, so its numbers are not worth a round to learn."""
-        base, places = split(address)[0], self.cells.places(address).items()
-        is_carried = base.kind is Kind.PHI and base.home.loop and self.build.loop
-        if not (is_carried and isinstance(type_, Integer) and not is_flag(type_)):
-            return [*places]
-        return [
-            (root, at if root.pointers or root.owner is not Owner.FUNCTION else None) for root, at in places
-        ]
-
     def _load(self, op: Operation, address: Term, distance: int, type_: Type | None) -> Term:
         cells, home, loaded = self.cells, self.build.node, None
-        for root, offset in self._cells_at(address, type_):
+        for root, offset in list(cells.places(address).items()):
             if (
                 offset is not None
                 and cells.is_followed(root)
@@ -134,7 +124,7 @@ class Memory:
 
     def store(self, op: Operation, address: Term, term: Term, type_: Type | None) -> None:
         parts = self.aggregates.parts(term, type_)
-        for root, offset in self._cells_at(address, type_):
+        for root, offset in list(self.cells.places(address).items()):
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
             here = self.cells.points_into(address, root)
             for (distance, leaf), part in zip(self.target.leaves(type_), parts, strict=True):
