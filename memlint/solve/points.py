@@ -31,7 +31,8 @@ MAX_TOTAL_WEIGHT = 5_000
 MAX_LOOPING_HOLES = 64
 _MAX_FLAGS_TRIED = 4
 _MANY_CHOICES, _MAX_VALUES_TRIED = 6, 16
-_SHORT_STEPS = 50_000
+# Of the first try at a question, and of the only try at one on data.
+_SHORT_STEPS, _DATA_STEPS = 50_000, 20_000
 _MAX_LONG_QUESTIONS = 20
 _MAX_FUTILE_WEIGHT, _COST_OF_QUESTION = 2_000, 150
 # Of a question on unknowns that is always asked, of a guard that is part of one, and of any that is asked.
@@ -61,7 +62,7 @@ class Solver:
         if not self.admits(points.condition):
             raise GaveUp
         try:
-            return ask(question, _SHORT_STEPS)
+            return ask(question, _DATA_STEPS if _has_data(points.condition) else _SHORT_STEPS)
         except GaveUp:
             self.note_futile(points)
             self._long_questions += 1
@@ -74,7 +75,7 @@ class Solver:
         size = sum(map(weight, indices))
         if self.is_spent and size > _SMALL_WEIGHT and _has_unknown(*indices):
             return False
-        return size <= _MAX_UNKNOWN_WEIGHT or all(map(_is_tame, symbols_of(*indices)))
+        return size <= _MAX_UNKNOWN_WEIGHT or not _has_data(*indices)
 
     @property
     def is_spent(self) -> bool:
@@ -83,13 +84,19 @@ class Solver:
     def note_futile(self, points: Points) -> None:
         self._futile_weight += points.weight + _COST_OF_QUESTION
 
+    def note_open(self, points: Points) -> None:
+        """The cases of an index that comes from data multiply, and the next such will fare no better."""
+        if points.weight <= _MAX_UNKNOWN_WEIGHT and _has_data(points.condition):
+            self._futile_weight += points.weight**2 // 8
+
 
 def _has_unknown(*indices: Index) -> bool:
     return any(symbol.origin is Origin.OPAQUE for symbol in symbols_of(*indices))
 
 
-def _is_tame(symbol: Symbol) -> bool:
-    return symbol.is_free or isinstance(symbol, NonAffine | Counter)
+def _has_data(*indices: Index) -> bool:
+    """The program decides one of their symbols, in a way that is not followed."""
+    return not all(it.is_free or isinstance(it, NonAffine | Counter) for it in symbols_of(*indices))
 
 
 def bearing_on(question: Index, condition: Index) -> Index:

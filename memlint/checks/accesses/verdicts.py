@@ -43,8 +43,10 @@ def find_fault(
             if (wrong := Points(solver, all_of(where, is_wrong))).is_empty():
                 return Verdict.PROVED
             if not (found := judge(wrong.where(matters), where, scope, is_meant)):
+                solver.note_open(wrong)
                 return Verdict.UNDECIDED
     except GaveUp:
+        solver.note_open(wrong)
         return Verdict.TOO_COMPLEX
     return found or Verdict.UNDECIDED
 
