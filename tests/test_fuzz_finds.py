@@ -1,6 +1,6 @@
 """What fuzzing found, reduced. Finds that are valid IR are under cases/."""
 
-from checking import check
+from checking import check, outcome_of
 
 
 def test_damaged_blocks_within_nested_loops():
@@ -32,3 +32,26 @@ def test_a_numbered_result_with_a_dash_after_it():
 def test_a_tensor_that_nothing_defines():
     text = "func.func @f(%i: index) {\n%x = tensor.extract %t[%i] : tensor<8xf32>\nreturn\n}"
     assert "invalid-ir" in {finding.rule for finding in check(text)}
+
+
+def test_a_loop_that_uses_what_is_computed_from_its_result():
+    outcome = outcome_of("""\
+func.func @f(%m: memref<4xindex>) {
+  %c0 = arith.constant 0 : index
+  %c9 = arith.constant 9 : index
+  %c1 = arith.constant 1 : index
+  cf.br ^head(%c0, %c0 : index, index)
+^head(%i: index, %last: index):
+  %more = arith.cmpi slt, %i, %c9 : index
+  cf.cond_br %more, ^body, ^done
+^body:
+  %next = arith.addi %i, %c1 : index
+  %early = arith.maxsi %late, %i : index
+  cf.br ^head(%next, %early : index, index)
+^done:
+  %late = arith.minsi %last, %c1 : index
+  memref.store %i, %m[%late] : memref<4xindex>
+  return
+}
+""")
+    assert len(outcome.counts["accesses"].gaps) == 1

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from memlint.checks.accesses.faults import Accesses, Reason, Tally, Verdict
 from memlint.checks.accesses.record import Record
-from memlint.checks.ownership.stack import deep_recursion
+from memlint.checks.ownership.stack import on_deep_stack
 from memlint.checks.races.log import Races
 from memlint.core.accesses import Reshapes
 from memlint.core.arithmetic import Computes
@@ -100,17 +100,19 @@ def _walk(
     launched = {kernel for _, kernel in launches}
     concerned = calls.with_callers([*checked, *launched, *(function for function, _ in launches)])
     ordered = [function for group in reversed(calls.groups) for function in group if function in concerned]
-    with deep_recursion():
-        needed = [it for it in calls.with_callees(concerned) if not it.is_damaged]
-        record = Record(
-            build_flows(program, needed, lambda _: suppress(BudgetError, RecursionError), built), launched
-        )
-        record.races = races
-        record.launches = {it: stated for it in ordered if (stated := program.launches(it))}
-        named = {it for it in ordered if it.name[1:] in program.referenced} - launched
-        record.left_over = set(filter(program.is_left_over, ordered)) - named
-        uncalled = {it for it in ordered if not calls.callers[it]} - launched - record.left_over
+    needed, flows = [it for it in calls.with_callees(concerned) if not it.is_damaged], dict[Function, Flow]()
+    record = Record(flows, launched)
+    record.races = races
+    record.launches = {it: stated for it in ordered if (stated := program.launches(it))}
+    named = {it for it in ordered if it.name[1:] in program.referenced} - launched
+    record.left_over = set(filter(program.is_left_over, ordered)) - named
+    uncalled = {it for it in ordered if not calls.callers[it]} - launched - record.left_over
+
+    def work() -> None:
+        flows.update(build_flows(program, needed, lambda _: suppress(BudgetError, RecursionError), built))
         walk_entries(record, ordered, uncalled, named, set(calls.uncalled) - record.left_over)
+
+    on_deep_stack(work)
     return record
 
 

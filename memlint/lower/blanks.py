@@ -13,11 +13,13 @@ from memlint.graphs.functions import Program
 from memlint.graphs.regions import passed_values, region_graph, region_order
 from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import Input
-from memlint.ir.types import Vector, is_scalar
+from memlint.ir.types import Vector, is_flag, is_scalar
 from memlint.lower import arithmetic
 from memlint.lower.lanes import LaneReader, Position
 from memlint.lower.terms import Terms
 
+# A shuffle in a loop asks for another lane each time round.
+_MAX_LANES = 200
 _DROP_LANES = (Gives.EXTRACTION, Gives.INSERTION, Gives.SHUFFLE, Gives.SLICE, Gives.SLICE_INSERTION)
 _MOVE_LANES = (*_DROP_LANES, Gives.BROADCAST, Gives.RESHAPED, Gives.PERMUTED, Gives.FROM_ELEMENTS)
 
@@ -69,7 +71,7 @@ class Blanks(LaneReader):
         self._flags: dict[tuple[object, ...], Term] = {}
 
     def lane(self, value: Value, at: Position) -> Term:
-        flow, op = self.terms.flow, value.owner
+        flow = self.terms.flow
         if value is self.loaded:
             # Along a dimension that repeats one element, the load has one lane.
             pairs = [it for it in zip(at, self.lanes, strict=False) if it[1].args[0].data != 1]
@@ -79,26 +81,30 @@ class Blanks(LaneReader):
         if (key := (value, *at)) not in self._flags:
             # The way round a loop adds nothing.
             self._flags[key] = flow.false
-            if isinstance(op, Operation) and self.program.effects(op).indexing.narrows is Narrows.MASK:
-                masked = op.regions[0].blocks[0].operations[0]
-                self._flags[key] = self._reduced(masked, at, op.operands[0]) or self._any(
-                    masked, is_sure=False
-                )
-            elif isinstance(op, Operation) and not op.regions:
-                self._flags[key] = self._computed(op, value, at)
-            else:
-                self._flags[key] = self._received(value, at)
+            self._flags[key] = self._derived(value, at)
         return self._flags[key]
+
+    def anew(self, value: Value, at: Position) -> Term:
+        """What was worked out part of the way round a loop only holds for the lane that was asked for."""
+        self._flags.clear()
+        return self.lane(value, at)
+
+    def _derived(self, value: Value, at: Position) -> Term:
+        op = value.owner
+        if len(self._flags) > _MAX_LANES:
+            return unknown(self.home, value.users[0])
+        if not isinstance(op, Operation):
+            return self._received(value, at)
+        if self.program.effects(op).indexing.narrows is Narrows.MASK:
+            masked, mask = op.regions[0].blocks[0].operations[0], next(iter(op.operands), None)
+            return self._reduced(masked, at, mask) or self._any(masked, is_sure=False)
+        return self._received(value, at) if op.regions else self._computed(op, value, at)
 
     def some_lane(self, value: Value) -> Position:
         """Empty if its shape is not known."""
         type_, op = self.terms.type_of(value), value.owner
         sizes = type_.shape or () if isinstance(type_, Vector) and not any(type_.scalable) else ()
-        if (
-            not type_
-            and isinstance(op, Operation)
-            and self.program.effects(op).indexing.gives is Gives.SHUFFLE
-        ):
+        if isinstance(op, Operation) and self.program.effects(op).indexing.gives is Gives.SHUFFLE:
             sizes = (len(self._numbers(op, "mask")), *self._shape(op.operands[0])[1:])
         return [Term(Kind.LANE, self.home, (self.terms.constant(it or 0),), data=True) for it in sizes]
 
@@ -138,6 +144,8 @@ class Blanks(LaneReader):
             return self.either(
                 flag, self.both(picks, if_true), self.both(self.terms.negation(picks), if_false)
             )
+        if self.takes_mask(op):
+            return self._any(op, is_sure=False)
         if not (gives or op.results[1:]) and len(shapes) <= 1 and (at or not shapes):
             return self.either(*(self._beside(it, at) for it in operands))
         is_whole, found = not (at or gives in _DROP_LANES or op.results[1:]), None
@@ -148,12 +156,20 @@ class Blanks(LaneReader):
             found = self._reduced(op, at)
         return found or self._any(op, is_whole)
 
+    def takes_mask(self, op: Operation) -> bool:
+        """Which may leave out any lane."""
+        types = (self.terms.type_of(it) for it in op.operands if it not in self.tainted)
+        is_masked = any(isinstance(it, Vector) and is_flag(it.element) for it in types)
+        return is_masked and not self.program.effects(op).computes
+
     def _any(self, op: Operation, is_sure: bool) -> Term:
         flag = self.either(*(self.lane(it, ()) for it in op.operands))
         return flag if is_sure else self.both(flag, unknown(self.home, op))
 
     def _reduced(self, op: Operation, at: Position, mask: Value | None = None) -> Term | None:
         """A reduction or a contraction runs over a space, as its mask does. The last operand is its start."""
+        if self.program.effects(op).indexing.gives is not Gives.REDUCED or not op.operands:
+            return None
         every, dropped = range(len(self._shape(op.operands[0]))), self._numbers(op, "reduction_dims") or [0]
         maps = spelling.maps_attribute(op, "indexing_maps") or ()
         axes = [[it.position for it in map_.results if isinstance(it, Input)] for map_ in maps]
@@ -162,7 +178,7 @@ class Blanks(LaneReader):
         for operand, its in zip(op.operands, axes[:-1], strict=False):
             space |= zip(its, self.some_lane(operand), strict=False)
         space |= zip(axes[-1], at, strict=False)
-        if self.program.effects(op).indexing.gives is not Gives.REDUCED or {*space} != {*chain(*axes)}:
+        if {*space} != {*chain(*axes)}:
             return None
         flags = [
             self.lane(it, [space[axis] for axis in its]) for it, its in zip(op.operands, axes, strict=False)
@@ -211,12 +227,14 @@ class Blanks(LaneReader):
                     yield op, operand
 
     def _accumulates(self, value: Value) -> bool:
-        """Each trip computes it from what it was before, and no select can drop that."""
+        """Each trip computes it from what it was before, and nothing on the way can drop that."""
         program, seen = self.program, [value]
         for used in seen:
             for user in used.users:
                 onward = receivers(program, user, user.operands.index(used))
-                may_drop = program.effects(user).computes is Computes.SELECT and used is not user.operands[0]
+                effects = program.effects(user)
+                may_drop = effects.computes is Computes.SELECT and used is not user.operands[0]
+                may_drop |= effects.indexing.gives in _DROP_LANES
                 onward += () if may_drop else computed_by(program, user)
                 if value in onward:
                     return True

@@ -101,10 +101,11 @@ def _consumer(
 ) -> Iterator[Consumer]:
     program, block = blanks.program, op.block
     lanes = blanks.some_lane(used) if op in masked else ()
-    flags = [blanks.lane(used, lanes)]
+    flags = [blanks.anew(used, lanes)]
     is_filler = program.effects(op).indexing.lanes and used is not stored_by(program, op)
-    if is_filler and not isinstance(program.type_of(used), Integer | Pointer):
-        # The op gives it only in place of the lanes that it does not load.
+    may_drop = is_filler or (op not in masked and blanks.takes_mask(op))
+    if may_drop and not isinstance(program.type_of(used), Integer | Pointer):
+        # A load gives it only in place of the lanes that it leaves out.
         flags.append(unknown(blanks.home, op))
     # A region that only computes is not lowered, and a nest is lowered apart.
     while not (block in place.homes or encloses(block, load) or block.region.owner is load):

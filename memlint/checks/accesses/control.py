@@ -10,6 +10,7 @@ from memlint.checks.accesses.invariants import Invariants
 from memlint.checks.accesses.launches import enter_grid
 from memlint.checks.accesses.scopes import Scope, join
 from memlint.checks.accesses.walk import Entrance, Walk
+from memlint.checks.ownership.stack import stop_if_interrupted
 from memlint.core.accesses import Gives, Nest
 from memlint.core.flow import Flow
 from memlint.core.graph import Counted, Edge, Loop, Node, Schedule
@@ -67,6 +68,7 @@ class CallWalk:
         walk, environment = self.walk, self.walk.environment
         environment.activation.scopes[node] = environment.scopes[node] = walk.scope
         walk.work += 1 + len(node.steps)
+        stop_if_interrupted()
         if not self._steps(node):
             return
         # Where the other way ends the process, nothing has been skipped.

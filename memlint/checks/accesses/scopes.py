@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from memlint.solve.counters import EVERY_LOOP, Counter
 from memlint.solve.expressions import (
@@ -122,16 +121,13 @@ class Scope:
         )
 
 
-class Junction(NamedTuple):
-    scope: Scope
-    # For each way into it, the condition that it was that one.
-    conditions: list[Index]
+def join(ways: Sequence[Scope], is_end_of: Scope | None = None) -> tuple[Scope, list[Index]]:
+    """Where several ways meet, and for each the condition that it was that one.
 
-
-def join(ways: Sequence[Scope], is_end_of: Scope | None = None) -> Junction:
-    """Where several ways meet. If they are all the ways out of a scope, not to get here is to have ended."""
+    If they are all the ways out of a scope, not to get here is to have ended.
+    """
     if len(ways) == 1 and is_end_of in (None, ways[0]):
-        return Junction(ways[0], [1])
+        return ways[0], [1]
     common = is_end_of or ways[0]
     for way in ways:
         while way is not common and way.parent:
@@ -148,11 +144,11 @@ def join(ways: Sequence[Scope], is_end_of: Scope | None = None) -> Junction:
         merged = min(merged, _without_branches(_apart(merged, common)), key=len)
     guard = any_of(*(_between(common, way) for way in merged))
     if is_end_of and weight(guard) > MAX_WEIGHT:
-        return Junction(common, conditions)
+        return common, conditions
     is_fact = bool(is_end_of) or all(it.is_fact for way in merged for it in way.outwards(common))
     if (scope := common.where(guard, is_fact) or common) is not common and not is_fact:
         scope.ways = merged
-    return Junction(scope, conditions)
+    return scope, conditions
 
 
 def _apart(ways: Sequence[Scope], common: Scope) -> list[Scope]:
