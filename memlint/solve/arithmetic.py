@@ -238,6 +238,8 @@ class Integers:
                 return self.wrapped(maximum(source, -source), width)
             case _, [source] if computes in CASTS:
                 return self.wrapped(source, how.result_width, value)
+            case Computes.SHIFT_RIGHT, [left, int(bits)] if bits == width - 1:
+                return 0 if is_natural(left) else -below(left, 0)
             case Computes.MAXIMUM | Computes.MAXIMUM_UNSIGNED, [left, int(least)] if is_natural(left - least):
                 return left
             case Computes.AND, [left, int(mask)] if _drops_sign(left, mask) and is_natural(left):
@@ -270,6 +272,10 @@ class Integers:
             return _EXACT[computes](left, right)
         if computes in _ON_FLAGS and min(low(left), low(right)) >= 0 and max(high(left), high(right)) <= 1:
             return _ON_FLAGS[computes](holds(left), holds(right))
+        for sign, other in ((right, left), (left, right)) if computes is Computes.XOR else ():
+            if (low(sign), high(sign)) == (-1, 0):
+                # As where LLVM has optimised a `floordiv`.
+                return select(holds(-sign), -1 - other, other)
         found = None
         if isinstance(right, int):
             found = _by_constant(computes, left, right)

@@ -31,8 +31,8 @@ MAX_TOTAL_WEIGHT = 5_000
 MAX_LOOPING_HOLES = 64
 _MAX_FLAGS_TRIED = 4
 _MANY_CHOICES, _MAX_VALUES_TRIED = 6, 16
-# Of the first try at a question, and of the only try at one on data.
-_SHORT_STEPS, _DATA_STEPS = 50_000, 20_000
+# Of the first try at a question, and of the only try at one on unknowns.
+_SHORT_STEPS = 50_000
 _MAX_LONG_QUESTIONS = 20
 _MAX_FUTILE_WEIGHT, _COST_OF_QUESTION = 2_000, 150
 # Of a question on unknowns that is always asked, of a guard that is part of one, and of any that is asked.
@@ -62,7 +62,7 @@ class Solver:
         if not self.admits(points.condition):
             raise GaveUp
         try:
-            return ask(question, _DATA_STEPS if _has_data(points.condition) else _SHORT_STEPS)
+            return ask(question, _SHORT_STEPS)
         except GaveUp:
             self.note_futile(points)
             self._long_questions += 1

@@ -88,9 +88,9 @@ class Record:
     def settle(self, site: Site, verdict: Verdict) -> bool:
         """Counts the access, and says whether it is proved to stay in its buffer."""
         self.count(site.op, verdict)
+        for op in () if site.view.is_proved else route(site.view, site.view.buffers[0]):
+            self.users.setdefault(op, site.op)
         if not (verdict or site.view.is_proved):
-            for op in route(site.view, site.view.buffers[0]):
-                self.users.setdefault(op, site.op)
             self.leave_open(
                 site.op, "unknown-view", next(iter(site.view.op.results if site.view.op else ()), None)
             )

@@ -155,3 +155,47 @@ llvm.func @guarded_by_a_square(%n: i64) {
   llvm.call @free(%p) : (!llvm.ptr) -> ()
   llvm.return
 }
+
+llvm.func @rounds_down(%n: i64) {
+  %c0 = llvm.mlir.constant(0 : i64) : i64
+  %c3 = llvm.mlir.constant(3 : i64) : i64
+  %c63 = llvm.mlir.constant(63 : i64) : i64
+  %least = llvm.mlir.constant(-9 : i64) : i64
+  %p = llvm.alloca %c3 x i64 : (i64) -> !llvm.ptr
+  %end = llvm.getelementptr %p[3] : (!llvm.ptr) -> !llvm.ptr, i64
+  llvm.br ^loop(%least : i64)
+^loop(%i: i64):
+  %sign = llvm.ashr %i, %c63 : i64
+  %flipped = llvm.xor %sign, %i : i64
+  %quotient = llvm.sdiv %flipped, %c3 : i64
+  %floor = llvm.xor %quotient, %sign : i64
+  %at = llvm.getelementptr %end[%floor] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+  llvm.store %n, %at : i64, !llvm.ptr
+  %next = llvm.add %i, %c3 : i64
+  %goes_on = llvm.icmp "slt" %next, %c0 : i64
+  llvm.cond_br %goes_on, ^loop(%next : i64), ^done
+^done:
+  llvm.return
+}
+
+llvm.func @rounds_down_too_far(%n: i64) {
+  %c0 = llvm.mlir.constant(0 : i64) : i64
+  %c3 = llvm.mlir.constant(3 : i64) : i64
+  %c63 = llvm.mlir.constant(63 : i64) : i64
+  %least = llvm.mlir.constant(-10 : i64) : i64
+  %p = llvm.alloca %c3 x i64 : (i64) -> !llvm.ptr
+  %end = llvm.getelementptr %p[3] : (!llvm.ptr) -> !llvm.ptr, i64
+  llvm.br ^loop(%least : i64)
+^loop(%i: i64):
+  %sign = llvm.ashr %i, %c63 : i64
+  %flipped = llvm.xor %sign, %i : i64
+  %quotient = llvm.sdiv %flipped, %c3 : i64
+  %floor = llvm.xor %quotient, %sign : i64
+  %at = llvm.getelementptr %end[%floor] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+  llvm.store %n, %at : i64, !llvm.ptr  // expect: out-of-bounds
+  %next = llvm.add %i, %c3 : i64
+  %goes_on = llvm.icmp "slt" %next, %c0 : i64
+  llvm.cond_br %goes_on, ^loop(%next : i64), ^done
+^done:
+  llvm.return
+}
