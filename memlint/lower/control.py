@@ -174,9 +174,11 @@ class ControlFlow:
         for source, target in graph:
             targets[source].append(target)
 
+        repeats = (0, 0) in graph
+
         def go_on(source: int, chooser: Operation | None, args: list[Term]) -> None:
             ways = targets[source]
-            if (0, 0) in graph and sorted(ways) == [PARENT, 0]:
+            if repeats and sorted(ways) == [PARENT, 0]:
                 enters = (
                     build.unknown(op) if effects.inclusive and source == PARENT else build.term(Kind.INPUT)
                 )

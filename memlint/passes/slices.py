@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from memlint.core.graph import Edge, Kind, Loop, Node, Schedule, Term
@@ -80,11 +81,11 @@ def _control_dependence(nodes: list[Node]) -> dict[Node, list[Node]]:
         return after[loop]
 
     def join(edges: list[Edge], branch: Node | None = None) -> int:
-        ways = {way(edge) for edge in edges if not edge.target.is_dead_end}
+        ways = sorted({way(edge) for edge in edges if not edge.target.is_dead_end})
         while len(ways) > 1:
-            ways.remove(first := min(ways))
-            governors[nodes[first]] += [branch] if branch else []
-            ways.add(joins[first])
+            if (first := heappop(ways)) != ways[0]:
+                governors[nodes[first]] += [branch] if branch else []
+                heappush(ways, joins[first])
         return min(ways, default=end)
 
     for at, node in reversed(list(enumerate(nodes))):

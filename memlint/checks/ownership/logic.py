@@ -26,6 +26,7 @@ os.environ.setdefault("OXIDD_STACK_SIZE", str(2 << 20))
 BUDGET, BUDGET_PER_STEP, _LAST_RESORT = 300_000, 500, 3
 # The nodes of any one diagram, and how many more for each site and parameter.
 _LARGEST, _LARGEST_PER_BUFFER = 30_000, 50
+_NODES_BETWEEN_COUNTS = 1_000
 # The dead nodes that earlier functions may leave in a manager.
 _LEFT_OVER = 1 << 18
 _BYTES_PER_NODE, _LARGEST_CACHE = 32, 1 << 18
@@ -92,6 +93,7 @@ class Logic:
         manager = self._manager = _manager(variables, budget)
         self._nodes = manager.diagrams.approx_num_inner_nodes
         self._limit: float = self._nodes() + budget
+        self._counted_at = self._nodes()
         self._largest = (_LARGEST + _LARGEST_PER_BUFFER * (sites + parameters)) * scale
         self._collections = manager.diagrams.gc_count()
         self._lowest = manager.bottom - variables
@@ -134,8 +136,11 @@ class Logic:
     def watched(self, function: Bit) -> Bit:
         """The library cannot be interrupted, and one operation on large diagrams can take very long."""
         self.spend()
-        if function.node_count() > self._largest:
-            raise BudgetError(TOO_ENTANGLED)
+        # To count takes time in proportion to the manager, and only new nodes make a diagram grow.
+        if (nodes := self._nodes()) > self._counted_at + _NODES_BETWEEN_COUNTS:
+            self._counted_at = nodes
+            if function.node_count() > self._largest:
+                raise BudgetError(TOO_ENTANGLED)
         return function
 
     def finish(self) -> None:
