@@ -83,8 +83,6 @@ class Assume(NamedTuple):
 
     op: Operation
     term: Term
-    # The program does not ask, but would crash.
-    is_implied: bool = False
 
 
 @dataclass(eq=False, slots=True)

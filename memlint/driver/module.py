@@ -9,7 +9,6 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from memlint.checks.ownership.faults import Analysis, Fault, FaultKind, Lookups, Referent
@@ -22,7 +21,6 @@ from memlint.core.steps import Allocate, Call, Free, Keep, Storage
 from memlint.dialects import spelling
 from memlint.driver import coverage
 from memlint.errors import TOO_ENTANGLED, BudgetError
-from memlint.findings import Assumes
 from memlint.graphs.blocks import passed_to
 from memlint.graphs.functions import Program, offers_memref
 from memlint.graphs.names import buffer_name, display_name
@@ -280,10 +278,12 @@ class _Driver:
         for fault in self.faults_of(suspects):
             # One for each kind and op, but for each buffer that a call leaks.
             key = fault.kind, fault.op, fault.kind is FaultKind.LEAK and fault.name
-            faults[key] = min(faults.get(key, fault), fault, key=_uncertainty)
+            faults[key] = min(
+                faults.get(key, fault), fault, key=lambda it: (it.is_suspicion, bool(it.doubts))
+            )
         echoes = _echoes(faults)
         for place, fault in faults.items():
-            is_suspicion = place in echoes or _uncertainty(fault)[0]
+            is_suspicion = place in echoes or fault.is_suspicion
             (self.analysis.suspicions if is_suspicion else self.analysis.faults).append(fault)
         self.analysis.coarse = [
             it for it, run in self.runs.items() if (run.doubt and it in self.failed) or run.flow.is_cut_short
@@ -304,7 +304,7 @@ class _Driver:
 
     def replayed(self, function: Function, faults: list[Fault]) -> list[Fault]:
         """A fault that waits for nothing but its conditions may be shown by an execution, or ruled out."""
-        if not (doubted := list(filter(_is_unconfirmed, faults))):
+        if not (doubted := [it for it in faults if it.is_unconfirmed]):
             return faults
         from memlint.checks.ownership.confirmation.trials import Trials
 
@@ -315,7 +315,7 @@ class _Driver:
         if any(flow.may_mislead for flow in near):
             return faults
         doubted = Trials(self.lookups, self.flows).confirm(doubted, roots)
-        return [*filterfalse(_is_unconfirmed, faults), *doubted]
+        return [*(it for it in faults if not it.is_unconfirmed), *doubted]
 
     def diagnosis(self, confirms: bool) -> "Diagnosis":
         from memlint.checks.ownership.diagnosis import Diagnosis
@@ -334,22 +334,13 @@ class _Driver:
         return is_uncalled or any(caller not in self.runs or caller.is_damaged for caller in callers)
 
 
-def _is_unconfirmed(fault: Fault) -> bool:
-    return bool(fault.doubts) and all(it.kind in (Assumes.CONDITIONS, Assumes.COARSE) for it in fault.doubts)
-
-
 def _echoes(faults: dict[object, Fault]) -> set[object]:
     """Of the many warnings that one free in doubt can give, all but the first."""
     after = defaultdict(list)
     for key, fault in faults.items():
-        if fault.freed_at and [it.kind for it in fault.doubts] == [Assumes.CONDITIONS]:
+        if fault.freed_at and fault.is_unconfirmed and not fault.is_suspicion:
             after[fault.kind, fault.freed_at[-1]].append(key)
     return {key for keys in after.values() if len(keys) > _FEW_WARNINGS for key in keys[1:]}
-
-
-def _uncertainty(fault: Fault) -> tuple[bool, bool]:
-    """Whether it is only a suspicion, and whether it is in any doubt."""
-    return any(doubt.kind is Assumes.COARSE for doubt in fault.doubts), bool(fault.doubts)
 
 
 def _essence(summary: Summary | None) -> object:

@@ -51,6 +51,10 @@ class Route(NamedTuple):
         return self.run.doubt or (self.caller.coarseness if self.caller else None)
 
     @property
+    def guess(self) -> Doubt | None:
+        return self.run.values.guesses.behind([self.condition]) or (self.caller and self.caller.guess)
+
+    @property
     def is_cut_short(self) -> bool:
         return self.run.flow.is_cut_short or bool(self.caller and self.caller.is_cut_short)
 

@@ -7,12 +7,11 @@ from operator import itemgetter
 from memlint.checks.ownership.aliases import OUTSIDE, AllocationSite
 from memlint.checks.ownership.contexts import Contexts, Route, Wanted
 from memlint.checks.ownership.faults import Fault, FaultKind, Lookups
-from memlint.checks.ownership.logic import Bit, support
+from memlint.checks.ownership.logic import Bit
 from memlint.checks.ownership.run import Run
 from memlint.checks.ownership.state import Happens, Occurrence
 from memlint.checks.ownership.story import Storyteller, ops_of
 from memlint.checks.ownership.summary import Asks
-from memlint.core.graph import Doubt
 from memlint.core.steps import Call, Free, Keep, LeaveScope, Return, Storage
 from memlint.findings import Assumes
 from memlint.ir import Operation
@@ -98,22 +97,13 @@ class Diagnosis:
         self, run: Run, event: Occurrence, site: int, condition: Bit, wanted: Wanted | None = None
     ) -> Route | None:
         """A way that needs no guess, if there is one."""
-        if run.doubt or not self.contexts.confirms:
-            return self.contexts.find(run, event, site, condition, wanted)
-        if not self.contexts.may_happen(Route(run, site, condition, event), wanted):
-            return None
-        surely, doubt = _without_guesses(Route(run, site, condition, event))
-        if way := self.contexts.find(run, event, site, surely, wanted) if surely.satisfiable() else None:
-            doubt = None
-        elif doubt:
-            way = self.contexts.find(run, event, site, condition, wanted)
-        link = way and way.caller
-        while link and not doubt:
-            surely, guess = _without_guesses(link)
-            link, doubt = link.caller, None if surely.satisfiable() else guess
-        if way and (doubt := doubt or way.doubt) and (doubt.kind is Assumes.COARSE or way.is_cut_short):
+        way = self.contexts.find(run, event, site, condition, wanted)
+        if not (way and way.doubt) or way.coarseness:
+            return way
+        doubt = way.guess or way.doubt
+        if doubt.kind is Assumes.COARSE or way.is_cut_short:
             return way.coarsened(doubt._replace(kind=Assumes.COARSE))
-        return way and way._replace(doubt=way.doubt or doubt)
+        return way._replace(doubt=doubt)
 
     def _second_frees(self, run: Run) -> Iterator[Fault]:
         for event in run.events[Happens.SECOND_FREE]:
@@ -228,7 +218,7 @@ class Diagnosis:
                 if way:
                     fault = self._leak(way, site, site.op)
                     doubts = (*filter(None, (site.doubt, keeper)), *fault.doubts)
-                    if [it.kind for it in doubts] == [Assumes.CONDITIONS]:
+                    if fault.is_unconfirmed and not fault.is_suspicion and doubts == fault.doubts:
                         doubts += (doubts[0]._replace(kind=Assumes.COARSE),) * (number in warned_of)
                         warned_of.update(*(sites for sites in run.carried_sites if number in sites))
                     yield fault._replace(
@@ -264,27 +254,6 @@ class Diagnosis:
             for n, _ in run.logic.by_site(event.when)
         )
         return any((*site.calls, site.op) == chain for site in leaked)
-
-
-def _without_guesses(way: Route) -> tuple[Bit, Doubt | None]:
-    """The part of the way's condition that holds however the guesses go, and a guess that the rest needs."""
-    guesses, logic = way.run.values.guesses, way.run.logic
-    if not guesses.doubts:
-        return way.condition, None
-    when = way.event.when
-    when &= way.condition if not way.event.frame.loop else when
-    when, stopped = logic.at_site(when, way.site or OUTSIDE), way.run.stopped_before(way.event, way.site)
-    surely = way.condition & guesses.regardless(way.event, way.site or OUTSIDE, when, stopped)
-    if way.event.frame.loop and way.event.inputs:
-        # What a callee demands of its arguments is no part of the event.
-        some_trip, frame = way.condition, way.event.frame
-        while frame.parent:
-            some_trip, frame = some_trip.exists(frame.own_variables or logic.true), frame.parent
-        passed = set().union(*map(support, way.event.inputs.values()))
-        surely &= way.condition.forall(logic.cube(passed & guesses.doubts.keys()))
-        surely &= (some_trip | stopped).forall(logic.cube(support(some_trip) & guesses.doubts.keys()))
-    doubt = None if surely == way.condition else guesses.behind([way.condition])
-    return surely.exists(logic.cube(support(stopped) & guesses.doubts.keys())), doubt
 
 
 def _is_memref(type_: Type | None) -> bool:

@@ -9,9 +9,12 @@ from typing import NamedTuple
 from memlint.core.flow import Flow
 from memlint.core.graph import Doubt, Wording
 from memlint.core.steps import Storage
+from memlint.findings import Assumes
 from memlint.ir import Block, Operation, Problem, Value
 from memlint.ir.functions import Function
 from memlint.ir.types import Type
+
+_OF_CONDITIONS = (Assumes.CONDITIONS, Assumes.MEMORY, Assumes.COARSE)
 
 
 class FaultKind(Enum):
@@ -62,6 +65,16 @@ class Fault(NamedTuple):
     passed_at: tuple[Operation, ...] = ()
     # The witness as data: each condition in `function`, and whether it holds.
     decisions: tuple[tuple[Wording | str, bool], ...] = ()
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """It waits for nothing but its conditions."""
+        return bool(self.doubts) and all(it.kind in _OF_CONDITIONS for it in self.doubts)
+
+    @property
+    def is_suspicion(self) -> bool:
+        """It is counted, and not reported."""
+        return any(doubt.kind is Assumes.COARSE for doubt in self.doubts)
 
 
 class Lookups(NamedTuple):

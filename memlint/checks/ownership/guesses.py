@@ -1,13 +1,11 @@
 """Tells the unknowns that stand for something that was not followed from those that are real inputs.
 
-A fault that happens whatever such a guess is, is certain. One that needs it to go one way is in doubt.
+A fault that needs such a guess to go one way is in doubt, as `confirmation` finds.
 """
 
 from collections.abc import Iterable
 
-from memlint.checks.ownership.frames import Frame
-from memlint.checks.ownership.logic import Bit, Logic, both, support
-from memlint.checks.ownership.state import Occurrence
+from memlint.checks.ownership.logic import Bit, Logic, support
 from memlint.core.graph import Doubt, Kind, Term
 from memlint.findings import Assumes
 
@@ -49,25 +47,3 @@ class Guesses:
 
     def _weight(self, guess: int) -> tuple[bool, int]:
         return self.doubts[guess].kind is Assumes.COARSE, self.logic.age[guess]
-
-    def regardless(self, event: Occurrence, site: int, when: Bit, stopped: Bit) -> Bit:
-        """When the event happens, however the guesses go, unless the process has `stopped` by then."""
-        frame, surely = event.frame, self.logic.true
-        while frame.parent:
-            within, states = self._for_all(when, frame), self.logic.at_site(frame.invariant, site)
-            surely, when = surely & within, frame.entered
-            if frame.own_variables:
-                # What the loop starts with may be a guess, which decides whether any trip gets there.
-                when &= both(states, within, frame.own_variables)
-            frame = frame.parent
-        return surely & self._for_all(when | stopped, frame)
-
-    def _for_all(self, function: Bit, frame: Frame) -> Bit:
-        guesses = support(function) & self.doubts.keys()
-        surely = function.forall(self.logic.cube(guesses))
-        if not frame.carried:
-            return surely
-        # The loop has guessed nothing yet of what its first trip starts with.
-        repeats, *carried = (bit.now for bit in frame.carried)
-        on_first_trip = function.forall(self.logic.cube(guesses.difference(carried)))
-        return surely | self.logic.variable(repeats).imp_strict(on_first_trip)

@@ -310,8 +310,7 @@ class Run:
             self.record(Happens.UNFOLLOWED if step.surely else Happens.MAYBE_KEEP, step, kept)
 
     def _assume(self, step: steps.Assume) -> None:
-        if not step.is_implied:
-            self.note_stop(self.reach & ~self.values.flag(step.term))
+        self.note_stop(self.reach & ~self.values.flag(step.term))
         self.reach &= self.values.flag(step.term)
 
     def _return(self, step: steps.Return) -> None:

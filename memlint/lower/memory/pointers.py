@@ -125,7 +125,7 @@ class Pointers:
             if not (succeeds := allocation.succeeds):
                 return flow.false
             for node, op in self.trusting.pop(pointer, {}).items():
-                node.steps.append(Assume(op, succeeds, is_implied=True))
+                node.steps.append(Assume(op, succeeds))
             succeeds.kind = Kind.INPUT
             succeeds.wording = Wording(
                 allocation.op, "the allocation at line {} succeeds", "the allocation at line {} fails"

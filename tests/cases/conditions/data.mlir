@@ -151,3 +151,18 @@ func.func @one_warning_for_many_uses(%x: f32) {
   }
   return
 }
+
+// An input that ends the process on the other way does not make the guess certain.
+func.func @the_other_way_may_stop(%x: f32, %goes_on: i1) {
+  %root = math.sqrt %x : f32
+  %zero = arith.constant 0.0 : f32
+  %never = arith.cmpf olt, %root, %zero : f32
+  %a = memref.alloc() : !M  // expect: leak warning
+  cf.cond_br %never, ^end, ^usual
+^usual:
+  cf.assert %goes_on, "stop"
+  memref.dealloc %a : !M
+  cf.br ^end
+^end:
+  return
+}

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterable
 from memlint.checks.ownership.confirmation.facts import Fact, are_entangled, groups
 from memlint.checks.ownership.confirmation.provenance import Origins, Provenance
 from memlint.checks.ownership.confirmation.solver import Feasibility
-from memlint.checks.ownership.logic import Bit, both, support
+from memlint.checks.ownership.frames import Frame
+from memlint.checks.ownership.logic import Bit, Logic, support
 from memlint.checks.ownership.run import Run
 from memlint.checks.ownership.state import Occurrence
 
@@ -25,17 +26,30 @@ class Confirmer:
 
         If the function `is_called`, its callers have yet to meet what the result asks of the arguments.
         """
-        logic, stopped = run.logic, run.stopped_before(event, site)
+        stopped = run.stopped_before(event, site)
         if (key := (run, site, condition, event.frame, stopped, is_strict, is_called)) not in self._narrowed:
-            suspects = (
-                Provenance(self.origins, run, [condition], site, is_called).suspects if is_strict else set()
-            )
-            if not suspects.isdisjoint(support(condition)):
-                certain = logic.at_site(event.frame.certainties(), site or 0) & ~stopped
-                condition &= ~both(certain, ~condition, logic.cube(suspects))
-                condition = condition.exists(logic.cube(suspects & support(stopped)))
+            if is_strict:
+                suspects = Provenance(self.origins, run, [condition], site, is_called).suspects
+                certain = run.logic.at_site(event.frame.certainties(), site or 0)
+                condition = _regardless(run.logic, condition, suspects, event.frame, certain, stopped)
             self._narrowed[key] = _search(run, site or 0, condition, is_called)[not is_strict]
         return self._narrowed[key]
+
+
+def _regardless(
+    logic: Logic, condition: Bit, suspects: set[int], frame: Frame, certain: Bit, stopped: Bit
+) -> Bit:
+    """The part of the condition that holds however the suspects go, unless the process has `stopped`."""
+    if suspects.isdisjoint(named := support(condition)):
+        return condition
+    avoids = certain & ~stopped & ~condition
+    # What the condition leaves open cannot be chosen to suit it.
+    free = suspects | support(avoids) - named
+    surely = ~avoids.exists(logic.cube(free))
+    for repeats, *_ in frame.carried[:1]:
+        # Whatever the loop goes on to guess, it has a first trip.
+        surely |= ~logic.variable(repeats) & ~avoids.exists(logic.cube(free - {repeats}))
+    return (condition & surely).exists(logic.cube(suspects & support(stopped)))
 
 
 def _search(run: Run, site: int, condition: Bit, is_called: bool) -> tuple[Bit, Bit]:

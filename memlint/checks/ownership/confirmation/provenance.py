@@ -62,7 +62,9 @@ class Provenance:
         self.sources = self._sources(conditions)
         self.atoms = {it: self.all_atoms[it] for it in self.sources if it in self.all_atoms}
         guesses = {variable for variable, atom in self.atoms.items() if self._is_guess(variable, atom)}
-        guesses |= self._of_loops() | self._of_calls()
+        guesses |= (
+            self._of_loops() | self._of_calls() | self.sources.keys() & run.values.guesses.doubts.keys()
+        )
         if is_summary:
             guesses |= self._of_summary()
         self.suspects = self._with_dependents(guesses)
