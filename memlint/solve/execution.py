@@ -138,7 +138,8 @@ class _Activation:
 
     def _perform(self, step: Step) -> None:
         match step:
-            case steps.Allocate():
+            # What comes out of memory that is not followed may be any buffer, and so has no value.
+            case steps.Allocate() if not step.term.doubt:
                 succeeds = not step.succeeds or self._known(step.succeeds)
                 self.held[step.term] = Handle(self._allocate(step)) if succeeds else 0
             case steps.Free() if self._known(step.guard):
