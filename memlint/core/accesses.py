@@ -210,6 +210,8 @@ class Consumer(NamedTuple):
     when: Term | None = None
     # Otherwise some of the bits go on, and it is not known whether they are ever used.
     is_followed: bool = True
+    # It may use only some of the lanes or bytes.
+    is_vague: bool = False
     # The masked store that it is, if any, and the lane of that store which `when` is about.
     store: Operation | None = None
     lanes: Sequence[Term] = ()

@@ -15,7 +15,7 @@ from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import Input
 from memlint.ir.types import Vector, is_flag, is_scalar
 from memlint.lower import arithmetic
-from memlint.lower.lanes import LaneReader, Position
+from memlint.lower.lanes import LaneReader, Position, as_vector
 from memlint.lower.terms import Terms
 
 # A shuffle in a loop asks for another lane each time round.
@@ -102,8 +102,8 @@ class Blanks(LaneReader):
 
     def some_lane(self, value: Value) -> Position:
         """Empty if its shape is not known."""
-        type_, op = self.terms.type_of(value), value.owner
-        sizes = type_.shape or () if isinstance(type_, Vector) and not any(type_.scalable) else ()
+        type_, op = as_vector(self.terms.type_of(value)), value.owner
+        sizes = type_.shape or () if type_ and not any(type_.scalable) else ()
         if isinstance(op, Operation) and self.program.effects(op).indexing.gives is Gives.SHUFFLE:
             sizes = (len(self._numbers(op, "mask")), *self._shape(op.operands[0])[1:])
         return [Term(Kind.LANE, self.home, (self.terms.constant(it or 0),), data=True) for it in sizes]
@@ -126,7 +126,7 @@ class Blanks(LaneReader):
         return LaneReader(self.terms, self.home).lane(value, at)
 
     def _shape(self, value: Value) -> Sequence[int | None]:
-        return type_.shape or () if isinstance(type_ := self.terms.type_of(value), Vector) else ()
+        return type_.shape or () if (type_ := as_vector(self.terms.type_of(value))) else ()
 
     def _beside(self, operand: Value, at: Position) -> Term:
         """Of an op that works lane by lane."""
@@ -149,7 +149,7 @@ class Blanks(LaneReader):
         if not (gives or op.results[1:]) and len(shapes) <= 1 and (at or not shapes):
             return self.either(*(self._beside(it, at) for it in operands))
         is_whole, found = not (at or gives in _DROP_LANES or op.results[1:]), None
-        is_of_vectors = all(is_scalar(it) for it in map(type_of, (value, *operands)) if it)
+        is_of_vectors = all(is_scalar(it) or as_vector(it) for it in map(type_of, (value, *operands)) if it)
         if gives in _MOVE_LANES and is_of_vectors and not is_whole:
             found = self.of_result(op, at or self.some_lane(value))
         elif gives is Gives.REDUCED and at:

@@ -18,6 +18,7 @@ from memlint.lower.terms import Terms
 
 # Of the ops that a result may pass through and still be found unused.
 _MAX_DEAD_OPS = 100
+_MAX_ENDS = 16
 _ON_BITS = (Computes.AND, Computes.OR)
 
 
@@ -81,7 +82,9 @@ def consumers(
             onward = [receivers(program, user, at) for at, it in enumerate(user.operands) if it is used]
             if results := computed_by(program, user):
                 onward = [[*results]]
-            if len(tainted) > _MAX_DEAD_OPS or not all(onward):
+            if len(tainted) > _MAX_DEAD_OPS or len(ends) > _MAX_ENDS:
+                return [*found, Consumer(None, is_vague=isinstance(value.owner, Operation))]
+            if not all(onward):
                 ends.append((used, user))
             else:
                 pending += (new := [it for values in onward for it in values if it not in tainted])

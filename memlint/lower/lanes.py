@@ -43,7 +43,7 @@ class LaneReader:
 
     def of_result(self, op: Operation, at: Position) -> Term | None:
         terms, effects = self.terms, self.program.effects(op)
-        vectors = [*filter(None, map(_as_vector, spelling.written_types(op)))]
+        vectors = [*filter(None, map(as_vector, spelling.written_types(op)))]
         match effects.indexing.gives or effects.indexing.access or effects.computes or effects.view:
             case Gives.EXTRACTION if op.operands and (position := self.position(op)) is not None:
                 return self.lane(op.operands[0], [*position, *at])
@@ -160,10 +160,10 @@ class LaneReader:
             case [store] if effects(store).stores and [
                 _original(self.terms, it) for it in store.operands[1:]
             ] == [slot]:
-                around, whole = load, _as_vector(self.terms.type_of(store.operands[0]))
+                around, whole = load, as_vector(self.terms.type_of(store.operands[0]))
                 while around.block.region is not store.block.region and around.parent:
                     around = around.parent
-                part = _as_vector(self.terms.type_of(load.results[0]))
+                part = as_vector(self.terms.type_of(load.results[0]))
                 # The first row lies where the whole does.
                 missing = len((whole and whole.shape) or ()) - len((part and part.shape) or ()) - len(row)
                 blocks = self.program.blocks(store.block.region)
@@ -220,9 +220,9 @@ def reshaped(terms: Terms, at: Position, shape: Sequence[int], before: Sequence[
     return [arithmetic.unflattened(terms, number, sizes, axis, home) for axis in range(len(sizes))]
 
 
-def _as_vector(type_: Type | None) -> Vector | None:
+def as_vector(type_: Type | None) -> Vector | None:
     """An array of vectors is what a vector of more dimensions is lowered to."""
-    if isinstance(type_, Array) and type_.shape and (row := _as_vector(type_.element)):
+    if isinstance(type_, Array) and type_.shape and (row := as_vector(type_.element)):
         return Vector(
             "", (*type_.shape, *(row.shape or ())), row.element, (*[False] * len(type_.shape), *row.scalable)
         )

@@ -45,6 +45,8 @@ class Event:
     scope: Scope
     # Those of the vector that it loads or stores.
     lanes: Indices = field(default=(), init=False)
+    # It is not known which of those lanes are used.
+    is_vague: bool = field(default=False, init=False)
     # Its trip of a structured op. Of a read, the later writes of that op, whose earlier trips come first.
     turn: Indices = field(default=(), init=False)
     peers: list[Write] = field(default_factory=list, init=False)

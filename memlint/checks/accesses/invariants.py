@@ -160,8 +160,8 @@ class Invariants:
         trips = high(progress.distance) // progress.pace + 1 if progress and progress.distance else inf
         if not trips < inf:
             return False
-        # To add nothing works out the interval anew, with what earlier loops have told.
-        first, outer = self.first[term] + 0, trip.outer.scope.counters() if trip.outer else ()
+        # Its interval is worked out anew, with what earlier loops have told.
+        first, outer = Sum(*linear(self.first[term])), trip.outer.scope.counters() if trip.outer else ()
         rounds = prod(it for loop in outer if (it := loop.high - loop.low + 1) < inf)
         steps = (trip.number(it) - number for it in origins([term]) if self.loop.contains(it.home))
         if any(_size(first) + _size(it) * trips * rounds >= 2**31 for it in steps):

@@ -6,7 +6,7 @@ that is not understood counts as one of all that it might write.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from math import inf
@@ -121,9 +121,8 @@ class _Search:
         is_plain = any(use is read.scope for use in uses)
         for suspect in read.suspects:
             exists = all_of(*(at_least(size, 0) for size in suspect.place.buffer.sizes or ()))
-            for found in self._blanks(read, suspect):
-                blank = found._replace(points=found.points.where(exists))
-                if blank.points.is_empty():
+            for blank in self._blanks(read, suspect):
+                if blank.points.where(exists).is_empty():
                     continue
                 if any(self._report(read, suspect.place.buffer, blank, use) for use in uses):
                     return
@@ -280,12 +279,19 @@ class _Search:
             return False
         reached = all_of(read.scope.condition, use.condition)
         points = blank.points.where(use.condition)
-        found = judge(points, reached, read.scope, lambda *_: self._is_meant(blank))
+        try:
+            found = judge(points, reached, read.scope, lambda *_: self._is_meant(blank))
+        except GaveUp:
+            if not read.lanes or use is read.scope:
+                raise
+            # Which lanes are used is too hard a question, so any may be.
+            self.is_exact, use = False, read.scope.fork(2)[0]
+            found = judge(points := blank.points, read.scope.condition, read.scope, lambda *_: False)
         if not found or _is_partly_written(read, points, found[0]):
             self.is_exact = self.is_exact and points is not blank.points and points.is_empty()
             return False
         point, witness = found
-        if _has_loaded_guard(use):
+        if _has_loaded_guard(use) or (read.is_vague and not _is_all_blank(read, points, point)):
             witness = witness._replace(is_certain=False)
         fault = read.site.fault(_KIND, witness, buffer, blank.buffer)
         element = tuple(value_at(index, point) for index in blank.coordinates)
@@ -320,13 +326,25 @@ def _fills_before(write: Write, read: Event, given: set[Index]) -> bool:
     )
 
 
+def _trip(point: Point, lanes: Container[Symbol]) -> Point:
+    """Without these, and without the trips of the copies that lead to them."""
+    return {it: value for it, value in point.items() if it not in lanes and it.depth < EVERY_LOOP}
+
+
 def _is_partly_written(read: Event, blank: Points, point: Point) -> bool:
     """The other bytes of the number may be padding, or bit-fields that a mask drops."""
     byte = read.lanes[-1] if read.site.view.is_of_bytes and read.lanes else 0
     if not (isinstance(byte, Counter) and byte.high < _WIDEST_NUMBER):
         return False
-    trip = blank.substituted({symbol: value for symbol, value in point.items() if symbol is not byte})
+    trip = blank.substituted(_trip(point, [byte]))
     return any(trip.substituted({byte: at}).is_empty() for at in range(int(byte.high) + 1))
+
+
+def _is_all_blank(read: Event, blank: Points, point: Point) -> bool:
+    """Each of its lanes is, on that trip."""
+    lanes = symbols_of(*read.lanes)
+    trip = _trip(point, lanes)
+    return not lanes or blank.substituted(trip).covers(substituted(read.scope.condition, trip), lanes)
 
 
 def _has_loaded_extent(blank: _Blank) -> bool:

@@ -280,6 +280,7 @@ class Walk:
             ]
             self.reads.append(read := Read(self.now, site, self.scope, suspects, is_in_bounds, uses, scopes))
             read.lanes, read.turn, self.loaded[step] = lanes, self.turn(step, lanes), read
+            read.is_vague = any(it.is_vague for it in consumers)
             self.in_turn += [read] if read.turn else []
             if len(uses) < len(consumers):
                 self.record.count_read(site.op, Verdict.UNDECIDED)

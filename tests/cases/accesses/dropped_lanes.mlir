@@ -397,7 +397,7 @@ func.func @rotated(%half: vector<2xf32>) -> f32 {
   %c0 = arith.constant 0 : index
   %m = memref.alloca() : memref<4xf32>
   vector.store %half, %m[%c0] : memref<4xf32>, vector<2xf32>
-  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>  // open: read
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>  // expect: uninitialized-read warning
   %w = affine.for %i = 0 to 3 iter_args(%lanes = %v) -> vector<4xf32> {
     %next = vector.shuffle %lanes, %lanes [1, 2, 3, 0] : vector<4xf32>, vector<4xf32>
     affine.yield %next : vector<4xf32>
