@@ -358,7 +358,9 @@ def _connected(kind: CompoundKind, conditions: Iterable[Index], neutral: int) ->
             last = condition
     if len(parts) <= len(operands_of(kind, last)):
         return last
-    if not parts.keys().isdisjoint(map(negation, parts)):
+    tests = [it for it in parts if isinstance(it, Compound) and it.kind is CompoundKind.TEST]
+    # The negation of any other part would have been taken apart.
+    if not parts.keys().isdisjoint(map(negation, tests[1:])):
         return 1 - neutral
     return Compound(kind, tuple(parts))
 

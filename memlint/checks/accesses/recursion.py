@@ -29,7 +29,7 @@ def skip(walk: Walk, call: Call, run: Run) -> None:
     walk.environment.escape(call.args)
     walk.escape_globals()
     record, callee = walk.record, call.callee
-    is_futile = walk.is_tired or walk.is_trial or record.is_open(callee)
+    is_futile = walk.is_tired or walk.solver.is_spent or walk.is_trial or record.is_open(callee)
     may_cover = callee in walk.entered[1:] and callee not in record.skipped and not is_futile
     if not (may_cover and _is_covered(walk, call, run)):
         record.skipped.append(callee)

@@ -11,7 +11,7 @@ from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.shapes import Shapes
 from memlint.checks.accesses.views import Buffer, Indices, View, locate
 from memlint.checks.races.log import ThreadLog
-from memlint.core.accesses import Access, Act, Gives, Load, Operand
+from memlint.core.accesses import Access, Act, Consumer, Gives, Load, Operand
 from memlint.core.flow import Flow
 from memlint.core.graph import Parallel, Step, Term
 from memlint.core.steps import Call
@@ -273,7 +273,8 @@ class Walk:
         if suspects:
             self.now += 1
             number, scopes = self.environment.number, self.environment.activation.scopes
-            consumers = step.consumers()
+            # No question about it will be asked, so its uses need not be sought.
+            consumers = step.consumers() if self.solver.admits(self.scope.condition) else [Consumer(None)]
             followed = (it for it in consumers if it.is_followed)
             uses = [
                 (it, holds(number(it.when)) if it.when else 1, [*map(number, it.lanes)]) for it in followed
