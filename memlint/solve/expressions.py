@@ -204,7 +204,9 @@ def _combined(left: Index, right: Index, factor: int) -> Index:
     if isinstance(right, int):
         return _sum(parts, constant + right * factor) if right else left
     added, shift = linear(right)
-    if factor:
+    if factor and not parts:
+        parts = {part: its * factor for part, its in added.items()}
+    elif factor:
         parts = dict(parts)
         for part, its in added.items():
             if total := parts.get(part, 0) + its * factor:

@@ -14,6 +14,7 @@ from memlint.solve.expressions import (
     CompoundKind,
     Expression,
     Index,
+    Symbol,
     at_least,
     linear,
     low,
@@ -96,6 +97,12 @@ class _Proof:
         return any(self._at_its_least(margin, it) for it in factors if it is not margin)
 
     def _at_its_least(self, margin: Index, factor: Expression) -> bool:
+        if (
+            type(factor) is Symbol
+            and factor.low < 0
+            and not any(factor in linear(it)[0] for it in self.margins)
+        ):
+            return False
         least = next((it for it in (1, 0) if self._is_natural(factor - it)), None)
         if least is None or (slope := self.integers.slope(margin, factor)) is None:
             return False

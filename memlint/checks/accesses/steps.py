@@ -113,7 +113,7 @@ def _access(walk: Walk, step: Access) -> None:
     if isinstance(step, Store) and (step.stored or (step.source and not operand.type)):
         walk.put(operand, step.stored, step.source.operand if step.source else None)
     walk.record.count(step.op, Verdict.PROVED)
-    if step.lanes and step.indices is step.lanes and not operand.type:
+    if step.lanes and step.indices is step.lanes and not (operand.type or walk.record.verdicts[step.op]):
         _require_length(walk, step, environment.number(step.lanes[0].args[0]))
     lanes = walk.enter_lanes(step.lanes)
     mask = 0 if lanes is None else holds(environment.number(step.mask)) if step.mask else 1
