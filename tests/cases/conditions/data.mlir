@@ -166,3 +166,16 @@ func.func @the_other_way_may_stop(%x: f32, %goes_on: i1) {
 ^end:
   return
 }
+
+func.func @reduced(%given: vector<4xi1>, %p: i1) {
+  %true = arith.constant true
+  %not_p = arith.xori %p, %true : i1
+  %own = vector.broadcast %p : i1 to vector<4xi1>
+  %same = vector.reduction <or>, %own : vector<4xi1> into i1
+  %always = arith.ori %same, %not_p : i1
+  %sometimes = vector.reduction <or>, %given : vector<4xi1> into i1
+  %a = memref.alloc() : !M  // expect: leak warning
+  %b = memref.alloc() : !M  // expect: leak
+  bufferization.dealloc (%a, %b : !M, !M) if (%always, %sometimes)
+  return
+}

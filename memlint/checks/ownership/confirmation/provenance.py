@@ -116,6 +116,13 @@ class Provenance:
         if isinstance(symbol.how, Uninterpreted) and symbol.how.is_arithmetic:
             # A sum of unknowns may be any number, but a root or a count of bits may not.
             return not symbol.operands or len(symbol.args) == 1
+        if isinstance(symbol.how, Uninterpreted) and (
+            whole := symbol.args[0].symbol if symbol.args else None
+        ):
+            # It picks from a vector or a tensor, which the function may have made of its own numbers.
+            return isinstance(whole.how, Uninterpreted) and (
+                whole.how.is_arithmetic or self._is_undescribed(whole)
+            )
         if isinstance(symbol.how, Order):
             # Where the function's objects lie is nobody's choice, and two such tests may be related.
             is_alone = sum(isinstance(it.x.how, Order) for it in self.atoms.values()) == 1
