@@ -301,7 +301,7 @@ def test_what_a_coarse_callee_leaves_open_is_no_warning_in_its_caller(monkeypatc
     assert outcome(text).findings == []
 
 
-def test_an_unconfirmed_leak_of_the_buffers_that_one_variable_holds_is_warned_of_once():
+def test_an_unconfirmed_leak_of_the_buffers_that_one_variable_holds_is_warned_of_twice_at_most():
     step = f"%k{{i}} = scf.if %p{{i}} -> {M} {{{{ memref.dealloc %k{{last}} : {M} %a = {ALLOC}"
     step += f" scf.yield %a : {M} }}}} else {{{{ scf.yield %k{{last}} : {M} }}}}"
     text = function(
@@ -315,7 +315,7 @@ def test_an_unconfirmed_leak_of_the_buffers_that_one_variable_holds_is_warned_of
         f"scf.if %done {{ memref.dealloc %last : {M} }}",
     )
     found = outcome(text)
-    assert [(it.rule, it.level) for it in found.findings] == [("leak", "warning")]
+    assert [(it.rule, it.level) for it in found.findings] == [("leak", "warning")] * 2
     assert (found.buffers.proved, len(found.buffers.gaps)) == (0, 5)
 
 

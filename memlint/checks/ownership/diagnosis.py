@@ -1,5 +1,6 @@
 """Decides which events of a run are faults."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from operator import itemgetter
@@ -201,8 +202,8 @@ class Diagnosis:
                     yield self.story.fault(FaultKind.RETURNS_BORROWED, way)
 
     def _leaks(self, run: Run) -> Iterator[Fault]:
-        """Of the buffers that one variable holds in turn, only the first is warned of without proof."""
-        warned_of: set[int] = set()
+        """Of the buffers that one variable holds in turn, only two are warned of without proof."""
+        warned_of = Counter[int]()
         for event in run.events[Happens.LEAK] if not run.function.is_damaged else ():
             for number, condition in sorted(run.logic.by_site(event.condition()), key=itemgetter(0)):
                 site = run.aliases.sites[number]
@@ -219,8 +220,10 @@ class Diagnosis:
                     fault = self._leak(way, site, site.op)
                     doubts = (*filter(None, (site.doubt, keeper)), *fault.doubts)
                     if fault.is_unconfirmed and not fault.is_suspicion and doubts == fault.doubts:
-                        doubts += (doubts[0]._replace(kind=Assumes.COARSE),) * (number in warned_of)
-                        warned_of.update(*(sites for sites in run.carried_sites if number in sites))
+                        doubts += (doubts[0]._replace(kind=Assumes.COARSE),) * (warned_of[number] > 1)
+                        warned_of.update(
+                            {it for sites in run.carried_sites if number in sites for it in sites}
+                        )
                     yield fault._replace(
                         doubts=doubts, borrowers=tuple(sorted(run.borrowers.get(number, ())))
                     )
