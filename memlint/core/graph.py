@@ -81,6 +81,11 @@ class Doubt(NamedTuple):
     position: int = 0
 
 
+def unfollowed(op: Operation) -> Doubt:
+    """The op meets memory that is not followed."""
+    return Doubt(Assumes.MEMORY, op, op.name)
+
+
 class Uninterpreted(NamedTuple):
     """The data of a PURE term whose op no table can evaluate. Equal ones have equal results."""
 

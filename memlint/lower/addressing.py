@@ -72,7 +72,7 @@ def _is_data(program: Program, op: Operation) -> bool:
     )
 
 
-def hides_cells(program: Program, op: Operation) -> bool:
+def views_as_data(program: Program, op: Operation) -> bool:
     """It views integers as floats or vectors, whose stores are not followed."""
     if not (program.effects(op).aliases and op.operands and op.results):
         return False
@@ -109,6 +109,8 @@ def _is_ready(terms: Terms, value: Value) -> bool:
 
 def _varies(terms: Terms, index: Value, loop: Loop) -> bool:
     """As far as can be told before the loop's body is read."""
+    if isinstance(index.owner, Operation) and not index.owner.operands:
+        return False
     block = index.owner.block if isinstance(index.owner, Operation) else index.owner
     return terms.known[index].home.loop is loop if index in terms.known else block not in terms.homes
 
@@ -158,10 +160,7 @@ class Addressing:
         indices = indexer.operands[2 if indexer is op else 1 :]
         if not _is_ready(terms, base):
             return
-        is_scattered = any(
-            not (isinstance(it.owner, Operation) and terms.is_constant(it.owner)) and _varies(terms, it, loop)
-            for it in indices
-        )
+        is_scattered = any(_varies(terms, it, loop) for it in indices)
         pointer = terms.of(base)
         if is_scattered or (pointer in self.build.flow.allocations and indexer is op and not indices):
             for root in self.memory.cells.places(pointer):

@@ -126,8 +126,7 @@ class Blocks:
             tail += ops.pop().results
 
         def go_on() -> None:
-            for value in tail:
-                self.terms.known.pop(value, None)
+            self.terms.forget(tail)
             self.leave(test)
 
         is_choice = ops and self.effects(ops[-1]).control is Control.IF
@@ -174,8 +173,7 @@ class Blocks:
         }
         jumps_before, label = sum(len(it.jumps) for it in exits), self._label(loop.header)
         for _ in range(MAX_TRIPS + 1):
-            for value in values:
-                self.terms.known.pop(value, None)
+            self.terms.forget(values)
             since = len(self._passed_by)
             build.enter(label)
             self._trip(loop)
@@ -202,8 +200,7 @@ class Blocks:
             return False
         build.enter(label)
         if exit_ := self.fold(loop):
-            for argument in header.arguments:
-                del self.terms.known[argument]
+            self.terms.forget(header.arguments)
             self.terms.homes[header] = build.node
             build.jump(self._label(exit_))
         else:

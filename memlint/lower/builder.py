@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from memlint.core.accesses import Operand, Reshape, Reshapes
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Edge, Kind, Loop, Node, Step, Term, origins, unknown
+from memlint.core.graph import Doubt, Edge, Kind, Loop, Node, Step, Term, origins, unfollowed, unknown
 from memlint.core.steps import Call, Free, LeaveScope
-from memlint.findings import Assumes
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Problem, Value
 from memlint.ir.functions import Function
@@ -200,7 +199,7 @@ class Builder:
             while left and not left.contains(node):
                 for root in self._blurred.get(left, ()):
                     op = left.header.op or self.function.body.blocks[0].operations[0]
-                    self.memory.write(root, self.unknown(Doubt(Assumes.MEMORY, op, op.name)))
+                    self.memory.write(root, self.unknown(unfollowed(op)))
                 left = left.parent
         return node
 

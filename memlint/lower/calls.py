@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from memlint.core.accesses import Load, Operand
 from memlint.core.flow import Flow, Interface, PortKind
-from memlint.core.graph import Doubt, Kind, Term, Wording
-from memlint.core.steps import Allocate, Keep, LeaveScope, Storage
+from memlint.core.graph import Doubt, Kind, Term, Wording, unfollowed
+from memlint.core.steps import Allocate, Keep, Storage
 from memlint.dialects import spelling
-from memlint.dialects.effects import Effects
+from memlint.dialects.effects import Effects, Stack
 from memlint.dialects.keys import ALL
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
@@ -87,8 +87,7 @@ class Calls:
                 else:
                     self._unseen(op, operands[1:], op.name, Assumes.INDIRECT_CALL)
                 build.jump(after, [self.terms.of(result) for result in op.results])
-                for result in op.results:
-                    self.terms.known.pop(result, None)
+                self.terms.forget(op.results)
         build.enter(after)
 
     def _call(self, op: Operation, naming: Operation, operands: Sequence[Value]) -> None:
@@ -97,7 +96,7 @@ class Calls:
         # What a variadic function does with its further arguments is not followed.
         for operand in operands[len(callee.body.blocks[0].arguments) :] if callee else ():
             for term in self.terms.buffers(operand):
-                self.memory.escape(op, term, Doubt(Assumes.MEMORY, op, op.name))
+                self.memory.escape(op, term, unfollowed(op))
         if not callee:
             self._external(op, naming, operands)
         elif callee.is_damaged or not (callee in self.flows or self._is_in_recursion(callee)):
@@ -213,18 +212,14 @@ class Calls:
 
         def leave(terminator: Operation | None) -> None:
             returned = terminator.operands if terminator else []
-            if build.stack:
-                leaving = [term for value in returned for term in terms.buffers(value)]
-                build.emit(LeaveScope(terminator or op, build.stack, leaving))
             build.jump(after, [terms.of(value) for value in returned])
 
-        outer = terms.known, terms.homes, terms.tested, build.calls, build.stack, build.stack_released_with
-        terms.known, terms.homes, terms.tested, build.calls, build.stack = {}, {}, {}, (*build.calls, op), []
+        outer = terms.known, terms.homes, terms.tested, build.calls
+        terms.known, terms.homes, terms.tested, build.calls = {}, {}, {}, (*build.calls, op)
         if build.enter(inside):
-            build.stack_released_with = build.node
             interface.copy_arguments(self.memory, callee)
-            self.control.region(callee.body, leave)
-        terms.known, terms.homes, terms.tested, build.calls, build.stack, build.stack_released_with = outer
+            self.control.scoped(op, Stack.RELEASED, callee.body, leave)
+        terms.known, terms.homes, terms.tested, build.calls = outer
         build.enter(after)
 
     # Functions without a body

@@ -67,7 +67,7 @@ class ControlFlow:
         """What the one block of a region yields."""
         region, yielded = op.regions[index], list[Term]()
         self.terms.known.update(zip(reversed(region.blocks[0].arguments), reversed(args), strict=False))
-        self._scoped(op, effects, region, lambda last: yielded.extend(self._yielded(last, effects)))
+        self.scoped(op, effects.stack, region, lambda last: yielded.extend(self._yielded(last, effects)))
         return yielded
 
     def _bind(self, op: Operation, results: list[Term]) -> None:
@@ -98,7 +98,7 @@ class ControlFlow:
             )
 
     def _trip(self, op: Operation, effects: Effects, go_on: GoOn) -> None:
-        self._scoped(op, effects, op.regions[0], lambda last: go_on(self._yielded(last, effects)))
+        self.scoped(op, effects.stack, op.regions[0], lambda last: go_on(self._yielded(last, effects)))
 
     def loops(
         self,
@@ -141,8 +141,7 @@ class ControlFlow:
         for count in axis.values or ():
             if build.flow.interface.size > MAX_UNROLLED_SIZE:
                 raise give_up_unrolling(build, body)
-            for value in values:
-                self.terms.known.pop(value, None)
+            self.terms.forget(values)
             self.terms.known[axis.counter] = narrowed(build, axis, self.terms.constant(count))
             carried = self._once(op, effects, carried)
         self._bind(op, carried)
@@ -151,8 +150,7 @@ class ControlFlow:
         build, blocks = self.build, [block for region in op.regions for block in region.blocks]
         values, carried = defined_in(blocks), self._passed(op, effects)
         for _ in range(MAX_TRIPS + 1 if len(blocks) == 2 else 0):
-            for value in values:
-                self.terms.known.pop(value, None)
+            self.terms.forget(values)
             goes_on, *carried = self._once(op, effects, carried) or [build.flow.false]
             if goes_on.is_constant(False):
                 self._bind(op, carried)
@@ -208,13 +206,13 @@ class ControlFlow:
                 else:
                     build.enter(label)
                 if not build.is_dead:
-                    self._scoped(op, effects, op.regions[index], partial(leave, index))
+                    self.scoped(op, effects.stack, op.regions[index], partial(leave, index))
         build.enter(after)
 
-    def _scoped(self, op: Operation, effects: Effects, region: Region, leave: Leave) -> None:
+    def scoped(self, op: Operation, stack: Stack | None, region: Region, leave: Leave) -> None:
         """Add a region that may bound the life of the stack memory allocated in it."""
         build = self.build
-        if not effects.stack:
+        if not stack:
             self.region(region, leave)
             return
 
@@ -227,7 +225,7 @@ class ControlFlow:
 
         outer = build.stack, build.stack_released_with
         build.stack = []
-        if effects.stack is Stack.RELEASED:
+        if stack is Stack.RELEASED:
             build.stack_released_with = build.node
         self.region(region, leave_scope)
         build.stack, build.stack_released_with = outer

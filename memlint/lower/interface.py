@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from memlint.core.accesses import Declare, Operand
 from memlint.core.flow import Exposure, Flow, Interface, Port, PortKind
-from memlint.core.graph import Doubt, Kind, Node, Term, origins
+from memlint.core.graph import Doubt, Kind, Node, Term, origins, unfollowed
 from memlint.core.steps import Call, Free, Keep, Return, Storage, Use
 from memlint.dialects import spelling
 from memlint.findings import Assumes
@@ -201,7 +201,7 @@ class Boundary:
             for root in cells.places(pointer):
                 root.is_returned = True
                 if root.owner is Owner.CALLER:
-                    self.memory.exposed.setdefault((root, Exposure.LOSES), Doubt(Assumes.MEMORY, op, op.name))
+                    self.memory.exposed.setdefault((root, Exposure.LOSES), unfollowed(op))
                     self.interface.prefers_context |= self._may_hold_buffers(pointer)
                 elif root.pointers and cells.is_followed(root) and (pointer, root) not in seen:
                     seen.add((pointer, root))

@@ -7,20 +7,19 @@ from functools import partial
 from memlint.core.accesses import Escape, Gives
 from memlint.core.arithmetic import Computes
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Schedule
+from memlint.core.graph import Schedule, unfollowed
 from memlint.core.steps import Storage
 from memlint.dialects import keys
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.indexing import Lanes, Moves, Narrows, Part
 from memlint.dialects.tables import current_name
 from memlint.errors import BudgetError
-from memlint.findings import Assumes
 from memlint.graphs.blocks import BlockLoop
 from memlint.graphs.functions import OWN_CODE, Program
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.lower import arithmetic, deallocation, grids
-from memlint.lower.addressing import Addressing, hides_cells, is_descriptor_cast, is_unranked_cast
+from memlint.lower.addressing import Addressing, is_descriptor_cast, is_unranked_cast, views_as_data
 from memlint.lower.array_bounds import ArrayBounds
 from memlint.lower.blocks import Blocks
 from memlint.lower.builder import Builder, JumpTarget
@@ -254,8 +253,8 @@ class _Lowering:
         elif effects.concurrency.launches:
             is_indexed = grids.add_launch(self.build, op)
         self.lifetimes.add(action, is_indexed)
-        if effects.aliases and hides_cells(self.program, op):
-            self.memory.lose([self.build.terms.of(operands[0])], Doubt(Assumes.MEMORY, op, op.name))
+        if effects.aliases and views_as_data(self.program, op):
+            self.memory.lose([self.build.terms.of(operands[0])], unfollowed(op))
         if effects.writes_globals or effects.writes_anything:
             self.memory.meddle(op, effects.writes_anything)
         if effects.allocates and effects.storage is not Storage.GLOBAL:

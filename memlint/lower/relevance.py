@@ -17,10 +17,10 @@ from memlint.ir.statement import Statement
 from memlint.ir.types import Integer, MemRef, Tensor, is_flag, is_scalar
 from memlint.lower.addressing import (
     always_moves_data,
-    hides_cells,
     is_descriptor_cast,
     is_unranked_cast,
     moved_type,
+    views_as_data,
 )
 from memlint.lower.interface import may_hold_cells
 from memlint.lower.omissions import may_be_address, may_pass_on
@@ -138,7 +138,7 @@ class Relevance:
             moves = self._moves_cells(op, effects)
             is_followed = self._takes_handle(op) or (moves and not self._moves_numbers(op, effects))
             is_followed |= bool(may_pass_on(self.program, op, effects, op.operands))
-            is_followed |= hides_cells(self.program, op)
+            is_followed |= views_as_data(self.program, op)
             if is_followed or _acts(effects) or self._needs_bounds(op) or self._is_lossy_cast(op, effects):
                 role = ACTS
             elif moves:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.graph import Kind, Term, unfollowed
 from memlint.core.steps import Allocate, Keep, LeaveScope, Storage, Use
-from memlint.findings import Assumes
 from memlint.ir import Operation, Value
 from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
@@ -62,7 +61,7 @@ class StackScopes:
     def note_passing(self, call: Operation, pointer: Term) -> None:
         """No summary says whether the callee uses it."""
         for _, allocation, _ in self._dead_slots(pointer):
-            doubt = Doubt(Assumes.MEMORY, call, call.name)
+            doubt = unfollowed(call)
             self.build.flow.unfollowed.append(Keep(call, allocation.term, False, doubt))
 
     def _dead_slots(self, pointer: Term) -> Iterator[tuple[Operation, Allocate, Term]]:

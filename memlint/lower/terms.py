@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from memlint.core.accesses import Declare, Gives, Operand, Question
-from memlint.core.arithmetic import FORWARDING, Computes
+from memlint.core.arithmetic import FORWARDING
 from memlint.core.flow import Flow
 from memlint.core.graph import WRAPPERS, Combination, Doubt, Kind, Node, Term, unknown
 from memlint.core.steps import Allocate, Storage
@@ -97,9 +97,10 @@ class Terms:
     def number(self, number: int | Value) -> Term:
         return self.constant(number) if isinstance(number, int) else self.of(number)
 
-    def is_constant(self, op: Operation) -> bool:
-        """All ops with its text give the same."""
-        return self.program.effects(op).computes in (Computes.CONSTANT, Computes.ZERO, Computes.POISON)
+    def forget(self, values: Iterable[Value]) -> None:
+        """Their ops are about to be lowered again."""
+        for value in values:
+            self.known.pop(value, None)
 
     def untracked(self, value: Value, home: Node) -> Term:
         owner = value.owner

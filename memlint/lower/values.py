@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from memlint.core.accesses import Gives
 from memlint.core.arithmetic import CASTS, Calculation, Computes
-from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording, unknown
+from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording, unfollowed, unknown
 from memlint.core.steps import Storage
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Control, Effects, ViewKind
@@ -61,7 +61,7 @@ def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | No
     if is_scalar(terms.type_of(value)) and (read := _read_by(terms, op, home)):
         return read
     if is_untyped(terms.type_of(value)) and terms.program.behaviour(op).guessed:
-        return unknown(home, Doubt(Assumes.MEMORY, op, op.name))
+        return unknown(home, unfollowed(op))
     # Without operands, a pure op may be a thread's number.
     if effects.pure and op.operands and not op.regions and not (effects.allocates or effects.may_keep):
         return arithmetic.pure(terms, op, home, result)
@@ -137,7 +137,7 @@ def _read_by(terms: Terms, op: Operation, home: Node) -> Term | None:
         or effects.deterministic
         or (is_told and not (buffer.kind is Kind.PARAMETER and terms.has_any_arguments))
     ):
-        number.doubt = Doubt(Assumes.MEMORY, op, op.name)
+        number.doubt = unfollowed(op)
     return number
 
 

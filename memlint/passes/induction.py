@@ -32,7 +32,7 @@ def sole_option(choice: Term, loop: Loop, *, besides: Term | None = None) -> Ter
     return found[0] if len(found) == 1 else None
 
 
-def is_flag(term: Term) -> bool:
+def is_condition(term: Term) -> bool:
     return all(
         it.kind in _FLAGS or (it.kind is Kind.CONSTANT and it.data in (0, 1)) for it in origins([term])
     )

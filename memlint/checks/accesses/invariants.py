@@ -21,7 +21,7 @@ from memlint.checks.accesses.scopes import Scope
 from memlint.checks.accesses.views import Buffer, bytes_ahead, frozen
 from memlint.checks.accesses.walk import Walk
 from memlint.core.graph import Edge, Kind, Loop, Term, origins
-from memlint.passes.induction import back_edges, is_flag
+from memlint.passes.induction import back_edges, is_condition
 from memlint.solve.counters import may_vary
 from memlint.solve.expressions import (
     CONDITIONS,
@@ -66,7 +66,7 @@ class Invariants:
         entries = trip.progress.entries
         self.pointers: list[Term] = []
         first = self.first = dict[Term, Index]()
-        for term in (it for it in loop.header.params if it.kind is Kind.PHI and not is_flag(it)):
+        for term in (it for it in loop.header.params if it.kind is Kind.PHI and not is_condition(it)):
             if (ahead := bytes_ahead(addresses_of(passed(entries, term)))) != 0:
                 self.pointers.append(term)
                 first[term] = ahead

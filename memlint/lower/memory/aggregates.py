@@ -2,8 +2,7 @@
 
 from collections.abc import Container
 
-from memlint.core.graph import Doubt, Kind, Node, Term, part_of, unknown
-from memlint.findings import Assumes
+from memlint.core.graph import Kind, Node, Term, part_of, unfollowed, unknown
 from memlint.ir import Operation
 from memlint.ir.layout import Target, is_aggregate, is_descriptor
 from memlint.ir.types import Type, is_flag
@@ -50,7 +49,7 @@ class Aggregates:
             return part
         if whole.kind is Kind.INPUT and isinstance(op := whole.data, Operation) and is_flag(type_):
             # Bytes that are read in from outside are numbers, not the program's flags.
-            return unknown(whole.home, Doubt(Assumes.MEMORY, op, op.name))
+            return unknown(whole.home, unfollowed(op))
         return part_of(whole, whole.home)
 
     def parts(self, term: Term, type_: Type | None) -> list[Term]:

@@ -3,9 +3,12 @@
 from memlint.core.accesses import Escape
 from memlint.core.graph import Kind, Loop, Node, Term, origins
 from memlint.core.steps import Call, Free, Keep, Return
+from memlint.graphs.search import postorder
 from memlint.ir import Block
 from memlint.lower.memory.contents import Memory
 from memlint.lower.memory.roots import Owner
+
+_OPEN = (Kind.INPUT, Kind.PARAMETER, Kind.UNKNOWN)
 
 
 def choose_loops_to_unroll(memory: Memory) -> bool:
@@ -36,17 +39,8 @@ def choose_loops_to_unroll(memory: Memory) -> bool:
 
 def _may_be_counted(loop: Loop) -> bool:
     """Some way out of it may be decided by the file's own numbers."""
-    return any(_is_fixed(edge.condition) for edge in loop.exits())
-
-
-def _is_fixed(term: Term) -> bool:
-    seen = {term}
-    for part in (pending := [term]):
-        if part.kind in (Kind.INPUT, Kind.PARAMETER, Kind.UNKNOWN):
-            return False
-        pending += (new := [it for it in part.inputs() if it not in seen])
-        seen.update(new)
-    return True
+    conditions = (postorder([edge.condition], Term.inputs) for edge in loop.exits())
+    return any({it.kind for it in parts}.isdisjoint(_OPEN) for parts in conditions)
 
 
 def settle(memory: Memory) -> None:

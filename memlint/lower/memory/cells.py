@@ -6,7 +6,7 @@ from functools import partial
 
 from memlint.core.arithmetic import wrapped
 from memlint.core.flow import Port, PortKind
-from memlint.core.graph import Doubt, Kind, Node, Term, part_of, unknown
+from memlint.core.graph import Doubt, Kind, Node, Term, part_of, unfollowed, unknown
 from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.findings import Assumes
@@ -67,7 +67,7 @@ class Cells:
         root.home, root.is_searched, root.used_at = home, False, -1
         root.initial = Term(Kind.INITIAL, self.flow.entry, data=partial(self._initial, root))
 
-    def shadow(self, key: Hashable, home: Node, initial: Term | None = None) -> Root:
+    def shadow(self, key: Hashable, home: Node) -> Root:
         """A variable that the program does not have, such as a count of references. It starts as nothing."""
         root = self.root(key, Owner.FUNCTION, home)
         root.is_shadow = True
@@ -161,7 +161,7 @@ class Cells:
         # What the function has not written itself is an input only in an object that came from outside.
         if term.kind is not Kind.INPUT and not (allocation and allocation.doubt):
             op = allocation.op if allocation else None
-            root.initial.doubt = Doubt(Assumes.MEMORY, op, op.name) if op else part_of(term, term.home).doubt
+            root.initial.doubt = unfollowed(op) if op else part_of(term, term.home).doubt
         return root
 
     def _outside(self, key: Hashable, source: int | Operation) -> Root:
@@ -170,7 +170,7 @@ class Cells:
         root.source = source
         if isinstance(source, Operation):
             # What a global holds is no input: only the module's own code knows what it can be.
-            root.initial.doubt = Doubt(Assumes.MEMORY, source, source.name)
+            root.initial.doubt = unfollowed(source)
             if is_new and not self.is_constant(root) and (global_ := self.build.program.global_(source)):
                 is_open = not spelling.is_internal(global_) or self.is_open_to_callbacks(root)
                 self.facts.open_globals += [root] * is_open
@@ -239,7 +239,7 @@ class Cells:
     def _lose_all(self, places: Places, node: Node) -> None:
         op = node.op or self.build.function.body.blocks[0].operations[0]
         for root in places:
-            self.facts.lose(root, Doubt(Assumes.MEMORY, op, op.name), node.loop or self.build.loop)
+            self.facts.lose(root, unfollowed(op), node.loop or self.build.loop)
 
     # What cells hold
 
@@ -287,7 +287,7 @@ class Cells:
             root.peeked.add(offset)
         are_numbers = is_scalar(type_) and not any(map(root.is_pointer, overlapped))
         if not (are_numbers or (is_peek and self.build.program.effects(op).loads)):
-            self.build.lose(root, Doubt(Assumes.MEMORY, op, op.name))
+            self.build.lose(root, unfollowed(op))
         return False
 
     def note_free(self, pointer: Term, guard: Term) -> None:
@@ -369,5 +369,5 @@ class Cells:
             term = terms.constant(number)
         else:
             # The file says what it holds, so that is no input.
-            return unknown(self.flow.entry, Doubt(Assumes.MEMORY, global_, global_.name))
+            return unknown(self.flow.entry, unfollowed(global_))
         return self.aggregates.with_members(unknown(self.flow.entry, global_), {0: term}, self.flow.entry)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from memlint.core.flow import Exposure
-from memlint.core.graph import Doubt, Kind, Loaded, Meddling, Node, Term
+from memlint.core.graph import Doubt, Kind, Loaded, Meddling, Node, Term, unfollowed
 from memlint.core.steps import Keep, Use
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
@@ -19,10 +19,6 @@ from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.projection import select
 
 _FAR = 1 << 62
-
-
-def _unfollowed(op: Operation) -> Doubt:
-    return Doubt(Assumes.MEMORY, op, op.name)
 
 
 class Memory:
@@ -94,7 +90,7 @@ class Memory:
 
     def _fetch(self, op: Operation, root: Root, address: Term, distance: int, type_: Type | None) -> Term:
         """Whichever cell the address may be."""
-        build, term = self.build, self.build.unknown(root.lost or _unfollowed(op))
+        build, term = self.build, self.build.unknown(root.lost or unfollowed(op))
         self.indexed[root].append(address)
         if not self.cells.is_followed(root):
             return term
@@ -103,7 +99,7 @@ class Memory:
             holds_addresses and self.target.layout(type_).size == self.target.pointer_size
         ):
             self._escape_all(op, root)
-            self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=not is_scalar(type_))
+            self._expose(root, Exposure.LOSES, unfollowed(op), is_certain=not is_scalar(type_))
             self.fetched[root].append(term)
             return term
         self.flow.interface.prefers_context |= root.owner is Owner.CALLER and is_flag(type_)
@@ -148,10 +144,10 @@ class Memory:
         """What lies there, or further on, is moved piece by piece, as by a hand-written `memcpy`."""
         base, shift = split(address)
         for root, offset in self.cells.places(base).items():
-            self._expose(root, Exposure.TAKES_APART, _unfollowed(op))
+            self._expose(root, Exposure.TAKES_APART, unfollowed(op))
             start = 0 if offset is None else offset + shift.constant
             if any(at + self.target.pointer_size > start and root.is_pointer(at) for at in root.cells):
-                self.build.lose(root, _unfollowed(op))
+                self.build.lose(root, unfollowed(op))
 
     def _forget_aliases(self, op: Operation, written: Root, type_: Type) -> None:
         targets = self.build.facts.targets
@@ -159,7 +155,7 @@ class Memory:
         for root in targets if is_given or written.owner is Owner.FOREIGN else ():
             is_apart = root is written or (is_given and root.owner is not Owner.CALLER)
             for offset in [at for at, its in root.cells.items() if its is type_ and not is_apart]:
-                self.cells.write(root, offset, self.build.unknown(_unfollowed(op)))
+                self.cells.write(root, offset, self.build.unknown(unfollowed(op)))
 
     def _put(self, op: Operation, root: Root, offset: int, term: Term, here: Term) -> None:
         cells, type_ = self.cells, root.cells[offset]
@@ -170,7 +166,7 @@ class Memory:
                 self.pointed_to.append(term)
             self.flow.interface.prefers_context |= root.owner is Owner.CALLER
             if root.owner is Owner.FOREIGN or self.cells.is_open_to_callbacks(root):
-                self.escape(op, term, _unfollowed(op))
+                self.escape(op, term, unfollowed(op))
         if not here.is_constant(True):
             term = select(here, term, cells.read(root, offset, type_), self.build.node)
         cells.write(root, offset, term)
@@ -180,15 +176,15 @@ class Memory:
         self.indexed[root].append(address)
         is_buffer = self.holds_buffer(term, type_)
         if is_buffer:
-            self.escapes[root].append(self.escape(op, term, root.lost or _unfollowed(op)))
+            self.escapes[root].append(self.escape(op, term, root.lost or unfollowed(op)))
         if not self.cells.is_followed(root):
             return
         if is_scalar(type_) and not is_buffer:
             self._overwrite_numbers(op, root)
         else:
             self._escape_all(op, root)
-            self._expose(root, Exposure.LOSES, _unfollowed(op), is_certain=True)
-            self.cells.replace(root, self.build.unknown(_unfollowed(op)))
+            self._expose(root, Exposure.LOSES, unfollowed(op), is_certain=True)
+            self.cells.replace(root, self.build.unknown(unfollowed(op)))
 
     def overwrite(
         self, op: Operation, address: Term, with_buffers: bool = False, is_input: bool = False
@@ -202,8 +198,8 @@ class Memory:
 
     def _overwrite_numbers(self, op: Operation, root: Root, is_input: bool = False) -> None:
         build = self.build
-        self._expose(root, Exposure.OVERWRITES, _unfollowed(op))
-        content = build.term(Kind.INPUT, data=op) if is_input else build.unknown(_unfollowed(op))
+        self._expose(root, Exposure.OVERWRITES, unfollowed(op))
+        content = build.term(Kind.INPUT, data=op) if is_input else build.unknown(unfollowed(op))
         if pointers := {offset for offset, type_ in root.cells.items() if not is_scalar(type_)}:
             content = self.aggregates.overlay(content, build.content(root), pointers, 0, build.node)
             build.memory.write(root, content)
@@ -238,7 +234,7 @@ class Memory:
                 is_exact = self._is_exact(root, size) and cells.is_followed(root) and cells.is_followed(other)
                 if offset is None or start is None or not is_exact or len(targets) > 1:
                     self._escape_all(op, other)
-                    self._expose(other, Exposure.LOSES, _unfollowed(op))
+                    self._expose(other, Exposure.LOSES, unfollowed(op))
                     other.copies.add(root)
                     self.overwrite(op, target, with_buffers=bool(other.pointers or root.pointers))
                     continue
@@ -269,7 +265,7 @@ class Memory:
 
     def _overlay(self, op: Operation, root: Root, span: range, content: Term, distance: int) -> None:
         build = self.build
-        self._expose(root, Exposure.OVERWRITES, _unfollowed(op))
+        self._expose(root, Exposure.OVERWRITES, unfollowed(op))
         self.cells.replace(
             root, self.aggregates.overlay(build.content(root), content, span, distance, build.node)
         )
@@ -312,7 +308,7 @@ class Memory:
             if is_open and cells.is_followed(root) and not (root.is_shadow or cells.is_constant(root)):
                 changes = build.term(Kind.OR, self.flow.false, data=Meddling(op))
                 cells.replace(
-                    root, select(changes, build.unknown(_unfollowed(op)), build.content(root), build.node)
+                    root, select(changes, build.unknown(unfollowed(op)), build.content(root), build.node)
                 )
 
     def escape(self, op: Operation, term: Term, doubt: Doubt) -> tuple[Node, Keep]:
@@ -330,7 +326,7 @@ class Memory:
 
     def _escape_all(self, op: Operation, root: Root) -> None:
         for term in self.cells.pointers_in(root) if self.cells.is_followed(root) else ():
-            self.escapes[root].append(self.escape(op, term, _unfollowed(op)))
+            self.escapes[root].append(self.escape(op, term, unfollowed(op)))
 
     def _expose(self, root: Root, how: Exposure, doubt: Doubt, is_certain: bool = False) -> None:
         """`is_certain` that the object holds buffers, and so is worth inlining the function for."""
