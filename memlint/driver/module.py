@@ -1,7 +1,8 @@
 """Analyses a module: callees before their callers, and then each event in the light of those callers.
 
-Most code is correct, so each function is first run on its slice alone. Only where that leaves a fault
-possible is it run exactly. A run that outgrows its budget is made again on the next rung down.
+Most code is correct, so each function is first run on its slice alone, or even without its conditions. Only
+where that leaves a fault possible is it run more closely. A run that outgrows its budget is made again on
+the next rung down.
 """
 
 import gc

@@ -161,14 +161,10 @@ class Addressing:
         if not _is_ready(terms, base):
             return
         is_scattered = any(_varies(terms, it, loop) for it in indices)
-        pointer = terms.of(base)
-        if is_scattered or (pointer in self.build.flow.allocations and indexer is op and not indices):
+        is_allocation = (pointer := terms.of(base)) in self.build.flow.allocations
+        if is_scattered or (is_allocation and indexer is op and not indices):
             for root in self.memory.cells.places(pointer):
-                if (
-                    root.owner is Owner.FUNCTION
-                    or pointer.kind is Kind.PARAMETER
-                    or pointer in self.build.flow.allocations
-                ):
+                if is_allocation or pointer.kind is Kind.PARAMETER or root.owner is Owner.FUNCTION:
                     self._expect(root, None if is_scattered else 0, loop)
 
     def add(self, action: Action) -> None:

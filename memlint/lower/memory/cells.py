@@ -230,9 +230,8 @@ class Cells:
                 # What went through the pointer may have been meant for these, or been taken for them wrongly.
                 missed = [*filter(self.is_followed, places)]
                 self.facts.news += [it for it in missed if it not in trusted or it.is_used_in(outermost)]
-                self.trust_holds &= bool(trusted) and all(
-                    it in trusted for it in missed if it.owner is Owner.CALLER
-                )
+                callers = {it for it in missed if it.owner is Owner.CALLER}
+                self.trust_holds &= bool(trusted) and callers <= trusted.keys()
                 is_settled = False
         return is_settled
 
