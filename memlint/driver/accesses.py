@@ -23,8 +23,6 @@ from memlint.ir.types import Box, MemRef, Pointer, Tensor, Type
 from memlint.lower.groups import build_flows
 from memlint.lower.tensors import is_on_tensors, is_settled
 
-_NOT_UNDERSTOOD = Reason("unknown-elements", None)
-
 
 def check_accesses(program: Program, flows: Mapping[Function, Flow]) -> Accesses:
     """`flows` has those that are built already."""
@@ -63,26 +61,27 @@ def _count_alike(
     is_understood = is_walked and (access or _calls_pointer(program, first)) and _is_checked(program, first)
     unmet = Verdict.PROVED if is_understood else Verdict.UNDECIDED
     best = Verdict.PROVED if is_walked else Verdict.UNDECIDED
-    for op in ops:
-        if access is Moves.SUBSCRIPT and (op in record.parts or op not in record.verdicts):
-            continue
-        _count(
-            found.bounds,
-            op,
-            max(record.verdicts.get(op, unmet), best),
-            record.reasons.get(op, _NOT_UNDERSTOOD),
-        )
-        if not is_value and (op in record.reads or (unmet and _reads(program, op))):
-            _count(found.reads, op, max(record.reads.get(op, unmet), best), Reason("unknown-writes", None))
+    if access is Moves.SUBSCRIPT:
+        ops = [op for op in ops if op in record.verdicts and op not in record.parts]
+    verdicts = {op: record.verdicts.get(op, unmet) or best for op in ops}
+    _count(found.bounds, verdicts, record.reasons, "unknown-elements")
+    if not is_value:
+        reading = ops if unmet and _reads(program, first) else filter(record.reads.__contains__, ops)
+        _count(found.reads, {op: record.reads.get(op, unmet) or best for op in reading}, {}, "unknown-writes")
 
 
-def _count(tally: Tally, op: Operation, verdict: int, reason: Reason) -> None:
-    if verdict == Verdict.PROVED:
-        tally.proved += 1
-    elif verdict == Verdict.FAULTY:
-        tally.faulty += 1
-    else:
-        tally.undecided[op] = Reason("too-complex", None) if verdict == Verdict.TOO_COMPLEX else reason
+def _count(
+    tally: Tally, verdicts: Mapping[Operation, Verdict], reasons: Mapping[Operation, Reason], otherwise: str
+) -> None:
+    for op, verdict in verdicts.items():
+        if not verdict:
+            tally.proved += 1
+        elif verdict is Verdict.FAULTY:
+            tally.faulty += 1
+        elif verdict is Verdict.TOO_COMPLEX:
+            tally.undecided[op] = Reason("too-complex", None)
+        else:
+            tally.undecided[op] = reasons.get(op) or Reason(otherwise, None)
 
 
 def _walk(
