@@ -1,7 +1,7 @@
 """Follows the bits of a loaded value through the ops that move, compute with or pass them on."""
 
-from collections.abc import Container, Iterator, Sequence
-from itertools import chain
+from collections.abc import Collection, Container, Iterator, Sequence
+from itertools import chain, starmap
 
 from memlint.core.accesses import Gives
 from memlint.core.arithmetic import Computes
@@ -63,12 +63,15 @@ def encloses(block: Block, op: Operation) -> bool:
 class Blanks(LaneReader):
     """For a lane it gives the flag that this has bits of the loaded one. No position means any lane."""
 
-    def __init__(self, terms: Terms, loaded: Value, lanes: Position, tainted: Container[Value]) -> None:
+    def __init__(self, terms: Terms, loaded: Value, lanes: Position, tainted: Collection[Value]) -> None:
         super().__init__(terms, terms.flow.entry)
         self.loaded = loaded
         self.lanes = lanes
         self.tainted = tainted
         self._flags: dict[tuple[object, ...], Term] = {}
+        # What loops carry to a later trip than the load's, and the lanes of those that have been asked for.
+        self.late: Container[Value] = ()
+        self._met: list[tuple[Value, Position]] = []
 
     def lane(self, value: Value, at: Position) -> Term:
         flow = self.terms.flow
@@ -81,13 +84,31 @@ class Blanks(LaneReader):
         if (key := (value, *at)) not in self._flags:
             # The way round a loop adds nothing.
             self._flags[key] = flow.false
-            self._flags[key] = self._derived(value, at)
+            if value in self.late:
+                self._met.append((value, at))
+            else:
+                self._flags[key] = self._derived(value, at)
         return self._flags[key]
 
-    def anew(self, value: Value, at: Position) -> Term:
-        """What was worked out part of the way round a loop only holds for the lane that was asked for."""
-        self._flags.clear()
-        return self.lane(value, at)
+    def reaching(self, op: Operation, value: Value, at: Position) -> tuple[Term, Term]:
+        """The flags on the load's own trip and on later ones, of whose conditions nothing is known."""
+        params = [it for it in self.tainted if self._is_carried_to(it, self.loaded.owner)]
+        # One alone may be how a sum leaves its loop. Two may hand the bits on a trip later.
+        headers = [it.owner for it in params]
+        self.late = {it for it in params if self._is_carried_to(it, op) or headers.count(it.owner) > 1}
+        # What was worked out part of the way round a loop only holds for the lane that was asked for.
+        self._flags, self._met = {}, []
+        return self.lane(value, at), self.either(*starmap(self._received, self._met))
+
+    def _is_carried_to(self, value: Value, op: Operation | Block | None) -> bool:
+        """It is a parameter of a loop around the op."""
+        block = value.owner
+        if not (isinstance(block, Block) and isinstance(op, Operation) and (owner := block.region.owner)):
+            return False
+        if block is block.region.blocks[0]:
+            return owner.start < op.start < owner.end and self._is_of_loop(value, owner)
+        loop = self.program.blocks(block.region).loops.get(block)
+        return bool(loop and loop.header is block and any(encloses(it, op) for it in loop.blocks))
 
     def _derived(self, value: Value, at: Position) -> Term:
         op = value.owner
@@ -199,8 +220,9 @@ class Blanks(LaneReader):
             return flags[0] if is_alike else self.either(*map(self.both, taken, flags))
         if op is block:
             # It only gives what it began with if it has no trip.
-            skips = self.terms.negation(self.is_entered(op.regions[0].blocks[0]))
-            flags = [self.both(skips, f) if it is op else f for (it, _), f in zip(ways, flags, strict=True)]
+            runs = self.is_entered(op.regions[0].blocks[0])
+            skips, ran = self.terms.negation(runs), self.terms.flow.true if runs.doubt else runs
+            flags = [self.both(skips if it is op else ran, f) for (it, _), f in zip(ways, flags, strict=True)]
         # Otherwise only some trips may see it.
         is_kept = any(self._accumulates(it) for _, it in ways)
         return self.both(self.terms.flow.true if is_kept else unknown(self.home, op), self.either(*flags))
@@ -235,11 +257,18 @@ class Blanks(LaneReader):
                 effects = program.effects(user)
                 may_drop = effects.computes is Computes.SELECT and used is not user.operands[0]
                 may_drop |= effects.indexing.gives in _DROP_LANES
+                onward = [it for it in onward if not self._may_be_reset(it)]
                 onward += () if may_drop else computed_by(program, user)
                 if value in onward:
                     return True
                 seen += [it for it in onward if it in self.tainted and it not in seen]
         return False
+
+    def _may_be_reset(self, value: Value) -> bool:
+        """One of the branches that meet in it has none of the bits."""
+        op = value.owner.region.owner if isinstance(value.owner, Block) else value.owner
+        is_join = op and not self._is_of_loop(value, op)
+        return bool(is_join) and any(it not in self.tainted for _, it in self._ways_to(value))
 
     def _is_taken(self, passer: Operation, value: Value) -> Term:
         """That the value comes from this terminator."""

@@ -104,7 +104,11 @@ def _consumer(
 ) -> Iterator[Consumer]:
     program, block = blanks.program, op.block
     lanes = blanks.some_lane(used) if op in masked else ()
-    flags = [blanks.anew(used, lanes)]
+    now, later = blanks.reaching(op, used, lanes)
+    if not later.is_constant(False):
+        # One guess stands for all trips. Of a vector, a mask may have dropped the lanes by then.
+        yield Consumer(None, blanks.both(later, unknown(Node(op), op)), is_followed=not blanks.lanes)
+    flags = [now]
     is_filler = program.effects(op).indexing.lanes and used is not stored_by(program, op)
     may_drop = is_filler or (op not in masked and blanks.takes_mask(op))
     if may_drop and not isinstance(program.type_of(used), Integer | Pointer):
