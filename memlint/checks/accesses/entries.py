@@ -131,6 +131,9 @@ def _run(walk: Walk, flow: Flow, sample: Mapping[str, int], launch: Launch | Non
         elif parameter.value:
             _bind(walk, parameter, parameter.value.name, type_)
     walk.shapes.sizes |= {environment.number(it): walk.scope for it in flow.parameters if it in flow.sizes}
+    walk.shapes.maybe_negative += (
+        environment.number(it) for it in flow.parameters if it in flow.maybe_negative
+    )
     for port in (it for it in flow.parameters[own:] if walk.is_outermost and not it.doubt):
         environment.unknown(port).is_free = True
     for pointer, (each, numbers) in flow.stated.items():

@@ -19,6 +19,8 @@ class Shapes:
         self.allocations: set[Operation] = set()
         # Where each size of a memref, or each input that bounds a loop, is known not to be negative.
         self.sizes: dict[Index, Scope] = {}
+        # The parameters that the program tests for a negative number.
+        self.maybe_negative: list[Index] = []
 
     def add(self, buffer: Buffer) -> None:
         parameters = _parameters_of(*buffer.sizes or ())

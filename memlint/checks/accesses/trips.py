@@ -118,8 +118,9 @@ def _limit(walk: Walk, goes_on: Index, trip: Symbol) -> Limit | None:
 
 
 def _holds_for_sizes(walk: Walk, condition: Index) -> bool:
-    """For inputs that are not negative."""
-    given = natural(symbols_of(condition, walk.scope.condition))
+    """For inputs that are not negative, unless the program tests for that."""
+    tested = symbols_of(*walk.shapes.maybe_negative)
+    given = natural(it for it in symbols_of(condition, walk.scope.condition) if it not in tested)
     return proves(walk, condition, walk.scope.where(given) or walk.scope)
 
 
