@@ -204,7 +204,8 @@ class Addressing:
         """A content with the number in each cell of its type."""
         other = self.build.unknown(op)
         each = number if is_scalar(type_) else other
-        return self.build.term(Kind.INITIAL, data=lambda _, asked: each if asked == type_ else other)
+        size = self.terms.target.size_of(type_) or 1
+        return self.build.term(Kind.INITIAL, data=lambda at, it: other if at % size or it != type_ else each)
 
     def _bytes(self, op: Operation, memref: Value) -> Term | None:
         """None for a whole buffer."""

@@ -262,7 +262,9 @@ class _Activation:
                     return self._input(args[0], term.data.dimension)
                 return self.sizes.get((args[0].data, term.data.dimension))
             case Kind.PURE if isinstance(term.data, Loaded):
-                key = term.data, args[0], *map(self.value, args[1:])
+                # A lane is an input only if its vector is one.
+                whole = args[0] if term.data.strides or self.value(args[0]) is not None else None
+                key = term.data, whole, *map(self.value, args[1:])
                 if None not in key and key not in self.execution.loaded:
                     self.execution.loaded[key] = self.execution.pick(term, None)
                 return self.execution.loaded.get(key)

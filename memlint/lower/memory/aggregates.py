@@ -32,8 +32,11 @@ class Aggregates:
                     return found
                 aggregate = aggregate.args[0]
             elif aggregate.kind is Kind.OVERLAY:
-                offsets, distance = aggregate.data
+                offsets, distance, op = aggregate.data
                 is_over = offset in offsets
+                if op and is_over != (offset + (self.target.size_of(type_) or 1) - 1 in offsets):
+                    # Only some of its bytes are overlaid.
+                    return unknown(aggregate.home, unfollowed(op))
                 aggregate, offset = aggregate.args[is_over], offset + distance * is_over
             else:
                 break
@@ -82,6 +85,13 @@ class Aggregates:
         return Term(Kind.AGGREGATE, home, (aggregate,), members)
 
     def overlay(
-        self, under: Term, over: Term, offsets: Container[int | None], distance: int, home: Node
+        self,
+        under: Term,
+        over: Term,
+        offsets: Container[int | None],
+        distance: int,
+        home: Node,
+        op: Operation | None = None,
     ) -> Term:
-        return Term(Kind.OVERLAY, home, (under, over), (offsets, distance))
+        """With the op that writes them, the offsets are those of all bytes, and not of members."""
+        return Term(Kind.OVERLAY, home, (under, over), (offsets, distance, op))

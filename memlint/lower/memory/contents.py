@@ -217,7 +217,7 @@ class Memory:
         if len(places) == 1 and (value.is_constant(False) or value.kind is Kind.INITIAL):
             [(root, offset)] = places.items()
             if offset is not None and self._is_exact(root, size):
-                self._overlay(op, root, _span(offset, size), value, 0)
+                self._overlay(op, root, _span(offset, size), value, -offset)
                 return
         self.overwrite(op, address, with_buffers=any(root.pointers for root in places))
 
@@ -267,7 +267,7 @@ class Memory:
         build = self.build
         self._expose(root, Exposure.OVERWRITES, unfollowed(op))
         self.cells.replace(
-            root, self.aggregates.overlay(build.content(root), content, span, distance, build.node)
+            root, self.aggregates.overlay(build.content(root), content, span, distance, build.node, op)
         )
 
     # What is out of sight
