@@ -24,3 +24,17 @@ llvm.func @one_more(%n: i64) {
   llvm.call @free(%left) : (!llvm.ptr) -> ()
   llvm.return
 }
+
+// It leaks if the block stays where it was.
+llvm.func @not_moved() {
+  %size = llvm.mlir.constant(8 : i64) : i64
+  %old = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  %new = llvm.call @realloc(%old, %size) : (!llvm.ptr, i64) -> !llvm.ptr  // open: unconfirmed-conditions
+  %stays = llvm.icmp "eq" %new, %old : !llvm.ptr
+  llvm.cond_br %stays, ^end, ^moved
+^moved:
+  llvm.call @free(%new) : (!llvm.ptr) -> ()
+  llvm.br ^end
+^end:
+  llvm.return
+}

@@ -152,11 +152,16 @@ class Pointers:
         before: Term = pointer.data.is_interior or self.is_interior(pointer.args[0])
         if not (constant or multiples):
             return before
-        # From the inside, a step back may lead to the start.
-        may_return = (constant or multiples[0][1]) < 0 and pointer.args[0] not in flow.allocations
-        if len(multiples) + bool(constant) > 1 or may_return:
+        if len(multiples) + bool(constant) > 1:
             return flow.false
-        return Term(Kind.AND, pointer.home, (Term(Kind.NOT, pointer.home, (before,)), pointer.args[1]))
+        leaves = Term(Kind.AND, pointer.home, (Term(Kind.NOT, pointer.home, (before,)), pointer.args[1]))
+        if (constant or multiples[0][1]) > 0:
+            return leaves
+        # From the inside, a step back may lead to the start.
+        is_start = self.ask(
+            pointer.args[0], "start", lambda it: flow.true if it in flow.allocations else flow.false
+        )
+        return Term(Kind.AND, pointer.home, (leaves, is_start))
 
     def _fact(self, pointer: Term, kind: PortKind) -> Term | None:
         if pointer.kind is Kind.PARAMETER:

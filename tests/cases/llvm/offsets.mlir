@@ -96,3 +96,12 @@ llvm.func @addresses_are_no_inputs() {
   scf.if %is_aligned { llvm.call @free(%b) : (!llvm.ptr) -> () }
   llvm.return
 }
+
+llvm.func @back_from_either_place(%size: i64, %c: i1) {
+  %p = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  %inside = llvm.getelementptr %p[4] : (!llvm.ptr) -> !llvm.ptr, i8
+  %either = llvm.select %c, %p, %inside : i1, !llvm.ptr
+  %back = llvm.getelementptr %either[-4] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.call @free(%back) : (!llvm.ptr) -> ()  // expect: invalid-free "when %c is true"
+  llvm.return
+}
