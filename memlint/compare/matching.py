@@ -117,7 +117,8 @@ class Matching:
         groups += ((it, owner, *it.aliases) for owner in (*self.olds, *self.news) for it in owner.symptoms)
         for name in self.before.keys() & self.after.keys():
             if len(old := self.before[name].copies) != len(new := self.after[name].copies):
-                groups += old + new
+                earlier = {frozenset(self.was.get(it, it) for it in sides) for sides in new}
+                groups += map(list, earlier.symmetric_difference(map(frozenset, old)))
         kin: Partition[BufferRecord | Symptom] = Partition()
         for group in groups:
             for pair in pairwise(group):

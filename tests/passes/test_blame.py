@@ -330,6 +330,10 @@ def test_a_fault_that_passes_to_another_buffer_is_not_new(report, before, after)
             "alloc a; use a; clone b a; free a; free b; alloc c; free c; free c",
             "alloc a; use a; free a; free a; alloc c; free c",
         ),
+        (
+            "alloc a; use a; alloc b; copy a b; alloc c; clone d c; free c; free d; free a; free a; free b",
+            "alloc a; use a; alloc b; copy a b; alloc c; free c; free a; free b; free b",
+        ),
     ],
 )
 def test_a_fault_on_a_buffer_that_took_over_nothing_is_new(blame, before, after):
