@@ -112,15 +112,16 @@ def _limit(walk: Walk, goes_on: Index, trip: Symbol) -> Limit | None:
     if len(others) > 1 or trip in symbols_of(*others):
         return None
     # Read as unsigned, a negative bound is huge. One that is a plain unknown is taken not to be.
-    is_plain = any(others[0] == at_least(-1, symbol) for symbol in symbols_of(*others))
+    untested = symbols_of(*others).keys() - walk.shapes.maybe_negative
+    is_plain = any(others[0] == at_least(-1, symbol) for symbol in untested)
     is_natural = is_plain or _holds_for_sizes(walk, negation(others[0]))
     return Limit(distance if is_natural else select(others[0], _ENDLESS, distance), pace)
 
 
 def _holds_for_sizes(walk: Walk, condition: Index) -> bool:
     """For inputs that are not negative, unless the program tests for that."""
-    tested = symbols_of(*walk.shapes.maybe_negative)
-    given = natural(it for it in symbols_of(condition, walk.scope.condition) if it not in tested)
+    symbols = symbols_of(condition, walk.scope.condition)
+    given = natural(it for it in symbols if it not in walk.shapes.maybe_negative)
     return proves(walk, condition, walk.scope.where(given) or walk.scope)
 
 

@@ -34,7 +34,8 @@ class Aggregates:
             elif aggregate.kind is Kind.OVERLAY:
                 offsets, distance, op = aggregate.data
                 is_over = offset in offsets
-                if op and is_over != (offset + (self.target.size_of(type_) or 1) - 1 in offsets):
+                inner = range(offset + 1, offset + (self.target.size_of(type_) or 1)) if op else ()
+                if inner and offsets and (offsets.start in inner or offsets.stop in inner):
                     # Only some of its bytes are overlaid.
                     return unknown(aggregate.home, unfollowed(op))
                 aggregate, offset = aggregate.args[is_over], offset + distance * is_over

@@ -32,3 +32,19 @@ func.func @taken_for_a_size(%m: memref<8xindex>, %n: index) {
 ^end:
   return
 }
+
+func.func @read_as_unsigned(%m: memref<8xindex>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %is_negative = arith.cmpi slt, %n, %c0 : index
+  cf.cond_br %is_negative, ^head(%c0 : index), ^end
+^head(%i: index):
+  %goes_on = arith.cmpi ult, %i, %n : index
+  cf.cond_br %goes_on, ^body, ^end
+^body:
+  memref.store %i, %m[%i] : memref<8xindex>  // open: access
+  %next = arith.addi %i, %c1 : index
+  cf.br ^head(%next : index)
+^end:
+  return
+}

@@ -45,6 +45,22 @@ func.func @half_is_cleared() {
   return
 }
 
+func.func @middle_is_cleared() {
+  %c1 = llvm.mlir.constant(1 : i64) : i64
+  %byte = llvm.mlir.constant(0 : i8) : i8
+  %zero = llvm.mlir.constant(0 : i32) : i32
+  %second_byte = llvm.mlir.constant(256 : i32) : i32
+  %slot = llvm.alloca %c1 x i32 : (i64) -> !llvm.ptr
+  llvm.store %second_byte, %slot : i32, !llvm.ptr
+  %inside = llvm.getelementptr %slot[1] : (!llvm.ptr) -> !llvm.ptr, i8
+  "llvm.intr.memset"(%inside, %byte, %c1) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()
+  %x = llvm.load %slot : !llvm.ptr -> i32
+  %is_clear = llvm.icmp "eq" %x, %zero : i32
+  %a = memref.alloc() : !M  // expect: leak warning
+  bufferization.dealloc (%a : !M) if (%is_clear)
+  return
+}
+
 func.func @read_as_a_lane() {
   %c0 = arith.constant 0 : index
   %one = arith.constant 1 : i32
