@@ -72,10 +72,9 @@ def _run(argv: Sequence[str]) -> int:
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         # Only the chosen command is imported, so no other adds to its start-up time.
         if name in argv[:1]:
-            from memlint.cli.startup import defer_oxidd, quicken_enums
+            from memlint.cli.startup import defer_oxidd
 
             defer_oxidd()
-            quicken_enums()
             module = import_module(f"memlint.cli.{name}")
             module.add_arguments(command)
             status: int = module.run(_parse(command, argv[1:]))
