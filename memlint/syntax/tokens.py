@@ -109,7 +109,7 @@ def unquoted(token: str) -> str:
 def bytes_of(text: str) -> bytes:
     """Of a string as `unquoted` gives it."""
     return re.sub(
-        rb"\\(\\|..)",
+        rb"\\(\\|[0-9A-F]{2})",
         lambda it: bytes.fromhex(it[1].decode().replace("\\", "5C")),
         text.encode(errors="replace"),
     )
