@@ -55,3 +55,8 @@ func.func @f(%m: memref<4xindex>) {
 }
 """)
     assert len(outcome.counts["accesses"].gaps) == 1
+
+
+def test_an_argument_of_an_empty_block_outside_any_op():
+    text = '%p = "llvm.call"(%n) <{callee = @malloc}> : (i64) -> !llvm.ptr\n^bb0(%n: i64):\n}) : () -> ()'
+    assert "syntax-error" in {finding.rule for finding in check(text)}

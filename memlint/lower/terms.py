@@ -105,7 +105,8 @@ class Terms:
     def untracked(self, value: Value, home: Node) -> Term:
         owner = value.owner
         if isinstance(owner, Block):
-            return unknown(home, owner.region.owner or owner.operations[0], value)
+            # Only damaged text has an argument outside any op, and its block may be empty.
+            return unknown(home, owner.region.owner or (owner.operations or value.users)[0], value)
         return self.decided_by(owner, home, value) if owner else Term(Kind.INPUT, home, value=value)
 
     def decided_by(self, op: Operation, home: Node, value: Value | None = None) -> Term:
