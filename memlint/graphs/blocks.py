@@ -52,7 +52,7 @@ def passed_to(argument: Value, block: Block, sources: Iterable[Block]) -> list[t
 
 
 class BlockGraph:
-    """Get it from `Program.blocks`. Code that only branches forward is ordered without loading networkx."""
+    """Get it from `Program.blocks`. Code that is written in order needs no search, and no networkx."""
 
     def __init__(self, region: Region) -> None:
         self.region = region
@@ -75,7 +75,9 @@ class BlockGraph:
         found: dict[Block, list[Block]] = {block: [] for block in self.region.blocks}
         for block in self.region.blocks:
             for target in successors(block):
-                found.setdefault(target, []).append(block)  # It may never be defined.
+                found.setdefault(target, []).append(
+                    block
+                )  # In a region that is cut off, it may be undefined.
         return found
 
     @cached_property
@@ -90,7 +92,7 @@ class BlockGraph:
     @cached_property
     def order(self) -> list[Block]:
         """Each block after those that dominate it. Dead blocks may be left out."""
-        if self.goes_forward:
+        if self.goes_forward or self._loops_as_written:
             return self.region.blocks
         import networkx as nx
 
@@ -99,12 +101,23 @@ class BlockGraph:
     @cached_property
     def loops(self) -> dict[Block, BlockLoop]:
         """The innermost loop around each block that lies in one."""
+        return {} if self.goes_forward else self._loops_as_written or self._loops_in(self.order)
+
+    @cached_property
+    def _loops_as_written(self) -> dict[Block, BlockLoop]:
+        """Empty unless each block follows one that leads to it, and only latches branch back."""
+        reached = {self.entry}
+        for block in self.region.blocks:
+            if block not in reached:
+                return {}
+            reached.update(successors(block))
+        loops = self._loops_in(self.region.blocks)
+        return {} if any(it.has_side_entries for it in loops.values()) else loops
+
+    def _loops_in(self, order: list[Block]) -> dict[Block, BlockLoop]:
         innermost: dict[Block, BlockLoop] = {}
-        if self.goes_forward:
-            return innermost
-        position = {block: at for at, block in enumerate(self.order)}
-        before = self.predecessors
-        for header in self.order:
+        position, before = {block: at for at, block in enumerate(order)}, self.predecessors
+        for header in order:
             start, outer = position[header], innermost.get(header)
             if not (latches := [block for block in before[header] if position.get(block, -1) >= start]):
                 continue

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from memlint.graphs.search import postorder
+
 if TYPE_CHECKING:
     import networkx as nx
 
@@ -13,7 +15,7 @@ F = TypeVar("F")
 
 
 class CallGraph(Generic[F]):
-    """Get it from `Program.calls`. Code that only calls backwards is ordered without loading networkx."""
+    """Get it from `Program.calls`. Only a recursion of several functions loads networkx."""
 
     def __init__(self, callees: dict[F, dict[F, None]]) -> None:
         # In the order of the text.
@@ -32,14 +34,12 @@ class CallGraph(Generic[F]):
     @cached_property
     def groups(self) -> list[list[F]]:
         """The groups of mutually recursive functions, each after the groups that it calls."""
-        position = {function: index for index, function in enumerate(self.callees)}
-        if all(position[callee] < position[caller] for caller in position for callee in self.callees[caller]):
-            return [[function] for function in position]
+        finished = {it: at for at, it in enumerate(postorder(self.callees, self.callees.__getitem__))}
+        if all(finished[callee] <= at for caller, at in finished.items() for callee in self.callees[caller]):
+            return [[function] for function in finished]
         import networkx as nx
 
-        finished = {function: index for index, function in enumerate(nx.dfs_postorder_nodes(self.graph))}
-        components = nx.strongly_connected_components(self.graph)
-        groups = [sorted(group, key=finished.__getitem__) for group in components]
+        groups = [sorted(it, key=finished.__getitem__) for it in nx.strongly_connected_components(self.graph)]
         return sorted(groups, key=lambda group: finished[group[-1]])
 
     @cached_property
@@ -63,15 +63,7 @@ class CallGraph(Generic[F]):
 
     def with_callees(self, functions: Iterable[F]) -> set[F]:
         """The functions, and all that they lead to."""
-        found = set(functions)
-        return self._closure(found, False) if any(self.callees[f].keys() - found for f in found) else found
+        return set(postorder(functions, self.callees.__getitem__))
 
     def with_callers(self, functions: Iterable[F]) -> set[F]:
-        found = set(functions)
-        return found if all(found.issuperset(self.callers[f]) for f in found) else self._closure(found, True)
-
-    def _closure(self, functions: set[F], backwards: bool) -> set[F]:
-        import networkx as nx
-
-        graph = self.graph.reverse(copy=False) if backwards else self.graph
-        return {function for layer in nx.bfs_layers(graph, list(functions)) for function in layer}
+        return set(postorder(functions, self.callers.__getitem__))

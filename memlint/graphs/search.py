@@ -1,4 +1,4 @@
-"""Depth-first search along links that are found on the way. Graphs that are built whole go to networkx."""
+"""Depth-first search along links that are at hand. Components and dominators are networkx's job."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar

@@ -231,7 +231,7 @@ class Blanks(LaneReader):
         block = value.owner
         if isinstance(block, Block) and block is not block.region.blocks[0]:
             graph = self.program.blocks(block.region)
-            return any(graph.dominates(block, it) for it in graph.predecessors[block])
+            return block in graph.loops and graph.loops[block].header is block
         return bool(region_order(region_graph(op, self.program.effects(op))).headers)
 
     def _ways_to(self, value: Value) -> Iterator[tuple[Operation, Value]]:
