@@ -216,6 +216,9 @@ class Diagnosis:
                     keeper = self.story.keeper(way)
                     if keeper and way.is_cut_short:
                         keeper = keeper._replace(kind=Assumes.COARSE)
+                if way and site.origins and way.run.doubt and way.is_cut_short:
+                    # Whether the callee made it, and who holds it then, may both have been left out.
+                    way = way._replace(doubt=way.run.doubt)
                 if way:
                     fault = self._leak(way, site, site.op)
                     doubts = (*filter(None, (site.doubt, keeper)), *fault.doubts)
