@@ -81,3 +81,19 @@ class Projections:
         else:
             known = self.join(node, [self.ask(arg, question, answer) for arg in term.inputs()])
         return self._answers.setdefault((term, question), known)
+
+    def alternatives(self, choice: Term, most: int) -> list[tuple[Term, Term]]:
+        """Each term that the choice may be, after the flag that it is; none if they are many or a loop's."""
+        seen, leaves = [choice], []
+        for term in seen:
+            if term.kind not in (Kind.PHI, Kind.SELECT):
+                leaves.append(term)
+            elif term.home.is_header or len(seen) > 3 * most:
+                return []
+            else:
+                seen += [option for option in term.options() if option not in seen]
+
+        def flag(leaf: Term) -> Term:
+            return self.ask(choice, leaf, lambda term: self.flow.true if term is leaf else self.flow.false)
+
+        return [(flag(leaf), leaf) for leaf in leaves] if len(leaves) <= most else []

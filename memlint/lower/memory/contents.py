@@ -19,6 +19,7 @@ from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.projection import select
 
 _FAR = 1 << 62
+_MAX_CASES = 8
 
 
 class Memory:
@@ -62,8 +63,28 @@ class Memory:
     # Loads
 
     def load(self, op: Operation, address: Term, type_: Type | None) -> Term:
-        parts = [self._load(op, address, offset, leaf) for offset, leaf in self.target.leaves(type_)]
-        return self.aggregates.whole(parts, type_, self.build.node)
+        home, loaded = self.build.node, list[Term]()
+        for is_it, case in self._cases(address):
+            parts = [self._load(op, case, offset, leaf) for offset, leaf in self.target.leaves(type_)]
+            loaded = [select(is_it, *pair, home) for pair in zip(parts, loaded or parts, strict=True)]
+        return self.aggregates.whole(loaded, type_, home)
+
+    def _cases(self, address: Term) -> list[tuple[Term, Term]]:
+        """Each of the few addresses with constant offsets that it may be, after when it is that one."""
+        build, true = self.build, self.flow.true
+        base, (constant, multiples, *_) = split(address)
+        choice = multiples[0][0] if multiples else base
+        if len(multiples) > 1 or choice.kind not in (Kind.PHI, Kind.SELECT):
+            return [(true, address)]
+        if None not in self.cells.places(address).values():
+            return [(true, address)]
+        cases = []
+        for is_it, option in build.terms.projections.alternatives(choice, _MAX_CASES):
+            start, indices = (base, [(option, multiples[0][1])]) if multiples else (option, [])
+            case = build.terms.pointers.moved(start, constant, indices, build.node)
+            cases += [(build.term(Kind.AND, is_it, within), it) for within, it in self._cases(case)]
+        are_constant = all(None not in self.cells.places(case).values() for _, case in cases)
+        return cases if cases and are_constant else [(true, address)]
 
     def _load(self, op: Operation, address: Term, distance: int, type_: Type | None) -> Term:
         cells, home, loaded = self.cells, self.build.node, None
@@ -120,9 +141,13 @@ class Memory:
 
     def store(self, op: Operation, address: Term, term: Term, type_: Type | None) -> None:
         parts = self.aggregates.parts(term, type_)
+        for is_it, case in self._cases(address):
+            self._store(op, case, parts, type_, is_it)
+
+    def _store(self, op: Operation, address: Term, parts: list[Term], type_: Type | None, when: Term) -> None:
         for root, offset in list(self.cells.places(address).items()):
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
-            here = self.cells.points_into(address, root)
+            here = select(when, self.cells.points_into(address, root), self.flow.false, self.build.node)
             for (distance, leaf), part in zip(self.target.leaves(type_), parts, strict=True):
                 if offset is not None and self.cells.claim(op, root, offset + distance, leaf):
                     self._put(op, root, offset + distance, part, here)
