@@ -164,7 +164,9 @@ def _contacts(
 
 def note_order(walk: Walk, step: Ordering) -> None:
     log, number = walk.log, walk.environment.number
-    assert log
+    if not log:
+        # A walk that only tries invariants keeps none.
+        return
     match step:
         case Enter() | Spawn():
             guard = holds(number(step.guard)) if isinstance(step, Enter) and step.guard else 1

@@ -196,3 +196,22 @@ func.func @long_sum(%a: memref<16xf32>, %flag: i1, %x: f32) {
   }
   return
 }
+
+// The walk that tries the bounds keeps no log of threads.
+func.func @beside_a_barrier(%n: index, %keeps: i1) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %a = memref.alloc(%n) : memref<?xindex>
+  omp.parallel {
+    omp.barrier
+    omp.terminator
+  }
+  %count = scf.for %i = %c0 to %n step %c1 iter_args(%length = %c0) -> index {
+    memref.store %i, %a[%length] : memref<?xindex>
+    %longer = arith.addi %length, %c1 : index
+    %next = arith.select %keeps, %longer, %length : index
+    scf.yield %next : index
+  }
+  memref.dealloc %a : memref<?xindex>
+  return
+}
