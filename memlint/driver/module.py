@@ -315,7 +315,7 @@ class _Driver:
         near = [self.flows[it] for it in calls.with_callees(callers) & self.flows.keys()]
         if any(flow.may_mislead for flow in near):
             return faults
-        doubted = Trials(self.lookups, self.flows).confirm(doubted, roots)
+        doubted = Trials(self.lookups, self.flows).confirm(doubted, roots, near)
         return [*(it for it in faults if not it.is_unconfirmed), *doubted]
 
     def diagnosis(self, confirms: bool) -> "Diagnosis":

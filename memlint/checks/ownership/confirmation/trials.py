@@ -1,21 +1,21 @@
 """Confirms faults that are in doubt by executing the module on small inputs, the smallest first."""
 
 from collections import deque
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from random import Random
 
 from memlint.checks.ownership.faults import Fault, FaultKind, Lookups, Referent
 from memlint.checks.ownership.witness import abridged
 from memlint.core.flow import Flow
-from memlint.core.graph import Term
+from memlint.core.graph import Kind, Term
 from memlint.ir.functions import Function
 from memlint.ir.types import is_flag
 from memlint.solve.execution import Execution, Mistake, Sighting, Stuck
 
 # Of each function that outside code may call; and in evaluated terms, for all of them together.
 _TRIALS, _FUEL = 500, 40_000
-_TRIALS_PER_NUMBER = 20
+_TRIALS_PER_NUMBER, _SMALL = 20, 12
 
 # Each input that was asked for, or dimension of one, with the values that it had.
 Inputs = dict[tuple[Term, int | None], set[int]]
@@ -29,28 +29,31 @@ class Trials:
         self._inputs: Inputs = {}
         self._random = Random(0)
 
-    def confirm(self, faults: list[Fault], roots: Sequence[Function]) -> list[Fault]:
-        """The faults of one function, which the roots lead to.
+    def confirm(self, faults: list[Fault], roots: Sequence[Function], limits: Iterable[Flow]) -> list[Fault]:
+        """The faults of one function, which the roots lead to. `limits` are the flows to take numbers from.
 
         One that an execution shows is told as it happened there. One that is missing from the only
         execution that there is, is none.
         """
         wanted, fuel, self._seen = set(map(_key, faults)), _FUEL, {}
         self._random.seed(0)
-        pending, is_exhaustive = deque(roots), bool(roots)
+        turns = sorted({limit for flow in limits for limit in _limits(flow)})
+        pending, is_exhaustive, greatest = deque(roots), bool(roots), list[int]()
         for trial in range(_TRIALS * len(roots)):
             if fuel <= 0 or not pending or wanted <= self._seen.keys():
                 break
             largest = 1 + trial // (_TRIALS_PER_NUMBER * len(roots))
+            numbers = [*range(min(largest, _SMALL) + 1), *(turns if largest > _SMALL else greatest)]
             # Inputs on which the function never ends take only a part of the fuel.
             execution = Execution(
-                self.flows, partial(self._pick, largest), fuel // 2 + 1, self._note, self.lookups.symbol
+                self.flows, partial(self._pick, numbers), fuel // 2 + 1, self._note, self.lookups.symbol
             )
             root, fuel, self._inputs = pending.popleft(), fuel - execution.fuel, {}
             try:
                 execution.start(root)
             except Stuck:
                 execution.is_the_only_one = False
+                greatest = turns[-1:] if execution.fuel <= 0 else greatest
             fuel += execution.fuel
             is_exhaustive &= execution.is_the_only_one and not self._inputs
             pending += [root] if self._inputs else []
@@ -62,8 +65,8 @@ class Trials:
         faults = [fault for fault in faults if fault.kind.name not in absent]
         return [self._retold(fault) if _key(fault) in self._seen else fault for fault in faults]
 
-    def _pick(self, largest: int, term: Term, dimension: int | None) -> int:
-        number = self._random.randint(0, 1 if self._is_flag(term) else largest)
+    def _pick(self, numbers: list[int], term: Term, dimension: int | None) -> int:
+        number = self._random.choice((0, 1) if self._is_flag(term) else numbers)
         self._inputs.setdefault((term, dimension), set()).add(number)
         return number
 
@@ -106,3 +109,11 @@ class Trials:
 def _key(fault: Fault) -> tuple[str, Hashable]:
     origin = next(iter(fault.buffer.origins), fault.buffer.op)
     return fault.kind.name, (fault.op, origin if fault.kind is FaultKind.LEAK else fault.is_interior)
+
+
+def _limits(flow: Flow) -> Iterable[int]:
+    """The numbers at which a branch may begin to go the other way."""
+    for edge in (edge for node in flow.nodes for edge in node.outgoing):
+        for side in edge.condition.args if edge.condition.kind is Kind.COMPARE else ():
+            if side.kind is Kind.CONSTANT and _SMALL <= side.data < 1 << 31:
+                yield from range(side.data, side.data + 3)
