@@ -60,3 +60,8 @@ func.func @f(%m: memref<4xindex>) {
 def test_an_argument_of_an_empty_block_outside_any_op():
     text = '%p = "llvm.call"(%n) <{callee = @malloc}> : (i64) -> !llvm.ptr\n^bb0(%n: i64):\n}) : () -> ()'
     assert "syntax-error" in {finding.rule for finding in check(text)}
+
+
+def test_an_op_with_an_empty_name():
+    text = 'func.func @f() {\n%a = memref.alloc() : memref<f32>\n""(%a) : (memref<f32>) -> ()\nreturn\n}'
+    assert "leak" in {finding.rule for finding in check(text)}

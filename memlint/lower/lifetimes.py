@@ -70,7 +70,7 @@ class Lifetimes:
         if effects.reads or effects.writes:
             written = select(operands, effects.writes)
             # The entry of a function may only have been meant to say that it keeps nothing.
-            may_write, guard = name[0] == "@" and not is_indexed, self.touches(action)
+            may_write, guard = name.startswith("@") and not is_indexed, self.touches(action)
             read = [it for it in select(operands, effects.reads) if it not in written]
             self.use(op, read, may_write, guard)
             self.use(op, written, not is_indexed, guard)
