@@ -170,10 +170,10 @@ class Lifetimes:
                 if is_untyped(type_):
                     places = memory.cells.places(self.terms.of(operand)).items()
                     holds_buffers = any(at in root.cells and root.is_pointer(at) for root, at in places)
-                    if name[0] == "@" and not effects.scans:
+                    if name.startswith("@") and not effects.scans:
                         memory.take_apart(op, self.terms.of(operand))
                 # A call may read numbers in from outside, but what an op computes is no input.
-                is_input = name[0] == "@" and not (effects.guessed and self.terms.of(operands[0]).doubt)
+                is_input = name.startswith("@") and not (effects.guessed and self.terms.of(operands[0]).doubt)
                 is_input &= not effects.deterministic
                 memory.overwrite(op, self.terms.of(operand), holds_buffers, is_input)
         for operand in select(operands, effects.keeps):
