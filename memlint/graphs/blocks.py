@@ -75,9 +75,8 @@ class BlockGraph:
         found: dict[Block, list[Block]] = {block: [] for block in self.region.blocks}
         for block in self.region.blocks:
             for target in successors(block):
-                found.setdefault(target, []).append(
-                    block
-                )  # In a region that is cut off, it may be undefined.
+                # In a region that is cut off, the target may be undefined.
+                found.setdefault(target, []).append(block)
         return found
 
     @cached_property

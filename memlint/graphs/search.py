@@ -6,9 +6,9 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def postorder(roots: Iterable[T], after: Callable[[T], Iterable[T]], seen: set[T] | None = None) -> list[T]:
-    """All that the roots lead to and that is not `seen` yet, each when the search leaves it."""
-    seen = set() if seen is None else seen
+def postorder(roots: Iterable[T], after: Callable[[T], Iterable[T]]) -> list[T]:
+    """All that the roots lead to, each when the search leaves it."""
+    seen = set[T]()
     finished, path, pending = list[T](), list[T](), [iter(roots)]
     while pending:
         for item in pending[-1]:

@@ -243,7 +243,7 @@ class Integers:
             case Computes.MAXIMUM | Computes.MAXIMUM_UNSIGNED, [left, int(least)] if is_natural(left - least):
                 return left
             case Computes.AND, [left, int(mask)] if _drops_sign(left, mask) and is_natural(left):
-                return _masked(left, mask - (1 << mask.bit_length()))
+                return _masked_below_sign(left, mask)
             case _, [left, right]:
                 result = self.binary(computes, left, right)
                 if computes is Computes.DIVIDE:
@@ -309,8 +309,7 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
     if computes in _BITWISE:
         common = _masked(left, right)
         if _drops_sign(left, right):
-            signed = _masked(left, right - (1 << right.bit_length()))
-            common = select(at_least(left, 0), signed, common)
+            common = select(at_least(left, 0), _masked_below_sign(left, right), common)
         return common if computes is Computes.AND else left + right - common * _BITWISE[computes]
     if right < 0 and computes in _SIGNED_DIVISIONS:
         return _by_constant(computes, left if computes is Computes.REMAINDER else -left, -right)
@@ -333,6 +332,11 @@ def _by_constant(computes: Computes, left: Index, right: int) -> Index | None:
 def _drops_sign(index: Index, mask: int) -> bool:
     """That is all that the mask takes off the top of a number that does not overflow."""
     return mask.bit_length() in (ROOMY - 1, INDEX_WIDTH - 1) and mask > 0 and high(index) == inf
+
+
+def _masked_below_sign(index: Index, mask: int) -> Index:
+    """For a natural number and a mask that `_drops_sign`: there is nothing to take off the top."""
+    return _masked(index, mask - (1 << mask.bit_length()))
 
 
 def _masked(index: Index, mask: int) -> Index:
