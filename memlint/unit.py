@@ -1,11 +1,11 @@
 """What a rule is given: one module of one file, its analysis, and the means to word a finding."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property
+from itertools import chain
 from typing import Protocol
 
 from memlint.checks.accesses.faults import OPEN_BECAUSE, Accesses, AccessFault, Tally
@@ -249,51 +249,43 @@ class Unit:
     def _identify(self, kind: Enum, name: str, made: Operation | None) -> Subject:
         return Subject(kind.name, name, made.start if made else -1, origin(made, self.module) if made else "")
 
-    def outcome(self, findings: list[Finding]) -> Outcome:
-        """The findings, with what was checked to get them."""
+    def add_counts(self, outcome: Outcome) -> None:
+        """Of what was checked to get the findings. Accesses count only if a rule has asked about them."""
         analysis = self.analysis
-        return Outcome(
-            findings,
-            functions=len(analysis.functions),
-            unknown_ops=analysis.unknown_ops,
-            buffers=self._buffer_coverage(lambda _: True),
-            heap=self._buffer_coverage(lambda storage: storage is not Storage.STACK),
-            stack=self._buffer_coverage(lambda storage: storage is Storage.STACK),
-            accesses=self._access_coverage(lambda it: it.bounds),
-            reads=self._access_coverage(lambda it: it.reads),
-            regions=self._access_coverage(lambda it: it.regions),
-            unchecked=self._unchecked(),
-            coarse=len(analysis.coarse),
-            look_alikes=Counter(self.callee(op) or op.name for op in analysis.look_alikes),
-        )
+        outcome.functions += len(analysis.functions)
+        outcome.coarse += len(analysis.coarse)
+        outcome.unknown_ops.update(analysis.unknown_ops)
+        outcome.look_alikes.update([self.callee(op) or op.name for op in analysis.look_alikes])
+        for it in (*self.module.syntax_errors, *self.module.invalid, *analysis.invalid):
+            outcome.unchecked.append(Gap(self.source.place(it.start, it.end), "invalid", it.message))
+        for function, reason in analysis.incomplete:
+            place = self.place(function.op or function.body.blocks[0].operations[0])
+            outcome.unchecked.append(Gap(place, "incomplete", reason))
+        self._count_buffers(outcome)
+        if "accesses" in vars(self):
+            self._count_accesses(self.accesses.bounds, outcome.accesses)
+            self._count_accesses(self.accesses.reads, outcome.reads)
+            self._count_accesses(self.accesses.regions, outcome.regions)
 
-    def _unchecked(self) -> list[Gap]:
-        problems = (*self.module.syntax_errors, *self.module.invalid, *self.analysis.invalid)
-        return [Gap(self.source.place(it.start, it.end), "invalid", it.message) for it in problems] + [
-            Gap(self.place(function.op or function.body.blocks[0].operations[0]), "incomplete", reason)
-            for function, reason in self.analysis.incomplete
-        ]
+    def _count_buffers(self, outcome: Outcome) -> None:
+        def counts_of(op: Operation) -> tuple[Coverage, Coverage]:
+            is_on_stack = self.program.behaviour(op).storage is Storage.STACK
+            return outcome.buffers, outcome.stack if is_on_stack else outcome.heap
 
-    def _buffer_coverage(self, is_counted: Callable[[Storage], bool]) -> Coverage:
-        program, coverage = self.program, self.analysis.coverage
-        proved, faulty, unfollowed = (
-            [op for op in ops if is_counted(program.behaviour(op).storage)] for ops in coverage
-        )
-        gaps = [
-            Gap(
-                self.place(op),
-                doubt.kind,
-                gap_text(program, doubt),
-                Label(self.place(doubt.op), doubt.subject),
-            )
-            for op, doubt in ((op, coverage.unfollowed[op]) for op in unfollowed)
-        ]
-        return Coverage(len(proved), len(faulty), gaps)
+        proved, faulty, unfollowed = self.analysis.coverage
+        for count in chain.from_iterable(map(counts_of, proved)):
+            count.proved += 1
+        for count in chain.from_iterable(map(counts_of, faulty)):
+            count.faulty += 1
+        for op, doubt in unfollowed.items():
+            obstacle = Label(self.place(doubt.op), doubt.subject)
+            gap = Gap(self.place(op), doubt.kind, gap_text(self.program, doubt), obstacle)
+            for count in counts_of(op):
+                count.gaps.append(gap)
 
-    def _access_coverage(self, pick: Callable[[Accesses], Tally]) -> Coverage:
-        """Empty unless a rule has asked about accesses, so that nobody else pays for their analysis."""
-        tally = pick(self.accesses) if "accesses" in vars(self) else Tally()
-        gaps = []
+    def _count_accesses(self, tally: Tally, count: Coverage) -> None:
+        count.proved += tally.proved
+        count.faulty += tally.faulty
         for op, (kind, value) in sorted(tally.undecided.items(), key=lambda it: it[0].start):
             source = value and (value.owner.region.owner if isinstance(value.owner, Block) else value.owner)
             obstacle = (
@@ -301,8 +293,7 @@ class Unit:
                 if value and source
                 else None
             )
-            gaps.append(Gap(self.place(op), kind, OPEN_BECAUSE[kind], obstacle))
-        return Coverage(tally.proved, tally.faulty, gaps)
+            count.gaps.append(Gap(self.place(op), kind, OPEN_BECAUSE[kind], obstacle))
 
     def problem(self, rule: _Rule, problem: Problem) -> Finding:
         place = self.source.place(problem.start, problem.end)

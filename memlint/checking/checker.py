@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
+from memlint.checking.catalog import built_in_rules
 from memlint.checking.relays import Takers, all_takers, takers_among
 from memlint.checking.takers import doubting, name_definitions, note_borrowers_and_takers
+from memlint.checks.ownership.stack import on_deep_stack, stop_if_interrupted
 from memlint.dialects.tables import Tables
 from memlint.findings import Outcome
 from memlint.rule import Rule
@@ -49,15 +52,26 @@ class Checker:
 
     def run_rules(self, units: Iterable[Unit]) -> Outcome:
         outcome = Outcome(files=1)
-        for unit in units:
-            outcome.add(unit.outcome([finding for rule in self.rules for finding in rule.check(unit)]))
-            note_borrowers_and_takers(unit, outcome)
+        # A change of threads for each chunk takes as long as a small function's analysis. But a user's rule
+        # stays on the user's thread, where Ctrl-C reaches it.
+        work = partial(self._add_findings, units, outcome)
+        if all(rule.id in built_in_rules() for rule in self.rules):
+            on_deep_stack(work)
+        else:
+            work()
         for rule in self.rules:
             if rule.merge and (own := [finding for finding in outcome.findings if finding.rule == rule.id]):
                 others = [finding for finding in outcome.findings if finding.rule != rule.id]
                 outcome.findings = [*others, *rule.merge(own)]
         outcome.findings.sort(key=lambda finding: (finding.place.line, finding.place.column, finding.rule))
         return outcome
+
+    def _add_findings(self, units: Iterable[Unit], outcome: Outcome) -> None:
+        for unit in units:
+            stop_if_interrupted()
+            outcome.findings += [finding for rule in self.rules for finding in rule.check(unit)]
+            unit.add_counts(outcome)
+            note_borrowers_and_takers(unit, outcome)
 
     def apply_policy(self, source: Source, outcome: Outcome) -> None:
         if self.policy:

@@ -56,10 +56,7 @@ def inspect(program: Program, read: Callable[[dict[Function, "Run"]], None]) -> 
 
 def _drive(program: Program, line_of: Callable[[int], int], work: Callable[["_Driver"], None]) -> "_Driver":
     driver = _Driver(program, line_of)
-    if driver.active:
-        on_deep_stack(partial(work, driver))
-    else:
-        work(driver)
+    on_deep_stack(partial(work, driver))
     return driver
 
 

@@ -42,7 +42,7 @@ class Proofs:
         for fault in faults:
             ops = list(filter(None, fault.buffer.origins or (fault.buffer.op,)))
             if fault.doubts:
-                self.doubts = dict.fromkeys(ops, fault.doubts[0]) | self.doubts
+                self.doubts |= {op: fault.doubts[0] for op in ops if op not in self.doubts}
             else:
                 self.faulty.update(ops)
         places = {fault.freed_at[-1] if fault.kind is FaultKind.RACE else fault.op for fault in faults}
