@@ -26,7 +26,6 @@ from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.dialects import spelling
 from memlint.driver.assumptions import table_entry
 from memlint.driver.globals import left_in_globals
-from memlint.driver.weight import Scales
 from memlint.findings import Cost, Finding, Level
 from memlint.rule import Rule
 from memlint.unit import Unit
@@ -43,6 +42,8 @@ def check(unit: Unit) -> Iterator[Finding]:
     leaks = analysis.of_kind(FaultKind.LEAK)
     if not leaks:
         return
+    from memlint.driver.weight import Scales
+
     if unit.before_deallocation:
         from memlint.predict.preconditions import will_free
 

@@ -7,7 +7,7 @@ a sequence of the idioms that all dialects share, which finds its values, blocks
 
 import re
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import pyparsing as pp
 
@@ -51,6 +51,17 @@ class Tokens(Token):
             marks += [(self.role, last + 1)] if self.role else []
             last += 2
         return last, marks
+
+
+class Arguments(pp.Token):
+    """As many of `%name: type` as a comma follows. One by one, a model's weights would take long."""
+
+    _RUN = re.compile(rf"(?:{kind.VALUE}:[{kind.WORD}{kind.ALIAS}],(?={kind.VALUE}))*")
+
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> tuple[int, list[object]]:
+        starts = range(loc, self._RUN.match(instring, loc).end(), 4)  # type: ignore[union-attr]
+        marks = [((Role.ARGUMENT, at), (Role.ARGUMENT_TYPE, at + 2)) for at in starts]
+        return starts.stop, [*chain.from_iterable(marks)]
 
 
 class Skip(Token):
@@ -177,7 +188,7 @@ function = (
     Token(kind.FUNCTION, role=Role.NAME)
     + pp.Opt(pp.Word(kind.WORDS + kind.QUOTED + kind.ATTRIBUTES))
     + symbol
-    + pp.Opt(in_parens(listed(parameter)))
+    + pp.Opt(in_parens(Arguments() + listed(parameter)))
     + custom_rest
 )
 one_type = attributes + signature_colon + type_(Role.TYPE) + location + end
@@ -211,7 +222,12 @@ forms = Keyed(
     "an operation", plain_custom, typed, generic, function, alloc, dealloc, call, dealloc_list, custom
 )
 assignment = listed(result) - equals + forms
-label = Token(kind.BLOCK, role=Role.LABEL) - pp.Opt(left - pp.Opt(listed(argument)) + right) + colon + end
+label = (
+    Token(kind.BLOCK, role=Role.LABEL)
+    - pp.Opt(left - pp.Opt(Arguments() + listed(argument)) + right)
+    + colon
+    + end
+)
 alias = Token(kind.ALIAS, role=Role.ALIAS) - equals + pp.FollowedBy(pp.Regex(".")) + inside + end
 after_region = Token("}") - pp.Opt(right | before(r"[^(]*\)", inside + right)) + custom_rest
 statement = Keyed("an operation", after_region, label, alias, assignment, forms)
