@@ -241,7 +241,10 @@ def _uneventful(olds: list[BufferRecord], news: list[BufferRecord]) -> dict[Buff
 
 
 def _unchanged(olds: list[BufferRecord], news: list[BufferRecord]) -> dict[BufferRecord, BufferRecord]:
-    """Buffers that cannot be told apart may have changed places."""
+    """Buffers that not even their names tell apart may have changed places."""
+    named = {it.name: it for it in olds}
+    if len(named) == len(olds) > 1 and sorted(named) == sorted(it.name for it in news):
+        return {it: named[it.name] for it in news}
     pairs = _rewritten(olds, news)
     has_moved = any(_rules(old) - _rules(new) for new, old in pairs.items())
     return _plausible(_by_faults(olds, news) if has_moved else pairs)
@@ -257,11 +260,11 @@ def _rewritten(olds: list[BufferRecord], news: list[BufferRecord]) -> dict[Buffe
 
 
 def _plausible(pairs: dict[BufferRecord, BufferRecord]) -> dict[BufferRecord, BufferRecord]:
-    """If only one of two has a fault, and no free explains that, a weaker likeness may do better."""
+    """If only one of two has a fault, and no free or alias explains that, a weaker likeness may do better."""
     return {
         new: old
         for new, old in pairs.items()
-        if bool(old.symptoms) == bool(new.symptoms) or old.frees != new.frees
+        if bool(old.symptoms) == bool(new.symptoms) or old.frees != new.frees or old.is_alias or new.is_alias
     }
 
 

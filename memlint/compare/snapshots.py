@@ -52,6 +52,8 @@ class BufferRecord:
     type: str
     # Where its maker came from by its `loc(...)`.
     origin: str = ""
+    # Without the numbers that the printer gives.
+    name: str = ""
     # The shapes of the ops that use it. Its frees are only counted, since they are what goes wrong.
     uses: list[str] = field(default_factory=list)
     frees: int = 0
@@ -62,6 +64,8 @@ class BufferRecord:
     # Of the ops that use it.
     gaps: Gaps = field(default_factory=Counter)
     symptoms: list[Symptom] = field(default_factory=list)
+    # A faulty operand may be this buffer, though the finding names another.
+    is_alias: bool = False
 
 
 @dataclass
@@ -196,6 +200,7 @@ class _Outliner:
     ) -> BufferRecord:
         type_ = self.program.type_of(values[0]) if values else None
         buffer = BufferRecord(function.name, kind, maker, type_.text.replace(" ", "") if type_ else "")
+        buffer.name = unnumbered(values[0].name) if values else ""
         self.buffers[key] = buffer
         self.snapshot[function.name].buffers.append(buffer)
         return buffer
@@ -224,4 +229,6 @@ class _Outliner:
             buffer.is_followed = False
         operands = [self.referents(op, it) for it in op.operands] if op else []
         symptom.aliases = [it for referents in operands if buffer in referents for it in referents]
+        for alias in symptom.aliases:
+            alias.is_alias |= alias is not buffer
         buffer.symptoms.append(symptom)

@@ -65,6 +65,18 @@ def test_mending_one_buffer_does_not_excuse_breaking_another(diff):
     assert diff(before, function("alloc a; use a; free a; alloc b; look b")) == ([("leak", "after", 5)], 0)
 
 
+def test_buffers_that_are_alike_go_by_their_names(diff):
+    before = function("alloc a; alloc b; free a; use a; use b; free b")
+    assert diff(before, function("alloc b; alloc a; use b; free b; free a; use a")) == ([], 1)
+    after = function("alloc a; alloc b; use a; free a; free b; use b")
+    assert [rule for rule, _, _ in diff(before, after)[0]] == ["use-after-free"]
+
+
+def test_a_fault_stays_the_same_when_its_select_is_folded(diff):
+    before = function("flag f; alloc a; alloc b; select s f a b; free a; free b; use s")
+    assert diff(before, function("alloc a; alloc b; free a; free b; use b")) == ([], 1)
+
+
 def test_one_more_fault_of_the_same_kind_is_new(diff):
     before = function("alloc a; free a; use a")
     assert diff(before, function("alloc a; free a; use a; look a")) == ([("use-after-free", "after", 5)], 1)
