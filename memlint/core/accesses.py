@@ -54,6 +54,7 @@ class Gives(StrEnum):
     INSERTION = "insertion"
     EXTRACTION = "extraction"
     SHUFFLE = "shuffle"
+    INTERLEAVED = "interleaved"
     # The lanes from its `offsets` on, taken out of a vector or put into one.
     SLICE = "slice"
     SLICE_INSERTION = "slice-insertion"
@@ -122,6 +123,8 @@ class Declare(NamedTuple):
     # Its op gives it all its elements; or it is memory from outside the function, which has them.
     is_filled: bool = False
     is_bound: bool = False
+    # For an allocator that may give null.
+    succeeds: Term | None = None
 
 
 class Renew(NamedTuple):

@@ -118,6 +118,17 @@ class Flow:
     def steps(self) -> list[Step]:
         return [step for node in self.nodes for step in node.steps]
 
+    def insert(self, op: Operation, home: Node, steps: Sequence[Step]) -> None:
+        """Where an op stands that has been passed over. Its block begins in `home`."""
+
+        def is_before(other: Operation | None) -> bool:
+            return other is not None and other.block is op.block and other.start < op.start
+
+        later = (it for it in reversed(self.nodes[home.order :]) if it.calls == home.calls)
+        node = next((it for it in later if is_before(it.op)), home)
+        at = max((at + 1 for at, it in enumerate(node.steps) if is_before(it.op)), default=0)
+        node.steps[at:at] = steps
+
     def note_test(self, number: Term, limit: int) -> None:
         """The program asks whether the number is the limit, or at most that."""
         if limit < 0:

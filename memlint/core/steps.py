@@ -60,6 +60,14 @@ class Use(NamedTuple):
     guard: Term | None = None
 
 
+class Compare(NamedTuple):
+    """Once the buffer is freed, the other one may have its address."""
+
+    op: Operation
+    term: Term
+    other: Term
+
+
 class AsyncUse(NamedTuple):
     """The use may still be going on until `token` has been waited for."""
 

@@ -114,6 +114,8 @@ class Indexing(NamedTuple):
     checked: bool = False
     # Its region yields the numbers of blocks for the kernel of its name.
     states_grid: bool = False
+    # Each lane of its operands bears on its result, and on the same lane if they have one shape.
+    elementwise: bool = False
     reshapes: Reshapes | None = None
     gives: Gives | None = None
     narrows: Narrows | None = None
@@ -150,6 +152,7 @@ KEYS: Readers = {
     **dict.fromkeys(
         ("accumulates", "moves", "blank", "filled", "binds", "read-only", "checked", "states-grid"), read_flag
     ),
+    "elementwise": read_flag,
     "access": read_choice(Moves),
     "roles": _read_roles,
     "lanes": read_choice(Lanes),

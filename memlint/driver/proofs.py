@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from memlint.checks.ownership.aliases import OUTSIDE
 from memlint.checks.ownership.faults import Fault, FaultKind
 from memlint.core.graph import Doubt, Kind
-from memlint.core.steps import Call, Storage
+from memlint.core.steps import Call, Compare, Storage
 from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.graphs.functions import Program
@@ -48,6 +48,7 @@ class Proofs:
         places = {fault.freed_at[-1] if fault.kind is FaultKind.RACE else fault.op for fault in faults}
         for run in runs.values():
             self._doubt_escapes(run)
+            self._doubt_reuse(run)
             self._doubt_faults(run, places)
         self._doubt_calls()
 
@@ -94,6 +95,22 @@ class Proofs:
         for step in (it for it in run.flow.unfollowed if it.op not in untested):
             assert step.doubt
             self._doubt(run, run.aliases.of(step.term), step.doubt, Storage.HEAP, Storage.STACK)
+
+    def _doubt_reuse(self, run: Run) -> None:
+        """The run takes no two buffers to have one address, but a freed one's may be given out again."""
+        from memlint.checks.ownership.state import Happens
+
+        sites = run.aliases.sites
+        for event in run.events[Happens.STALE_ADDRESS]:
+            step, stale = event.step, frozenset(it for it, _ in run.logic.by_site(event.condition()))
+            assert isinstance(step, Compare)
+            others = (sites[it] for it in run.aliases.of(step.other) if sites[it].storage is Storage.HEAP)
+            made_at = max(((*it.calls, it.op)[0].start for it in others if it.op), default=-1)
+            for free in run.events[Happens.FREE] if made_at >= 0 else ():
+                is_earlier = free.frame.loop or (*free.calls, free.step.op)[0].start <= made_at
+                if is_earlier and (free.when & run.logic.any_site(stale)).satisfiable():
+                    doubt = Doubt(Assumes.CONDITIONS, step.op, step.op.name)
+                    self._doubt(run, range(len(sites)), doubt, Storage.HEAP)
 
     def _doubt_faults(self, run: Run, places: set[Operation]) -> None:
         """A fault is told of one buffer, and its op may do the same to others."""

@@ -4,11 +4,11 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from itertools import chain, starmap
 
 from memlint.core.accesses import Gives
-from memlint.core.arithmetic import Computes
+from memlint.core.arithmetic import INDEX_WIDTH, Calculation, Computes
 from memlint.core.graph import Kind, Term, unknown
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import PARENT, Control, Passes
-from memlint.dialects.indexing import Narrows
+from memlint.dialects.indexing import Lanes, Moves, Narrows, Part
 from memlint.graphs.functions import Program
 from memlint.graphs.regions import passed_values, region_graph, region_order
 from memlint.ir import Block, Operation, Value
@@ -21,7 +21,16 @@ from memlint.lower.terms import Terms
 # A shuffle in a loop asks for another lane each time round.
 _MAX_LANES = 200
 _DROP_LANES = (Gives.EXTRACTION, Gives.INSERTION, Gives.SHUFFLE, Gives.SLICE, Gives.SLICE_INSERTION)
-_MOVE_LANES = (*_DROP_LANES, Gives.BROADCAST, Gives.RESHAPED, Gives.PERMUTED, Gives.FROM_ELEMENTS)
+_MOVE_LANES = (
+    *_DROP_LANES,
+    Gives.BROADCAST,
+    Gives.RESHAPED,
+    Gives.PERMUTED,
+    Gives.FROM_ELEMENTS,
+    Gives.INTERLEAVED,
+)
+# The operand that leaves nothing of the other one.
+_CLEARING = {Computes.AND: 0, Computes.OR: -1}
 
 
 def receivers(program: Program, op: Operation, position: int) -> list[Value]:
@@ -56,6 +65,14 @@ def computed_by(program: Program, op: Operation) -> Sequence[Value]:
     return results_of(program, op) if effects.pure and not (op.regions or effects.control) else ()
 
 
+def passed_through(program: Program, op: Operation) -> Value | None:
+    """What a masked load gives in the lanes that it leaves out."""
+    indexing = program.effects(op).indexing
+    is_masked = indexing.access is Moves.LOAD and indexing.lanes and indexing.roles[-1] is Part.MASK
+    is_selected = is_masked and indexing.lanes is not Lanes.TRANSFER and op.results and op.operands[2:]
+    return op.operands[-1] if is_selected and as_vector(program.type_of(op.operands[-2])) else None
+
+
 def encloses(block: Block, op: Operation) -> bool:
     return block.operations[0].start <= op.start < block.operations[-1].end
 
@@ -63,11 +80,20 @@ def encloses(block: Block, op: Operation) -> bool:
 class Blanks(LaneReader):
     """For a lane it gives the flag that this has bits of the loaded one. No position means any lane."""
 
-    def __init__(self, terms: Terms, loaded: Value, lanes: Position, tainted: Collection[Value]) -> None:
+    def __init__(
+        self,
+        terms: Terms,
+        loaded: Value,
+        lanes: Position,
+        tainted: Collection[Value],
+        reloaded: Sequence[tuple[Value, Value]],
+    ) -> None:
         super().__init__(terms, terms.flow.entry)
         self.loaded = loaded
         self.lanes = lanes
         self.tainted = tainted
+        # Each load of a variable, with a value that it surely gives.
+        self.reloaded = reloaded
         self._flags: dict[tuple[object, ...], Term] = {}
         # What loops carry to a later trip than the load's, and the lanes of those that have been asked for.
         self.late: Container[Value] = ()
@@ -116,6 +142,8 @@ class Blanks(LaneReader):
             return unknown(self.home, value.users[0])
         if not isinstance(op, Operation):
             return self._received(value, at)
+        if stored := [it for loaded, it in self.reloaded if loaded is value]:
+            return self.either(*(self.lane(it, at) for it in stored))
         if self.program.effects(op).indexing.narrows is Narrows.MASK:
             masked, mask = op.regions[0].blocks[0].operations[0], next(iter(op.operands), None)
             return self._reduced(masked, at, mask) or self._any(masked, is_sure=False)
@@ -159,13 +187,25 @@ class Blanks(LaneReader):
         if gives is Gives.TO_ELEMENTS and len(self._shape(operands[0])) == 1:
             return self.lane(operands[0], [self.terms.constant(op.results.index(value))])
         if effects.computes is Computes.SELECT and len(operands) == 3:
-            at = at or self.some_lane(operands[0])
-            flag, if_true, if_false = (self._beside(it, at) for it in operands)
-            picks = self.plain(operands[0], at)
-            return self.either(
-                flag, self.both(picks, if_true), self.both(self.terms.negation(picks), if_false)
+            return self._selected(operands[0], operands[1], operands[2], at)
+        if filler := passed_through(self.program, op):
+            return self._selected(operands[-2], None, filler, at)
+        if (
+            effects.computes in _CLEARING
+            and len(masks := [it for it in operands if it not in self.tainted]) == 1
+        ):
+            at, clearing = at or self.some_lane(value), self.terms.constant(_CLEARING[effects.computes])
+            width = 1 if is_flag(getattr(type_of(value), "element", type_of(value))) else INDEX_WIDTH
+            differs = Calculation(Computes.COMPARE, width, 1, "ne")
+            keeps = arithmetic.calculated(
+                self.terms, differs, (self.plain(masks[0], at), clearing), self.home
             )
-        if self.takes_mask(op):
+            return self.both(keeps, self.either(*(self._beside(it, at) for it in operands)))
+        family = self.program.tables.effects(op.name.partition(".")[0] + ".*", True)
+        is_elementwise = (
+            not shapes or effects.computes or effects.indexing.elementwise or family.indexing.elementwise
+        )
+        if self.takes_mask(op) or not (gives or is_elementwise):
             return self._any(op, is_sure=False)
         if not (gives or op.results[1:]) and len(shapes) <= 1 and (at or not shapes):
             return self.either(*(self._beside(it, at) for it in operands))
@@ -176,6 +216,12 @@ class Blanks(LaneReader):
         elif gives is Gives.REDUCED and at:
             found = self._reduced(op, at)
         return found or self._any(op, is_whole)
+
+    def _selected(self, mask: Value, if_true: Value | None, if_false: Value, at: Position) -> Term:
+        picks = self.plain(mask, at := at or self.some_lane(mask))
+        first = self.both(picks, self._beside(if_true, at)) if if_true else self.terms.flow.false
+        second = self.both(self.terms.negation(picks), self._beside(if_false, at))
+        return self.either(self._beside(mask, at), first, second)
 
     def takes_mask(self, op: Operation) -> bool:
         """Which may leave out any lane."""

@@ -13,7 +13,8 @@ from memlint.dialects.indexing import Lanes, Moves
 from memlint.graphs.functions import Program
 from memlint.ir import Block, Operation, Value
 from memlint.ir.types import Array, Integer, Pointer, Struct, vector_row
-from memlint.lower.blanks import Blanks, computed_by, encloses, receivers, results_of
+from memlint.lower.blanks import Blanks, computed_by, encloses, passed_through, receivers, results_of
+from memlint.lower.reloads import reloads
 from memlint.lower.terms import Terms
 
 # Of the ops that a result may pass through and still be found unused.
@@ -66,7 +67,7 @@ def consumers(
 ) -> list[Consumer]:
     """`masked` has the stores that may leave out some lanes."""
     program, found, ends = terms.program, list[Consumer](), list[tuple[Value, Operation]]()
-    tainted, type_ = {value}, program.type_of(value)
+    tainted, type_, reloaded = {value}, program.type_of(value), list[tuple[Value, Value]]()
     # Its padding is never written, and which of its members are used is not followed.
     has_members = isinstance(type_, Struct | Array) and not vector_row(type_)
     for used in (pending := [value]):
@@ -80,17 +81,19 @@ def consumers(
                 found.append(Consumer(None, is_followed=False))
                 continue
             onward = [receivers(program, user, at) for at, it in enumerate(user.operands) if it is used]
-            if results := computed_by(program, user):
-                onward = [[*results]]
+            if computed_by(program, user) or passed_through(program, user) is used:
+                onward = [[*results_of(program, user)]]
+            elif (loads := reloads(program, user, load.op.block)) is not None:
+                sure = [it for it in loads if loads[it]]
+                reloaded += ((it, used) for it in sure)
+                onward = [sure] * bool(sure) + [[]] * (len(sure) < len(loads))
             if len(tainted) > _MAX_DEAD_OPS or len(ends) > _MAX_ENDS:
                 return [*found, Consumer(None, is_vague=isinstance(value.owner, Operation))]
-            if not all(onward):
-                ends.append((used, user))
-            else:
-                pending += (new := [it for values in onward for it in values if it not in tainted])
-                tainted.update(new)
+            ends += [] if all(onward) else [(used, user)]
+            pending += (new := [it for values in onward for it in values if it not in tainted])
+            tainted.update(new)
     lanes = load.lanes if isinstance(value.owner, Operation) else ()
-    blanks = Blanks(_TermsAtLoad(terms, place, load.op), value, lanes, tainted)
+    blanks = Blanks(_TermsAtLoad(terms, place, load.op), value, lanes, tainted, reloaded)
     return found + [it for end in ends for it in _consumer(blanks, place, masked, load.op, *end)]
 
 
@@ -105,14 +108,18 @@ def _consumer(
     program, block = blanks.program, op.block
     lanes = blanks.some_lane(used) if op in masked else ()
     now, later = blanks.reaching(op, used, lanes)
+    if reloads(program, op):
+        now, later = blanks.terms.flow.false, blanks.either(now, later)
     if not later.is_constant(False):
         # One guess stands for all trips. Of a vector, a mask may have dropped the lanes by then.
         yield Consumer(None, blanks.both(later, unknown(Node(op), op)), is_followed=not blanks.lanes)
     flags = [now]
-    is_filler = program.effects(op).indexing.lanes and used is not stored_by(program, op)
+    effects = program.effects(op)
+    is_filler = effects.indexing.lanes and used is not stored_by(program, op)
     may_drop = is_filler or (op not in masked and blanks.takes_mask(op))
+    may_drop |= bool(blanks.lanes and op.results and not (effects.control or effects.indexing.access))
     if may_drop and not isinstance(program.type_of(used), Integer | Pointer):
-        # A load gives it only in place of the lanes that it leaves out.
+        # A load gives it only in place of the lanes that it leaves out, and other ops may only move lanes.
         flags.append(unknown(blanks.home, op))
     # A region that only computes is not lowered, and a nest is lowered apart.
     while not (block in place.homes or encloses(block, load) or block.region.owner is load):
@@ -130,7 +137,7 @@ def _is_ignored(program: Program, op: Operation, value: Value) -> bool:
     if len(arguments) != len(op.operands):
         return False
     own = (it for it, operand in zip(arguments, op.operands, strict=True) if operand is value)
-    return all(is_dead(program, user) for it in own for user in it.users)
+    return all(is_dead(program, user) or reloads(program, user) == {} for it in own for user in it.users)
 
 
 def _takes_a_struct(program: Program, op: Operation) -> bool:

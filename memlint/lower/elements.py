@@ -113,8 +113,10 @@ class Elements:
         source = self.operand(cast.operands[0]) if is_cast and cast.operands[0] in self.terms.known else None
         if not (source and source.type) or isinstance(source.type.element, Vector):
             return access
-        lanes = self.lanes(self.sizes(source))
-        return Access(access.op, source, lanes, lanes)
+        lanes, shape = self.lanes(self.sizes(source)), source.type.shape or ()
+        # LLVM pads each row to a power of two, so that the lowered vector is larger than the memref.
+        is_padded = any(it != 1 for it in shape[:-1]) and (shape[-1] or 0).bit_count() > 1
+        return Access(access.op, source, None if is_padded else lanes, lanes)
 
     def move(self, access: Access, moves: Moves | None, value: Value | None) -> None:
         only_gives = moves is Moves.LOAD or (moves is Moves.UPDATE and spelling.only_sets_bits(access.op))

@@ -60,13 +60,17 @@ class LaneReader:
                 return None
             case Gives.SHUFFLE if len(op.operands) == 2 and at and (picks := self._numbers(op, "mask")):
                 return self._shuffled(op, vectors[0], picks, *at)
+            case Gives.INTERLEAVED if len(op.operands) == 2 and at:
+                half, is_odd = reshaped(terms, at[-1:], [0], [0, 2], self.home)
+                even, odd = (self.lane(it, [*at[:-1], half]) for it in op.operands)
+                return Term(Kind.SELECT, self.home, (self.is_at([is_odd], [terms.flow.true]), odd, even))
             case Gives.RESHAPED if op.operands and not any(vectors[0].scalable):
                 before, shape = ([size or 0 for size in it.shape or ()] for it in (vectors[0], vectors[-1]))
                 return self.lane(op.operands[0], reshaped(terms, at, shape, before, self.home))
             case Gives.PERMUTED if sorted(order := self._numbers(op, "permutation")) == [*range(len(at))]:
                 return self.lane(op.operands[0], [at[order.index(axis)] for axis in sorted(order)])
-            case Gives.SLICE if starts := spelling.integers_attribute(op, "offsets"):
-                return self.lane(op.operands[0], self._moved(at, starts, 1))
+            case Gives.SLICE if by := spelling.integers_attribute(op, "offsets") or self._numbers(op, "pos"):
+                return self.lane(op.operands[0], self._moved(at, by, 1))
             case Gives.SLICE_INSERTION if starts := spelling.integers_attribute(op, "offsets"):
                 shape, own = [it or 0 for it in vectors[0].shape or ()], self._moved(at, starts, -1)
                 sizes = [terms.constant(it) for it in (*[1] * (len(at) - len(shape)), *shape)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memlint.core.accesses import Operand, Renew
-from memlint.core.graph import Doubt, Kind, Term
+from memlint.core.graph import Doubt, Extent, Kind, Term
 from memlint.core.steps import Allocate, Assume, Free, Keep, Storage, Use
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Team, ViewKind
@@ -72,7 +72,7 @@ class Lifetimes:
             # The entry of a function may only have been meant to say that it keeps nothing.
             may_write, guard = name.startswith("@") and not is_indexed, self.touches(action)
             read = [it for it in select(operands, effects.reads) if it not in written]
-            self.use(op, read, may_write, guard)
+            self.use(op, read, may_write, None if effects.format else guard)
             self.use(op, written, not is_indexed, guard)
         if self.has_tensor_views and effects.view is not ViewKind.TENSOR:
             self._use_tensors(action)
@@ -103,16 +103,18 @@ class Lifetimes:
         """That its length is not zero, if it has one."""
         _, effects, _, operands = action
         build, moved = self.build, select(operands, effects.copies or effects.fills)
-        if len(moved) == 2 and build.released:
-            sizes = [size for it in moved for size in extents(self.terms, it, build.node).values()]
-            is_empty = 0 in (getattr(self.program.type_of(moved[0]), "shape", None) or ())
-            return build.flow.false if is_empty or any(it.is_constant(False) for it in sizes) else None
-        lengths = map(self.terms.of, moved[2:] or select(operands, () if effects.allocates else effects.size))
-        flags = [
-            build.term(Kind.COMPARE, it, build.flow.false, data="ne")
-            for it in lengths
-            if not it.is_constant(True)
-        ]
+        stated = moved[2:] or select(operands, () if effects.allocates else effects.size)
+        lengths = [*map(self.terms.of, stated)]
+        is_whole = len(moved) == 2 or effects.indexing.access is Moves.STRUCTURED
+        for view in (moved or operands) if is_whole and build.released else ():
+            if 0 in (shape := getattr(self.program.type_of(view), "shape", None) or ()):
+                return build.flow.false
+            for size in extents(self.terms, view, build.node).values() if None in shape else ():
+                # A whole buffer is taken to have elements, unless it plainly has none.
+                is_part = self.terms.of(view).kind is Kind.SHIFT and not isinstance(size.data, Extent)
+                lengths += [size] if is_part or size.kind is Kind.CONSTANT else []
+        lengths = [it for it in lengths if not it.is_constant(True)]
+        flags = [build.term(Kind.COMPARE, it, build.flow.false, data="ne") for it in lengths]
         return build.term(Kind.AND, *flags) if flags[1:] else next(iter(flags), None)
 
     def use(

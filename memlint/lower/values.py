@@ -8,7 +8,7 @@ from itertools import permutations
 from memlint.core.accesses import Gives
 from memlint.core.arithmetic import CASTS, Calculation, Computes
 from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted, Wording, unfollowed, unknown
-from memlint.core.steps import Keep, Storage
+from memlint.core.steps import Storage
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import Control, Effects, ViewKind
 from memlint.dialects.keys import ALL, select
@@ -307,13 +307,6 @@ def _may_be_address(number: Term, reach: int = 4) -> bool:
     return number.kind is Kind.ADDRESS or any(_may_be_address(it, reach - 1) for it in options)
 
 
-def _may_stay(terms: Terms, new: Term, old: Term) -> bool:
-    """The one is what a `realloc` has made of the other."""
-    made = terms.flow.allocations.get(new)
-    freed = select(made.op.operands, terms.program.behaviour(made.op).frees) if made and made.succeeds else ()
-    return old in map(terms.known.get, freed)
-
-
 def _on_addresses(
     terms: Terms, op: Operation, computes: Computes, args: list[Term], home: Node
 ) -> Term | None:
@@ -328,10 +321,12 @@ def _on_addresses(
         for pointer, other in permutations(map(stripped, args)):
             if other.is_constant(False):
                 terms.tested[pointer] = equal
-            elif _may_stay(terms, pointer, other):
-                # Only the check of accesses follows a buffer that has not moved.
-                equal = Term(Kind.SAME, home, (pointer, other))
-                terms.flow.unfollowed.append(Keep(op, pointer, False, Doubt(Assumes.CONDITIONS, op, op.name)))
+        sources = (it.value for it in map(stripped, args))
+        if (
+            any(it and is_untyped(terms.type_of(it)) for it in sources)
+            and not terms.program.features.is_lowered
+        ):
+            equal = pointers.may_coincide(op, Term(Kind.SAME, home, [*map(stripped, args)])) or equal
         return equal if predicate == "eq" else terms.negation(equal)
     addresses = [arg for arg in args if arg.kind is Kind.ADDRESS]
     if len(addresses) == 2 and computes is Computes.SUBTRACT:

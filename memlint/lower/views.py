@@ -48,7 +48,8 @@ class Views:
             if len(sizes) == 1:
                 self.build.flow.bytes[block.term] = sizes[0]
             is_blank = indexing.blank and not (effects.zeroed or effects.frees)
-            self.build.emit(Declare(op, block, sizes, is_blank, is_filled=effects.zeroed))
+            succeeds = made.succeeds if (made := self.build.flow.allocations.get(block.term)) else None
+            self.build.emit(Declare(op, block, sizes, is_blank, is_filled=effects.zeroed, succeeds=succeeds))
 
     def _unrounded(self, size: Value) -> Value:
         """MLIR rounds a size up to its alignment, as `x + k - (x + k) % n`, and never uses the rest."""

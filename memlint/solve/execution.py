@@ -144,8 +144,8 @@ class _Activation:
                 self.held[step.term] = Handle(self._allocate(step)) if succeeds else 0
             case steps.Free() if self._known(step.guard):
                 self._free(step)
-            case steps.Use() if not step.guard or self.flag(step.guard) is not False:
-                self._use(self.value(step.term), step.op)
+            case steps.Use() if (touches := not step.guard or self.flag(step.guard)) is not False:
+                self._use(self.value(step.term) if touches else None, step.op)
             case steps.Keep() if isinstance(pointer := self._known(step.term), Handle):
                 pointer.target.is_kept = True
                 self.execution.is_the_only_one &= step.surely

@@ -19,7 +19,7 @@ llvm.func @copy(%from: !llvm.ptr, %n: i64) -> !llvm.ptr {
 }
 // | @copy(%from, %n):
 // |   allocate %p storage=heap succeeds=1
-// |   declare %p sizes=[%n] is_blank
+// |   declare %p sizes=[%n] is_blank succeeds=1
 // |   load %from indices=[(lane below %n)] lanes=[lane] width=1
 // |   store (%p + 8) indices=[lane] lanes=[lane] width=1
 // |   use %from guard=ne(%n, 0)

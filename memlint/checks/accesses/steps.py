@@ -67,6 +67,7 @@ def _declare(walk: Walk, step: Declare) -> None:
     is_outside = step.global_ or step.is_bound
     buffer = Buffer(value.name, step.op, type_, sizes, Scope(None) if is_outside else walk.scope)
     environment.define(term, buffer)
+    buffer.exists = holds(environment.number(step.succeeds)) if step.succeeds else 1
     if is_outside:
         buffer.constant = (step.global_ or step.op) if step.is_constant else None
         buffer.may_be_constant, buffer.outlives = step.is_constant, not step.is_constant
@@ -179,6 +180,8 @@ def _of_pointer(walk: Walk, step: Access, lanes: Indices, indices: Indices | Non
             forbid_null(walk, _site(walk, step, NOWHERE), condition)
         elif (step.width or indices is None) and walk.narrow(condition):
             site = _site(walk, step, view)
+            if (exists := view.buffers[0].exists) != 1 and not proves(walk, exists, walk.scope):
+                walk.record.leave_open(step.op, "unknown-condition", step.operand.value)
             if isinstance(view, Buffer) and not view.is_of_bytes:
                 site = site._replace(name=view.name)
             if walk.log:

@@ -89,6 +89,8 @@ class Buffer(View):
         self.constant: Operation | None = None
         # Of a caller's object: the bytes of an element, and the numbers of its descriptor.
         self.described: tuple[Callable[[], int], Indices] | None = None
+        # That its allocation has not failed, if the program anywhere tests for that.
+        self.exists: Index = 1
         # Code that is not analysed may read it later.
         self.outlives = self.is_aligned = False
         self.is_of_bytes = not type_

@@ -133,7 +133,7 @@ class Run:
                 handler(self, step)
 
     def is_affected_by(self, step: Step) -> bool:
-        if type(step) is steps.Use:
+        if type(step) is steps.Use or type(step) is steps.Compare:
             return bool(self.maybe_freed) and not self.maybe_freed.isdisjoint(self.aliases.of(step.term))
         return type(step) in _HANDLERS
 
@@ -229,14 +229,14 @@ class Run:
         """Uses wait until now so as not to set the order of variables, on which they have no bearing."""
         uses, self._uses = self._uses, []
         for use in uses:
-            assert isinstance(use.step, steps.Use) and use.given is not None
-            used = use.when & self.values.buffer(use.step.term)
-            if (stale := used & use.given).satisfiable() and (guard := use.step.guard):
-                # A length that is only a guess is no excuse, unless it must be zero.
-                touched = stale & self.values.flag(guard)
-                stale = stale if self.values.guesses.under(guard) and touched.satisfiable() else touched
+            step = use.step
+            assert isinstance(step, steps.Use | steps.Compare) and use.given is not None
+            stale = (used := use.when & self.values.buffer(step.term)) & use.given
+            if isinstance(step, steps.Use) and step.guard and stale.satisfiable():
+                stale &= self.values.flag(step.guard)
             if stale.satisfiable():
-                self.events[Happens.STALE_USE].append(use._replace(when=stale, among=used))
+                happens = Happens.STALE_USE if isinstance(step, steps.Use) else Happens.STALE_ADDRESS
+                self.events[happens].append(use._replace(when=stale, among=used))
             self.logic.spend()
 
     def check_leaks(self, step: Step, unreachable: Bit) -> None:
@@ -290,7 +290,7 @@ class Run:
         self.state[Heap.FREED] |= freed
         self.maybe_freed |= sites
 
-    def _use(self, step: steps.Use) -> None:
+    def _use(self, step: steps.Use | steps.Compare) -> None:
         if self.is_affected_by(step):
             self._uses.append(self._event(step, self.reach, self.state[Heap.FREED]))
 
@@ -466,6 +466,7 @@ _HANDLERS: dict[type, Callable[[Run, Any], None]] = {
     steps.Allocate: Run._allocate,
     steps.Free: Run._free,
     steps.Use: Run._use,
+    steps.Compare: Run._use,
     steps.AsyncUse: Run._async_use,
     steps.Keep: Run._keep,
     steps.Assume: Run._assume,

@@ -27,6 +27,7 @@ class Happens(Enum):
     INTERIOR_FREE = auto()
     SECOND_FREE = auto()
     STALE_USE = auto()
+    STALE_ADDRESS = auto()
     ASYNC_USE = auto()
     RACE = auto()
     MAYBE_KEEP = auto()

@@ -4,7 +4,7 @@ Such a buffer *escapes*: it counts as someone else's from then on, and as not fo
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from memlint.core.flow import Exposure
 from memlint.core.graph import Doubt, Kind, Loaded, Meddling, Node, Term, unfollowed
@@ -17,6 +17,7 @@ from memlint.lower.memory.cells import Cells
 from memlint.lower.memory.pointers import split, stripped
 from memlint.lower.memory.roots import Owner, Root
 from memlint.lower.projection import select
+from memlint.lower.reloads import repeats
 
 _FAR = 1 << 62
 _MAX_CASES = 8
@@ -43,6 +44,7 @@ class Memory:
         self.flags_read: set[Root] = set()
         # The numbers that may be a piece of a pointer, each with its address.
         self._pieces: dict[Term, Term] = {}
+        self._last_loads: dict[Hashable, Term] = {}
 
     def holds_buffer(self, term: Term, type_: Type | None) -> bool:
         if is_scalar(type_):
@@ -107,6 +109,8 @@ class Memory:
                 if isinstance(type_, Integer) and self._is_untyped(op):
                     self._pieces[term] = address
             loaded = select(cells.points_into(address, root), term, loaded, home) if loaded else term
+        if loaded and not loaded.value and term.kind is Kind.UNKNOWN and isinstance(type_, Integer):
+            return self._as_before(op, address, type_, loaded)
         return loaded or self.build.unknown(op)
 
     def _fetch(self, op: Operation, root: Root, address: Term, distance: int, type_: Type | None) -> Term:
@@ -135,6 +139,16 @@ class Memory:
         is_input = content.kind in (Kind.INITIAL, Kind.INPUT) and not (content.doubt or root.stored)
         is_input &= root.owner is not Owner.CALLER or build.terms.has_any_arguments
         number.doubt = None if is_input and (root.owner is Owner.CALLER or not is_flag(type_)) else term.doubt
+        return number
+
+    def _as_before(self, op: Operation, address: Term, type_: Type | None, number: Term) -> Term:
+        """Two loads of one place give one number, unless it is written, as `errno` is by any call."""
+        place, terms = (*split(address), type_), self.build.terms
+        earlier = self._last_loads.get(place, number)
+        value, is_near = earlier.value, earlier.home.loop is self.build.loop and not place[0].doubt
+        if value and is_near and terms.known.get(value) is earlier and repeats(terms.program, op, value):
+            return earlier
+        self._last_loads[place] = number
         return number
 
     # Stores

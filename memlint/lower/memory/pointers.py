@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import permutations
 
 from memlint.core.arithmetic import Calculation, Computes, evaluate
 from memlint.core.flow import Port, PortKind
-from memlint.core.graph import Combination, Kind, Node, Order, Shift, Term, Wording, part_of, unknown
-from memlint.core.steps import Assume, Storage
+from memlint.core.graph import Combination, Kind, Node, Order, Shift, Term, Wording, origins, part_of, unknown
+from memlint.core.steps import Assume, Compare, Storage
 from memlint.ir import Operation
 from memlint.ir.layout import PAGE
 from memlint.ir.types import Integer
@@ -109,7 +110,8 @@ class Pointers:
             allocation = self.flow.allocations.get(term)
             if allocation and allocation.succeeds and allocation.succeeds.kind is Kind.CONSTANT:
                 self.flow.interface.prefers_context = True
-                return self.flow.false
+                # The function itself may yet test it.
+                return Term(Kind.NOT, term.home, (allocation.succeeds,))
             return self.is_null(term)
 
         return self.ask(pointer, (PortKind.NULL,), answer)
@@ -201,6 +203,18 @@ class Pointers:
         # No summary can say which of its arguments are equal.
         self.flow.interface.prefers_context |= first.kind is second.kind is Kind.PARAMETER
         return Term(Kind.SAME, home, (left, right))
+
+    def may_coincide(self, op: Operation, same: Term) -> Term | None:
+        """Two results of `malloc` are equal if both are null, or if an address is used again."""
+        if not any(it.kind is Kind.CONSTANT for it in same.args):
+            self.flow.insert(op, same.home, [Compare(op, *it) for it in permutations(same.args)])
+        made = (map(self.flow.allocations.get, origins([it])) for it in same.args)
+        if any(it.kind is Kind.SHIFT for it in same.args) or not all(
+            any(it and it.succeeds for it in its) for its in made
+        ):
+            return None
+        are_null = Term(Kind.AND, same.home, [*map(self.is_null_untested, same.args)])
+        return Term(Kind.OR, same.home, (same, are_null))
 
     def compare(self, predicate: str, left: Term, right: Term) -> Term:
         """By their offsets, where those tell."""

@@ -405,3 +405,124 @@ func.func @rotated(%half: vector<2xf32>) -> f32 {
   %r = vector.extract %w[0] : f32 from vector<4xf32>
   return %r : f32
 }
+
+func.func @cleared_right() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 1.0 : f32
+  %m = memref.alloca() : memref<4xf32>
+  memref.store %x, %m[%c0] : memref<4xf32>
+  memref.store %x, %m[%c1] : memref<4xf32>
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>
+  %bits = vector.bitcast %v : vector<4xf32> to vector<4xi32>
+  %k = arith.constant dense<[-1, -1, 0, 0]> : vector<4xi32>
+  %w = arith.andi %bits, %k : vector<4xi32>
+  %sum = vector.reduction <add>, %w : vector<4xi32> into i32
+  %r = arith.sitofp %sum : i32 to f32
+  func.call @sink(%r) : (f32) -> ()
+  return
+}
+
+func.func @cleared_wrong() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 1.0 : f32
+  %m = memref.alloca() : memref<4xf32>
+  memref.store %x, %m[%c0] : memref<4xf32>
+  memref.store %x, %m[%c1] : memref<4xf32>
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>  // expect: uninitialized-read
+  %bits = vector.bitcast %v : vector<4xf32> to vector<4xi32>
+  %k = arith.constant dense<[-1, -1, 1, 0]> : vector<4xi32>
+  %w = arith.andi %bits, %k : vector<4xi32>
+  %sum = vector.reduction <add>, %w : vector<4xi32> into i32
+  %r = arith.sitofp %sum : i32 to f32
+  func.call @sink(%r) : (f32) -> ()
+  return
+}
+
+func.func @interleave_right() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 1.0 : f32
+  %m = memref.alloca() : memref<4xf32>
+  memref.store %x, %m[%c0] : memref<4xf32>
+  memref.store %x, %m[%c1] : memref<4xf32>
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>
+  %w = vector.interleave %v, %v : vector<4xf32> -> vector<8xf32>
+  %r = vector.extract %w[3] : f32 from vector<8xf32>
+  func.call @sink(%r) : (f32) -> ()
+  return
+}
+
+func.func @interleave_wrong() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 1.0 : f32
+  %m = memref.alloca() : memref<4xf32>
+  memref.store %x, %m[%c0] : memref<4xf32>
+  memref.store %x, %m[%c1] : memref<4xf32>
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>  // expect: uninitialized-read
+  %w = vector.interleave %v, %v : vector<4xf32> -> vector<8xf32>
+  %r = vector.extract %w[4] : f32 from vector<8xf32>
+  func.call @sink(%r) : (f32) -> ()
+  return
+}
+
+func.func @passed_through_right(%o: memref<4xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 1.0 : f32
+  %m = memref.alloca() : memref<4xf32>
+  memref.store %x, %m[%c0] : memref<4xf32>
+  memref.store %x, %m[%c1] : memref<4xf32>
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>
+  %k = arith.constant dense<[false, false, true, true]> : vector<4xi1>
+  %w = vector.maskedload %o[%c0], %k, %v : memref<4xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  %r = vector.reduction <add>, %w : vector<4xf32> into f32
+  func.call @sink(%r) : (f32) -> ()
+  return
+}
+
+func.func @passed_through_wrong(%o: memref<4xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 1.0 : f32
+  %m = memref.alloca() : memref<4xf32>
+  memref.store %x, %m[%c0] : memref<4xf32>
+  memref.store %x, %m[%c1] : memref<4xf32>
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>  // expect: uninitialized-read
+  %k = arith.constant dense<[false, false, false, true]> : vector<4xi1>
+  %w = vector.maskedload %o[%c0], %k, %v : memref<4xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  %r = vector.reduction <add>, %w : vector<4xf32> into f32
+  func.call @sink(%r) : (f32) -> ()
+  return
+}
+
+// No table says where this op puts each lane.
+func.func @undescribed_right() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 1.0 : f32
+  %m = memref.alloca() : memref<4xf32>
+  memref.store %x, %m[%c0] : memref<4xf32>
+  memref.store %x, %m[%c1] : memref<4xf32>
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>  // expect: uninitialized-read warning
+  %w = llvm.intr.matrix.transpose %v {columns = 2 : i32, rows = 2 : i32} : vector<4xf32> into vector<4xf32>
+  %r = vector.extract %w[2] : f32 from vector<4xf32>
+  func.call @sink(%r) : (f32) -> ()
+  return
+}
+
+func.func @undescribed_wrong() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 1.0 : f32
+  %m = memref.alloca() : memref<4xf32>
+  memref.store %x, %m[%c0] : memref<4xf32>
+  memref.store %x, %m[%c1] : memref<4xf32>
+  %v = vector.load %m[%c0] : memref<4xf32>, vector<4xf32>  // expect: uninitialized-read warning
+  %w = llvm.intr.matrix.transpose %v {columns = 2 : i32, rows = 2 : i32} : vector<4xf32> into vector<4xf32>
+  %r = vector.extract %w[1] : f32 from vector<4xf32>
+  func.call @sink(%r) : (f32) -> ()
+  return
+}

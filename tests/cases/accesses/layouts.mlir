@@ -64,3 +64,13 @@ llvm.func @reads_rows(%row: vector<3xf32>) {
   llvm.return
 }
 llvm.func @use(!llvm.array<2 x vector<3xf32>>)
+
+func.func @before_lowering(%padded: vector<4x5xf32>, %tight: vector<5x4xf32>) {
+  %a = memref.alloca() : memref<4x5xf32>
+  %b = memref.alloca() : memref<5x4xf32>
+  %too_small = vector.type_cast %a : memref<4x5xf32> to memref<vector<4x5xf32>>
+  %fitting = vector.type_cast %b : memref<5x4xf32> to memref<vector<5x4xf32>>
+  memref.store %padded, %too_small[] : memref<vector<4x5xf32>>  // open: access
+  memref.store %tight, %fitting[] : memref<vector<5x4xf32>>
+  return
+}

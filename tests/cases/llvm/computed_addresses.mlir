@@ -33,3 +33,22 @@ llvm.func @tagged(%x: i64) {
 
 llvm.func @malloc(i64) -> !llvm.ptr
 llvm.func @free(!llvm.ptr)
+
+// Where a buffer lies is no input, though the address is chosen first.
+func.func @compared_with_a_number(%c: i1, %n: index) {
+  %c3 = arith.constant 3 : index
+  %a = memref.alloc() : memref<4xf32>  // expect: leak warning
+  %b = memref.alloc() : memref<4xf32>  // expect: leak
+  %first = memref.extract_aligned_pointer_as_index %a : memref<4xf32> -> index
+  %second = memref.extract_aligned_pointer_as_index %b : memref<4xf32> -> index
+  %either = arith.select %c, %first, %second : index
+  %is_far = arith.cmpi ugt, %either, %c3 : index
+  scf.if %is_far {
+    memref.dealloc %a : memref<4xf32>
+  }
+  %is_large = arith.cmpi ugt, %n, %c3 : index
+  scf.if %is_large {
+    memref.dealloc %b : memref<4xf32>
+  }
+  return
+}

@@ -18,7 +18,7 @@ from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit, support
 from memlint.checks.ownership.run import Run
 from memlint.checks.ownership.symbols import Atom, Quantity, reachable
-from memlint.core.graph import Extent, Order, Uninterpreted
+from memlint.core.graph import Extent, Kind, Order, Uninterpreted
 from memlint.ir.functions import Function
 
 _MAX_TRIPS_WATCHED = 100
@@ -123,14 +123,13 @@ class Provenance:
             return isinstance(whole.how, Uninterpreted) and (
                 whole.how.is_arithmetic or self._is_undescribed(whole)
             )
+        # Where the function's objects lie is nobody's choice, and two such tests may be related.
+        if symbol.term.kind is Kind.ADDRESS or (symbol.is_counter and self.run.aliases.of(symbol.term)):
+            return True
         if isinstance(symbol.how, Order):
-            # Where the function's objects lie is nobody's choice, and two such tests may be related.
             is_alone = sum(isinstance(it.x.how, Order) for it in self.atoms.values()) == 1
-            return (
-                self.is_called
-                or not is_alone
-                or any(self.run.aliases.of(term) - {OUTSIDE} for term in symbol.term.args)
-            )
+            is_own = any(self.run.aliases.of(term) - {OUTSIDE} for term in symbol.term.args)
+            return self.is_called or is_own or not is_alone
         return not symbol.choices and (
             symbol.left_by is not None or symbol.term in self.run.returned_by_calls
         )
