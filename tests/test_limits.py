@@ -336,6 +336,18 @@ def test_loops_that_cannot_be_unrolled_do_not_each_cost_a_round(monkeypatch):
     assert ([it.rule for it in found.findings], found.coarse) == (["leak"], 0)
 
 
+def test_a_nest_is_unrolled_only_in_proportion_to_its_function(lowered):
+    text = function(
+        f"%slots = memref.alloca() : memref<180x{M}>",
+        *(f"affine.for %{name} = 0 to 60 {{" for name in "ijk"),
+        f"affine.store %in, %slots[%i + %j + %k] : memref<180x{M}>",
+        "}}}",
+        f"%lost = {ALLOC}",
+    )
+    assert verdicts(text) == [("leak", "@f")]
+    assert max(it.size for it in lowered) < 20_000
+
+
 def entangled(*last):
     """%s40 is a function of eighty flags, which are first met in the worst order."""
     flags = [f"%{letter}{i}" for letter in "xy" for i in range(40)]

@@ -12,9 +12,10 @@ from memlint.lower import choices
 from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.memory.roots import Again
 
-# Of a loop that is unrolled, and the ops that all such loops of a function may come to.
+# Of a loop that is unrolled.
 MAX_TRIPS = 64
-MAX_UNROLLED_SIZE = 200_000
+# The ops that a function may come to by that, and how many times its room.
+_MAX_UNROLLED_SIZE, _UNROLLED_GROWTH = 200_000, 16
 
 # Called where control leaves a region, with the terminator if one is written.
 Leave = Callable[[Operation | None], None]
@@ -33,9 +34,14 @@ def defined_in(blocks: Sequence[Block]) -> list[Value]:
     return values
 
 
+def is_overgrown(build: Builder) -> bool:
+    return build.flow.interface.size > min(_MAX_UNROLLED_SIZE, _UNROLLED_GROWTH * build.facts.room)
+
+
 def give_up_unrolling(build: Builder, first: Block) -> Again:
-    build.facts.unrolled -= {first} if build.facts.may_unroll else build.facts.unrolled.copy()
-    build.facts.rolled.add(first)
+    facts = build.facts
+    facts.rolled |= {first} if facts.may_unroll and not is_overgrown(build) else facts.unrolled
+    facts.unrolled -= facts.rolled
     return Again()
 
 
@@ -178,7 +184,7 @@ class Blocks:
             build.enter(label)
             self._trip(loop)
             is_counted = not loop.blocks.issuperset(self._passed_by[since:])
-            if not (label.jumps and is_counted) or build.flow.interface.size > MAX_UNROLLED_SIZE:
+            if not (label.jumps and is_counted) or is_overgrown(build):
                 break
         # The values of the last trip only serve after the loop if no other trip leaves it.
         leaves_early = sum(len(it.jumps) for it in exits) > jumps_before + 1

@@ -18,13 +18,13 @@ from memlint.ir import Operation, Region, Value
 from memlint.lower import choices
 from memlint.lower.blocks import (
     MAX_TRIPS,
-    MAX_UNROLLED_SIZE,
     AddSteps,
     Blocks,
     Fold,
     Leave,
     defined_in,
     give_up_unrolling,
+    is_overgrown,
 )
 from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.loops import Axis, GoOn, add_loop, add_loops, narrowed, parallelism, stated_axes
@@ -139,7 +139,7 @@ class ControlFlow:
         build, [body] = self.build, op.regions[0].blocks
         values, carried = defined_in([body]), self._passed(op, effects)
         for count in axis.values or ():
-            if build.flow.interface.size > MAX_UNROLLED_SIZE:
+            if is_overgrown(build):
                 raise give_up_unrolling(build, body)
             self.terms.forget(values)
             self.terms.known[axis.counter] = narrowed(build, axis, self.terms.constant(count))
@@ -155,7 +155,7 @@ class ControlFlow:
             if goes_on.is_constant(False):
                 self._bind(op, carried)
                 return
-            if goes_on.kind is not Kind.CONSTANT or build.flow.interface.size > MAX_UNROLLED_SIZE:
+            if goes_on.kind is not Kind.CONSTANT or is_overgrown(build):
                 break
             carried = self._once(op, effects, carried, index=1)
         raise give_up_unrolling(build, blocks[0])

@@ -124,7 +124,7 @@ def _is_helper(op: Operation, callee: Function, scratch: Scratch) -> bool:
 
 def _run(op: Operation, callee: Function, contents: list[list[int]], scratch: Scratch) -> list[list[int]]:
     """What the arrays hold afterwards; nothing if the callee does more than compute on them."""
-    facts, ops = Facts(), list(walk([callee.body]))
+    facts = Facts(len(ops := list(walk([callee.body]))))
     facts.unrolled = {it.block for it in ops}
     memory, control = scratch(callee, facts)
     build, terms, arrays = memory.build, memory.build.terms, []

@@ -24,6 +24,8 @@ os.environ.setdefault("OXIDD_STACK_SIZE", str(2 << 20))
 
 # The nodes that a function may make on one rung, and how many more for each of its steps.
 BUDGET, BUDGET_PER_STEP, _LAST_RESORT = 300_000, 500, 3
+# Room for all of a budget is reserved at once, which for this one takes 2 GiB.
+_MAX_BUDGET = 50_000_000
 # The nodes of any one diagram, and how many more for each site and parameter.
 _LARGEST, _LARGEST_PER_BUFFER = 30_000, 50
 _NODES_BETWEEN_COUNTS = 1_000
@@ -89,7 +91,7 @@ class Logic:
 
     def __init__(self, sites: int, parameters: int, variables: int, size: int, is_last_resort: bool) -> None:
         scale = _LAST_RESORT if is_last_resort else 1
-        budget = (BUDGET + BUDGET_PER_STEP * size) * scale
+        budget = min((BUDGET + BUDGET_PER_STEP * size) * scale, _MAX_BUDGET)
         manager = self._manager = _manager(variables, budget)
         self._nodes = manager.diagrams.approx_num_inner_nodes
         self._limit: float = self._nodes() + budget
