@@ -11,7 +11,7 @@ from memlint.core.accesses import Gives, Reshapes
 from memlint.core.arithmetic import Computes
 from memlint.core.steps import Storage
 from memlint.core.threads import Runs
-from memlint.dialects.concurrency import Orders
+from memlint.dialects.concurrency import Awaits, Orders
 from memlint.dialects.effects import Control, Passes, Stack, Team, ViewKind
 from memlint.dialects.indexing import Lanes, Maps, Moves, Narrows, Part
 from memlint.dialects.schema import CONDITIONS, SECTIONS, parse_table, read_table
@@ -154,7 +154,7 @@ def manual(*pages):
 def test_the_manual_names_every_key_and_choice():
     keys = {"instead", *SECTIONS, *CONDITIONS, *(key for readers in SECTIONS.values() for key in readers)}
     choices = {*Storage, *ViewKind, *Control, *Passes, *Stack, *Team, *Computes}
-    choices |= {*Moves, *Part, *Lanes, *Maps, *Narrows, *Gives, *Reshapes, *Runs, *Orders}
+    choices |= {*Moves, *Part, *Lanes, *Maps, *Narrows, *Gives, *Reshapes, *Runs, *Orders, *Awaits}
     named = re.findall(r"`\[*([\w-]+)", manual("op-table-reference.md"))
     assert (keys | choices) - {*named} == set()
 

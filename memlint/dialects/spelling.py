@@ -357,8 +357,11 @@ def inputs_and_outputs(op: Operation) -> tuple[Sequence[Value], Sequence[Value]]
     return op.operands[:inputs], op.operands[inputs:]
 
 
-def clause(op: Operation, keyword: str) -> Sequence[Value]:
-    """The operands in the brackets after a keyword."""
+def clause(op: Operation, keyword: str, order: Sequence[str] = ()) -> Sequence[Value]:
+    """The operands in the brackets after a keyword. The generic form has the keywords' `order`."""
+    if op.head.generic:
+        groups = (it for it, count in zip(order, segments(op), strict=False) for _ in range(count))
+        return [value for value, group in zip(op.operands, groups, strict=False) if group == keyword]
     tokens = op.head.tokens
     starts = (at for at in op.head.layout.outermost if tokens[at] == keyword)
     return next((operands_between(op, at, closer_of(tokens, at + 1)) for at in starts), ())

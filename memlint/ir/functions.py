@@ -25,4 +25,4 @@ class Function:
 
     @property
     def starts_process(self) -> bool:
-        return self.name == "@main" and not self.is_recursive
+        return self.name in ("@main", "@_QQmain") and not self.is_recursive

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memlint.core.accesses import Operand, Renew
-from memlint.core.graph import Doubt, Extent, Kind, Term
+from memlint.core.graph import Doubt, Extent, Kind, Loop, Term, origins
 from memlint.core.steps import Allocate, Assume, Free, Keep, Storage, Use
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, Team, ViewKind
@@ -244,6 +244,16 @@ class Lifetimes:
         build.emit(step)
         if op.block.region is not build.function.body and (team := self._team_that_shares(op, operand)):
             build.emit(step._replace(guard=build.term(Kind.AND, guard, has_teammates(build, team))))
+        elif build.loop and self.program.features.tells_threads_apart:
+            self._leave_to_teammates(op, term, build.loop)
+
+    def _leave_to_teammates(self, op: Operation, term: Term, innermost: Loop) -> None:
+        """One thread stands for its team, and another may be the one that frees what they share."""
+        for header in (it.header for it in innermost.and_outer()):
+            if header.op and self.program.effects(header.op).team is Team.ALL:
+                doubt = Doubt(Assumes.UNKNOWN_REGION, header.op, header.op.name)
+                shared = (it for it in origins([term]) if it.home.order < header.order)
+                header.steps += (Keep(op, it, True, doubt) for it in shared)
 
     def _team_that_shares(self, op: Operation, operand: Value) -> Operation | None:
         """Each of its threads comes by the op, and all have the same buffer."""

@@ -15,8 +15,9 @@ from memlint.ir import Block, Operation, Region, Value
 from memlint.ir.types import Box, Float, Integer, MemRef, Pointer, is_flag, is_scalar
 from memlint.lower import grids, projection
 from memlint.lower.builder import Builder, JumpTarget
-from memlint.lower.loops import wrappers
+from memlint.lower.loops import stated_axes, wrappers
 from memlint.lower.memory.contents import Memory
+from memlint.lower.threads import stated
 from memlint.lower.variable_parts import VariableParts, privatizes
 
 _STARTS = {
@@ -130,6 +131,7 @@ class Teams:
         # Unless a thread can tell which it is, two stand for any number.
         size = build.unknown(op) if self.program.features.tells_threads_apart else terms.constant(2)
         size = sizes[0] if len(sizes) == 1 and runs is Runs.THREADS else size
+        size = [size, *stated(build, op, "num_teams")][-1]
         for flag in (terms.of(it) for it in scalars if is_flag(terms.type_of(it))):
             size = projection.select(flag, size, build.flow.true, build.node)
         block, outer = op.regions[0].blocks[0], terms.answers
@@ -180,14 +182,26 @@ class Teams:
         elif runs is Runs.LOCKED:
             build.emit(Enter(op, runs, name=spelling.symbol(op)))
             self._forget_shared(op, keeps_constants=False)
-        elif spelling.has_flag(op, "safelen") or _has_linear_variable(op):
+        elif spelling.has_flag(op, "safelen") or _has_linear_variable(op) or self._may_be_one_task(op):
             build.emit(Enter(op, Runs.SOME))
         elif runs not in _STARTS:
             is_static = "static" in (*op.head.tokens, *spelling.attribute_words(op, "schedule_kind"))
             numbers = (terms.of(it) for it in reversed(op.operands) if is_scalar(terms.type_of(it)))
-            is_scheduled = spelling.has_flag(op, "schedule", "schedule_kind")
+            is_scheduled = spelling.has_flag(op, "schedule", "schedule_kind", "dist_schedule_static")
             chunk = next(numbers, None) if is_scheduled else None
             build.emit(Enter(op, runs, name="static" * is_static, chunk=chunk))
+
+    def _may_be_one_task(self, op: Operation) -> bool:
+        """Of a loop of tasks. Each has fewer trips than twice its grain."""
+        build = self.build
+        if any(it.kind is not Kind.CONSTANT or it.data < 2 for it in stated(build, op, "num_tasks")):
+            return True
+        for grain in stated(build, op, "grainsize"):
+            axes = stated_axes(build, op.regions[0].blocks[0].operations[0])
+            trips = axes[0].values if axes else ()
+            if grain.kind is not Kind.CONSTANT or not (trips is None or trips[2 * grain.data - 1 :]):
+                return True
+        return any(it.is_constant(False) for it in stated(build, op, "if"))
 
     def _copies(self, op: Operation) -> list[tuple[Value, Value]]:
         """Its private variables from the last, each with the one that has its type."""

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
+from typing import NamedTuple
 
 from memlint.core.graph import Kind, Node, Term, origins
 from memlint.core.steps import AsyncUse
 from memlint.core.threads import End, Enter, Runs, Spawn, Waited
 from memlint.dialects import spelling
-from memlint.dialects.concurrency import Orders
+from memlint.dialects.concurrency import Awaits, Orders
 from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.keys import ALL, select
 from memlint.ir import Operation, Value
@@ -24,6 +25,12 @@ def _is_token(type_: Type | None) -> bool:
     return isinstance(type_, Named) and type_.name.endswith(("token", "timepoint"))
 
 
+def stated(build: Builder, op: Operation, keyword: str) -> list[Term]:
+    """The operands of one of its clauses."""
+    order = build.program.effects(op).concurrency.clauses
+    return [*map(build.terms.of, spelling.clause(op, keyword, order))] if keyword in order else []
+
+
 def has_teammates(build: Builder, op: Operation) -> Term:
     """That several threads run the op's region: its flags are true, and not all of its sizes are one."""
     type_of = build.program.type_of
@@ -33,6 +40,18 @@ def has_teammates(build: Builder, op: Operation) -> Term:
     if is_alone or any(flag.is_constant(False) for flag in flags):
         return build.flow.false
     return build.term(Kind.AND, build.flow.true, *flags)
+
+
+class _Task(NamedTuple):
+    """The one that runs the code, and where the tokens of what it starts are gathered."""
+
+    children: Root
+    # Of its team, which a barrier waits for.
+    team: Root
+    # Those of all teams and groups around it.
+    groups: tuple[Root, ...]
+    # What it starts is done before it goes on, as in a team of one or under `final`.
+    is_serial: bool
 
 
 class Threads:
@@ -46,6 +65,8 @@ class Threads:
         # What it held when each of the last groups was closed, from the newest.
         ages = range(min(build.program.features.most_pending, _MAX_PENDING) + 1)
         self._groups = [cells.shadow(("queue", age), flow.entry) for age in ages]
+        children = cells.shadow("children", flow.entry)
+        self._task = _Task(children, self.queue, (self.queue,), build.function.starts_process)
         self.is_asynchronous = False
         # What was allocated before the team began that runs this code; and whether only its teammates lag.
         self._shared: set[Term] | None = None
@@ -60,7 +81,7 @@ class Threads:
         signals = [root for value in select(op.operands, effects.signals) for root in self._objects(value)]
         spawns = effects.queued or (signals and cells.unknown not in signals) or self._has_token(op, effects)
         before = cells.read(self.thread, 0, None)
-        outer = self.is_asynchronous, self._shared, self._is_shared_work
+        outer = self.is_asynchronous, self._shared, self._is_shared_work, self._task
         awaited = self._awaited(op, effects)
         if awaited and (spawns or not effects.passes):
             self._add(self.thread, awaited)
@@ -84,14 +105,17 @@ class Threads:
         if op.regions and (signals or (spawns and any(map(self._is_gate, op.operands)))):
             # Which tasks it is ordered with is taken broadly.
             build.emit(Enter(op, Runs.UNKNOWN))
+        inner = self._task = self._within(op, effects)
         yield
-        self.is_asynchronous, self._shared, self._is_shared_work = outer
+        self.is_asynchronous, self._shared, self._is_shared_work, self._task = outer
         if build.is_dead:
             return
         if effects.joins:
             build.flow.interface.needs_context = True
             pending = spelling.pending_groups(op) if effects.concurrency.orders is Orders.WAIT else 0
-            ended = self._groups[: pending + 1][-1] if pending > 0 else self.queue
+            ended = self._groups[: pending + 1][-1] if pending > 0 else inner.team
+            if only := effects.concurrency.joins_only:
+                ended = inner.children if only is Awaits.CHILDREN else inner.groups[-1]
             self._add(self.thread, [cells.read(ended, 0, None)])
         if effects.concurrency.orders is Orders.COMMIT:
             for older, newer in pairwise([*reversed(self._groups), self.queue]):
@@ -99,17 +123,40 @@ class Threads:
         if spawns:
             build.flow.has_threads = build.flow.interface.needs_context = True
             done = cells.read(self.thread, 0, None)
-            cells.write(self.thread, 0, before)
+            cells.write(self.thread, 0, done if self._is_undeferred(op, effects) else before)
             if is_task:
                 task.token = done if has_token else None
                 build.emit(End(op))
             self._signalled.update(signals)
-            for root in (*map(self._signal, signals), *[self.queue] * (not effects.token)):
+            waiting = () if effects.token else (*self._task.groups, *[self._task.children] * bool(is_task))
+            for root in (*map(self._signal, signals), *waiting):
                 self._add(root, [done])
             for result in select(op.results, effects.token):
                 build.terms.known[result] = Term(
                     Kind.FUTURE, build.node, (build.terms.of(result), done), value=result
                 )
+
+    def _within(self, op: Operation, effects: Effects) -> _Task:
+        """What runs the op's region."""
+        build, task = self.build, self._task
+
+        def fresh(name: str) -> Root:
+            self.cells.write(root := self.cells.shadow((op, name), build.node), 0, build.flow.nothing)
+            return root
+
+        if effects.team is Team.ALL:
+            team, is_alone = fresh("team"), has_teammates(build, op).is_constant(False)
+            return _Task(fresh("children"), team, (*task.groups, team), is_alone)
+        if effects.joins and effects.concurrency.joins_only is Awaits.REGION:
+            task = task._replace(groups=(*task.groups, fresh("group")))
+        if "final" in effects.concurrency.clauses:
+            is_final = any(it.is_constant(True) for it in stated(build, op, "final"))
+            task = task._replace(children=fresh("children"), is_serial=task.is_serial or is_final)
+        return task
+
+    def _is_undeferred(self, op: Operation, effects: Effects) -> bool:
+        is_told = any(it.is_constant(False) for it in stated(self.build, op, "if"))
+        return "final" in effects.concurrency.clauses and (is_told or self._task.is_serial)
 
     def _is_gate(self, operand: Value) -> bool:
         """A token that the program makes and sets itself."""
@@ -159,8 +206,10 @@ class Threads:
         # So may an op that waits on an object which nothing here signals.
         is_unseen |= any(root.owner is not Owner.CALLER and root not in self._signalled for root in roots)
         signalled = [self.queue] if is_unseen else map(self._signal, roots)
-        done = (cells.read(root, 0, None) for root in signalled)
-        return tokens + [term for term in done if term.kind is not Kind.NOTHING]
+        done = [it for root in signalled if (it := cells.read(root, 0, None)).kind is not Kind.NOTHING]
+        # Ownership takes that for a wait. To the check of races, a choice is one that may not be.
+        true, nothing = build.flow.true, build.flow.nothing
+        return tokens + [build.term(Kind.SELECT, true, it, nothing) if is_unseen else it for it in done]
 
     def _objects(self, value: Value) -> Sequence[Root]:
         return list(self.cells.places(self.build.terms.of(value)))

@@ -9,6 +9,7 @@ from memlint.checks.accesses.views import (
     Indices,
     Location,
     View,
+    dot,
     flattened,
     locate,
     unflattened,
@@ -19,6 +20,7 @@ from memlint.core.accesses import Access, Store
 from memlint.core.steps import Use
 from memlint.core.threads import Barrier, Commit, End, Enter, Pass, Runs, Spawn, Touch, Wait, Waited
 from memlint.ir import Operation, Value
+from memlint.ir.types import MemRef, Strided
 from memlint.solve.expressions import Index, Symbol, high, holds, substituted
 
 Ordering = Enter | Spawn | End | Barrier | Commit | Wait | Waited | Pass
@@ -107,6 +109,21 @@ def _in_rows(place: Location) -> Location:
     return place._replace(coordinates=unflattened(flattened(at, sizes), sizes) or at)
 
 
+def _in_memory(place: Location) -> Location:
+    """Under a layout whose rows overlap, two indices name one element."""
+    type_, reach = place.buffer.type, 0
+    strided = type_.layout if isinstance(type_, MemRef) and isinstance(type_.layout, Strided) else None
+    if not (type_ and strided and place.coordinates):
+        return place
+    axes = zip(strided.strides, type_.shape or (), strict=False)
+    for stride, size in sorted((abs(it), size or 2) for it, size in axes if it is not None and size != 1):
+        if stride <= reach:
+            at = dot(place.coordinates, strided.strides)
+            return place._replace(coordinates=None if at is None else [at])
+        reach += stride * (size - 1)
+    return place
+
+
 def note_use(walk: Walk, step: Use) -> None:
     """Unless other steps tell what its op does, it may touch any element."""
     log, op = _watching(walk), step.op
@@ -153,7 +170,7 @@ def _contacts(
     if walk.scope.height > MAX_HEIGHT:
         _leave_regions_open(log, walk.scope, "too-complex")
         return
-    for place in places if ops.is_memory(operand) else ():
+    for place in map(_in_memory, places) if ops.is_memory(operand) else ():
         buffer = place.buffer
         names = (operand, *(buffer.op.results[:1] if buffer.op else ()))
         private_to = next(filter(None, map(ops.private_to, names)), None)

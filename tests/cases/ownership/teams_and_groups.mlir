@@ -79,3 +79,21 @@ func.func @a_team_of_one(%p: i1) {
   }
   return
 }
+
+func.func private @omp_get_thread_num() -> i32
+
+func.func @the_first_thread_frees() {
+  %zero = arith.constant 0 : i32
+  %shared = memref.alloc() : memref<f32>
+  omp.parallel {
+    %own = memref.alloc() : memref<f32>  // expect: leak
+    %thread = func.call @omp_get_thread_num() : () -> i32
+    %is_first = arith.cmpi eq, %thread, %zero : i32
+    scf.if %is_first {
+      memref.dealloc %shared : memref<f32>
+      memref.dealloc %own : memref<f32>
+    }
+    omp.terminator
+  }
+  return
+}

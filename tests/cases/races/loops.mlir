@@ -133,3 +133,11 @@ func.func @remembered(%a: memref<8xindex>) {
   }
   return
 }
+
+func.func @rows_that_overlap(%apart: memref<4x4xindex, strided<[4, 1]>>, %close: memref<4x4xindex, strided<[2, 1]>>) {
+  affine.parallel (%i, %j) = (0, 0) to (4, 4) {
+    memref.store %i, %apart[%i, %j] : memref<4x4xindex, strided<[4, 1]>>
+    memref.store %i, %close[%i, %j] : memref<4x4xindex, strided<[2, 1]>>  // expect: data-race
+  }
+  return
+}
