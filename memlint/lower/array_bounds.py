@@ -142,9 +142,11 @@ class ArrayBounds:
             bounds = self.of(op.operands[0], self.operand("fir.shape", "fir.shift"), rank)
         if (term := self.with_bounds(pointer, bounds if len(bounds) == rank else ())) is pointer:
             return term
-        is_given = pointer.kind is Kind.PARAMETER or (pointer, BYTES) in terms.sizes
-        if is_given and self.program.effects(op).named_by:
-            terms.sizes[term, BYTES] = self.held_extent(pointer, BYTES)
+        source = terms.of(op.operands[0])
+        is_given = source.kind is Kind.PARAMETER or (source, BYTES) in terms.sizes
+        is_reshaped = sliced is None and self.operand("fir.shape")
+        if is_given and (is_reshaped or self.program.effects(op).named_by):
+            terms.sizes[term, BYTES] = self.held_extent(source, BYTES)
         elif len(bounds) == rank and (width := self.width(array)):
             terms.sizes[term, BYTES] = reduce(
                 lambda total, it: arithmetic.multiplied(terms, total, it.extent, self.home),

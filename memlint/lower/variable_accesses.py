@@ -68,6 +68,17 @@ class VariableAccess:
                 Act.NEEDS_SIZE,
                 [Subscript(extent(source, at), zero, extent(target, at)) for at in axes],
             )
+        if is_assigned and array and self._is_dummy(target):
+            self._store_whole(target, len(array.shape or ()))
+
+    def _store_whole(self, target: Value, rank: int) -> None:
+        build, sizes = self.build, [self.bounds.extent(target, at) for at in range(rank)]
+        self.lanes = [build.term(Kind.LANE, it) for it in sizes]
+        found = [
+            Subscript(build.term(Kind.OFFSET, lane, data=1), build.flow.true, size)
+            for lane, size in zip(self.lanes, sizes, strict=True)
+        ]
+        self._emit(target, Act.WRITES, self._with_storage(target, found))
 
     def _parts(self, pointer: Value) -> list[Operation] | None:
         """The ops that pick it out of a variable. None if it may lie outside that even if they are right."""
@@ -109,17 +120,34 @@ class VariableAccess:
         found = [
             Subscript(self._index(index, lengths[at:][:1]), *bounds[at]) for at, index in enumerate(indices)
         ]
-        declared, type_ = array.owner, array_in(self.program.type_of(array))
-        if type_ and isinstance(declared, Operation) and self.program.effects(declared).named_by:
-            is_dummy = any(isinstance(it.owner, Block) for it in declared.operands[:1])
-            # In old code, a dummy argument `a(1)` stands for `a(*)`.
-            if is_dummy and (type_.shape or ())[-1] == 1:
-                found[-1] = found[-1]._replace(extent=self.build.unknown(self.op))
-            if len(found) == 1 and (width := self.bounds.width(type_)):
-                storage = self.bounds.held_extent(self.terms.of(array), BYTES)
-                found[0] = found[0]._replace(storage=(storage, width))
+        type_ = array_in(self.program.type_of(array))
+        # In old code, a dummy argument `a(1)` stands for `a(*)`.
+        if type_ and (type_.shape or ())[-1] == 1 and self._is_dummy(array):
+            found[-1] = found[-1]._replace(extent=self.build.unknown(self.op))
         is_used = self.lanes or self._is_accessed(self.op.results[0])
-        self._emit(array, Act.VIEWS if is_used else Act.POINTS, found)
+        self._emit(array, Act.VIEWS if is_used else Act.POINTS, self._with_storage(array, found))
+
+    def _is_declared(self, array: Value) -> bool:
+        return isinstance(array.owner, Operation) and bool(self.program.effects(array.owner).named_by)
+
+    def _is_dummy(self, array: Value) -> bool:
+        given = array.owner.operands[:1] if isinstance(array.owner, Operation) else ()
+        return self._is_declared(array) and any(isinstance(it.owner, Block) for it in given)
+
+    def _with_storage(self, array: Value, found: list[Subscript]) -> list[Subscript]:
+        """A declaration or a pointer may give a shape to fewer elements than that has."""
+        type_, content = self.program.type_of(array), array_in(self.program.type_of(array))
+        is_pointer = isinstance(type_, Box) and not self.program.tables.type_facts(type_).owns
+        is_whole = content and len(content.shape or ()) == len(found)
+        if (
+            content
+            and is_whole
+            and (is_pointer or self._is_declared(array))
+            and (width := self.bounds.width(content))
+        ):
+            storage = self.bounds.held_extent(self.terms.of(array), BYTES)
+            return [*found[:-1], found[-1]._replace(storage=(storage, width))]
+        return found
 
     def _index(self, index: Triplet | Value, lengths: Sequence[Term]) -> Term:
         terms, node, step = self.terms, self.build.node, self.build.flow.true

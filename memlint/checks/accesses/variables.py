@@ -1,12 +1,15 @@
 """Accesses to variables that carry their bounds, as Fortran's do. Their elements are not followed."""
 
+from functools import reduce
+
 from memlint.checks.accesses.bounds import forbid_null, require
 from memlint.checks.accesses.faults import Reason, Verdict
-from memlint.checks.accesses.views import NOWHERE, Buffer, frozen
+from memlint.checks.accesses.views import NOWHERE, Buffer, Indices, frozen
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act, Designate, Subscript
 from memlint.core.graph import Kind
-from memlint.solve.expressions import Index, Origin, any_of, holds, minimum, negation, symbols_of
+from memlint.solve.expressions import Index, Origin, any_of, at_least, holds, minimum, negation, symbols_of
+from memlint.solve.implication import follows
 
 
 def designate(walk: Walk, step: Designate) -> None:
@@ -45,20 +48,38 @@ def _is_set(walk: Walk, step: Designate) -> bool:
 
 
 def _require_bounds(walk: Walk, step: Designate) -> None:
-    number, sizes = walk.environment.number, [_extent(walk, it) for it in step.subscripts]
+    number, product, last = walk.environment.number, walk.integers.product, step.subscripts[-1]
+    lowers, sizes = (
+        [number(it.lower) for it in step.subscripts],
+        [number(it.extent) for it in step.subscripts],
+    )
+    indices = [number(it.number) - lower for it, lower in zip(step.subscripts, lowers, strict=True)]
+    given = _given(walk, last)
+    if given is not None and not sizes[1:]:
+        sizes = [given if last.extent.kind is Kind.UNKNOWN else minimum(sizes[0], given)]
+    _require_inside(walk, step, indices, lowers, sizes)
+    if (
+        given is not None
+        and sizes[1:]
+        and not follows(at_least(given, reduce(product, sizes)), (), walk.integers)
+    ):
+        place = indices[-1]
+        for index, size in zip(indices[-2::-1], sizes[-2::-1], strict=True):
+            place = product(place, size) + index
+        _require_inside(walk, step, [place], [1], [given])
+
+
+def _require_inside(walk: Walk, step: Designate, indices: Indices, lowers: Indices, sizes: Indices) -> None:
     array = Buffer(step.variable.value.name, None, None, frozen(sizes), walk.scope)
-    array.lowers, array.is_of_bytes = [number(it.lower) for it in step.subscripts], False
+    array.lowers, array.is_of_bytes = lowers, False
     site = walk.site(step, step.act, step.variable, array)
-    for at, (subscript, lower, size) in enumerate(zip(step.subscripts, array.lowers, sizes, strict=True)):
-        walk.record.count(step.op, require(walk, site, number(subscript.number) - lower, size, at))
+    for at, (index, size) in enumerate(zip(indices, sizes, strict=True)):
+        walk.record.count(step.op, require(walk, site, index, size, at))
 
 
-def _extent(walk: Walk, subscript: Subscript) -> Index:
-    """A dummy argument has no more elements than it was given."""
-    declared = walk.environment.number(subscript.extent)
+def _given(walk: Walk, subscript: Subscript) -> Index | None:
+    """How many elements a dummy argument or a pointer has been given, if that is known."""
     if not subscript.storage:
-        return declared
+        return None
     given = walk.environment.number(subscript.storage[0]) // subscript.storage[1]
-    if any(it.origin is Origin.OPAQUE for it in symbols_of(given, deeply=True)):
-        return declared
-    return given if subscript.extent.kind is Kind.UNKNOWN else minimum(declared, given)
+    return None if any(it.origin is Origin.OPAQUE for it in symbols_of(given, deeply=True)) else given
