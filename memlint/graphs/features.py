@@ -23,10 +23,13 @@ class _Module(Protocol):
 
     text: str
     all_functions: list[Function]
+    outer_ops: list[Operation]
 
     @property
     def samples(self) -> list[Operation]: ...
     def ops_of(self, function: Function) -> dict[Statement, list[Operation]]: ...
+    def notable_ops(self, function: Function) -> list[list[Operation]]: ...
+    def global_(self, op: Operation) -> Operation | None: ...
     def effects(self, op: Operation) -> Effects: ...
     def behaviour(self, op: Operation) -> Effects: ...
     def external_effects(self, op: Operation) -> Effects: ...
@@ -131,7 +134,38 @@ class Features:
             return not (user.results or user.successors or acts)
 
         is_local = isinstance(memory.owner, Operation) and self.effects(memory.owner).storage is Storage.STACK
-        return is_local and all(map(is_whole, memory.users))
+        if not (is_local and all(map(is_whole, memory.users))):
+            return False
+        moves = (it for it in memory.users if self.effects(it).loads or self.effects(it).stores)
+        return len({self.program.type_of(it) for op in moves for it in (op.results or op.operands)[:1]}) < 2
+
+    @cached_property
+    def aliased_globals(self) -> set[str]:
+        """Those whose address may lie in memory, and those that are initialised with such an address."""
+        program, found = self.program, set[str]()
+        for op in program.outer_ops:
+            global_ = program.global_(op) if self.effects(op).storage is Storage.GLOBAL else None
+            if global_ and op.parent and op.parent.head.symbols and not spelling.is_constant(global_):
+                found |= {spelling.symbol(op), spelling.symbol(op.parent)}
+        alike = (ops for it in program.all_functions for ops in program.notable_ops(it))
+        for ops in (it for it in alike if self.effects(it[0]).storage is Storage.GLOBAL):
+            if any(self._is_stored(it) for op in ops for it in op.results):
+                found.add(spelling.symbol(ops[0]))
+        return found
+
+    def _is_stored(self, pointer: Value) -> bool:
+        """It, or a pointer into its object, is put into a global."""
+        for user in pointer.users:
+            effects = self.effects(user)
+            if effects.view is ViewKind.ELEMENT and any(map(self._is_stored, user.results)):
+                return True
+            if effects.stores and user.operands[1:] and user.operands[0] is pointer:
+                target = user.operands[1].owner
+                while isinstance(target, Operation) and self.effects(target).view is ViewKind.ELEMENT:
+                    target = target.operands[0].owner
+                if isinstance(target, Operation) and self.effects(target).storage is Storage.GLOBAL:
+                    return True
+        return False
 
     @cached_property
     def is_lowered(self) -> bool:

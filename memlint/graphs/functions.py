@@ -87,7 +87,8 @@ class Program:
         self.functions = [_function(module.body, None, module)]
         declared = dict.fromkeys(module.functions)
         self._globals: dict[tuple[Region, str], Operation] = {}
-        for op in self._outside_functions(module.body):
+        self.outer_ops = [*self._outside_functions(module.body)]
+        for op in self.outer_ops:
             if self.effects(op).control is Control.FUNCTION:
                 declared[op] = None
             elif self.effects(op).control is Control.GLOBAL:

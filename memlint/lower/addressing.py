@@ -236,7 +236,7 @@ class Addressing:
             )
             if stride is None and not term.is_constant(False):
                 term = build.term(Kind.PURE, term, terms.of(memref), data="stride")
-            multiples.append((term, size * (stride or 1)))
+            multiples.append((term, size * (1 if stride is None else stride)))
         if strided.offset is None:
             multiples.append((build.unknown(op), size))
         return terms.pointers.moved(terms.of(memref), (strided.offset or 0) * size, multiples, build.node)

@@ -15,8 +15,9 @@ from memlint.core.arithmetic import (
     evaluate,
     wrapped,
 )
-from memlint.core.graph import Kind, Node, Term, Uninterpreted
+from memlint.core.graph import Doubt, Kind, Node, Term, Uninterpreted
 from memlint.dialects import spelling, subscripts
+from memlint.findings import Assumes
 from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value
 from memlint.ir.affine import Binary, Expression, Input, Operator
@@ -152,7 +153,12 @@ def pure(terms: Terms, op: Operation, home: Node, result: int = 0) -> Term:
     """An unknown that the op's text and operands decide."""
     is_arithmetic = all(isinstance(terms.program.type_of(value), Integer | Float) for value in op.operands)
     data = Uninterpreted(op.name, spelling.text_of(op), result, is_arithmetic)
-    return Term(Kind.PURE, home, [terms.of(operand) for operand in op.operands], data)
+    term = Term(Kind.PURE, home, [terms.of(operand) for operand in op.operands], data)
+    is_number = isinstance(terms.type_of(op.results[result]), Integer)
+    if is_number and (is_arithmetic or terms.program.effects(op).computes):
+        # Not each integer need be among its results, as the high half of a product shows.
+        term.doubt = Doubt(Assumes.CONDITIONS, op, op.name)
+    return term
 
 
 def computed(terms: Terms, op: Operation, computes: Computes, home: Node) -> Term | None:

@@ -35,6 +35,7 @@ _SUGGESTS_FREEING = re.compile(
     r"(?i)free|dealloc|release|destroy|delete|dispose|(?<![a-z])(?:drop|del|dtor)(?![a-z])"
 )
 _ONLY_MAY_KEEP = Effects(may_keep=ALL)
+_COUNTED = Effects(writes=ALL, deterministic=True)
 _WITH_LENGTH = Effects(reads=(slice(0, 1),), scans=(slice(0, 1),), size=(slice(1, 2),))
 
 
@@ -268,6 +269,8 @@ class Calls:
         ):
             if how == "*" and not self.terms.of(before).is_constant(True):
                 self.add_action(Action(op, _WITH_LENGTH, name, [operand, before]))
+            elif how == "n":
+                self.add_action(Action(op, _COUNTED, name, [operand]))
             elif how:
                 kept.append(operand)
             elif effects.writes or effects.is_indirect:

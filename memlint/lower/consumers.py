@@ -73,24 +73,28 @@ def consumers(
     for used in (pending := [value]):
         for user in dict.fromkeys(used.users):
             is_copy = used is value and _only_passes(program, user, value)
-            if is_copy or is_dead(program, user) or _is_ignored(program, user, used):
+            if is_copy or is_dead(program, user):
+                continue
+            if (onward := _across_calls(program, user, used)) and not all(uses := _are_used(program, onward)):
+                # Which call is meant, or which way the callee goes, is not followed.
+                found += [Consumer(None, is_followed=False)] * (set(uses) != {False})
                 continue
             if used is value and (
                 has_members or _writes_back(program, load.op, user) or _takes_a_struct(program, user)
             ):
                 found.append(Consumer(None, is_followed=False))
                 continue
-            onward = [receivers(program, user, at) for at, it in enumerate(user.operands) if it is used]
+            passed = [receivers(program, user, at) for at, it in enumerate(user.operands) if it is used]
             if computed_by(program, user) or passed_through(program, user) is used:
-                onward = [[*results_of(program, user)]]
+                passed = [[*results_of(program, user)]]
             elif (loads := reloads(program, user, load.op.block)) is not None:
                 sure = [it for it in loads if loads[it]]
                 reloaded += ((it, used) for it in sure)
-                onward = [sure] * bool(sure) + [[]] * (len(sure) < len(loads))
+                passed = [sure] * bool(sure) + [[]] * (len(sure) < len(loads))
             if len(tainted) > _MAX_DEAD_OPS or len(ends) > _MAX_ENDS:
                 return [*found, Consumer(None, is_vague=isinstance(value.owner, Operation))]
-            ends += [] if all(onward) else [(used, user)]
-            pending += (new := [it for values in onward for it in values if it not in tainted])
+            ends += [] if all(passed) else [(used, user)]
+            pending += (new := [it for values in passed for it in values if it not in tainted])
             tainted.update(new)
     lanes = load.lanes if isinstance(value.owner, Operation) else ()
     blanks = Blanks(_TermsAtLoad(terms, place, load.op), value, lanes, tainted, reloaded)
@@ -130,14 +134,36 @@ def _consumer(
         yield Consumer(node, when, store=op if op in masked else None, lanes=lanes)
 
 
-def _is_ignored(program: Program, op: Operation, value: Value) -> bool:
-    """By the function that the op calls."""
-    callee = program.callee(op) if program.effects(op).control is Control.CALL else None
-    arguments = callee.body.blocks[0].arguments if callee else ()
-    if len(arguments) != len(op.operands):
-        return False
-    own = (it for it, operand in zip(arguments, op.operands, strict=True) if operand is value)
-    return all(is_dead(program, user) or reloads(program, user) == {} for it in own for user in it.users)
+def _across_calls(program: Program, op: Operation, value: Value) -> list[Value]:
+    """What the value becomes in the function that the op calls, or in all that it returns to."""
+    control, lists = program.effects(op).control, list[Sequence[Value]]()
+    if control is Control.CALL and (callee := program.callee(op)):
+        lists = [callee.body.blocks[0].arguments]
+    elif control is Control.YIELD and (function := program.function_of(op)).body is op.block.region:
+        is_open = function.is_public or function.name[1:] in program.referenced
+        callers = () if is_open else program.calls.callers[function]
+        alike = (ops for it in callers for ops in program.notable_ops(it))
+        lists = [call.results for ops in alike if program.callee(ops[0]) is function for call in ops]
+    if any(len(it) != len(op.operands) for it in lists):
+        return []
+    return [its[at] for its in lists for at, operand in enumerate(op.operands) if operand is value]
+
+
+def _are_used(program: Program, values: Sequence[Value]) -> list[bool | None]:
+    """None for an argument that only some ways use. Where Clang has marked it, to pass it is the fault."""
+
+    def is_used(value: Value) -> bool | None:
+        users = [it for it in value.users if not (is_dead(program, it) or reloads(program, it) == {})]
+        if not users or program.features.marks_defined or not isinstance(value.owner, Block):
+            return bool(users)
+        for op in users:
+            if op.block is value.owner and program.effects(op).computes is not Computes.SELECT:
+                if not (results := computed_by(program, op)) and not op.successors:
+                    return True
+                users += (it for result in results for it in result.users if it not in users)
+        return None
+
+    return [*map(is_used, values)]
 
 
 def _takes_a_struct(program: Program, op: Operation) -> bool:

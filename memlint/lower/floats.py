@@ -20,6 +20,8 @@ _PREDICATES = (
     *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
 )
 _BIT_PATTERNS = {"f16": ">e", "f32": ">f", "f64": ">d"}
+# A decimal literal is read as a double, and then rounded to any type but these.
+_WIDER = ("f80", "f128")
 
 
 def constant(terms: Terms, op: Operation) -> Term | None:
@@ -35,9 +37,9 @@ def _rank(op: Operation) -> int | None:
             try:
                 if digits.startswith("0x"):
                     [number] = struct.unpack(_BIT_PATTERNS[type_], bytes.fromhex(digits[2:]))
-                else:
-                    number = float(digits)
-            except (KeyError, ValueError, struct.error):
+                elif (number := float(digits)) not in (0, 1, -1) and type_ not in _WIDER:
+                    [number] = struct.unpack(_BIT_PATTERNS[type_], struct.pack(_BIT_PATTERNS[type_], number))
+            except (KeyError, ValueError, OverflowError, struct.error):
                 return None
             magnitude: int = struct.unpack("q", struct.pack("d", abs(number)))[0]
             return _INFINITY + 1 if math.isnan(number) else -magnitude if number < 0 else magnitude

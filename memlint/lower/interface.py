@@ -18,7 +18,7 @@ from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.functions import Function
-from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, is_flag, is_scalar
+from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, Vector, is_flag, is_scalar
 from memlint.lower.array_bounds import ArrayBounds
 from memlint.lower.builder import Builder
 from memlint.lower.convention import state_objects
@@ -38,7 +38,7 @@ def flattened(types: Sequence[Type | None]) -> list[Type | None]:
 
 
 def may_hold_cells(type_: Type | None) -> bool:
-    return isinstance(type_, Pointer | Box) or (
+    return isinstance(type_.element if isinstance(type_, Vector) else type_, Pointer | Box) or (
         isinstance(type_, MemRef) and not layout.is_data(type_.element)
     )
 
@@ -352,8 +352,8 @@ def add_call(
             memory.overwrite(op, pointer(source))
         elif how is Exposure.TAKES_APART:
             memory.take_apart(op, pointer(source))
-        elif how is Exposure.LENDS and operands:
-            memory.lend(operands[0], pointer(source), doubt)
+        elif how is Exposure.LENDS:
+            memory.lend(next(iter(operands), None), pointer(source), doubt)
         else:
             memory.lose([pointer(source)], doubt)
     for position, (kind, source, offset) in enumerate(interface.outputs, first):

@@ -119,6 +119,7 @@ class _Lowering:
         if arrays.choose_loops_to_unroll(self.memory) or not has_held:
             raise Again
         arrays.settle(self.memory)
+        self.memory.doubt_overlaps()
         build.flow.compares = bool(build.terms.compared or self.program.probes)
         assume_sizes(build.flow, build.terms.has_any_arguments)
         remove_side_entries(build.flow, build.flow.schedule)

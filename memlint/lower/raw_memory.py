@@ -113,6 +113,8 @@ class RawMemory:
     def copy_described(self, op: Operation, operands: Sequence[Value]) -> bool:
         """Says whether constants tell the rank and the size of an element."""
         terms, node = self.terms, self.build.node
+        for target in map(terms.of, operands[2:]):
+            self.memory.overwrite(op, self._word(op, self._word(op, target, 1, _POINTER), 1, _POINTER))
         if len(operands) != 3 or (each := terms.of(operands[0])).kind is not Kind.CONSTANT:
             return False
         rank = self._word(op, terms.of(operands[1]), 0, INDEX)

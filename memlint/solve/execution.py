@@ -264,7 +264,7 @@ class _Activation:
             case Kind.PURE if isinstance(term.data, Loaded):
                 # A lane is an input only if its vector is one.
                 whole = args[0] if term.data.strides or self.value(args[0]) is not None else None
-                key = term.data, whole, *map(self.value, args[1:])
+                key = whole, *_place(term.data, [*map(self.value, args[1:])])
                 if None not in key and key not in self.execution.loaded:
                     self.execution.loaded[key] = self.execution.pick(term, None)
                 return self.execution.loaded.get(key)
@@ -278,6 +278,12 @@ class _Activation:
                 return decisive
             result = None if flag is None else result
         return result
+
+
+def _place(where: Loaded, indices: list[Concrete]) -> Sequence[Hashable]:
+    """Loads that spell one address differently give one number."""
+    steps = [it * stride for it, stride in zip(indices, where.strides, strict=False) if isinstance(it, int)]
+    return (where.each, where.offset + sum(steps)) if len(steps) == len(indices) else (where, *indices)
 
 
 def _operate(term: Term, values: list[Concrete]) -> Concrete:

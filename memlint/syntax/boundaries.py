@@ -50,6 +50,7 @@ _opens_region = re.compile(
 # `{}` and `{ a.b }` are both regions and dictionaries.
 _ambiguous = re.compile(rf"\{{({GAP})([A-Za-z_][\w$.]*+)?{GAP}\}}{GAP}(else\b|[:>\d]|(?!{_RESULTS})%)?").match
 _TERMINATORS = ("return", "yield", "terminator", "reduce")
+_NEED_REGIONS = ("for", "forall", "parallel", "if")
 _PUNCTUATION = frozenset('()[]{},:="')
 _next_token = TOKEN.match
 
@@ -185,6 +186,8 @@ def _is_region(text: str, at: int, limit: int, tokens: list[str], depth: int) ->
         return True
     if following or takes_no_region(name) or name.endswith(("return", "yield")):
         return False
+    if word and previous != "}" and name.rpartition(".")[2] in _NEED_REGIONS:
+        return True
     if word and word.rpartition(".")[2] in _TERMINATORS:
         return True
     return previous != "}" and (not word or "\n" in gap or "\r" in gap)

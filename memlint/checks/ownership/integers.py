@@ -281,8 +281,8 @@ class Comparisons:
         limits.insert(at, limit)
         variable = self._new_variable(x, y, limit)
         holds = lower | higher & variable
-        self.note_comparison(variable, [it.term for it in (x, y) if it])
-        self.atoms[variable.node_var() or 0] = Atom(x, y, limit, holds)
+        atom = self.atoms[variable.node_var() or 0] = Atom(x, y, limit, holds)
+        self.note_comparison(variable, [it.term for it in (*atom.sides, *atom.unknowns())])
         if not y and x.term.value and x.term.kind is not Kind.PHI:
             name = x.term.value.name
             wording = Wording(None, f"{name} is at most {limit}", f"{name} is greater than {limit}")

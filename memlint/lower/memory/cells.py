@@ -171,7 +171,11 @@ class Cells:
         if isinstance(source, Operation):
             # What a global holds is no input: only the module's own code knows what it can be.
             root.initial.doubt = unfollowed(source)
-            if is_new and not self.is_constant(root) and (global_ := self.build.program.global_(source)):
+            program = self.build.program
+            is_variable = is_new and not self.is_constant(root)
+            if is_variable and spelling.symbol(source) in program.features.aliased_globals:
+                root.lost = root.initial.doubt
+            elif is_variable and (global_ := program.global_(source)):
                 is_open = not spelling.is_internal(global_) or self.is_open_to_callbacks(root)
                 self.facts.open_globals += [root] * is_open
                 is_late = self.is_meddled_with or (is_open and self.flow.interface.writes_globals)

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from memlint.core.flow import Exposure
-from memlint.core.graph import Doubt, Kind, Loaded, Meddling, Node, Term, unfollowed
+from memlint.core.graph import Doubt, Kind, Loaded, Meddling, Node, Term, part_of, unfollowed
 from memlint.core.steps import Keep, Use
+from memlint.dialects import spelling
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.types import Box, Integer, Type, is_flag, is_scalar, is_untyped
@@ -20,7 +21,7 @@ from memlint.lower.projection import select
 from memlint.lower.reloads import repeats
 
 _FAR = 1 << 62
-_MAX_CASES = 8
+_MAX_CASES, _MAX_HELD = 8, 16
 
 
 class Memory:
@@ -35,6 +36,8 @@ class Memory:
         # Of each such object: the steps at which its buffers escape, and the pointers loaded from it.
         self.escapes: dict[Root, list[tuple[Node, Keep]]] = defaultdict(list)
         self.fetched: dict[Root, list[Term]] = defaultdict(list)
+        # And the numbers that no cell holds.
+        self.numbers: dict[Root, list[Term]] = defaultdict(list)
         self.exposed: dict[tuple[Root, Exposure], Doubt] = {}
         # The cells of the caller's that are given a pointer which is no part of a descriptor.
         self.bare_pointers: set[tuple[Root, int]] = set()
@@ -42,6 +45,8 @@ class Memory:
         self.may_move: list[Keep] = []
         self.pointed_to: list[Term] = []
         self.flags_read: set[Root] = set()
+        # The objects that the function has stored to since unseen code got hold of them, from the oldest.
+        self._held: dict[Root, Doubt] = {}
         # The numbers that may be a piece of a pointer, each with its address.
         self._pieces: dict[Term, Term] = {}
         self._last_loads: dict[Hashable, Term] = {}
@@ -138,8 +143,18 @@ class Memory:
         number = build.term(Kind.PURE, content, *(it for it, _ in multiples), data=where)
         is_input = content.kind in (Kind.INITIAL, Kind.INPUT) and not (content.doubt or root.stored)
         is_input &= root.owner is not Owner.CALLER or build.terms.has_any_arguments
+        self.numbers[root].append(number)
         number.doubt = None if is_input and (root.owner is Owner.CALLER or not is_flag(type_)) else term.doubt
         return number
+
+    def doubt_overlaps(self) -> None:
+        """A number that may share bytes with a cell is no input of its own."""
+        for root, numbers in self.numbers.items():
+            ends = [(at, at + (self.target.size_of(type_) or 1)) for at, type_ in root.cells.items()]
+            for number in (it for it in numbers if ends and not it.doubt and it.value):
+                offset, strides, _, each = number.data
+                if any(offset < end and (strides or start < offset + each) for start, end in ends):
+                    number.doubt = part_of(number, number.home).doubt
 
     def _as_before(self, op: Operation, address: Term, type_: Type | None, number: Term) -> Term:
         """Two loads of one place give one number, unless it is written, as `errno` is by any call."""
@@ -161,6 +176,10 @@ class Memory:
     def _store(self, op: Operation, address: Term, parts: list[Term], type_: Type | None, when: Term) -> None:
         for root, offset in list(self.cells.places(address).items()):
             root.is_descriptor |= offset == 0 and layout.is_descriptor(type_)
+            if root.owner is Owner.FOREIGN:
+                self._lend_again(op, root)
+            if doubt := self.exposed.get((root, Exposure.LENDS)):
+                self._held[root] = doubt
             here = select(when, self.cells.points_into(address, root), self.flow.false, self.build.node)
             for (distance, leaf), part in zip(self.target.leaves(type_), parts, strict=True):
                 if offset is not None and self.cells.claim(op, root, offset + distance, leaf):
@@ -171,13 +190,22 @@ class Memory:
                     self._scatter(op, root, address, part, leaf)
                 if part in self._pieces and (offset != 0 or root.owner is not Owner.FUNCTION):
                     self.take_apart(op, self._pieces[part])
-                if offset is None and self.target.size_of(leaf) == 1 and self._is_untyped(op):
+                if offset is None and self._may_be_piece(op, address, leaf):
                     self.take_apart(op, address)
                 if self.build.facts.targets and isinstance(leaf, Integer):
                     self._forget_aliases(op, root, leaf)
 
     def _is_untyped(self, op: Operation) -> bool:
         return any(is_untyped(self.build.program.type_of(it)) for it in op.operands)
+
+    def _may_be_piece(self, op: Operation, address: Term, type_: Type | None) -> bool:
+        """It is a byte, or a word that is no element of a member."""
+        size, maker = self.target.size_of(type_), address.value and address.value.owner
+        is_word = size == self.target.pointer_size and isinstance(type_, Integer)
+        is_bare = is_word and isinstance(maker, Operation) and spelling.element_type(maker) is type_
+        return (size == 1 or (is_bare and not self.build.program.features.is_lowered)) and self._is_untyped(
+            op
+        )
 
     def take_apart(self, op: Operation, address: Term) -> None:
         """What lies there, or further on, is moved piece by piece, as by a hand-written `memcpy`."""
@@ -311,37 +339,43 @@ class Memory:
 
     # What is out of sight
 
-    def lend(self, operand: Value, pointer: Term, doubt: Doubt, seen: set[Root] | None = None) -> bool:
+    def lend(self, operand: Value | None, pointer: Term, doubt: Doubt, seen: set[Root] | None = None) -> bool:
         """Unseen code may change what the pointer leads to. Says whether that is only a descriptor."""
-        build, cells, places = self.build, self.cells, self.cells.places(pointer)
+        cells, places = self.cells, self.cells.places(pointer)
         seen = set() if seen is None else seen
         for root in [root for root in places if root not in seen and cells.is_followed(root)]:
-            seen.add(root)
-            here = cells.points_into(pointer, root)
-            held = [select(here, term, self.flow.nothing, build.node) for term in cells.pointers_in(root)]
-            is_memref = root.is_descriptor and root.owner is Owner.FUNCTION
-            for term in held:
-                if is_memref:
-                    build.emit(Use(doubt.op, term, operand))
-                else:
-                    build.emit(Keep(doubt.op, term, surely=True, doubt=doubt))
-                self.lend(operand, term, doubt, seen)
-            if not is_memref and not cells.is_constant(root):
-                self._expose(root, Exposure.LENDS, doubt)
-                changes, content = (
-                    build.unknown(doubt._replace(kind=Assumes.UNKNOWN_WRITE)) for _ in range(2)
-                )
-                cells.replace(
-                    root,
-                    select(changes, content, build.content(root), build.node),
-                )
+            self._lend(operand, root, cells.points_into(pointer, root), doubt, seen)
         return bool(places) and all(root.is_descriptor for root in places)
+
+    def _lend(self, operand: Value | None, root: Root, here: Term, doubt: Doubt, seen: set[Root]) -> None:
+        build, cells = self.build, self.cells
+        seen.add(root)
+        is_memref = root.is_descriptor and root.owner is Owner.FUNCTION
+        for term in [select(here, it, self.flow.nothing, build.node) for it in cells.pointers_in(root)]:
+            if is_memref and operand:
+                build.emit(Use(doubt.op, term, operand))
+            else:
+                build.emit(Keep(doubt.op, term, surely=True, doubt=doubt))
+            self.lend(operand, term, doubt, seen)
+        if not is_memref and not cells.is_constant(root):
+            self._expose(root, Exposure.LENDS, doubt)
+            changes, content = (build.unknown(doubt._replace(kind=Assumes.UNKNOWN_WRITE)) for _ in range(2))
+            cells.replace(root, select(changes, content, build.content(root), build.node))
+
+    def _lend_again(self, op: Operation, written: Root | None = None) -> None:
+        """Whoever has kept an object's address may use it now, or have given it back."""
+        for root, doubt in [*self._held.items()]:
+            if len(self._held) > _MAX_HELD:
+                self.build.lose(root, self._held.pop(root))
+            elif root is not written and self.cells.is_followed(root):
+                self._lend(None, root, self.flow.true, doubt._replace(op=op), set())
 
     def meddle(self, op: Operation, is_anywhere: bool = False) -> None:
         """Unseen code may write the globals that it can name or, if `is_anywhere`, any variable."""
         build, cells = self.build, self.cells
         self.flow.interface.writes_globals = True
         cells.is_meddled_with |= is_anywhere
+        self._lend_again(op)
         for root in [*(build.facts.roots.values() if is_anywhere else build.facts.open_globals)]:
             is_open = not is_anywhere or isinstance(root.source, Operation) or root in build.memory.current
             if is_open and cells.is_followed(root) and not (root.is_shadow or cells.is_constant(root)):

@@ -189,3 +189,38 @@ func.func @ignored_argument_wrong() {
   func.call @sink(%r) : (f32) -> ()
   return
 }
+
+func.func private @choose(%first: i1, %a: f32, %b: f32) -> f32 {
+  %twice = arith.addf %b, %b : f32
+  %r = arith.select %first, %a, %twice : f32
+  return %r : f32
+}
+
+func.func private @add(%a: f32, %b: f32) -> f32 {
+  %r = arith.addf %a, %b : f32
+  return %r : f32
+}
+
+func.func @callee_may_drop_it(%x: f32) -> (f32, f32) {
+  %yes = arith.constant true
+  %m = memref.alloca() : memref<f32>
+  %n = memref.alloca() : memref<f32>
+  %dropped = memref.load %m[] : memref<f32>
+  %added = memref.load %n[] : memref<f32>  // expect: uninitialized-read
+  %0 = call @choose(%yes, %x, %dropped) : (i1, f32, f32) -> f32
+  %1 = call @add(%x, %added) : (f32, f32) -> f32
+  return %0, %1 : f32, f32
+}
+
+func.func private @both(%m: memref<f32>, %n: memref<f32>) -> (f32, f32) {
+  %dropped = memref.load %m[] : memref<f32>
+  %used = memref.load %n[] : memref<f32>  // expect: uninitialized-read
+  return %dropped, %used : f32, f32
+}
+
+func.func @caller_drops_one() -> f32 {
+  %m = memref.alloca() : memref<f32>
+  %n = memref.alloca() : memref<f32>
+  %r:2 = call @both(%m, %n) : (memref<f32>, memref<f32>) -> (f32, f32)
+  return %r#1 : f32
+}

@@ -33,3 +33,8 @@ module @outer {
     return
   }
 }
+
+func.func @a_loop_of_one_bare_op() {
+  affine.for %i = 0 to 4 { gpu.barrier }
+  return
+}

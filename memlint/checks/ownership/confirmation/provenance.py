@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice, pairwise
 
 from memlint.checks.ownership.aliases import OUTSIDE
@@ -18,7 +18,7 @@ from memlint.checks.ownership.frames import Frame
 from memlint.checks.ownership.logic import Bit, support
 from memlint.checks.ownership.run import Run
 from memlint.checks.ownership.symbols import Atom, Quantity, reachable
-from memlint.core.graph import Extent, Kind, Order, Uninterpreted
+from memlint.core.graph import Extent, Kind, Loaded, Order, Uninterpreted
 from memlint.ir.functions import Function
 
 _MAX_TRIPS_WATCHED = 100
@@ -123,6 +123,8 @@ class Provenance:
             return isinstance(whole.how, Uninterpreted) and (
                 whole.how.is_arithmetic or self._is_undescribed(whole)
             )
+        if isinstance(symbol.how, Loaded):
+            return symbol in self._rivals
         # Where the function's objects lie is nobody's choice, and two such tests may be related.
         if symbol.term.kind is Kind.ADDRESS or (symbol.is_counter and self.run.aliases.of(symbol.term)):
             return True
@@ -133,6 +135,18 @@ class Provenance:
         return not symbol.choices and (
             symbol.left_by is not None or symbol.term in self.run.returned_by_calls
         )
+
+    @cached_property
+    def _rivals(self) -> set[Quantity]:
+        """The numbers from one array whose indices are compared too, and so may have to be equal."""
+        compared, loads = {it for atom in self.atoms.values() for it in _below(atom)}, defaultdict(list)
+        for symbol in (it for it in compared if isinstance(it.how, Loaded)):
+            loads[symbol.args[0]].append(symbol)
+
+        def is_bound(load: Quantity) -> bool:
+            return any(it and not compared.isdisjoint(it.unknowns()) for it, _ in load.args[1:])
+
+        return {it for its in loads.values() if its[1:] for it in filter(is_bound, its)}
 
     def _of_calls(self) -> set[int]:
         callees = self.run.frames.callees
