@@ -98,6 +98,10 @@ class BlockGraph:
         return list(nx.dfs_postorder_nodes(self.graph(), self.entry))[::-1]
 
     @cached_property
+    def position(self) -> dict[Block, int]:
+        return {block: at for at, block in enumerate(self.order)}
+
+    @cached_property
     def loops(self) -> dict[Block, BlockLoop]:
         """The innermost loop around each block that lies in one."""
         return {} if self.goes_forward else self._loops_as_written or self._loops_in(self.order)

@@ -83,6 +83,8 @@ class Program:
         self._types: dict[Value, Type | None] = {}
         # Whether each function that was tried computes the verdicts of `bufferization.dealloc`.
         self.dealloc_helpers: dict[Function, bool] = {}
+        # Of each slot that was tried: its loads and stores by block, if it has no other users.
+        self.variables: dict[Value, dict[Block, list[Operation]]] = {}
         self._blocks: dict[Region, BlockGraph] = {}
         self.functions = [_function(module.body, None, module)]
         declared = dict.fromkeys(module.functions)

@@ -17,14 +17,13 @@ def reloads(program: Program, store: Operation, source: Block | None = None) -> 
 
     None unless it stores to a slot that is only loaded and stored.
     """
-    if len(store.operands) != 2 or not _is_variable(program, slot := store.operands[1]):
+    if len(store.operands) != 2 or not (users := _moves_of(program, slot := store.operands[1])):
         return None
     graph, met = program.blocks(store.block.region), dict[Operation, None]()
-    users: dict[Block, list[Operation]] = {}
-    for user in sorted(slot.users, key=lambda it: it.start):
-        users.setdefault(user.block, []).append(user)
     pending, seen = [(store.block, store.start)], set[Block]()
     for block, start in pending:
+        if len(met) + (store not in met) == len(slot.users):
+            break
         for user in (it for it in users.get(block, ()) if it.start > start):
             met[user] = None
             if not user.results:
@@ -32,10 +31,9 @@ def reloads(program: Program, store: Operation, source: Block | None = None) -> 
         else:
             pending += [(it, -1) for it in successors(block) if it not in seen]
             seen.update(successors(block))
-    position = {block: at for at, block in enumerate(graph.order)}
 
     def place(op: Operation) -> tuple[int, int]:
-        return position.get(op.block, -1), op.start
+        return graph.position.get(op.block, -1), op.start
 
     def is_sure(load: Operation) -> bool:
         rivals = [it for it in met if not it.results and it is not store]
@@ -74,9 +72,17 @@ def repeats(program: Program, load: Operation, earlier: Value) -> bool:
 def _may_write(program: Program, op: Operation, load: Operation) -> bool:
     effects = program.behaviour(op)
     if effects.stores:
-        return op.operands[-1] in load.operands or not _is_variable(program, op.operands[-1])
+        return op.operands[-1] in load.operands or not _moves_of(program, op.operands[-1])
     is_plain = effects.pure or effects.loads or effects.allocates or effects.frees
     return not is_plain or effects.is_indirect or bool(op.regions) or spelling.has_flag(op, *_ORDERED)
+
+
+def _moves_of(program: Program, slot: Value) -> dict[Block, list[Operation]]:
+    if slot not in program.variables:
+        moves = program.variables[slot] = {}
+        for user in slot.users if _is_variable(program, slot) else ():
+            moves.setdefault(user.block, []).append(user)
+    return program.variables[slot]
 
 
 def _is_variable(program: Program, slot: Value) -> bool:

@@ -7,7 +7,7 @@ from memlint.checks.accesses.contents import Contents, Event, Read, Suspect, Wri
 from memlint.checks.accesses.environment import Activation, Environment, Extents, GuessLog, Option
 from memlint.checks.accesses.faults import Verdict
 from memlint.checks.accesses.record import Record, Site
-from memlint.checks.accesses.scopes import Scope
+from memlint.checks.accesses.scopes import MAX_HEIGHT, Scope
 from memlint.checks.accesses.shapes import Shapes
 from memlint.checks.accesses.views import Buffer, Indices, View, locate
 from memlint.checks.races.log import ThreadLog
@@ -274,7 +274,8 @@ class Walk:
             self.now += 1
             number, scopes = self.environment.number, self.environment.activation.scopes
             # No question about it will be asked, so its uses need not be sought.
-            consumers = step.consumers() if self.solver.admits(self.scope.condition) else [Consumer(None)]
+            is_asked = self.scope.height <= MAX_HEIGHT and self.solver.admits(self.scope.condition)
+            consumers = step.consumers() if is_asked else [Consumer(None)]
             followed = (it for it in consumers if it.is_followed)
             uses = [
                 (it, holds(number(it.when)) if it.when else 1, [*map(number, it.lanes)]) for it in followed
