@@ -241,7 +241,7 @@ class Subscript(NamedTuple):
     lower: Term
     extent: Term
     # The bytes that the whole array lies in, and those of an element.
-    storage: tuple[Term, int] | None = None
+    storage: tuple[Term, int | None] | None = None
 
 
 class Designate(NamedTuple):

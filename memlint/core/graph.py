@@ -106,6 +106,10 @@ class Loaded(NamedTuple):
     each: int = 1
 
 
+# In place of a dimension: the bytes that lie behind a Fortran array.
+STORAGE = -1
+
+
 class Extent(NamedTuple):
     """The data of a PURE term for a size that could not be traced. Its one argument is the buffer."""
 

@@ -5,7 +5,6 @@ that term. So they go wherever it goes: through memory, branches and inlined cal
 """
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,8 +21,6 @@ from memlint.lower import arithmetic
 from memlint.lower.records import object_type
 from memlint.lower.terms import Terms
 
-# In place of a dimension: the size of all the storage that a procedure is given.
-BYTES = -1
 _MAX_VIEWS = 16
 
 
@@ -130,41 +127,13 @@ class ArrayBounds:
         term.value = pointer.value
         return term
 
-    def described(self, result: Value, pointer: Term) -> Term:
-        """The term for a result of the op."""
-        terms, op = self.terms, self.op
-        if not (array := array_in(self.program.type_of(result))):
-            return pointer
-        rank, one = len(array.shape or ()), terms.flow.true
-        if (sliced := self.slice()) is not None:
-            bounds = [Bounds(one, self.count(it)) for it in sliced if isinstance(it, Triplet)]
-        else:
-            bounds = self.of(op.operands[0], self.operand("fir.shape", "fir.shift"), rank)
-        if (term := self.with_bounds(pointer, bounds if len(bounds) == rank else ())) is pointer:
-            return term
-        source = terms.of(op.operands[0])
-        is_given = source.kind is Kind.PARAMETER or (source, BYTES) in terms.sizes
-        is_reshaped = sliced is None and self.operand("fir.shape")
-        if is_given and (is_reshaped or self.program.effects(op).named_by):
-            terms.sizes[term, BYTES] = self.held_extent(source, BYTES)
-        elif len(bounds) == rank and (width := self.width(array)):
-            terms.sizes[term, BYTES] = reduce(
-                lambda total, it: arithmetic.multiplied(terms, total, it.extent, self.home),
-                bounds,
-                terms.constant(width),
-            )
-        return term
-
-    def width(self, array: Array) -> int | None:
-        return self.program.target.size_of(array.element)
-
-    def passed(self, argument: Value) -> dict[int, Term]:
-        """What a callee may ask about it, by dimension."""
-        if not (array := array_in(type_ := self.program.type_of(argument))):
-            return {}
-        if isinstance(type_, Box):
-            return {at: self.extent(argument, at) for at in range(len(array.shape or ()))}
-        return {BYTES: self.held_extent(self.terms.of(argument), BYTES)}
+    def shape_given(self, array: Array) -> list[Bounds]:
+        """Of the array that the op describes. Empty if it cannot be read."""
+        rank = len(array.shape or ())
+        if (sliced := self.slice()) is None:
+            return self.of(self.op.operands[0], self.operand("fir.shape", "fir.shift"), rank)
+        bounds = [Bounds(self.terms.flow.true, self.count(it)) for it in sliced if isinstance(it, Triplet)]
+        return bounds if len(bounds) == rank else []
 
     def subscripts(self) -> tuple[Sequence[Triplet | Value], Sequence[Bounds]]:
         """Those of an op that picks from its first operand, or from a component of it, and their bounds."""

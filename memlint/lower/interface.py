@@ -19,7 +19,7 @@ from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.functions import Function
 from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, Vector, is_flag, is_scalar
-from memlint.lower.array_bounds import ArrayBounds
+from memlint.lower.array_storage import ArrayStorage
 from memlint.lower.builder import Builder
 from memlint.lower.convention import state_objects
 from memlint.lower.extents import extents
@@ -317,7 +317,7 @@ def add_call(
     results = [build.term(Kind.DEFINED) for _ in interface.result_types]
     sizes = _sizes(build, operands, types)
     for at, operand in enumerate(operands):
-        for dimension, size in ArrayBounds(terms, op, build.node).passed(operand).items():
+        for dimension, size in ArrayStorage(terms, op, build.node).passed(operand).items():
             sizes[len(flattened(types[:at])), dimension] = size
     signature = interface.parameter_types, interface.result_types
     build.emit(Call(op, callee, args, results, *signature, build.waited, sizes, has_aliases))

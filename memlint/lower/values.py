@@ -19,7 +19,7 @@ from memlint.ir import Operation, Value, layout
 from memlint.ir.layout import Target
 from memlint.ir.types import Array, Integer, MemRef, Pointer, Struct, Tensor, Type, is_scalar, is_untyped
 from memlint.lower import arithmetic, descriptor_casts, records
-from memlint.lower.array_bounds import ArrayBounds
+from memlint.lower.array_storage import ArrayStorage
 from memlint.lower.lanes import LaneReader
 from memlint.lower.memory.pointers import INDEX, MARKER, split, stripped
 from memlint.lower.terms import Terms
@@ -49,7 +49,7 @@ def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | No
     if effects.aliases and not (effects.computes and isinstance(terms.type_of(value), Integer)):
         if value in select(op.results, effects.views) and (term := view(terms, op, effects, result, home)):
             if effects.describes:
-                return ArrayBounds(terms, op, home).described(value, term)
+                return ArrayStorage(terms, op, home).described(value, term)
             return terms.pointers.apart(term, home) if isinstance(terms.type_of(value), MemRef) else term
         return None
     gives = effects.indexing.gives

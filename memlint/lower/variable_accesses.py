@@ -8,10 +8,11 @@ from memlint.core.graph import Kind, Term
 from memlint.dialects import subscripts
 from memlint.dialects.effects import Control, ViewKind
 from memlint.dialects.indexing import Indexing, Moves
-from memlint.ir import Block, Operation, Value
+from memlint.ir import Operation, Value
 from memlint.ir.types import Array, Box, Named, Pointer, Struct, is_same
 from memlint.lower import arithmetic
-from memlint.lower.array_bounds import BYTES, ArrayBounds, Bounds, Triplet, array_in
+from memlint.lower.array_bounds import ArrayBounds, Bounds, Triplet, array_in
+from memlint.lower.array_storage import ArrayStorage, is_dummy
 from memlint.lower.builder import Builder
 from memlint.lower.memory.pointers import split
 from memlint.lower.records import object_type
@@ -27,7 +28,7 @@ class VariableAccess:
         self.terms = build.terms
         self.program = build.program
         self.op = op
-        self.bounds = ArrayBounds(build.terms, op, build.node)
+        self.bounds = ArrayStorage(build.terms, op, build.node)
         self.lanes: list[Term] = []
 
     def add(self, indexing: Indexing) -> None:
@@ -68,17 +69,21 @@ class VariableAccess:
                 Act.NEEDS_SIZE,
                 [Subscript(extent(source, at), zero, extent(target, at)) for at in axes],
             )
-        if is_assigned and array and self._is_dummy(target):
-            self._store_whole(target, len(array.shape or ()))
+        if is_assigned:
+            self._require_storage(source, Act.READS)
+            self._require_storage(target, Act.WRITES)
 
-    def _store_whole(self, target: Value, rank: int) -> None:
-        build, sizes = self.build, [self.bounds.extent(target, at) for at in range(rank)]
+    def _require_storage(self, variable: Value, act: Act) -> None:
+        """For all of its elements."""
+        if not ((array := array_in(self.program.type_of(variable))) and self._may_overhang(variable)):
+            return
+        build, sizes = self.build, [self.bounds.extent(variable, at) for at in range(len(array.shape or ()))]
         self.lanes = [build.term(Kind.LANE, it) for it in sizes]
         found = [
             Subscript(build.term(Kind.OFFSET, lane, data=1), build.flow.true, size)
             for lane, size in zip(self.lanes, sizes, strict=True)
         ]
-        self._emit(target, Act.WRITES, self._with_storage(target, found))
+        self._emit(variable, act, self._with_storage(variable, found))
 
     def _parts(self, pointer: Value) -> list[Operation] | None:
         """The ops that pick it out of a variable. None if it may lie outside that even if they are right."""
@@ -122,32 +127,24 @@ class VariableAccess:
         ]
         type_ = array_in(self.program.type_of(array))
         # In old code, a dummy argument `a(1)` stands for `a(*)`.
-        if type_ and (type_.shape or ())[-1] == 1 and self._is_dummy(array):
+        if type_ and (type_.shape or ())[-1] == 1 and is_dummy(self.program, array):
             found[-1] = found[-1]._replace(extent=self.build.unknown(self.op))
         is_used = self.lanes or self._is_accessed(self.op.results[0])
         self._emit(array, Act.VIEWS if is_used else Act.POINTS, self._with_storage(array, found))
 
-    def _is_declared(self, array: Value) -> bool:
-        return isinstance(array.owner, Operation) and bool(self.program.effects(array.owner).named_by)
-
-    def _is_dummy(self, array: Value) -> bool:
-        given = array.owner.operands[:1] if isinstance(array.owner, Operation) else ()
-        return self._is_declared(array) and any(isinstance(it.owner, Block) for it in given)
+    def _may_overhang(self, array: Value) -> bool:
+        """A dummy argument or a pointer may give a shape to fewer elements than that has."""
+        type_ = self.program.type_of(array)
+        is_pointer = isinstance(type_, Box) and not self.program.tables.type_facts(type_).owns
+        return is_pointer or is_dummy(self.program, array)
 
     def _with_storage(self, array: Value, found: list[Subscript]) -> list[Subscript]:
-        """A declaration or a pointer may give a shape to fewer elements than that has."""
-        type_, content = self.program.type_of(array), array_in(self.program.type_of(array))
-        is_pointer = isinstance(type_, Box) and not self.program.tables.type_facts(type_).owns
-        is_whole = content and len(content.shape or ()) == len(found)
-        if (
-            content
-            and is_whole
-            and (is_pointer or self._is_declared(array))
-            and (width := self.bounds.width(content))
-        ):
-            storage = self.bounds.held_extent(self.terms.of(array), BYTES)
-            return [*found[:-1], found[-1]._replace(storage=(storage, width))]
-        return found
+        content = array_in(self.program.type_of(array))
+        if not (content and len(content.shape or ()) == len(found) and self._may_overhang(array)):
+            return found
+        if not (width := self.bounds.width(content)) and not is_dummy(self.program, array):
+            return found
+        return [*found[:-1], found[-1]._replace(storage=(self.bounds.storage(array), width))]
 
     def _index(self, index: Triplet | Value, lengths: Sequence[Term]) -> Term:
         terms, node, step = self.terms, self.build.node, self.build.flow.true

@@ -30,6 +30,7 @@ from memlint.checks.accesses.views import (
 from memlint.core.accesses import Gives, Question
 from memlint.core.arithmetic import Calculation
 from memlint.core.graph import (
+    STORAGE,
     Combination,
     Edge,
     Extent,
@@ -299,12 +300,14 @@ class Environment:
             operands, is_natural = [*map(self.number, term.args)], partial(self._is_natural, term.home)
             return self.activation.integers.calculate(data, operands, term.value, is_natural)
         if isinstance(data, Extent):
-            view = self._resolved(term.args[0], None)
+            view = None if data.dimension == STORAGE else self._resolved(term.args[0], None)
             if view and view.sizes is not None and not view.is_of_bytes:
                 return view.sizes[data.dimension] if 0 <= data.dimension < len(view.sizes) else None
             position = term.args[0].data if term.args[0].kind is Kind.PARAMETER else -1
             if given := self.activation.extents.get((position, data.dimension)):
                 return self.activation.arguments[0].environment.number(given)
+            if data.dimension == STORAGE and position >= 0 and not self.activation.calls:
+                return self.activation.integers.unknown(STORAGE)
             return self._size(term.args[0], data.dimension)
         if isinstance(data, Stride) and (view := self._resolved(term.args[0], None)):
             offset, strides = layout(view)

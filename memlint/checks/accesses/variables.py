@@ -7,8 +7,8 @@ from memlint.checks.accesses.faults import Reason, Verdict
 from memlint.checks.accesses.views import NOWHERE, Buffer, Indices, frozen
 from memlint.checks.accesses.walk import Walk
 from memlint.core.accesses import Act, Designate, Subscript
-from memlint.core.graph import Kind
-from memlint.solve.expressions import Index, Origin, any_of, at_least, holds, minimum, negation, symbols_of
+from memlint.core.graph import STORAGE, Kind
+from memlint.solve.expressions import Index, any_of, at_least, holds, negation, symbols_of
 from memlint.solve.implication import follows
 
 
@@ -55,14 +55,10 @@ def _require_bounds(walk: Walk, step: Designate) -> None:
     )
     indices = [number(it.number) - lower for it, lower in zip(step.subscripts, lowers, strict=True)]
     given = _given(walk, last)
-    if given is not None and not sizes[1:]:
-        sizes = [given if last.extent.kind is Kind.UNKNOWN else minimum(sizes[0], given)]
+    if given is not None and not sizes[1:] and last.extent.kind is Kind.UNKNOWN:
+        sizes = [given]
     _require_inside(walk, step, indices, lowers, sizes)
-    if (
-        given is not None
-        and sizes[1:]
-        and not follows(at_least(given, reduce(product, sizes)), (), walk.integers)
-    ):
+    if given is not None and not follows(at_least(given, reduce(product, sizes)), (), walk.integers):
         place = indices[-1]
         for index, size in zip(indices[-2::-1], sizes[-2::-1], strict=True):
             place = product(place, size) + index
@@ -78,8 +74,11 @@ def _require_inside(walk: Walk, step: Designate, indices: Indices, lowers: Indic
 
 
 def _given(walk: Walk, subscript: Subscript) -> Index | None:
-    """How many elements a dummy argument or a pointer has been given, if that is known."""
+    """How many elements a dummy argument or a pointer has been given. An outside caller gives enough."""
     if not subscript.storage:
         return None
-    given = walk.environment.number(subscript.storage[0]) // subscript.storage[1]
-    return None if any(it.origin is Origin.OPAQUE for it in symbols_of(given, deeply=True)) else given
+    storage, width = subscript.storage
+    size = walk.environment.number(storage)
+    if walk.integers.unknown(STORAGE) in symbols_of(size, deeply=True):
+        return None
+    return size // width if width else walk.environment.unknown(storage, (storage, width))
