@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -15,7 +16,7 @@ from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_descriptor
 from memlint.ir.statement import Statement
-from memlint.ir.types import Float, Type
+from memlint.ir.types import Float, Type, is_scalar
 
 
 class _Module(Protocol):
@@ -30,6 +31,7 @@ class _Module(Protocol):
     def ops_of(self, function: Function) -> dict[Statement, list[Operation]]: ...
     def notable_ops(self, function: Function) -> list[list[Operation]]: ...
     def global_(self, op: Operation) -> Operation | None: ...
+    def callee(self, op: Operation) -> Function | None: ...
     def effects(self, op: Operation) -> Effects: ...
     def behaviour(self, op: Operation) -> Effects: ...
     def external_effects(self, op: Operation) -> Effects: ...
@@ -149,23 +151,37 @@ class Features:
                 found |= {spelling.symbol(op), spelling.symbol(op.parent)}
         alike = (ops for it in program.all_functions for ops in program.notable_ops(it))
         for ops in (it for it in alike if self.effects(it[0]).storage is Storage.GLOBAL):
-            if any(self._is_stored(it) for op in ops for it in op.results):
+            if self._may_be_kept([it for op in ops for it in op.results]):
                 found.add(spelling.symbol(ops[0]))
         return found
 
-    def _is_stored(self, pointer: Value) -> bool:
-        """It, or a pointer into its object, is put into a global."""
-        for user in pointer.users:
-            effects = self.effects(user)
-            if effects.view is ViewKind.ELEMENT and any(map(self._is_stored, user.results)):
-                return True
-            if effects.stores and user.operands[1:] and user.operands[0] is pointer:
-                target = user.operands[1].owner
-                while isinstance(target, Operation) and self.effects(target).view is ViewKind.ELEMENT:
-                    target = target.operands[0].owner
-                if isinstance(target, Operation) and self.effects(target).storage is Storage.GLOBAL:
+    def _may_be_kept(self, pointers: list[Value]) -> bool:
+        """One of them, or a pointer into its object, may stay in memory once its function has returned."""
+        seen = set(pointers)
+        for pointer in pointers:
+            for user in pointer.users:
+                if (copies := self._copies(pointer, user)) is None:
                     return True
+                pointers += (
+                    it for it in copies if it not in seen and not is_scalar(self.program.type_of(it))
+                )
+                seen.update(copies)
         return False
+
+    def _copies(self, pointer: Value, user: Operation) -> Sequence[Value] | None:
+        """Where the op takes the pointer. None if that is out of sight."""
+        effects, operands = self.effects(user), user.operands
+        if effects.stores and operands[1:] and operands[0] is pointer:
+            loads = (it for op in operands[1].users for it in op.results)
+            return [*loads] if self._is_variable(operands[1]) else None
+        if effects.control is Control.CALL and (callee := self.program.callee(user)):
+            pairs = zip(operands, callee.body.blocks[0].arguments, strict=False)
+            return [*(parameter for it, parameter in pairs if it is pointer), *user.results]
+        if effects.control is Control.YIELD and user.parent:
+            return user.parent.results
+        if user.successors:
+            return [it for block in user.successors for it in block.arguments]
+        return () if effects.loads else user.results
 
     @cached_property
     def is_lowered(self) -> bool:

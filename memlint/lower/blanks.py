@@ -15,6 +15,7 @@ from memlint.ir import Block, Operation, Value
 from memlint.ir.affine import Input
 from memlint.ir.types import Vector, is_flag, is_scalar
 from memlint.lower import arithmetic
+from memlint.lower.bits import DROPPING, loaded_bits
 from memlint.lower.lanes import LaneReader, Position, as_vector
 from memlint.lower.terms import Terms
 
@@ -98,6 +99,7 @@ class Blanks(LaneReader):
         # What loops carry to a later trip than the load's, and the lanes of those that have been asked for.
         self.late: Container[Value] = ()
         self._met: list[tuple[Value, Position]] = []
+        self._bits: dict[Value, int | None] = {}
 
     def lane(self, value: Value, at: Position) -> Term:
         flow = self.terms.flow
@@ -190,12 +192,14 @@ class Blanks(LaneReader):
             return self._selected(operands[0], operands[1], operands[2], at)
         if filler := passed_through(self.program, op):
             return self._selected(operands[-2], None, filler, at)
+        if effects.computes in DROPPING and not (bits := self._bits_of(value)):
+            return self._any(op, is_sure=False) if bits is None else self.terms.flow.false
         if (
             effects.computes in _CLEARING
             and len(masks := [it for it in operands if it not in self.tainted]) == 1
         ):
             at, clearing = at or self.some_lane(value), self.terms.constant(_CLEARING[effects.computes])
-            width = 1 if is_flag(getattr(type_of(value), "element", type_of(value))) else INDEX_WIDTH
+            width = arithmetic.width_of(getattr(type_of(value), "element", type_of(value))) or INDEX_WIDTH
             differs = Calculation(Computes.COMPARE, width, 1, "ne")
             keeps = arithmetic.calculated(
                 self.terms, differs, (self.plain(masks[0], at), clearing), self.home
@@ -216,6 +220,17 @@ class Blanks(LaneReader):
         elif gives is Gives.REDUCED and at:
             found = self._reduced(op, at)
         return found or self._any(op, is_whole)
+
+    def _bits_of(self, value: Value) -> int | None:
+        if value not in self.tainted:
+            return 0
+        if value not in self._bits:
+            self._bits[value] = -1
+            if stored := [it for loaded, it in self.reloaded if loaded is value]:
+                self._bits[value] = self._bits_of(stored[0]) if len(stored) == 1 else -1
+            elif isinstance(op := value.owner, Operation) and computed_by(self.program, op):
+                self._bits[value] = loaded_bits(self.program, op, self._bits_of)
+        return self._bits[value]
 
     def _selected(self, mask: Value, if_true: Value | None, if_false: Value, at: Position) -> Term:
         picks = self.plain(mask, at := at or self.some_lane(mask))

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from memlint.core.accesses import Access, Consumer, Gives
-from memlint.core.arithmetic import Computes
+from memlint.core.arithmetic import CASTS, Computes
 from memlint.core.flow import Flow
 from memlint.core.graph import Node, Term, unknown
 from memlint.dialects import spelling
@@ -19,7 +19,7 @@ from memlint.lower.terms import Terms
 
 # Of the ops that a result may pass through and still be found unused.
 _MAX_DEAD_OPS = 100
-_MAX_ENDS = 16
+_MAX_ENDS, _MAX_CALLS = 16, 3
 _ON_BITS = (Computes.AND, Computes.OR)
 
 
@@ -75,9 +75,10 @@ def consumers(
             is_copy = used is value and _only_passes(program, user, value)
             if is_copy or is_dead(program, user):
                 continue
-            if (onward := _across_calls(program, user, used)) and not all(uses := _are_used(program, onward)):
+            uses = {_is_used(program, it) for it in _across_calls(program, user, used)}
+            if not all(uses):
                 # Which call is meant, or which way the callee goes, is not followed.
-                found += [Consumer(None, is_followed=False)] * (set(uses) != {False})
+                found += [Consumer(None, is_followed=False)] * (uses != {False})
                 continue
             if used is value and (
                 has_members or _writes_back(program, load.op, user) or _takes_a_struct(program, user)
@@ -149,21 +150,29 @@ def _across_calls(program: Program, op: Operation, value: Value) -> list[Value]:
     return [its[at] for its in lists for at, operand in enumerate(op.operands) if operand is value]
 
 
-def _are_used(program: Program, values: Sequence[Value]) -> list[bool | None]:
-    """None for an argument that only some ways use. Where Clang has marked it, to pass it is the fault."""
+def _is_used(program: Program, value: Value, depth: int = 0) -> bool | None:
+    """None if only some ways or lanes use it. To pass an argument that Clang has marked is to use it."""
+    users = [it for it in value.users if not (is_dead(program, it) or reloads(program, it) == {})]
+    is_argument, values, uses = isinstance(value.owner, Block), [value], set[bool | None]()
+    if is_argument and program.features.marks_defined:
+        return bool(users)
+    for op in users:
+        effects = program.effects(op)
+        may_drop = effects.computes is Computes.SELECT or effects.indexing.gives or op.successors
+        if may_drop or (is_argument and op.block is not value.owner) or depth > _MAX_CALLS:
+            uses.add(None)
+        elif results := computed_by(program, op):
+            values += results
+            users += (it for result in results for it in result.users if it not in users)
+        elif onward := [it for passed in values for it in _across_calls(program, op, passed)]:
+            uses.add(_agreed({_is_used(program, it, depth + 1) for it in onward}))
+        else:
+            return True
+    return True in uses or (None if None in uses else False)
 
-    def is_used(value: Value) -> bool | None:
-        users = [it for it in value.users if not (is_dead(program, it) or reloads(program, it) == {})]
-        if not users or program.features.marks_defined or not isinstance(value.owner, Block):
-            return bool(users)
-        for op in users:
-            if op.block is value.owner and program.effects(op).computes is not Computes.SELECT:
-                if not (results := computed_by(program, op)) and not op.successors:
-                    return True
-                users += (it for result in results for it in result.users if it not in users)
-        return None
 
-    return [*map(is_used, values)]
+def _agreed(uses: set[bool | None]) -> bool | None:
+    return next(iter(uses)) if len(uses) == 1 else None
 
 
 def _takes_a_struct(program: Program, op: Operation) -> bool:
@@ -181,13 +190,23 @@ def _only_passes(program: Program, op: Operation, value: Value) -> bool:
     return bool(parent and is_last and program.effects(parent).indexing.access is Moves.STRUCTURED)
 
 
-def _writes_back(program: Program, load: Operation, op: Operation) -> bool:
-    """It sets some bits, as of a bit-field, and stores the others back as they were."""
+def _writes_back(program: Program, load: Operation, op: Operation, sets_bits: bool = False) -> bool:
+    """It sets some bits, as of a bit-field or a bit set, and stores the others back as they were."""
     effects = program.effects(op)
     if effects.indexing.access is Moves.STORE:
-        return [*op.operands[1:2]] == [*load.operands[:1]]
-    users = (user for result in op.results for user in result.users)
-    return effects.computes in _ON_BITS and all(_writes_back(program, load, user) for user in users)
+        # Before optimization, one address is computed anew for each access.
+        places = {
+            getattr(it.owner, "head", it) if isinstance(program.type_of(it), Pointer) else it
+            for it in (*op.operands[1:2], *load.operands[:1])
+        }
+        return sets_bits and len(places) == 1
+    users, sets_bits = (
+        (it for result in op.results for it in result.users),
+        sets_bits or effects.computes in _ON_BITS,
+    )
+    return effects.computes in (*_ON_BITS, *CASTS) and all(
+        _writes_back(program, load, it, sets_bits) for it in users
+    )
 
 
 def stored_by(program: Program, op: Operation) -> Value | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memlint.core.accesses import Gives
-from memlint.core.arithmetic import Calculation, Computes
+from memlint.core.arithmetic import INDEX_WIDTH, Calculation, Computes, wrapped
 from memlint.core.graph import Kind, Loaded, Node, Term, unknown
 from memlint.dialects import spelling, subscripts
 from memlint.dialects.effects import ViewKind
@@ -192,7 +192,8 @@ class LaneReader:
         return self._all("slt", lanes, [*map(self.terms.number, sizes)])
 
     def _listed(self, op: Operation, vector: Vector, at: Position) -> Term | None:
-        terms, numbers = self.terms, spelling.array_of(spelling.literal(op), int)
+        terms, width = self.terms, arithmetic.width_of(vector.element) or INDEX_WIDTH
+        numbers = [wrapped(it, width) for it in spelling.array_of(spelling.literal(op), int) or ()]
         if not numbers or len(set(numbers)) == 1:
             return terms.constant(numbers[0]) if numbers else None
         if len(numbers) > _MAX_LISTED:

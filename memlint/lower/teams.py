@@ -17,7 +17,7 @@ from memlint.lower import grids, projection
 from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.loops import stated_axes, wrappers
 from memlint.lower.memory.contents import Memory
-from memlint.lower.threads import stated
+from memlint.lower.threads import has_teammates, stated
 from memlint.lower.variable_parts import VariableParts, privatizes
 
 _STARTS = {
@@ -194,6 +194,8 @@ class Teams:
     def _may_be_one_task(self, op: Operation) -> bool:
         """Of a loop of tasks. Each has fewer trips than twice its grain."""
         build = self.build
+        if Runs.TASKS in self.program.effects(op).concurrency.runs and self._may_be_serial(op):
+            return True
         if any(it.kind is not Kind.CONSTANT or it.data < 2 for it in stated(build, op, "num_tasks")):
             return True
         for grain in stated(build, op, "grainsize"):
@@ -202,6 +204,16 @@ class Teams:
             if grain.kind is not Kind.CONSTANT or not (trips is None or trips[2 * grain.data - 1 :]):
                 return True
         return any(it.is_constant(False) for it in stated(build, op, "if"))
+
+    def _may_be_serial(self, op: Operation | None) -> bool:
+        """Its tasks may be included ones, or have one thread to run them."""
+        while op:
+            if any(not it.is_constant(False) for it in stated(self.build, op, "final")):
+                return True
+            if self.program.effects(op).team is Team.ALL:
+                return has_teammates(self.build, op).is_constant(False)
+            op = op.parent
+        return self.build.function.starts_process and not self.build.calls
 
     def _copies(self, op: Operation) -> list[tuple[Value, Value]]:
         """Its private variables from the last, each with the one that has its type."""

@@ -37,7 +37,7 @@ def test_races_are_those_that_running_each_thread_shows(style, seeds=range(100, 
 @pytest.mark.parametrize(
     ("name", "proved", "faulty", "reasons"),
     [
-        ("loops", 4, 9, ["unknown-index", "unknown-index"]),
+        ("loops", 4, 10, ["unknown-index", "unknown-index"]),
         ("kernels", 1, 6, ["unknown-grid", "unknown-order"]),
         ("openmp", 2, 6, ["unknown-order"]),
         ("pending", 4, 7, []),

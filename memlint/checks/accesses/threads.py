@@ -20,6 +20,7 @@ from memlint.core.accesses import Access, Store
 from memlint.core.steps import Use
 from memlint.core.threads import Barrier, Commit, End, Enter, Pass, Runs, Spawn, Touch, Wait, Waited
 from memlint.ir import Operation, Value
+from memlint.ir.affine import AffineMap
 from memlint.ir.types import MemRef, Strided
 from memlint.solve.expressions import Index, Symbol, high, holds, substituted
 
@@ -109,11 +110,18 @@ def _in_rows(place: Location) -> Location:
     return place._replace(coordinates=unflattened(flattened(at, sizes), sizes) or at)
 
 
-def _in_memory(place: Location) -> Location:
+def _in_memory(walk: Walk, place: Location) -> Location:
     """Under a layout whose rows overlap, two indices name one element."""
     type_, reach = place.buffer.type, 0
-    strided = type_.layout if isinstance(type_, MemRef) and isinstance(type_.layout, Strided) else None
-    if not (type_ and strided and place.coordinates):
+    if not (
+        isinstance(type_, MemRef) and place.coordinates and len(place.coordinates) == len(type_.shape or ())
+    ):
+        return place
+    if isinstance(map_ := type_.layout, AffineMap) and not (map_.symbols or None in (type_.shape or ())):
+        return place._replace(
+            coordinates=[walk.integers.affine(it, place.coordinates) for it in map_.results]
+        )
+    if not isinstance(strided := type_.layout, Strided):
         return place
     axes = zip(strided.strides, type_.shape or (), strict=False)
     for stride, size in sorted((abs(it), size or 2) for it, size in axes if it is not None and size != 1):
@@ -170,7 +178,7 @@ def _contacts(
     if walk.scope.height > MAX_HEIGHT:
         _leave_regions_open(log, walk.scope, "too-complex")
         return
-    for place in map(_in_memory, places) if ops.is_memory(operand) else ():
+    for place in (_in_memory(walk, it) for it in places) if ops.is_memory(operand) else ():
         buffer = place.buffer
         names = (operand, *(buffer.op.results[:1] if buffer.op else ()))
         private_to = next(filter(None, map(ops.private_to, names)), None)

@@ -283,8 +283,10 @@ class Values:
                     [(condition, self._same(choice, other, depth + 1)) for condition, choice in choices]
                 )
         equal, is_called = self.frames.unknown(frame), Query(Asks.FREED) in self.frames.inputs.values()
-        if is_called and left.kind is right.kind is Kind.PARAMETER and (op := left.home.op):
-            # Callers know, and are not asked.
+        # Callers know, and are not asked. Nor is it anybody's choice which buffer a loop has come to.
+        is_unasked = is_called and left.kind is right.kind is Kind.PARAMETER
+        is_own = any(self.aliases.of(it) - {OUTSIDE} for it in (left, right))
+        if (is_unasked or is_own) and (op := max(left.home, right.home, key=lambda it: it.order).op):
             self.guesses.note(self.logic.made[-1], Doubt(Assumes.CONDITIONS, op, op.name))
         return equal
 

@@ -141,3 +141,11 @@ func.func @rows_that_overlap(%apart: memref<4x4xindex, strided<[4, 1]>>, %close:
   }
   return
 }
+
+func.func @maps_that_overlap(%apart: memref<4x4xindex, affine_map<(i, j) -> (j, i)>>, %close: memref<4x4xindex, affine_map<(i, j) -> (i + j)>>) {
+  affine.parallel (%i, %j) = (0, 0) to (4, 4) {
+    memref.store %i, %apart[%i, %j] : memref<4x4xindex, affine_map<(i, j) -> (j, i)>>
+    memref.store %i, %close[%i, %j] : memref<4x4xindex, affine_map<(i, j) -> (i + j)>>  // expect: data-race
+  }
+  return
+}

@@ -391,3 +391,33 @@ func.func @trips_to_a_team(%a: memref<8xi32>) {
   }
   return
 }
+
+func.func @loop_of_tasks_in_a_team(%x: memref<index>, %y: memref<index>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %one = arith.constant 1 : i32
+  %two = arith.constant 2 : i32
+  omp.parallel num_threads(%one : i32) {
+    omp.taskloop {
+      omp.loop_nest (%i) : index = (%c0) to (%c8) step (%c1) {
+        memref.store %i, %x[] : memref<index>
+        omp.yield
+      }
+    }
+    omp.terminator
+  }
+  omp.parallel num_threads(%two : i32) {
+    omp.single {
+      omp.taskloop {
+        omp.loop_nest (%i) : index = (%c0) to (%c8) step (%c1) {
+          memref.store %i, %y[] : memref<index>  // expect: data-race
+          omp.yield
+        }
+      }
+      omp.terminator
+    }
+    omp.terminator
+  }
+  return
+}
