@@ -46,7 +46,7 @@ _MADE = {
     Storage.LASTING: "allocated here",
     Storage.POISON: "is poison",
 }
-_DECORATION = re.compile(r"\s*(\(?\{|\bloc\(.*)$")
+_DECORATION = re.compile(r"(?=[({l])(\(?\{|\bloc\(.*)$")
 
 
 class _Rule(Protocol):

@@ -362,9 +362,15 @@ def clause(op: Operation, keyword: str, order: Sequence[str] = ()) -> Sequence[V
     if op.head.generic:
         groups = (it for it, count in zip(order, segments(op), strict=False) for _ in range(count))
         return [value for value, group in zip(op.operands, groups, strict=False) if group == keyword]
-    tokens = op.head.tokens
-    starts = (at for at in op.head.layout.outermost if tokens[at] == keyword)
-    return next((operands_between(op, at, closer_of(tokens, at + 1)) for at in starts), ())
+    return op.operands[_clauses(op).get(keyword, slice(0))]
+
+
+@per_statement
+def _clauses(op: Operation) -> dict[str, slice]:
+    head, before = op.head, op.head.layout.operands_before
+    words = (at for at in reversed(head.layout.outermost) if head.shape[at] in kind.WORDS)
+    ends = {at: min(closer_of(head.tokens, at + 1), len(head.tokens)) for at in words}
+    return {head.tokens[at]: slice(before[at], before[end]) for at, end in ends.items()}
 
 
 def parenthesized(op: Operation) -> Sequence[Value]:

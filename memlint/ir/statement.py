@@ -85,7 +85,7 @@ class TokenRoles(dict[Role, list[int]]):
         at = self[Role.NAME][0] + 1 if Role.NAME in self else 1 + self.shape.startswith("})")
         while at < len(self.shape):
             positions.append(at)
-            at = closer_of(self.shape, at) + 1
+            at = 1 + (closer_of(self.shape, at) if self.shape[at] in "([{" else at)
         return positions
 
 

@@ -33,10 +33,15 @@ def rank(terms: Terms, shaped: Value) -> Term | None:
 
 
 def extent(terms: Terms, shaped: Value, dimension: int, home: Node) -> Term:
-    def stated(value: Value | None) -> Term | None:
-        sizes = (_shape(terms, value) or ())[dimension : dimension + 1]
-        return None if not sizes or sizes[0] is None or dimension < 0 else terms.constant(sizes[0])
+    return _stated(terms, shaped, dimension) or _traced(terms, shaped, dimension)
 
+
+def _stated(terms: Terms, value: Value | None, dimension: int) -> Term | None:
+    sizes = (_shape(terms, value) or ())[dimension : dimension + 1]
+    return None if not sizes or sizes[0] is None or dimension < 0 else terms.constant(sizes[0])
+
+
+def _traced(terms: Terms, shaped: Value, dimension: int) -> Term:
     def answer(term: Term) -> Term:
         if term.kind is Kind.TENSOR:
             return terms.projections.ask(term.args[0], key, answer)
@@ -44,11 +49,11 @@ def extent(terms: Terms, shaped: Value, dimension: int, home: Node) -> Term:
         untraced = Term(
             Kind.PURE, term.home, (term,), Extent(dimension, None if is_parameter else term.value or shaped)
         )
-        return terms.sizes.get((term, dimension)) or stated(term.value) or untraced
+        return terms.sizes.get((term, dimension)) or _stated(terms, term.value, dimension) or untraced
 
     key = Extent(dimension, None)
     for value in _alike(terms.program, shaped, iter(range(_MAX_ALIKE))):
-        if size := stated(value) or _given(terms, value, dimension):
+        if size := _stated(terms, value, dimension) or _given(terms, value, dimension):
             return size
     return terms.projections.ask(terms.of(value), key, answer)
 
