@@ -65,3 +65,13 @@ def test_an_argument_of_an_empty_block_outside_any_op():
 def test_an_op_with_an_empty_name():
     text = 'func.func @f() {\n%a = memref.alloc() : memref<f32>\n""(%a) : (memref<f32>) -> ()\nreturn\n}'
     assert "leak" in {finding.rule for finding in check(text)}
+
+
+def test_a_promise_without_an_operand():
+    text = """\
+func.func @f(%m: memref<4xf32>) {
+  %0 = util.assume.int <umin = 0, umax = 3> : index
+  %x = memref.load %m[%0] : memref<4xf32>
+  return
+}"""
+    assert "incomplete-analysis" not in {finding.rule for finding in check(text)}

@@ -190,4 +190,5 @@ def _is_region(text: str, at: int, limit: int, tokens: list[str], depth: int) ->
         return True
     if word and word.rpartition(".")[2] in _TERMINATORS:
         return True
-    return previous != "}" and (not word or "\n" in gap or "\r" in gap)
+    may_be_op = word and ("." in word or word in BARE_OPS) and ("\n" in gap or "\r" in gap)
+    return previous != "}" and bool(not word or may_be_op)

@@ -38,3 +38,13 @@ func.func @a_loop_of_one_bare_op() {
   affine.for %i = 0 to 4 { gpu.barrier }
   return
 }
+
+func.func @a_unit_attribute_over_lines(%n: index) {
+  scf.index_switch %n {
+    unroll
+  }
+  default {
+    scf.yield
+  }
+  return
+}
