@@ -154,7 +154,8 @@ class Calls:
             return False
         theirs, flow = self.flows[callee].interface, self.build.flow
         passed = [term for value in operands for term in self.terms.buffers(value)]
-        is_needed = theirs.needs_context or aliased
+        typed = ((self.terms.of(it), self.program.type_of(it)) for it in operands)
+        is_needed = theirs.needs_context or aliased or interface.has_moved_view(self.program, typed)
         for at in theirs.descriptors:
             allocated, aligned = (
                 self.memory.cells.places(self.terms.of(it)).keys() for it in operands[at : at + 2]

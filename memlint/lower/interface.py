@@ -5,7 +5,7 @@ writes are further results. So the analysis, and its summaries, know of no memor
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from memlint.core.graph import Doubt, Kind, Node, Term, origins, unfollowed
 from memlint.core.steps import Call, Free, Keep, Return, Storage, Use
 from memlint.dialects import spelling
 from memlint.findings import Assumes
+from memlint.graphs.functions import Program
 from memlint.ir import Operation, Value, layout
 from memlint.ir.functions import Function
 from memlint.ir.types import Box, Integer, MemRef, Pointer, Type, Vector, is_flag, is_scalar
@@ -51,6 +52,14 @@ def is_expanded_memref(types: Sequence[Type | None], position: int) -> bool:
 def globals_among(flow: Flow, pointers: Sequence[Term]) -> set[str]:
     allocations = filter(None, map(flow.allocations.get, origins(pointers)))
     return {spelling.symbol(it.op) for it in allocations if it.storage is Storage.GLOBAL}
+
+
+def has_moved_view(program: Program, values: Iterable[tuple[Term, Type | None]]) -> bool:
+    """A summary takes a memref to begin where its buffer does, which a comparison may show to be wrong."""
+    seen: set[Term] = set()
+    if program.features.compares_buffers or program.probes:
+        origins([term for term, type_ in values if isinstance(type_, MemRef)], seen)
+    return any(it.kind is Kind.SHIFT and not it.args[1].is_constant(False) for it in seen)
 
 
 def _sizes(
@@ -183,6 +192,8 @@ class Boundary:
             returned = [result for exit_ in self.exits for result in exit_.results]
             if globals_among(build.flow, returned) and build.program.features.compares_buffers:
                 interface.needs_context = True
+            typed = (it for exit_ in self.exits for it in zip(exit_.results, types, strict=True))
+            interface.needs_context |= has_moved_view(build.program, typed)
             # A summary must relate each buffer that goes in to each that comes out.
             interface.prefers_context |= sum(not is_scalar(it) for it in types) > _MAX_SUMMARISED_BUFFERS
             self._add_facts()
