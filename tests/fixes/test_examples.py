@@ -133,3 +133,26 @@ def test_a_buffer_that_a_deep_nest_carries_is_freed():
         "return }",
     ]
     assert check(fix_text("\n".join(lines))) == []
+
+
+def test_a_clone_stays_if_its_user_knows_the_name_of_its_source_as_another_value():
+    text = """\
+func.func @f(%c: i1, %x: f32) {
+  cf.br ^first
+^second:
+  scf.if %c {
+    %source = arith.constant 1.0 : f32
+    memref.store %source, %copy[] : memref<f32>
+  }
+  memref.dealloc %copy : memref<f32>
+  return
+^first:
+  %source = memref.alloc() : memref<f32>
+  memref.store %x, %source[] : memref<f32>
+  %copy = bufferization.clone %source : memref<f32> to memref<f32>
+  memref.dealloc %source : memref<f32>
+  cf.br ^second
+}
+"""
+    assert [finding.rule for finding in check(text)] == ["redundant-clone"]
+    assert fix_text(text) == text

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from memlint.checks.ownership.faults import Fault
 from memlint.core.arithmetic import Computes
@@ -61,7 +62,10 @@ class Plan:
         check_can_split(point)
         if not (type_ := flow.program.type_of(value)):
             raise NoFixError(f"the type of {name} is not known")
-        if type(type_) is not MemRef:
+        if type(type_) is MemRef:
+            if self._spaces and type_.space not in self._spaces:
+                raise NoFixError(f"{name} is not in the memory space that it was allocated in")
+        else:
             if type(type_) is not Pointer or deallocator[0] != "@":
                 raise NoFixError(f"{name} is neither a memref nor a pointer that a function frees")
             if not all(map(self._is_allocated, flow.origins([value]))):
@@ -69,8 +73,7 @@ class Plan:
         if flow.program.tables.effects(deallocator, generic=True).takes_more:
             raise NoFixError(f"{deallocator} takes more than the buffer")
         if deallocator[0] == "@":
-            makers = (op for leak in self.leaks for op in leak.buffer.origins or (leak.buffer.op,) if op)
-            if deallocator != "@free" and any(flow.effects(op).may_fail for op in makers):
+            if deallocator != "@free" and any(flow.effects(op).may_fail for op in self._makers):
                 raise NoFixError(f"{name} may be null, which {deallocator} is not known to allow")
             if function := flow.program.declaration(allocation, deallocator[1:]):
                 signature = spelling.function_type(function)
@@ -79,6 +82,15 @@ class Plan:
             elif allocation.name != "llvm.call":
                 raise NoFixError(f"{deallocator} is not declared")
         return free
+
+    @cached_property
+    def _makers(self) -> list[Operation]:
+        return [op for leak in self.leaks for op in leak.buffer.origins or (leak.buffer.op,) if op]
+
+    @cached_property
+    def _spaces(self) -> set[str]:
+        made = (it for op in self._makers for it in self.escapes.made_by(op))
+        return {it.space for it in map(self.escapes.flow.program.type_of, made) if type(it) is MemRef}
 
     def _is_allocated(self, pointer: Value) -> bool:
         """It is null, or just what an allocator gave."""
