@@ -210,6 +210,10 @@ class Effects(NamedTuple):
     joins: bool = False
     # It goes on using its operands after it returns, and no token says until when.
     lingers: bool = False
+    # It waits for the tokens that it is given.
+    awaits: bool = True
+    # The rest of its function runs on another thread, as in a coroutine.
+    detaches: bool = False
     # What ODS declares, for predicting MLIR's own passes. It says nothing about what the op does.
     traits: tuple[str, ...] = ()
     # The attributes that have the name in the source program, and the pattern whose group 1 is that name.

@@ -12,6 +12,7 @@ from memlint.core.steps import Storage
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects
 from memlint.dialects.entries import Fitting
+from memlint.dialects.keys import ALL
 from memlint.dialects.tables import Tables
 from memlint.dialects.value_types import is_told_by_text, type_of
 from memlint.dialects.variants import fitted
@@ -282,12 +283,20 @@ class Program:
         return fitted(call, self.tables.effects("@" + spelling.symbol(call), call.head.generic), self)
 
     def behaviour(self, op: Operation) -> Effects:
-        """The op's effects or, if it calls a declaration that a table describes, the declaration's."""
+        """The op's effects, those that a table gives its callee, or its own with a coroutine's tokens."""
         effects = self.effects(op)
-        if effects.control is Control.CALL and not self.callee(op):
-            declared = self.external_effects(op)
-            return effects if declared.unknown else declared
-        return effects
+        if effects.control is not Control.CALL:
+            return effects
+        if callee := self.callee(op):
+            return effects._replace(token=ALL) if callee in self._coroutines else effects
+        declared = self.external_effects(op)
+        return effects if declared.unknown else declared
+
+    @cached_property
+    def _coroutines(self) -> set[Function]:
+        leaves = (op for op in self.samples if not self.callee(op))
+        heads = {op.head for op in leaves if self.behaviour(op).detaches}
+        return {it for it in self.all_functions if heads and not heads.isdisjoint(self.ops_of(it))}
 
     def callee(self, op: Operation) -> Function | None:
         """The function that the op names, if it has a body."""

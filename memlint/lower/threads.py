@@ -82,7 +82,7 @@ class Threads:
         spawns = effects.queued or (signals and cells.unknown not in signals) or self._has_token(op, effects)
         before = cells.read(self.thread, 0, None)
         outer = self.is_asynchronous, self._shared, self._is_shared_work, self._task
-        awaited = self._awaited(op, effects)
+        awaited = self._awaited(op, effects) if effects.awaits else []
         if awaited and (spawns or not effects.passes):
             self._add(self.thread, awaited)
         if effects.team is Team.ALL and not has_teammates(build, op).is_constant(False):

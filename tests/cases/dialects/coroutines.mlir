@@ -1,0 +1,63 @@
+// What -async-to-async-runtime makes of async.execute.
+func.func private @task(%buffer: memref<f32>, %x: f32) -> !async.token {
+  %done = async.runtime.create : !async.token
+  %id = async.coro.id
+  %handle = async.coro.begin %id
+  %state = async.coro.save %handle
+  async.runtime.resume %handle
+  async.coro.suspend %state, ^end, ^resume, ^cleanup
+^resume:
+  memref.store %x, %buffer[] : memref<f32>
+  async.runtime.set_available %done : !async.token
+  cf.br ^cleanup
+^cleanup:
+  async.coro.free %id, %handle
+  cf.br ^end
+^end:
+  async.coro.end %handle
+  return %done : !async.token
+}
+
+func.func @freed_after_the_wait(%x: f32) {
+  %a = memref.alloc() : memref<f32>
+  %t = call @task(%a, %x) : (memref<f32>, f32) -> !async.token
+  async.runtime.await %t : !async.token
+  memref.dealloc %a : memref<f32>
+  return
+}
+
+func.func @freed_before_the_wait(%x: f32) {
+  %a = memref.alloc() : memref<f32>
+  %t = call @task(%a, %x) : (memref<f32>, f32) -> !async.token  // expect: use-after-free
+  memref.dealloc %a : memref<f32>
+  async.runtime.await %t : !async.token
+  return
+}
+
+func.func @dropping_the_token_is_no_wait(%x: f32) {
+  %a = memref.alloc() : memref<f32>
+  %t = call @task(%a, %x) : (memref<f32>, f32) -> !async.token  // expect: use-after-free
+  async.runtime.drop_ref %t {count = 1 : i64} : !async.token
+  memref.dealloc %a : memref<f32>
+  return
+}
+
+func.func @freed_after_its_group(%x: f32, %n: index) {
+  %a = memref.alloc() : memref<f32>
+  %group = async.runtime.create_group %n : !async.group
+  %t = call @task(%a, %x) : (memref<f32>, f32) -> !async.token
+  %rank = async.runtime.add_to_group %t, %group : !async.token
+  async.runtime.await %group : !async.group
+  memref.dealloc %a : memref<f32>
+  return
+}
+
+func.func @freed_before_its_group(%x: f32, %n: index) {
+  %a = memref.alloc() : memref<f32>
+  %group = async.runtime.create_group %n : !async.group
+  %t = call @task(%a, %x) : (memref<f32>, f32) -> !async.token  // expect: use-after-free
+  %rank = async.runtime.add_to_group %t, %group : !async.token
+  memref.dealloc %a : memref<f32>
+  async.runtime.await %group : !async.group
+  return
+}
