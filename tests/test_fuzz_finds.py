@@ -70,8 +70,8 @@ def test_an_op_with_an_empty_name():
 def test_a_promise_without_an_operand():
     text = """\
 func.func @f(%m: memref<4xf32>) {
-  %0 = util.assume.int <umin = 0, umax = 3> : index
+  %0 = "util.assume.int"() : () -> index
   %x = memref.load %m[%0] : memref<4xf32>
   return
 }"""
-    assert "incomplete-analysis" not in {finding.rule for finding in check(text)}
+    assert [gap.place.line for gap in outcome_of(text).counts["accesses"].gaps] == [3]

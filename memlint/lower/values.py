@@ -72,9 +72,8 @@ def computed(terms: Terms, op: Operation, value: Value, home: Node) -> Term | No
 def _given(terms: Terms, op: Operation, gives: Gives, result: int, home: Node) -> Term | None:
     if not isinstance(terms.type_of(op.results[result]), Integer | None):
         return None
-    if gives is Gives.PROMISED and len(ranges := subscripts.promised_ranges(op)) == len(op.results) <= len(
-        op.operands
-    ):
+    ranges = subscripts.promised_ranges(op) if gives is Gives.PROMISED and op.operands else []
+    if len(ranges) == len(op.results):
         return Term(Kind.PURE, home, (terms.of(op.operands[result]),), ranges[result])
     if (
         gives is Gives.TO_ELEMENTS
