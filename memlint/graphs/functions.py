@@ -288,7 +288,7 @@ class Program:
         if effects.control is not Control.CALL:
             return effects
         if callee := self.callee(op):
-            return effects._replace(token=ALL) if callee in self._coroutines else effects
+            return effects._replace(token=ALL, detaches=True) if callee in self._coroutines else effects
         declared = self.external_effects(op)
         return effects if declared.unknown else declared
 

@@ -102,7 +102,8 @@ class Threads:
         if is_task:
             task.tag = None if has_token else next(iter(select(op.operands, effects.signals)), None)
             build.emit(task)
-        if op.regions and (signals or (spawns and any(map(self._is_gate, op.operands)))):
+        is_gated = op.regions and (signals or (spawns and any(map(self._is_gate, op.operands))))
+        if is_gated or (spawns and effects.detaches):
             # Which tasks it is ordered with is taken broadly.
             build.emit(Enter(op, Runs.UNKNOWN))
         inner = self._task = self._within(op, effects)
@@ -220,8 +221,14 @@ class Threads:
     def _add(self, root: Root, tokens: list[Term]) -> None:
         self.cells.write(root, 0, self.build.term(Kind.UNION, self.cells.read(root, 0, None), *tokens))
 
+    def _is_counted(self, term: Term) -> bool:
+        """Only its last reference ends it, and each task has one of its own."""
+        made = map(self.build.flow.allocations.get, origins([term]))
+        makers = (it and self.build.program.effects(it.op) for it in made)
+        return all(it and it.references and not it.freed_by for it in makers)
+
     def note_use(self, op: Operation, term: Term) -> None:
         is_shared = self._is_shared_work and self._shared and self._shared.issuperset(origins([term]))
-        if self.is_asynchronous or is_shared:
+        if (self.is_asynchronous or is_shared) and not self._is_counted(term):
             self.build.emit(step := AsyncUse(op, term, self.build.term(Kind.DEFINED)))
             self._add(self.thread, [step.token])

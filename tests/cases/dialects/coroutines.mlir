@@ -61,3 +61,25 @@ func.func @freed_before_its_group(%x: f32, %n: index) {
   async.runtime.await %group : !async.group
   return
 }
+
+func.func private @gated(%gate: !async.token, %handle: !async.coro.handle, %buffer: memref<f32>, %x: f32) -> !async.token {
+  %done = async.runtime.create : !async.token
+  async.runtime.await_and_resume %gate, %handle : !async.token
+  async.runtime.drop_ref %gate {count = 1 : i64} : !async.token
+  memref.store %x, %buffer[] : memref<f32>
+  async.runtime.set_available %done : !async.token
+  return %done : !async.token
+}
+
+func.func @written_before_the_gate_opens(%handle: !async.coro.handle, %x: f32) {
+  %a = memref.alloc() : memref<f32>
+  %gate = async.runtime.create : !async.token
+  async.runtime.add_ref %gate {count = 1 : i64} : !async.token
+  %t = call @gated(%gate, %handle, %a, %x) : (!async.token, !async.coro.handle, memref<f32>, f32) -> !async.token
+  memref.store %x, %a[] : memref<f32>
+  async.runtime.set_available %gate : !async.token
+  async.runtime.drop_ref %gate {count = 1 : i64} : !async.token
+  async.runtime.await %t : !async.token
+  memref.dealloc %a : memref<f32>
+  return
+}
