@@ -67,6 +67,8 @@ class Interface:
         self.maybe_negative: set[int] = set()
         # A summary cannot ask whether an argument is one of these.
         self.compared_globals: set[str] = set()
+        # It may return a memref that does not begin where its buffer does, which no summary says.
+        self.moves_views = False
         # It runs code that is not seen, and that may write any global.
         self.writes_globals = False
         # The parameters whose arrays an assignment may move, which only a caller's shapes could tell.

@@ -114,6 +114,7 @@ class Return(NamedTuple):
     op: Operation
     # As the function's `Interface` lists them.
     terms: list[Term]
+    waited: Term | None = None
 
 
 class LeaveScope(NamedTuple):
@@ -122,6 +123,7 @@ class LeaveScope(NamedTuple):
     op: Operation
     allocations: list[Term]
     yielded: list[Term]
+    waited: Term | None = None
 
 
 class EnterUnknown(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import zip_longest
 from typing import Protocol
 
 from memlint.core.accesses import IDS
@@ -12,6 +13,7 @@ from memlint.core.steps import Storage
 from memlint.core.threads import Runs
 from memlint.dialects import spelling
 from memlint.dialects.effects import Control, Effects, ViewKind
+from memlint.dialects.keys import select
 from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.layout import is_descriptor
@@ -175,10 +177,15 @@ class Features:
             loads = (it for op in operands[1].users for it in op.results)
             return [*loads] if self._is_variable(operands[1]) else None
         if effects.control is Control.CALL and (callee := self.program.callee(user)):
-            pairs = zip(operands, callee.body.blocks[0].arguments, strict=False)
-            return [*(parameter for it, parameter in pairs if it is pointer), *user.results]
+            pairs = zip_longest(operands, callee.body.blocks[0].arguments)
+            parameters = [parameter for it, parameter in pairs if it is pointer]
+            return [*parameters, *user.results] if all(parameters) else None
+        is_indirect = effects.control is Control.CALL and not spelling.symbol(user)
+        is_kept = pointer in select(operands, effects.may_keep) and not (effects.unknown or effects.control)
+        if is_indirect or is_kept or effects.view is ViewKind.ADDRESS:
+            return None
         if effects.control is Control.YIELD and user.parent:
-            return user.parent.results
+            return None if self.effects(user.parent).control is Control.FUNCTION else user.parent.results
         if user.successors:
             return [it for block in user.successors for it in block.arguments]
         return () if effects.loads else user.results

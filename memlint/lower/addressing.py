@@ -15,6 +15,7 @@ from memlint.ir.affine import Input
 from memlint.ir.types import (
     Integer,
     MemRef,
+    Named,
     Pointer,
     Strided,
     Type,
@@ -167,11 +168,21 @@ class Addressing:
                 if is_allocation or pointer.kind is Kind.PARAMETER or root.owner is Owner.FUNCTION:
                     self._expect(root, None if is_scattered else 0, loop)
 
+    def _promised(self, value: Value) -> Term | None:
+        """The future of an op that is not yet a coroutine stands for its content, and not for memory."""
+        maker = value.owner
+        if not (isinstance(maker, Operation) and isinstance(self.program.type_of(value), Named)):
+            return None
+        future = self.terms.of(value)
+        return future.args[0] if future.kind is Kind.FUTURE and self.program.effects(maker).token else None
+
     def add(self, action: Action) -> None:
         op, effects, _, operands = action
         terms, memory = self.terms, self.memory
         if effects.loads and operands and op.results:
-            if not moves_data(self.program, op):
+            if content := self._promised(operands[0]):
+                terms.define(op.results[0], content)
+            elif not moves_data(self.program, op):
                 type_ = moved_type(self.program, op)
                 terms.define(op.results[0], memory.load(op, self._address(op, 0), type_))
         elif effects.stores and len(operands) > 1:

@@ -40,14 +40,13 @@ def _moved(computes: Computes, masks: Sequence[int], number: int | None) -> int:
     mask = masks[0] | masks[-1]
     if computes in CASTS or (number is None and computes in (Computes.AND, Computes.OR)):
         return mask
+    if computes in (Computes.ADD, Computes.SUBTRACT, Computes.MULTIPLY):
+        # A carry only goes upwards.
+        product = mask * number if computes is Computes.MULTIPLY and number is not None else mask
+        return product | -product
     if number is None:
         return mask if computes is Computes.XOR else _ALL
     if computes in SHIFTS and masks[0] and 0 <= number < 128:
         return mask << number if computes is Computes.SHIFT_LEFT else mask >> number
-    kept = {
-        Computes.AND: number,
-        Computes.OR: ~number,
-        Computes.XOR: _ALL,
-        Computes.MULTIPLY: _ALL * bool(number),
-    }
+    kept = {Computes.AND: number, Computes.OR: ~number, Computes.XOR: _ALL}
     return mask & kept[computes] if computes in kept else _ALL

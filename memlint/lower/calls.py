@@ -14,7 +14,7 @@ from memlint.dialects.keys import ALL
 from memlint.findings import Assumes
 from memlint.ir import Operation, Value, layout
 from memlint.ir.functions import Function
-from memlint.ir.types import Integer, MemRef, Named, Pointer, Tensor, Type, is_vector_of_integers
+from memlint.ir.types import Integer, MemRef, Named, Pointer, Tensor, Type, is_scalar, is_vector_of_integers
 from memlint.lower import dealloc_helper, interface, records, values
 from memlint.lower.builder import Builder, JumpTarget
 from memlint.lower.control import ControlFlow
@@ -109,9 +109,14 @@ class Calls:
         else:
             theirs = self.flows[callee].interface if callee in self.flows else _plain_interface(callee)
             aliased = self._has_aliases(theirs, operands)
-            if self._is_worth_inlining(op, callee, operands, aliased):
+            typed = ((self.terms.of(it), self.program.type_of(it)) for it in operands)
+            moves_views = theirs.moves_views or interface.has_moved_view(self.program, typed)
+            if self._is_worth_inlining(op, callee, operands, aliased or moves_views):
                 self._inline(op, callee, operands)
             else:
+                if moves_views:
+                    self.build.flow.interface.moves_views = True
+                    self._doubt_summary(op, callee, operands)
                 self._summarise(op, callee, theirs, operands, aliased)
 
     def _summarise(
@@ -127,8 +132,18 @@ class Calls:
             if term.kind is Kind.ADDRESS and isinstance(type_, Integer):
                 self.build.emit(Keep(op, term, False, Doubt(Assumes.RAW_POINTER, op, callee.name)))
             self.lifetimes.scopes.note_passing(op, term)
-            if self.lifetimes.threads:
+            if self.lifetimes.threads and not self._is_only_measured(term, callee, operands):
                 self.lifetimes.threads.note_use(op, term)
+
+    def _is_only_measured(self, term: Term, callee: Function, operands: Sequence[Value]) -> bool:
+        """The callee asks the memref for numbers such as its sizes, and for nothing else."""
+        pairs = zip(operands, callee.body.blocks[0].arguments, strict=False)
+        users = [user for it, parameter in pairs if self.terms.of(it) is term for user in parameter.users]
+        return bool(users) and all(map(self._only_measures, users))
+
+    def _only_measures(self, op: Operation) -> bool:
+        effects, types = self.program.effects(op), [*map(self.program.type_of, op.results)]
+        return effects.pure and not effects.aliases and bool(types) and all(map(is_scalar, types))
 
     def _may_rename(self, op: Operation, naming: Operation, operands: Sequence[Value]) -> None:
         """A tensor or a handle is a value: a result of its type may be its storage under a new name."""
@@ -148,14 +163,13 @@ class Calls:
     # Inlining
 
     def _is_worth_inlining(
-        self, op: Operation, callee: Function, operands: Sequence[Value], aliased: bool
+        self, op: Operation, callee: Function, operands: Sequence[Value], is_needed: bool
     ) -> bool:
         if callee.is_recursive or len(operands) != len(callee.body.blocks[0].arguments):
             return False
         theirs, flow = self.flows[callee].interface, self.build.flow
         passed = [term for value in operands for term in self.terms.buffers(value)]
-        typed = ((self.terms.of(it), self.program.type_of(it)) for it in operands)
-        is_needed = theirs.needs_context or aliased or interface.has_moved_view(self.program, typed)
+        is_needed |= theirs.needs_context
         for at in theirs.descriptors:
             allocated, aligned = (
                 self.memory.cells.places(self.terms.of(it)).keys() for it in operands[at : at + 2]
@@ -173,11 +187,16 @@ class Calls:
         if self._has_room(callee, is_needed):
             return True
         flow.is_cut_short = True
-        flow.may_mislead |= is_needed
-        flow.unfollowed += (
-            Keep(op, it, False, Doubt(Assumes.COARSE, op, callee.name)) for it in passed if is_needed
-        )
+        if is_needed:
+            self._doubt_summary(op, callee, operands)
         return False
+
+    def _doubt_summary(self, op: Operation, callee: Function, operands: Sequence[Value]) -> None:
+        flow, doubt = self.build.flow, Doubt(Assumes.COARSE, op, callee.name)
+        flow.may_mislead = True
+        flow.unfollowed += (
+            Keep(op, it, False, doubt) for value in operands for it in self.terms.buffers(value)
+        )
 
     def _has_room(self, callee: Function, is_needed: bool) -> bool:
         """Only so much is inlined that the work stays linear in the input."""

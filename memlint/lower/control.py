@@ -220,7 +220,7 @@ class ControlFlow:
             if build.stack:
                 operands = terminator.operands if terminator else []
                 yielded = [term for operand in operands for term in self.terms.buffers(operand)]
-                build.emit(LeaveScope(terminator or op, build.stack, yielded))
+                build.emit(LeaveScope(terminator or op, build.stack, yielded, build.waited))
             leave(terminator)
 
         outer = build.stack, build.stack_released_with

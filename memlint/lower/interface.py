@@ -93,6 +93,7 @@ class Exit(NamedTuple):
     results: list[Term]
     # The dynamic sizes of the memrefs among the results, by position and dimension.
     sizes: dict[tuple[int, int], Term]
+    waited: Term | None
 
 
 class Boundary:
@@ -156,7 +157,7 @@ class Boundary:
         self.interface.needs_context |= any(result.kind is Kind.ADDRESS for result in results)
         is_asked = build.program.calls.callers[build.function] and len(values) == len(types)
         sizes = _sizes(build, values, types) if is_asked else {}
-        self.exits.append(Exit(op, build.node, build.memory.version, results, sizes))
+        self.exits.append(Exit(op, build.node, build.memory.version, results, sizes, build.waited))
         build.is_dead = True
 
     def finish(self) -> None:
@@ -178,7 +179,7 @@ class Boundary:
                 build.flow.bare_pointers.add(len(types))
             interface.outputs.append(Port(PortKind.CELL, self.cells.source(root), offset))
             types.append(root.cells[offset])
-        for op, build.node, version, results, _ in self.exits:
+        for op, build.node, version, results, *_ in self.exits:
             build.memory.restore(version)
             del results[len(types) - len(written) :]
             for root, offset in written:
@@ -193,13 +194,13 @@ class Boundary:
             if globals_among(build.flow, returned) and build.program.features.compares_buffers:
                 interface.needs_context = True
             typed = (it for exit_ in self.exits for it in zip(exit_.results, types, strict=True))
-            interface.needs_context |= has_moved_view(build.program, typed)
+            interface.moves_views |= has_moved_view(build.program, typed)
             # A summary must relate each buffer that goes in to each that comes out.
             interface.prefers_context |= sum(not is_scalar(it) for it in types) > _MAX_SUMMARISED_BUFFERS
             self._add_facts()
             self._add_exposures()
-        for op, node, _, results, _ in self.exits:
-            node.steps.append(Return(op, results))
+        for op, node, _, results, _, waited in self.exits:
+            node.steps.append(Return(op, results, waited))
             node.returns = True
         if any(isinstance(it, Pointer) for it in interface.parameter_types):
             state_objects(build)

@@ -5,14 +5,15 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
-from memlint.core.graph import Kind, Node, Term, origins
-from memlint.core.steps import AsyncUse
+from memlint.core.graph import Kind, Node, Term, origins, unfollowed
+from memlint.core.steps import AsyncUse, Keep
 from memlint.core.threads import End, Enter, Runs, Spawn, Waited
 from memlint.dialects import spelling
 from memlint.dialects.concurrency import Awaits, Orders
 from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.keys import ALL, select
 from memlint.ir import Operation, Value
+from memlint.ir.layout import is_aggregate
 from memlint.ir.types import Named, Type, is_flag, is_scalar
 from memlint.lower.builder import Builder
 from memlint.lower.memory.cells import Cells
@@ -72,6 +73,7 @@ class Threads:
         self._shared: set[Term] | None = None
         self._is_shared_work = False
         self._signalled: set[Root] = set()
+        self._in_use: list[Term] = []
         self._told: tuple[Node, Term] | None = None
 
     @contextmanager
@@ -82,7 +84,11 @@ class Threads:
         spawns = effects.queued or (signals and cells.unknown not in signals) or self._has_token(op, effects)
         before = cells.read(self.thread, 0, None)
         outer = self.is_asynchronous, self._shared, self._is_shared_work, self._task
-        awaited = self._awaited(op, effects) if effects.awaits else []
+        awaited = self._awaited(op, effects) if effects.awaits and not effects.inserts else []
+        if effects.stores and any(build.terms.of(it).kind is Kind.FUTURE for it in op.operands[:1]):
+            # Whoever loads the token is not followed, so what it stands for is not either.
+            build.flow.unfollowed += (Keep(op, it, False, unfollowed(op)) for it in self._in_use)
+            self._in_use.clear()
         if awaited and (spawns or not effects.passes):
             self._add(self.thread, awaited)
         if effects.team is Team.ALL and not has_teammates(build, op).is_constant(False):
@@ -96,14 +102,15 @@ class Threads:
             self._told = build.node, waited
             build.emit(Waited(op, waited))
         task = Spawn(op, build.node, waited)
+        is_coroutine = bool(spawns and effects.detaches)
         # Work that a team shares is for the check of its threads.
-        is_task = spawns and (effects.lingers or effects.team is not Team.ONE)
+        is_task = spawns and (effects.lingers or effects.team is not Team.ONE) and not is_coroutine
         has_token = op.regions or not effects.lingers
         if is_task:
             task.tag = None if has_token else next(iter(select(op.operands, effects.signals)), None)
             build.emit(task)
         is_gated = op.regions and (signals or (spawns and any(map(self._is_gate, op.operands))))
-        if is_gated or (spawns and effects.detaches):
+        if is_gated or is_coroutine:
             # Which tasks it is ordered with is taken broadly.
             build.emit(Enter(op, Runs.UNKNOWN))
         inner = self._task = self._within(op, effects)
@@ -125,7 +132,7 @@ class Threads:
             build.flow.has_threads = build.flow.interface.needs_context = True
             done = cells.read(self.thread, 0, None)
             cells.write(self.thread, 0, done if self._is_undeferred(op, effects) else before)
-            if is_task:
+            if is_task or is_coroutine:
                 task.token = done if has_token else None
                 build.emit(End(op))
             self._signalled.update(signals)
@@ -133,9 +140,15 @@ class Threads:
             for root in (*map(self._signal, signals), *waiting):
                 self._add(root, [done])
             for result in select(op.results, effects.token):
-                build.terms.known[result] = Term(
-                    Kind.FUTURE, build.node, (build.terms.of(result), done), value=result
-                )
+                self._promise(result, done, is_coroutine)
+
+    def _promise(self, result: Value, done: Term, is_packed: bool) -> None:
+        """Lowering packs a coroutine's token and its values into one struct."""
+        terms, home = self.build.terms, self.build.node
+        type_ = terms.type_of(result) if is_packed else None
+        parts = terms.aggregates.parts(terms.of(result), type_)
+        futures = [Term(Kind.FUTURE, home, (it, done), value=result) for it in parts]
+        terms.known[result] = terms.aggregates.whole(futures, type_, home)
 
     def _within(self, op: Operation, effects: Effects) -> _Task:
         """What runs the op's region."""
@@ -196,7 +209,12 @@ class Threads:
         for operand in op.operands:
             term, type_of = build.terms.buffer(operand), build.program.type_of
             future = term.value if term and term.kind is Kind.FUTURE else None
-            if term and future and type_of(future) is not type_of(operand):
+            if (
+                term
+                and future
+                and type_of(future) is not type_of(operand)
+                and not is_aggregate(type_of(future))
+            ):
                 # A task is given the content of a future, which may be a token itself.
                 term = term.args[0]
             tokens += [term] if term and term.kind in (Kind.FUTURE, Kind.PHI, Kind.SELECT) else []
@@ -232,3 +250,4 @@ class Threads:
         if (self.is_asynchronous or is_shared) and not self._is_counted(term):
             self.build.emit(step := AsyncUse(op, term, self.build.term(Kind.DEFINED)))
             self._add(self.thread, [step.token])
+            self._in_use.append(term)

@@ -48,7 +48,9 @@ def _is_covered(walk: Walk, call: Call, run: Run) -> bool:
     bounds = {(at, sign) for at in changed for sign in (1, -1)} - entrance.dropped
     claims = {(at, sign): at_least((passed[at] - firsts[at]) * sign, 0) for at, sign in sorted(bounds)}
     broken = {bound for bound, claim in claims.items() if not proves(walk, claim, walk.scope)}
-    broken |= {(at, sign) for at, sign in bounds if _may_wrap(walk, flow, passed[at], passed, firsts)}
+    kept = sorted({at for at, _ in bounds - broken})
+    wrapping = {at for at in kept if _may_wrap(walk, flow, passed[at], passed, firsts)}
+    broken |= {(at, sign) for at, sign in bounds if at in wrapping}
     if broken:
         _walk_again(walk, call, entrance._replace(dropped=entrance.dropped | broken), firsts, run)
     return True
@@ -59,7 +61,12 @@ def _may_wrap(walk: Walk, flow: Flow, number: Index, passed: list[Index], firsts
     values = {it.value for it in flow.parameters if it.value}
     carried = {it for it in symbols_of(*passed, deeply=True) if it.value in values}
     slow = [it for it in passed if growth(walk, it, carried) <= 1 and abs(linear(it)[1]) < _LARGE_STEP]
-    sides = ((at_least((number - it) * sign, 0) for it in (*slow, *firsts)) for sign in (1, -1))
+    # A bound is most likely among the numbers that it is made from.
+    own = symbols_of(number, deeply=True).keys()
+    bounds = sorted(
+        dict.fromkeys((*slow, *firsts)), key=lambda it: own.isdisjoint(symbols_of(it, deeply=True))
+    )
+    sides = ((at_least((number - it) * sign, 0) for it in bounds) for sign in (1, -1))
     return number not in slow and not all(any(proves(walk, it, walk.scope) for it in side) for side in sides)
 
 

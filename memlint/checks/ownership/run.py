@@ -6,7 +6,7 @@ with no bound on the number of trips.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import zip_longest
 from typing import Any
@@ -22,7 +22,7 @@ from memlint.checks.ownership.summary import Asks, Fate, Query, Rung, Summary
 from memlint.checks.ownership.values import Sort, Values
 from memlint.core import steps
 from memlint.core.flow import Flow
-from memlint.core.graph import Doubt, Kind, Loop, Node, Step, Term, Wording
+from memlint.core.graph import Doubt, Kind, Loop, Node, Step, Term, Wording, unfollowed
 from memlint.core.steps import Storage
 from memlint.findings import Assumes
 from memlint.ir import Block, Operation
@@ -315,6 +315,7 @@ class Run:
 
     def _return(self, step: steps.Return) -> None:
         self.record(Happens.RETURN, step, self.reach)
+        self._doubt_busy_stack(step, range(len(self.aliases.sites)))
         interface = self.flow.interface
         own = len(interface.result_types) - len(interface.outputs)
         for position, term in enumerate(step.terms):
@@ -339,6 +340,7 @@ class Run:
 
     def _leave_scope(self, step: steps.LeaveScope) -> None:
         sites = frozenset().union(*map(self.aliases.of, step.allocations))
+        self._doubt_busy_stack(step, sites)
         dying = self.reach & self.logic.any_site(sites) & self.state[Heap.ALLOCATED]
         leaving = self.logic.any(
             [self.values.buffer(term) for term in step.yielded if term.kind is not Kind.ADDRESS]
@@ -349,6 +351,13 @@ class Run:
         self.record(Happens.FREE, step, dead := dying & ~self.state[Heap.KEPT])
         self.state[Heap.FREED] |= dead
         self.maybe_freed |= sites
+
+    def _doubt_busy_stack(self, step: steps.Return | steps.LeaveScope, sites: Iterable[int]) -> None:
+        """No fault, since a launch may have copied its arguments, and a team may yet wait for its tasks."""
+        if (busy := self.reach & self.is_busy(step.waited)).satisfiable():
+            slots = frozenset(it for it in sites if self.aliases.sites[it].storage is Storage.STACK)
+            lost = steps.Keep(step.op, self.flow.nothing, True, unfollowed(step.op))
+            self.record(Happens.UNFOLLOWED, lost, busy & self.logic.any_site(slots))
 
     def _enter_unknown(self, step: steps.EnterUnknown) -> None:
         self._before_unknown[step.op] = self.state[Heap.FREED]

@@ -69,3 +69,20 @@ func.func @returned_twice() -> i32 {
   %used = func.call @relay_used(%blank) : (memref<i32>) -> i32
   return %used : i32
 }
+
+func.func @a_carry_only_goes_upwards(%low: i16) -> (i16, i16) {
+  %c256 = arith.constant 256 : i16
+  %low_mask = arith.constant 0x00ff : i16
+  %high_mask = arith.constant 0x0f00 : i16
+  %byte = memref.alloca() : memref<i8>
+  %a = memref.load %byte[] : memref<i8>
+  %a16 = arith.extui %a : i8 to i16
+  %a_high = arith.muli %a16, %c256 : i16
+  %a_word = arith.addi %a_high, %low : i16
+  %masked = arith.andi %a_word, %low_mask : i16
+  %b = memref.load %byte[] : memref<i8>  // expect: uninitialized-read
+  %b16 = arith.extui %b : i8 to i16
+  %b_word = arith.addi %b16, %low : i16
+  %kept = arith.andi %b_word, %high_mask : i16
+  return %masked, %kept : i16, i16
+}

@@ -83,3 +83,33 @@ func.func @written_before_the_gate_opens(%handle: !async.coro.handle, %x: f32) {
   memref.dealloc %a : memref<f32>
   return
 }
+
+async.func private @not_yet_a_coroutine() -> !async.value<memref<f32>> {
+  %a = memref.alloc() : memref<f32>
+  return %a : memref<f32>
+}
+
+func.func @loaded_from_a_future() {
+  %value = async.call @not_yet_a_coroutine() : () -> !async.value<memref<f32>>
+  async.runtime.await %value : !async.value<memref<f32>>
+  %a = async.runtime.load %value : <memref<f32>>
+  memref.dealloc %a : memref<f32>
+  return
+}
+
+func.func private @measure(%handle: !async.coro.handle, %buffer: memref<?xf32>) -> !async.token {
+  %done = async.runtime.create : !async.token
+  async.runtime.resume %handle
+  %c0 = arith.constant 0 : index
+  %size = memref.dim %buffer, %c0 : memref<?xf32>
+  async.runtime.set_available %done : !async.token
+  return %done : !async.token
+}
+
+func.func @a_size_is_no_use(%handle: !async.coro.handle, %n: index) {
+  %a = memref.alloc(%n) : memref<?xf32>
+  %t = call @measure(%handle, %a) : (!async.coro.handle, memref<?xf32>) -> !async.token
+  memref.dealloc %a : memref<?xf32>
+  async.runtime.await %t : !async.token
+  return
+}
