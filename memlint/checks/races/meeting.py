@@ -89,7 +89,8 @@ class Referee:
             if (meet := all_of(*(equal(one.of(x), other.of(y)) for x, y in pairs))) == 0:
                 continue
             condition, holes, doubt, loops = rivalry()
-            if condition == 0 or any(hole.condition == 1 for hole in holes):
+            is_futile = doubt and setting.region in races.undecided
+            if is_futile or condition == 0 or any(hole.condition == 1 for hole in holes):
                 return
             reached = all_of(
                 condition, one.reached, one.of(a.place.condition), other.reached, other.of(b.place.condition)
