@@ -89,8 +89,7 @@ class Referee:
             if (meet := all_of(*(equal(one.of(x), other.of(y)) for x, y in pairs))) == 0:
                 continue
             condition, holes, doubt, loops = rivalry()
-            is_futile = doubt and setting.region in races.undecided
-            if is_futile or condition == 0 or any(hole.condition == 1 for hole in holes):
+            if condition == 0 or any(hole.condition == 1 for hole in holes):
                 return
             reached = all_of(
                 condition, one.reached, one.of(a.place.condition), other.reached, other.of(b.place.condition)
@@ -99,6 +98,8 @@ class Referee:
                 races.leave_open(setting.region, "too-complex")
                 return
             self.spend(points.weight)
+            if doubt and setting.region in races.undecided:
+                return
             if points.is_empty():
                 continue
             xs, ys = a.place.coordinates, b.place.coordinates
