@@ -75,3 +75,14 @@ func.func @f(%m: memref<4xf32>) {
   return
 }"""
     assert [gap.place.line for gap in outcome_of(text).counts["accesses"].gaps] == [3]
+
+
+def test_a_stray_comma_among_subscripts():
+    text = """\
+func.func @f(%a: !fir.ref<!fir.array<4xf32>>) {
+  %c5 = arith.constant 5 : index
+  %e = hlfir.designate %a (%c5,) : (!fir.ref<!fir.array<4xf32>>, index) -> !fir.ref<f32>
+  %x = fir.load %e : !fir.ref<f32>
+  return
+}"""
+    assert [finding.rule for finding in check(text)] == ["out-of-bounds"]

@@ -317,7 +317,8 @@ def _designator(op: Operation) -> tuple[bool, int, list[int], bool]:
     if "(" not in before:
         return component, 0, [], is_substring
     at = before.index("(")
-    counts = [sum(token[0] == "%" for token in item) for item in items_of(_inside(head, at))]
+    # A stray comma leaves an item without operands, which is dropped.
+    counts = [item.count("%") for item in "".join(_inside(head, at)).split(",")]
     return component, head.layout.operands_before[at], [it for it in counts if it], is_substring
 
 
