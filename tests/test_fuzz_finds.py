@@ -2,6 +2,9 @@
 
 from checking import check, outcome_of
 
+from memlint.dialects.subscripts import loop_ranges
+from memlint.syntax.parser import parse
+
 
 def test_damaged_blocks_within_nested_loops():
     text = """\
@@ -86,3 +89,9 @@ func.func @f(%a: !fir.ref<!fir.array<4xf32>>) {
   return
 }"""
     assert [finding.rule for finding in check(text)] == ["out-of-bounds"]
+
+
+def test_bounds_without_a_body():
+    [module] = parse("%c1 = arith.constant do_loop %i = %c1 to %c10 step %c1")
+    [op] = module.body.blocks[0].operations
+    assert loop_ranges(op) is None

@@ -351,7 +351,7 @@ _Bounds = Sequence[int | Input | _Placed | None]
 
 def loop_ranges(op: Operation) -> list[Range] | None:
     """One for each counter of an op such as `scf.for`, `scf.forall` or `affine.parallel`."""
-    ranges = _ranges(op)
+    ranges = _ranges(op) if op.regions else None
     if ranges is None:
         return None
     # In `(%i) : i32 = (%low)`, nothing but its being undefined says that the counter is no operand.
