@@ -95,3 +95,14 @@ def test_bounds_without_a_body():
     [module] = parse("%c1 = arith.constant do_loop %i = %c1 to %c10 step %c1")
     [op] = module.body.blocks[0].operations
     assert loop_ranges(op) is None
+
+
+def test_unwritten_bits_in_blocks_outside_any_function():
+    text = """\
+%m = memref.alloca() : memref<f32>
+%b = memref.load %m[] : memref<f32>
+cf.br ^next(%b : f32)
+^next(%p: f32):
+%r = arith.addf %p, %p : f32
+vector.print %r : f32"""
+    assert [finding.rule for finding in check(text)] == ["uninitialized-read"]

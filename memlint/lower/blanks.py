@@ -272,8 +272,8 @@ class Blanks(LaneReader):
 
     def _received(self, value: Value, at: Position) -> Term:
         ways, block = [*self._ways_to(value)], value.owner
-        op = block.region.owner if isinstance(block, Block) else block
-        assert op
+        # No op owns the blocks at the top of a file.
+        op = (block.region.owner if isinstance(block, Block) else block) or value.users[0]
         flags = [self.lane(it, at) for _, it in ways]
         if not self._is_of_loop(value, op):
             is_alike = all(it.is_constant(True) for it in flags)
