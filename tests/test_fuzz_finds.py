@@ -1,5 +1,6 @@
 """What fuzzing found, reduced. Finds that are valid IR are under cases/."""
 
+import pytest
 from checking import check, outcome_of
 
 from memlint.dialects.subscripts import loop_ranges
@@ -106,3 +107,28 @@ cf.br ^next(%b : f32)
 %r = arith.addf %p, %p : f32
 vector.print %r : f32"""
     assert [finding.rule for finding in check(text)] == ["uninitialized-read"]
+
+
+def test_unwritten_bits_passed_to_a_missing_region():
+    text = """\
+func.func @f(%go: i1) {
+  %m = memref.alloca() : memref<f32>
+  %b = memref.load %m[] : memref<f32>
+  %y = scf.while (%p = %b) : (f32) -> f32 {
+    scf.condition(%go) %p : f32
+  }
+  vector.print %y : f32
+  return
+}"""
+    assert [finding.rule for finding in check(text)] == ["uninitialized-read"]
+
+
+@pytest.mark.parametrize("loop", ["scf.for", "scf.forall"])
+def test_a_tensor_from_a_loop_without_a_body(loop):
+    text = f"""\
+func.func @f(%t: tensor<?xf32>, %i: index) -> f32 {{
+  %r = "{loop}"(%i, %i, %i, %t) : (index, index, index, tensor<?xf32>) -> tensor<?xf32>
+  %x = tensor.extract %r[%i] : tensor<?xf32>
+  return %x : f32
+}}"""
+    assert outcome_of(text).counts["accesses"].proved == 0

@@ -49,7 +49,8 @@ def receivers(program: Program, op: Operation, position: int) -> list[Value]:
 
 
 def _entered_from(program: Program, op: Operation, source: int) -> list[Sequence[Value]]:
-    targets = (target for it, target in region_graph(op, program.effects(op)) if it == source)
+    graph = region_graph(op, program.effects(op))
+    targets = (target for it, target in graph if it == source and target < len(op.regions))
     return [op.results if it == PARENT else op.regions[it].blocks[0].arguments for it in targets]
 
 

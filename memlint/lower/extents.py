@@ -85,12 +85,13 @@ def _shaped_like(program: Program, value: Value, budget: Iterator[int]) -> Value
     if back > min(len(results), len(op.operands)) or not isinstance(program.type_of(value), Tensor):
         return None
     # Each result takes the place of one of the last operands.
+    blocks = op.regions[0].blocks if op.regions else ()
     is_shared = effects.control is Control.PARALLEL and any(
-        isinstance(program.type_of(it), Tensor) for it in op.regions[0].blocks[0].arguments
+        isinstance(program.type_of(it), Tensor) for block in blocks[:1] for it in block.arguments
     )
     if is_shared or (effects.indexing.access is Moves.STRUCTURED and op is owner):
         return op.operands[-back]
-    if effects.passes is Passes.RESULTS and len(blocks := op.regions[0].blocks) == 1:
+    if effects.passes is Passes.RESULTS and len(blocks) == 1:
         if op is owner:
             return next(iter(blocks[0].arguments[-back:]), None)
         # A loop keeps the sizes of what it carries if each trip does.
