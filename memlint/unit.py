@@ -32,7 +32,7 @@ from memlint.findings import (
     short_origin,
 )
 from memlint.graphs.functions import Program
-from memlint.ir import Block, Module, Operation, Problem
+from memlint.ir import Module, Operation, Problem
 from memlint.ir.types import Box, MemRef, Pointer, Struct
 from memlint.syntax.lit import LitFile
 from memlint.syntax.locations import origin
@@ -287,7 +287,7 @@ class Unit:
         count.proved += tally.proved
         count.faulty += tally.faulty
         for op, (kind, value) in sorted(tally.undecided.items(), key=lambda it: it[0].start):
-            source = value and (value.owner.region.owner if isinstance(value.owner, Block) else value.owner)
+            source = value and value.defining_op
             obstacle = (
                 Label(self.place(source), f"{value.name} comes from {self.op_name(source)}")
                 if value and source

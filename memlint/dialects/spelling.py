@@ -6,7 +6,7 @@ from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple, TypeVar
 
 from memlint.dialects.forms import Form
-from memlint.ir import Block, Operation, Value
+from memlint.ir import Operation, Value
 from memlint.ir.affine import AffineMap
 from memlint.ir.attributes import Attribute, Opaque, SymbolRef
 from memlint.ir.layout import Target, target_of
@@ -313,7 +313,7 @@ def element_type(op: Operation) -> Type | None:
 
 def as_spelled(type_: Type, value: Value) -> str:
     """The type of a value, with the aliases that its definition spells it with."""
-    op = value.owner.region.owner if isinstance(value.owner, Block) else value.owner
+    op = value.defining_op
     for statement in (value.written[0] if value.written else op.head, op.head, op.tail) if op else ():
         for token in statement.tokens if statement.aliases else ():
             if expand(token, statement.aliases) == type_.text:

@@ -14,7 +14,7 @@ from memlint.dialects.effects import Control
 from memlint.dialects.indexing import Moves, Narrows
 from memlint.graphs.functions import Program
 from memlint.graphs.names import display_name
-from memlint.ir import Block, Operation, Value
+from memlint.ir import Operation, Value
 from memlint.ir.functions import Function
 from memlint.ir.types import Box, MemRef, Pointer, Tensor, is_scalar
 from memlint.lower.grids import questions
@@ -97,7 +97,7 @@ class Threading:
         seen = {*(it.size for it in grid), *(it.position for it in others)}
         for value in (it for it in values if it not in seen):
             seen.add(value)
-            op = value.owner.region.owner if isinstance(value.owner, Block) else value.owner
+            op = value.defining_op
             is_given = op is around and self.starts(around) is Starts.KERNEL
             if not op or (_lies_in(user, around) and (is_given or not _lies_in(op, around))):
                 continue

@@ -25,6 +25,11 @@ class Value:
         return self.name
 
     @property
+    def defining_op(self) -> Operation | None:
+        """The op whose result it is, or in whose region it is an argument."""
+        return self.owner.region.owner if isinstance(self.owner, Block) else self.owner
+
+    @property
     def users(self) -> Sequence[Operation]:
         """The ops that had it as an operand when first asked, each once, in the order of the text."""
         if self.owner is None:

@@ -274,7 +274,7 @@ class Blanks(LaneReader):
     def _received(self, value: Value, at: Position) -> Term:
         ways, block = [*self._ways_to(value)], value.owner
         # No op owns the blocks at the top of a file.
-        op = (block.region.owner if isinstance(block, Block) else block) or value.users[0]
+        op = value.defining_op or value.users[0]
         flags = [self.lane(it, at) for _, it in ways]
         if not self._is_of_loop(value, op):
             is_alike = all(it.is_constant(True) for it in flags)
@@ -302,7 +302,7 @@ class Blanks(LaneReader):
         if isinstance(block, Block) and block is not block.region.blocks[0]:
             passers = [it.operations[-1] for it in self.program.blocks(block.region).predecessors[block]]
         else:
-            op = block.region.owner if isinstance(block, Block) else block
+            op = value.defining_op
             assert op
             passers = [op, *(last for it in op.regions for b in it.blocks for last in b.operations[-1:])]
         for op in passers:
@@ -328,7 +328,7 @@ class Blanks(LaneReader):
 
     def _may_be_reset(self, value: Value) -> bool:
         """One of the branches that meet in it has none of the bits."""
-        op = value.owner.region.owner if isinstance(value.owner, Block) else value.owner
+        op = value.defining_op
         is_join = op and not self._is_of_loop(value, op)
         return bool(is_join) and any(it not in self.tainted for _, it in self._ways_to(value))
 

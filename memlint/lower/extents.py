@@ -75,8 +75,7 @@ def _alike(program: Program, value: Value, budget: Iterator[int]) -> Iterator[Va
 
 
 def _shaped_like(program: Program, value: Value, budget: Iterator[int]) -> Value | None:
-    owner = value.owner
-    op = owner.region.owner if isinstance(owner, Block) else owner
+    owner, op = value.owner, value.defining_op
     if not op:
         return None
     effects, results = program.effects(op), op.results
@@ -84,8 +83,8 @@ def _shaped_like(program: Program, value: Value, budget: Iterator[int]) -> Value
     back = len(own) - own.index(value)
     if back > min(len(results), len(op.operands)) or not isinstance(program.type_of(value), Tensor):
         return None
-    # Each result takes the place of one of the last operands.
     blocks = op.regions[0].blocks if op.regions else ()
+    # Each result takes the place of one of the last operands.
     is_shared = effects.control is Control.PARALLEL and any(
         isinstance(program.type_of(it), Tensor) for block in blocks[:1] for it in block.arguments
     )

@@ -11,7 +11,7 @@ from memlint.dialects.concurrency import Orders
 from memlint.dialects.effects import Control, Effects, Team
 from memlint.dialects.indexing import Narrows
 from memlint.dialects.keys import select
-from memlint.ir import Block, Operation, Region, Value
+from memlint.ir import Operation, Region, Value
 from memlint.ir.types import Box, Float, Integer, MemRef, Pointer, is_flag, is_scalar
 from memlint.lower import grids, projection
 from memlint.lower.builder import Builder, JumpTarget
@@ -271,5 +271,5 @@ def _has_linear_variable(op: Operation) -> bool:
 
 
 def _is_made_before(value: Value, op: Operation) -> bool:
-    owner = value.owner.region.owner if isinstance(value.owner, Block) else value.owner
+    owner = value.defining_op
     return not owner or owner.start < op.start
